@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.22)
+project(skein VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "A tracing profiler for programs that use CPUs and GPUs")
+
+option(SKEIN_BUILD_TESTS "Build the tests" OFF)
+option(SKEIN_BUILD_BENCH "Build the benchmarks" OFF)
+option(SKEIN_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(SKEIN_WERROR "Treat warnings as errors" OFF)
+set(SKEIN_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
+
+include(cmake/build_settings.cmake)
+include(cmake/dependencies.cmake)
+
+# In dependency order; docs/architecture.md says what each folder may use.
+foreach(folder live recorder capture base model store collector formats timeline io analysis render
+               cli)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
+    add_subdirectory(src/${folder})
+  endif()
+endforeach()
+
+if(SKEIN_BUILD_EXAMPLES OR SKEIN_BUILD_TESTS)
+  add_subdirectory(examples)
+endif()
+if(SKEIN_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(SKEIN_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()

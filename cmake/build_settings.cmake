@@ -1,0 +1,32 @@
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+# The build tree has the layout of an installation, so `skein` finds its parts the same way in both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+                    -Wno-missing-field-initializers)
+if(SKEIN_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(SKEIN_SANITIZE)
+  add_compile_options(-fsanitize=${SKEIN_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${SKEIN_SANITIZE})
+endif()
+
+# skein_library(NAME SOURCES file... [USES target...])
+# One folder of src/ as the static library skein_NAME, which links only against what it USES.
+function(skein_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  add_library(skein_${name} STATIC ${arg_SOURCES})
+  target_include_directories(skein_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(skein_${name} PUBLIC ${arg_USES})
+endfunction()

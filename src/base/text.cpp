@@ -1,0 +1,118 @@
+#include "base/text.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace skein {
+namespace {
+
+void append_hex(std::string& out, std::string_view prefix, char byte) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  const auto value = static_cast<unsigned char>(byte);
+  out += prefix;
+  out += digits[value >> 4];
+  out += digits[value & 15];
+}
+
+// Besides the C0 and C1 sets, those that would reverse the direction of the rest of a line.
+bool is_control(char32_t c) {
+  return c < 0x20 || (c >= 0x7f && c < 0xa0) || (c >= 0x2028 && c <= 0x202e) ||
+         (c >= 0x2066 && c <= 0x2069);
+}
+
+bool is_plain_in_json(char c) {
+  return c >= ' ' && c <= '~' && c != '"' && c != '\\';
+}
+
+bool is_plain_in_shell(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
+         std::string_view("%+,-./:=@_").find(c) != std::string_view::npos;
+}
+
+}  // namespace
+
+CodePoint first_code_point(std::string_view text) {
+  if (text.empty()) return {};
+  const auto lead = static_cast<unsigned char>(text[0]);
+  if (lead < 0x80) return {lead, 1};
+  if (lead < 0xc0 || lead >= 0xf8) return {};
+  const size_t size = 2 + size_t{lead >= 0xe0} + size_t{lead >= 0xf0};
+  if (text.size() < size) return {};
+
+  char32_t value = lead & (0x7fU >> size);
+  for (const char byte : text.substr(1, size - 1)) {
+    if ((byte & 0xc0) != 0x80) return {};
+    value = value << 6 | (byte & 0x3f);
+  }
+  constexpr std::array<char32_t, 5> smallest = {0, 0, 0x80, 0x800, 0x10000};
+  const bool surrogate = value >= 0xd800 && value <= 0xdfff;
+  if (value < smallest[size] || value > 0x10ffff || surrogate) return {};
+  return {value, size};
+}
+
+void append_json_string(std::string& out, std::string_view text) {
+  out += '"';
+  while (!text.empty()) {
+    const size_t plain = std::find_if_not(text.begin(), text.end(), is_plain_in_json) - text.begin();
+    out += text.substr(0, plain);
+    text.remove_prefix(plain);
+    if (text.empty()) break;
+
+    const CodePoint point = first_code_point(text);
+    if (point.size == 0 || point.value == 0) {
+      append_hex(out, "\\\\x", text[0]);
+    } else if (point.value < 0x20) {
+      append_hex(out, "\\u00", text[0]);
+    } else {
+      if (point.value == '"' || point.value == '\\') out += '\\';
+      out += text.substr(0, point.size);
+    }
+    text.remove_prefix(std::max<size_t>(point.size, 1));
+  }
+  out += '"';
+}
+
+std::string printable(std::string_view text) {
+  std::string out;
+  while (!text.empty()) {
+    const CodePoint point = first_code_point(text);
+    const std::string_view bytes = text.substr(0, std::max<size_t>(point.size, 1));
+    if (point.value == '\n') {
+      out += "\\n";
+    } else if (point.value == '\t') {
+      out += "\\t";
+    } else if (point.size == 0 || is_control(point.value)) {
+      for (const char byte : bytes) append_hex(out, "\\x", byte);
+    } else {
+      out += bytes;
+    }
+    text.remove_prefix(bytes.size());
+  }
+  return out;
+}
+
+std::string shell_word(std::string_view word) {
+  if (!word.empty() && std::all_of(word.begin(), word.end(), is_plain_in_shell)) {
+    return std::string(word);
+  }
+  std::string out = "'";
+  for (const char c : word) {
+    if (c == '\'') {
+      out += "'\\''";
+    } else {
+      out += c;
+    }
+  }
+  return out + "'";
+}
+
+std::string shell_command(std::span<const std::string> words) {
+  std::string out;
+  for (const std::string& word : words) {
+    if (!out.empty()) out += ' ';
+    out += shell_word(word);
+  }
+  return out;
+}
+
+}  // namespace skein

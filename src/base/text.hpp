@@ -1,0 +1,27 @@
+// Turns the arbitrary bytes of a name into text that is safe where it is going.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace skein {
+
+struct CodePoint {
+  char32_t value;
+  size_t size;  // in bytes; 0 if the text does not begin with valid UTF-8
+};
+CodePoint first_code_point(std::string_view text);
+
+// Appends a JSON string, quotes included. JSON cannot hold invalid UTF-8, and many readers cut a
+// string at NUL, so such a byte becomes the four characters \xNN: names that differ stay different.
+void append_json_string(std::string& out, std::string_view text);
+
+// For a terminal: control characters and invalid UTF-8 become \n, \t or \xNN.
+std::string printable(std::string_view text);
+
+// A word, or a command, that a POSIX shell reads back as it was.
+std::string shell_word(std::string_view word);
+std::string shell_command(std::span<const std::string> words);
+
+}  // namespace skein

@@ -1,0 +1,1 @@
+skein_library(model SOURCES batch.cpp events.cpp findings.cpp USES skein_base)

@@ -1,0 +1,79 @@
+// The unit in which events travel: bounded in size, and the owner of its texts.
+#pragma once
+
+#include <span>
+#include <tuple>
+#include <vector>
+
+#include "base/arena.hpp"
+#include "model/entities.hpp"
+#include "model/events.hpp"
+
+namespace skein {
+
+struct Batch {
+  // From a source: each entity that the events refer to. A later statement replaces an earlier one.
+  std::vector<TraceInfo> info;  // at most one
+  std::vector<Process> processes;
+  std::vector<Thread> threads;
+  std::vector<Device> devices;
+  std::vector<Queue> queues;
+  std::vector<Finding> findings;
+
+  std::vector<Site> sites;
+  std::vector<ZoneRun> runs;  // they divide up `zones`, in order
+  std::vector<Zone> zones;
+  std::vector<Args> zone_args;
+
+  std::vector<AsyncZone> async_zones;
+  std::vector<AsyncEnd> async_ends;
+  std::vector<Mark> marks;
+  std::vector<CounterSample> counters;
+  std::vector<GpuOp> gpu_ops;
+  std::vector<GpuRange> gpu_ranges;
+  std::vector<Link> links;
+  std::vector<ClockPoint> clock_points;
+  std::vector<Gap> gaps;
+
+  Arena arena;
+
+  // The tables of plain rows: all but the nested zones. Stored in this order; only ever append.
+  static auto tables(auto& b) {
+    return std::tie(b.info, b.processes, b.threads, b.devices, b.queues, b.findings, b.async_zones,
+                    b.async_ends, b.marks, b.counters, b.gpu_ops, b.gpu_ranges, b.links,
+                    b.clock_points, b.gaps);
+  }
+
+  [[nodiscard]] Args args_of(const Zone& zone) const {
+    return zone.args == 0 ? Args() : zone_args[zone.args - 1];
+  }
+
+  // The value of Zone::args for arguments that this batch already owns.
+  uint32_t add_zone_args(Args args);
+
+  // Copies that live as long as this batch's content.
+  std::string_view keep(std::string_view text) { return arena.copy(text); }
+  Site keep(const Site& site);
+  Value keep(const Value& value);
+  Args keep(Args args);
+
+  // Calls visit(thread, zones) for each run.
+  void for_each_run(auto&& visit) const { visit_runs(*this, visit); }
+  void for_each_run(auto&& visit) { visit_runs(*this, visit); }
+
+  [[nodiscard]] size_t row_count() const;
+
+  // Empties the batch and keeps its memory.
+  void clear();
+
+ private:
+  static void visit_runs(auto& batch, auto& visit) {
+    size_t first = 0;
+    for (const ZoneRun& run : batch.runs) {
+      visit(run.thread, std::span(batch.zones).subspan(first, run.count));
+      first += run.count;
+    }
+  }
+};
+
+}  // namespace skein

@@ -1,0 +1,93 @@
+// The things that events happen on.
+//
+// Every entity and event lists its stored members in fields(). That order is the order of columns
+// in a .skein file, and enumerators are stored by value: only ever append to either.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <tuple>
+
+namespace skein {
+
+// Nanoseconds. Times in a recording count from the zero of the host's CLOCK_MONOTONIC.
+using Nanos = int64_t;
+
+// Tells one entity from others of its type in a trace. Opaque; zero is none.
+using Key = uint64_t;
+
+enum class TraceState : uint8_t {
+  open,       // more was to come: the file is cut short, or its collector died
+  closed,     // whole
+  recording,  // its collector is still running
+};
+
+struct TraceInfo {
+  Nanos start = 0;
+  Nanos end = 0;
+  Nanos unix_offset = 0;  // added to a time, gives nanoseconds since 1970; 0 if unknown
+  std::string host;
+  std::string command;  // quoted as for a shell
+  TraceState state = TraceState::open;
+
+  static auto fields(auto& e) {
+    return std::tie(e.start, e.end, e.unix_offset, e.host, e.command, e.state);
+  }
+};
+
+enum class Ending : uint8_t {
+  none,      // still running when last seen
+  unknown,   // gone, and its status went to its parent alone
+  exited,    // `status` is the exit status
+  signaled,  // `status` is the signal
+  exec,      // replaced by another program, which is a Process of its own with the same pid
+};
+
+struct Process {
+  Key key = 0;
+  int64_t pid = 0;
+  int64_t parent_pid = 0;
+  std::string name;
+  std::string command;  // quoted as for a shell
+  Nanos start = 0;
+  Nanos end = 0;  // when it ended, or was last seen
+  Ending ending = Ending::none;
+  int32_t status = 0;
+
+  static auto fields(auto& e) {
+    return std::tie(e.key, e.pid, e.parent_pid, e.name, e.command, e.start, e.end, e.ending,
+                    e.status);
+  }
+};
+
+struct Thread {
+  Key key = 0;
+  Key process = 0;
+  int64_t tid = 0;
+  std::string name;
+  Nanos start = 0;
+  Nanos end = 0;  // when it ended, or was last seen
+
+  static auto fields(auto& e) { return std::tie(e.key, e.process, e.tid, e.name, e.start, e.end); }
+};
+
+// One physical device, shared by all processes that use it.
+struct Device {
+  Key key = 0;
+  std::string name;
+  std::string api;
+  Nanos clock_error = 0;  // derived: the largest bound among its clock points
+
+  static auto fields(auto& e) { return std::tie(e.key, e.name, e.api); }
+};
+
+struct Queue {
+  Key key = 0;
+  Key process = 0;
+  Key device = 0;
+  std::string name;
+
+  static auto fields(auto& e) { return std::tie(e.key, e.process, e.device, e.name); }
+};
+
+}  // namespace skein

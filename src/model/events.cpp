@@ -1,0 +1,33 @@
+#include "model/events.hpp"
+
+#include <initializer_list>
+
+namespace skein {
+namespace {
+
+// A file from a later release may hold kinds that this one has no word for.
+template <class Kind>
+std::string_view pick(Kind kind, std::initializer_list<std::string_view> names) {
+  const auto index = static_cast<size_t>(kind);
+  return index < names.size() ? names.begin()[index] : "other";
+}
+
+}  // namespace
+
+std::string_view name_of(MarkKind kind) {
+  return pick(kind, {"mark", "message", "frame"});
+}
+
+std::string_view name_of(GpuOpKind kind) {
+  return pick(kind, {"kernel", "pass", "copy", "fill"});
+}
+
+std::string_view name_of(GpuRangeKind kind) {
+  return pick(kind, {"submit", "label", "zone"});
+}
+
+std::string_view name_of(GapKind kind) {
+  return pick(kind, {"dropped", "gpu_dropped", "stalled", "paused", "missing"});
+}
+
+}  // namespace skein

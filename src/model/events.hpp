@@ -1,0 +1,223 @@
+// What happens on a timeline. Texts are any bytes, and point into the batch that holds the event.
+// Members marked "derived" are filled in by src/timeline/ and never stored.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <variant>
+
+#include "model/entities.hpp"
+
+namespace skein {
+
+// Unique in a trace, below 2^63, and unchanged by a cut. Zero is none.
+using EventId = uint64_t;
+
+using Value = std::variant<int64_t, uint64_t, double, bool, std::string_view>;
+
+struct Arg {
+  std::string_view key;
+  Value value;
+};
+using Args = std::span<const Arg>;
+
+// What an event is called, and where in the source it was recorded.
+struct Site {
+  std::string_view name;
+  std::string_view category;
+  std::string_view function;
+  std::string_view file;
+  uint32_t line = 0;
+
+  static auto fields(auto& e) { return std::tie(e.name, e.category, e.function, e.file, e.line); }
+};
+
+// A zone nested on a thread. One that outlasts its batch appears again in each later run of its
+// thread, so every run holds the ancestors of its zones. Only the last appearance, the one without
+// `continues`, has the final duration, self time and arguments: count that one.
+struct Zone {
+  EventId id = 0;
+  Nanos start = 0;
+  Nanos duration = 0;
+  Nanos self = 0;      // derived
+  EventId parent = 0;  // derived
+  uint32_t site = 0;   // index into Batch::sites
+  uint32_t args = 0;   // see Batch::args_of()
+  uint32_t depth = 0;
+  bool began_earlier = false;  // it appeared before
+  bool continues = false;      // it will appear again
+  bool unfinished = false;     // its end was never recorded; it lasts while its thread was seen
+
+  [[nodiscard]] Nanos end() const { return start + duration; }
+};
+
+// A stretch of Batch::zones on one thread, in the order that they began: parents before children.
+// A thread's runs follow one another in time.
+struct ZoneRun {
+  Key thread = 0;
+  uint32_t count = 0;
+
+  static auto fields(auto& e) { return std::tie(e.thread, e.count); }
+};
+
+// A zone that may overlap others. A source may give it as unfinished and send an AsyncEnd apart.
+struct AsyncZone {
+  EventId id = 0;
+  Key thread = 0;  // where it began
+  Site site;
+  Nanos start = 0;
+  Nanos duration = 0;
+  bool unfinished = false;
+  Args args;
+
+  [[nodiscard]] Nanos end() const { return start + duration; }
+  static auto fields(auto& e) {
+    return std::tuple_cat(std::tie(e.id, e.thread, e.start, e.duration, e.unfinished, e.args),
+                          Site::fields(e.site));
+  }
+};
+
+struct AsyncEnd {
+  EventId id = 0;
+  Nanos time = 0;
+
+  static auto fields(auto& e) { return std::tie(e.id, e.time); }
+};
+
+enum class MarkKind : uint8_t { mark, message, frame };
+
+struct Mark {
+  EventId id = 0;
+  Key thread = 0;
+  MarkKind kind = MarkKind::mark;
+  Site site;  // a message's text is its name
+  Nanos time = 0;
+  Args args;
+
+  static auto fields(auto& e) {
+    return std::tuple_cat(std::tie(e.id, e.thread, e.kind, e.time, e.args), Site::fields(e.site));
+  }
+};
+
+// A counter belongs to the process of the thread that samples it.
+struct CounterSample {
+  Key thread = 0;
+  std::string_view name;
+  Nanos time = 0;
+  Value value;
+
+  static auto fields(auto& e) { return std::tie(e.thread, e.name, e.time, e.value); }
+};
+
+enum class AnchorKind : uint8_t { none, zone, async_zone, mark };
+
+// Where the event that an id refers to lies. Its kind is `none` if the trace lacks that event.
+struct Anchor {
+  AnchorKind kind = AnchorKind::none;
+  Key thread = 0;
+  Nanos start = 0;
+  Nanos duration = 0;
+};
+
+enum class GpuOpKind : uint8_t { kernel, pass, copy, fill, other };
+
+// Work that keeps a device busy. Operations may overlap, even on one queue.
+struct GpuOp {
+  EventId id = 0;
+  Key queue = 0;
+  GpuOpKind kind = GpuOpKind::other;
+  std::string_view name;
+  Nanos start = 0;
+  Nanos duration = 0;
+  uint64_t bytes = 0;
+  EventId launch_id = 0;
+  Args args;
+  Anchor launch;  // derived
+
+  [[nodiscard]] Nanos end() const { return start + duration; }
+  static auto fields(auto& e) {
+    return std::tie(e.id, e.queue, e.kind, e.name, e.start, e.duration, e.bytes, e.launch_id,
+                    e.args);
+  }
+};
+
+enum class GpuRangeKind : uint8_t { submit, label, zone };
+
+// What contains GPU work; never added to busy time. A source may give one first as unfinished,
+// starting when it was submitted, and again under the same id once its times are known.
+struct GpuRange {
+  EventId id = 0;
+  Key queue = 0;
+  GpuRangeKind kind = GpuRangeKind::submit;
+  std::string_view name;
+  Nanos start = 0;
+  Nanos duration = 0;
+  EventId launch_id = 0;
+  bool unfinished = false;
+  Args args;
+
+  [[nodiscard]] Nanos end() const { return start + duration; }
+  static auto fields(auto& e) {
+    return std::tie(e.id, e.queue, e.kind, e.name, e.start, e.duration, e.launch_id, e.unfinished,
+                    e.args);
+  }
+};
+
+struct Link {
+  EventId from_id = 0;
+  EventId to_id = 0;
+  Anchor from;  // derived
+  Anchor to;    // derived
+
+  static auto fields(auto& e) { return std::tie(e.from_id, e.to_id); }
+};
+
+// A device's counter read `ticks` at `time`; its operations are placed to within `error`.
+struct ClockPoint {
+  Key device = 0;
+  uint64_t ticks = 0;
+  Nanos time = 0;
+  Nanos error = 0;
+
+  static auto fields(auto& e) { return std::tie(e.device, e.ticks, e.time, e.error); }
+};
+
+enum class GapKind : uint8_t {
+  dropped,      // the thread's events found no room
+  gpu_dropped,  // the same for GPU operations that it was delivering, which ran at this time
+  stalled,      // the thread waited for the collector; nothing was lost
+  paused,       // nothing was to be recorded
+  missing,      // the file lacks this stretch
+};
+
+// A stretch in which the trace does not tell the whole story.
+struct Gap {
+  Key thread = 0;  // 0: all of them
+  GapKind kind = GapKind::dropped;
+  Nanos start = 0;
+  Nanos duration = 0;
+  uint64_t events = 0;  // how many were lost, where that is known
+
+  [[nodiscard]] Nanos end() const { return start + duration; }
+  static auto fields(auto& e) { return std::tie(e.thread, e.kind, e.start, e.duration, e.events); }
+};
+
+// A counted irregularity. `kind` is a stable snake_case word; `detail` gives cause and remedy.
+struct Finding {
+  std::string kind;
+  uint64_t count = 0;
+  std::string detail;
+
+  static auto fields(auto& e) { return std::tie(e.kind, e.count, e.detail); }
+};
+
+// The words that reports, exports and SQL use.
+std::string_view name_of(MarkKind kind);
+std::string_view name_of(GpuOpKind kind);
+std::string_view name_of(GpuRangeKind kind);
+std::string_view name_of(GapKind kind);
+
+}  // namespace skein

@@ -1,0 +1,42 @@
+// The two ends of every pipeline. src/timeline/ reads Sources and feeds a Sink.
+#pragma once
+
+#include <functional>
+
+#include "model/batch.hpp"
+#include "model/catalog.hpp"
+#include "model/findings.hpp"
+
+namespace skein {
+
+// A trace as its format holds it. It can be read any number of times, with the same result.
+class Source {
+ public:
+  enum class Detail {
+    all,
+    outline,  // the nested zones, which are the bulk, may be left out
+  };
+  // The receiver may change the batch, which is valid until it returns. `done` runs from 0 to 1.
+  using Receiver = std::function<void(Batch& batch, double done)>;
+
+  virtual ~Source() = default;
+  virtual void read(Detail detail, const Receiver& receive) = 0;
+};
+
+// Takes a whole timeline, with every derived member filled in.
+//
+// Batches bring first the nested zones, marks, counters, clock points and gaps, each in time order
+// for its thread. Then come the async zones, the GPU ranges and the GPU operations, each sorted by
+// start, and last the links. Entities and findings never come in batches, and nor does an AsyncEnd.
+class Sink {
+ public:
+  virtual ~Sink() = default;
+
+  // The catalog stays valid until finish() returns.
+  virtual void begin(const Catalog& catalog) = 0;
+  virtual void write(const Batch& batch) = 0;
+  // A sink adds a finding of its own for whatever it could not represent.
+  virtual void finish(Findings& findings) = 0;
+};
+
+}  // namespace skein

@@ -1,0 +1,62 @@
+// What libskein offers the libraries in src/capture/ beyond its public API. These functions are
+// exported but private: a source and the recorder always come from one build.
+//
+// Any thread may call them. They copy what they are given and keep no state, so a source need not
+// know when sessions open and close. Times are CLOCK_MONOTONIC nanoseconds.
+#pragma once
+
+#include <skein/abi.h>
+
+#include <cstdint>
+
+#include "live/gpu_kinds.hpp"
+
+namespace skein::source {
+
+struct Device {
+  const char* api;  // "Vulkan"
+  const char* name;
+  uint64_t identity;  // equal for one physical device in every process
+};
+
+struct Queue {
+  Device device;
+  const char* name;
+  uint64_t number;  // unique among the process's queues
+};
+
+// Something that ran on a queue.
+struct Work {
+  const Queue* queue;
+  const char* name;
+  int64_t start_ns;
+  int64_t end_ns;
+  skein_id launch;        // the zone of the call that sent it, or 0 if that was not recorded
+  const skein_arg* args;  // may be null
+};
+
+}  // namespace skein::source
+
+extern "C" {
+
+// One finished operation. `bytes` is 0 where it has no size or the size is unknown.
+SKEIN_API void skein_source_gpu_op(const skein::source::Work* work, skein::live::GpuOpKind kind,
+                                   uint64_t bytes);
+
+// A submission is on its way to the GPU; `work` needs no times. It stays in the trace as
+// unfinished unless skein_source_gpu_range() is later given the id that this returns.
+SKEIN_API skein_id skein_source_gpu_submitted(const skein::source::Work* work);
+
+// A finished range that contains operations. `submitted` is the id that it completes, or 0.
+SKEIN_API void skein_source_gpu_range(const skein::source::Work* work,
+                                      skein::live::GpuRangeKind kind, skein_id submitted);
+
+// The device's counter read `ticks` at `host_ns`, and times mapped since the previous point are
+// within `error_ns` of the truth. A trace reports the largest such bound for each device.
+SKEIN_API void skein_source_clock_point(const skein::source::Device* device, uint64_t ticks,
+                                        int64_t host_ns, int64_t error_ns);
+
+// Counts an irregularity. `kind` is a stable snake_case word. `detail` is a sentence with the
+// cause and any remedy; findings add up when both are equal, so keep varying figures out of it.
+SKEIN_API void skein_source_finding(const char* kind, uint64_t count, const char* detail);
+}

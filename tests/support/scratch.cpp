@@ -1,0 +1,40 @@
+#include "support/scratch.hpp"
+
+#include <fcntl.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <filesystem>
+
+#include "base/error.hpp"
+#include "base/file.hpp"
+
+namespace skein::test {
+
+Scratch::Scratch() : path_(std::filesystem::temp_directory_path() / "skein-test-XXXXXX") {
+  if (mkdtemp(path_.data()) == nullptr) throw file_error("create", path_, errno);
+}
+
+Scratch::~Scratch() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+std::string read_file(const std::string& path) {
+  const File file = File::open(path, O_RDONLY);
+  return file.read_at(0, file.size());
+}
+
+void write_file(const std::string& path, std::string_view content) {
+  File::open(path, O_WRONLY | O_CREAT | O_TRUNC).write(content);
+}
+
+std::string in_build(std::string_view relative_path) {
+  return SKEIN_BUILD_DIR "/" + std::string(relative_path);
+}
+
+std::string in_source(std::string_view relative_path) {
+  return SKEIN_SOURCE_DIR "/" + std::string(relative_path);
+}
+
+}  // namespace skein::test

@@ -1,0 +1,45 @@
+// A whole small trace in memory, as the timeline delivers it, for tests to query.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/stream.hpp"
+#include "support/process.hpp"
+
+namespace skein::test {
+
+struct ZoneRow : Zone {
+  Key thread = 0;
+  Site where;
+  Args arguments;
+};
+
+struct Trace {
+  Catalog catalog;
+  std::vector<ZoneRow> zones;  // each once, by start
+  Batch events;                // all other events, and every text
+  std::vector<Finding> findings;
+
+  [[nodiscard]] std::vector<ZoneRow> zones_named(std::string_view name) const;
+  // The sum of the counts of the findings of that kind.
+  [[nodiscard]] uint64_t count_of(std::string_view finding_kind) const;
+  // "kind: detail" for each finding, which reads well in a failed expectation.
+  [[nodiscard]] std::vector<std::string> finding_lines() const;
+};
+
+Trace load_trace(const std::string& path);
+
+struct Recording {
+  Outcome outcome;
+  Trace trace;
+};
+
+// Runs `skein record OPTIONS -- COMMAND` in a scratch folder and loads the trace.
+Recording record(const Words& command, const Words& options = {});
+
+// The arguments as "key=value key=value".
+std::string describe(Args args);
+
+}  // namespace skein::test
