@@ -108,14 +108,14 @@ static inline void skein_detail_end_scope(const skein_id* zone) {
     if (skein_that != 0) call;        \
   } while (0)
 #define SKEIN_DETAIL_CALL(call) call
-#define SKEIN_DETAIL_SCOPE(begin) \
+#define SKEIN_DETAIL_SCOPE(begin)                                                              \
   __attribute__((cleanup(skein_detail_end_scope), unused)) const skein_id SKEIN_DETAIL_UNIQUE( \
       __COUNTER__) = begin
 
-#define SKEIN_DETAIL_ZONE(category, name, ...)                                                  \
-  SKEIN_DETAIL_AT(category, name, __extension__({                                               \
-                    const skein_id skein_begun = skein_zone_begin(&skein_here);                 \
-                    skein_detail_annotate(skein_begun, SKEIN_DETAIL_LIST(__VA_ARGS__));         \
+#define SKEIN_DETAIL_ZONE(category, name, ...)                                          \
+  SKEIN_DETAIL_AT(category, name, __extension__({                                       \
+                    const skein_id skein_begun = skein_zone_begin(&skein_here);         \
+                    skein_detail_annotate(skein_begun, SKEIN_DETAIL_LIST(__VA_ARGS__)); \
                   }))
 #define SKEIN_DETAIL_STATIC(function, name, ...) \
   SKEIN_DETAIL_AT(SKEIN_CATEGORY, name,          \

@@ -58,7 +58,8 @@ class AtomicOutput final : public Output {
       draft_exists_ = true;
     }
     file_.close();
-    if (rename(draft_.c_str(), target_.c_str()) != 0) throw file_error("write", file_.path(), errno);
+    if (rename(draft_.c_str(), target_.c_str()) != 0)
+      throw file_error("write", file_.path(), errno);
     draft_exists_ = false;
   }
 
@@ -72,7 +73,8 @@ class AtomicOutput final : public Output {
 }  // namespace
 
 std::unique_ptr<Output> open_output(const std::string& path) {
-  if (path == "-") return std::make_unique<DirectOutput>(File(dup(STDOUT_FILENO), "standard output"));
+  if (path == "-")
+    return std::make_unique<DirectOutput>(File(dup(STDOUT_FILENO), "standard output"));
 
   std::error_code error;
   const fs::file_status status = fs::status(path, error);

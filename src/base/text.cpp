@@ -53,7 +53,8 @@ CodePoint first_code_point(std::string_view text) {
 void append_json_string(std::string& out, std::string_view text) {
   out += '"';
   while (!text.empty()) {
-    const size_t plain = std::find_if_not(text.begin(), text.end(), is_plain_in_json) - text.begin();
+    const size_t plain =
+        std::find_if_not(text.begin(), text.end(), is_plain_in_json) - text.begin();
     out += text.substr(0, plain);
     text.remove_prefix(plain);
     if (text.empty()) break;

@@ -1,0 +1,82 @@
+// The records in a chunk: 64-bit words in the machine's byte order.
+//
+//   bits   63..28           27..4                      3..0
+//   begin  ticks past base  site number                1
+//   end    ticks past base  next id less the zone's    2
+//   piece  size in bytes    type, `first` and `last`   3     then the bytes, padded to a word
+//
+// The two one-word forms are the common case of a zone. All else is a payload in one piece, or in
+// several if it meets the end of a chunk: then each later piece opens the thread's next chunk.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace skein::live {
+
+enum class Form : uint8_t { begin = 1, end = 2, piece = 3 };
+
+constexpr uint64_t operand_limit = uint64_t{1} << 24;
+constexpr uint64_t amount_limit = uint64_t{1} << 36;
+
+constexpr uint64_t make_word(Form form, uint64_t operand, uint64_t amount) {
+  return static_cast<uint64_t>(form) | operand << 4 | amount << 28;
+}
+constexpr Form form_of(uint64_t word) {
+  return static_cast<Form>(word & 15);
+}
+constexpr uint32_t operand_of(uint64_t word) {
+  return (word >> 4) % operand_limit;
+}
+constexpr uint64_t amount_of(uint64_t word) {
+  return word >> 28;
+}
+
+// In a piece's operand, above the type.
+constexpr uint32_t first_piece = 1 << 8;
+constexpr uint32_t last_piece = 1 << 9;
+
+// What a payload holds. Those marked * take the thread's next event id, as the begin form does.
+//
+//   number  8 bytes                     value   a number (SKEIN_TYPE_*), then a number or a text
+//   text    a number (size), the bytes  args    pairs of text and value, to the payload's end
+//   event   ticks, site number, [line and four texts, if that is 0], has name, [name]
+//   device  identity, api, name         work    device, queue number, queue name, name, start ns,
+//                                               end ns, launch id
+enum class Payload : uint8_t {
+  zone_begin,     // * event, args
+  zone_end,       //   ticks, id
+  zone_args,      //   id, args
+  async_begin,    // * event, args
+  async_end,      //   ticks, id
+  mark,           // * event, args
+  message,        // * event, args
+  frame,          // * event, args
+  counter,        //   event, value
+  link,           //   from id, to id
+  thread_name,    //   text
+  process,        //   parent pid, name, arguments with a NUL after each
+  process_exit,   //   status
+  gpu_op,         // * kind, bytes, work, args
+  gpu_submitted,  // * ticks, work, args
+  gpu_range,      // * kind, the id that it completes, work, args
+  clock_point,    //   device, ticks, host ns, error ns
+  finding,        //   kind, count, detail
+};
+
+constexpr bool takes_id(Payload type) {
+  using enum Payload;
+  return type == zone_begin || type == async_begin || type == mark || type == message ||
+         type == frame || type == gpu_op || type == gpu_submitted || type == gpu_range;
+}
+
+// An id is a producer's number above that producer's count of events.
+constexpr int producer_shift = 32;
+
+// Longer texts are cut, further arguments are left out, and both are counted.
+constexpr size_t max_text_size = size_t{256} << 10;
+constexpr size_t max_text_per_payload = size_t{1} << 20;
+constexpr size_t max_args = 256;
+constexpr size_t max_payload_size = max_text_per_payload + (size_t{64} << 10);
+
+}  // namespace skein::live

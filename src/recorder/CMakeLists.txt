@@ -1,0 +1,20 @@
+add_library(skein SHARED api.cpp lane.cpp payload.cpp process.cpp session.cpp source.cpp
+                         startup.cpp)
+add_library(skein::skein ALIAS skein)
+target_include_directories(skein PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                        $<INSTALL_INTERFACE:include>)
+target_link_libraries(skein PRIVATE skein_live Threads::Threads)
+set_target_properties(skein PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1
+                      LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+# A guest needs only libc. It also stays loaded, since threads hold pointers into it.
+target_compile_options(skein PRIVATE -fno-exceptions -fno-rtti -fno-threadsafe-statics)
+target_link_options(skein PRIVATE LINKER:--as-needed LINKER:-z,nodelete LINKER:-z,now
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+# TLS descriptors are as quick as initial-exec, which can make dlopen fail. aarch64 always has them.
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag(-mtls-dialect=gnu2 SKEIN_HAS_TLS_DESCRIPTORS)
+if(SKEIN_HAS_TLS_DESCRIPTORS)
+  target_compile_options(skein PRIVATE -mtls-dialect=gnu2)
+endif()

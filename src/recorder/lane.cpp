@@ -1,0 +1,286 @@
+#include "recorder/lane.hpp"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "recorder/guards.hpp"
+#include "recorder/payload.hpp"
+
+namespace skein::recorder {
+
+constinit thread_local Lane this_lane;
+
+namespace {
+
+// A call, so that no vector register is live: glibc before 2.40 may clobber them when a thread
+// first touches the TLS of a library that came in through dlopen.
+[[gnu::noinline]] Lane& calling_threads_lane() {
+  return this_lane;
+}
+
+// The lane's thread is the only writer, so no locked instruction is needed.
+template <class T>
+void put(std::atomic<T>& cell, T value) {
+  cell.store(value, std::memory_order_release);
+}
+
+}  // namespace
+
+Lane::Entry::Entry(Purpose purpose) : lane_(calling_threads_lane()) {
+  if (lane_.busy_.load(std::memory_order_relaxed) != nullptr) {
+    if (!lane_.was_abandoned(__builtin_dwarf_cfa())) {
+      if (lane_.slot_ != nullptr && lane_.epoch_ == current_epoch() && !lane_.is_paused()) {
+        ++(purpose == Purpose::detail ? lane_.slot_->lost_details : lane_.slot_->interrupted);
+      }
+      return;
+    }
+    // The record may or may not have taken its id. A fresh chunk states the next one.
+    ++lane_.next_id_;
+    lane_.chunk_is_spent_ = true;
+    lane_.fast_epoch_ = no_epoch;
+  }
+  lane_.mark_busy(__builtin_dwarf_cfa());
+  held_ = true;
+  ready_ = lane_.prepare(purpose);
+}
+
+Lane::Entry::~Entry() {
+  if (held_) lane_.mark_idle();
+}
+
+// A handler that left by siglongjmp never lets the interrupted record finish. A handler that is
+// still running lies on the alternate stack, or below that record by the size of a signal frame.
+bool Lane::was_abandoned(const void* frame) const {
+  constexpr uintptr_t smallest_signal_frame = 768;
+  if (reinterpret_cast<uintptr_t>(frame) + smallest_signal_frame <
+      reinterpret_cast<uintptr_t>(busy_.load(std::memory_order_relaxed))) {
+    return false;
+  }
+  stack_t stack{};
+  sigaltstack(nullptr, &stack);
+  return (stack.ss_flags & SS_ONSTACK) == 0;
+}
+
+bool Lane::prepare(Purpose purpose) {
+  if (epoch_ != current_epoch()) join();
+  if (session_ == nullptr) return false;
+
+  const live::SessionState state = *session_state_;
+  if (state == live::SessionState::closed) {
+    const Uninterrupted uninterrupted;
+    close_session(session_);
+    leave();
+    return false;
+  }
+  if (state == live::SessionState::paused && purpose == Purpose::event) return false;
+  if (slot_ == nullptr && purpose != Purpose::detail) ++session_->header().dropped_without_slot;
+  return slot_ != nullptr;
+}
+
+void Lane::join() {
+  Membership membership{};
+  {
+    const Uninterrupted uninterrupted;
+    leave();
+    membership = join_session();
+    epoch_ = membership.epoch;
+    birth_epoch_ = fork_page.load()->birth_epoch;
+    session_ = membership.session;
+    if (session_ == nullptr) return;
+    session_state_ = &session_->header().state;
+    site_stamp_ = session_->site_stamp();
+    inherited_producers_ = membership.inherited_producers;
+
+    static pthread_key_t exit_hook;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, [] {
+      pthread_key_create(&exit_hook, [](void* lane) {
+        const Uninterrupted while_leaving;
+        static_cast<Lane*>(lane)->leave();
+      });
+    });
+    pthread_setspecific(exit_hook, this);
+    if (!take_slot(membership)) return;
+  }
+  if (membership.first_to_join) describe_process(membership);
+  if (name_[0] != '\0') describe_thread(name_.data());
+}
+
+void Lane::leave() {
+  // After a fork the slot and the chunk are the parent's.
+  if (slot_ != nullptr && birth_epoch_ == fork_page.load()->birth_epoch) {
+    if (chunk_ != nullptr) put(chunk_->state, live::ChunkState::sealed);
+    note_kernel_name();
+    slot_->end_ticks = session_->ticks();
+    put(slot_->state, live::SlotState::exited);
+  }
+  if (session_ != nullptr) std::exchange(session_, nullptr)->release();
+  slot_ = nullptr;
+  chunk_ = nullptr;
+  epoch_ = fast_epoch_ = no_epoch;
+  next_sequence_ = 0;
+  chunk_is_spent_ = true;
+  dropping_ = dropping_gpu_ops_ = false;
+}
+
+bool Lane::take_slot(const Membership& membership) {
+  live::Buffers& buffers = session_->buffers();
+  const std::optional<uint32_t> index = buffers.thread_pool.take();
+  if (!index) return false;
+  slot_ = &buffers.threads[*index];
+  slot_->thread = session_->new_producer();
+  slot_->process = membership.process;
+  slot_->pid = membership.pid;
+  slot_->tid = gettid();
+  slot_->shares_pid_namespace = membership.shares_pid_namespace;
+  slot_->start_ticks = session_->ticks();
+  note_kernel_name();
+  put(slot_->state, live::SlotState::running);
+  next_id_ = uint64_t{slot_->thread} << live::producer_shift | 1;
+  return true;
+}
+
+void Lane::note_kernel_name() const {
+  std::array<uint64_t, 2> name{};
+  prctl(PR_GET_NAME, name.data());
+  put(slot_->name[0], name[0]);
+  put(slot_->name[1], name[1]);
+}
+
+void Lane::describe_process(const Membership& membership) {
+  std::array<char, 4096> arguments{};
+  ssize_t size = 0;
+  {
+    const Uninterrupted uninterrupted;
+    if (const int file = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC); file >= 0) {
+      size = std::max<ssize_t>(read(file, arguments.data(), arguments.size()), 0);
+      close(file);
+    }
+  }
+  Payload(*this, live::Payload::process)
+      .number(membership.parent_pid)
+      .text(program_invocation_short_name)
+      .text({arguments.data(), static_cast<size_t>(size)})
+      .commit_detail();
+}
+
+void Lane::describe_thread(std::string_view name) {
+  Payload(*this, live::Payload::thread_name).text(name).commit_detail();
+}
+
+void Lane::name_this_thread(std::string_view name) {
+  Lane& lane = calling_threads_lane();
+  if (__atomic_load_n(&skein_session_open, __ATOMIC_RELAXED) != 0) {
+    if (const Entry entry{Purpose::detail}) lane.describe_thread(name);
+  }
+  lane.name_ = {};
+  std::copy_n(name.data(), std::min(name.size(), lane.name_.size() - 1), lane.name_.data());
+}
+
+void Lane::note_exit(int status) {
+  // A vfork child has its parent's lane.
+  if (slot_->pid != getpid()) return;
+  note_kernel_name();
+  Payload(*this, live::Payload::process_exit).number(status & 0xff).commit_detail();
+}
+
+skein_id Lane::begin(uint32_t site_number) {
+  while (chunk_is_spent_ || !put_word(live::Form::begin, site_number, session_->ticks())) {
+    if (!next_chunk()) {
+      count_dropped();
+      return 0;
+    }
+  }
+  return take_id();
+}
+
+void Lane::end(skein_id zone) {
+  if (inherited(zone)) return;
+  const uint64_t ticks = session_->ticks();
+  const uint64_t age = next_id_ - zone;
+  if (!chunk_is_spent_ && age < live::operand_limit && put_word(live::Form::end, age, ticks))
+    return;
+  if (Payload(*this, live::Payload::zone_end).number(ticks).number(zone).commit()) return;
+
+  const std::array<uint64_t, 3> record = {
+      live::make_word(
+          live::Form::piece,
+          static_cast<uint32_t>(live::Payload::zone_end) | live::first_piece | live::last_piece,
+          2 * sizeof(uint64_t)),
+      ticks, zone};
+  if (chunk_ == nullptr || chunk_->used + record.size() > live::chunk_words) {
+    ++slot_->lost_details;
+    return;
+  }
+  std::copy(record.begin(), record.end(), words_ + chunk_->used);
+  commit(record.size());
+}
+
+std::span<uint64_t> Lane::room() const {
+  if (chunk_is_spent_) return {};
+  const uint32_t used = std::min(chunk_->used.load(std::memory_order_relaxed), usable_words);
+  return {words_ + used, usable_words - used};
+}
+
+void Lane::commit(size_t words) const {
+  put(chunk_->used, static_cast<uint32_t>(chunk_->used.load(std::memory_order_relaxed) + words));
+}
+
+bool Lane::next_chunk(size_t words) {
+  // From here until a chunk is found everything is dropped, so that a gap is one stretch.
+  chunk_is_spent_ = true;
+  fast_epoch_ = no_epoch;
+  const std::optional<Session::Taken> taken = session_->take_chunk();
+  if (!taken) return false;
+
+  const Uninterrupted uninterrupted;
+  if (chunk_ != nullptr) {
+    commit(words);
+    put(chunk_->state, live::ChunkState::sealed);
+  }
+  if (static_cast<uint32_t>(next_id_) > UINT32_MAX - 2 * live::chunk_words) {
+    next_id_ = uint64_t{session_->new_producer()} << live::producer_shift | 1;
+  }
+  note_kernel_name();
+
+  live::Buffers& buffers = session_->buffers();
+  chunk_ = &buffers.chunk_headers[taken->index];
+  words_ = live::chunk_at(buffers, taken->index).data();
+  base_ticks_ = session_->ticks();
+  chunk_->used.store(0, std::memory_order_relaxed);
+  chunk_->thread = slot_->thread;
+  chunk_->sequence = next_sequence_++;
+  chunk_->first_id = next_id_;
+  chunk_->base_ticks = base_ticks_;
+  chunk_->waited_ticks = taken->waited_ticks;
+  chunk_->loss = live::snapshot_of(slot_->loss);
+  put(chunk_->state, live::ChunkState::open);
+
+  chunk_is_spent_ = dropping_ = dropping_gpu_ops_ = false;
+  if (buffers.header.tick_source == live::TickSource::cycle_counter) fast_epoch_ = epoch_;
+  return true;
+}
+
+void Lane::count_dropped() {
+  auto& loss = slot_->loss;
+  const uint64_t ticks = session_->ticks();
+  if (!std::exchange(dropping_, true)) put(loss.first_ticks, ticks);
+  put(loss.last_ticks, ticks);
+  put(loss.events, loss.events + 1);
+}
+
+void Lane::count_dropped_gpu_op(int64_t start_ns, int64_t end_ns) {
+  auto& loss = slot_->loss;
+  const bool first = !std::exchange(dropping_gpu_ops_, true);
+  put(loss.gpu_start_ns, first ? start_ns : std::min(start_ns, loss.gpu_start_ns.load()));
+  put(loss.gpu_end_ns, first ? end_ns : std::max(end_ns, loss.gpu_end_ns.load()));
+  put(loss.gpu_ops, loss.gpu_ops + 1);
+}
+
+}  // namespace skein::recorder

@@ -1,0 +1,172 @@
+// A thread's way into the live buffers.
+#pragma once
+
+#include <skein/abi.h>
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "live/layout.hpp"
+#include "live/records.hpp"
+#include "recorder/process.hpp"
+
+namespace skein::recorder {
+
+// Used by its own thread alone, but that includes signal handlers: all that follows `Entry` below
+// may be called only while one is held.
+class Lane {
+ public:
+  // The whole cost of a plain zone. They fail, having changed nothing, whenever anything is out of
+  // the ordinary; the caller then takes the general way.
+  skein_id try_begin(const skein_site& site);
+  bool try_end(skein_id zone);
+
+  // What an Entry is for.
+  enum class Purpose {
+    event,   // something new: not while the session is paused
+    detail,  // completes an earlier event, or describes the thread
+    gpu,     // a source's late report, which the collector keeps or not by its times
+  };
+
+  // Holds the calling thread's lane for one record. False if there is nothing to record into.
+  class Entry {
+   public:
+    explicit Entry(Purpose purpose);
+    Entry(const Entry&) = delete;
+    Entry& operator=(const Entry&) = delete;
+    ~Entry();
+
+    explicit operator bool() const { return ready_; }
+    Lane& operator*() const { return lane_; }
+    Lane* operator->() const { return &lane_; }
+
+   private:
+    Lane& lane_;
+    bool held_ = false;
+    bool ready_ = false;
+  };
+
+  [[nodiscard]] Session& session() const { return *session_; }
+  [[nodiscard]] live::ThreadSlot& slot() const { return *slot_; }
+
+  // Zero if the zone was dropped.
+  skein_id begin(uint32_t site_number);
+  void end(skein_id zone);
+  // Whether the zone began in an earlier session, or in the parent, whose zone it remains.
+  [[nodiscard]] bool inherited(skein_id zone) const {
+    return zone >> live::producer_shift <= inherited_producers_;
+  }
+
+  // For Payload: the free words of the chunk, which are none while events are being dropped.
+  [[nodiscard]] std::span<uint64_t> room() const;
+  void commit(size_t words) const;
+  // Moves on to a fresh chunk, first committing `words` if there is one to be had.
+  bool next_chunk(size_t words = 0);
+  skein_id take_id() { return next_id_++; }
+  void count_dropped();
+  void count_dropped_gpu_op(int64_t start_ns, int64_t end_ns);
+
+  // Works with or without a session.
+  static void name_this_thread(std::string_view name);
+  // As the process exits. Later events are still recorded.
+  void note_exit(int status);
+
+ private:
+  static constexpr uint64_t no_epoch = UINT64_MAX;
+  // The tail of a chunk is kept for ending open zones when no further chunk can be had.
+  static constexpr uint32_t usable_words = live::chunk_words - 256;
+
+  void mark_busy(const void* frame);
+  void mark_idle();
+  [[nodiscard]] bool was_abandoned(const void* frame) const;
+  [[nodiscard]] bool is_paused() const;
+  bool put_word(live::Form form, uint64_t operand, uint64_t ticks);
+
+  bool prepare(Purpose purpose);
+  void join();
+  void leave();
+  bool take_slot(const Membership& membership);
+  void note_kernel_name() const;
+  void describe_process(const Membership& membership);
+  void describe_thread(std::string_view name);
+
+  // The frame that is writing a record, or null. A signal handler that finds one keeps out.
+  std::atomic<const void*> busy_ = nullptr;
+  // The epoch for which try_begin() and try_end() may use the members below.
+  uint64_t fast_epoch_ = no_epoch;
+  const std::atomic<live::SessionState>* session_state_ = nullptr;
+  live::ChunkHeader* chunk_ = nullptr;
+  uint64_t* words_ = nullptr;
+  uint64_t base_ticks_ = 0;
+  uint64_t site_stamp_ = 0;
+  skein_id next_id_ = 0;
+
+  Session* session_ = nullptr;
+  live::ThreadSlot* slot_ = nullptr;
+  uint64_t epoch_ = no_epoch;
+  uint64_t birth_epoch_ = 0;
+  uint64_t next_sequence_ = 0;
+  uint32_t inherited_producers_ = 0;
+  bool chunk_is_spent_ = true;  // or there is none
+  bool dropping_ = false;
+  bool dropping_gpu_ops_ = false;
+  std::array<char, 64> name_{};
+};
+
+// Constant-initialised and never destroyed, so it works in static constructors and destructors.
+extern constinit thread_local Lane this_lane;
+
+inline void Lane::mark_busy(const void* frame) {
+  busy_.store(frame, std::memory_order_relaxed);
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+}
+
+inline void Lane::mark_idle() {
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  busy_.store(nullptr, std::memory_order_relaxed);
+}
+
+inline bool Lane::is_paused() const {
+  return session_state_->load(std::memory_order_relaxed) != live::SessionState::recording;
+}
+
+inline bool Lane::put_word(live::Form form, uint64_t operand, uint64_t ticks) {
+  live::ChunkHeader& chunk = *chunk_;
+  const uint32_t used = chunk.used.load(std::memory_order_relaxed);
+  const uint64_t elapsed = ticks - base_ticks_;
+  if (used >= usable_words || elapsed >= live::amount_limit) [[unlikely]]
+    return false;
+  words_[used] = live::make_word(form, operand, elapsed);
+  chunk.used.store(used + 1, std::memory_order_release);
+  return true;
+}
+
+[[gnu::always_inline]] inline skein_id Lane::try_begin(const skein_site& site) {
+  if (busy_.load(std::memory_order_relaxed) != nullptr) [[unlikely]]
+    return 0;
+  mark_busy(__builtin_dwarf_cfa());
+  const uint64_t number = __atomic_load_n(&site.state, __ATOMIC_ACQUIRE) - site_stamp_;
+  skein_id id = 0;
+  if (fast_epoch_ == current_epoch() && number - 1 < live::SiteTable::capacity && !is_paused() &&
+      put_word(live::Form::begin, number, live::cycle_counter())) [[likely]] {
+    id = next_id_++;
+  }
+  mark_idle();
+  return id;
+}
+
+[[gnu::always_inline]] inline bool Lane::try_end(skein_id zone) {
+  if (busy_.load(std::memory_order_relaxed) != nullptr) [[unlikely]]
+    return false;
+  mark_busy(__builtin_dwarf_cfa());
+  const uint64_t age = next_id_ - zone;
+  const bool done = fast_epoch_ == current_epoch() && age < live::operand_limit &&
+                    put_word(live::Form::end, age, live::cycle_counter());
+  mark_idle();
+  return done;
+}
+
+}  // namespace skein::recorder

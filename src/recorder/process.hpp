@@ -1,0 +1,44 @@
+// The session that this process records into, across fork.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "recorder/session.hpp"
+
+namespace skein::recorder {
+
+// The kernel zeroes this in the child of any kind of fork. pthread_atfork would miss _Fork and
+// clone.
+struct ForkPage {
+  // Changes whenever threads must join afresh: the session changed, or (to 0) the process forked.
+  std::atomic<uint64_t> epoch;
+  std::atomic<uint64_t> birth_epoch;  // the first of this process
+  std::atomic<bool> locked;
+};
+extern std::atomic<ForkPage*> fork_page;
+
+inline uint64_t current_epoch() {
+  return fork_page.load(std::memory_order_acquire)->epoch.load(std::memory_order_relaxed);
+}
+
+// What a thread needs in order to join.
+struct Membership {
+  Session* session;  // retained for the thread; null if none is open
+  uint64_t epoch;
+  uint32_t process;
+  uint32_t inherited_producers;  // ids up to this producer's were issued before the process joined
+  int32_t pid;
+  int32_t parent_pid;
+  bool shares_pid_namespace;
+  bool first_to_join;  // this thread is to describe the process
+};
+
+// These take a lock, so call them only while Uninterrupted.
+Membership join_session();
+// Takes over the caller's reference. False, and nothing changes, if another session is open.
+bool open_session(Session* session);
+// Does nothing unless that session is the open one.
+void close_session(const Session* session);
+
+}  // namespace skein::recorder

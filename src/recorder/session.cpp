@@ -1,0 +1,163 @@
+#include "recorder/session.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <new>
+
+#include "live/categories.hpp"
+#include "live/records.hpp"
+#include "recorder/guards.hpp"
+
+namespace skein::recorder {
+namespace {
+
+// Over all sessions of this process, so that nothing kept from one is taken for the next one's.
+std::atomic<uint32_t> last_serial;
+std::atomic<uint32_t> highest_producer;
+
+void raise_to(std::atomic<uint32_t>& value, uint32_t floor) {
+  uint32_t seen = value.load();
+  while (seen < floor && !value.compare_exchange_weak(seen, floor)) {
+  }
+}
+
+// The descriptor is closed at once: the program may close or reuse any that it does not know.
+live::Buffers* map_buffers(const char* path) {
+  const int descriptor = ::open(path, O_RDWR | O_CLOEXEC);
+  if (descriptor < 0) return nullptr;
+  struct stat status {};
+  void* mapping = MAP_FAILED;
+  if (fstat(descriptor, &status) == 0 && status.st_size >= off_t{sizeof(live::Greeting)}) {
+    mapping = mmap(nullptr, live::mapping_size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+  }
+  close(descriptor);
+  if (mapping == MAP_FAILED) return nullptr;
+  madvise(mapping, live::mapping_size, MADV_DONTDUMP);
+  // Otherwise the first touch of each table reads ahead, and zeroes megabytes that stay unused.
+  madvise(mapping, live::mapping_size, MADV_RANDOM);
+  return static_cast<live::Buffers*>(mapping);
+}
+
+bool can_join(live::Header& header, uint64_t session_id) {
+  live::Greeting& greeting = header.greeting;
+  if (greeting.magic != live::magic || greeting.session_id != session_id) return false;
+  if (greeting.version != live::layout_version) {
+    ++greeting.other_versions;
+    return false;
+  }
+  return header.state != live::SessionState::closed;
+}
+
+std::string_view or_empty(const char* string) {
+  return string == nullptr ? "" : string;
+}
+
+}  // namespace
+
+Session* Session::open(const char* address) {
+  char* colon = nullptr;
+  const uint64_t session_id = std::strtoull(address, &colon, 16);
+  if (*colon != ':') return nullptr;
+  live::Buffers* buffers = map_buffers(colon + 1);
+  if (buffers == nullptr) return nullptr;
+
+  // Not malloc, which may be the very thing that is traced.
+  void* memory = MAP_FAILED;
+  if (can_join(buffers->header, session_id)) {
+    memory =
+        mmap(nullptr, sizeof(Session), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  }
+  if (memory == MAP_FAILED) {
+    munmap(buffers, live::mapping_size);
+    return nullptr;
+  }
+  return new (memory) Session(buffers);
+}
+
+Session::Session(live::Buffers* buffers)
+    : buffers_(buffers),
+      tick_source_(buffers->header.tick_source),
+      site_stamp_(uint64_t{++last_serial} << 32),
+      first_producer_(highest_producer + 1) {
+  raise_to(header().last_producer, highest_producer);
+}
+
+void Session::release() {
+  if (references_.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
+  munmap(buffers_, live::mapping_size);
+  munmap(this, sizeof(Session));
+}
+
+uint32_t Session::site_number(skein_site& site) const {
+  const uint64_t state = __atomic_load_n(&site.state, __ATOMIC_ACQUIRE);
+  if (state >> 32 == site_stamp_ >> 32) return static_cast<uint32_t>(state);
+
+  const auto& filter = header().categories;
+  const bool wanted = live::category_passes({filter.data(), strnlen(filter.data(), filter.size())},
+                                            or_empty(site.category));
+  const uint32_t number = wanted ? buffers_->sites.intern(text_of(site)) : site_filtered_out;
+  __atomic_store_n(&site.state, site_stamp_ | number, __ATOMIC_RELEASE);
+  return number;
+}
+
+uint32_t Session::new_producer() const {
+  const uint32_t producer = ++header().last_producer;
+  raise_to(highest_producer, producer);
+  return producer;
+}
+
+bool Session::predates(skein_id id) const {
+  return id >> live::producer_shift < first_producer_;
+}
+
+std::optional<Session::Taken> Session::take_chunk() {
+  const KeepErrno keep_errno;
+  live::Header& shared = header();
+  uint64_t waiting_since = 0;
+  while (true) {
+    const uint32_t rings = shared.progress.rings();
+    const uint32_t count = std::min(shared.chunk_count.load(), live::max_chunks);
+    if (const std::optional<uint32_t> index = buffers_->chunk_pool.take(count)) {
+      prefault(*index);
+      // Half are in use: the collector must not sleep on.
+      if (*index == count / 2) shared.doorbell.ring();
+      return Taken{*index, waiting_since == 0 ? 0 : ticks() - waiting_since};
+    }
+    if (!worth_waiting()) return std::nullopt;
+    if (waiting_since == 0) waiting_since = ticks();
+    shared.doorbell.ring();
+    shared.progress.wait(rings, live::heartbeat_timeout_ns / 20);
+  }
+}
+
+bool Session::worth_waiting() const {
+  const live::Header& shared = header();
+  return !shared.do_not_wait && shared.state != live::SessionState::closed &&
+         std::abs(live::monotonic_ns() - shared.heartbeat_ns) < live::heartbeat_timeout_ns;
+}
+
+// One call in place of a fault in the middle of some zone for each page. A kernel before 5.14
+// refuses it, and then the faults do the work.
+void Session::prefault(uint32_t chunk) {
+  constexpr int populate_write = 23;  // MADV_POPULATE_WRITE, which older headers lack
+  if (prefaulted_[chunk].exchange(true, std::memory_order_relaxed)) return;
+  madvise(&live::chunk_at(*buffers_, chunk), sizeof(live::Chunk), populate_write);
+}
+
+void Session::forget_prefaulted() {
+  for (std::atomic<bool>& chunk : prefaulted_) chunk.store(false, std::memory_order_relaxed);
+}
+
+live::SiteText text_of(const skein_site& site) {
+  return {
+      {or_empty(site.name), or_empty(site.category), or_empty(site.function), or_empty(site.file)},
+      site.line};
+}
+
+}  // namespace skein::recorder
