@@ -1,0 +1,80 @@
+// Chrome's format knows only processes and threads, so every row has to pass for a thread: the
+// queues of a GPU, and lanes for whatever overlaps. This hands out their numbers and names.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "formats/lanes.hpp"
+#include "model/catalog.hpp"
+
+namespace skein::chrome {
+
+struct Row {
+  uint32_t pid = 0;
+  uint32_t tid = 0;  // zero: the process as a whole
+};
+
+struct NamedRow {
+  Row row;
+  std::string name;
+};
+
+class Layout {
+ public:
+  explicit Layout(const Catalog& catalog);
+
+  Row row_of(Key thread);
+  Row process_of(Key thread);
+
+  // A row that is free while the event lasts. If all lanes are busy, its tid is zero.
+  Row place(const AsyncZone& zone);
+  Row place(const GpuOp& op);
+  Row place(const GpuRange& range);
+  Row place(const Gap& gap);
+
+  // The rows that were asked for, from top to bottom, each process ahead of its threads.
+  [[nodiscard]] std::vector<NamedRow> used_rows() const;
+
+ private:
+  // The kinds of rows, in the order in which they are shown for one thread or queue.
+  enum class Kind : uint8_t { thread, gaps, async, ops, copies, submits, labels, zones };
+
+  // Rows that show one kind of event. A thread has a single lane.
+  struct Band {
+    std::string name;
+    Lanes lanes;
+    std::vector<uint32_t> tids;
+    bool used = false;
+  };
+
+  // Orders the bands of a group: the place of their thread or queue in the catalog, then the kind.
+  using BandKey = std::tuple<size_t, Kind>;
+
+  // A process, a device, or the trace as a whole.
+  struct Group {
+    uint32_t pid = 0;
+    std::string name;
+    std::map<BandKey, Band> bands;
+    bool used = false;
+  };
+
+  void add_processes();
+  void add_threads();
+  Group& use_group_of(Key thread);
+  Row place_on_queue(Key queue, Kind kind, std::string_view suffix, Nanos start, Nanos duration);
+  Row place_on(Group& group, Band& band, Nanos start, Nanos duration);
+
+  const Catalog& catalog_;
+  uint32_t next_id_;
+  std::vector<Group> groups_;             // the trace, the processes, the devices
+  std::vector<size_t> group_of_process_;  // by place in the catalog
+  std::vector<size_t> owner_of_thread_;   // the thread whose row it uses; as a rule, itself
+  size_t first_device_group_ = 0;
+};
+
+}  // namespace skein::chrome

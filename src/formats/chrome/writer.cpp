@@ -1,0 +1,317 @@
+#include "formats/chrome/writer.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <optional>
+#include <unordered_map>
+#include <utility>
+
+#include "base/text.hpp"
+#include "formats/chrome/event.hpp"
+#include "formats/chrome/layout.hpp"
+#include "formats/chrome/values.hpp"
+#include "formats/lanes.hpp"
+
+namespace skein::chrome {
+namespace {
+
+constexpr size_t write_size = 256 << 10;
+
+// A trace with a stuck clock must not be held in memory whole; see Writer::write_zones().
+constexpr size_t max_held_size = 64 << 10;
+
+// Everything but a nested zone has a category that starts with this.
+constexpr std::string_view own_prefix = "skein.";
+
+// The format allows a list of categories, so an event keeps its own after ours.
+std::string category_of(std::string_view what, std::string_view kind, std::string_view own = "") {
+  std::string category(own_prefix);
+  category += what;
+  if (!kind.empty()) category.append(".").append(kind);
+  if (!own.empty()) category.append(",").append(own);
+  return category;
+}
+
+// Where a slice lies; tid zero if no arrow can touch it.
+struct Place {
+  Row row;
+  Nanos start = 0;
+  Nanos duration = 0;
+};
+
+class Writer final : public Sink {
+ public:
+  Writer(std::unique_ptr<Output> output, const WriteOptions& options)
+      : output_(std::move(output)), options_(options) {}
+
+  void begin(const Catalog& catalog) override {
+    info_ = &catalog.info;
+    layout_.emplace(catalog);
+    out_ = R"({"displayTimeUnit":"ns","traceEvents":[)";
+    first_comma_ = out_.size();
+  }
+
+  void write(const Batch& batch) override {
+    // An arrow takes the last slice written for its nanosecond, which is better a zone than a mark.
+    write_each(batch.marks);
+    site_texts_.assign(batch.sites.size(), {});
+    batch.for_each_run([&](Key thread, auto zones) { write_zones(batch, thread, zones); });
+    write_each(batch.counters);
+    write_each(batch.gaps);
+    write_each(batch.async_zones);
+    write_each(batch.gpu_ranges);
+    write_each(batch.gpu_ops);
+    if (options_.flows) write_each(batch.links);
+  }
+
+  void finish(Findings& findings) override {
+    for (const Finding& finding : findings_.all()) findings.add(finding);
+    write_row_names();
+    flush();
+    write_metadata(findings);
+    flush();
+    output_->commit();
+  }
+
+ private:
+  [[nodiscard]] Nanos relative(Nanos time) const { return time - info_->start; }
+
+  void flush() {
+    // Every event starts with a comma, which spares the others a test for being the first.
+    if (first_comma_) out_.erase(*std::exchange(first_comma_, std::nullopt), 1);
+    output_->write(out_);
+    out_.clear();
+  }
+
+  void flush_if_full() {
+    if (out_.size() >= write_size) flush();
+  }
+
+  void write_each(const auto& events) {
+    for (const auto& event : events) {
+      write_one(event);
+      flush_if_full();
+    }
+  }
+
+  // A zone is written at its last appearance, when its duration is known. Readers sort by time, but
+  // of two slices that start together some take the first for the parent. So the zones that start
+  // in the same nanosecond as one that continues are held back, and written after it.
+  void write_zones(const Batch& batch, Key thread, std::span<const Zone> zones) {
+    if (zones.empty()) return;
+    std::string row_text;
+    Event(row_text).row(layout_->row_of(thread));
+
+    const Zone* continuing = nullptr;  // the innermost so far, and an ancestor of all that follow
+    for (const Zone& zone : zones) {
+      if (zone.continues) {
+        continuing = &zone;
+        continue;
+      }
+      std::string* out = &out_;
+      if (continuing != nullptr && continuing->start == zone.start) {
+        // Past the limit only empty zones go ahead, which at worst puts them beside their parent.
+        std::string& held = held_for_[continuing->id];
+        if (held.size() < max_held_size || zone.duration > 0) out = &held;
+      }
+      *out += site_text(batch, zone.site);
+      *out += row_text;
+      Event event(*out);
+      event.span(relative(zone.start), zone.duration);
+      if (zone.args != 0) event.args(batch.args_of(zone));
+      if (zone.unfinished) event.arg("unfinished", true);
+      event.close();
+      if (zone.began_earlier) {
+        if (const auto held = held_for_.extract(zone.id)) *out += held.mapped();
+      }
+      flush_if_full();
+    }
+  }
+
+  // How the events of a site begin. Zones are the bulk of a trace, so this is escaped only once.
+  const std::string& site_text(const Batch& batch, uint32_t index) {
+    std::string& text = site_texts_[index];
+    if (text.empty()) {
+      const Site& site = batch.sites[index];
+      const bool misleading = site.category.starts_with(own_prefix);
+      Event(text, 'X').name(site.name).category(misleading ? category_of("zone", "", site.category)
+                                                           : site.category);
+    }
+    return text;
+  }
+
+  void write_one(const Mark& mark) {
+    Event(out_, 'i')
+        .name(mark.site.name)
+        .category(category_of("mark", name_of(mark.kind), mark.site.category))
+        .row(layout_->row_of(mark.thread))
+        .time(relative(mark.time))
+        .args(mark.args)
+        .close();
+  }
+
+  void write_one(const CounterSample& sample) {
+    const auto* truth = std::get_if<bool>(&sample.value);
+    const Value value = truth != nullptr ? Value(int64_t{*truth ? 1 : 0}) : sample.value;
+    const bool plottable = is_json_number(value);
+    Event event(out_, plottable ? 'C' : 'i');
+    event.name(sample.name).row(layout_->process_of(sample.thread)).time(relative(sample.time));
+    if (!plottable) {
+      event.category(category_of("counter", "")).member("s", std::string_view("p"));
+      findings_.add(
+          "counter_not_plotted", 1,
+          "Chrome JSON cannot plot a value such as NaN; each is an instant of its process");
+    }
+    event.arg("value", value).close();
+  }
+
+  void write_one(const Gap& gap) {
+    const std::string_view kind = name_of(gap.kind);
+    write_slice({layout_->place(gap), gap.start, gap.duration}, kind, category_of("gap", kind),
+                [&](Event& event) {
+                  if (gap.events != 0) event.arg("events", gap.events);
+                });
+  }
+
+  void write_one(const AsyncZone& zone) {
+    const Row row = layout_->place(zone);
+    if (options_.flows && row.tid != 0) {
+      async_rows_.add(zone.start, zone.id, std::bit_cast<uint64_t>(row));
+    }
+    write_slice({row, zone.start, zone.duration}, zone.site.name,
+                category_of("async", "", zone.site.category), [&](Event& event) {
+                  event.args(zone.args);
+                  if (zone.unfinished) event.arg("unfinished", true);
+                });
+  }
+
+  void write_one(const GpuRange& range) {
+    write_slice({layout_->place(range), range.start, range.duration}, range.name,
+                category_of("gpu_range", name_of(range.kind)), [&](Event& event) {
+                  event.args(range.args);
+                  if (range.unfinished) event.arg("unfinished", true);
+                });
+  }
+
+  void write_one(const GpuOp& op) {
+    const Place place = {layout_->place(op), op.start, op.duration};
+    write_slice(place, op.name, category_of("gpu_op", name_of(op.kind)), [&](Event& event) {
+      if (op.bytes != 0) event.arg("bytes", op.bytes);
+      event.args(op.args);
+    });
+    if (options_.flows && op.launch_id != 0) {
+      write_arrow("launch", place_of(op.launch_id, op.launch), place);
+    }
+  }
+
+  void write_one(const Link& link) {
+    write_arrow("link", place_of(link.from_id, link.from), place_of(link.to_id, link.to));
+  }
+
+  // What found no lane becomes an async pair, for which the reader finds room by itself.
+  void write_slice(const Place& place, std::string_view name, std::string_view category,
+                   const auto& add_args) {
+    const bool has_lane = place.row.tid != 0;
+    const auto start_event = [&](char phase) {
+      return Event(out_, phase).name(name).category(category).row(place.row);
+    };
+    Event event = start_event(has_lane ? 'X' : 'b');
+    if (has_lane) {
+      event.span(relative(place.start), place.duration);
+    } else {
+      event.member("id", ++last_id_).time(relative(place.start));
+    }
+    add_args(event);
+    event.close();
+    if (!has_lane) {
+      start_event('e').member("id", last_id_).time(relative(place.start + place.duration)).close();
+    }
+  }
+
+  Place place_of(EventId id, const Anchor& anchor) {
+    Row row;
+    if (anchor.kind == AnchorKind::async_zone) {
+      row = std::bit_cast<Row>(async_rows_.find(anchor.start, id).value_or(0));
+    } else if (anchor.kind != AnchorKind::none) {
+      row = layout_->row_of(anchor.thread);
+    }
+    return {row, anchor.start, anchor.duration};
+  }
+
+  // Each end takes the slice that is on its row at its time, and must follow it in the file.
+  void write_arrow(std::string_view name, const Place& from, const Place& to) {
+    if (from.row.tid == 0 || to.row.tid == 0) {
+      return findings_.add("arrow_not_drawn", 1,
+                           "an end of the arrow is not in the trace, or found no free row");
+    }
+    // Readers drop an arrow that points back in time, so it may have to land inside its target.
+    const Nanos arrival = std::max(from.start, to.start);
+    if (arrival > to.start && arrival >= to.start + to.duration) {
+      return findings_.add(
+          "arrow_not_drawn", 1,
+          "Chrome JSON has no arrow to an event that ends before the source begins");
+    }
+    ++last_id_;
+    const auto start_event = [&](char phase, Row row, Nanos time) {
+      Event event(out_, phase);
+      return event.name(name)
+          .category("skein")
+          .member("id", last_id_)
+          .row(row)
+          .time(relative(time));
+    };
+    start_event('s', from.row, from.start).close();
+    start_event('f', to.row, arrival).member("bp", std::string_view("e")).close();
+  }
+
+  void write_row_names() {
+    uint64_t place = 0;
+    for (const auto& [row, name] : layout_->used_rows()) {
+      const std::string what = row.tid == 0 ? "process" : "thread";
+      Event(out_, 'M').name(what + "_name").row(row).arg("name", std::string_view(name)).close();
+      Event(out_, 'M').name(what + "_sort_index").row(row).arg("sort_index", place++).close();
+      flush_if_full();
+    }
+  }
+
+  void write_metadata(const Findings& findings) {
+    out_ += "\n],\n\"metadata\":{\"producer\":\"skein\"";
+    Event metadata(out_);
+    metadata.member("host", std::string_view(info_->host))
+        .member("command", std::string_view(info_->command))
+        .member("start_ns", info_->start)
+        .member("unix_offset_ns", info_->unix_offset);
+    out_ += R"(,"findings":[)";
+    std::string_view separator = "\n";
+    for (const Finding& finding : findings.all()) {
+      out_.append(std::exchange(separator, ",\n")).append(R"({"kind":)");
+      append_json_string(out_, finding.kind);
+      Event(out_)
+          .member("count", finding.count)
+          .member("detail", std::string_view(finding.detail))
+          .close();
+    }
+    out_ += "]}}\n";
+  }
+
+  std::unique_ptr<Output> output_;
+  WriteOptions options_;
+  const TraceInfo* info_ = nullptr;
+  std::optional<Layout> layout_;
+  Findings findings_;
+
+  std::string out_;
+  std::optional<size_t> first_comma_;    // where in `out_`, until that is first written
+  std::vector<std::string> site_texts_;  // for the current batch
+  std::unordered_map<EventId, std::string> held_for_;
+  RowIndex async_rows_;
+  uint64_t last_id_ = 0;  // of an arrow or an async pair
+};
+
+}  // namespace
+
+std::unique_ptr<Sink> make_writer(std::unique_ptr<Output> output, const WriteOptions& options) {
+  return std::make_unique<Writer>(std::move(output), options);
+}
+
+}  // namespace skein::chrome
