@@ -1,4 +1,4 @@
-add_library(skein_test_support STATIC process.cpp scratch.cpp)
+add_library(skein_test_support STATIC perfetto.cpp process.cpp scratch.cpp)
 target_include_directories(skein_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(skein_test_support PUBLIC skein_model GTest::gmock)
 target_compile_definitions(skein_test_support PRIVATE

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "base/text.hpp"
 #include "formats/chrome/values.hpp"
 
 namespace skein::chrome {
@@ -58,7 +57,7 @@ Event& Event::member(std::string_view key, const Value& value) {
 Event& Event::arg(std::string_view key, const Value& value) {
   out_ += has_args_ ? "," : R"(,"args":{)";
   has_args_ = true;
-  append_json_string(out_, key);
+  append_value(out_, key);
   out_ += ':';
   append_value(out_, value);
   return *this;

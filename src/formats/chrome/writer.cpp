@@ -6,7 +6,6 @@
 #include <unordered_map>
 #include <utility>
 
-#include "base/text.hpp"
 #include "formats/chrome/event.hpp"
 #include "formats/chrome/layout.hpp"
 #include "formats/chrome/values.hpp"
@@ -157,7 +156,7 @@ class Writer final : public Sink {
     Event event(out_, plottable ? 'C' : 'i');
     event.name(sample.name).row(layout_->process_of(sample.thread)).time(relative(sample.time));
     if (!plottable) {
-      event.category(category_of("counter", "")).member("s", std::string_view("p"));
+      event.category(category_of("counter", "")).member("s", "p");
       findings_.add(
           "counter_not_plotted", 1,
           "Chrome JSON cannot plot a value such as NaN; each is an instant of its process");
@@ -261,14 +260,14 @@ class Writer final : public Sink {
           .time(relative(time));
     };
     start_event('s', from.row, from.start).close();
-    start_event('f', to.row, arrival).member("bp", std::string_view("e")).close();
+    start_event('f', to.row, arrival).member("bp", "e").close();
   }
 
   void write_row_names() {
     uint64_t place = 0;
     for (const auto& [row, name] : layout_->used_rows()) {
       const std::string what = row.tid == 0 ? "process" : "thread";
-      Event(out_, 'M').name(what + "_name").row(row).arg("name", std::string_view(name)).close();
+      Event(out_, 'M').name(what + "_name").row(row).arg("name", name).close();
       Event(out_, 'M').name(what + "_sort_index").row(row).arg("sort_index", place++).close();
       flush_if_full();
     }
@@ -277,19 +276,16 @@ class Writer final : public Sink {
   void write_metadata(const Findings& findings) {
     out_ += "\n],\n\"metadata\":{\"producer\":\"skein\"";
     Event metadata(out_);
-    metadata.member("host", std::string_view(info_->host))
-        .member("command", std::string_view(info_->command))
+    metadata.member("host", info_->host)
+        .member("command", info_->command)
         .member("start_ns", info_->start)
         .member("unix_offset_ns", info_->unix_offset);
     out_ += R"(,"findings":[)";
     std::string_view separator = "\n";
     for (const Finding& finding : findings.all()) {
       out_.append(std::exchange(separator, ",\n")).append(R"({"kind":)");
-      append_json_string(out_, finding.kind);
-      Event(out_)
-          .member("count", finding.count)
-          .member("detail", std::string_view(finding.detail))
-          .close();
+      append_value(out_, finding.kind);
+      Event(out_).member("count", finding.count).member("detail", finding.detail).close();
     }
     out_ += "]}}\n";
   }
