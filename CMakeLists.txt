@@ -18,6 +18,7 @@ foreach(folder live recorder capture base model store collector formats timeline
     add_subdirectory(src/${folder})
   endif()
 endforeach()
+include(cmake/install.cmake)
 
 if(SKEIN_BUILD_EXAMPLES OR SKEIN_BUILD_TESTS)
   add_subdirectory(examples)

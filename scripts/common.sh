@@ -1,0 +1,77 @@
+# Shared by the project's scripts, which source it. It changes to the repository's root.
+# shellcheck shell=bash
+
+set -euo pipefail
+caller_dir=$PWD
+cd -P "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# Debian's and Ubuntu's names. The tests also build the benchmarks, so that those cannot rot.
+build_packages=(g++ cmake ninja-build pkg-config libcli11-dev libfmt-dev libxxhash-dev libzstd-dev
+  zlib1g-dev libvulkan-dev glslang-tools)
+# shellcheck disable=SC2034  # used by the scripts that source this one
+{
+  demo_packages=("${build_packages[@]}" mesa-vulkan-drivers)
+  bench_packages=("${build_packages[@]}" libsimdjson-dev liblttng-ust-dev lttng-tools iproute2)
+  test_packages=("${demo_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev libsimdjson-dev
+    vulkan-tools vulkan-validationlayers ffmpeg xvfb xauth)
+  lint_packages=(clang-format clang-tidy shellcheck jq git liblttng-ust-dev)
+  cache_dir=${SKEIN_CACHE_DIR:-${XDG_CACHE_HOME:-${HOME:-/var}/.cache}/skein}
+}
+
+say() { printf '==> %s\n' "$*" >&2; }
+
+die() {
+  printf '%s: %s\n' "${0##*/}" "$*" >&2
+  exit 1
+}
+
+have() { command -v "$1" >/dev/null; }
+
+# A path that the user typed, which counts from where the script was started.
+from_caller() { (cd "$caller_dir" && realpath -- "$1"); }
+
+# install_missing PACKAGE...
+install_missing() {
+  if ! have apt-get; then
+    say "No apt-get here; assuming that the equivalents of these are installed: $*"
+    return
+  fi
+  local package missing=() as_root=()
+  for package; do
+    [[ $(dpkg-query -Wf '${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  if ((EUID != 0)); then
+    have sudo || die "packages are missing; as root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  say "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
+  "${as_root[@]}" apt-get -qq update || say "Some package lists are stale; trying them anyway"
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get -qq -y -o DPkg::Lock::Timeout=300 --no-install-recommends install "${missing[@]}" >&2
+}
+
+# configure PRESET: sets up build/PRESET. In CI, warnings are errors.
+configure() {
+  local options=(--log-level=WARNING "-DSKEIN_WERROR=$([[ -n ${CI:-} ]] && echo ON || echo OFF)")
+  if have ccache; then
+    # With paths made relative, clones in different folders share their results.
+    local launcher="env;CCACHE_BASEDIR=$PWD;CCACHE_NOHASHDIR=1;ccache"
+    options+=("-DCMAKE_C_COMPILER_LAUNCHER=$launcher" "-DCMAKE_CXX_COMPILER_LAUNCHER=$launcher")
+  fi
+  cmake --preset "$1" "${options[@]}" >/dev/null
+}
+
+# build PRESET [TARGET...]
+build() {
+  say "Building in build/$1"
+  configure "$1"
+  cmake --build "build/$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" -- "${@:2}" >&2
+}
+
+# run_tests PRESET [CTEST_OPTION...]
+run_tests() {
+  ctest --test-dir "build/$1" --parallel "$(nproc)" --output-on-failure --no-tests=error "${@:2}"
+}
