@@ -1,0 +1,1 @@
+skein_library(clock SOURCES device_clock.cpp)
