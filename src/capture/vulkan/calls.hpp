@@ -1,0 +1,81 @@
+// The Vulkan functions that the layer calls or replaces, as the next layer down provides them.
+#pragma once
+
+#include <vulkan/vulkan.h>
+
+// An extension's function and its core alias are listed apart: a device may have only one of them.
+// clang-format off
+#define SKEIN_INSTANCE_CALLS(X)                                                                    \
+  X(DestroyInstance) X(EnumerateDeviceExtensionProperties) X(GetPhysicalDeviceProperties)          \
+  X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceProperties2KHR)                               \
+  X(GetPhysicalDeviceMemoryProperties) X(GetPhysicalDeviceQueueFamilyProperties)
+
+#define SKEIN_DEVICE_CALLS(X)                                                                      \
+  X(DestroyDevice) X(GetDeviceQueue) X(GetDeviceQueue2) X(SetDebugUtilsObjectNameEXT)              \
+                                                                                                   \
+  X(QueueSubmit) X(QueueSubmit2) X(QueueSubmit2KHR) X(QueueBindSparse) X(QueuePresentKHR)          \
+  X(AcquireNextImageKHR) X(AcquireNextImage2KHR) X(QueueWaitIdle) X(DeviceWaitIdle)                \
+  X(WaitForFences) X(WaitSemaphores) X(WaitSemaphoresKHR) X(WaitForPresentKHR)                     \
+  X(CreateFence) X(DestroyFence) X(ResetFences) X(GetFenceStatus)                                  \
+                                                                                                   \
+  X(AllocateMemory) X(FreeMemory) X(MapMemory) X(CreateImage) X(DestroyImage) X(CreateBuffer)      \
+  X(DestroyBuffer) X(GetBufferMemoryRequirements) X(BindBufferMemory)                              \
+  X(CreateShaderModule) X(DestroyShaderModule) X(CreateComputePipelines)                           \
+  X(CreateGraphicsPipelines) X(CreateRayTracingPipelinesKHR) X(DestroyPipeline)                    \
+  X(DestroyRenderPass) X(CreateQueryPool) X(DestroyQueryPool) X(GetQueryPoolResults)               \
+                                                                                                   \
+  X(CreateCommandPool) X(DestroyCommandPool) X(AllocateCommandBuffers) X(FreeCommandBuffers)       \
+  X(BeginCommandBuffer) X(EndCommandBuffer) X(CmdExecuteCommands) X(CmdBindPipeline)               \
+  X(CmdResetQueryPool) X(CmdWriteTimestamp) X(CmdCopyQueryPoolResults) X(CmdPipelineBarrier)       \
+                                                                                                   \
+  X(CmdDispatch) X(CmdDispatchBase) X(CmdDispatchBaseKHR) X(CmdDispatchIndirect)                   \
+  X(CmdTraceRaysKHR) X(CmdTraceRaysIndirectKHR) X(CmdBuildAccelerationStructuresKHR)               \
+  X(CmdBuildAccelerationStructuresIndirectKHR) X(CmdCopyAccelerationStructureKHR)                  \
+  X(CmdCopyAccelerationStructureToMemoryKHR) X(CmdCopyMemoryToAccelerationStructureKHR)            \
+                                                                                                   \
+  X(CmdBeginRenderPass) X(CmdBeginRenderPass2) X(CmdBeginRenderPass2KHR)                           \
+  X(CmdEndRenderPass) X(CmdEndRenderPass2) X(CmdEndRenderPass2KHR)                                 \
+  X(CmdBeginRendering) X(CmdBeginRenderingKHR) X(CmdEndRendering) X(CmdEndRenderingKHR)            \
+                                                                                                   \
+  X(CmdCopyBuffer) X(CmdCopyBuffer2) X(CmdCopyBuffer2KHR)                                          \
+  X(CmdCopyImage) X(CmdCopyImage2) X(CmdCopyImage2KHR)                                             \
+  X(CmdCopyBufferToImage) X(CmdCopyBufferToImage2) X(CmdCopyBufferToImage2KHR)                     \
+  X(CmdCopyImageToBuffer) X(CmdCopyImageToBuffer2) X(CmdCopyImageToBuffer2KHR)                     \
+  X(CmdBlitImage) X(CmdBlitImage2) X(CmdBlitImage2KHR)                                             \
+  X(CmdResolveImage) X(CmdResolveImage2) X(CmdResolveImage2KHR)                                    \
+  X(CmdUpdateBuffer) X(CmdFillBuffer) X(CmdClearColorImage) X(CmdClearDepthStencilImage)
+// clang-format on
+
+#define SKEIN_CALL_MEMBER(Name) PFN_vk##Name Name = nullptr;
+#define SKEIN_CALL_LOAD(Name) Name = reinterpret_cast<PFN_vk##Name>(find(handle, "vk" #Name));
+#define SKEIN_CALL_TAG(Name)                         \
+  struct Name {                                      \
+    using Pointer = PFN_vk##Name;                    \
+    static constexpr const char* name = "vk" #Name;  \
+    static constexpr auto next = &DeviceCalls::Name; \
+  };
+
+namespace skein::vulkan {
+
+// In both tables, a function that is not available is null.
+
+struct InstanceCalls {
+  InstanceCalls(VkInstance handle, PFN_vkGetInstanceProcAddr find){
+      SKEIN_INSTANCE_CALLS(SKEIN_CALL_LOAD)} SKEIN_INSTANCE_CALLS(SKEIN_CALL_MEMBER)
+};
+
+struct DeviceCalls {
+  DeviceCalls(VkDevice handle, PFN_vkGetDeviceProcAddr find){
+      SKEIN_DEVICE_CALLS(SKEIN_CALL_LOAD)} SKEIN_DEVICE_CALLS(SKEIN_CALL_MEMBER)
+};
+
+// Each device function as a type, so that one template can replace many: call::CmdDispatch.
+namespace call {
+SKEIN_DEVICE_CALLS(SKEIN_CALL_TAG)
+}  // namespace call
+
+}  // namespace skein::vulkan
+
+#undef SKEIN_CALL_MEMBER
+#undef SKEIN_CALL_LOAD
+#undef SKEIN_CALL_TAG

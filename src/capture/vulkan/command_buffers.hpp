@@ -1,0 +1,51 @@
+// The program's command pools and command buffers, and what each buffer holds.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <unordered_set>
+
+#include "capture/vulkan/handle_map.hpp"
+#include "capture/vulkan/physical_device.hpp"
+#include "capture/vulkan/recording.hpp"
+
+namespace skein::vulkan {
+
+struct CommandBuffer {
+  const QueueFamily* family;
+  bool is_protected;
+  // Kept over a reset, since a buffer cannot be submitted until it is begun again. Null before
+  // that, and after a failure.
+  std::shared_ptr<Recording> recording;
+  const char* kernel = nullptr;  // the name of the bound compute pipeline
+};
+
+class CommandBuffers {
+ public:
+  CommandBuffers(const Driver& driver, QueryBlocks& queries) : driver_(driver), queries_(queries) {}
+
+  void add_pool(VkCommandPool pool, const QueueFamily& family, VkCommandPoolCreateFlags flags);
+  void remove_pool(VkCommandPool pool);
+  void add(VkCommandPool pool, std::span<const VkCommandBuffer> handles);
+  void remove(VkCommandPool pool, std::span<const VkCommandBuffer> handles);
+  void begin(VkCommandBuffer handle, VkCommandBufferUsageFlags usage);
+
+  // Both are null for a buffer that the layer failed to follow.
+  [[nodiscard]] CommandBuffer* find(VkCommandBuffer handle) const { return buffers_.find(handle); }
+  [[nodiscard]] std::shared_ptr<const Recording> recording_of(VkCommandBuffer handle) const;
+
+ private:
+  struct Pool {
+    const QueueFamily* family;
+    bool is_protected;
+    std::unordered_set<VkCommandBuffer> buffers;
+  };
+
+  const Driver& driver_;
+  QueryBlocks& queries_;
+  HandleMap<VkCommandPool, Pool> pools_;
+  HandleMap<VkCommandBuffer, CommandBuffer> buffers_;
+};
+
+}  // namespace skein::vulkan

@@ -1,0 +1,46 @@
+// The functions that replace Vulkan's. Each file in this folder has one table of them.
+//
+// A hook makes the program's call exactly once and returns its result, whatever else fails.
+#pragma once
+
+#include <skein/skein.hpp>
+
+#include <span>
+
+#include "capture/vulkan/calls.hpp"
+
+namespace skein::vulkan {
+
+struct Hook {
+  const char* name;
+  PFN_vkVoidFunction function;
+};
+using Hooks = std::span<const Hook>;
+
+template <class Function>
+PFN_vkVoidFunction erase_type(Function* function) {
+  return reinterpret_cast<PFN_vkVoidFunction>(function);
+}
+
+// Checks the signature against Vulkan's, and deduces from it the parameters of a template.
+template <class Call>
+Hook hook(typename Call::Pointer function) {
+  return {Call::name, erase_type(function)};
+}
+
+// Adds an unusual result to the zone of its call, and returns it.
+inline VkResult note_result(const ScopedZone& zone, VkResult result) {
+  if (result != VK_SUCCESS) SKEIN_ZONE_ARGS(zone.id(), arg("result", static_cast<int32_t>(result)));
+  return result;
+}
+
+Hooks instance_hooks();  // the only ones that are not functions of a device
+Hooks device_hooks();
+Hooks queue_hooks();
+Hooks zone_hooks();
+Hooks object_hooks();
+Hooks command_buffer_hooks();
+Hooks work_hooks();
+Hooks transfer_hooks();
+
+}  // namespace skein::vulkan

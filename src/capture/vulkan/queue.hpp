@@ -1,0 +1,59 @@
+// One of the program's queues, and the path of a submit call through it.
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "capture/vulkan/collector.hpp"
+#include "capture/vulkan/command_buffers.hpp"
+#include "capture/vulkan/physical_device.hpp"
+
+namespace skein::vulkan {
+
+class Queue {
+ public:
+  // What a device shares among its queues.
+  struct Shared {
+    const Driver& driver;
+    const PhysicalDevice& physical;
+    const CommandBuffers& command_buffers;
+    QueryBlocks& queries;
+    ResultBlocks& results;
+    Alignment& alignment;
+  };
+
+  template <class Batch>
+  using SubmitCall = VkResult (*)(VkQueue, uint32_t, const Batch*, VkFence);
+
+  Queue(const Shared& shared, VkQueue handle, uint32_t family, uint32_t index);
+
+  // Makes the program's call through `next`, with timing added wherever that is possible.
+  // `Batch` is VkSubmitInfo or VkSubmitInfo2.
+  template <class Batch>
+  VkResult submit(SubmitCall<Batch> next, std::span<const Batch> original, VkFence fence,
+                  skein_id zone);
+
+  // See Collector::stop().
+  void stop_collecting();
+
+ private:
+  Collector::List take_submission();
+  void follow(Collector::List& submission, bool has_our_fence);
+
+  Shared shared_;
+  VkQueue handle_;
+  uint32_t family_;
+  std::string name_;
+  source::Queue source_;
+
+  // The program serialises its calls on a queue, but may exit while another thread is in one.
+  std::mutex mutex_;
+  // Both are made on first use: many queues never get work.
+  std::optional<OwnedCommandPool> command_pool_;
+  std::optional<Collector> collector_;
+  size_t submission_count_ = 0;
+};
+
+}  // namespace skein::vulkan
