@@ -342,7 +342,7 @@ TEST_F(ChromeWriter, KeepsAwkwardNames) {
     trace.events.gpu_ops.push_back({.queue = 1, .name = bytes});
     trace.findings.add(bytes, 1, bytes);
     expected.push_back(in_json + "|3");
-    if (!bytes.empty()) expected.push_back(in_json + "|" + in_json);
+    if (!bytes.empty()) expected.push_back(fmt::format("{0}|{0}", in_json));
   }
   const std::vector<Rows> answers = ask(
       {"select name, count(*) from slice group by 1 union all"
