@@ -1,0 +1,74 @@
+#include "command.hpp"
+
+#include <spawn.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <stdexcept>
+
+#include "base/error.hpp"
+#include "base/file.hpp"
+#include "base/text.hpp"
+
+namespace skein::bench {
+namespace {
+
+double nanos_of(const timeval& time) {
+  return static_cast<double>(time.tv_sec) * 1e9 + static_cast<double>(time.tv_usec) * 1e3;
+}
+
+pid_t spawn(Words command, const File& out, const File& err) {
+  std::vector<char*> argv;
+  for (std::string& word : command) argv.push_back(word.data());
+  argv.push_back(nullptr);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, out.descriptor(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, err.descriptor(), STDERR_FILENO);
+  pid_t pid = 0;
+  const int error = posix_spawnp(&pid, command[0].c_str(), &actions, nullptr, argv.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) throw file_error("run", command[0], error);
+  return pid;
+}
+
+}  // namespace
+
+Usage try_run(const Words& command) {
+  prctl(PR_SET_CHILD_SUBREAPER, 1);  // orphans become our children, so that they are counted
+  const File out = File::temporary();
+  const File err = File::temporary();
+  const auto started = std::chrono::steady_clock::now();
+  const pid_t child = spawn(command, out, err);
+
+  Usage usage;
+  int status = 0;
+  rusage used{};
+  for (pid_t ended = 0; (ended = wait4(-1, &status, 0, &used)) > 0;) {
+    usage.cpu_ns += nanos_of(used.ru_utime) + nanos_of(used.ru_stime);
+    usage.peak_mib = std::max(usage.peak_mib, static_cast<double>(used.ru_maxrss) / 1024);
+    if (ended == child)
+      usage.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  }
+  usage.wall_ns =
+      std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - started).count();
+  usage.out = out.read_at(0, out.size());
+  usage.err = err.read_at(0, err.size());
+  return usage;
+}
+
+Usage run(const Words& command) {
+  Usage usage = try_run(command);
+  if (usage.status != 0) {
+    throw std::runtime_error(shell_command(command) + " ended with status " +
+                             std::to_string(usage.status) + "\n" + usage.err);
+  }
+  return usage;
+}
+
+}  // namespace skein::bench
