@@ -1,0 +1,270 @@
+// A layer that goes below Skein's and makes a software driver behave like awkward hardware.
+// SKEIN_TEST_FAULTS lists any of:
+//
+//   clock           the counter has 36 bits, a period of 2.5 ns that is 100 ppm off, and soon
+//   wraps;
+//                   each timestamp that is copied is printed as "true NANOSECONDS"
+//   no_calibration  VK_EXT_calibrated_timestamps is missing
+//   no_timestamps   timestampValidBits is 0
+//   transfer_only   the queue family has neither graphics nor compute
+//   two_queues      a device may ask for two queues, as long as it uses only the first
+//   no_query_pools  creating one fails
+//   device_lost     the fences of all submissions after the first report it
+//
+// It handles one instance with one device, and at the end prints how they were used.
+#include <algorithm>
+#include <atomic>
+#include <cinttypes>
+#include <cstdio>
+#include <cstdlib>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string_view>
+
+#include "capture/clock/host_clock.hpp"
+#include "capture/vulkan/calls.hpp"
+#include "capture/vulkan/loader.hpp"
+
+namespace {
+
+using namespace skein::vulkan;
+
+constexpr float stated_period = 2.5;
+constexpr uint64_t mask = (uint64_t{1} << 36) - 1;
+
+struct Copy {
+  std::byte* first;
+  uint32_t count;
+  VkDeviceSize stride;
+  uint64_t submission = 0;
+};
+
+struct State {
+  VkInstance instance{};
+  PFN_vkGetInstanceProcAddr find_instance_function = nullptr;
+  PFN_vkGetDeviceProcAddr find_device_function = nullptr;
+  std::optional<InstanceCalls> instance_calls;
+  std::optional<DeviceCalls> calls;
+  int64_t wrap_ns = 0;
+
+  std::mutex mutex;
+  std::map<VkBuffer, VkDeviceMemory> memory_of;
+  std::map<VkDeviceMemory, void*> address_of;
+  std::map<VkCommandBuffer, std::vector<Copy>> copies_in;
+  std::deque<Copy> pending;
+  uint64_t submissions = 0;
+  std::map<VkFence, uint64_t> submission_of;
+  int query_pools = 0;
+  std::atomic<bool> calibrated = false;
+};
+State& state = *new State;  // still in use during exit
+
+bool has_fault(std::string_view name) {
+  const char* faults = std::getenv("SKEIN_TEST_FAULTS");
+  return faults != nullptr && std::string_view(faults).find(name) != std::string_view::npos;
+}
+
+// The software drivers' own ticks are CLOCK_MONOTONIC.
+uint64_t distort(uint64_t host_ns) {
+  const auto since_wrap = static_cast<double>(static_cast<int64_t>(host_ns) - state.wrap_ns);
+  return static_cast<int64_t>(since_wrap / (stated_period * (1 + 100e-6))) & mask;
+}
+
+// The device has written true timestamps. They are changed before anyone learns that it has.
+VkResult on_fence(VkFence fence, VkResult result) {
+  if (result != VK_SUCCESS) return result;
+  const std::scoped_lock lock(state.mutex);
+  const uint64_t finished = state.submission_of[fence];
+  if (has_fault("device_lost") && finished > 1) return VK_ERROR_DEVICE_LOST;
+  for (; !state.pending.empty() && state.pending.front().submission <= finished;
+       state.pending.pop_front()) {
+    const Copy& copy = state.pending.front();
+    for (uint32_t i = 0; i < copy.count; ++i) {
+      auto& ticks = *reinterpret_cast<uint64_t*>(copy.first + i * copy.stride);
+      std::printf("true %" PRIu64 "\n", ticks);
+      ticks = distort(ticks);
+    }
+  }
+  return result;
+}
+
+VkResult wait_for_fences(VkDevice device, uint32_t count, const VkFence* fences, VkBool32 all,
+                         uint64_t timeout) {
+  return on_fence(*fences, state.calls->WaitForFences(device, count, fences, all, timeout));
+}
+
+VkResult get_fence_status(VkDevice device, VkFence fence) {
+  return on_fence(fence, state.calls->GetFenceStatus(device, fence));
+}
+
+VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo* batches, VkFence fence) {
+  const std::scoped_lock lock(state.mutex);
+  if (count != 0) ++state.submissions;
+  state.submission_of[fence] = state.submissions;
+  for (const VkSubmitInfo& batch : std::span(batches, count)) {
+    for (VkCommandBuffer commands : std::span(batch.pCommandBuffers, batch.commandBufferCount)) {
+      for (const Copy& copy : state.copies_in[commands]) {
+        state.pending.emplace_back(copy).submission = state.submissions;
+      }
+    }
+  }
+  return state.calls->QueueSubmit(queue, count, batches, fence);
+}
+
+VkResult begin(VkCommandBuffer commands, const VkCommandBufferBeginInfo* info) {
+  const std::scoped_lock lock(state.mutex);
+  state.copies_in.erase(commands);
+  return state.calls->BeginCommandBuffer(commands, info);
+}
+
+void copy_results(VkCommandBuffer commands, VkQueryPool pool, uint32_t first, uint32_t count,
+                  VkBuffer buffer, VkDeviceSize offset, VkDeviceSize stride,
+                  VkQueryResultFlags flags) {
+  const std::scoped_lock lock(state.mutex);
+  auto* mapped = static_cast<std::byte*>(state.address_of[state.memory_of[buffer]]);
+  if (has_fault("clock")) state.copies_in[commands].push_back({mapped + offset, count, stride});
+  state.calls->CmdCopyQueryPoolResults(commands, pool, first, count, buffer, offset, stride, flags);
+}
+
+VkResult bind_memory(VkDevice device, VkBuffer buffer, VkDeviceMemory memory, VkDeviceSize offset) {
+  const std::scoped_lock lock(state.mutex);
+  state.memory_of[buffer] = memory;
+  return state.calls->BindBufferMemory(device, buffer, memory, offset);
+}
+
+VkResult map_memory(VkDevice device, VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize size,
+                    VkMemoryMapFlags flags, void** address) {
+  const std::scoped_lock lock(state.mutex);
+  const VkResult result = state.calls->MapMemory(device, memory, offset, size, flags, address);
+  state.address_of[memory] = *address;
+  return result;
+}
+
+VkResult read_clock(VkDevice device, uint32_t count, const VkCalibratedTimestampInfoEXT* infos,
+                    uint64_t* values, uint64_t* deviation) {
+  static const auto next = reinterpret_cast<PFN_vkGetCalibratedTimestampsEXT>(
+      state.find_device_function(device, "vkGetCalibratedTimestampsEXT"));
+  static const bool distorted = has_fault("clock");
+  state.calibrated = true;
+  const VkResult result = next(device, count, infos, values, deviation);
+  for (uint32_t i = 0; i < count; ++i) {
+    if (distorted && infos[i].timeDomain == VK_TIME_DOMAIN_DEVICE_EXT)
+      values[i] = distort(values[i]);
+  }
+  return result;
+}
+
+VkResult create_query_pool(VkDevice device, const VkQueryPoolCreateInfo* info,
+                           const VkAllocationCallbacks* allocator, VkQueryPool* pool) {
+  if (has_fault("no_query_pools")) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+  const std::scoped_lock lock(state.mutex);
+  ++state.query_pools;
+  return state.calls->CreateQueryPool(device, info, allocator, pool);
+}
+
+void get_properties(VkPhysicalDevice physical, VkPhysicalDeviceProperties* properties) {
+  state.instance_calls->GetPhysicalDeviceProperties(physical, properties);
+  if (has_fault("clock")) properties->limits.timestampPeriod = stated_period;
+}
+
+void get_families(VkPhysicalDevice physical, uint32_t* count, VkQueueFamilyProperties* families) {
+  state.instance_calls->GetPhysicalDeviceQueueFamilyProperties(physical, count, families);
+  if (families == nullptr) return;
+  if (has_fault("clock")) families->timestampValidBits = 36;
+  if (has_fault("no_timestamps")) families->timestampValidBits = 0;
+  if (has_fault("transfer_only")) families->queueFlags = VK_QUEUE_TRANSFER_BIT;
+  if (has_fault("two_queues")) families->queueCount = 2;
+}
+
+VkResult list_extensions(VkPhysicalDevice physical, const char* layer, uint32_t* count,
+                         VkExtensionProperties* extensions) {
+  const VkResult result =
+      state.instance_calls->EnumerateDeviceExtensionProperties(physical, layer, count, extensions);
+  if (extensions != nullptr && has_fault("no_calibration")) {
+    const auto is_calibration = [](const VkExtensionProperties& each) {
+      return std::string_view(each.extensionName).ends_with("_calibrated_timestamps");
+    };
+    *count = static_cast<uint32_t>(std::remove_if(extensions, extensions + *count, is_calibration) -
+                                   extensions);
+  }
+  return result;
+}
+
+VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCallbacks* allocator,
+                         VkInstance* instance) {
+  const auto find = state.find_instance_function = take_link(*info).pfnNextGetInstanceProcAddr;
+  const VkResult result = reinterpret_cast<PFN_vkCreateInstance>(find(nullptr, "vkCreateInstance"))(
+      info, allocator, instance);
+  if (result == VK_SUCCESS) state.instance_calls.emplace(state.instance = *instance, find);
+  return result;
+}
+
+VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo* info,
+                       const VkAllocationCallbacks* allocator, VkDevice* device) {
+  const VkLayerDeviceLink& link = take_link(*info);
+  state.find_device_function = link.pfnNextGetDeviceProcAddr;
+  VkDeviceQueueCreateInfo one_queue = *info->pQueueCreateInfos;
+  one_queue.queueCount = 1;
+  VkDeviceCreateInfo changed = *info;
+  changed.pQueueCreateInfos = &one_queue;
+  const VkResult result = reinterpret_cast<PFN_vkCreateDevice>(link.pfnNextGetInstanceProcAddr(
+      state.instance, "vkCreateDevice"))(physical, &changed, allocator, device);
+  if (result == VK_SUCCESS) state.calls.emplace(*device, state.find_device_function);
+  state.wrap_ns = skein::clock::host_now_ns() + 200'000'000;
+  return result;
+}
+
+void destroy_device(VkDevice device, const VkAllocationCallbacks* allocator) {
+  std::printf("%d query pools\n", state.query_pools);
+  if (state.calibrated) std::puts("the clock was read");
+  state.calls->DestroyDevice(device, allocator);
+}
+
+PFN_vkVoidFunction get_device_function(VkDevice device, const char* name);
+PFN_vkVoidFunction get_instance_function(VkInstance instance, const char* name);
+
+PFN_vkVoidFunction find_hook(std::string_view name) {
+  const auto erased = [](auto* function) { return reinterpret_cast<PFN_vkVoidFunction>(function); };
+  static const auto& hooks = *new std::map<std::string_view, PFN_vkVoidFunction>{
+      {"vkGetInstanceProcAddr", erased(get_instance_function)},
+      {"vkGetDeviceProcAddr", erased(get_device_function)},
+      {"vkCreateInstance", erased(create_instance)},
+      {"vkCreateDevice", erased(create_device)},
+      {"vkDestroyDevice", erased(destroy_device)},
+      {"vkGetPhysicalDeviceProperties", erased(get_properties)},
+      {"vkGetPhysicalDeviceQueueFamilyProperties", erased(get_families)},
+      {"vkEnumerateDeviceExtensionProperties", erased(list_extensions)},
+      {"vkGetCalibratedTimestampsEXT", erased(read_clock)},
+      {"vkCreateQueryPool", erased(create_query_pool)},
+      {"vkBindBufferMemory", erased(bind_memory)},
+      {"vkMapMemory", erased(map_memory)},
+      {"vkBeginCommandBuffer", erased(begin)},
+      {"vkCmdCopyQueryPoolResults", erased(copy_results)},
+      {"vkQueueSubmit", erased(submit)},
+      {"vkWaitForFences", erased(wait_for_fences)},
+      {"vkGetFenceStatus", erased(get_fence_status)},
+  };
+  const auto found = hooks.find(name);
+  return found == hooks.end() ? nullptr : found->second;
+}
+
+PFN_vkVoidFunction get_device_function(VkDevice device, const char* name) {
+  const PFN_vkVoidFunction hook = find_hook(name);
+  return hook != nullptr ? hook : state.find_device_function(device, name);
+}
+
+PFN_vkVoidFunction get_instance_function(VkInstance instance, const char* name) {
+  const PFN_vkVoidFunction hook = find_hook(name);
+  return hook != nullptr ? hook : state.find_instance_function(instance, name);
+}
+
+}  // namespace
+
+// The manifest gives the loader this name.
+extern "C" [[gnu::visibility("default")]] VkResult negotiate(VkNegotiateLayerInterface* interface) {
+  interface->pfnGetInstanceProcAddr = get_instance_function;
+  interface->pfnGetDeviceProcAddr = get_device_function;
+  return VK_SUCCESS;
+}

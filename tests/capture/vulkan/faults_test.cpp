@@ -1,0 +1,122 @@
+// What software drivers cannot show by themselves, through the layer in fault_layer.cpp.
+#include <algorithm>
+#include <sstream>
+
+#include "setup.hpp"
+
+namespace skein::test {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::SizeIs;
+
+class Faults : public testing::Test {
+ protected:
+  void SetUp() override { REQUIRE_TOOL(!lavapipe().empty(), "lavapipe"); }
+
+  static Recording record_with(const std::string& faults, const Words& arguments) {
+    return record(on_driver(lavapipe()) + with_faults(faults) + workload(arguments));
+  }
+};
+
+std::vector<Nanos> true_timestamps(const Outcome& outcome) {
+  std::vector<Nanos> times;
+  std::istringstream lines(outcome.out);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("true ")) times.push_back(std::stoll(line.substr(5)));
+  }
+  std::ranges::sort(times);
+  return times;
+}
+
+// Each submission has four timestamps: the inner two are its operation's.
+void expect_within_bound(const Recording& recording, bool calibrated) {
+  EXPECT_EQ(recording.outcome.out.find("the clock was read") != std::string::npos, calibrated);
+  const Trace& trace = recording.trace;
+  const std::vector<Nanos> truth = true_timestamps(recording.outcome);
+  const std::vector<GpuOp> operations = operations_by_start(trace);
+  ASSERT_THAT(operations, SizeIs(100));
+  ASSERT_THAT(truth, SizeIs(400));
+  Nanos worst = 0;
+  for (size_t i = 0; i < operations.size(); ++i) {
+    worst = std::max({worst, std::abs(operations[i].start - truth[4 * i + 1]),
+                      std::abs(operations[i].end() - truth[4 * i + 2])});
+  }
+  const Nanos bound = trace.catalog.devices.begin()->clock_error;
+  EXPECT_LE(worst, bound);
+  EXPECT_THAT(trace.finding_lines(), IsEmpty());
+  expect_sound_timing(trace);
+  testing::Test::RecordProperty("error_ns", std::to_string(worst));
+  testing::Test::RecordProperty("bound_ns", std::to_string(bound));
+}
+
+TEST_F(Faults, AlignsAClockThatIsOffsetScaledAndWraps) {
+  expect_within_bound(record_with("clock", {"resubmit"}), true);
+}
+
+TEST_F(Faults, AlignsThatClockUnderVulkanOnePointZero) {
+  expect_within_bound(record_with("clock", {"resubmit", "1.0"}), true);
+}
+
+TEST_F(Faults, AlignsThatClockWithoutCalibratedTimestamps) {
+  expect_within_bound(record_with("clock no_calibration", {"resubmit"}), false);
+}
+
+TEST_F(Faults, CountsWorkOnQueuesThatCannotBeTimed) {
+  for (const auto& [fault, reason] : {std::pair("no_timestamps", "has no timestamps"),
+                                      std::pair("transfer_only", "without graphics or compute")}) {
+    const auto [outcome, trace] = record_with(fault, {"transfers"});
+    EXPECT_THAT(outcome.out, HasSubstr("0 query pools"));
+    EXPECT_THAT(trace.events.gpu_ops, IsEmpty());
+    EXPECT_EQ(trace.count_of("gpu_untimed"), 15);
+    EXPECT_THAT(trace.finding_lines(), ElementsAre(HasSubstr(reason)));
+  }
+}
+
+TEST_F(Faults, TimesOnlySubmissionsOfABufferThatTwoQueuesMayShare) {
+  const auto [outcome, trace] = record_with("two_queues", {"simultaneous", "two_queues"});
+  EXPECT_THAT(outcome.out, HasSubstr("7 dispatches"));
+  EXPECT_THAT(trace.events.gpu_ops, IsEmpty());
+  EXPECT_EQ(trace.count_of("gpu_untimed"), 7);
+  EXPECT_THAT(trace.finding_lines(), ElementsAre(HasSubstr("only their whole submission")));
+  EXPECT_THAT(trace.events.gpu_ranges, SizeIs(4));
+  for (const GpuRange& range : trace.events.gpu_ranges) {
+    EXPECT_FALSE(range.unfinished);
+    EXPECT_GT(range.duration, 0);
+  }
+}
+
+TEST_F(Faults, LeavesTheProgramRunningWhenItGetsNoQueries) {
+  const auto [outcome, trace] = record_with("no_query_pools", {"resubmit"});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.out, HasSubstr("100 dispatches"));
+  EXPECT_EQ(trace.count_of("gpu_untimed"), 100);
+  EXPECT_GT(trace.count_of("vulkan_layer_failure"), 0);
+}
+
+TEST_F(Faults, PassesOnDeviceLossAndCountsWhatWasInFlight) {
+  const auto [outcome, trace] = record_with("device_lost", {"resubmit"});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.out, HasSubstr("error -4"));
+  EXPECT_THAT(trace.events.gpu_ops, SizeIs(1));
+  EXPECT_EQ(trace.count_of("gpu_untimed"), 1);
+  EXPECT_THAT(trace.finding_lines(), Contains(HasSubstr("the device was lost")));
+  EXPECT_EQ(describe(trace.zones_named("vkWaitForFences").back().arguments),
+            "fences=1 all=true result=-4");
+}
+
+// A pool serves 64 command buffers or submissions, so keeping either half of the buffers would take
+// more than 31.
+TEST_F(Faults, ReusesQueriesOnceTheirCommandBuffersAreGone) {
+  const auto [outcome, trace] = record_with("", {"churn"});
+  EXPECT_THAT(trace.events.gpu_ops, SizeIs(4000));
+  const std::string usage = outcome.out.substr(outcome.out.find('\n') + 1);
+  ASSERT_THAT(usage, HasSubstr("query pools"));
+  EXPECT_LE(std::stoi(usage), 31);
+}
+
+}  // namespace
+}  // namespace skein::test

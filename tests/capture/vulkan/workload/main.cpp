@@ -1,0 +1,37 @@
+// vulkan_workload SCENARIO [1.0 | two_queues]
+//
+// Runs one scenario, and prints how many dispatches the device really ran.
+#include <cstdio>
+#include <map>
+#include <string_view>
+
+#include "scenarios.hpp"
+
+int main(int argc, char** argv) {
+  using namespace workload;
+  const std::map<std::string_view, void (*)(Gpu&)> scenarios{
+      {"kernels", kernels},
+      {"transfers", transfers},
+      {"passes", passes},
+      {"suspended_pass", suspended_pass},
+      {"once", once},
+      {"resubmit", resubmit},
+      {"long_buffer", long_buffer},
+      {"simultaneous", simultaneous},
+      {"secondaries", secondaries},
+      {"signal_later", signal_later},
+      {"extended_batch", extended_batch},
+      {"churn", churn},
+      {"exit_undestroyed", exit_undestroyed},
+      {"hang", hang},
+      {"signal_mask", signal_mask},
+  };
+  if (argc < 2 || !scenarios.contains(argv[1])) return 2;
+  const std::string_view option = argc > 2 ? argv[2] : "";
+
+  Gpu gpu({.api_version = option == "1.0" ? VK_API_VERSION_1_0 : VK_API_VERSION_1_3,
+           .queue_count = option == "two_queues" ? 2U : 1U});
+  scenarios.at(argv[1])(gpu);
+  check(vkQueueWaitIdle(gpu.queue));
+  std::printf("%u dispatches\n", gpu.dispatch_count());
+}

@@ -1,0 +1,210 @@
+// Small programs of our own, on each software driver, with the validation layer below Skein's.
+#include <algorithm>
+#include <chrono>
+#include <csignal>
+#include <thread>
+
+#include "setup.hpp"
+#include "support/scratch.hpp"
+
+namespace skein::test {
+namespace {
+
+using testing::Each;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::MatchesRegex;
+using testing::SizeIs;
+
+std::string spin(int groups) {
+  return "kernel 'spin' groups_x=" + std::to_string(groups) + " groups_y=1 groups_z=1";
+}
+
+size_t unfinished_ranges(const Trace& trace) {
+  return std::ranges::count(trace.events.gpu_ranges, true, &GpuRange::unfinished);
+}
+
+// SwiftShader has no calibrated timestamps, and writes 2 for "available".
+class Workload : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    REQUIRE_TOOL(!driver().empty(), GetParam());
+    REQUIRE_TOOL(has_validation(), "vulkan-validationlayers");
+  }
+
+  static std::string driver() { return GetParam() == "lavapipe" ? lavapipe() : swiftshader(); }
+
+  // Checks what holds for every scenario, and that each dispatch that ran is accounted for.
+  static Trace record_valid(const Words& arguments, uint64_t untimed = 0) {
+    Recording recording = record(on_driver(driver()) + validated() + workload(arguments));
+    const Trace& trace = recording.trace;
+    EXPECT_EQ(recording.outcome.status, 0) << recording.outcome.err;
+    EXPECT_THAT(validation_messages(recording.outcome), IsEmpty()) << recording.outcome.out;
+    EXPECT_THAT(
+        recording.outcome.out,
+        HasSubstr(std::to_string(count_of(trace, GpuOpKind::kernel) + untimed) + " dispatches"));
+    EXPECT_EQ(trace.count_of("gpu_untimed"), untimed);
+    EXPECT_THAT(trace.finding_lines(), SizeIs(untimed == 0 ? 0 : 1));
+    EXPECT_EQ(unfinished_ranges(trace), 0);
+    expect_sound_timing(trace);
+    return std::move(recording.trace);
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(On, Workload, testing::Values("lavapipe", "swiftshader"),
+                         [](const auto& test) { return test.param; });
+
+TEST_P(Workload, NamesKernelsByDebugNameOrElseByCodeAndConstants) {
+  const auto lines = operation_lines(record_valid({"kernels"}));
+  const auto unnamed = MatchesRegex("kernel 'main#[0-9a-f]{8}' groups_x=1 groups_y=1 groups_z=1");
+  ASSERT_THAT(lines, ElementsAre(spin(5), "kernel 'spin' groups_x=2 groups_y=3 groups_z=4",
+                                 "kernel 'spin'", unnamed, unnamed, unnamed));
+  EXPECT_NE(lines[3], lines[4]);
+  EXPECT_EQ(lines[3], lines[5]);
+}
+
+TEST_P(Workload, SizesEveryKindOfTransfer) {
+  const Words expected{
+      "fill 'fill buffer' 4000",
+      "copy 'update buffer' 12",
+      "copy 'copy buffer' 120 regions=2",
+      "copy 'copy buffer' 300 regions=1",
+      "fill 'clear image' 1024 regions=1",
+      "copy 'copy buffer to image' 32 regions=1",
+      "copy 'copy image' 32 regions=1",
+      "copy 'blit image' 32 regions=1",
+      "copy 'resolve image' 32 regions=1",
+      "copy 'copy image to buffer' 32 regions=1",
+      "copy 'copy buffer to image' 64 regions=1",
+      "copy 'copy image' 64 regions=1",
+      "copy 'blit image' 64 regions=1",
+      "copy 'resolve image' 64 regions=1",
+      "copy 'copy image to buffer' 64 regions=1",
+  };
+  EXPECT_EQ(operation_lines(record_valid({"transfers"})), expected);
+}
+
+TEST_P(Workload, TimesPassesWithSecondariesMultiviewAndDynamicRendering) {
+  EXPECT_THAT(
+      operation_lines(record_valid({"passes"})),
+      ElementsAre("pass 'render pass 10x8' width=10 height=8", "pass 'stereo' width=12 height=8",
+                  "pass 'render pass 16x8' width=16 height=8"));
+}
+
+TEST_P(Workload, JoinsAPassThatIsSuspendedAcrossCommandBuffers) {
+  EXPECT_THAT(operation_lines(record_valid({"suspended_pass"})),
+              ElementsAre(spin(1), "pass 'render pass 16x8' width=16 height=8", spin(2)));
+}
+
+TEST_P(Workload, RecordsTheCallsThatMatterAsZones) {
+  const Trace trace = record_valid({"once"});
+  Words calls;
+  for (const ZoneRow& zone : trace.zones) {
+    EXPECT_EQ(zone.where.category, "vulkan");
+    calls.push_back(std::string(zone.where.name) + "(" + describe(zone.arguments) + ")");
+  }
+  EXPECT_THAT(calls, ElementsAre("vkAllocateMemory(bytes=4096 memory_type=0)",
+                                 "vkCreateComputePipelines(pipelines=1)",
+                                 "vkQueueSubmit(batches=1 command_buffers=1)",
+                                 "vkWaitForFences(fences=1 all=true)", "vkQueueWaitIdle()",
+                                 "vkDeviceWaitIdle()"));
+}
+
+TEST_P(Workload, TimesEachRunOfACommandBuffer) {
+  const Trace trace = record_valid({"resubmit"});
+  EXPECT_THAT(trace.events.gpu_ops, SizeIs(100));
+  EXPECT_THAT(trace.events.gpu_ops, Each(testing::Field(&GpuOp::duration, testing::Gt(0))));
+  EXPECT_THAT(trace.events.gpu_ranges, SizeIs(100));
+}
+
+TEST_P(Workload, KeepsTheOrderOfALongCommandBuffer) {
+  const auto lines = operation_lines(record_valid({"long_buffer"}));
+  ASSERT_THAT(lines, SizeIs(2100));
+  for (int i = 0; i < 2100; ++i) ASSERT_EQ(lines[i], spin(i % 7 + 1));
+}
+
+TEST_P(Workload, TimesSimultaneousRunsApart) {
+  const Trace trace = record_valid({"simultaneous"});
+  EXPECT_THAT(trace.events.gpu_ops, SizeIs(7));
+  EXPECT_THAT(trace.events.gpu_ranges, SizeIs(4));
+}
+
+TEST_P(Workload, TimesSecondariesAndCountsARunThatIsOverwritten) {
+  const Trace trace = record_valid({"secondaries"}, 1);
+  EXPECT_THAT(operation_lines(trace), ElementsAre(spin(1), spin(2), spin(3), spin(4), spin(2)));
+  EXPECT_THAT(trace.finding_lines(), ElementsAre(HasSubstr("the same secondary twice")));
+}
+
+TEST_P(Workload, LetsAProgramSubmitFirstAndSignalLater) {
+  EXPECT_THAT(record_valid({"signal_later"}).events.gpu_ops, SizeIs(15));
+}
+
+TEST_P(Workload, LeavesABatchAloneWhoseChainListsItsCommandBuffers) {
+  const Trace trace = record_valid({"extended_batch"}, 1);
+  EXPECT_THAT(operation_lines(trace), ElementsAre(spin(1), spin(3)));
+  EXPECT_THAT(trace.finding_lines(), ElementsAre(HasSubstr("pNext")));
+}
+
+TEST_P(Workload, WorksUnderVulkanOnePointZero) {
+  EXPECT_THAT(operation_lines(record_valid({"once", "1.0"})), ElementsAre(spin(1)));
+}
+
+TEST_P(Workload, ShowsOneDeviceToProcessesOfDifferentVersions) {
+  const Trace trace =
+      record(on_driver(driver()) + Words{"sh", "-c", "$0 once 1.0 && $0 once"} + workload({}))
+          .trace;
+  EXPECT_EQ(trace.catalog.devices.size(), 1);
+  EXPECT_EQ(trace.catalog.queues.size(), 2);
+}
+
+TEST_P(Workload, DeliversFinishedWorkWhenTheDeviceIsNeverDestroyed) {
+  const auto [outcome, trace] = record(on_driver(driver()) + workload({"exit_undestroyed"}));
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(trace.events.gpu_ops, SizeIs(20));
+  EXPECT_EQ(unfinished_ranges(trace), 1);
+  expect_sound_timing(trace);
+}
+
+TEST_P(Workload, StreamsResultsAndLeavesAnUnfinishedRangeWhenKilled) {
+  const Scratch scratch;
+  const std::string path = scratch / "killed.skein";
+  Child recorder(Words{skein_path(), "record", "-o", path, "--"} + on_driver(driver()) +
+                 workload({"hang"}));
+  recorder.await_output("is waiting");
+  while (load_trace(path).events.gpu_ops.empty()) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  kill(std::stoi(recorder.output()), SIGKILL);
+  recorder.wait();
+
+  const Trace trace = load_trace(path);
+  EXPECT_THAT(operation_lines(trace), ElementsAre(spin(1)));
+  const auto submits = trace.zones_named("vkQueueSubmit");
+  ASSERT_THAT(submits, SizeIs(2));
+  ASSERT_THAT(trace.events.gpu_ranges, SizeIs(2));
+  for (const GpuRange& range : trace.events.gpu_ranges) {
+    EXPECT_EQ(range.launch_id, submits[range.unfinished ? 1 : 0].id);
+  }
+}
+
+TEST_P(Workload, BlocksSignalsOnItsOwnThreadAlone) {
+  const Outcome outcome = record(on_driver(driver()) + workload({"signal_mask"})).outcome;
+  EXPECT_THAT(outcome.out, HasSubstr("main 00000000"));
+  // All of the standard signals but SIGKILL and SIGSTOP.
+  EXPECT_THAT(outcome.out, testing::ContainsRegex("layer [7f]ffbfeff"));
+}
+
+// Otherwise it would not see what the layer adds, and its silence would prove nothing.
+TEST_P(Workload, HasTheValidationLayerBelowSkeins) {
+  const std::string log = record(on_driver(driver()) + validated() +
+                                 Words{"VK_LOADER_DEBUG=layer"} + workload({"once"}))
+                              .outcome.err;
+  const size_t stack = log.find("vkCreateDevice layer callstack");
+  const size_t validation = log.find("VK_LAYER_KHRONOS_validation", stack);
+  ASSERT_NE(validation, std::string::npos) << log;
+  EXPECT_LT(log.find("VK_LAYER_SKEIN_capture", stack), validation);
+}
+
+}  // namespace
+}  // namespace skein::test
