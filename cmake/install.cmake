@@ -4,10 +4,8 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS skein EXPORT skein LIBRARY DESTINATION lib)
 install(DIRECTORY include/skein DESTINATION include)
-if(TARGET skein_cli)
-  set_target_properties(skein_cli PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
-  install(TARGETS skein_cli RUNTIME DESTINATION bin)
-endif()
+set_target_properties(skein_cli PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
+install(TARGETS skein_cli RUNTIME DESTINATION bin)
 
 install(EXPORT skein NAMESPACE skein:: FILE skein-targets.cmake DESTINATION lib/cmake/skein)
 write_basic_package_version_file(skein-config-version.cmake COMPATIBILITY SameMajorVersion)
