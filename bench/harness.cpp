@@ -56,14 +56,14 @@ void Session::interleave(const std::vector<std::function<void()>>& steps) const 
 
 void Session::show(std::string_view what, const Series& series, std::string_view unit) {
   if (series.empty()) return;
-  fmt::print("  {:<50}{:9.2f} {:<6}({:.2f} to {:.2f})\n", what, series.median(), unit,
+  fmt::print("  {:<54}{:9.2f} {:<6}({:.2f} to {:.2f})\n", what, series.median(), unit,
              series.lowest(), series.highest());
 }
 
 void Session::judge(std::string_view what, double value, std::string_view unit, double at_most) {
   const bool met = value <= at_most;
   if (!met) ++targets_missed_;
-  fmt::print("  {:<50}{:9.2f} {:<6}target {}: {}\n", what, value, unit, at_most,
+  fmt::print("  {:<54}{:9.2f} {:<6}target {}: {}\n", what, value, unit, at_most,
              met ? "met" : "MISSED");
 }
 

@@ -36,11 +36,7 @@ uintmax_t bytes_in(const fs::path& folder) {
 
 uint64_t zones_reported(const std::string& trace) {
   simdjson::dom::parser parser;
-  const simdjson::dom::element report =
-      parser.parse(run({skein_path(), "report", trace, "--json"}).out);
-  uint64_t count = 0;
-  for (const simdjson::dom::element zone : report["zones"]) count += uint64_t{zone["count"]};
-  return count;
+  return parser.parse(run({skein_path(), "report", trace, "--json"}).out)["totals"]["zones"];
 }
 
 }  // namespace

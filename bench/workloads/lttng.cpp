@@ -6,12 +6,21 @@
 
 namespace {
 
+// Inside a template with 204 instances, these macros keep clang-tidy 14 busy for many minutes.
+[[gnu::always_inline]] inline void begin_zone(uint32_t site) {
+  lttng_ust_tracepoint(skein_bench, begin, site);
+}
+
+[[gnu::always_inline]] inline void end_zone() {
+  lttng_ust_tracepoint(skein_bench, end);
+}
+
 struct Tracer {
   template <size_t site>
   static void zone(const auto& body) {
-    lttng_ust_tracepoint(skein_bench, begin, site);
+    begin_zone(site);
     body();
-    lttng_ust_tracepoint(skein_bench, end);
+    end_zone();
   }
 };
 
