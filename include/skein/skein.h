@@ -8,6 +8,7 @@
 
 #include <skein/abi.h>
 #include <skein/detail.h>
+#include <skein/session.h>
 
 /* The category of the events that follow. Define it before this header, or redefine it after. */
 #ifndef SKEIN_CATEGORY

@@ -1,3 +1,3 @@
 skein_library(base
-  SOURCES arena.cpp error.cpp file.cpp gzip.cpp output.cpp text.cpp
+  SOURCES arena.cpp error.cpp file.cpp gzip.cpp output.cpp spill_sort.cpp text.cpp units.cpp
   USES fmt::fmt ZLIB::ZLIB)

@@ -18,7 +18,8 @@ void Arena::clear() {
 }
 
 void* Arena::allocate(size_t size) {
-  constexpr size_t page_size = size_t{64} << 10;
+  // Small at first: there is an arena for each thread of a recording.
+  const size_t page_size = std::clamp<size_t>(bytes_used_, 256, size_t{64} << 10);
   size = (size + alignment - 1) / alignment * alignment;
   if (pages_.empty() || size > pages_.back().size() - page_used_) {
     pages_.emplace_back(std::max(size, page_size));

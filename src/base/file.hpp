@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace skein {
 
@@ -38,6 +39,8 @@ class File {
 
   // Unlike the destructor, reports a write that failed late, as on a network file system.
   void close();
+  // Leaves the descriptor to the caller.
+  int release() { return std::exchange(descriptor_, -1); }
 
  private:
   int descriptor_ = -1;

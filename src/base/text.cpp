@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <vector>
 
 namespace skein {
 namespace {
@@ -114,6 +115,15 @@ std::string shell_command(std::span<const std::string> words) {
     out += shell_word(word);
   }
   return out;
+}
+
+std::string shell_command(std::string_view packed_words) {
+  std::vector<std::string> words;
+  while (!packed_words.empty()) {
+    words.emplace_back(packed_words.substr(0, packed_words.find('\0')));
+    packed_words.remove_prefix(std::min(words.back().size() + 1, packed_words.size()));
+  }
+  return shell_command(words);
 }
 
 }  // namespace skein

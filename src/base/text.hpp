@@ -23,5 +23,7 @@ std::string printable(std::string_view text);
 // A word, or a command, that a POSIX shell reads back as it was.
 std::string shell_word(std::string_view word);
 std::string shell_command(std::span<const std::string> words);
+// From words that each end in NUL, as /proc/PID/cmdline has them.
+std::string shell_command(std::string_view packed_words);
 
 }  // namespace skein

@@ -14,6 +14,7 @@
 
 #include "live/bell.hpp"
 #include "live/clock.hpp"
+#include "live/gate.hpp"
 #include "live/pool.hpp"
 #include "live/site_table.hpp"
 
@@ -29,10 +30,11 @@ constexpr uint32_t chunk_words = 8192;
 constexpr uint32_t max_chunks = 16384;
 constexpr uint32_t max_threads = 16384;
 
+// The collector sleeps until its next regular write, or until this many more chunks are in use.
+constexpr uint32_t chunks_per_ring = 32;
+
 // A collector whose heartbeat is older than this is not waited for.
 constexpr int64_t heartbeat_timeout_ns = 1'000'000'000;
-
-enum class SessionState : uint32_t { recording, paused, closed };
 
 // ns = this.ns + (ticks - this.ticks) * ns_per_tick
 struct Calibration {
@@ -55,11 +57,13 @@ struct Header {
   // Fixed before the first process joins.
   TickSource tick_source;
   int32_t collector_pid;
+  int32_t root_pid;                   // every process of the session descends from it
+  uint32_t wants_farewell;            // see live/requests.hpp
   uint64_t pid_namespace;             // the collector's, or 0 if unknown
   std::array<char, 2048> categories;  // see live/categories.hpp
 
   // Read by every zone, so nothing that changes often shares its cache line.
-  alignas(128) std::atomic<SessionState> state;
+  alignas(128) Gate gate;
 
   // The collector's.
   alignas(128) std::atomic<int64_t> heartbeat_ns;
@@ -67,10 +71,15 @@ struct Header {
   std::atomic<bool> do_not_wait;      // a thread that finds no chunk drops its events at once
   std::atomic<uint32_t> calibration_index;
   std::array<Calibration, 2> calibrations;
+  std::atomic<uint32_t> last_served;
+  std::atomic<uint32_t> last_snapshot;  // its number
+  std::atomic<bool> snapshot_failed;
   Bell progress;  // rung when chunks were freed or a request was served
 
   // The traced processes'.
-  alignas(128) Bell doorbell;  // wakes the collector
+  alignas(128) Bell doorbell;      // wakes the collector
+  std::atomic<uint32_t> requests;  // see live/requests.hpp
+  std::atomic<uint32_t> last_ticket;
   std::atomic<uint32_t> last_process;
   std::atomic<uint32_t> last_producer;
   std::atomic<uint64_t> dropped_without_slot;
@@ -104,7 +113,7 @@ struct alignas(128) ThreadSlot {
   uint32_t process;  // this; a process has a new number after fork or exec
   int32_t pid;
   int32_t tid;
-  bool shares_pid_namespace;  // with the collector
+  uint32_t shares_pid_namespace;  // with the collector
   uint64_t start_ticks;
   uint64_t end_ticks;                         // once exited
   std::array<std::atomic<uint64_t>, 2> name;  // the kernel's, padded with NUL

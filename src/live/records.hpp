@@ -56,12 +56,14 @@ enum class Payload : uint8_t {
   link,           //   from id, to id
   thread_name,    //   text
   process,        //   parent pid, name, arguments with a NUL after each
-  process_exit,   //   status
+  process_exit,   //   ticks, status
   gpu_op,         // * kind, bytes, work, args
   gpu_submitted,  // * ticks, work, args
   gpu_range,      // * kind, the id that it completes, work, args
   clock_point,    //   device, ticks, host ns, error ns
   finding,        //   kind, count, detail
+  bystander,      //   pid, parent pid, name, arguments: an ancestor that has not joined
+  pause,          //   start ns, end ns
 };
 
 constexpr bool takes_id(Payload type) {

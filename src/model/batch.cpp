@@ -1,8 +1,27 @@
 #include "model/batch.hpp"
 
+#include <algorithm>
+
 #include "base/tuple.hpp"
 
 namespace skein {
+
+Site copy_to(Arena& arena, const Site& site) {
+  return {arena.copy(site.name), arena.copy(site.category), arena.copy(site.function),
+          arena.copy(site.file), site.line};
+}
+
+Value copy_to(Arena& arena, const Value& value) {
+  if (const auto* text = std::get_if<std::string_view>(&value)) return arena.copy(*text);
+  return value;
+}
+
+Args copy_to(Arena& arena, Args args) {
+  const std::span<Arg> kept = arena.make<Arg>(args.size());
+  for (size_t i = 0; i < args.size(); ++i)
+    kept[i] = {arena.copy(args[i].key), copy_to(arena, args[i].value)};
+  return kept;
+}
 
 uint32_t Batch::add_zone_args(Args args) {
   if (args.empty()) return 0;
@@ -10,25 +29,41 @@ uint32_t Batch::add_zone_args(Args args) {
   return static_cast<uint32_t>(zone_args.size());
 }
 
-Site Batch::keep(const Site& site) {
-  return {keep(site.name), keep(site.category), keep(site.function), keep(site.file), site.line};
-}
-
-Value Batch::keep(const Value& value) {
-  if (const auto* text = std::get_if<std::string_view>(&value)) return keep(*text);
-  return value;
-}
-
-Args Batch::keep(Args args) {
-  const std::span<Arg> kept = arena.make<Arg>(args.size());
-  for (size_t i = 0; i < args.size(); ++i) kept[i] = {keep(args[i].key), keep(args[i].value)};
-  return kept;
-}
-
 size_t Batch::row_count() const {
   size_t rows = zones.size();
   for_each(tables(*this), [&](const auto& table) { rows += table.size(); });
   return rows;
+}
+
+bool Batch::is_full() const {
+  constexpr size_t max_zones = 80'000;
+  constexpr size_t max_other_rows = 16'000;
+  constexpr size_t max_text_bytes = size_t{4} << 20;
+  return zones.size() >= max_zones || row_count() - zones.size() + sites.size() >= max_other_rows ||
+         arena.bytes_used() >= max_text_bytes;
+}
+
+TimeRange Batch::time_range() const {
+  TimeRange range;
+  if (!zones.empty()) {
+    for_each_run([&](Key /*thread*/, std::span<const Zone> run) {
+      // Zones are in order of start, and the last outermost one ends last.
+      for (const Zone& zone : run) {
+        range.include(zone.began_earlier ? zone.end() : zone.start);
+        if (!zone.began_earlier) break;
+      }
+      const auto last =
+          std::find_if(run.rbegin(), run.rend(), [](auto& z) { return z.depth == 0; });
+      if (last != run.rend()) range.include(last->end());
+    });
+  }
+  for_each(tables(*this), [&](const auto& table) {
+    for (const auto& row : table) {
+      if constexpr (requires { row.time; }) range.include(row.time);
+      if constexpr (requires { row.duration; }) range.include({row.start, row.end()});
+    }
+  });
+  return range;
 }
 
 void Batch::clear() {

@@ -8,8 +8,14 @@
 #include "base/arena.hpp"
 #include "model/entities.hpp"
 #include "model/events.hpp"
+#include "model/time_range.hpp"
 
 namespace skein {
+
+// With all their texts.
+Site copy_to(Arena& arena, const Site& site);
+Value copy_to(Arena& arena, const Value& value);
+Args copy_to(Arena& arena, Args args);
 
 struct Batch {
   // From a source: each entity that the events refer to. A later statement replaces an earlier one.
@@ -53,15 +59,19 @@ struct Batch {
 
   // Copies that live as long as this batch's content.
   std::string_view keep(std::string_view text) { return arena.copy(text); }
-  Site keep(const Site& site);
-  Value keep(const Value& value);
-  Args keep(Args args);
+  Site keep(const Site& site) { return copy_to(arena, site); }
+  Value keep(const Value& value) { return copy_to(arena, value); }
+  Args keep(Args args) { return copy_to(arena, args); }
 
   // Calls visit(thread, zones) for each run.
   void for_each_run(auto&& visit) const { visit_runs(*this, visit); }
   void for_each_run(auto&& visit) { visit_runs(*this, visit); }
 
   [[nodiscard]] size_t row_count() const;
+  // Whether it has reached the size at which it should be passed on.
+  [[nodiscard]] bool is_full() const;
+  // From the first event that is new in this batch to the last; empty if there is none.
+  [[nodiscard]] TimeRange time_range() const;
 
   // Empties the batch and keeps its memory.
   void clear();

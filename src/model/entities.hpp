@@ -27,11 +27,14 @@ struct TraceInfo {
   Nanos end = 0;
   Nanos unix_offset = 0;  // added to a time, gives nanoseconds since 1970; 0 if unknown
   std::string host;
-  std::string command;  // quoted as for a shell
+  std::string command;    // quoted as for a shell
+  uint64_t id_limit = 0;  // every event's id is below it
   TraceState state = TraceState::open;
+  bool windowed = false;  // it is a part of a longer run, and nothing before `start` belongs to it
 
   static auto fields(auto& e) {
-    return std::tie(e.start, e.end, e.unix_offset, e.host, e.command, e.state);
+    return std::tie(e.start, e.end, e.unix_offset, e.host, e.command, e.id_limit, e.state,
+                    e.windowed);
   }
 };
 
@@ -76,9 +79,9 @@ struct Device {
   Key key = 0;
   std::string name;
   std::string api;
-  Nanos clock_error = 0;  // derived: the largest bound among its clock points
+  Nanos clock_error = 0;  // the timeline raises it to the largest bound of its clock points
 
-  static auto fields(auto& e) { return std::tie(e.key, e.name, e.api); }
+  static auto fields(auto& e) { return std::tie(e.key, e.name, e.api, e.clock_error); }
 };
 
 struct Queue {

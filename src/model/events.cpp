@@ -14,6 +14,14 @@ std::string_view pick(Kind kind, std::initializer_list<std::string_view> names) 
 
 }  // namespace
 
+std::string_view name_of(TraceState state) {
+  return pick(state, {"incomplete", "complete", "recording"});
+}
+
+std::string_view name_of(Ending ending) {
+  return pick(ending, {"none", "unknown", "exited", "signaled", "exec"});
+}
+
 std::string_view name_of(MarkKind kind) {
   return pick(kind, {"mark", "message", "frame"});
 }
@@ -27,7 +35,7 @@ std::string_view name_of(GpuRangeKind kind) {
 }
 
 std::string_view name_of(GapKind kind) {
-  return pick(kind, {"dropped", "gpu_dropped", "stalled", "paused", "missing"});
+  return pick(kind, {"dropped", "gpu_dropped", "stalled", "paused", "missing", "interrupted"});
 }
 
 }  // namespace skein

@@ -42,6 +42,7 @@ struct Zone {
   EventId id = 0;
   Nanos start = 0;
   Nanos duration = 0;
+  Nanos elided = 0;    // spent in children that a cut has removed
   Nanos self = 0;      // derived
   EventId parent = 0;  // derived
   uint32_t site = 0;   // index into Batch::sites
@@ -191,6 +192,7 @@ enum class GapKind : uint8_t {
   stalled,      // the thread waited for the collector; nothing was lost
   paused,       // nothing was to be recorded
   missing,      // the file lacks this stretch
+  interrupted,  // events of signal handlers that interrupted a record; the time is approximate
 };
 
 // A stretch in which the trace does not tell the whole story.
@@ -210,11 +212,14 @@ struct Finding {
   std::string kind;
   uint64_t count = 0;
   std::string detail;
+  bool derived = false;  // follows from the events or the file, so each reading finds it anew
 
   static auto fields(auto& e) { return std::tie(e.kind, e.count, e.detail); }
 };
 
 // The words that reports, exports and SQL use.
+std::string_view name_of(TraceState state);
+std::string_view name_of(Ending ending);
 std::string_view name_of(MarkKind kind);
 std::string_view name_of(GpuOpKind kind);
 std::string_view name_of(GpuRangeKind kind);

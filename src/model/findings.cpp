@@ -1,5 +1,8 @@
 #include "model/findings.hpp"
 
+#include <algorithm>
+#include <array>
+
 namespace skein {
 namespace {
 
@@ -8,11 +11,18 @@ constexpr size_t max_distinct = 200;
 
 }  // namespace
 
-void Findings::add(std::string_view kind, uint64_t count, std::string_view detail) {
+bool is_benign(std::string_view kind) {
+  constexpr std::array<std::string_view, 8> benign = {
+      "aligned_by_wall_clock",  "launch_not_recorded", "paused", "recovered", "snapshot", "stalled",
+      "unfinished_async_zones", "unfinished_zones"};
+  return std::find(benign.begin(), benign.end(), kind) != benign.end();
+}
+
+void Findings::add(std::string_view kind, uint64_t count, std::string_view detail, bool derived) {
   if (count == 0) return;
   Finding* same_kind = nullptr;
   for (Finding& known : all_) {
-    if (known.kind != kind) continue;
+    if (known.kind != kind || known.derived != derived) continue;
     if (known.detail == detail) {
       known.count += count;
       return;
@@ -22,7 +32,7 @@ void Findings::add(std::string_view kind, uint64_t count, std::string_view detai
   if (same_kind != nullptr && all_.size() >= max_distinct) {
     same_kind->count += count;
   } else {
-    all_.push_back({std::string(kind), count, std::string(detail)});
+    all_.push_back({std::string(kind), count, std::string(detail), derived});
   }
 }
 

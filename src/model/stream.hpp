@@ -9,7 +9,8 @@
 
 namespace skein {
 
-// A trace as its format holds it. It can be read any number of times, with the same result.
+// A trace as its format holds it. It can be read any number of times, with the same result. The
+// last TraceInfo that it states covers all its events.
 class Source {
  public:
   enum class Detail {

@@ -1,5 +1,5 @@
-add_library(skein SHARED api.cpp lane.cpp payload.cpp process.cpp session.cpp source.cpp
-                         startup.cpp)
+add_library(skein SHARED api.cpp environment.cpp family.cpp lane.cpp lifecycle.cpp payload.cpp
+                         process.cpp session.cpp source.cpp spawn.cpp)
 add_library(skein::skein ALIAS skein)
 target_include_directories(skein PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                         $<INSTALL_INTERFACE:include>)

@@ -1,6 +1,5 @@
 #include "recorder/lane.hpp"
 
-#include <fcntl.h>
 #include <pthread.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -9,6 +8,7 @@
 #include <cstring>
 #include <utility>
 
+#include "recorder/family.hpp"
 #include "recorder/guards.hpp"
 #include "recorder/payload.hpp"
 
@@ -35,7 +35,7 @@ void put(std::atomic<T>& cell, T value) {
 Lane::Entry::Entry(Purpose purpose) : lane_(calling_threads_lane()) {
   if (lane_.busy_.load(std::memory_order_relaxed) != nullptr) {
     if (!lane_.was_abandoned(__builtin_dwarf_cfa())) {
-      if (lane_.slot_ != nullptr && lane_.epoch_ == current_epoch() && !lane_.is_paused()) {
+      if (lane_.slot_ != nullptr && lane_.epoch_ == current_epoch() && lane_.gate_->is_open()) {
         ++(purpose == Purpose::detail ? lane_.slot_->lost_details : lane_.slot_->interrupted);
       }
       return;
@@ -71,14 +71,13 @@ bool Lane::prepare(Purpose purpose) {
   if (epoch_ != current_epoch()) join();
   if (session_ == nullptr) return false;
 
-  const live::SessionState state = *session_state_;
-  if (state == live::SessionState::closed) {
+  if (gate_->is_closed()) {
     const Uninterrupted uninterrupted;
     close_session(session_);
     leave();
     return false;
   }
-  if (state == live::SessionState::paused && purpose == Purpose::event) return false;
+  if (!gate_->is_open() && purpose == Purpose::event) return false;
   if (slot_ == nullptr && purpose != Purpose::detail) ++session_->header().dropped_without_slot;
   return slot_ != nullptr;
 }
@@ -89,11 +88,11 @@ void Lane::join() {
     const Uninterrupted uninterrupted;
     leave();
     membership = join_session();
-    epoch_ = membership.epoch;
+    epoch_ = membership.epoch == 0 ? no_epoch : membership.epoch;
     birth_epoch_ = fork_page.load()->birth_epoch;
     session_ = membership.session;
     if (session_ == nullptr) return;
-    session_state_ = &session_->header().state;
+    gate_ = &session_->header().gate;
     site_stamp_ = session_->site_stamp();
     inherited_producers_ = membership.inherited_producers;
 
@@ -108,7 +107,7 @@ void Lane::join() {
     pthread_setspecific(exit_hook, this);
     if (!take_slot(membership)) return;
   }
-  if (membership.first_to_join) describe_process(membership);
+  if (membership.first_to_join) describe_family(*this, membership);
   if (name_[0] != '\0') describe_thread(name_.data());
 }
 
@@ -138,7 +137,7 @@ bool Lane::take_slot(const Membership& membership) {
   slot_->process = membership.process;
   slot_->pid = membership.pid;
   slot_->tid = gettid();
-  slot_->shares_pid_namespace = membership.shares_pid_namespace;
+  slot_->shares_pid_namespace = membership.shares_pid_namespace ? 1 : 0;
   slot_->start_ticks = session_->ticks();
   note_kernel_name();
   put(slot_->state, live::SlotState::running);
@@ -151,23 +150,6 @@ void Lane::note_kernel_name() const {
   prctl(PR_GET_NAME, name.data());
   put(slot_->name[0], name[0]);
   put(slot_->name[1], name[1]);
-}
-
-void Lane::describe_process(const Membership& membership) {
-  std::array<char, 4096> arguments{};
-  ssize_t size = 0;
-  {
-    const Uninterrupted uninterrupted;
-    if (const int file = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC); file >= 0) {
-      size = std::max<ssize_t>(read(file, arguments.data(), arguments.size()), 0);
-      close(file);
-    }
-  }
-  Payload(*this, live::Payload::process)
-      .number(membership.parent_pid)
-      .text(program_invocation_short_name)
-      .text({arguments.data(), static_cast<size_t>(size)})
-      .commit_detail();
 }
 
 void Lane::describe_thread(std::string_view name) {
@@ -187,7 +169,10 @@ void Lane::note_exit(int status) {
   // A vfork child has its parent's lane.
   if (slot_->pid != getpid()) return;
   note_kernel_name();
-  Payload(*this, live::Payload::process_exit).number(status & 0xff).commit_detail();
+  Payload(*this, live::Payload::process_exit)
+      .number(session_->ticks())
+      .number(status & 0xff)
+      .commit_detail();
 }
 
 skein_id Lane::begin(uint32_t site_number) {

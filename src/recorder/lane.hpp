@@ -28,7 +28,7 @@ class Lane {
   enum class Purpose {
     event,   // something new: not while the session is paused
     detail,  // completes an earlier event, or describes the thread
-    gpu,     // a source's late report, which the collector keeps or not by its times
+    gpu,     // a source's late report, which may be of work from before a pause
   };
 
   // Holds the calling thread's lane for one record. False if there is nothing to record into.
@@ -71,6 +71,7 @@ class Lane {
 
   // Works with or without a session.
   static void name_this_thread(std::string_view name);
+  void note_kernel_name() const;
   // As the process exits. Later events are still recorded.
   void note_exit(int status);
 
@@ -82,22 +83,21 @@ class Lane {
   void mark_busy(const void* frame);
   void mark_idle();
   [[nodiscard]] bool was_abandoned(const void* frame) const;
-  [[nodiscard]] bool is_paused() const;
+
   bool put_word(live::Form form, uint64_t operand, uint64_t ticks);
 
   bool prepare(Purpose purpose);
   void join();
   void leave();
   bool take_slot(const Membership& membership);
-  void note_kernel_name() const;
-  void describe_process(const Membership& membership);
+
   void describe_thread(std::string_view name);
 
   // The frame that is writing a record, or null. A signal handler that finds one keeps out.
   std::atomic<const void*> busy_ = nullptr;
   // The epoch for which try_begin() and try_end() may use the members below.
   uint64_t fast_epoch_ = no_epoch;
-  const std::atomic<live::SessionState>* session_state_ = nullptr;
+  const live::Gate* gate_ = nullptr;
   live::ChunkHeader* chunk_ = nullptr;
   uint64_t* words_ = nullptr;
   uint64_t base_ticks_ = 0;
@@ -129,10 +129,6 @@ inline void Lane::mark_idle() {
   busy_.store(nullptr, std::memory_order_relaxed);
 }
 
-inline bool Lane::is_paused() const {
-  return session_state_->load(std::memory_order_relaxed) != live::SessionState::recording;
-}
-
 inline bool Lane::put_word(live::Form form, uint64_t operand, uint64_t ticks) {
   live::ChunkHeader& chunk = *chunk_;
   const uint32_t used = chunk.used.load(std::memory_order_relaxed);
@@ -150,8 +146,8 @@ inline bool Lane::put_word(live::Form form, uint64_t operand, uint64_t ticks) {
   mark_busy(__builtin_dwarf_cfa());
   const uint64_t number = __atomic_load_n(&site.state, __ATOMIC_ACQUIRE) - site_stamp_;
   skein_id id = 0;
-  if (fast_epoch_ == current_epoch() && number - 1 < live::SiteTable::capacity && !is_paused() &&
-      put_word(live::Form::begin, number, live::cycle_counter())) [[likely]] {
+  if (fast_epoch_ == current_epoch() && number - 1 < live::SiteTable::capacity &&
+      gate_->is_open() && put_word(live::Form::begin, number, live::cycle_counter())) [[likely]] {
     id = next_id_++;
   }
   mark_idle();

@@ -84,6 +84,13 @@ Membership join_session() {
   return membership;
 }
 
+Session* retain_open_session() {
+  if (fork_page == &no_page) return nullptr;
+  const Lock lock;
+  if (current.session != nullptr) current.session->retain();
+  return current.session;
+}
+
 bool open_session(Session* session) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, map_fork_page);

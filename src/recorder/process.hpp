@@ -36,6 +36,8 @@ struct Membership {
 
 // These take a lock, so call them only while Uninterrupted.
 Membership join_session();
+// Null if there is none.
+Session* retain_open_session();
 // Takes over the caller's reference. False, and nothing changes, if another session is open.
 bool open_session(Session* session);
 // Does nothing unless that session is the open one.

@@ -12,6 +12,7 @@
 
 #include "live/categories.hpp"
 #include "live/records.hpp"
+#include "live/requests.hpp"
 #include "recorder/guards.hpp"
 
 namespace skein::recorder {
@@ -51,7 +52,7 @@ bool can_join(live::Header& header, uint64_t session_id) {
     ++greeting.other_versions;
     return false;
   }
-  return header.state != live::SessionState::closed;
+  return !header.gate.is_closed();
 }
 
 std::string_view or_empty(const char* string) {
@@ -60,7 +61,7 @@ std::string_view or_empty(const char* string) {
 
 }  // namespace
 
-Session* Session::open(const char* address) {
+Session* Session::open(const char* address, bool is_own) {
   char* colon = nullptr;
   const uint64_t session_id = std::strtoull(address, &colon, 16);
   if (*colon != ':') return nullptr;
@@ -77,11 +78,12 @@ Session* Session::open(const char* address) {
     munmap(buffers, live::mapping_size);
     return nullptr;
   }
-  return new (memory) Session(buffers);
+  return new (memory) Session(buffers, is_own);
 }
 
-Session::Session(live::Buffers* buffers)
+Session::Session(live::Buffers* buffers, bool is_own)
     : buffers_(buffers),
+      is_own_(is_own),
       tick_source_(buffers->header.tick_source),
       site_stamp_(uint64_t{++last_serial} << 32),
       first_producer_(highest_producer + 1) {
@@ -125,8 +127,10 @@ std::optional<Session::Taken> Session::take_chunk() {
     const uint32_t count = std::min(shared.chunk_count.load(), live::max_chunks);
     if (const std::optional<uint32_t> index = buffers_->chunk_pool.take(count)) {
       prefault(*index);
-      // Half are in use: the collector must not sleep on.
-      if (*index == count / 2) shared.doorbell.ring();
+      // The pool fills from the bottom, so the index tells how much is waiting to be collected.
+      if (*index % live::chunks_per_ring == live::chunks_per_ring - 1 || *index > count / 4 * 3) {
+        shared.doorbell.ring();
+      }
       return Taken{*index, waiting_since == 0 ? 0 : ticks() - waiting_since};
     }
     if (!worth_waiting()) return std::nullopt;
@@ -138,8 +142,7 @@ std::optional<Session::Taken> Session::take_chunk() {
 
 bool Session::worth_waiting() const {
   const live::Header& shared = header();
-  return !shared.do_not_wait && shared.state != live::SessionState::closed &&
-         std::abs(live::monotonic_ns() - shared.heartbeat_ns) < live::heartbeat_timeout_ns;
+  return !shared.do_not_wait && !shared.gate.is_closed() && live::collector_is_at_work(shared);
 }
 
 // One call in place of a fault in the middle of some zone for each page. A kernel before 5.14

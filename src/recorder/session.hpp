@@ -20,11 +20,13 @@ class Session {
   static constexpr uint32_t site_filtered_out = UINT32_MAX;
 
   // `address` is as in live::session_variable. Null if the session is over or out of reach.
-  static Session* open(const char* address);
+  static Session* open(const char* address, bool is_own);
 
   void retain() { references_.fetch_add(1, std::memory_order_relaxed); }
   void release();
 
+  // Whether skein_start() opened it.
+  [[nodiscard]] bool is_own() const { return is_own_; }
   [[nodiscard]] live::Buffers& buffers() const { return *buffers_; }
   [[nodiscard]] live::Header& header() const { return buffers_->header; }
   [[nodiscard]] uint64_t ticks() const { return live::read_ticks(tick_source_); }
@@ -49,12 +51,13 @@ class Session {
   void forget_prefaulted();
 
  private:
-  explicit Session(live::Buffers* buffers);
+  Session(live::Buffers* buffers, bool is_own);
 
   [[nodiscard]] bool worth_waiting() const;
   void prefault(uint32_t chunk);
 
   live::Buffers* buffers_;
+  bool is_own_;
   live::TickSource tick_source_;
   uint64_t site_stamp_;
   uint32_t first_producer_;

@@ -23,11 +23,17 @@ Payload& put_work(const Lane& lane, Payload& payload, const source::Work& work) 
       .args(work.args);
 }
 
+// Work is kept if it was launched, or had started, while the session was recording.
+bool falls_in_pause(const Lane& lane, const source::Work& work) {
+  const std::optional<int64_t> paused_since = lane.session().header().gate.paused_since();
+  return work.launch == 0 && paused_since && work.start_ns >= *paused_since;
+}
+
 }  // namespace
 
 void skein_source_gpu_op(const source::Work* work, live::GpuOpKind kind, uint64_t bytes) {
   const Lane::Entry lane(Lane::Purpose::gpu);
-  if (!lane) return;
+  if (!lane || falls_in_pause(*lane, *work)) return;
   Payload payload(*lane, live::Payload::gpu_op);
   payload.number(static_cast<uint64_t>(kind)).number(bytes);
   if (!put_work(*lane, payload, *work).commit()) {
@@ -46,7 +52,7 @@ skein_id skein_source_gpu_submitted(const source::Work* work) {
 
 void skein_source_gpu_range(const source::Work* work, live::GpuRangeKind kind, skein_id submitted) {
   const Lane::Entry lane(Lane::Purpose::gpu);
-  if (!lane) return;
+  if (!lane || (submitted == 0 && falls_in_pause(*lane, *work))) return;
   Payload payload(*lane, live::Payload::gpu_range);
   payload.number(static_cast<uint64_t>(kind))
       .number(lane->session().predates(submitted) ? 0 : submitted);

@@ -7,6 +7,7 @@
 
 #include "model/stream.hpp"
 #include "support/process.hpp"
+#include "timeline/timeline.hpp"
 
 namespace skein::test {
 
@@ -29,7 +30,9 @@ struct Trace {
   [[nodiscard]] std::vector<std::string> finding_lines() const;
 };
 
-Trace load_trace(const std::string& path);
+Trace load_trace(const std::string& path, const timeline::Selection& selection = {});
+Trace load_trace(std::span<const std::unique_ptr<Source>> sources,
+                 const timeline::Selection& selection = {});
 
 struct Recording {
   Outcome outcome;

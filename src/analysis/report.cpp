@@ -1,0 +1,158 @@
+#include "analysis/report.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace skein::analysis {
+namespace {
+
+double to_double(const Value& value) {
+  return std::visit(
+      []<class T>(T content) {
+        if constexpr (std::is_arithmetic_v<T>) return static_cast<double>(content);
+        return std::nan("");
+      },
+      value);
+}
+
+}  // namespace
+
+void ReportBuilder::begin(const Catalog& catalog) {
+  catalog_ = &catalog;
+  report_.info = catalog.info;
+  report_.processes.assign(catalog.processes.begin(), catalog.processes.end());
+  std::stable_sort(report_.processes.begin(), report_.processes.end(),
+                   [](const Process& a, const Process& b) { return a.start < b.start; });
+  for (const Thread& thread : catalog.threads) {
+    report_.threads.push_back({thread, catalog.processes.at(thread.process).pid});
+  }
+}
+
+void ReportBuilder::write(const Batch& batch) {
+  add_zones(batch);
+  for (const Mark& mark : batch.marks) add(mark);
+  for (const CounterSample& sample : batch.counters) add(sample);
+  for (const Gap& gap : batch.gaps) add(gap);
+  for (const AsyncZone& zone : batch.async_zones) add(zone);
+  for (const GpuOp& op : batch.gpu_ops) add(op);
+  report_.totals.links += batch.links.size();
+}
+
+void ReportBuilder::finish(Findings& findings) {
+  bool has_overflowed =
+      zones_.has_overflowed() || async_zones_.has_overflowed() || counters_.has_overflowed();
+  zones_.append_rows(report_.zones);
+  async_zones_.append_rows(report_.async_zones);
+  for (auto& [kind, totals] : gpu_ops_) {
+    totals.append_rows(report_.gpu_ops, kind);
+    has_overflowed |= totals.has_overflowed();
+  }
+  sort_rows(report_.zones);
+  sort_rows(report_.async_zones);
+  sort_rows(report_.gpu_ops);
+  for (auto& [name, row] : counters_) report_.counters.emplace_back(row).name = name;
+  std::sort(report_.counters.begin(), report_.counters.end(),
+            [](const CounterRow& a, const CounterRow& b) { return a.name < b.name; });
+  report_.devices = devices_.rows(*catalog_);
+
+  findings.derive("too_many_names", has_overflowed ? 1 : 0,
+                  "Past 50,000 names, or 16 MiB of them, the rest share the row (other names); put "
+                  "what varies in an argument, not in the name.");
+  report_.findings = findings.all();
+}
+
+ThreadRow& ReportBuilder::thread_row(Key thread) {
+  return report_.threads[catalog_->threads.index_of(thread)];
+}
+
+void ReportBuilder::add_zones(const Batch& batch) {
+  std::vector<TimeTotals::Group*> groups(batch.sites.size());
+  batch.for_each_run([&](Key thread, std::span<const Zone> zones) {
+    uint64_t count = 0;
+    for (const Zone& zone : zones) {
+      if (zone.continues) continue;
+      TimeTotals::Group*& group = groups[zone.site];
+      if (group == nullptr) group = &zones_.group(batch.sites[zone.site].name);
+      zones_.add(*group, zone.duration, zone.self, zone.unfinished);
+      ++count;
+    }
+    ThreadRow& row = thread_row(thread);
+    row.recorded += count;
+    report_.totals.zones += count;
+    note_unfinished(batch, row, zones);
+  });
+}
+
+// What a thread was in at its end: its last outermost zone, if unfinished, and so on inwards.
+void ReportBuilder::note_unfinished(const Batch& batch, ThreadRow& row,
+                                    std::span<const Zone> zones) {
+  constexpr size_t max_depth = 64;
+  constexpr size_t max_name_size = 256;
+  row.was_in.clear();
+  const auto outermost =
+      std::find_if(zones.rbegin(), zones.rend(), [](const Zone& zone) { return zone.depth == 0; });
+  if (outermost == zones.rend() || !outermost->unfinished) return;
+  for (const Zone& zone : zones.last(outermost - zones.rbegin() + 1)) {
+    if (zone.depth > row.was_in.size() || zone.depth >= max_depth) continue;
+    row.was_in.resize(zone.depth);
+    if (zone.unfinished)
+      row.was_in.emplace_back(batch.sites[zone.site].name.substr(0, max_name_size));
+  }
+}
+
+void ReportBuilder::add(const Mark& mark) {
+  ++thread_row(mark.thread).recorded;
+  Report::Totals& totals = report_.totals;
+  if (mark.kind == MarkKind::frame) {
+    ++totals.frames;
+  } else {
+    ++(mark.kind == MarkKind::message ? totals.messages : totals.marks);
+  }
+}
+
+void ReportBuilder::add(const CounterSample& sample) {
+  ++thread_row(sample.thread).recorded;
+  ++report_.totals.counter_samples;
+  CounterRow& row = counters_[sample.name];
+  const double value = to_double(sample.value);
+  const bool is_first = row.samples++ == 0;
+  row.min = is_first ? value : std::fmin(row.min, value);
+  row.max = is_first ? value : std::fmax(row.max, value);
+  if (is_first || sample.time >= row.last_time) {
+    row.last = value;
+    row.last_time = sample.time;
+  }
+}
+
+void ReportBuilder::add(const AsyncZone& zone) {
+  ++thread_row(zone.thread).recorded;
+  ++report_.totals.async_zones;
+  async_zones_.add(async_zones_.group(zone.site.name), zone.duration, 0, zone.unfinished);
+}
+
+void ReportBuilder::add(const GpuOp& op) {
+  ++report_.totals.gpu_ops;
+  TimeTotals& totals = gpu_ops_[name_of(op.kind)];
+  TimeTotals::Group& group = totals.group(op.name);
+  totals.add(group, op.duration, 0, false);
+  group.bytes += op.bytes;
+  devices_.add(catalog_->queues.at(op.queue).device, op);
+}
+
+void ReportBuilder::add(const Gap& gap) {
+  constexpr size_t max_listed = 1000;
+  if (gap.kind == GapKind::stalled) return;  // nothing is missing, and a finding has the sum
+  ++report_.totals.gaps;
+  report_.totals.dropped += gap.events;
+  devices_.add(gap);
+  GapRow listed = {gap};
+  if (gap.thread != 0) {
+    ThreadRow& row = thread_row(gap.thread);
+    if (gap.kind != GapKind::gpu_dropped) row.dropped += gap.events;
+    listed.pid = row.pid;
+    listed.tid = row.thread.tid;
+  }
+  if (report_.gaps.size() < max_listed) report_.gaps.push_back(listed);
+}
+
+}  // namespace skein::analysis

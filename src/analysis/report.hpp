@@ -1,0 +1,91 @@
+// The figures of `skein report`, gathered in one pass over a timeline.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "analysis/device_use.hpp"
+#include "analysis/time_totals.hpp"
+#include "model/stream.hpp"
+
+namespace skein::analysis {
+
+struct ThreadRow {
+  Thread thread;
+  int64_t pid = 0;
+  uint64_t recorded = 0;  // zones, async zones, marks and counter samples
+  uint64_t dropped = 0;
+  std::vector<std::string> was_in;  // the zones open at its end, outermost first
+};
+
+struct CounterRow {
+  std::string name;
+  uint64_t samples = 0;
+  double min = 0;
+  double max = 0;
+  double last = 0;
+  Nanos last_time = 0;
+};
+
+struct GapRow {
+  Gap gap;
+  int64_t pid = 0;  // both 0 if it concerns every thread
+  int64_t tid = 0;
+};
+
+struct Report {
+  struct Totals {
+    uint64_t zones = 0;
+    uint64_t async_zones = 0;
+    uint64_t marks = 0;
+    uint64_t messages = 0;
+    uint64_t frames = 0;
+    uint64_t counter_samples = 0;
+    uint64_t links = 0;
+    uint64_t gpu_ops = 0;
+    uint64_t gaps = 0;
+    uint64_t dropped = 0;
+  };
+
+  TraceInfo info;
+  Totals totals;
+  std::vector<Process> processes;
+  std::vector<ThreadRow> threads;
+  std::vector<TimeRow> zones;
+  std::vector<TimeRow> async_zones;
+  std::vector<TimeRow> gpu_ops;
+  std::vector<DeviceRow> devices;
+  std::vector<CounterRow> counters;
+  std::vector<GapRow> gaps;  // the first thousand
+  std::vector<Finding> findings;
+};
+
+class ReportBuilder final : public Sink {
+ public:
+  void begin(const Catalog& catalog) override;
+  void write(const Batch& batch) override;
+  void finish(Findings& findings) override;
+
+  [[nodiscard]] const Report& report() const { return report_; }
+
+ private:
+  ThreadRow& thread_row(Key thread);
+  void add_zones(const Batch& batch);
+  void note_unfinished(const Batch& batch, ThreadRow& row, std::span<const Zone> zones);
+  void add(const Mark& mark);
+  void add(const CounterSample& sample);
+  void add(const AsyncZone& zone);
+  void add(const GpuOp& op);
+  void add(const Gap& gap);
+
+  const Catalog* catalog_ = nullptr;
+  Report report_;
+  TimeTotals zones_;
+  TimeTotals async_zones_;
+  std::map<std::string_view, TimeTotals> gpu_ops_;  // by kind
+  ByName<CounterRow> counters_;
+  DeviceUse devices_;
+};
+
+}  // namespace skein::analysis

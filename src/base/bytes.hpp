@@ -1,0 +1,86 @@
+// Varints and sized texts in strings of bytes.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace skein {
+
+static_assert(std::endian::native == std::endian::little);
+
+// Bytes that do not follow their format. Whoever knows which file and place they came from turns
+// this into a finding or an Error.
+class Malformed : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Seven bits a byte, lowest first; the top bit says that more follow.
+inline void append_varint(std::string& out, uint64_t value) {
+  for (; value >= 0x80; value >>= 7) out += static_cast<char>(value | 0x80);
+  out += static_cast<char>(value);
+}
+
+inline void append_sized(std::string& out, std::string_view bytes) {
+  append_varint(out, bytes.size());
+  out += bytes;
+}
+
+template <class T>
+std::string_view bytes_of(const T& plain) {
+  static_assert(std::is_trivially_copyable_v<T>);
+  return {reinterpret_cast<const char*>(&plain), sizeof plain};
+}
+
+// Maps differences near zero, of either sign, to small numbers.
+constexpr uint64_t zigzag(uint64_t difference) {
+  return difference << 1 ^ (0 - (difference >> 63));
+}
+constexpr uint64_t unzigzag(uint64_t code) {
+  return code >> 1 ^ (0 - (code & 1));
+}
+
+// Throws Malformed in place of reading past the end.
+class ByteReader {
+ public:
+  explicit ByteReader(std::string_view bytes = {}) : rest_(bytes) {}
+
+  [[nodiscard]] size_t bytes_left() const { return rest_.size(); }
+  [[nodiscard]] bool at_end() const { return rest_.empty(); }
+
+  std::string_view take(uint64_t size) {
+    if (size > rest_.size()) [[unlikely]]
+      throw Malformed("it ends too early");
+    const std::string_view taken(rest_.data(), size);
+    rest_.remove_prefix(size);
+    return taken;
+  }
+
+  template <class T>
+  T plain() {
+    T value;
+    std::memcpy(&value, take(sizeof value).data(), sizeof value);
+    return value;
+  }
+
+  uint64_t varint() {
+    uint64_t value = 0;
+    for (int shift = 0; shift < 64; shift += 7) {
+      const uint64_t byte = plain<uint8_t>();
+      value |= (byte & 0x7f) << shift;
+      if (byte < 0x80) return value;
+    }
+    throw Malformed("a number is too long");
+  }
+
+  std::string_view sized() { return take(varint()); }
+
+ private:
+  std::string_view rest_;
+};
+
+}  // namespace skein

@@ -1,0 +1,120 @@
+#include "base/spill_sort.hpp"
+
+#include <algorithm>
+#include <queue>
+#include <utility>
+
+#include "base/bytes.hpp"
+
+namespace skein {
+namespace {
+
+// In the file a record is its key, its size and its bytes.
+constexpr size_t record_header_size = sizeof(int64_t) + sizeof(uint32_t);
+
+class RunReader {
+ public:
+  RunReader(const File& file, uint64_t start, uint64_t end, size_t read_size)
+      : file_(&file), next_(start), end_(end), read_size_(read_size) {}
+
+  bool advance() {
+    if (next_ == end_ && consumed_ == buffer_.size()) return false;
+    ByteReader header(take(record_header_size));
+    key_ = header.plain<int64_t>();
+    record_ = take(header.plain<uint32_t>());
+    return true;
+  }
+
+  [[nodiscard]] int64_t key() const { return key_; }
+  [[nodiscard]] std::string_view record() const { return record_; }
+
+ private:
+  std::string_view take(size_t size) {
+    if (buffer_.size() - consumed_ < size) {
+      buffer_.erase(0, std::exchange(consumed_, 0));
+      const size_t kept = buffer_.size();
+      buffer_.resize(kept + std::min<uint64_t>(std::max(size, read_size_) - kept, end_ - next_));
+      next_ += file_->read_at(next_, std::span(buffer_).subspan(kept));
+    }
+    consumed_ += size;
+    return std::string_view(buffer_).substr(consumed_ - size, size);
+  }
+
+  const File* file_;
+  uint64_t next_;
+  uint64_t end_;
+  size_t read_size_;
+  std::string buffer_;
+  size_t consumed_ = 0;
+  int64_t key_ = 0;
+  std::string_view record_;
+};
+
+}  // namespace
+
+void SpillSort::add(int64_t key, std::string_view record) {
+  if (entries_.size() * sizeof(Entry) + records_.size() + record.size() >= budget_) spill();
+  entries_.push_back(
+      {key, static_cast<uint32_t>(records_.size()), static_cast<uint32_t>(record.size())});
+  records_ += record;
+  ++count_;
+}
+
+void SpillSort::drain(const Receiver& receive) {
+  SpillSort all = std::exchange(*this, SpillSort(budget_));
+  if (all.run_ends_.empty()) return all.drain_memory(receive);
+  all.spill();
+  all.entries_.shrink_to_fit();
+  all.records_.shrink_to_fit();
+  all.merge_runs(receive);
+}
+
+void SpillSort::drain_memory(const Receiver& receive) {
+  const auto by_key = [](const Entry& a, const Entry& b) { return a.key < b.key; };
+  if (!std::is_sorted(entries_.begin(), entries_.end(), by_key)) {
+    std::stable_sort(entries_.begin(), entries_.end(), by_key);
+  }
+  for (const Entry& entry : entries_) {
+    receive(entry.key, std::string_view(records_).substr(entry.offset, entry.size));
+  }
+  entries_.clear();
+  records_.clear();
+}
+
+void SpillSort::spill() {
+  constexpr size_t write_size = size_t{256} << 10;
+  if (!file_.is_open()) file_ = File::temporary();
+  std::string pending;
+  drain_memory([&](int64_t key, std::string_view record) {
+    pending += bytes_of(key);
+    pending += bytes_of(static_cast<uint32_t>(record.size()));
+    pending += record;
+    if (pending.size() < write_size) return;
+    file_.write(pending);
+    pending.clear();
+  });
+  file_.write(pending);
+  run_ends_.push_back(file_.size());
+}
+
+void SpillSort::merge_runs(const Receiver& receive) const {
+  const size_t read_size = std::max<size_t>(budget_ / run_ends_.size(), 1024);
+  std::vector<RunReader> runs;
+  for (size_t i = 0; i < run_ends_.size(); ++i) {
+    runs.emplace_back(file_, i == 0 ? 0 : run_ends_[i - 1], run_ends_[i], read_size);
+  }
+
+  using Head = std::pair<int64_t, size_t>;  // the earlier run wins a tie
+  std::priority_queue<Head, std::vector<Head>, std::greater<>> heads;
+  for (size_t i = 0; i < runs.size(); ++i) {
+    if (runs[i].advance()) heads.emplace(runs[i].key(), i);
+  }
+  while (!heads.empty()) {
+    const size_t i = heads.top().second;
+    heads.pop();
+    receive(runs[i].key(), runs[i].record());
+    if (runs[i].advance()) heads.emplace(runs[i].key(), i);
+  }
+}
+
+}  // namespace skein

@@ -1,0 +1,273 @@
+// The only file that includes CLI11, which is slow to compile.
+#include "cli/arguments.hpp"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "io/formats.hpp"
+#include "live/layout.hpp"
+
+namespace skein::cli {
+namespace {
+
+Nanos duration_of(const std::string& option, const std::string& text) {
+  if (const std::optional<Nanos> duration = parse_duration(text)) return *duration;
+  throw Error(in_quotes(text) + " is not a duration", "give " + option + " one like 250ms or 1.5s");
+}
+
+Nanos positive_duration_of(const std::string& option, const std::string& text) {
+  if (const Nanos duration = duration_of(option, text); duration > 0) return duration;
+  throw Error(option + " cannot be zero", "give a duration like 250ms or 1.5s");
+}
+
+collector::SlowZone slow_zone_of(const std::string& rule) {
+  const size_t equals = rule.rfind('=');
+  if (equals == std::string::npos) {
+    throw Error(in_quotes(rule) + " names no time", "write --slow-zone NAME=TIME, as in draw=20ms");
+  }
+  return {rule.substr(0, equals), duration_of("--slow-zone", rule.substr(equals + 1))};
+}
+
+CLI::Option* add_parsed(CLI::App& app, const std::string& name, const std::string& type,
+                        const std::string& help,
+                        const std::function<void(const std::string&)>& take) {
+  return app.add_option_function<std::string>(name, take, help)->type_name(type);
+}
+
+CLI::Option* add_time(CLI::App& app, const std::string& name, auto& target, const std::string& help,
+                      Nanos (*parse)(const std::string&,
+                                     const std::string&) = positive_duration_of) {
+  return add_parsed(app, name, "TIME", help, [name, parse, &target](const std::string& text) {
+    target = parse(name, text);
+  });
+}
+
+void add_size(CLI::App& app, const std::string& name, uint64_t& target, const std::string& help) {
+  add_parsed(app, name, "SIZE", help, [name, &target](const std::string& text) {
+    const std::optional<int64_t> size = parse_size(text);
+    if (!size || *size < 16 << 10) {
+      throw Error(in_quotes(text) + " is not a size of at least 16K",
+                  "give " + name + " one like 64M or 2G");
+    }
+    target = *size;
+  });
+}
+
+void add_session_options(CLI::App& app, collector::Options& options) {
+  app.add_option("-o,--output", options.output, "The trace to write (default trace.skein)")
+      ->type_name("FILE");
+
+  app.option_defaults()->group("What to keep");
+  add_time(app, "--delay", options.delay, "Start recording after this", duration_of);
+  CLI::Option* duration = add_time(app, "--duration", options.duration, "Record for this long");
+  add_time(app, "--period", options.period, "Record again this often")->needs(duration);
+  app.add_flag("--paused", options.start_paused,
+               "Wait for `skein ctl FILE resume` or skein_resume()");
+  add_parsed(app, "--categories", "LIST", "Only these, as in io,render*; -NAME leaves one out",
+             [&](std::string list) {
+               std::erase(list, ' ');
+               if (list.size() >= sizeof live::Header::categories) {
+                 throw Error("--categories is longer than 2,047 bytes",
+                             "use patterns such as render*");
+               }
+               options.categories = list;
+             });
+  add_size(app, "--max-size", options.max_size, "Count further events instead of storing them");
+
+  app.option_defaults()->group("Flight recorder");
+  add_time(app, "--last", options.last, "Keep only the most recent stretch");
+  add_parsed(app, "--slow-zone", "NAME=TIME", "Write a snapshot when that zone takes longer",
+             [&](const std::string& rule) { options.slow_zones.push_back(slow_zone_of(rule)); })
+      ->trigger_on_parse();
+  add_time(app, "--slow-frame", options.slow_frame, "Write a snapshot when a frame takes longer");
+  app.add_option("--max-snapshots", options.max_snapshots, "Keep the latest N (default 20)")
+      ->type_name("N")
+      ->check(CLI::Range(1, INT_MAX).description(""));
+
+  app.option_defaults()->group("Buffers");
+  add_size(app, "--buffer-size", options.buffer_size, "Shared by all threads (default 16M)");
+  app.add_flag("--drop", options.drop_when_full,
+               "When they are full, drop events instead of waiting");
+  app.add_option("--live-folder", options.live_folder, "Keep them here, not beside the trace")
+      ->type_name("FOLDER");
+  add_parsed(app, "--clock", "counter|system",
+             "What threads read (default: the cycle counter, if it is sound)",
+             [&](const std::string& name) {
+               if (name != "counter" && name != "system") {
+                 throw Error(in_quotes(name) + " is not a clock",
+                             "--clock takes counter or system");
+               }
+               options.system_clock = name == "system";
+             });
+}
+
+void add_reading(CLI::App& app, Reading& reading) {
+  app.add_option("TRACE", reading.paths, "The trace; several are merged")->type_name("");
+  add_time(app, "--from", reading.selection.from,
+           "Leave out what is earlier, counted from the start", duration_of);
+  add_time(app, "--to", reading.selection.to, "Leave out what is later");
+  add_parsed(app, "--within", "NAME", "Only zones of this name, and the GPU work they launched",
+             [&](const std::string& name) { reading.selection.within = name; });
+  app.add_flag("--strict", reading.strict, "Exit with 1 if anything is missing or wrong");
+}
+
+CLI::App& define_record(CLI::App& root, RecordCommand& command) {
+  CLI::App& app = *root.add_subcommand("record", "Run a program and record its CPU and GPU work");
+  app.add_flag_callback(
+      "--no-wait", [&] { command.await_descendants = false; },
+      "End with the program, even if processes that it started run on");
+  add_session_options(app, command.options);
+  // Whatever follows the program's name is the program's.
+  app.prefix_command();
+  app.footer(
+      "The program and its arguments come last, after --.\n\n"
+      "Examples:\n"
+      "  skein record -- vkcube --c 100\n"
+      "  skein record -o game.skein -- ./game --level 3");
+  return app;
+}
+
+CLI::App& define_report(CLI::App& root, ReportCommand& command) {
+  CLI::App& app = *root.add_subcommand("report", "Tell where the time went");
+  app.add_flag("--json", command.json, "All figures, for scripts");
+  app.add_option("--rows", command.rows, "Rows in each table; 0 for all (default 20)")
+      ->type_name("N")
+      ->check(CLI::Range(0, INT_MAX).description(""));
+  add_reading(app, command.reading);
+  app.footer(
+      "Examples:\n"
+      "  skein report trace.skein\n"
+      "  skein report trace.skein --json | jq '.zones[0]'");
+  return app;
+}
+
+CLI::App& define_export(CLI::App& root, ExportCommand& command) {
+  CLI::App& app = *root.add_subcommand("export", "Write a trace in another format");
+  app.add_option("-o,--output", command.output, "The file to write; - for standard output")
+      ->type_name("FILE")
+      ->required();
+  app.add_option("--format", command.format,
+                 "Instead of going by the ending: " + io::writable_formats())
+      ->type_name("NAME");
+  app.add_flag_callback(
+      "--no-flows", [&] { command.options.flows = false; },
+      "Leave out the arrows of launches and links");
+  add_reading(app, command.reading);
+  app.footer(
+      "Examples:\n"
+      "  skein export trace.skein -o trace.json.gz    # for ui.perfetto.dev");
+  return app;
+}
+
+CLI::App& define_ctl(CLI::App& root, ControlCommand& command) {
+  CLI::App& app = *root.add_subcommand("ctl", "Steer a recording that is running");
+  app.add_option("FILE", command.path, "The trace that it writes")->type_name("")->required();
+  add_parsed(app, "ACTION", "", "pause, resume, snapshot or stop", [&](const std::string& action) {
+    const std::map<std::string, live::Request> requests = {{"pause", live::pause_request},
+                                                           {"resume", live::resume_request},
+                                                           {"snapshot", live::snapshot_request},
+                                                           {"stop", live::stop_request}};
+    if (!requests.contains(action))
+      throw Error(in_quotes(action) + " is not an action", "write pause, resume, snapshot or stop");
+    command.request = requests.at(action);
+  })->required();
+  app.footer(
+      "A snapshot's path is printed. After stop, the program runs on.\n\n"
+      "Example:\n"
+      "  skein report \"$(skein ctl server.skein snapshot)\"");
+  return app;
+}
+
+void check(const collector::Options& options) {
+  if (options.period != 0 && options.period <= options.duration) {
+    throw Error("--period is not longer than --duration", "write, say, --duration 1s --period 1m");
+  }
+}
+
+CollectCommand parse_collect(const std::vector<std::string>& words) {
+  if (words.size() != 5) throw Error("collect is for libskein to run", "see `skein --help`");
+  CollectCommand command = {{}, std::strtol(words[1].c_str(), nullptr, 10), words[2] == "join"};
+  CLI::App app;
+  app.set_help_flag();
+  add_session_options(app, command.options);
+  try {
+    app.parse(words[4]);
+  } catch (const CLI::ParseError& error) {
+    throw Error("in the session's options: " + printable(error.what()),
+                "see `skein record --help`");
+  }
+  command.options.output = words[3];
+  check(command.options);
+  return command;
+}
+
+RecordCommand complete(RecordCommand command, std::vector<std::string> unparsed,
+                       const std::vector<std::string>& after_dashes, bool has_dashes) {
+  if (!unparsed.empty() && unparsed[0].starts_with('-')) {
+    throw Error("record has no option " + in_quotes(unparsed[0]), "see `skein record --help`");
+  }
+  check(command.options);
+  command.program = std::move(unparsed);
+  if (!command.program.empty() && has_dashes) command.program.emplace_back("--");
+  command.program.insert(command.program.end(), after_dashes.begin(), after_dashes.end());
+  if (command.program.empty())
+    throw Error("no program was named", "write `skein record -- PROGRAM`");
+  return command;
+}
+
+template <class ReadingCommand>
+ReadingCommand complete(ReadingCommand command, const std::vector<std::string>& after_dashes) {
+  std::vector<std::string>& paths = command.reading.paths;
+  paths.insert(paths.end(), after_dashes.begin(), after_dashes.end());
+  if (paths.empty()) throw Error("no trace was named", "name one, such as trace.skein");
+  return command;
+}
+
+}  // namespace
+
+Command parse_arguments(std::vector<std::string> words) {
+  if (!words.empty() && words[0] == "collect") return parse_collect(words);
+  CLI::App root("Skein, a tracing profiler for programs that use CPUs and GPUs.", "skein");
+  root.set_version_flag("--version", "skein " SKEIN_VERSION);
+  root.require_subcommand(0, 1);
+  root.get_formatter()->column_width(28);
+  RecordCommand record;
+  ReportCommand report;
+  ExportCommand convert;
+  ControlCommand control;
+  const CLI::App& record_app = define_record(root, record);
+  const CLI::App& report_app = define_report(root, report);
+  const CLI::App& export_app = define_export(root, convert);
+  const CLI::App& ctl_app = define_ctl(root, control);
+  root.footer("Start with `skein record -- PROGRAM`. Each command has its own --help.");
+
+  // CLI11 would look inside these words, and split one such as [a,b].
+  const auto dashes = std::find(words.begin(), words.end(), "--");
+  const bool has_dashes = dashes != words.end();
+  const std::vector<std::string> after_dashes(has_dashes ? dashes + 1 : dashes, words.end());
+  words.erase(dashes, words.end());
+  std::reverse(words.begin(), words.end());
+  try {
+    root.parse(words);
+  } catch (const CLI::CallForHelp&) {
+    return PrintCommand{root.help()};
+  } catch (const CLI::CallForVersion&) {
+    return PrintCommand{root.version() + "\n"};
+  } catch (const CLI::ParseError& error) {
+    const std::vector<CLI::App*> chosen = root.get_subcommands();
+    throw Error(printable(error.what()),
+                "see `skein " + (chosen.empty() ? "" : chosen[0]->get_name() + " ") + "--help`");
+  }
+
+  if (record_app.parsed())
+    return complete(record, record_app.remaining(), after_dashes, has_dashes);
+  if (report_app.parsed()) return complete(report, after_dashes);
+  if (export_app.parsed()) return complete(convert, after_dashes);
+  if (ctl_app.parsed()) return control;
+  throw Error("no command was given", "see `skein --help`");
+}
+
+}  // namespace skein::cli

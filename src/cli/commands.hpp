@@ -1,0 +1,72 @@
+// The commands, each with what the command line says of it. Each returns the exit status.
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "collector/options.hpp"
+#include "formats/options.hpp"
+#include "live/requests.hpp"
+#include "timeline/timeline.hpp"
+
+namespace skein::cli {
+
+constexpr int exit_gate_failed = 1;
+constexpr int exit_bad_input = 2;
+constexpr int exit_record_failed = 125;
+
+struct RecordCommand {
+  collector::Options options;
+  std::vector<std::string> program;
+  bool await_descendants = true;
+};
+
+// Not for users: libskein starts it, as `skein collect PID join|new FILE OPTIONS`.
+struct CollectCommand {
+  collector::Options options;
+  int64_t owner_pid = 0;
+  bool may_join = false;
+};
+
+struct ControlCommand {
+  std::string path;
+  live::Request request = live::pause_request;
+};
+
+// What every command that reads traces has.
+struct Reading {
+  std::vector<std::string> paths;
+  timeline::Selection selection;
+  bool strict = false;
+};
+
+struct ReportCommand {
+  Reading reading;
+  bool json = false;
+  size_t rows = 20;
+};
+
+struct ExportCommand {
+  Reading reading;
+  std::string output;
+  std::string format;
+  WriteOptions options;
+};
+
+// Help or the version, which the parser has already put into words.
+struct PrintCommand {
+  std::string text;
+};
+
+using Command = std::variant<PrintCommand, RecordCommand, CollectCommand, ControlCommand,
+                             ReportCommand, ExportCommand>;
+
+int run(const PrintCommand& command);
+int run(const RecordCommand& command);
+int run(const CollectCommand& command);
+int run(const ControlCommand& command);
+int run(const ReportCommand& command);
+int run(const ExportCommand& command);
+
+}  // namespace skein::cli

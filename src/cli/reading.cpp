@@ -1,0 +1,34 @@
+#include "cli/reading.hpp"
+
+#include <set>
+
+#include "base/text.hpp"
+#include "cli/terminal.hpp"
+#include "io/formats.hpp"
+
+namespace skein::cli {
+
+Sources open_all(const Reading& reading) {
+  Sources sources;
+  for (const std::string& path : reading.paths) sources.push_back(io::open_trace(path));
+  return sources;
+}
+
+Findings replay(const Sources& sources, const Reading& reading, Sink& sink, std::string label) {
+  ProgressBar bar(std::move(label));
+  return timeline::replay(sources, reading.selection, sink, [&](double done) { bar.update(done); });
+}
+
+int exit_status_for(const Reading& reading, const Findings& findings) {
+  std::set<std::string> failures;
+  for (const Finding& finding : findings.all()) {
+    if (reading.strict && !is_benign(finding.kind)) failures.insert(printable(finding.kind));
+  }
+  if (failures.empty()) return 0;
+  std::string line = "skein: --strict fails on";
+  for (const std::string& kind : failures) line += " " + kind;
+  print_note(line + "\n");
+  return exit_gate_failed;
+}
+
+}  // namespace skein::cli

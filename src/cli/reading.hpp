@@ -1,0 +1,18 @@
+// What the commands that read traces have in common.
+#pragma once
+
+#include "cli/commands.hpp"
+
+namespace skein::cli {
+
+using Sources = std::vector<std::unique_ptr<Source>>;
+
+Sources open_all(const Reading& reading);
+
+// With a progress bar that has this label.
+Findings replay(const Sources& sources, const Reading& reading, Sink& sink, std::string label);
+
+// Applies --strict.
+int exit_status_for(const Reading& reading, const Findings& findings);
+
+}  // namespace skein::cli

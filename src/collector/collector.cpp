@@ -1,0 +1,257 @@
+#include "collector/collector.hpp"
+
+#include <fmt/core.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "collector/proc.hpp"
+#include "collector/schedule.hpp"
+#include "store/live/losses.hpp"
+
+namespace skein::collector {
+namespace {
+
+// The longest that a record stays in the buffers alone.
+constexpr Nanos write_interval = 200'000'000;
+
+// A trigger is seen up to a write late, and served up to a second later still.
+constexpr Nanos ring_margin = 1'000'000'000 + 2 * write_interval;
+constexpr uint64_t default_ring_size = uint64_t{768} << 20;
+
+TraceInfo describe_trace(std::string command, Nanos now) {
+  constexpr size_t longest_command = 4096;
+  utsname system{};
+  uname(&system);
+  const std::chrono::nanoseconds unix_time = std::chrono::system_clock::now().time_since_epoch();
+  command.resize(std::min(command.size(), longest_command));
+  return {now, now, unix_time.count() - live::monotonic_ns(), system.nodename, std::move(command)};
+}
+
+}  // namespace
+
+Collector::Collector(Options options, std::string command, Origin origin)
+    : options_(std::move(options)),
+      clock_(options_.system_clock),
+      info_(describe_trace(std::move(command), clock_.now())),
+      file_(options_.output, options_.last == 0 ? options_.max_size : 0, [this] { beat(); }),
+      writer_(file_),
+      triggers_(options_),
+      snapshots_(file_.path(), options_.max_snapshots) {
+  try {
+    begin_session(origin);
+  } catch (const Error&) {
+    discard();
+    throw;
+  }
+}
+
+void Collector::begin_session(Origin origin) {
+  buffers_.emplace(file_.path(), options_, clock_.source());
+  decoder_.emplace(buffers_->buffers(), [this](store::BatchBuilder& builder) { store(builder); });
+  file_.begin(buffers_->location().encode());
+  if (options_.last != 0) file_.keep_index();
+
+  live::Header& header = buffers_->header();
+  header.root_pid = static_cast<int32_t>(origin.root_pid);
+  header.wants_farewell = origin.is_detached ? 1 : 0;
+  header.do_not_wait = options_.drop_when_full || options_.last != 0;
+  clock_.advance();
+  clock_.publish(header);
+  info_.start = clock_.now();
+  if (options_.start_paused) header.gate.hold(live::Gate::by_user, info_.start);
+  follow_schedule();
+  beat();
+
+  // A trace that is killed before its first events still says what it is.
+  Batch first;
+  writer_.write(first, {}, info_at(info_.start, TraceState::open), false);
+}
+
+void Collector::discard() {
+  if (buffers_) buffers_->remove();
+  file_.discard();
+}
+
+void Collector::step(uint32_t rings) {
+  acknowledge();
+  live::Header& header = buffers_->header();
+  if (const Nanos rest = next_step_ - live::monotonic_ns();
+      rest > 0 && header.last_ticket == ticket_) {
+    header.doorbell.wait(rings, rest);
+  }
+
+  // The ticket first: whoever holds it has already made its request.
+  ticket_ = header.last_ticket;
+  unserved_ = header.requests.exchange(0);
+  if ((unserved_ & live::pause_request) != 0) {
+    header.gate.hold(live::Gate::by_user, live::monotonic_ns());
+  }
+  if ((unserved_ & live::resume_request) != 0) lift(live::Gate::by_user);
+  follow_schedule();
+  drain();
+
+  if ((unserved_ & live::snapshot_request) != 0) write_snapshot({"asked for", 0, clock_.now()});
+  if (const auto trigger = triggers_.take_due(clock_.now(), false)) write_snapshot(*trigger);
+  if (options_.last != 0) trim_ring();
+}
+
+Summary Collector::finish() {
+  live::Header& header = buffers_->header();
+  header.gate.hold(live::Gate::closed, live::monotonic_ns());
+  drain();
+  // Processes that were new to that one may be gone already.
+  if (!processes().running().empty()) drain();
+  if (const auto trigger = triggers_.take_due(clock_.now(), true)) write_snapshot(*trigger);
+  decoder_->finish(view_, tick_map_, clock_.now());
+  decoder_->flush();
+  writer_.write_ending(info_at(clock_.now(), TraceState::closed));
+  buffers_->remove();
+
+  ticket_ = header.last_ticket;
+  acknowledge();
+  header.heartbeat_ns = 0;
+
+  Summary summary = writer_.summary();
+  summary.snapshots.assign(snapshots_.paths().begin(), snapshots_.paths().end());
+  return summary;
+}
+
+void Collector::look_for_deaths() {
+  for (const Process& process : processes().running()) {
+    const Nanos before = live::monotonic_ns();
+    if (has_ended_elsewhere(process.pid)) {
+      processes().note_gone(process.pid, Ending::unknown, 0, live::monotonic_ns());
+    } else {
+      processes().note_alive(process.pid, before);
+    }
+  }
+}
+
+void Collector::drain() {
+  beat();
+  // Deaths before the buffers, and the buffers before the clocks: then the view holds all that the
+  // dead wrote, and nothing that is later than the map.
+  look_for_deaths();
+  view_ = view_buffers(buffers_->buffers(), buffers_->chunk_count(), store::Viewer::collector);
+  tick_map_ = clock_.advance();
+  clock_.publish(buffers_->header());
+
+  freed_chunks_ = 0;
+  decoder_->decode(view_, tick_map_);
+  decoder_->flush();
+  keep_chunks_available(view_);
+}
+
+void Collector::store(store::BatchBuilder& builder) {
+  if (builder.batch.row_count() > 0) {
+    const bool hurry = view_.sealed_chunks > buffers_->chunk_count() / 2;
+    triggers_.watch(builder.batch);
+    writer_.write(builder.batch, builder.checkpoints, info_at(clock_.now(), TraceState::open),
+                  hurry);
+  }
+  buffers_->free_chunks(builder.spent_chunks);
+  buffers_->free_slots(builder.spent_slots);
+  freed_chunks_ += builder.spent_chunks.size();
+  beat();
+  if (!builder.spent_chunks.empty()) buffers_->header().progress.ring();
+}
+
+void Collector::keep_chunks_available(const store::LiveView& view) {
+  const size_t held = view.open_chunks + view.sealed_chunks - freed_chunks_;
+  const uint32_t count = buffers_->chunk_count();
+  const bool grew = held > count / 2 && buffers_->grow();
+  // When living threads hold all that there can be, waiting would never end.
+  const bool is_exhausted = !grew && held > count - count / 8;
+  live::Header& header = buffers_->header();
+  header.do_not_wait = options_.drop_when_full || options_.last != 0 || is_exhausted;
+  if (grew || is_exhausted) header.progress.ring();
+}
+
+void Collector::follow_schedule() {
+  const Nanos now = live::monotonic_ns();
+  const Nanos elapsed = now - info_.start;
+  const Phase phase = phase_at(elapsed, options_.delay, options_.duration, options_.period);
+  if (phase.records) {
+    lift(live::Gate::by_schedule);
+  } else {
+    buffers_->header().gate.hold(live::Gate::by_schedule,
+                                 elapsed < options_.delay ? info_.start : now);
+  }
+  next_step_ = now + std::min(write_interval, phase.until - elapsed);
+}
+
+void Collector::lift(live::Gate::Hold reason) {
+  const Nanos now = live::monotonic_ns();
+  if (const std::optional<Nanos> since = buffers_->header().gate.lift(reason)) {
+    decoder_->builder().batch.gaps.push_back(
+        {0, GapKind::paused, *since, std::max<Nanos>(now - *since, 0)});
+  }
+}
+
+void Collector::trim_ring() {
+  // The old file, twice this at most, and the new one exist together for a moment.
+  const uint64_t keep_bytes = (options_.max_size != 0 ? options_.max_size : default_ring_size) / 3;
+  const Nanos before = clock_.now() - options_.last - ring_margin;
+  if (!file_.is_worth_trimming(before, keep_bytes)) return;
+  decoder_->restate(view_, tick_map_, clock_.now());
+  decoder_->flush();
+  try {
+    file_.forget(before, keep_bytes);
+  } catch (const Error& error) {
+    decoder_->builder().findings.add(
+        "not_trimmed", 1, fmt::format("Old events could not be removed: {}.", error.what()));
+  }
+}
+
+void Collector::write_snapshot(const Trigger& trigger) {
+  live::Header& header = buffers_->header();
+  const Nanos now = clock_.now();
+  decoder_->restate(view_, tick_map_, now);
+  decoder_->flush();
+
+  TraceInfo info = info_at(std::min(trigger.time, now), TraceState::closed);
+  info.end = now;
+  Batch extra;
+  extra.findings = {{"snapshot", 1, fmt::format("This is a snapshot: {}.", trigger.reason)}};
+  if (const std::optional<Gap> pause = store::ongoing_pause(header, now)) extra.gaps = {*pause};
+
+  const uint32_t number = snapshots_.next_number();
+  try {
+    file_.copy_to(snapshot_path(file_.path(), number), info.start,
+                  writer_.ending_for_copy(std::move(extra), info));
+    snapshots_.add(number);
+    header.last_snapshot = number;
+    header.snapshot_failed = false;
+  } catch (const Error& error) {
+    decoder_->builder().findings.add("snapshot_failed", 1,
+                                     fmt::format("A snapshot was not written: {}.", error.what()));
+    decoder_->flush();
+    header.snapshot_failed = true;
+  }
+}
+
+void Collector::acknowledge() {
+  unserved_ = 0;
+  live::Header& header = buffers_->header();
+  if (header.last_served.exchange(ticket_) != ticket_) header.progress.ring();
+}
+
+void Collector::beat() const {
+  buffers_->header().heartbeat_ns = live::monotonic_ns();
+}
+
+TraceInfo Collector::info_at(Nanos time, TraceState state) const {
+  TraceInfo info = info_;
+  info.end = time;
+  info.state = state;
+  info.id_limit = store::id_limit_of(buffers_->header());
+  if (options_.last != 0) {
+    info.start = std::min(std::max({info_.start, time - options_.last, file_.horizon()}), time);
+    info.windowed = info.start > info_.start;
+  }
+  return info;
+}
+
+}  // namespace skein::collector

@@ -1,0 +1,78 @@
+// One session: drains its live buffers into its trace, and does what is asked of it meanwhile.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "collector/clock.hpp"
+#include "collector/live_buffers.hpp"
+#include "collector/options.hpp"
+#include "collector/snapshots.hpp"
+#include "collector/trace_writer.hpp"
+#include "collector/triggers.hpp"
+#include "live/requests.hpp"
+#include "store/live/live_decoder.hpp"
+
+namespace skein::collector {
+
+struct Origin {
+  int64_t root_pid;  // every process of the session descends from it
+  bool is_detached;  // nobody waits for the collector, so exiting processes do
+};
+
+// Single-threaded. Once constructed it throws no Error: trouble becomes a finding in the trace.
+//
+//   while (the program runs && !collector.stop_was_asked()) collector.step();
+//   collector.finish();
+class Collector {
+ public:
+  Collector(Options options, std::string command, Origin origin);
+
+  [[nodiscard]] std::string address() const { return buffers_->address(); }
+  // Ends the wait in step(). It may be rung from a signal handler.
+  [[nodiscard]] live::Bell& doorbell() const { return buffers_->header().doorbell; }
+  store::ProcessTable& processes() { return decoder_->processes(); }
+
+  // Sleeps until the doorbell has rung since `rings`, or there is something to do; then does it.
+  void step(uint32_t rings);
+  [[nodiscard]] bool stop_was_asked() const { return (unserved_ & live::stop_request) != 0; }
+
+  Summary finish();
+  // In place of finish(), if the program never ran.
+  void discard();
+
+ private:
+  void begin_session(Origin origin);
+  void look_for_deaths();
+  void drain();
+  void store(store::BatchBuilder& builder);
+  void keep_chunks_available(const store::LiveView& view);
+  void follow_schedule();
+  void lift(live::Gate::Hold reason);
+  void trim_ring();
+  void write_snapshot(const Trigger& trigger);
+  void acknowledge();
+  void beat() const;
+  [[nodiscard]] TraceInfo info_at(Nanos time, TraceState state) const;
+
+  Options options_;
+  SessionClock clock_;
+  TraceInfo info_;
+  TraceFile file_;
+  TraceWriter writer_;
+  Triggers triggers_;
+  SnapshotFiles snapshots_;
+  std::optional<LiveBuffers> buffers_;
+  std::optional<store::LiveDecoder> decoder_;
+
+  // Of the latest drain.
+  store::LiveView view_;
+  store::TickMap tick_map_{};
+  size_t freed_chunks_ = 0;
+
+  Nanos next_step_ = 0;
+  uint32_t unserved_ = 0;  // requests whose askers are still waiting
+  uint32_t ticket_ = 0;
+};
+
+}  // namespace skein::collector

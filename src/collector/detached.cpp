@@ -1,0 +1,98 @@
+#include "collector/detached.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <csignal>
+#include <thread>
+
+#include "collector/collector.hpp"
+#include "collector/control.hpp"
+#include "collector/environment.hpp"
+#include "collector/proc.hpp"
+
+namespace skein::collector {
+namespace {
+
+std::atomic<bool> told_to_end;
+
+// Out of the program's process group and terminal, and holding none of its files open.
+void let_go() {
+  setsid();
+  closefrom(STDERR_FILENO + 1);
+  std::signal(SIGPIPE, SIG_IGN);
+
+  std::signal(SIGHUP, SIG_IGN);
+  std::signal(SIGTERM, [](int /*number*/) { told_to_end = true; });
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+}
+
+void answer(const std::string& address) {
+  std::string reply;
+  for (const std::string& variable : session_variables(address)) reply += variable + '\0';
+  File(dup(STDOUT_FILENO), "the program's pipe").write(reply + '\0');
+
+  // Whoever reads the program's output waits for every writer to go.
+  const File nothing = File::open("/dev/null", O_RDWR);
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+    dup2(nothing.descriptor(), stream);
+}
+
+// Null if another collector has the file, and its session was given as the answer.
+std::unique_ptr<Collector> open_or_join(const Process& owner, const Options& options,
+                                        bool may_join) {
+  using namespace std::chrono_literals;
+  for (int attempts_left = may_join ? 200 : 0;; --attempts_left) {
+    try {
+      return std::make_unique<Collector>(options, owner.command, Origin{owner.pid, true});
+    } catch (const AlreadyRecording&) {
+      if (attempts_left == 0) throw;
+    }
+    // The other may be just starting, or just finishing.
+    if (const std::optional<std::string> address = address_of_session(options.output)) {
+      answer(*address);
+      return nullptr;
+    }
+    std::this_thread::sleep_for(10ms);
+  }
+}
+
+// Whether every process is gone or on its way out. Children of the latter may be about to join.
+bool is_deserted(store::ProcessTable& processes) {
+  for (const Process& process : processes.running()) {
+    if (process.ending == Ending::none) continue;
+    for (const int64_t child : children_of(process.pid)) {
+      if (child == getpid() || has_ended_elsewhere(child)) continue;
+      processes.add_bystander(describe_process(child, live::monotonic_ns()));
+    }
+  }
+  const std::vector<Process> running = processes.running();
+  return std::none_of(running.begin(), running.end(),
+                      [](const Process& process) { return process.ending == Ending::none; });
+}
+
+}  // namespace
+
+void collect_for(int64_t owner_pid, const Options& options, bool may_join) {
+  let_go();
+  const Process owner = describe_process(owner_pid, live::monotonic_ns());
+  const std::unique_ptr<Collector> collector = open_or_join(owner, options, may_join);
+  if (!collector) return;
+  Process first = owner;
+  first.start = first.end = live::monotonic_ns();
+  collector->processes().add_bystander(first);
+
+  uint32_t rings = collector->doorbell().rings();
+  answer(collector->address());
+  do {
+    collector->step(rings);
+    rings = collector->doorbell().rings();
+  } while (!collector->stop_was_asked() && !told_to_end && !is_deserted(collector->processes()));
+  collector->finish();
+}
+
+}  // namespace skein::collector

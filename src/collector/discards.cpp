@@ -1,0 +1,66 @@
+#include "collector/discards.hpp"
+
+namespace skein::collector {
+namespace {
+
+// Threads and processes past this many share one account, so that memory stays bounded.
+constexpr size_t max_entities = 1024;
+
+template <class Entity>
+void remember(std::map<Key, Entity>& known, const std::vector<Entity>& entities) {
+  for (const Entity& entity : entities) {
+    if (known.size() < max_entities || known.contains(entity.key)) known[entity.key] = entity;
+  }
+}
+
+}  // namespace
+
+void Discards::add(const Batch& batch) {
+  ++batches_;
+  remember(threads_, batch.threads);
+  remember(processes_, batch.processes);
+  for (const Finding& finding : batch.findings) findings_.add(finding);
+
+  constexpr GapKind dropped = GapKind::dropped;
+  batch.for_each_run([&](Key thread, std::span<const Zone> zones) {
+    Loss& loss = losses_[{threads_.contains(thread) ? thread : 0, dropped}];
+    for (const Zone& zone : zones) {
+      // One that began before the gap is in the trace, and one that continues may yet be.
+      if (zone.began_earlier && zone.start < loss.range.start) continue;
+      loss.range.include({zone.start, zone.end()});
+      if (!zone.continues) ++loss.events;
+    }
+  });
+  for (const AsyncZone& zone : batch.async_zones)
+    count(zone.thread, dropped, {zone.start, zone.start}, 1);
+  for (const Mark& mark : batch.marks) count(mark.thread, dropped, {mark.time, mark.time}, 1);
+  for (const CounterSample& sample : batch.counters) {
+    count(sample.thread, dropped, {sample.time, sample.time}, 1);
+  }
+  if (!batch.links.empty()) count(0, dropped, batch.time_range(), batch.links.size());
+  for (const GpuOp& op : batch.gpu_ops) count(0, GapKind::gpu_dropped, {op.start, op.end()}, 1);
+  for (const Gap& gap : batch.gaps) {
+    if (gap.events > 0) count(gap.thread, gap.kind, {gap.start, gap.end()}, gap.events);
+  }
+}
+
+void Discards::count(Key thread, GapKind kind, TimeRange range, uint64_t events) {
+  Loss& loss = losses_[{threads_.contains(thread) ? thread : 0, kind}];
+  loss.range.include(range);
+  loss.events += events;
+}
+
+Batch Discards::account() const {
+  Batch batch;
+  for (const auto& [key, thread] : threads_) batch.threads.push_back(thread);
+  for (const auto& [key, process] : processes_) batch.processes.push_back(process);
+  batch.findings = findings_.all();
+  for (const auto& [key, loss] : losses_) {
+    if (loss.range.empty()) continue;
+    batch.gaps.push_back(
+        {key.first, key.second, loss.range.start, loss.range.end - loss.range.start, loss.events});
+  }
+  return batch;
+}
+
+}  // namespace skein::collector

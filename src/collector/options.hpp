@@ -1,0 +1,42 @@
+// How a session is to be recorded.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/entities.hpp"
+
+namespace skein::collector {
+
+struct SlowZone {
+  std::string name;
+  Nanos threshold;
+};
+
+// A duration or size of zero means that there is none.
+struct Options {
+  std::string output = "trace.skein";
+
+  // What to keep.
+  bool start_paused = false;
+  Nanos delay = 0;
+  Nanos duration = 0;
+  Nanos period = 0;
+  std::string categories;  // see live/categories.hpp
+  uint64_t max_size = 0;
+
+  // The flight recorder.
+  Nanos last = 0;
+  std::vector<SlowZone> slow_zones;
+  Nanos slow_frame = 0;
+  uint32_t max_snapshots = 20;
+
+  // The live buffers.
+  uint64_t buffer_size = uint64_t{16} << 20;
+  std::string live_folder;  // the parent of their folder; empty: beside the output, if that will do
+  bool drop_when_full = false;
+  bool system_clock = false;
+};
+
+}  // namespace skein::collector

@@ -1,0 +1,75 @@
+#include "collector/record.hpp"
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <utility>
+
+#include "base/text.hpp"
+#include "collector/collector.hpp"
+#include "collector/environment.hpp"
+#include "collector/program.hpp"
+
+namespace skein::collector {
+namespace {
+
+// A wrapper's helpers often end just after it; only a longer wait is worth a word.
+constexpr Nanos silent_wait = 300'000'000;
+
+void collect_while_running(Collector& collector, Program& program, bool await_descendants,
+                           const RecordHooks& hooks) {
+  std::optional<Nanos> ended_at;
+  std::optional<Nanos> interrupted_at;
+  bool has_told = false;
+  while (!collector.stop_was_asked()) {
+    const uint32_t rings = collector.doorbell().rings();
+    if (!program.reap(collector.processes())) return;
+    if (program.wait_status()) {
+      const Nanos now = live::monotonic_ns();
+      if (!ended_at) ended_at = now;
+      // Descendants that got the same signal have a moment to act on it.
+      if (!interrupted_at && Program::was_interrupted()) interrupted_at = now;
+      if (!await_descendants || (interrupted_at && now - *interrupted_at > silent_wait)) return;
+      if (now - *ended_at > silent_wait && !interrupted_at && !std::exchange(has_told, true)) {
+        hooks.on_waiting();
+      }
+    }
+    collector.step(rings);
+  }
+}
+
+}  // namespace
+
+int record(const Options& options, const std::vector<std::string>& command, bool await_descendants,
+           const RecordHooks& hooks) {
+  const std::string path = find_program(command[0]);
+  if (std::error_code unused; std::filesystem::equivalent(path, options.output, unused)) {
+    throw Error("the trace would replace the program " + in_quotes(path), "give -o another name");
+  }
+
+  Collector collector(options, shell_command(command), {getpid(), false});
+  std::optional<Program> program;
+  const Nanos start = live::monotonic_ns();
+  try {
+    program.emplace(path, command, environment_with(session_variables(collector.address())),
+                    collector.doorbell());
+  } catch (const CannotRun&) {
+    collector.discard();
+    throw;
+  }
+  collector.processes().add_bystander({0, program->pid(), getpid(),
+                                       std::filesystem::path(path).filename(),
+                                       shell_command(command), start, start});
+
+  collect_while_running(collector, *program, await_descendants, hooks);
+  hooks.on_finished(collector.finish());
+
+  while (true) {
+    const uint32_t rings = collector.doorbell().rings();
+    program->reap(collector.processes());
+    if (const std::optional<int> status = program->wait_status()) return *status;
+    collector.doorbell().wait(rings, live::heartbeat_timeout_ns / 2);
+  }
+}
+
+}  // namespace skein::collector

@@ -1,0 +1,76 @@
+// The file that a collector writes: a whole trace after every call, whatever fails.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "base/error.hpp"
+#include "base/file.hpp"
+#include "model/entities.hpp"
+
+namespace skein::collector {
+
+// Another collector is writing to the file.
+class AlreadyRecording : public Error {
+ public:
+  using Error::Error;
+};
+
+class TraceFile {
+ public:
+  // Called now and then during long work.
+  using Heartbeat = std::function<void()>;
+
+  // Locks the file and leaves its content for begin() to replace. `size_cap` may be 0.
+  TraceFile(const std::string& path, uint64_t size_cap, Heartbeat heartbeat);
+
+  [[nodiscard]] const std::string& path() const { return path_; }  // absolute
+  [[nodiscard]] uint64_t size() const { return size_; }
+
+  void begin(std::string_view location_block);
+  // For a session that never started.
+  void discard() const;
+
+  // Throws an Error that says why, if the block cannot be stored with room left for an ending.
+  void append(std::string_view block, Nanos now);
+  // Uses that room.
+  void append_ending(std::string_view block);
+
+  // From here on the file is a ring, and remembers when each block was written.
+  void keep_index() { indexed_ = true; }
+  // Nothing from before this is left in the file.
+  [[nodiscard]] Nanos horizon() const { return horizon_; }
+  // Whether forget() would at least halve the file.
+  [[nodiscard]] bool is_worth_trimming(Nanos before, uint64_t keep_bytes) const;
+  // Replaces the file by one without the blocks written before `before`, or past `keep_bytes`.
+  void forget(Nanos before, uint64_t keep_bytes);
+
+  // Writes a finished trace of the blocks written since `from`, and then `ending`.
+  void copy_to(const std::string& path, Nanos from, std::string_view ending) const;
+
+ private:
+  struct Block {
+    uint64_t offset;
+    Nanos written;
+  };
+
+  [[nodiscard]] uint64_t offset_of(Nanos from, uint64_t keep_bytes) const;
+  void copy_blocks(uint64_t offset, const std::function<void(std::string_view)>& write) const;
+  void write(std::string_view bytes);
+
+  File file_;
+  std::string path_;
+  uint64_t size_cap_;
+  Heartbeat heartbeat_;
+  std::string preamble_;  // the header and the location
+  uint64_t size_ = 0;
+  uint64_t reserved_ = 0;
+  bool capped_ = false;
+  bool indexed_ = false;
+  std::deque<Block> index_;
+  Nanos horizon_ = 0;
+};
+
+}  // namespace skein::collector

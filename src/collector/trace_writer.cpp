@@ -1,0 +1,85 @@
+#include "collector/trace_writer.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace skein::collector {
+
+void TraceWriter::write(Batch& batch, const std::vector<store::Checkpoint>& checkpoints,
+                        const TraceInfo& info, bool hurry) {
+  batch.info = {info};
+  try {
+    std::string blocks = encoder_.encode(batch, checkpoints, hurry);
+    if (!discards_.empty()) blocks.insert(0, encode_account(info));
+    file_.append(blocks, info.end);
+  } catch (const Error& error) {
+    discards_.add(batch);
+    return note_failure(error, info);
+  }
+  if (!discards_.empty()) count_stored(std::exchange(discards_, {}).account(), {});
+  count_stored(batch, checkpoints);
+}
+
+bool TraceWriter::write_ending(const TraceInfo& info) {
+  summary_.duration = info.end - info.start;
+  count_stored(discards_.account(), {});
+  try {
+    file_.append_ending(encode_account(info));
+    return true;
+  } catch (const Error& error) {
+    summary_.findings.add("not_stored", 1, error.what());
+    return false;
+  }
+}
+
+std::string TraceWriter::ending_for_copy(Batch extra, const TraceInfo& info) {
+  extra.info = {info};
+  extra.info[0].state = TraceState::open;
+  return encoder_.encode(extra) + encode_account(info);
+}
+
+Summary TraceWriter::summary() const {
+  Summary summary = summary_;
+  summary.path = file_.path();
+  summary.bytes = file_.size();
+  return summary;
+}
+
+std::string TraceWriter::encode_account(const TraceInfo& info) {
+  Batch account = discards_.account();
+  account.info = {info};
+  return encoder_.encode(account);
+}
+
+// At once, so that the trace tells of it even if the collector is killed.
+void TraceWriter::note_failure(const Error& error, const TraceInfo& info) {
+  if (std::exchange(failed_before_, true)) return;
+  Batch note;
+  note.info = {info};
+  note.findings = {{"not_stored", 1, std::string("Events were discarded: ") + error.what() + "."}};
+  count_stored(note, {});
+  try {
+    file_.append_ending(encoder_.encode(note));
+  } catch (const Error&) {
+    discards_.add(note);
+  }
+}
+
+void TraceWriter::count_stored(const Batch& batch,
+                               const std::vector<store::Checkpoint>& checkpoints) {
+  summary_.threads += std::count_if(checkpoints.begin(), checkpoints.end(),
+                                    [](const auto& checkpoint) { return checkpoint.finished; });
+  summary_.zones += batch.zones.size() + batch.async_zones.size();
+  // Those that began earlier lead each run.
+  batch.for_each_run([&](Key /*thread*/, std::span<const Zone> run) {
+    summary_.zones -=
+        std::find_if(run.begin(), run.end(), [](const Zone& zone) { return !zone.began_earlier; }) -
+        run.begin();
+  });
+  summary_.other_events += batch.marks.size() + batch.counters.size();
+  summary_.gpu_ops += batch.gpu_ops.size();
+  for (const Gap& gap : batch.gaps) summary_.dropped += gap.events;
+  for (const Finding& finding : batch.findings) summary_.findings.add(finding);
+}
+
+}  // namespace skein::collector

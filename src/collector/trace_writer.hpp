@@ -1,0 +1,52 @@
+// Turns batches into the blocks of a recording, and carries on when they cannot be stored.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "collector/discards.hpp"
+#include "collector/trace_file.hpp"
+#include "store/event_block.hpp"
+
+namespace skein::collector {
+
+// What `skein record` tells at the end, counted on the way so that the trace need not be read.
+struct Summary {
+  std::string path;
+  uint64_t bytes = 0;
+  Nanos duration = 0;
+  uint64_t threads = 0;
+  uint64_t zones = 0;
+  uint64_t other_events = 0;
+  uint64_t gpu_ops = 0;
+  uint64_t dropped = 0;
+  Findings findings;
+  std::vector<std::string> snapshots;
+};
+
+class TraceWriter {
+ public:
+  explicit TraceWriter(TraceFile& file) : file_(file) {}
+
+  void write(Batch& batch, const std::vector<store::Checkpoint>& checkpoints, const TraceInfo& info,
+             bool hurry);
+  // False if even the ending could not be written.
+  bool write_ending(const TraceInfo& info);
+  // The ending for a copy of the file as it is now.
+  std::string ending_for_copy(Batch extra, const TraceInfo& info);
+
+  [[nodiscard]] Summary summary() const;
+
+ private:
+  void count_stored(const Batch& batch, const std::vector<store::Checkpoint>& checkpoints);
+  void note_failure(const Error& error, const TraceInfo& info);
+  std::string encode_account(const TraceInfo& info);
+
+  TraceFile& file_;
+  store::BlockEncoder encoder_;
+  Discards discards_;
+  Summary summary_;
+  bool failed_before_ = false;
+};
+
+}  // namespace skein::collector

@@ -1,0 +1,131 @@
+#include "collector/triggers.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/units.hpp"
+
+namespace skein::collector {
+namespace {
+
+constexpr Nanos never = std::numeric_limits<Nanos>::max();
+
+// What never finds its other half must not pile up.
+void bound(auto& map) {
+  constexpr size_t limit = 65536;
+  while (map.size() > limit) map.erase(map.begin());
+}
+
+Key process_of(const Batch& batch, Key thread) {
+  const auto found = std::find_if(batch.threads.begin(), batch.threads.end(),
+                                  [&](const Thread& known) { return known.key == thread; });
+  return found == batch.threads.end() ? 0 : found->process;
+}
+
+}  // namespace
+
+void Triggers::watch(const Batch& batch) {
+  if (options_.last != 0) watch_processes(batch);
+  if (options_.slow_frame != 0) watch_frames(batch);
+  if (options_.slow_zones.empty()) return;
+
+  std::vector<Nanos> thresholds;
+  for (const Site& site : batch.sites) thresholds.push_back(threshold_for(site.name));
+  batch.for_each_run([&](Key thread, std::span<const Zone> zones) {
+    for (const Zone& zone : zones) {
+      if (zone.duration <= thresholds[zone.site] || zone.continues) continue;
+      watch_zone(batch.sites[zone.site].name, thread, zone.start, zone.duration);
+    }
+  });
+  watch_async_zones(batch);
+}
+
+std::optional<Trigger> Triggers::take_due(Nanos now, bool is_last_chance) {
+  if (!pending_ || (now < quiet_until_ && !is_last_chance)) return std::nullopt;
+  constexpr Nanos second = 1'000'000'000;
+  quiet_until_ = now + (options_.last == 0 ? second : std::min(options_.last / 2, second));
+  return std::exchange(pending_, std::nullopt);
+}
+
+void Triggers::watch_zone(std::string_view name, Key thread, Nanos start, Nanos duration) {
+  if (duration <= threshold_for(name)) return;
+  fire({fmt::format("zone {} took {}", in_quotes(name), format_duration(duration)), thread,
+        start + duration});
+}
+
+// An end may be decoded before its begin, which is on another thread.
+void Triggers::watch_async_zones(const Batch& batch) {
+  for (const AsyncEnd& end : batch.async_ends) early_async_ends_[end.id] = end.time;
+  const auto finish = [&](EventId id) {
+    const auto begun = open_async_zones_.find(id);
+    const auto end = early_async_ends_.find(id);
+    if (begun == open_async_zones_.end() || end == early_async_ends_.end()) return;
+    const Begun& zone = begun->second;
+    watch_zone(zone.name, zone.thread, zone.start, end->second - zone.start);
+    open_async_zones_.erase(begun);
+    early_async_ends_.erase(end);
+  };
+  for (const AsyncZone& zone : batch.async_zones) {
+    if (threshold_for(zone.site.name) == never) continue;
+    open_async_zones_[zone.id] = {std::string(zone.site.name), zone.thread, zone.start};
+    finish(zone.id);
+  }
+  for (const AsyncEnd& end : batch.async_ends) finish(end.id);
+  bound(open_async_zones_);
+  bound(early_async_ends_);
+}
+
+void Triggers::watch_frames(const Batch& batch) {
+  // A frame that spans a gap has no known length.
+  const bool has_gap = std::any_of(batch.gaps.begin(), batch.gaps.end(),
+                                   [](const Gap& gap) { return gap.kind != GapKind::stalled; });
+  if (has_gap) last_frames_.clear();
+
+  std::vector<const Mark*> frames;
+  for (const Mark& mark : batch.marks) {
+    if (mark.kind == MarkKind::frame) frames.push_back(&mark);
+  }
+  std::sort(frames.begin(), frames.end(), [](auto* a, auto* b) { return a->time < b->time; });
+  for (const Mark* frame : frames) {
+    Nanos& last = last_frames_[{process_of(batch, frame->thread), std::string(frame->site.name)}];
+    if (!has_gap && last != 0 && frame->time - last > options_.slow_frame) {
+      fire({fmt::format("frame {} took {}", in_quotes(frame->site.name),
+                        format_duration(frame->time - last)),
+            frame->thread, frame->time});
+    }
+    last = std::max(last, frame->time);
+  }
+  bound(last_frames_);
+}
+
+// Only its parent learns how a process ended. One that vanishes inside a zone is taken to have
+// crashed, and one that vanishes outside any to have called _exit.
+void Triggers::watch_processes(const Batch& batch) {
+  for (const Process& process : batch.processes) {
+    bool crashed = process.ending == Ending::signaled;
+    if (process.ending == Ending::unknown) {
+      batch.for_each_run([&](Key thread, std::span<const Zone> zones) {
+        crashed |= zones[0].unfinished && process_of(batch, thread) == process.key;
+      });
+    }
+    if (crashed) fire({fmt::format("process {} died", process.pid), 0, process.end});
+  }
+}
+
+Nanos Triggers::threshold_for(std::string_view name) const {
+  Nanos threshold = never;
+  for (const SlowZone& rule : options_.slow_zones) {
+    if (rule.name == name) threshold = std::min(threshold, rule.threshold);
+  }
+  return threshold;
+}
+
+void Triggers::fire(Trigger trigger) {
+  if (!pending_ || trigger.time < pending_->time) pending_ = std::move(trigger);
+}
+
+}  // namespace skein::collector

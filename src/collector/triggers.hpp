@@ -1,0 +1,51 @@
+// Watches the events for what should set off a snapshot.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "collector/options.hpp"
+#include "model/batch.hpp"
+
+namespace skein::collector {
+
+struct Trigger {
+  std::string reason;  // "zone 'draw' took 61 ms"
+  Key thread;          // 0 if none
+  Nanos time;
+};
+
+class Triggers {
+ public:
+  explicit Triggers(const Options& options) : options_(options) {}
+
+  void watch(const Batch& batch);
+
+  // The earliest trigger that no snapshot covers, once a snapshot is due. They come at most one in
+  // half a window, or in a second: so close together they would only repeat each other.
+  std::optional<Trigger> take_due(Nanos now, bool is_last_chance);
+
+ private:
+  void watch_zone(std::string_view name, Key thread, Nanos start, Nanos duration);
+  void watch_async_zones(const Batch& batch);
+  void watch_frames(const Batch& batch);
+  void watch_processes(const Batch& batch);
+  [[nodiscard]] Nanos threshold_for(std::string_view name) const;
+  void fire(Trigger trigger);
+
+  struct Begun {
+    std::string name;
+    Key thread;
+    Nanos start;
+  };
+
+  const Options& options_;
+  std::optional<Trigger> pending_;
+  Nanos quiet_until_ = 0;
+  std::map<EventId, Begun> open_async_zones_;
+  std::map<EventId, Nanos> early_async_ends_;
+  std::map<std::pair<Key, std::string>, Nanos> last_frames_;  // by process and series
+};
+
+}  // namespace skein::collector

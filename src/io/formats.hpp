@@ -1,0 +1,24 @@
+// The table of formats, and the choice among them.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "formats/options.hpp"
+#include "model/stream.hpp"
+
+namespace skein::io {
+
+// Tells the format by content. "-" is standard input. Throws an Error.
+std::unique_ptr<Source> open_trace(const std::string& path);
+
+// `format` may be empty, and is then taken from the path's ending. Nothing appears at the path
+// until the sink has finished. Throws an Error.
+std::unique_ptr<Sink> create_trace(const std::string& path, std::string_view format,
+                                   const WriteOptions& options);
+
+// "skein (.skein), chrome (.json)"
+std::string writable_formats();
+
+}  // namespace skein::io

@@ -1,0 +1,122 @@
+#include "render/report_json.hpp"
+
+#include "render/json.hpp"
+
+namespace skein::render {
+namespace {
+
+using analysis::Report;
+using analysis::TimeRow;
+
+void write_trace(Json& json, const TraceInfo& info) {
+  json.key("trace").object([&] {
+    json.field("command", info.command)
+        .field("host", info.host)
+        .field("state", name_of(info.state))
+        .field("duration_ns", info.end - info.start);
+    if (info.unix_offset != 0) json.field("start_unix_ns", info.start + info.unix_offset);
+  });
+}
+
+void write_totals(Json& json, const Report::Totals& totals) {
+  json.key("totals").object([&] {
+    json.field("zones", totals.zones)
+        .field("async_zones", totals.async_zones)
+        .field("gpu_ops", totals.gpu_ops)
+        .field("marks", totals.marks)
+        .field("messages", totals.messages)
+        .field("frames", totals.frames)
+        .field("counter_samples", totals.counter_samples)
+        .field("links", totals.links)
+        .field("gaps", totals.gaps)
+        .field("dropped", totals.dropped);
+  });
+}
+
+void write_processes(Json& json, const Report& report) {
+  json.rows("processes", report.processes, [&](const Process& process) {
+    json.field("pid", process.pid)
+        .field("parent_pid", process.parent_pid)
+        .field("name", process.name)
+        .field("command", process.command)
+        .field("ending", name_of(process.ending));
+    if (process.ending == Ending::exited) json.field("exit_status", process.status);
+    if (process.ending == Ending::signaled) json.field("signal", process.status);
+  });
+  json.rows("threads", report.threads, [&](const analysis::ThreadRow& row) {
+    json.field("pid", row.pid)
+        .field("tid", row.thread.tid)
+        .field("name", row.thread.name)
+        .field("recorded", row.recorded)
+        .field("dropped", row.dropped);
+    json.key("was_in").array([&] {
+      for (const std::string& name : row.was_in) json.value(name);
+    });
+  });
+}
+
+Json& write_times(Json& json, const TimeRow& row) {
+  return json.field("name", row.name)
+      .field("count", row.count)
+      .field("total_ns", row.total)
+      .field("mean_ns", row.mean)
+      .field("min_ns", row.min)
+      .field("p50_ns", row.p50)
+      .field("p99_ns", row.p99)
+      .field("max_ns", row.max)
+      .field("exact_percentiles", row.exact);
+}
+
+}  // namespace
+
+std::string report_json(const Report& report) {
+  Json json;
+  json.object([&] {
+    json.field("version", 1);
+    write_trace(json, report.info);
+    write_totals(json, report.totals);
+    write_processes(json, report);
+    json.rows("zones", report.zones, [&](const TimeRow& row) {
+      write_times(json, row).field("self_ns", row.self).field("unfinished", row.unfinished);
+    });
+    json.rows("async_zones", report.async_zones, [&](const TimeRow& row) {
+      write_times(json, row).field("unfinished", row.unfinished);
+    });
+    json.rows("gpu_ops", report.gpu_ops, [&](const TimeRow& row) {
+      write_times(json, row).field("kind", row.kind).field("bytes", row.bytes);
+    });
+    json.rows("devices", report.devices, [&](const analysis::DeviceRow& row) {
+      json.field("name", row.name)
+          .field("api", row.api)
+          .field("operations", row.operations)
+          .field("span_ns", row.span())
+          .field("busy_ns", row.busy)
+          .field("idle_ns", row.idle)
+          .field("unknown_ns", row.unknown)
+          .field("clock_error_ns", row.clock_error);
+    });
+    json.rows("counters", report.counters, [&](const analysis::CounterRow& row) {
+      json.field("name", row.name)
+          .field("samples", row.samples)
+          .field("min", row.min)
+          .field("max", row.max)
+          .field("last", row.last);
+    });
+    json.rows("gaps", report.gaps, [&](const analysis::GapRow& row) {
+      json.field("kind", name_of(row.gap.kind))
+          .field("pid", row.pid)
+          .field("tid", row.tid)
+          .field("start_ns", row.gap.start - report.info.start)
+          .field("duration_ns", row.gap.duration)
+          .field("events", row.gap.events);
+    });
+    json.rows("findings", report.findings, [&](const Finding& finding) {
+      json.field("kind", finding.kind)
+          .field("count", finding.count)
+          .field("detail", finding.detail);
+    });
+  });
+  return json.text();
+}
+
+}  // namespace skein::render

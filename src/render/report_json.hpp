@@ -1,0 +1,12 @@
+// A report for scripts. docs/report.md lists the fields; they are only ever added to.
+#pragma once
+
+#include <string>
+
+#include "analysis/report.hpp"
+
+namespace skein::render {
+
+std::string report_json(const analysis::Report& report);
+
+}  // namespace skein::render

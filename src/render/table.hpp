@@ -1,0 +1,38 @@
+// An aligned table of text that fits a terminal.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace skein::render {
+
+class Table {
+ public:
+  enum class Kind {
+    name,    // on the left; shortened when room is short
+    word,    // on the left
+    figure,  // on the right
+  };
+
+  struct Column {
+    std::string heading;
+    Kind kind = Kind::figure;
+    int expendability = 0;  // when room is very short, the highest goes first; 0 never does
+  };
+
+  explicit Table(std::vector<Column> columns) : columns_(std::move(columns)) {}
+
+  // Any bytes: they are made printable.
+  void add_row(const std::vector<std::string>& cells);
+
+  // Columns that are empty in every row are left out.
+  [[nodiscard]] std::string render(size_t width) const;
+
+ private:
+  [[nodiscard]] std::vector<size_t> fit_columns(size_t width) const;
+
+  std::vector<Column> columns_;
+  std::vector<std::vector<std::string>> cells_ = decltype(cells_)(columns_.size());  // by column
+};
+
+}  // namespace skein::render

@@ -1,0 +1,127 @@
+#include "store/event_block.hpp"
+
+#include "store/columns.hpp"
+#include "store/framing.hpp"
+
+namespace skein::store {
+namespace {
+
+enum Section : uint64_t {
+  checkpoint_section = 1,
+  run_section,
+  // These five are the nested zones, which an outline skips.
+  site_section,
+  zone_args_section,
+  step_section,
+  delay_section,
+  overflow_section,
+  // Batch::tables() from here on.
+  first_table_section = 16,
+};
+
+// About 146 years either side of zero, so that no sum or difference of two times overflows.
+constexpr Nanos time_limit = Nanos{1} << 62;
+
+void check_time(Nanos time) {
+  if (time <= -time_limit || time >= time_limit) throw Malformed("a time is out of range");
+}
+
+void check_times(const Batch& batch) {
+  for_each(Batch::tables(batch), [](const auto& table) {
+    for (const auto& row : table) {
+      if constexpr (requires { row.time; }) check_time(row.time);
+      if constexpr (requires { row.start; }) check_time(row.start);
+      if constexpr (requires { row.end + 0; }) check_time(row.end);
+      if constexpr (requires { row.duration; }) {
+        check_time(row.duration < 0 ? time_limit : row.duration);
+        check_time(row.end());
+      }
+    }
+  });
+}
+
+}  // namespace
+
+std::string BlockEncoder::encode(const Batch& batch, const std::vector<Checkpoint>& checkpoints,
+                                 bool hurry) {
+  std::string payload;
+  const auto add = [&](uint64_t id, std::string_view bytes, Effort effort) {
+    if (bytes.empty()) return;
+    append_varint(payload, id);
+    append_sized(payload, compressor_.compress(bytes, effort));
+  };
+  const auto add_table = [&](uint64_t id, const auto& rows) {
+    if (!rows.empty()) add(id, encode_table(rows), Effort::repeats);
+  };
+
+  add_table(checkpoint_section, checkpoints);
+  add_table(run_section, batch.runs);
+  if (!batch.zones.empty()) {
+    add_table(site_section, batch.sites);
+    add_table(zone_args_section, batch.zone_args);
+    encode_zones(batch, streams_);
+    add(step_section, streams_.steps, hurry ? Effort::frequencies : Effort::repeats);
+    add(delay_section, streams_.delays, Effort::frequencies);
+    add(overflow_section, streams_.overflow, hurry ? Effort::frequencies : Effort::repeats);
+  }
+  uint64_t id = first_table_section;
+  for_each(Batch::tables(batch), [&](const auto& rows) { add_table(id++, rows); });
+  return frame_block(BlockKind::events, batch.time_range(), payload);
+}
+
+void BlockDecoder::decode(std::string_view payload, Source::Detail detail, Batch& batch) {
+  batch.clear();
+  checkpoints_.clear();
+  streams_.steps.clear();
+  streams_.delays.clear();
+  streams_.overflow.clear();
+  allowance_ = max_block_size;
+
+  uint64_t unknown = 0;
+  for (ByteReader reader(payload); !reader.at_end();) {
+    const uint64_t id = reader.varint();
+    const std::string_view frame = reader.sized();
+    if (detail == Source::Detail::outline && id >= site_section && id <= overflow_section) continue;
+    if (!decode_section(id, frame, batch)) ++unknown;
+  }
+  if (detail == Source::Detail::all) decode_zones(streams_, batch);
+  check_times(batch);
+  if (unknown > 0) {
+    batch.findings.push_back({"unknown_section", unknown,
+                              "The trace has kinds of events that a later release added, and "
+                              "they were skipped; use a newer Skein."});
+  }
+}
+
+bool BlockDecoder::decode_section(uint64_t id, std::string_view frame, Batch& batch) {
+  bool known = false;
+  const auto table = [&](uint64_t section, auto& rows) {
+    if (id != section) return;
+    decode_table(unpack(frame, table_), batch.arena, rows);
+    known = true;
+  };
+  const auto stream = [&](uint64_t section, std::string& bytes) {
+    if (id != section) return;
+    unpack(frame, bytes);
+    known = true;
+  };
+
+  table(checkpoint_section, checkpoints_);
+  table(run_section, batch.runs);
+  table(site_section, batch.sites);
+  table(zone_args_section, batch.zone_args);
+  stream(step_section, streams_.steps);
+  stream(delay_section, streams_.delays);
+  stream(overflow_section, streams_.overflow);
+  uint64_t section = first_table_section;
+  for_each(Batch::tables(batch), [&](auto& rows) { table(section++, rows); });
+  return known;
+}
+
+std::string_view BlockDecoder::unpack(std::string_view frame, std::string& into) {
+  decompressor_.decompress(frame, allowance_, into);
+  allowance_ -= into.size();
+  return into;
+}
+
+}  // namespace skein::store

@@ -1,0 +1,46 @@
+// A batch as the payload of one self-contained block. See docs/file-format.md.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/stream.hpp"
+#include "store/checkpoint.hpp"
+#include "store/compression.hpp"
+#include "store/zone_codec.hpp"
+
+namespace skein::store {
+
+class BlockEncoder {
+ public:
+  // The framed block. `hurry` trades size for time.
+  std::string encode(const Batch& batch, const std::vector<Checkpoint>& checkpoints = {},
+                     bool hurry = false);
+
+ private:
+  Compressor compressor_;
+  ZoneStreams streams_;
+};
+
+class BlockDecoder {
+ public:
+  // Replaces the batch's content. An outline has runs but no zones. Throws Malformed.
+  void decode(std::string_view payload, Source::Detail detail, Batch& batch);
+
+  // Of the block last decoded.
+  [[nodiscard]] const std::vector<Checkpoint>& checkpoints() const { return checkpoints_; }
+
+ private:
+  // False if the section is from a later release.
+  bool decode_section(uint64_t id, std::string_view frame, Batch& batch);
+  std::string_view unpack(std::string_view frame, std::string& into);
+
+  Decompressor decompressor_;
+  ZoneStreams streams_;
+  std::string table_;
+  std::vector<Checkpoint> checkpoints_;
+  size_t allowance_ = 0;  // how many more bytes this block may unpack to
+};
+
+}  // namespace skein::store

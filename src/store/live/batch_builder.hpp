@@ -1,0 +1,66 @@
+// The batch that live records are decoded into.
+#pragma once
+
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "live/site_table.hpp"
+#include "model/batch.hpp"
+#include "model/findings.hpp"
+#include "store/checkpoint.hpp"
+
+namespace skein::store {
+
+class BatchBuilder {
+ public:
+  explicit BatchBuilder(const live::SiteTable& sites) : shared_sites_(sites) {}
+
+  Batch batch;
+  Findings findings;
+  std::vector<Checkpoint> checkpoints;
+  // What may be reused once the batch is stored.
+  std::vector<uint32_t> spent_chunks;
+  std::vector<uint32_t> spent_slots;
+
+  // The index in batch.sites of a site in the shared table. Throws Malformed if it is not there.
+  uint32_t site_index(uint32_t number) {
+    if (number < index_by_number_.size() && index_by_number_[number] != absent) [[likely]] {
+      return index_by_number_[number];
+    }
+    return add_shared_site(number);
+  }
+  // Likewise for any site, whose texts are copied.
+  uint32_t site_index(const Site& site);
+
+  void state(const Device& device);
+  void state(const Queue& queue);
+
+  void clear();
+
+ private:
+  static constexpr uint32_t absent = UINT32_MAX;
+
+  struct SiteHash {
+    size_t operator()(const Site& site) const {
+      return std::hash<std::string_view>()(site.name) + site.line;
+    }
+  };
+  struct SiteEqual {
+    bool operator()(const Site& a, const Site& b) const {
+      return Site::fields(a) == Site::fields(b);
+    }
+  };
+
+  uint32_t add_shared_site(uint32_t number);
+
+  const live::SiteTable& shared_sites_;
+  std::vector<uint32_t> index_by_number_ =
+      std::vector<uint32_t>(live::SiteTable::capacity + 1, absent);
+  std::vector<uint32_t> numbers_in_use_;
+  std::unordered_map<Site, uint32_t, SiteHash, SiteEqual> index_by_content_;
+};
+
+Site to_site(const live::SiteText& text);
+
+}  // namespace skein::store

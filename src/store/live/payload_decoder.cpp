@@ -1,0 +1,277 @@
+#include "store/live/payload_decoder.hpp"
+
+#include <xxhash.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "base/bytes.hpp"
+#include "base/text.hpp"
+#include "live/gpu_kinds.hpp"
+
+namespace skein::store {
+namespace {
+
+static_assert(static_cast<int>(live::GpuOpKind::other) == static_cast<int>(GpuOpKind::other));
+static_assert(static_cast<int>(live::GpuRangeKind::zone) == static_cast<int>(GpuRangeKind::zone));
+
+Key key_for(std::string_view identity, uint64_t scope) {
+  return std::max<Key>(XXH3_64bits_withSeed(identity.data(), identity.size(), scope), 1);
+}
+
+// Fields are read in braced lists or separate statements, which fix the order of evaluation.
+class PayloadDecoder {
+ public:
+  PayloadDecoder(const ThreadContext& context, EventId id, std::string_view bytes)
+      : context_(context), batch_(context.builder.batch), id_(id), reader_(bytes) {}
+
+  void decode(live::Payload type) {
+    using enum live::Payload;
+    switch (type) {
+      case zone_begin:
+        return read_zone_begin();
+      case zone_end:
+        return read_zone_end();
+      case zone_args:
+        return read_zone_args();
+      case async_begin:
+        return read_async_begin();
+      case async_end:
+        return read_async_end();
+      case mark:
+        return read_mark(MarkKind::mark);
+      case message:
+        return read_mark(MarkKind::message);
+      case frame:
+        return read_mark(MarkKind::frame);
+      case counter:
+        return read_counter();
+      case link:
+        return batch_.links.push_back({number(), number()});
+      case thread_name:
+        return read_thread_name();
+      case process:
+        return read_process();
+      case process_exit:
+        return read_process_exit();
+      case gpu_op:
+        return read_gpu_op();
+      case gpu_submitted:
+        return read_gpu_submitted();
+      case gpu_range:
+        return read_gpu_range();
+      case clock_point:
+        return batch_.clock_points.push_back({device(), number(), host_time(), host_time()});
+      case finding:
+        return context_.builder.findings.add({std::string(text()), number(), std::string(text())});
+      case bystander:
+        return read_bystander();
+      case pause:
+        return read_pause();
+    }
+    throw Malformed("a record of unknown type");
+  }
+
+ private:
+  struct Event {
+    Nanos time;
+    uint32_t site;  // index into the batch's
+  };
+
+  struct Work {
+    Key queue;
+    std::string_view name;
+    Nanos start;
+    Nanos end;
+    EventId launch;
+    Args args;
+
+    [[nodiscard]] Nanos duration() const { return std::max<Nanos>(end - start, 0); }
+  };
+
+  uint64_t number() { return reader_.plain<uint64_t>(); }
+  std::string_view text() { return reader_.take(number()); }
+  Nanos time() { return context_.advance_to(number()); }
+  [[nodiscard]] Key thread() const { return context_.state.thread.key; }
+
+  Nanos host_time() {
+    const uint64_t ns = number();
+    if (ns >= uint64_t{1} << 61) throw Malformed("a time is out of range");
+    return static_cast<Nanos>(ns);
+  }
+
+  Value value() {
+    // In the order of SKEIN_TYPE_*.
+    switch (number()) {
+      case 0:
+        return static_cast<int64_t>(number());
+      case 1:
+        return number();
+      case 2:
+        return std::bit_cast<double>(number());
+      case 3:
+        return number() != 0;
+      case 4:
+        return batch_.keep(text());
+      default:
+        throw Malformed("a value of unknown type");
+    }
+  }
+
+  Args args() {
+    thread_local std::vector<Arg> list;
+    list.clear();
+    while (!reader_.at_end()) list.push_back({batch_.keep(text()), value()});
+    const std::span<Arg> kept = batch_.arena.make<Arg>(list.size());
+    std::copy(list.begin(), list.end(), kept.begin());
+    return kept;
+  }
+
+  Event event() {
+    BatchBuilder& builder = context_.builder;
+    Event event = {time()};
+    if (const auto site_number = static_cast<uint32_t>(number()); site_number != 0) {
+      event.site = builder.site_index(site_number);
+    } else {
+      const auto line = static_cast<uint32_t>(number());
+      event.site = builder.site_index(Site{text(), text(), text(), text(), line});
+    }
+    if (number() != 0) {
+      Site named = batch_.sites[event.site];
+      named.name = text();
+      event.site = builder.site_index(named);
+    }
+    return event;
+  }
+
+  Key device() {
+    const uint64_t identity = number();
+    const std::string_view api = text();
+    const Key key = key_for(api, identity);
+    context_.builder.state(Device{key, std::string(text()), std::string(api)});
+    return key;
+  }
+
+  Work work() {
+    const Key device_key = device();
+    const Key process = context_.state.thread.process;
+    const Key queue = key_for(bytes_of(std::array{device_key, number()}), process);
+    context_.builder.state(Queue{queue, process, device_key, std::string(text())});
+    const Work work = {queue, batch_.keep(text()), host_time(), host_time(), number(), args()};
+    if (work.end < work.start) {
+      context_.builder.findings.add(
+          "gpu_ends_before_start", 1,
+          "A device reported an end before the start; that work was given no duration.");
+    }
+    return work;
+  }
+
+  void read_zone_begin() {
+    const Event begin = event();
+    const Args given = args();
+    context_.state.zones.begin(id_, begin.site, begin.time);
+    if (!given.empty()) context_.state.zones.add_args(id_, given);
+  }
+
+  void read_zone_end() {
+    const Nanos end = time();
+    context_.state.zones.end(number(), end);
+  }
+
+  void read_zone_args() {
+    const EventId zone = number();
+    context_.state.zones.add_args(zone, args());
+  }
+
+  void read_async_begin() {
+    const Event begin = event();
+    batch_.async_zones.push_back(
+        {id_, thread(), batch_.sites[begin.site], begin.time, 0, true, args()});
+  }
+
+  void read_async_end() {
+    const Nanos end = time();
+    batch_.async_ends.push_back({number(), end});
+  }
+
+  void read_mark(MarkKind kind) {
+    const Event mark = event();
+    batch_.marks.push_back({id_, thread(), kind, batch_.sites[mark.site], mark.time, args()});
+  }
+
+  void read_counter() {
+    const Event sample = event();
+    batch_.counters.push_back({thread(), batch_.sites[sample.site].name, sample.time, value()});
+  }
+
+  void read_thread_name() {
+    context_.state.thread.name = text();
+    context_.state.at.named = true;
+  }
+
+  void read_process() {
+    Process& process = context_.process.process;
+    process.parent_pid = static_cast<int64_t>(number());
+    process.name = text();
+    process.command = shell_command(text());
+  }
+
+  void read_bystander() {
+    const Nanos seen = context_.process.process.start;
+    context_.processes.add_bystander({0, static_cast<int64_t>(number()),
+                                      static_cast<int64_t>(number()), std::string(text()),
+                                      shell_command(text()), seen, seen});
+  }
+
+  void read_pause() {
+    const Nanos start = host_time();
+    batch_.gaps.push_back({0, GapKind::paused, start, std::max<Nanos>(host_time() - start, 0)});
+  }
+
+  void read_process_exit() {
+    Process& process = context_.process.process;
+    const Nanos end = time();
+    // The collector's own news, if it has any, is later: an exit handler may still have crashed.
+    if (process.ending == Ending::signaled || process.ending == Ending::exited) return;
+    process.ending = Ending::exited;
+    process.status = static_cast<int32_t>(number());
+    process.end = end;
+  }
+
+  void read_gpu_op() {
+    const auto kind = static_cast<GpuOpKind>(number());
+    const uint64_t bytes = number();
+    const Work op = work();
+    batch_.gpu_ops.push_back(
+        {id_, op.queue, kind, op.name, op.start, op.duration(), bytes, op.launch, op.args});
+  }
+
+  void read_gpu_submitted() {
+    const Nanos now = time();
+    const Work range = work();
+    batch_.gpu_ranges.push_back({id_, range.queue, GpuRangeKind::submit, range.name, now, 0,
+                                 range.launch, true, range.args});
+  }
+
+  void read_gpu_range() {
+    const auto kind = static_cast<GpuRangeKind>(number());
+    const EventId submitted = number();
+    const Work range = work();
+    batch_.gpu_ranges.push_back({submitted != 0 ? submitted : id_, range.queue, kind, range.name,
+                                 range.start, range.duration(), range.launch, false, range.args});
+  }
+
+  const ThreadContext& context_;
+  Batch& batch_;
+  EventId id_;
+  ByteReader reader_;
+};
+
+}  // namespace
+
+void decode_payload(const ThreadContext& context, live::Payload type, EventId id,
+                    std::string_view bytes) {
+  PayloadDecoder(context, id, bytes).decode(type);
+}
+
+}  // namespace skein::store

@@ -1,0 +1,56 @@
+// The processes of a session, for as long as there is something to learn about them.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "model/batch.hpp"
+#include "store/live/view.hpp"
+
+namespace skein::store {
+
+// News comes in any order: a short-lived process may be reaped before its threads are first seen.
+class ProcessTable {
+ public:
+  struct Entry {
+    Process process;
+    uint32_t number = 0;           // in the buffers; 0 while it has not joined
+    std::optional<Nanos> gone_by;  // it wrote nothing later
+    bool changed = true;           // since it was last stated
+    bool in_use = true;            // since the last forget_gone()
+  };
+
+  // The process of that thread. A newer one with the pid of an older one has replaced it.
+  Entry& of(const ThreadView& thread, Nanos time);
+  // A process of the tree that has not joined, and may never: it need not use libskein.
+  void add_bystander(Process process);
+  // Takes up an entry from a stored trace; `number` as in Entry.
+  void restore(const Process& process, uint32_t number);
+
+  // Those that are not known to be gone, and whose pids mean the same to the collector.
+  [[nodiscard]] std::vector<Process> running() const;
+  void note_alive(int64_t pid, Nanos time);
+  // With an `unknown` ending it keeps any status that it gave, and ends when it was last seen.
+  void note_gone(int64_t pid, Ending ending, int32_t status, Nanos time);
+  // For all that are running.
+  void note_last_seen(Nanos time);
+
+  void state_changed(Batch& batch);
+  // Call between looks at the buffers.
+  void forget_gone();
+
+ private:
+  Entry& add(Key key, int64_t pid, Nanos time);
+  // The latest with that pid, unless it was gone before `time`.
+  Entry* holder_of(int64_t pid, Nanos time);
+  Entry& add_image(const ThreadView& thread, Nanos time, Entry* other);
+
+  std::map<Key, Entry> entries_;
+  std::unordered_map<uint32_t, Key> by_number_;
+  std::unordered_map<int64_t, Key> by_pid_;
+  Key last_bystander_ = Key{1} << 32;  // above every number
+};
+
+}  // namespace skein::store

@@ -1,0 +1,14 @@
+// Reads a .skein file, along with its live buffers if it still has them.
+#pragma once
+
+#include <memory>
+
+#include "base/file.hpp"
+#include "model/stream.hpp"
+
+namespace skein::store {
+
+// Shows the trace as it is now, even if it goes on growing. Damage gives findings, not errors.
+std::unique_ptr<Source> open_source(File file);
+
+}  // namespace skein::store

@@ -1,0 +1,85 @@
+#include "timeline/anchor_index.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace skein::timeline {
+namespace {
+
+constexpr size_t page_entries = 128;
+
+}  // namespace
+
+void AnchorIndex::want(EventId id) {
+  if (id != 0 && std::exchange(last_wanted_, id) != id) wanted_.add(static_cast<int64_t>(id));
+}
+
+void AnchorIndex::seal() {
+  int64_t previous = 0;
+  wanted_.drain([&](int64_t id, std::string_view /*record*/) {
+    if (id <= 0 || std::exchange(previous, id) == id) return;
+    Page& page = load(entry_count_ / page_entries);
+    if (page.entries.empty()) first_ids_.push_back(id);
+    page.entries.push_back({static_cast<EventId>(id)});
+    page.dirty = true;
+    ++entry_count_;
+  });
+}
+
+void AnchorIndex::offer(const Batch& batch) {
+  if (entry_count_ == 0) return;
+  batch.for_each_run([&](Key thread, std::span<const Zone> zones) {
+    for (const Zone& zone : zones) {
+      if (!zone.continues) offer(zone.id, {AnchorKind::zone, thread, zone.start, zone.duration});
+    }
+  });
+  for (const Mark& mark : batch.marks) offer(mark.id, {AnchorKind::mark, mark.thread, mark.time});
+}
+
+Anchor AnchorIndex::find(EventId id) {
+  const Entry* entry = locate(id, false);
+  return entry == nullptr ? Anchor() : entry->anchor;
+}
+
+void AnchorIndex::store(EventId id, const Anchor& anchor) {
+  if (Entry* entry = locate(id, true)) entry->anchor = anchor;
+}
+
+AnchorIndex::Entry* AnchorIndex::locate(EventId id, bool to_change) {
+  const auto next_page = std::upper_bound(first_ids_.begin(), first_ids_.end(), id);
+  EventId next_wanted = next_page == first_ids_.end() ? UINT64_MAX : *next_page;
+  if (next_page != first_ids_.begin()) {
+    Page& page = load(next_page - first_ids_.begin() - 1);
+    const auto entry = std::partition_point(page.entries.begin(), page.entries.end(),
+                                            [&](const Entry& known) { return known.id < id; });
+    if (entry != page.entries.end() && entry->id == id) {
+      page.dirty |= to_change;
+      return &*entry;
+    }
+    if (entry != page.entries.end()) next_wanted = entry->id;
+  }
+  unwanted_from_ = id;
+  unwanted_count_ = next_wanted - id;
+  return nullptr;
+}
+
+AnchorIndex::Page& AnchorIndex::load(size_t number) {
+  constexpr size_t page_bytes = page_entries * sizeof(Entry);
+  Page& page = cache_[number % cache_.size()];
+  if (page.number == number) return page;
+  const auto bytes = [&] {
+    return std::span(reinterpret_cast<char*>(page.entries.data()),
+                     page.entries.size() * sizeof(Entry));
+  };
+
+  if (std::exchange(page.dirty, false)) {
+    if (!file_.is_open()) file_ = File::temporary();
+    file_.write_at(page.number * page_bytes, {bytes().data(), bytes().size()});
+  }
+  page.number = number;
+  page.entries.resize(std::min(page_entries, entry_count_ - number * page_entries));
+  if (!page.entries.empty()) file_.read_at(number * page_bytes, bytes());
+  return page;
+}
+
+}  // namespace skein::timeline

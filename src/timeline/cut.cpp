@@ -1,0 +1,112 @@
+#include "timeline/cut.hpp"
+
+#include <algorithm>
+
+namespace skein::timeline {
+namespace {
+
+// keep(zone, index) may change the zone. A zone goes with its parent.
+void filter_zones(Batch& batch, auto&& keep) {
+  size_t index = 0;
+  size_t kept = 0;
+  for (ZoneRun& run : batch.runs) {
+    const size_t first_kept = kept;
+    uint32_t deepest = 0;  // the depth of a child of the latest kept zone
+    for (const size_t end = index + run.count; index < end; ++index) {
+      Zone& zone = batch.zones[index];
+      if (zone.depth > deepest) continue;
+      deepest = zone.depth;
+      if (!keep(zone, index)) continue;
+      ++deepest;
+      batch.zones[kept++] = zone;
+    }
+    run.count = static_cast<uint32_t>(kept - first_kept);
+  }
+  batch.zones.resize(kept);
+  std::erase_if(batch.runs, [](const ZoneRun& run) { return run.count == 0; });
+}
+
+}  // namespace
+
+void cut_to_window(Batch& batch, Window window) {
+  filter_zones(batch, [&](Zone& zone, size_t /*index*/) {
+    if (!window.clip(zone)) return false;
+    zone.elided = std::min(zone.elided, zone.duration);
+    return true;
+  });
+  const auto is_outside = [&](const auto& event) { return !window.contains(event.time); };
+  std::erase_if(batch.marks, is_outside);
+  std::erase_if(batch.counters, is_outside);
+  std::erase_if(batch.clock_points, is_outside);
+  std::vector<Gap> gaps;
+  for (Gap gap : batch.gaps) {
+    if (window.clip(gap)) gaps.push_back(gap);
+  }
+  batch.gaps = std::move(gaps);
+}
+
+void NameCut::cut(Batch& batch) {
+  fates_.clear();
+  insides_.clear();
+  batch.for_each_run([&](Key thread, std::span<Zone> zones) { judge_run(batch, thread, zones); });
+  filter_zones(batch, [&](Zone& zone, size_t index) {
+    zone.elided += fates_[index].elided;
+    return fates_[index].kept;
+  });
+
+  const auto is_outside = [&](const auto& event) { return !is_inside(event.thread, event.time); };
+  std::erase_if(batch.marks, is_outside);
+  std::erase_if(batch.counters, is_outside);
+  std::erase_if(batch.async_zones, [&](const AsyncZone& zone) {
+    has_matched_ |= zone.site.name == name_;
+    return zone.site.name != name_ && !is_inside(zone.thread, zone.start);
+  });
+}
+
+void NameCut::judge_run(const Batch& batch, Key thread, std::span<Zone> zones) {
+  std::vector<Fate>& open = open_[thread];
+  fates_.resize(fates_.size() + zones.size());
+  const std::span<Fate> fates = std::span(fates_).last(zones.size());
+
+  std::vector<size_t> path;  // the ancestors of the current zone
+  const auto leave_to = [&](size_t depth) {
+    while (path.size() > depth) {
+      const size_t child = path.back();
+      path.pop_back();
+      if (path.empty()) break;
+      Fate& parent = fates[path.back()];
+      parent.kept |= fates[child].kept;
+      if (!fates[child].kept && !zones[child].continues) parent.elided += zones[child].duration;
+    }
+  };
+  for (size_t i = 0; i < zones.size(); ++i) {
+    const Zone& zone = zones[i];
+    leave_to(zone.depth);
+    if (i < open.size() && open[i].id == zone.id) fates[i] = open[i];
+    const bool has_inside_parent = !path.empty() && fates[path.back()].inside;
+    fates[i].id = zone.id;
+    fates[i].inside = has_inside_parent || batch.sites[zone.site].name == name_;
+    fates[i].kept |= fates[i].inside;
+    if (fates[i].inside && !has_inside_parent) insides_[thread].push_back({zone.start, zone.end()});
+    has_matched_ |= fates[i].inside;
+    path.push_back(i);
+  }
+  leave_to(0);
+
+  open.clear();
+  for (size_t i = 0; i < zones.size(); ++i) {
+    if (zones[i].continues) open.push_back(fates[i]);
+  }
+  if (open.empty()) open_.erase(thread);
+}
+
+bool NameCut::is_inside(Key thread, Nanos time) const {
+  const auto known = insides_.find(thread);
+  if (known == insides_.end()) return false;
+  const std::vector<TimeRange>& ranges = known->second;
+  const auto range = std::partition_point(ranges.begin(), ranges.end(),
+                                          [&](TimeRange inside) { return inside.end < time; });
+  return range != ranges.end() && range->start <= time;
+}
+
+}  // namespace skein::timeline

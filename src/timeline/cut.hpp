@@ -1,0 +1,42 @@
+// Removes from a batch what a selection leaves out. The deferred events are cut in deferred.cpp.
+#pragma once
+
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "model/batch.hpp"
+#include "timeline/window.hpp"
+
+namespace skein::timeline {
+
+void cut_to_window(Batch& batch, Window window);
+
+// Keeps the zones of one name, their ancestors, and what happens inside them on their thread.
+class NameCut {
+ public:
+  explicit NameCut(std::string name) : name_(std::move(name)) {}
+
+  void cut(Batch& batch);
+  [[nodiscard]] bool has_matched() const { return has_matched_; }
+
+ private:
+  struct Fate {
+    EventId id;
+    bool inside;  // it, or an ancestor, has the name
+    bool kept;
+    Nanos elided;
+  };
+
+  void judge_run(const Batch& batch, Key thread, std::span<Zone> zones);
+  [[nodiscard]] bool is_inside(Key thread, Nanos time) const;
+
+  std::string name_;
+  bool has_matched_ = false;
+  std::unordered_map<Key, std::vector<Fate>> open_;
+  // Of the current batch.
+  std::vector<Fate> fates_;
+  std::unordered_map<Key, std::vector<TimeRange>> insides_;
+};
+
+}  // namespace skein::timeline

@@ -1,0 +1,132 @@
+#include "timeline/deferred.hpp"
+
+#include <algorithm>
+
+namespace skein::timeline {
+
+void Deferred::take_from(Batch& batch, Window window) {
+  for (const AsyncZone& zone : batch.async_zones)
+    async_halves_.add(static_cast<int64_t>(zone.id), zone);
+  for (const AsyncEnd& end : batch.async_ends) {
+    async_halves_.add(static_cast<int64_t>(end.id), {.id = end.id, .start = end.time});
+  }
+  for (const GpuRange& range : batch.gpu_ranges)
+    range_halves_.add(static_cast<int64_t>(range.id), range);
+  for (GpuOp& op : batch.gpu_ops) {
+    if (window.clip(op)) gpu_ops_.add(op.start, op);
+  }
+  for (const Link& link : batch.links) links_.add(0, link);
+  batch.async_zones.clear();
+  batch.async_ends.clear();
+  batch.gpu_ranges.clear();
+  batch.gpu_ops.clear();
+  batch.links.clear();
+}
+
+void Deferred::end_source(Window window, bool is_partial) {
+  join_async_zones(window, is_partial);
+  join_gpu_ranges(window);
+}
+
+void Deferred::join_async_zones(Window window, bool is_partial) {
+  async_halves_.drain_groups([&](std::span<AsyncZone> halves, uint64_t count) {
+    AsyncZone* zone = nullptr;
+    const AsyncZone* end = nullptr;
+    for (AsyncZone& half : halves) {
+      if (half.thread != 0) zone = &half;
+      if (half.thread == 0 && (end == nullptr || half.start < end->start)) end = &half;
+    }
+    const uint64_t expected = zone == nullptr ? 0 : 1 + uint64_t{zone->unfinished};
+    if (count > expected && (zone != nullptr || !is_partial)) {
+      findings_.add(
+          "unmatched_async_end", count - expected,
+          "An async zone was ended twice, or its begin is missing; that end was ignored.");
+    }
+    if (zone == nullptr) return;
+
+    if (zone->unfinished && end != nullptr) {
+      zone->duration = std::max<Nanos>(end->start - zone->start, 0);
+      zone->unfinished = false;
+    } else if (zone->unfinished && zone->duration == 0) {
+      zone->duration = rest_of_life(catalog_.threads.at(zone->thread).process, zone->start);
+    }
+    if (!window.clip(*zone)) return;
+    anchors_.offer(zone->id, {AnchorKind::async_zone, zone->thread, zone->start, zone->duration});
+    async_zones_.add(zone->start, *zone);
+    findings_.derive("unfinished_async_zones", zone->unfinished ? 1 : 0,
+                     "Async zones were never ended; each lasts as long as its process was seen.");
+  });
+}
+
+void Deferred::join_gpu_ranges(Window window) {
+  range_halves_.drain_groups([&](std::span<GpuRange> halves, uint64_t /*count*/) {
+    const auto finished = std::find_if(halves.begin(), halves.end(),
+                                       [](const GpuRange& half) { return !half.unfinished; });
+    GpuRange& range = finished == halves.end() ? halves[0] : *finished;
+    if (range.unfinished && range.duration == 0) {
+      range.duration = rest_of_life(catalog_.queues.at(range.queue).process, range.start);
+    }
+    if (window.clip(range)) gpu_ranges_.add(range.start, range);
+  });
+}
+
+Nanos Deferred::rest_of_life(Key process_key, Nanos start) const {
+  const Process& process = catalog_.processes.at(process_key);
+  return std::max<Nanos>(std::min(process.end, catalog_.info.end) - start, 0);
+}
+
+void Deferred::deliver(Rules rules, const std::function<void(Batch&, double)>& pass_on) {
+  Batch batch;
+  uint64_t done = 0;
+  const auto total = static_cast<double>(async_zones_.size() + gpu_ranges_.size() +
+                                         gpu_ops_.size() + links_.size());
+  const auto send = [&](auto& sorted, auto& table, auto&& keep) {
+    const auto flush = [&] {
+      if (!table.empty()) pass_on(batch, static_cast<double>(done) / total);
+      batch.clear();
+    };
+    sorted.drain(batch.arena, [&](auto& event) {
+      ++done;
+      if (keep(event)) table.push_back(event);
+      if (batch.is_full()) flush();
+    });
+    flush();
+  };
+
+  send(async_zones_, batch.async_zones, [](const AsyncZone& /*zone*/) { return true; });
+  send(gpu_ranges_, batch.gpu_ranges, [&](const GpuRange& range) {
+    if (rules.needs_launch && anchors_.find(range.launch_id).kind == AnchorKind::none) return false;
+    findings_.derive("unfinished_gpu_work", range.unfinished ? 1 : 0,
+                     "Submissions were still in flight when the trace ended. They show as "
+                     "unfinished ranges, and their operations are not in the figures.");
+    return true;
+  });
+  send(gpu_ops_, batch.gpu_ops, [&](GpuOp& op) { return resolve(op, rules); });
+  send(links_, batch.links, [&](Link& link) { return resolve(link, rules); });
+}
+
+bool Deferred::resolve(GpuOp& op, Rules rules) {
+  op.launch = anchors_.find(op.launch_id);
+  if (op.launch.kind == AnchorKind::none) {
+    if (rules.needs_launch) return false;
+    findings_.derive("launch_not_recorded", 1,
+                     "GPU operations were launched by calls outside the trace; they are kept, "
+                     "without a launch.");
+  } else if (op.start < op.launch.start) {
+    findings_.derive("op_before_launch", 1,
+                     "GPU operations seem to start before their launch, so the device's clock is "
+                     "aligned less well than its bound says.");
+  }
+  return true;
+}
+
+bool Deferred::resolve(Link& link, Rules rules) {
+  link.from = anchors_.find(link.from_id);
+  link.to = anchors_.find(link.to_id);
+  if (link.from.kind != AnchorKind::none && link.to.kind != AnchorKind::none) return true;
+  findings_.add("dangling_link", rules.is_partial ? 0 : 1,
+                "A link names an event that is not in the trace, and was left out.");
+  return false;
+}
+
+}  // namespace skein::timeline

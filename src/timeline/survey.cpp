@@ -1,0 +1,98 @@
+#include "timeline/survey.hpp"
+
+#include <algorithm>
+
+#include "model/references.hpp"
+
+namespace skein::timeline {
+namespace {
+
+void note_entities(const Batch& batch, Catalog& catalog) {
+  for (const Process& process : batch.processes) catalog.processes.state(process);
+  for (const Thread& thread : batch.threads) catalog.threads.state(thread);
+  for (const Queue& queue : batch.queues) catalog.queues.state(queue);
+  for (const Device& device : batch.devices) {
+    const Nanos clock_error = catalog.devices[device.key].clock_error;
+    catalog.devices.state(device);
+    catalog.devices[device.key].clock_error = std::max(clock_error, device.clock_error);
+  }
+  for (const ClockPoint& point : batch.clock_points) {
+    Nanos& error = catalog.devices[point.device].clock_error;
+    error = std::max(error, point.error);
+  }
+  // Whatever a source failed to describe is still there, without a name.
+  for_each_reference(
+      batch, [&](Key key) { catalog.threads[key]; }, [&](Key key) { catalog.queues[key]; },
+      [&](Key key) { catalog.devices[key]; });
+}
+
+void complete_entities(Catalog& catalog) {
+  for (const Thread& thread : catalog.threads) catalog.processes[thread.process];
+  for (const Queue& queue : catalog.queues) {
+    catalog.processes[queue.process];
+    catalog.devices[queue.device];
+  }
+}
+
+void note_references(const Batch& batch, AnchorIndex& anchors) {
+  for (const GpuOp& op : batch.gpu_ops) anchors.want(op.launch_id);
+  for (const GpuRange& range : batch.gpu_ranges) anchors.want(range.launch_id);
+  for (const Link& link : batch.links) {
+    anchors.want(link.from_id);
+    anchors.want(link.to_id);
+  }
+}
+
+TraceInfo read_info(Source& source) {
+  TraceInfo info;
+  source.read(Source::Detail::outline, [&](Batch& batch, double /*done*/) {
+    if (!batch.info.empty()) info = batch.info.back();
+  });
+  return info;
+}
+
+TraceInfo joined(const std::vector<PlacedSource>& sources) {
+  TraceInfo all = sources[0].info;
+  for (const PlacedSource& source : std::span(sources).subspan(1)) {
+    const TraceInfo& info = source.info;
+    all.start = std::min(all.start, info.start);
+    all.end = std::max(all.end, info.end);
+    all.id_limit += info.id_limit;
+    all.windowed |= info.windowed;
+    if (info.host != all.host) all.host.clear();
+    if (info.command != all.command) all.command.clear();
+    if (info.state != TraceState::closed) all.state = info.state;
+  }
+  return all;
+}
+
+}  // namespace
+
+Survey survey(std::span<const std::unique_ptr<Source>> sources, Findings& findings,
+              const std::function<void(double)>& progress) {
+  Survey result;
+  Placer placer;
+  for (const std::unique_ptr<Source>& source : sources) {
+    // A source tells its extent last, and only one that is merged needs it sooner.
+    const Placement placement =
+        sources.size() == 1 ? Placement() : placer.place(read_info(*source));
+    const auto sources_done = static_cast<double>(result.sources.size());
+    PlacedSource& placed = result.sources.emplace_back(PlacedSource{source.get(), placement});
+    source->read(Source::Detail::outline, [&](Batch& batch, double done) {
+      placement.apply(batch);
+      if (!batch.info.empty()) placed.info = batch.info.back();
+      note_entities(batch, result.catalog);
+      note_references(batch, result.anchors);
+      progress((sources_done + done) / static_cast<double>(sources.size()));
+    });
+  }
+  complete_entities(result.catalog);
+  result.catalog.info = joined(result.sources);
+  result.anchors.seal();
+  findings.add("aligned_by_wall_clock", placer.foreign_clocks(),
+               "Traces from other hosts or boots were placed by their wall clocks, and line up "
+               "only as well as those agree.");
+  return result;
+}
+
+}  // namespace skein::timeline

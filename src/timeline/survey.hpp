@@ -1,0 +1,29 @@
+// The first reading of the sources, which skips the bulk: what there is, and what refers to what.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "model/stream.hpp"
+#include "timeline/anchor_index.hpp"
+#include "timeline/placement.hpp"
+
+namespace skein::timeline {
+
+struct PlacedSource {
+  Source* source;
+  Placement placement;
+  TraceInfo info;  // as placed
+};
+
+struct Survey {
+  Catalog catalog;
+  std::vector<PlacedSource> sources;
+  AnchorIndex anchors;  // sealed
+};
+
+Survey survey(std::span<const std::unique_ptr<Source>> sources, Findings& findings,
+              const std::function<void(double done)>& progress);
+
+}  // namespace skein::timeline

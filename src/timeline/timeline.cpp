@@ -1,0 +1,131 @@
+#include "timeline/timeline.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/units.hpp"
+#include "timeline/cut.hpp"
+#include "timeline/deferred.hpp"
+#include "timeline/gap_findings.hpp"
+#include "timeline/self_time.hpp"
+#include "timeline/survey.hpp"
+#include "timeline/zone_repair.hpp"
+
+namespace skein::timeline {
+namespace {
+
+// Where each phase ends, as a share of the work.
+constexpr double survey_done = 0.05;
+constexpr double sources_done = 0.9;
+
+Window select_window(const TraceInfo& info, const Selection& selection) {
+  const Nanos length = info.end - info.start;
+  const Nanos from = selection.from.value_or(0);
+  const Nanos to = std::min(selection.to.value_or(length + 1), length + 1);
+  if (from > length) {
+    throw Error("--from " + format_duration(from) + " is past the end of the trace",
+                "it lasts " + format_duration(length));
+  }
+  if (to <= from) throw Error("--to is not after --from", "both count from the trace's start");
+  return {info.start + from, info.start + to};
+}
+
+class Replay {
+ public:
+  Replay(Survey& survey, const Selection& selection, Sink& sink, Findings& findings,
+         const Progress& progress)
+      : survey_(survey),
+        selection_(selection),
+        sink_(sink),
+        findings_(findings),
+        progress_(progress),
+        window_(select_window(survey.catalog.info, selection)),
+        deferred_(survey.catalog, survey.anchors, findings) {
+    if (selection.within) name_cut_.emplace(*selection.within);
+  }
+
+  void run() {
+    TraceInfo& info = survey_.catalog.info;
+    info.start = window_.from;
+    info.end = std::min(info.end, window_.to);
+    info.windowed |= is_selective();
+    sink_.begin(survey_.catalog);
+
+    for (size_t i = 0; i < survey_.sources.size(); ++i) read(survey_.sources[i], i);
+    if (name_cut_ && !name_cut_->has_matched()) {
+      throw Error("no zone is called " + in_quotes(*selection_.within),
+                  "`skein report --rows 0` lists the names");
+    }
+    gaps_.add_to(findings_);
+    findings_.derive("unfinished_zones", self_time_.unfinished_zones(),
+                     "Zones were never ended; each lasts as long as its thread was seen.");
+    deferred_.deliver({info.windowed, name_cut_.has_value()}, [&](Batch& batch, double done) {
+      sink_.write(batch);
+      progress_(sources_done + (1 - sources_done) * done);
+    });
+    sink_.finish(findings_);
+  }
+
+ private:
+  [[nodiscard]] bool is_selective() const {
+    return selection_.from || selection_.to || selection_.within;
+  }
+
+  void read(const PlacedSource& placed, size_t index) {
+    const Window window = {std::max(window_.from, placed.info.start), window_.to};
+    const bool is_partial = is_selective() || placed.info.windowed;
+    ZoneRepair repair;
+    placed.source->read(Source::Detail::all, [&](Batch& batch, double done) {
+      placed.placement.apply(batch);
+      repair.repair(batch);
+      pass_on(batch, window, is_partial);
+      const double share =
+          (static_cast<double>(index) + done) / static_cast<double>(survey_.sources.size());
+      progress_(survey_done + (sources_done - survey_done) * share);
+    });
+    repair.close_all(survey_.catalog, [&](Batch& batch) { pass_on(batch, window, is_partial); });
+    deferred_.end_source(window, is_partial);
+  }
+
+  void pass_on(Batch& batch, Window window, bool is_partial) {
+    for (const Finding& finding : batch.findings) findings_.add(finding);
+    batch.findings.clear();
+    batch.info.clear();
+    batch.processes.clear();
+    batch.threads.clear();
+    batch.devices.clear();
+    batch.queues.clear();
+
+    if (is_partial) cut_to_window(batch, window);
+    if (name_cut_) name_cut_->cut(batch);
+    deferred_.take_from(batch, window);
+    self_time_.derive(batch);
+    survey_.anchors.offer(batch);
+    for (const Gap& gap : batch.gaps) gaps_.count(gap);
+    if (batch.row_count() > 0) sink_.write(batch);
+  }
+
+  Survey& survey_;
+  const Selection& selection_;
+  Sink& sink_;
+  Findings& findings_;
+  const Progress& progress_;
+  Window window_;
+  std::optional<NameCut> name_cut_;
+  SelfTime self_time_;
+  GapFindings gaps_;
+  Deferred deferred_;
+};
+
+}  // namespace
+
+Findings replay(std::span<const std::unique_ptr<Source>> sources, const Selection& selection,
+                Sink& sink, const Progress& progress) {
+  const Progress report = progress ? progress : [](double /*done*/) {};
+  Findings findings;
+  Survey surveyed = survey(sources, findings, [&](double done) { report(survey_done * done); });
+  Replay(surveyed, selection, sink, findings, report).run();
+  return findings;
+}
+
+}  // namespace skein::timeline

@@ -1,0 +1,115 @@
+#include "support/trace.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "io/formats.hpp"
+#include "support/scratch.hpp"
+
+namespace skein::test {
+namespace {
+
+class Loader final : public Sink {
+ public:
+  explicit Loader(Trace& trace) : trace_(trace) {}
+
+  void begin(const Catalog& catalog) override { trace_.catalog = catalog; }
+
+  void write(const Batch& batch) override {
+    Batch& kept = trace_.events;
+    std::vector<Site> sites;
+    sites.reserve(batch.sites.size());
+    for (const Site& site : batch.sites) sites.push_back(kept.keep(site));
+    batch.for_each_run([&](Key thread, std::span<const Zone> zones) {
+      for (const Zone& zone : zones) {
+        if (zone.continues) continue;
+        trace_.zones.push_back({zone, thread, sites[zone.site], kept.keep(batch.args_of(zone))});
+      }
+    });
+    copy(batch.async_zones, kept.async_zones);
+    copy(batch.marks, kept.marks);
+    copy(batch.counters, kept.counters);
+    copy(batch.gpu_ops, kept.gpu_ops);
+    copy(batch.gpu_ranges, kept.gpu_ranges);
+    copy(batch.links, kept.links);
+    copy(batch.clock_points, kept.clock_points);
+    copy(batch.gaps, kept.gaps);
+  }
+
+  void finish(Findings& findings) override {
+    trace_.findings = findings.all();
+    std::stable_sort(trace_.zones.begin(), trace_.zones.end(), [](const Zone& a, const Zone& b) {
+      return std::tie(a.start, a.id) < std::tie(b.start, b.id);
+    });
+  }
+
+ private:
+  template <class Event>
+  void copy(const std::vector<Event>& from, std::vector<Event>& to) {
+    Batch& kept = trace_.events;
+    for (Event event : from) {
+      if constexpr (requires { event.name; }) event.name = kept.keep(event.name);
+      if constexpr (requires { event.site; }) event.site = kept.keep(event.site);
+      if constexpr (requires { event.args; }) event.args = kept.keep(event.args);
+      if constexpr (requires { event.value; }) event.value = kept.keep(event.value);
+      to.push_back(event);
+    }
+  }
+
+  Trace& trace_;
+};
+
+}  // namespace
+
+std::vector<ZoneRow> Trace::zones_named(std::string_view name) const {
+  std::vector<ZoneRow> named;
+  std::copy_if(zones.begin(), zones.end(), std::back_inserter(named),
+               [&](const ZoneRow& zone) { return zone.where.name == name; });
+  return named;
+}
+
+uint64_t Trace::count_of(std::string_view finding_kind) const {
+  uint64_t count = 0;
+  for (const Finding& finding : findings) count += finding.kind == finding_kind ? finding.count : 0;
+  return count;
+}
+
+std::vector<std::string> Trace::finding_lines() const {
+  std::vector<std::string> lines;
+  lines.reserve(findings.size());
+  for (const Finding& finding : findings) lines.push_back(finding.kind + ": " + finding.detail);
+  return lines;
+}
+
+Trace load_trace(std::span<const std::unique_ptr<Source>> sources,
+                 const timeline::Selection& selection) {
+  Trace trace;
+  Loader loader(trace);
+  timeline::replay(sources, selection, loader);
+  return trace;
+}
+
+Trace load_trace(const std::string& path, const timeline::Selection& selection) {
+  const std::unique_ptr<Source> source = io::open_trace(path);
+  return load_trace({&source, 1}, selection);
+}
+
+Recording record(const Words& command, const Words& options) {
+  const Scratch scratch;
+  const std::string path = scratch / "trace.skein";
+  Outcome outcome =
+      run(Words{skein_path(), "record", "-o", path} + options + Words{"--"} + command);
+  return {std::move(outcome), load_trace(path)};
+}
+
+std::string describe(Args args) {
+  std::string text;
+  for (const Arg& arg : args) {
+    if (!text.empty()) text += ' ';
+    std::visit([&](const auto& value) { text += fmt::format("{}={}", arg.key, value); }, arg.value);
+  }
+  return text;
+}
+
+}  // namespace skein::test
