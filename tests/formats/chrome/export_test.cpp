@@ -25,8 +25,8 @@ class ChromeExport : public ::testing::Test {
  protected:
   void SetUp() override { REQUIRE_PERFETTO(); }
 
-  void record(const std::string& program) {
-    skein({"record", "-o", trace_, "--", program});
+  void record(const Words& command) {
+    skein(Words{"record", "-o", trace_, "--"} + command);
     report_ = parser_.parse(skein({"report", trace_, "--json"}));
   }
 
@@ -78,7 +78,7 @@ class ChromeExport : public ::testing::Test {
 };
 
 TEST_F(ChromeExport, AgreesWithTheReportOnAwkwardNames) {
-  record(program_path("awkward_program"));
+  record({program_path("awkward_program")});
   const Rows zones = reported("zones");
   for (const AwkwardName& name : awkward_names()) {
     EXPECT_THAT(zones, Contains(StartsWith(name.in_json + "|1|")));
@@ -93,7 +93,8 @@ TEST_F(ChromeExport, AgreesWithTheReportOnAwkwardNames) {
 }
 
 TEST_F(ChromeExport, AgreesWithTheReportOnVulkanWork) {
-  record(in_build("bin/skein-example"));
+  // Drivers leak when the loader unloads them.
+  record({"env", "LSAN_OPTIONS=detect_leaks=0", in_build("bin/skein-example")});
   ASSERT_THAT(reported("gpu_ops"), Not(IsEmpty()));
   const std::string plain = export_as("trace.json");
   const std::string zipped = export_as("trace.json.gz");
