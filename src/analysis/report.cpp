@@ -22,7 +22,9 @@ void ReportBuilder::begin(const Catalog& catalog) {
   report_.info = catalog.info;
   report_.processes.assign(catalog.processes.begin(), catalog.processes.end());
   std::stable_sort(report_.processes.begin(), report_.processes.end(),
-                   [](const Process& a, const Process& b) { return a.start < b.start; });
+                   [](const Process& a, const Process& b) {
+                     return std::tie(a.start, a.pid) < std::tie(b.start, b.pid);
+                   });
   for (const Thread& thread : catalog.threads) {
     report_.threads.push_back({thread, catalog.processes.at(thread.process).pid});
   }

@@ -4,6 +4,18 @@
 
 namespace skein::timeline {
 
+namespace {
+
+Args with_flag(Args args, std::string_view key, Arena& arena) {
+  if (!args.empty() && args.back().key == key) return args;
+  const std::span<Arg> flagged = arena.make<Arg>(args.size() + 1);
+  std::copy(args.begin(), args.end(), flagged.begin());
+  flagged.back() = {key, true};
+  return flagged;
+}
+
+}  // namespace
+
 void Deferred::take_from(Batch& batch, Window window) {
   for (const AsyncZone& zone : batch.async_zones)
     async_halves_.add(static_cast<int64_t>(zone.id), zone);
@@ -101,14 +113,15 @@ void Deferred::deliver(Rules rules, const std::function<void(Batch&, double)>& p
                      "unfinished ranges, and their operations are not in the figures.");
     return true;
   });
-  send(gpu_ops_, batch.gpu_ops, [&](GpuOp& op) { return resolve(op, rules); });
+  send(gpu_ops_, batch.gpu_ops, [&](GpuOp& op) { return resolve(op, rules, batch.arena); });
   send(links_, batch.links, [&](Link& link) { return resolve(link, rules); });
 }
 
-bool Deferred::resolve(GpuOp& op, Rules rules) {
+bool Deferred::resolve(GpuOp& op, Rules rules, Arena& arena) {
   op.launch = anchors_.find(op.launch_id);
   if (op.launch.kind == AnchorKind::none) {
     if (rules.needs_launch) return false;
+    op.args = with_flag(op.args, "launch_not_recorded", arena);
     findings_.derive("launch_not_recorded", 1,
                      "GPU operations were launched by calls outside the trace; they are kept, "
                      "without a launch.");

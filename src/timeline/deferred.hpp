@@ -33,7 +33,7 @@ class Deferred {
   void join_async_zones(Window window, bool is_partial);
   void join_gpu_ranges(Window window);
   [[nodiscard]] Nanos rest_of_life(Key process, Nanos start) const;
-  bool resolve(GpuOp& op, Rules rules);
+  bool resolve(GpuOp& op, Rules rules, Arena& arena);
   bool resolve(Link& link, Rules rules);
 
   const Catalog& catalog_;

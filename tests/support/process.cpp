@@ -57,8 +57,7 @@ void Child::await_output(std::string_view text) const {
   const auto deadline = std::chrono::steady_clock::now() + 1min;
   while (output().find(text) == std::string::npos) {
     if (std::chrono::steady_clock::now() > deadline) {
-      throw std::runtime_error("the child never printed " + in_quotes(text) + ": " +
-                               err_.read_at(0, err_.size()));
+      throw std::runtime_error("the child never printed " + in_quotes(text) + ": " + errors());
     }
     std::this_thread::sleep_for(1ms);
   }
@@ -70,7 +69,7 @@ Outcome Child::wait() {
   waitpid(pid_, &status, 0);
   pid_ = 0;
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, WIFSIGNALED(status) ? WTERMSIG(status) : 0,
-          output(), err_.read_at(0, err_.size())};
+          output(), errors()};
 }
 
 Outcome run(const Words& command) {
@@ -92,6 +91,10 @@ Words operator+(Words first, const Words& second) {
 
 bool on_path(const std::string& program) {
   return run({"sh", "-c", "command -v \"$0\"", program}).status == 0;
+}
+
+bool is_sanitized() {
+  return !std::string_view(SKEIN_SANITIZE).empty();
 }
 
 bool in_ci() {

@@ -34,6 +34,7 @@ class Child {
   // Blocks until the standard output holds `text`. Throws after a minute.
   void await_output(std::string_view text) const;
   [[nodiscard]] std::string output() const { return out_.read_at(0, out_.size()); }
+  [[nodiscard]] std::string errors() const { return err_.read_at(0, err_.size()); }
   // Writes to the child's standard input, which wait() closes.
   void send(std::string_view text) const { in_.write(text); }
   Outcome wait();
@@ -55,6 +56,7 @@ Words operator+(Words first, const Words& second);
 
 bool on_path(const std::string& program);
 bool in_ci();
+bool is_sanitized();
 
 }  // namespace skein::test
 

@@ -1,0 +1,4 @@
+skein_test(collector
+  SOURCES faults_test.cpp flight_test.cpp survival_test.cpp tree_test.cpp windows_test.cpp
+  USES skein_test_scripted skein_collector)
+skein_test(soak SOURCES soak_test.cpp USES skein_test_scripted)

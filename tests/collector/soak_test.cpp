@@ -1,0 +1,57 @@
+// Kills a recording, collector and all, at seeded random moments. scripts/soak runs it at length.
+#include <gmock/gmock.h>
+
+#include <chrono>
+#include <csignal>
+#include <cstdlib>
+#include <iostream>
+#include <random>
+#include <thread>
+
+#include "support/scripted.hpp"
+
+namespace skein::test {
+namespace {
+
+int setting(const char* name, int otherwise) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? otherwise : std::stoi(value);
+}
+
+// Zombies write nothing, and an orphaned one may never be reaped.
+bool group_is_running(pid_t group) {
+  return run({"pgrep", "--pgroup", std::to_string(group), "--runstates", "R,S,D,T"}).status == 0;
+}
+
+TEST(Soak, EveryEventWhoseCallReturnedSurvivesSigkill) {
+  const int kills = setting("SKEIN_SOAK_KILLS", 12);
+  std::mt19937 random(setting("SKEIN_SOAK_SEED", 1));
+  uint64_t events = 0;
+  for (int round = 0; round < kills; ++round) {
+    SCOPED_TRACE("kill " + std::to_string(round));
+    const TallyFile tally;
+    const Scratch scratch;
+    const std::string path = scratch / "t.skein";
+    const std::string work =
+        "tally " + tally.path() + " " + std::to_string(1 + random() % 3) + " -1";
+    Child child(recording(path, scripted({"orphan " + work, work}),
+                          {"--buffer-size", random() % 2 == 0 ? "4M" : "16M"}));
+    ASSERT_TRUE(eventually([&] { return tally.events() > 0; }));
+    std::this_thread::sleep_for(std::chrono::microseconds(random() % 300'000));
+
+    const pid_t group = child.pid();
+    kill(-group, SIGKILL);
+    child.wait();
+    ASSERT_TRUE(eventually([&] { return !group_is_running(group); }));
+
+    const analysis::Report report = report_of(path);
+    EXPECT_THAT(tally.disagreements(report), testing::IsEmpty());
+    for (const Finding& finding : report.findings)
+      EXPECT_TRUE(is_benign(finding.kind)) << finding.detail;
+    events += tally.events();
+  }
+  std::cout << kills << " kills, " << events << " events compared\n";
+}
+
+}  // namespace
+}  // namespace skein::test
