@@ -8,7 +8,8 @@
 #define SKEIN_INSTANCE_CALLS(X)                                                                    \
   X(DestroyInstance) X(EnumerateDeviceExtensionProperties) X(GetPhysicalDeviceProperties)          \
   X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceProperties2KHR)                               \
-  X(GetPhysicalDeviceMemoryProperties) X(GetPhysicalDeviceQueueFamilyProperties)
+  X(GetPhysicalDeviceMemoryProperties) X(GetPhysicalDeviceQueueFamilyProperties)                   \
+  X(SetDebugUtilsObjectNameEXT)
 
 #define SKEIN_DEVICE_CALLS(X)                                                                      \
   X(DestroyDevice) X(GetDeviceQueue) X(GetDeviceQueue2) X(SetDebugUtilsObjectNameEXT)              \

@@ -17,10 +17,10 @@ Submission::Submission(const Supplies& supplies)
       range_results_(supplies.results.take()),
       opening_(allocate()) {
   const DeviceCalls& vk = supplies_.driver.vk;
-  const auto& [pool, first] = *range_queries_;
+  const QueryBlocks::Block& range = *range_queries_;
   begin(opening_);
-  vk.CmdResetQueryPool(opening_, pool, first, range_query_count);
-  vk.CmdWriteTimestamp(opening_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool, first);
+  vk.CmdResetQueryPool(opening_, range.pool, range.first, range_query_count);
+  vk.CmdWriteTimestamp(opening_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, range.pool, range.first);
   check(vk.EndCommandBuffer(opening_));
 }
 
@@ -75,9 +75,10 @@ VkCommandBuffer Submission::record_save(bool closes) {
 
   begin(commands);
   if (closes) {
-    const auto& [pool, first] = *range_queries_;
-    vk.CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool, first + 1);
-    copy_results(vk, commands, *range_queries_, *range_results_, range_query_count);
+    const QueryBlocks::Block& range = *range_queries_;
+    vk.CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, range.pool,
+                         range.first + 1);
+    copy_results(vk, commands, range, *range_results_, range_query_count);
   }
   for (const size_t i : unsaved_) {
     const Execution& execution = executions_[i];

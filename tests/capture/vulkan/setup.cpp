@@ -49,8 +49,12 @@ Words on_driver(const std::string& manifest) {
 }
 
 Words validated() {
-  return {"VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation",
-          "VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"};
+  return validated_without_synchronization() +
+         Words{"VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"};
+}
+
+Words validated_without_synchronization() {
+  return {"VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation"};
 }
 
 Words with_faults(const std::string& faults) {

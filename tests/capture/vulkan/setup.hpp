@@ -18,9 +18,12 @@ bool has_validation();
 
 // The start of a command line, to which variables and then a program can be added.
 Words on_driver(const std::string& manifest);
-// Variables that put the validation layer, or the fault layer, below Skein's.
-Words validated();
+// Variables that put the fault layer, or the validation layer, below Skein's.
 Words with_faults(const std::string& faults);
+Words validated();
+// Synchronization validation 1.3.239 can stall and report its own timeout when one thread calls
+// vkSignalSemaphore while another waits for a fence. It does so without Skein too.
+Words validated_without_synchronization();
 
 // What a program that was built without AddressSanitizer needs to load a layer built with it.
 Words sanitizer_runtime();

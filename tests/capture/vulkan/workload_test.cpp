@@ -36,8 +36,9 @@ class Workload : public testing::TestWithParam<std::string> {
   static std::string driver() { return GetParam() == "lavapipe" ? lavapipe() : swiftshader(); }
 
   // Checks what holds for every scenario, and that each dispatch that ran is accounted for.
-  static Trace record_valid(const Words& arguments, uint64_t untimed = 0) {
-    Recording recording = record(on_driver(driver()) + validated() + workload(arguments));
+  static Trace record_valid(const Words& arguments, uint64_t untimed = 0,
+                            const Words& validation = validated()) {
+    Recording recording = record(on_driver(driver()) + validation + workload(arguments));
     const Trace& trace = recording.trace;
     EXPECT_EQ(recording.outcome.status, 0) << recording.outcome.err;
     EXPECT_THAT(validation_messages(recording.outcome), IsEmpty()) << recording.outcome.out;
@@ -125,7 +126,7 @@ TEST_P(Workload, KeepsTheOrderOfALongCommandBuffer) {
 }
 
 TEST_P(Workload, TimesSimultaneousRunsApart) {
-  const Trace trace = record_valid({"simultaneous"});
+  const Trace trace = record_valid({"simultaneous"}, 0, validated_without_synchronization());
   EXPECT_THAT(trace.events.gpu_ops, SizeIs(7));
   EXPECT_THAT(trace.events.gpu_ranges, SizeIs(4));
 }
@@ -137,7 +138,8 @@ TEST_P(Workload, TimesSecondariesAndCountsARunThatIsOverwritten) {
 }
 
 TEST_P(Workload, LetsAProgramSubmitFirstAndSignalLater) {
-  EXPECT_THAT(record_valid({"signal_later"}).events.gpu_ops, SizeIs(15));
+  const Trace trace = record_valid({"signal_later"}, 0, validated_without_synchronization());
+  EXPECT_THAT(trace.events.gpu_ops, SizeIs(15));
 }
 
 TEST_P(Workload, LeavesABatchAloneWhoseChainListsItsCommandBuffers) {

@@ -92,6 +92,10 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical_handle,
       if (extensions.contains(name)) report_unseen_work(name);
     }
     Driver driver{*handle, {*handle, find}, loader_data_callback(*info)};
+    // The loader takes this one from the instance, which may have it when the device does not.
+    if (driver.vk.SetDebugUtilsObjectNameEXT == nullptr) {
+      driver.vk.SetDebugUtilsObjectNameEXT = instance.vk.SetDebugUtilsObjectNameEXT;
+    }
     instance.vk.GetPhysicalDeviceMemoryProperties(physical_handle, &driver.memory);
     auto device = std::make_unique<Device>(driver, find, std::move(physical));
     devices.insert(*handle, device);

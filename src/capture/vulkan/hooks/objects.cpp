@@ -90,9 +90,7 @@ VKAPI_ATTR VkResult VKAPI_CALL set_name(VkDevice handle,
                                         const VkDebugUtilsObjectNameInfoEXT* info) {
   Device& device = devices.at(handle);
   guarded([&] { device.names.rename(*info); });
-  // An instance extension: it can be looked up although nothing below has it for this device.
-  const auto next = device.driver.vk.SetDebugUtilsObjectNameEXT;
-  return next != nullptr ? next(handle, info) : VK_SUCCESS;
+  return device.driver.vk.SetDebugUtilsObjectNameEXT(handle, info);
 }
 
 }  // namespace
