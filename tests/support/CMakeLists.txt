@@ -9,6 +9,6 @@ add_library(skein_test_trace STATIC trace.cpp)
 target_link_libraries(skein_test_trace PUBLIC skein_test_support skein_io)
 add_dependencies(skein_test_trace skein_cli)
 
-add_library(skein_test_scripted STATIC scripted.cpp)
+add_library(skein_test_scripted STATIC scripted.cpp sketch.cpp)
 target_link_libraries(skein_test_scripted PUBLIC skein_test_trace skein_analysis)
 add_dependencies(skein_test_scripted scripted)

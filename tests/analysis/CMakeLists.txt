@@ -1,0 +1,1 @@
+skein_test(analysis SOURCES distribution_test.cpp report_test.cpp USES skein_test_scripted)

@@ -1,0 +1,2 @@
+skein_test(base SOURCES output_test.cpp spill_sort_test.cpp text_test.cpp units_test.cpp
+           USES simdjson::simdjson)

@@ -1,0 +1,1 @@
+skein_test(store SOURCES codec_test.cpp damage_test.cpp USES skein_test_scripted)
