@@ -14,9 +14,7 @@ include(cmake/dependencies.cmake)
 # In dependency order; docs/architecture.md says what each folder may use.
 foreach(folder live recorder capture base model store collector formats timeline io analysis render
                cli)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
-    add_subdirectory(src/${folder})
-  endif()
+  add_subdirectory(src/${folder})
 endforeach()
 include(cmake/install.cmake)
 

@@ -12,8 +12,8 @@ build_packages=(g++ cmake ninja-build pkg-config libcli11-dev libfmt-dev libxxha
 {
   demo_packages=("${build_packages[@]}" mesa-vulkan-drivers)
   bench_packages=("${build_packages[@]}" libsimdjson-dev liblttng-ust-dev lttng-tools iproute2)
-  test_packages=("${demo_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev libsimdjson-dev
-    vulkan-tools vulkan-validationlayers ffmpeg xvfb xauth)
+  test_packages=("${demo_packages[@]}" libgtest-dev libgmock-dev libsimdjson-dev
+    vulkan-tools vulkan-validationlayers ffmpeg xvfb xauth procps)
   lint_packages=(clang-format clang-tidy shellcheck jq git liblttng-ust-dev)
   cache_dir=${SKEIN_CACHE_DIR:-${XDG_CACHE_HOME:-${HOME:-/var}/.cache}/skein}
 }

@@ -20,9 +20,7 @@ function(skein_test name)
                        PROPERTIES TIMEOUT 300 LABELS "${arg_LABEL}")
 endfunction()
 
-foreach(folder support programs base recorder capture store collector formats timeline analysis render cli
-               install)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+foreach(folder support programs base recorder capture store collector formats timeline analysis
+               render cli install)
+  add_subdirectory(${folder})
 endforeach()

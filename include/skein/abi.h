@@ -10,6 +10,13 @@
 
 #define SKEIN_API __attribute__((visibility("default")))
 
+/* A call that goes straight through the GOT saves every zone two jumps. */
+#if __has_attribute(noplt)
+#define SKEIN_HOT_API SKEIN_API __attribute__((noplt))
+#else
+#define SKEIN_HOT_API SKEIN_API
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -23,7 +30,7 @@ typedef struct skein_text {
   size_t size;
 } skein_text;
 
-/* A place in the source. libskein copies the strings on first use; null reads as empty. */
+/* A place in the source. libskein copies the strings on first use; a null one reads as empty. */
 typedef struct skein_site {
   const char* name;
   const char* category;
@@ -50,9 +57,9 @@ typedef struct skein_arg {
 /* Non-zero while a session is open. Read it with a relaxed atomic load. */
 SKEIN_API extern int skein_session_open;
 
-SKEIN_API skein_id skein_zone_begin(skein_site* site);
+SKEIN_HOT_API skein_id skein_zone_begin(skein_site* site);
 SKEIN_API void skein_zone_args(skein_id zone, const skein_arg* args);
-SKEIN_API void skein_zone_end(skein_id zone);
+SKEIN_HOT_API void skein_zone_end(skein_id zone);
 
 /* In these, a `name` whose data is null stands for the site's name. */
 SKEIN_API skein_id skein_zone_begin_named(skein_site* site, skein_text name, const skein_arg* args);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <vector>
 
 namespace skein {
@@ -37,7 +38,7 @@ CodePoint first_code_point(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text[0]);
   if (lead < 0x80) return {lead, 1};
   if (lead < 0xc0 || lead >= 0xf8) return {};
-  const size_t size = 2 + size_t{lead >= 0xe0} + size_t{lead >= 0xf0};
+  const size_t size = std::countl_one(lead);
   if (text.size() < size) return {};
 
   char32_t value = lead & (0x7fU >> size);
@@ -63,7 +64,8 @@ void append_json_string(std::string& out, std::string_view text) {
     const CodePoint point = first_code_point(text);
     if (point.size == 0 || point.value == 0) {
       append_hex(out, "\\\\x", text[0]);
-    } else if (point.value < 0x20) {
+    } else if (point.value < 0x20 || point.value == 0x7f) {
+      // JSON allows a raw DEL, but Perfetto rejects the whole file for one.
       append_hex(out, "\\u00", text[0]);
     } else {
       if (point.value == '"' || point.value == '\\') out += '\\';

@@ -65,8 +65,8 @@ void Collector::begin_session(Origin origin) {
   beat();
 
   // A trace that is killed before its first events still says what it is.
-  Batch first;
-  writer_.write(first, {}, info_at(info_.start, TraceState::open), false);
+  store::Draft first;
+  writer_.write(first, info_at(info_.start, TraceState::open), false);
 }
 
 void Collector::discard() {
@@ -145,11 +145,10 @@ void Collector::drain() {
 }
 
 void Collector::store(store::BatchBuilder& builder) {
-  if (builder.batch.row_count() > 0) {
+  if (!builder.empty()) {
     const bool hurry = view_.sealed_chunks > buffers_->chunk_count() / 2;
-    triggers_.watch(builder.batch);
-    writer_.write(builder.batch, builder.checkpoints, info_at(clock_.now(), TraceState::open),
-                  hurry);
+    triggers_.watch(builder);
+    writer_.write(builder, info_at(clock_.now(), TraceState::open), hurry);
   }
   buffers_->free_chunks(builder.spent_chunks);
   buffers_->free_slots(builder.spent_slots);

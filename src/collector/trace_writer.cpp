@@ -5,24 +5,26 @@
 
 namespace skein::collector {
 
-void TraceWriter::write(Batch& batch, const std::vector<store::Checkpoint>& checkpoints,
-                        const TraceInfo& info, bool hurry) {
-  batch.info = {info};
+void TraceWriter::write(store::Draft& draft, const TraceInfo& info, bool hurry) {
+  summary_.threads += std::count_if(draft.checkpoints.begin(), draft.checkpoints.end(),
+                                    [](const auto& checkpoint) { return checkpoint.finished; });
+  draft.batch.info = {info};
   try {
-    std::string blocks = encoder_.encode(batch, checkpoints, hurry);
+    std::string blocks = encoder_.encode(draft, hurry);
     if (!discards_.empty()) blocks.insert(0, encode_account(info));
     file_.append(blocks, info.end);
   } catch (const Error& error) {
-    discards_.add(batch);
+    discards_.add(draft.unpack_zones());
     return note_failure(error, info);
   }
-  if (!discards_.empty()) count_stored(std::exchange(discards_, {}).account(), {});
-  count_stored(batch, checkpoints);
+  if (!discards_.empty()) count_stored(std::exchange(discards_, {}).account());
+  summary_.zones += draft.new_zones;
+  count_stored(draft.batch);
 }
 
 bool TraceWriter::write_ending(const TraceInfo& info) {
   summary_.duration = info.end - info.start;
-  count_stored(discards_.account(), {});
+  count_stored(discards_.account());
   try {
     file_.append_ending(encode_account(info));
     return true;
@@ -57,7 +59,7 @@ void TraceWriter::note_failure(const Error& error, const TraceInfo& info) {
   Batch note;
   note.info = {info};
   note.findings = {{"not_stored", 1, std::string("Events were discarded: ") + error.what() + "."}};
-  count_stored(note, {});
+  count_stored(note);
   try {
     file_.append_ending(encoder_.encode(note));
   } catch (const Error&) {
@@ -65,17 +67,8 @@ void TraceWriter::note_failure(const Error& error, const TraceInfo& info) {
   }
 }
 
-void TraceWriter::count_stored(const Batch& batch,
-                               const std::vector<store::Checkpoint>& checkpoints) {
-  summary_.threads += std::count_if(checkpoints.begin(), checkpoints.end(),
-                                    [](const auto& checkpoint) { return checkpoint.finished; });
-  summary_.zones += batch.zones.size() + batch.async_zones.size();
-  // Those that began earlier lead each run.
-  batch.for_each_run([&](Key /*thread*/, std::span<const Zone> run) {
-    summary_.zones -=
-        std::find_if(run.begin(), run.end(), [](const Zone& zone) { return !zone.began_earlier; }) -
-        run.begin();
-  });
+void TraceWriter::count_stored(const Batch& batch) {
+  summary_.zones += batch.async_zones.size();
   summary_.other_events += batch.marks.size() + batch.counters.size();
   summary_.gpu_ops += batch.gpu_ops.size();
   for (const Gap& gap : batch.gaps) summary_.dropped += gap.events;

@@ -28,8 +28,7 @@ class TraceWriter {
  public:
   explicit TraceWriter(TraceFile& file) : file_(file) {}
 
-  void write(Batch& batch, const std::vector<store::Checkpoint>& checkpoints, const TraceInfo& info,
-             bool hurry);
+  void write(store::Draft& draft, const TraceInfo& info, bool hurry);
   // False if even the ending could not be written.
   bool write_ending(const TraceInfo& info);
   // The ending for a copy of the file as it is now.
@@ -38,7 +37,7 @@ class TraceWriter {
   [[nodiscard]] Summary summary() const;
 
  private:
-  void count_stored(const Batch& batch, const std::vector<store::Checkpoint>& checkpoints);
+  void count_stored(const Batch& batch);
   void note_failure(const Error& error, const TraceInfo& info);
   std::string encode_account(const TraceInfo& info);
 

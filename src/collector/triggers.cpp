@@ -28,10 +28,12 @@ Key process_of(const Batch& batch, Key thread) {
 
 }  // namespace
 
-void Triggers::watch(const Batch& batch) {
-  if (options_.last != 0) watch_processes(batch);
-  if (options_.slow_frame != 0) watch_frames(batch);
+void Triggers::watch(store::Draft& draft) {
+  if (options_.last != 0) watch_processes(draft);
+  if (options_.slow_frame != 0) watch_frames(draft.batch);
   if (options_.slow_zones.empty()) return;
+
+  const Batch& batch = draft.unpack_zones();
 
   std::vector<Nanos> thresholds;
   for (const Site& site : batch.sites) thresholds.push_back(threshold_for(site.name));
@@ -104,10 +106,11 @@ void Triggers::watch_frames(const Batch& batch) {
 
 // Only its parent learns how a process ended. One that vanishes inside a zone is taken to have
 // crashed, and one that vanishes outside any to have called _exit.
-void Triggers::watch_processes(const Batch& batch) {
-  for (const Process& process : batch.processes) {
+void Triggers::watch_processes(store::Draft& draft) {
+  for (const Process& process : draft.batch.processes) {
     bool crashed = process.ending == Ending::signaled;
     if (process.ending == Ending::unknown) {
+      const Batch& batch = draft.unpack_zones();
       batch.for_each_run([&](Key thread, std::span<const Zone> zones) {
         crashed |= zones[0].unfinished && process_of(batch, thread) == process.key;
       });

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "collector/options.hpp"
-#include "model/batch.hpp"
+#include "store/draft.hpp"
 
 namespace skein::collector {
 
@@ -20,7 +20,7 @@ class Triggers {
  public:
   explicit Triggers(const Options& options) : options_(options) {}
 
-  void watch(const Batch& batch);
+  void watch(store::Draft& draft);
 
   // The earliest trigger that no snapshot covers, once a snapshot is due. They come at most one in
   // half a window, or in a second: so close together they would only repeat each other.
@@ -30,7 +30,7 @@ class Triggers {
   void watch_zone(std::string_view name, Key thread, Nanos start, Nanos duration);
   void watch_async_zones(const Batch& batch);
   void watch_frames(const Batch& batch);
-  void watch_processes(const Batch& batch);
+  void watch_processes(store::Draft& draft);
   [[nodiscard]] Nanos threshold_for(std::string_view name) const;
   void fire(Trigger trigger);
 

@@ -25,6 +25,26 @@ inline uint64_t cycle_counter() {
 #endif
 }
 
+struct Halves {
+  uint32_t lower;
+  uint32_t upper;
+};
+
+constexpr Halves halves_of(uint64_t ticks) {
+  return {static_cast<uint32_t>(ticks), static_cast<uint32_t>(ticks >> 32)};
+}
+
+// x86 gives the counter in two registers, and compilers would join them only to split them again.
+inline Halves cycle_counter_halves() {
+#if defined(__x86_64__)
+  Halves halves{};
+  asm volatile("rdtsc" : "=a"(halves.lower), "=d"(halves.upper));
+  return halves;
+#else
+  return halves_of(cycle_counter());
+#endif
+}
+
 // What a session's ticks are.
 enum class TickSource : uint32_t { cycle_counter, monotonic };
 

@@ -133,7 +133,7 @@ struct alignas(128) ChunkHeader {
   uint32_t thread;
   uint64_t sequence;  // counts the thread's chunks from 0
   uint64_t first_id;
-  uint64_t base_ticks;
+  uint64_t base_ticks;    // when it was opened; the upper half is its first era
   uint64_t waited_ticks;  // for this chunk, up to base_ticks
   Loss loss;              // before this chunk
 };

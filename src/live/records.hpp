@@ -1,11 +1,14 @@
-// The records in a chunk: 64-bit words in the machine's byte order.
+// The records in a chunk: 64-bit words in the machine's byte order. The halves are what the cycle
+// counter and a site already hold, so a thread stores them as they are.
 //
-//   bits   63..28           27..4                      3..0
-//   begin  ticks past base  site number                1
-//   end    ticks past base  next id less the zone's    2
-//   piece  size in bytes    type, `first` and `last`   3     then the bytes, padded to a word
+//   bits   63..32                 31..2                       1..0
+//   era    upper half of ticks    0                           0     for the words that follow
+//   begin  lower half of ticks    site number                 1
+//   end    lower half of ticks    next id less the zone's     2
+//   piece  size in bytes          type, `first` and `last`    3     then the bytes, padded to a
+//   word
 //
-// The two one-word forms are the common case of a zone. All else is a payload in one piece, or in
+// Begin and end are the common case of a zone. All else is a payload in one piece, or in
 // several if it meets the end of a chunk: then each later piece opens the thread's next chunk.
 #pragma once
 
@@ -14,22 +17,24 @@
 
 namespace skein::live {
 
-enum class Form : uint8_t { begin = 1, end = 2, piece = 3 };
+enum class Form : uint8_t { era, begin, end, piece };
 
-constexpr uint64_t operand_limit = uint64_t{1} << 24;
-constexpr uint64_t amount_limit = uint64_t{1} << 36;
+constexpr uint64_t operand_limit = uint64_t{1} << 30;
 
+constexpr uint32_t make_tag(Form form, uint64_t operand) {
+  return static_cast<uint32_t>(operand * 4 + static_cast<uint64_t>(form));
+}
 constexpr uint64_t make_word(Form form, uint64_t operand, uint64_t amount) {
-  return static_cast<uint64_t>(form) | operand << 4 | amount << 28;
+  return make_tag(form, operand) | amount << 32;
 }
 constexpr Form form_of(uint64_t word) {
-  return static_cast<Form>(word & 15);
+  return static_cast<Form>(word % 4);
 }
 constexpr uint32_t operand_of(uint64_t word) {
-  return (word >> 4) % operand_limit;
+  return static_cast<uint32_t>(word) / 4;
 }
 constexpr uint64_t amount_of(uint64_t word) {
-  return word >> 28;
+  return word >> 32;
 }
 
 // In a piece's operand, above the type.

@@ -36,7 +36,6 @@ size_t Batch::row_count() const {
 }
 
 bool Batch::is_full() const {
-  constexpr size_t max_zones = 80'000;
   constexpr size_t max_other_rows = 16'000;
   constexpr size_t max_text_bytes = size_t{4} << 20;
   return zones.size() >= max_zones || row_count() - zones.size() + sites.size() >= max_other_rows ||

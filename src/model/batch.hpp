@@ -18,6 +18,8 @@ Value copy_to(Arena& arena, const Value& value);
 Args copy_to(Arena& arena, Args args);
 
 struct Batch {
+  static constexpr size_t max_zones = 80'000;  // see is_full()
+
   // From a source: each entity that the events refer to. A later statement replaces an earlier one.
   std::vector<TraceInfo> info;  // at most one
   std::vector<Process> processes;

@@ -12,9 +12,16 @@ constexpr size_t max_distinct = 200;
 }  // namespace
 
 bool is_benign(std::string_view kind) {
-  constexpr std::array<std::string_view, 8> benign = {
-      "aligned_by_wall_clock",  "launch_not_recorded", "paused", "recovered", "snapshot", "stalled",
-      "unfinished_async_zones", "unfinished_zones"};
+  constexpr std::array<std::string_view, 10> benign = {"arrow_not_drawn",
+                                                       "counter_not_plotted",
+                                                       "aligned_by_wall_clock",
+                                                       "launch_not_recorded",
+                                                       "paused",
+                                                       "recovered",
+                                                       "snapshot",
+                                                       "stalled",
+                                                       "unfinished_async_zones",
+                                                       "unfinished_zones"};
   return std::find(benign.begin(), benign.end(), kind) != benign.end();
 }
 

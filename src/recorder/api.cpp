@@ -11,7 +11,6 @@ using Purpose = Lane::Purpose;
 
 // Calls record(lane, site number) unless the session is closed or paused, or leaves the site out.
 skein_id at_site(skein_site* site, auto record) {
-  if (site == nullptr) return 0;
   const Lane::Entry lane(Purpose::event);
   if (!lane) return 0;
   const uint32_t number = lane->session().site_number(*site);
@@ -26,14 +25,14 @@ skein_id record_event(live::Payload type, skein_site* site, skein_text name,
 }
 
 // Out of line, so that the quick way needs no stack frame.
-[[gnu::noinline]] skein_id begin_zone(skein_site* site) {
+[[gnu::noinline, gnu::cold]] skein_id begin_zone(skein_site* site) {
   return at_site(site, [&](Lane& lane, uint32_t number) {
     if (number != Session::site_not_in_table) return lane.begin(number);
     return Payload(lane, live::Payload::zone_begin).event(*site, number, {}).commit_event();
   });
 }
 
-[[gnu::noinline]] void end_zone(skein_id zone) {
+[[gnu::noinline, gnu::cold]] void end_zone(skein_id zone) {
   if (zone == 0) return;
   if (const Lane::Entry lane{Purpose::detail}) lane->end(zone);
 }
@@ -45,12 +44,12 @@ using namespace skein;
 using namespace skein::recorder;
 
 skein_id skein_zone_begin(skein_site* site) {
-  const skein_id zone = site == nullptr ? 0 : this_lane.try_begin(*site);
-  return zone != 0 ? zone : begin_zone(site);
+  skein_id zone = 0;
+  return expect(this_lane.try_begin(*site, zone)) ? zone : begin_zone(site);
 }
 
 void skein_zone_end(skein_id zone) {
-  if (!this_lane.try_end(zone)) end_zone(zone);
+  if (!expect(this_lane.try_end(zone))) end_zone(zone);
 }
 
 skein_id skein_zone_begin_named(skein_site* site, skein_text name, const skein_arg* args) {

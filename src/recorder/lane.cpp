@@ -43,7 +43,7 @@ Lane::Entry::Entry(Purpose purpose) : lane_(calling_threads_lane()) {
     // The record may or may not have taken its id. A fresh chunk states the next one.
     ++lane_.next_id_;
     lane_.chunk_is_spent_ = true;
-    lane_.fast_epoch_ = no_epoch;
+    lane_.quick_epoch_ = no_epoch;
   }
   lane_.mark_busy(__builtin_dwarf_cfa());
   held_ = true;
@@ -93,6 +93,7 @@ void Lane::join() {
     session_ = membership.session;
     if (session_ == nullptr) return;
     gate_ = &session_->header().gate;
+    epoch_now_ = &fork_page.load()->epoch;
     site_stamp_ = session_->site_stamp();
     inherited_producers_ = membership.inherited_producers;
 
@@ -122,7 +123,7 @@ void Lane::leave() {
   if (session_ != nullptr) std::exchange(session_, nullptr)->release();
   slot_ = nullptr;
   chunk_ = nullptr;
-  epoch_ = fast_epoch_ = no_epoch;
+  epoch_ = quick_epoch_ = no_epoch;
   next_sequence_ = 0;
   chunk_is_spent_ = true;
   dropping_ = dropping_gpu_ops_ = false;
@@ -175,8 +176,19 @@ void Lane::note_exit(int status) {
       .commit_detail();
 }
 
+bool Lane::put_word(live::Form form, uint64_t operand, uint64_t ticks) {
+  const live::Halves halves = live::halves_of(ticks);
+  if (room().size() < 2) return false;
+  if (halves.upper != era_) {
+    room()[0] = live::make_word(live::Form::era, 0, halves.upper);
+    commit(1);
+    era_ = halves.upper;
+  }
+  return put_word(live::make_tag(form, operand), halves);
+}
+
 skein_id Lane::begin(uint32_t site_number) {
-  while (chunk_is_spent_ || !put_word(live::Form::begin, site_number, session_->ticks())) {
+  while (!put_word(live::Form::begin, site_number, session_->ticks())) {
     if (!next_chunk()) {
       count_dropped();
       return 0;
@@ -189,8 +201,7 @@ void Lane::end(skein_id zone) {
   if (inherited(zone)) return;
   const uint64_t ticks = session_->ticks();
   const uint64_t age = next_id_ - zone;
-  if (!chunk_is_spent_ && age < live::operand_limit && put_word(live::Form::end, age, ticks))
-    return;
+  if (age < live::operand_limit && put_word(live::Form::end, age, ticks)) return;
   if (Payload(*this, live::Payload::zone_end).number(ticks).number(zone).commit()) return;
 
   const std::array<uint64_t, 3> record = {
@@ -220,7 +231,7 @@ void Lane::commit(size_t words) const {
 bool Lane::next_chunk(size_t words) {
   // From here until a chunk is found everything is dropped, so that a gap is one stretch.
   chunk_is_spent_ = true;
-  fast_epoch_ = no_epoch;
+  quick_epoch_ = no_epoch;
   const std::optional<Session::Taken> taken = session_->take_chunk();
   if (!taken) return false;
 
@@ -237,18 +248,19 @@ bool Lane::next_chunk(size_t words) {
   live::Buffers& buffers = session_->buffers();
   chunk_ = &buffers.chunk_headers[taken->index];
   words_ = live::chunk_at(buffers, taken->index).data();
-  base_ticks_ = session_->ticks();
+
   chunk_->used.store(0, std::memory_order_relaxed);
   chunk_->thread = slot_->thread;
   chunk_->sequence = next_sequence_++;
   chunk_->first_id = next_id_;
-  chunk_->base_ticks = base_ticks_;
+  chunk_->base_ticks = session_->ticks();
+  era_ = live::halves_of(chunk_->base_ticks).upper;
   chunk_->waited_ticks = taken->waited_ticks;
   chunk_->loss = live::snapshot_of(slot_->loss);
   put(chunk_->state, live::ChunkState::open);
 
   chunk_is_spent_ = dropping_ = dropping_gpu_ops_ = false;
-  if (buffers.header.tick_source == live::TickSource::cycle_counter) fast_epoch_ = epoch_;
+  if (buffers.header.tick_source == live::TickSource::cycle_counter) quick_epoch_ = epoch_;
   return true;
 }
 

@@ -6,6 +6,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <string_view>
 
@@ -21,7 +22,7 @@ class Lane {
  public:
   // The whole cost of a plain zone. They fail, having changed nothing, whenever anything is out of
   // the ordinary; the caller then takes the general way.
-  skein_id try_begin(const skein_site& site);
+  bool try_begin(const skein_site& site, skein_id& zone);
   bool try_end(skein_id zone);
 
   // What an Entry is for.
@@ -80,10 +81,15 @@ class Lane {
   // The tail of a chunk is kept for ending open zones when no further chunk can be had.
   static constexpr uint32_t usable_words = live::chunk_words - 256;
 
+  static constexpr std::atomic<uint64_t> never_changes = 0;
+
   void mark_busy(const void* frame);
   void mark_idle();
   [[nodiscard]] bool was_abandoned(const void* frame) const;
 
+  [[nodiscard]] bool is_quick() const;
+  bool put_word(uint32_t tag, live::Halves ticks);
+  // The same, in whatever era.
   bool put_word(live::Form form, uint64_t operand, uint64_t ticks);
 
   bool prepare(Purpose purpose);
@@ -96,12 +102,13 @@ class Lane {
   // The frame that is writing a record, or null. A signal handler that finds one keeps out.
   std::atomic<const void*> busy_ = nullptr;
   // The epoch for which try_begin() and try_end() may use the members below.
-  uint64_t fast_epoch_ = no_epoch;
+  uint64_t quick_epoch_ = no_epoch;
+  const std::atomic<uint64_t>* epoch_now_ = &never_changes;
   const live::Gate* gate_ = nullptr;
   live::ChunkHeader* chunk_ = nullptr;
   uint64_t* words_ = nullptr;
-  uint64_t base_ticks_ = 0;
-  uint64_t site_stamp_ = 0;
+  uint32_t era_ = 0;
+  uint32_t site_stamp_ = 0;
   skein_id next_id_ = 0;
 
   Session* session_ = nullptr;
@@ -119,6 +126,11 @@ class Lane {
 // Constant-initialised and never destroyed, so it works in static constructors and destructors.
 extern constinit thread_local Lane this_lane;
 
+// Lays the quick way out as one straight line: a jump that is taken costs as much as four tests.
+[[gnu::always_inline]] inline bool expect(bool condition) {
+  return __builtin_expect(static_cast<long>(condition), 1) != 0;
+}
+
 inline void Lane::mark_busy(const void* frame) {
   busy_.store(frame, std::memory_order_relaxed);
   std::atomic_signal_fence(std::memory_order_seq_cst);
@@ -129,38 +141,38 @@ inline void Lane::mark_idle() {
   busy_.store(nullptr, std::memory_order_relaxed);
 }
 
-inline bool Lane::put_word(live::Form form, uint64_t operand, uint64_t ticks) {
+inline bool Lane::put_word(uint32_t tag, live::Halves ticks) {
   live::ChunkHeader& chunk = *chunk_;
-  const uint32_t used = chunk.used.load(std::memory_order_relaxed);
-  const uint64_t elapsed = ticks - base_ticks_;
-  if (used >= usable_words || elapsed >= live::amount_limit) [[unlikely]]
-    return false;
-  words_[used] = live::make_word(form, operand, elapsed);
-  chunk.used.store(used + 1, std::memory_order_release);
+  const uint64_t used = chunk.used.load(std::memory_order_relaxed);
+  if (!expect(ticks.upper == era_) || !expect(used < usable_words)) return false;
+  char* const word = reinterpret_cast<char*>(words_ + used);
+  std::memcpy(word, &tag, sizeof tag);
+  std::memcpy(word + sizeof tag, &ticks.lower, sizeof ticks.lower);
+  chunk.used.store(static_cast<uint32_t>(used + 1), std::memory_order_release);
   return true;
 }
 
-[[gnu::always_inline]] inline skein_id Lane::try_begin(const skein_site& site) {
-  if (busy_.load(std::memory_order_relaxed) != nullptr) [[unlikely]]
-    return 0;
+inline bool Lane::is_quick() const {
+  return expect(quick_epoch_ == epoch_now_->load(std::memory_order_relaxed));
+}
+
+[[gnu::always_inline]] inline bool Lane::try_begin(const skein_site& site, skein_id& zone) {
+  if (!expect(busy_.load(std::memory_order_relaxed) == nullptr)) return false;
   mark_busy(__builtin_dwarf_cfa());
-  const uint64_t number = __atomic_load_n(&site.state, __ATOMIC_ACQUIRE) - site_stamp_;
-  skein_id id = 0;
-  if (fast_epoch_ == current_epoch() && number - 1 < live::SiteTable::capacity &&
-      gate_->is_open() && put_word(live::Form::begin, number, live::cycle_counter())) [[likely]] {
-    id = next_id_++;
-  }
+  const live::Halves state = live::halves_of(__atomic_load_n(&site.state, __ATOMIC_ACQUIRE));
+  const bool done = is_quick() && expect(state.upper == site_stamp_) && expect(gate_->is_open()) &&
+                    put_word(state.lower, live::cycle_counter_halves());
+  if (expect(done)) zone = next_id_++;
   mark_idle();
-  return id;
+  return done;
 }
 
 [[gnu::always_inline]] inline bool Lane::try_end(skein_id zone) {
-  if (busy_.load(std::memory_order_relaxed) != nullptr) [[unlikely]]
-    return false;
+  if (!expect(busy_.load(std::memory_order_relaxed) == nullptr)) return false;
   mark_busy(__builtin_dwarf_cfa());
   const uint64_t age = next_id_ - zone;
-  const bool done = fast_epoch_ == current_epoch() && age < live::operand_limit &&
-                    put_word(live::Form::end, age, live::cycle_counter());
+  const bool done = is_quick() && expect(age < live::operand_limit) &&
+                    put_word(live::make_tag(live::Form::end, age), live::cycle_counter_halves());
   mark_idle();
   return done;
 }

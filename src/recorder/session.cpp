@@ -85,7 +85,7 @@ Session::Session(live::Buffers* buffers, bool is_own)
     : buffers_(buffers),
       is_own_(is_own),
       tick_source_(buffers->header.tick_source),
-      site_stamp_(uint64_t{++last_serial} << 32),
+      site_stamp_(2 * ++last_serial),
       first_producer_(highest_producer + 1) {
   raise_to(header().last_producer, highest_producer);
 }
@@ -97,14 +97,20 @@ void Session::release() {
 }
 
 uint32_t Session::site_number(skein_site& site) const {
-  const uint64_t state = __atomic_load_n(&site.state, __ATOMIC_ACQUIRE);
-  if (state >> 32 == site_stamp_ >> 32) return static_cast<uint32_t>(state);
+  const live::Halves state = live::halves_of(__atomic_load_n(&site.state, __ATOMIC_ACQUIRE));
+  if (state.upper == site_stamp_) return live::operand_of(state.lower);
+  if (state.upper == site_stamp_ + 1) return state.lower;
 
   const auto& filter = header().categories;
   const bool wanted = live::category_passes({filter.data(), strnlen(filter.data(), filter.size())},
                                             or_empty(site.category));
   const uint32_t number = wanted ? buffers_->sites.intern(text_of(site)) : site_filtered_out;
-  __atomic_store_n(&site.state, site_stamp_ | number, __ATOMIC_RELEASE);
+  const bool is_in_table = number != site_filtered_out && number != site_not_in_table;
+  __atomic_store_n(&site.state,
+                   is_in_table
+                       ? uint64_t{site_stamp_} << 32 | live::make_tag(live::Form::begin, number)
+                       : uint64_t{site_stamp_ + 1} << 32 | number,
+                   __ATOMIC_RELEASE);
   return number;
 }
 

@@ -15,7 +15,7 @@ namespace skein::recorder {
 // Counted, because a thread may be in the middle of a record when another closes the session.
 class Session {
  public:
-  // What skein_site::state holds below a session's serial, if not a number from the site table.
+  // What site_number() gives, if not a number from the site table.
   static constexpr uint32_t site_not_in_table = 0;
   static constexpr uint32_t site_filtered_out = UINT32_MAX;
 
@@ -31,8 +31,9 @@ class Session {
   [[nodiscard]] live::Header& header() const { return buffers_->header; }
   [[nodiscard]] uint64_t ticks() const { return live::read_ticks(tick_source_); }
 
-  // The upper half of skein_site::state in sites that this session has seen.
-  [[nodiscard]] uint64_t site_stamp() const { return site_stamp_; }
+  // The upper half of skein_site::state for a site in this session's table, whose lower half is
+  // the tag of its begins. For another site that it has seen, they are one more, and its number.
+  [[nodiscard]] uint32_t site_stamp() const { return site_stamp_; }
   uint32_t site_number(skein_site& site) const;
 
   // A producer's number, for a thread or for a further 2^32 of its events.
@@ -59,7 +60,7 @@ class Session {
   live::Buffers* buffers_;
   bool is_own_;
   live::TickSource tick_source_;
-  uint64_t site_stamp_;
+  uint32_t site_stamp_;
   uint32_t first_producer_;
   std::atomic<uint32_t> references_ = 1;
   std::array<std::atomic<bool>, live::max_chunks> prefaulted_{};

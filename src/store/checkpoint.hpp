@@ -15,8 +15,9 @@ struct Checkpoint {
   uint64_t sequence = 0;  // the chunk, and
   uint32_t word = 0;      // the place in it, of the first record that is not stored
   EventId next_id = 0;
-  Nanos time = 0;      // of the latest record
-  bool named = false;  // through the API, which outranks the kernel's name
+  uint64_t era_ticks = 0;  // what the lower halves of ticks count from
+  Nanos time = 0;          // of the latest record
+  bool named = false;      // through the API, which outranks the kernel's name
   bool finished = false;
 
   // How much of the thread's loss has been reported.
@@ -29,9 +30,9 @@ struct Checkpoint {
   uint64_t truncated = 0;
 
   static auto fields(auto& e) {
-    return std::tie(e.thread, e.process, e.sequence, e.word, e.next_id, e.time, e.named, e.finished,
-                    e.entered, e.gap_end, e.dropped, e.dropped_gpu_ops, e.interrupted,
-                    e.lost_details, e.truncated);
+    return std::tie(e.thread, e.process, e.sequence, e.word, e.next_id, e.era_ticks, e.time,
+                    e.named, e.finished, e.entered, e.gap_end, e.dropped, e.dropped_gpu_ops,
+                    e.interrupted, e.lost_details, e.truncated);
   }
 };
 

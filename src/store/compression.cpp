@@ -32,6 +32,13 @@ std::string_view Compressor::compress(std::string_view bytes, Effort effort) {
   return {frame_.data(), size};
 }
 
+bool Compressor::is_repetitive(std::string_view bytes) {
+  constexpr size_t sample_size = 8192;
+  if (bytes.size() < 4 * sample_size) return true;  // so little is quick in any case
+  return compress(bytes.substr(bytes.size() / 2, sample_size), Effort::repeats).size() <
+         sample_size / 3;
+}
+
 Decompressor::Decompressor() : context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
   if (!context_) throw std::bad_alloc();
 }

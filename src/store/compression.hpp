@@ -21,6 +21,9 @@ class Compressor {
   // One zstd frame, valid until the next call.
   std::string_view compress(std::string_view bytes, Effort effort);
 
+  // By a sample: whether the bytes repeat so much that the search is both quick and worth it.
+  bool is_repetitive(std::string_view bytes);
+
  private:
   std::unique_ptr<ZSTD_CCtx_s, size_t (*)(ZSTD_CCtx_s*)> context_;
   std::string frame_;

@@ -42,8 +42,20 @@ void check_times(const Batch& batch) {
 
 }  // namespace
 
-std::string BlockEncoder::encode(const Batch& batch, const std::vector<Checkpoint>& checkpoints,
-                                 bool hurry) {
+std::string BlockEncoder::encode(const Batch& batch) {
+  steps_.clear();
+  steps_.write_all(batch);
+  return encode(batch, steps_.streams(), batch.time_range(), {}, false);
+}
+
+std::string BlockEncoder::encode(const Draft& draft, bool hurry) {
+  TimeRange range = draft.batch.time_range();
+  range.include(draft.zone_range);
+  return encode(draft.batch, draft.steps.streams(), range, draft.checkpoints, hurry);
+}
+
+std::string BlockEncoder::encode(const Batch& batch, const ZoneStreams& zones, TimeRange range,
+                                 const std::vector<Checkpoint>& checkpoints, bool hurry) {
   std::string payload;
   const auto add = [&](uint64_t id, std::string_view bytes, Effort effort) {
     if (bytes.empty()) return;
@@ -56,25 +68,26 @@ std::string BlockEncoder::encode(const Batch& batch, const std::vector<Checkpoin
 
   add_table(checkpoint_section, checkpoints);
   add_table(run_section, batch.runs);
-  if (!batch.zones.empty()) {
+  if (!batch.runs.empty()) {
     add_table(site_section, batch.sites);
     add_table(zone_args_section, batch.zone_args);
-    encode_zones(batch, streams_);
-    add(step_section, streams_.steps, hurry ? Effort::frequencies : Effort::repeats);
-    add(delay_section, streams_.delays, Effort::frequencies);
-    add(overflow_section, streams_.overflow, hurry ? Effort::frequencies : Effort::repeats);
+
+    const bool search = !hurry && compressor_.is_repetitive(zones.steps);
+    add(step_section, zones.steps, search ? Effort::repeats : Effort::frequencies);
+    add(delay_section, zones.delays, Effort::frequencies);
+    add(overflow_section, zones.overflow, hurry ? Effort::frequencies : Effort::repeats);
   }
   uint64_t id = first_table_section;
   for_each(Batch::tables(batch), [&](const auto& rows) { add_table(id++, rows); });
-  return frame_block(BlockKind::events, batch.time_range(), payload);
+  return frame_block(BlockKind::events, range, payload);
 }
 
 void BlockDecoder::decode(std::string_view payload, Source::Detail detail, Batch& batch) {
   batch.clear();
   checkpoints_.clear();
-  streams_.steps.clear();
-  streams_.delays.clear();
-  streams_.overflow.clear();
+  steps_.clear();
+  delays_.clear();
+  overflow_.clear();
   allowance_ = max_block_size;
 
   uint64_t unknown = 0;
@@ -84,7 +97,7 @@ void BlockDecoder::decode(std::string_view payload, Source::Detail detail, Batch
     if (detail == Source::Detail::outline && id >= site_section && id <= overflow_section) continue;
     if (!decode_section(id, frame, batch)) ++unknown;
   }
-  if (detail == Source::Detail::all) decode_zones(streams_, batch);
+  if (detail == Source::Detail::all) decode_zones({steps_, delays_, overflow_}, batch);
   check_times(batch);
   if (unknown > 0) {
     batch.findings.push_back({"unknown_section", unknown,
@@ -110,9 +123,9 @@ bool BlockDecoder::decode_section(uint64_t id, std::string_view frame, Batch& ba
   table(run_section, batch.runs);
   table(site_section, batch.sites);
   table(zone_args_section, batch.zone_args);
-  stream(step_section, streams_.steps);
-  stream(delay_section, streams_.delays);
-  stream(overflow_section, streams_.overflow);
+  stream(step_section, steps_);
+  stream(delay_section, delays_);
+  stream(overflow_section, overflow_);
   uint64_t section = first_table_section;
   for_each(Batch::tables(batch), [&](auto& rows) { table(section++, rows); });
   return known;

@@ -8,19 +8,22 @@
 #include "model/stream.hpp"
 #include "store/checkpoint.hpp"
 #include "store/compression.hpp"
-#include "store/zone_codec.hpp"
+#include "store/draft.hpp"
 
 namespace skein::store {
 
 class BlockEncoder {
  public:
-  // The framed block. `hurry` trades size for time.
-  std::string encode(const Batch& batch, const std::vector<Checkpoint>& checkpoints = {},
-                     bool hurry = false);
+  // Each gives the framed block. `hurry` trades size for time.
+  std::string encode(const Batch& batch);
+  std::string encode(const Draft& draft, bool hurry);
 
  private:
+  std::string encode(const Batch& batch, const ZoneStreams& zones, TimeRange range,
+                     const std::vector<Checkpoint>& checkpoints, bool hurry);
+
   Compressor compressor_;
-  ZoneStreams streams_;
+  StepWriter steps_;
 };
 
 class BlockDecoder {
@@ -37,7 +40,9 @@ class BlockDecoder {
   std::string_view unpack(std::string_view frame, std::string& into);
 
   Decompressor decompressor_;
-  ZoneStreams streams_;
+  std::string steps_;
+  std::string delays_;
+  std::string overflow_;
   std::string table_;
   std::vector<Checkpoint> checkpoints_;
   size_t allowance_ = 0;  // how many more bytes this block may unpack to

@@ -74,7 +74,7 @@ class Resumption {
     batch_.for_each_run([&](Key thread, std::span<const Zone> run) {
       const auto last = last_block_.find(thread);
       if (last == last_block_.end() || last->second != offset) return;
-      decoder_.thread_state(thread).zones.remember(batch_, run);
+      decoder_.thread_state(thread).open_zones.take_from(batch_, run);
     });
   }
 
@@ -119,7 +119,7 @@ std::optional<Recovered> recover(const File& trace) {
 
   BlockEncoder encoder;
   LiveDecoder decoder(*buffers, [&](BatchBuilder& builder) {
-    recovered.blocks.write(encoder.encode(builder.batch));
+    recovered.blocks.write(encoder.encode(builder, false));
   });
   TraceInfo info = Resumption(trace, recovered.trace_size, view, decoder).run();
   if (info.state == TraceState::closed) return std::nullopt;

@@ -9,73 +9,15 @@
 namespace skein::store {
 namespace {
 
-constexpr uint8_t end_step = 0;     // up to `long_form`, a step is a plain begin at site step - 1
-constexpr uint8_t long_form = 255;  // the rest is in the overflow stream
+// Below the site, in the first number of a long begin.
+enum BeginFlag : uint64_t { began_earlier = 1, has_id_jump = 2 };
+constexpr int begin_flag_bits = 2;
 
-enum Flag : uint64_t { began_earlier = 1, continues = 2, unfinished = 4, has_elided = 8 };
+enum EndFlag : uint64_t { continues = 1, unfinished = 2, has_args = 4, has_elided = 8 };
 
-uint64_t flags_of(const Zone& zone) {
-  return uint64_t{zone.began_earlier} * began_earlier | uint64_t{zone.continues} * continues |
-         uint64_t{zone.unfinished} * unfinished | uint64_t{zone.elided != 0} * has_elided;
+constexpr uint64_t flag_if(bool condition, uint64_t flag) {
+  return condition ? flag : 0;
 }
-
-// Times and ids are unsigned here, so that their differences wrap and never overflow.
-class Encoder {
- public:
-  Encoder(ZoneStreams& streams, size_t zones) : overflow_(streams.overflow) {
-    streams.steps.resize(2 * zones);
-    streams.delays.resize(2 * zones);
-    overflow_.clear();
-    steps_ = streams.steps.data();
-    delays_ = streams.delays.data();
-  }
-
-  void run(std::span<const Zone> zones) {
-    // Locals, since a store through char* makes the compiler reload every member.
-    char* steps = steps_;
-    char* delays = delays_;
-    uint64_t now = 0;
-    uint64_t next_id = 0;
-    const auto step = [&](uint8_t code, uint64_t time) {
-      const uint64_t delay = time - std::exchange(now, time);
-      *steps++ = static_cast<char>(code);
-      *delays++ = static_cast<char>(std::min<uint64_t>(delay, long_form));
-      if (delay >= long_form) append_varint(overflow_, delay - long_form);
-    };
-
-    ends_.resize(std::max(ends_.size(), zones.size()));
-    Nanos* const ends = ends_.data();
-    size_t depth = 0;
-    for (const Zone& zone : zones) {
-      while (depth > zone.depth) step(end_step, ends[--depth]);
-      const bool is_plain =
-          zone.site + 1 < long_form && zone.id == next_id && (zone.args | flags_of(zone)) == 0;
-      if (!is_plain) describe(zone, next_id);
-      step(is_plain ? static_cast<uint8_t>(zone.site + 1) : long_form, zone.start);
-      ends[depth++] = zone.end();
-      next_id = zone.id + 1;
-    }
-    while (depth > 0) step(end_step, ends[--depth]);
-    steps_ = steps;
-    delays_ = delays;
-  }
-
- private:
-  void describe(const Zone& zone, uint64_t next_id) {
-    append_varint(overflow_, zone.site);
-    append_varint(overflow_, flags_of(zone));
-    append_varint(overflow_, zigzag(zone.id - next_id));
-    append_varint(overflow_, zone.args == 0 ? 0 : 1 + zigzag(uint64_t{zone.args} - last_args_));
-    if (zone.args != 0) last_args_ = zone.args;
-    if (zone.elided != 0) append_varint(overflow_, zone.elided);
-  }
-
-  char* steps_;
-  char* delays_;
-  std::string& overflow_;
-  uint64_t last_args_ = 0;
-  std::vector<Nanos> ends_;  // of the open zones
-};
 
 class Decoder {
  public:
@@ -98,9 +40,10 @@ class Decoder {
 
     for (size_t i = 0; i < steps.size(); ++i) {
       const auto step = static_cast<uint8_t>(steps[i]);
-      if (step == end_step) {
+      if (step == plain_end_step || step == long_end_step) {
         if (depth == 0) throw Malformed("an end without a begin");
         Zone& zone = *open[--depth];
+        if (step == long_end_step) read_long_end(zone);
         now += delay(delays[i]);
         zone.duration = static_cast<Nanos>(now - zone.start);
         if (zone.duration < 0) throw Malformed("a zone ends before it begins");
@@ -109,7 +52,7 @@ class Decoder {
       if (begun == zones.size()) throw Malformed("more begins than zones");
       Zone& zone = zones[begun++];
       zone = {.id = next_id, .site = step - 1U, .depth = depth};
-      if (step == long_form) read_description(zone);
+      if (step == long_begin_step) read_long_begin(zone);
       if (zone.site >= site_count) throw Malformed("a zone at an unknown site");
       now += delay(delays[i]);
       zone.start = static_cast<Nanos>(now);
@@ -121,18 +64,22 @@ class Decoder {
  private:
   uint64_t delay(char byte) {
     const uint64_t value = static_cast<uint8_t>(byte);
-    return value < long_form ? value : value + overflow_.varint();
+    return value < long_delay ? value : value + overflow_.varint();
   }
 
-  void read_description(Zone& zone) {
-    zone.site = static_cast<uint32_t>(overflow_.varint());
+  void read_long_begin(Zone& zone) {
+    const uint64_t first = overflow_.varint();
+    zone.site = static_cast<uint32_t>(first >> begin_flag_bits);
+    zone.began_earlier = (first & began_earlier) != 0;
+    if ((first & has_id_jump) != 0) zone.id += unzigzag(overflow_.varint());
+  }
+
+  void read_long_end(Zone& zone) {
     const uint64_t flags = overflow_.varint();
-    zone.began_earlier = (flags & began_earlier) != 0;
     zone.continues = (flags & continues) != 0;
     zone.unfinished = (flags & unfinished) != 0;
-    zone.id += unzigzag(overflow_.varint());
-    if (const uint64_t args = overflow_.varint(); args != 0) {
-      last_args_ += unzigzag(args - 1);
+    if ((flags & has_args) != 0) {
+      last_args_ += unzigzag(overflow_.varint());
       if (last_args_ > batch_.zone_args.size()) throw Malformed("a zone with unknown arguments");
       zone.args = static_cast<uint32_t>(last_args_);
     }
@@ -149,9 +96,79 @@ class Decoder {
 
 }  // namespace
 
-void encode_zones(const Batch& batch, ZoneStreams& streams) {
-  Encoder encoder(streams, batch.zones.size());
-  batch.for_each_run([&](Key /*thread*/, std::span<const Zone> zones) { encoder.run(zones); });
+void StepWriter::clear() {
+  overflow_.clear();
+  cursor_ = {};
+  last_args_ = 0;
+}
+
+void StepWriter::begin_run() {
+  cursor_ = {cursor_.count};
+}
+
+void StepWriter::begin(const Zone& zone) {
+  const uint64_t id_jump = zone.id - std::exchange(cursor_.next_id, zone.id + 1);
+  const bool is_plain = zone.site + 1 < long_end_step && id_jump == 0 && !zone.began_earlier;
+  put(is_plain ? static_cast<uint8_t>(zone.site + 1)
+               : describe_begin(zone.site, id_jump, zone.began_earlier),
+      zone.start);
+}
+
+void StepWriter::end(const Zone& zone) {
+  const uint64_t flags = flag_if(zone.continues, continues) | flag_if(zone.unfinished, unfinished) |
+                         flag_if(zone.args != 0, has_args) | flag_if(zone.elided != 0, has_elided);
+  if (flags == 0) return put(plain_end_step, zone.end());
+  append_varint(overflow_, flags);
+  if (zone.args != 0)
+    append_varint(overflow_, zigzag(zone.args - std::exchange(last_args_, zone.args)));
+  if (zone.elided != 0) append_varint(overflow_, zone.elided);
+  put(long_end_step, zone.end());
+}
+
+void StepWriter::write_all(const Batch& batch) {
+  std::vector<const Zone*> open;
+  const auto end_down_to = [&](size_t depth) {
+    for (; open.size() > depth; open.pop_back()) end(*open.back());
+  };
+  batch.for_each_run([&](Key /*thread*/, std::span<const Zone> zones) {
+    begin_run();
+    for (const Zone& zone : zones) {
+      end_down_to(zone.depth);
+      begin(*open.emplace_back(&zone));
+    }
+    end_down_to(0);
+  });
+}
+
+ZoneStreams StepWriter::streams() const {
+  return {{steps_.data(), cursor_.count}, {delays_.data(), cursor_.count}, overflow_};
+}
+
+StepWriter::Cursor StepWriter::reserve(size_t steps) {
+  if (cursor_.count + steps > steps_.size()) {
+    steps_.resize(2 * (cursor_.count + steps));
+    delays_.resize(steps_.size());
+  }
+  return cursor_;
+}
+
+uint8_t StepWriter::describe_begin(uint32_t site, uint64_t id_jump, bool is_restated) {
+  append_varint(overflow_, uint64_t{site} << begin_flag_bits | flag_if(is_restated, began_earlier) |
+                               flag_if(id_jump != 0, has_id_jump));
+  if (id_jump != 0) append_varint(overflow_, zigzag(id_jump));
+  return long_begin_step;
+}
+
+uint8_t StepWriter::describe_delay(uint64_t delay) {
+  append_varint(overflow_, delay - long_delay);
+  return long_delay;
+}
+
+void StepWriter::put(uint8_t step, uint64_t time) {
+  reserve(1);
+  const uint64_t delay = time - std::exchange(cursor_.now, time);
+  steps_[cursor_.count] = static_cast<char>(step);
+  delays_[cursor_.count++] = static_cast<char>(delay < long_delay ? delay : describe_delay(delay));
 }
 
 void decode_zones(const ZoneStreams& streams, Batch& batch) {

@@ -47,9 +47,8 @@ TEST(Codec, ZonesComeBackWhateverTheirIdsSitesAndTimes) {
     batch.runs = {{1, static_cast<uint32_t>(batch.zones.size())}};
 
     Batch decoded;
-    store::BlockDecoder().decode(
-        store::BlockEncoder().encode(batch, {}, seed % 2 == 0).substr(block_header_size),
-        Source::Detail::all, decoded);
+    store::BlockDecoder().decode(store::BlockEncoder().encode(batch).substr(block_header_size),
+                                 Source::Detail::all, decoded);
     ASSERT_EQ(decoded.zones.size(), batch.zones.size());
     for (size_t i = 0; i < batch.zones.size(); ++i) {
       ASSERT_EQ(stored_part(decoded.zones[i]), stored_part(batch.zones[i])) << "seed " << seed;

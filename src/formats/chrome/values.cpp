@@ -24,11 +24,8 @@ void append(std::string& out, bool truth) {
   out += truth ? "true" : "false";
 }
 
-// JSON allows a raw DEL, but Perfetto rejects the whole file for one.
 void append(std::string& out, std::string_view text) {
-  size_t place = out.size();
   append_json_string(out, text);
-  while ((place = out.find('\x7f', place)) != std::string::npos) out.replace(place, 1, "\\u007f");
 }
 
 void append(std::string& out, double number) {

@@ -47,9 +47,8 @@ void BatchBuilder::clear() {
   for (const uint32_t number : numbers_in_use_) index_by_number_[number] = absent;
   numbers_in_use_.clear();
   index_by_content_.clear();
-  batch.clear();
+  Draft::clear();
   findings.clear();
-  checkpoints.clear();
   spent_chunks.clear();
   spent_slots.clear();
 }

@@ -8,17 +8,16 @@
 #include "live/site_table.hpp"
 #include "model/batch.hpp"
 #include "model/findings.hpp"
-#include "store/checkpoint.hpp"
+#include "store/draft.hpp"
 
 namespace skein::store {
 
-class BatchBuilder {
+class BatchBuilder : public Draft {
  public:
+  static constexpr uint32_t absent = UINT32_MAX;
   explicit BatchBuilder(const live::SiteTable& sites) : shared_sites_(sites) {}
 
-  Batch batch;
   Findings findings;
-  std::vector<Checkpoint> checkpoints;
   // What may be reused once the batch is stored.
   std::vector<uint32_t> spent_chunks;
   std::vector<uint32_t> spent_slots;
@@ -33,14 +32,15 @@ class BatchBuilder {
   // Likewise for any site, whose texts are copied.
   uint32_t site_index(const Site& site);
 
+  // By number, up to one past the table's capacity. Those not yet asked for are `absent`.
+  [[nodiscard]] const uint32_t* known_site_indices() const { return index_by_number_.data(); }
+
   void state(const Device& device);
   void state(const Queue& queue);
 
   void clear();
 
  private:
-  static constexpr uint32_t absent = UINT32_MAX;
-
   struct SiteHash {
     size_t operator()(const Site& site) const {
       return std::hash<std::string_view>()(site.name) + site.line;
@@ -56,7 +56,7 @@ class BatchBuilder {
 
   const live::SiteTable& shared_sites_;
   std::vector<uint32_t> index_by_number_ =
-      std::vector<uint32_t>(live::SiteTable::capacity + 1, absent);
+      std::vector<uint32_t>(live::SiteTable::capacity + 2, absent);
   std::vector<uint32_t> numbers_in_use_;
   std::unordered_map<Site, uint32_t, SiteHash, SiteEqual> index_by_content_;
 };

@@ -1,5 +1,7 @@
 #include "store/live/chunk_decoder.hpp"
 
+#include <algorithm>
+
 #include "base/bytes.hpp"
 #include "store/live/payload_decoder.hpp"
 
@@ -63,30 +65,31 @@ bool decode_piece(const ThreadContext& context, std::span<const ChunkView> chunk
   return true;
 }
 
+void decode_word(const ThreadContext& context, uint64_t word) {
+  Checkpoint& at = context.state.at;
+  if (live::form_of(word) == live::Form::era) {
+    at.era_ticks = live::amount_of(word) << 32;
+    return;
+  }
+  const Nanos time = context.advance_to(at.era_ticks + live::amount_of(word));
+  if (live::form_of(word) == live::Form::begin) {
+    context.zones.begin(at.next_id++, context.builder.site_index(live::operand_of(word)), time);
+  } else {
+    context.zones.end(at.next_id - live::operand_of(word), time);
+  }
+}
+
 // Decodes one-word records up to the next piece.
 void decode_words(const ThreadContext& context, const ChunkView& chunk) {
   Checkpoint& at = context.state.at;
-  ZoneStack& zones = context.state.zones;
-  const std::span<const uint64_t> words = chunk.words;
-  const uint64_t base = chunk.base_ticks;
-  EventId next_id = at.next_id;
-  size_t index = at.word;
-  for (; index < words.size(); ++index) {
-    const uint64_t word = words[index];
-    const live::Form form = live::form_of(word);
-    if (form == live::Form::begin) {
-      zones.begin(next_id++, context.builder.site_index(live::operand_of(word)),
-                  context.advance_to(base + live::amount_of(word)));
-    } else if (form == live::Form::end) {
-      zones.end(next_id - live::operand_of(word), context.advance_to(base + live::amount_of(word)));
-    } else if (form == live::Form::piece) {
-      break;
-    } else {
-      throw Malformed("a record of unknown form");
-    }
+  while (at.word < chunk.words.size()) {
+    const std::span<const uint64_t> rest = chunk.words.subspan(at.word);
+    if (live::form_of(rest[0]) == live::Form::piece) return;
+    const TickMap::Line* line = context.clock.line_from(at.era_ticks + live::amount_of(rest[0]));
+    const size_t taken = line == nullptr ? 0 : context.zones.take_plain(rest, *line, at);
+    if (taken == 0) decode_word(context, rest[0]);
+    at.word += static_cast<uint32_t>(std::max<size_t>(taken, 1));
   }
-  at.next_id = next_id;
-  at.word = static_cast<uint32_t>(index);
 }
 
 }  // namespace
@@ -94,7 +97,10 @@ void decode_words(const ThreadContext& context, const ChunkView& chunk) {
 void decode_chunk(const ThreadContext& context, std::span<const ChunkView> chunks) {
   Checkpoint& at = context.state.at;
   const ChunkView& chunk = chunks[0];
-  if (at.word == 0) at.next_id = chunk.first_id;
+  if (at.word == 0) {
+    at.next_id = chunk.first_id;
+    at.era_ticks = chunk.base_ticks >> 32 << 32;
+  }
   try {
     do {
       decode_words(context, chunk);

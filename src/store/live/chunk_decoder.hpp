@@ -1,4 +1,4 @@
-// The collector's inner loop: the words of a chunk into the batch.
+// The words of a chunk, into the batch.
 #pragma once
 
 #include <span>

@@ -35,7 +35,7 @@ void LiveDecoder::finish(const LiveView& view, const TickMap& clock, Nanos now) 
     const auto known = threads_.find(thread.thread);
     if (known == threads_.end() || known->second.at.finished) continue;
     const ThreadContext context = context_for(thread, clock);
-    context.state.zones.open_run(builder_, thread.thread);
+    zones_.open_run(thread.thread, context.state.open_zones);
     end_thread(context, thread, now);
   }
   if (const std::optional<Gap> pause = ongoing_pause(header_, now))
@@ -48,10 +48,10 @@ void LiveDecoder::restate(const LiveView& view, const TickMap& clock, Nanos now)
   for (const ThreadView& thread : view.threads) {
     if (!threads_.contains(thread.thread)) continue;
     const ThreadContext context = context_for(thread, clock);
-    context.state.zones.open_run(builder_, thread.thread);
+    zones_.open_run(thread.thread, context.state.open_zones);
     close_run(context, thread);
     builder_.batch.threads.back().end = std::max(now, context.state.at.time);
-    if (builder_.batch.is_full()) flush();
+    if (builder_.is_full()) flush();
   }
 }
 
@@ -72,7 +72,7 @@ ThreadContext LiveDecoder::context_for(const ThreadView& view, const TickMap& cl
     state.at.process = view.process;
     state.at.time = start;
   }
-  return {state, process, processes_, builder_, clock};
+  return {state, process, processes_, builder_, zones_, clock};
 }
 
 void LiveDecoder::decode_thread(const ThreadView& view, const TickMap& clock) {
@@ -84,7 +84,7 @@ void LiveDecoder::decode_thread(const ThreadView& view, const TickMap& clock) {
       !chunks.empty() && (chunks[0].sealed || chunks[0].words.size() > at.word);
   if (at.finished || !(is_over || has_records || has_unreported_losses(at, view))) return;
 
-  context.state.zones.open_run(builder_, view.thread);
+  zones_.open_run(view.thread, context.state.open_zones);
   for (; !chunks.empty(); chunks = chunks.subspan(1)) {
     if (!std::exchange(at.entered, true)) report_losses(context, chunks[0]);
     decode_chunk(context, chunks);
@@ -93,17 +93,19 @@ void LiveDecoder::decode_thread(const ThreadView& view, const TickMap& clock) {
     ++at.sequence;
     at.word = 0;
     at.entered = false;
-    if (builder_.batch.is_full()) {
+    if (builder_.is_full()) {
       close_run(context, view);
       flush();
-      context.state.zones.open_run(builder_, view.thread);
+      zones_.open_run(view.thread, context.state.open_zones);
     }
   }
   latest_ = std::max(latest_, at.time);
 
   if (!is_over) {
     report_losses(context, view);
-    return close_run(context, view);
+    close_run(context, view);
+    if (builder_.is_full()) flush();
+    return;
   }
   for (const ChunkView& chunk : view.chunks) {
     if (chunk.sequence >= at.sequence) builder_.spent_chunks.push_back(chunk.index);
@@ -118,15 +120,15 @@ void LiveDecoder::end_thread(const ThreadContext& context, const ThreadView& vie
   report_losses(context, view);
   at.time = std::max({at.time, at.gap_end, time});
   at.finished = true;
-  context.state.zones.abandon_all(at.time);
+  zones_.abandon_all(at.time);
   close_run(context, view);
   threads_.erase(view.thread);
-  if (builder_.batch.is_full()) flush();
+  if (builder_.is_full()) flush();
 }
 
 void LiveDecoder::close_run(const ThreadContext& context, const ThreadView& view) {
   ThreadState& state = context.state;
-  state.zones.close_run(state.at.time);
+  zones_.close_run(state.at.time, state.open_zones);
   if (!state.at.named) state.thread.name = view.kernel_name;
   state.thread.end = state.at.time;
   Process& process = context.process.process;

@@ -42,6 +42,7 @@ class LiveDecoder {
 
   const live::Header& header_;
   BatchBuilder builder_;
+  ZoneStack zones_{builder_};
   Store store_;
   ProcessTable processes_;
   std::unordered_map<Key, ThreadState> threads_;

@@ -169,18 +169,18 @@ class PayloadDecoder {
   void read_zone_begin() {
     const Event begin = event();
     const Args given = args();
-    context_.state.zones.begin(id_, begin.site, begin.time);
-    if (!given.empty()) context_.state.zones.add_args(id_, given);
+    context_.zones.begin(id_, begin.site, begin.time);
+    if (!given.empty()) context_.zones.add_args(id_, given);
   }
 
   void read_zone_end() {
     const Nanos end = time();
-    context_.state.zones.end(number(), end);
+    context_.zones.end(number(), end);
   }
 
   void read_zone_args() {
     const EventId zone = number();
-    context_.state.zones.add_args(zone, args());
+    context_.zones.add_args(zone, args());
   }
 
   void read_async_begin() {

@@ -13,7 +13,7 @@ namespace skein::store {
 struct ThreadState {
   Thread thread;
   Checkpoint at;
-  ZoneStack zones;
+  OpenZones open_zones;
 };
 
 struct ThreadContext {
@@ -21,6 +21,7 @@ struct ThreadContext {
   ProcessTable::Entry& process;
   ProcessTable& processes;
   BatchBuilder& builder;
+  ZoneStack& zones;
   const TickMap& clock;
 
   // The time of the thread's next record. Zones could not nest if it went back.

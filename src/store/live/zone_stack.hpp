@@ -1,4 +1,4 @@
-// Pairs one thread's begins and ends into zones, from batch to batch.
+// Pairs a thread's begins and ends, and writes them as the steps of its run.
 #pragma once
 
 #include <span>
@@ -6,62 +6,58 @@
 
 #include "model/open_zones.hpp"
 #include "store/live/batch_builder.hpp"
+#include "store/live/tick_map.hpp"
 
 namespace skein::store {
 
-// Instrumentation that does not balance gives findings, and zones that still nest.
+// Serves one thread at a time. Instrumentation that does not balance gives findings, and zones that
+// still nest.
 class ZoneStack {
  public:
   // Beyond this a program is taken to have forgotten its ends, lest memory grow with them.
   static constexpr size_t max_depth = 16384;
 
-  // Starts the thread's run in the builder's batch, with the zones that are still open.
-  void open_run(BatchBuilder& builder, Key thread);
-  // Ends the run at `time`, and remembers the zones that go on.
-  void close_run(Nanos time);
-  // Takes the open zones from a run that was stored.
-  void remember(const Batch& batch, std::span<const Zone> run) { kept_.take_from(batch, run); }
+  explicit ZoneStack(BatchBuilder& builder) : builder_(builder) {}
+
+  // Starts a run with the zones that the thread has open, and ends it with those that go on.
+  void open_run(Key thread, const OpenZones& open);
+  void close_run(Nanos time, OpenZones& open);
 
   // These need an open run, and times that never decrease.
-
-  void begin(EventId id, uint32_t site, Nanos time) {
-    if (open_.size() == max_depth) [[unlikely]]
-      give_up_innermost(time);
-    const auto depth = static_cast<uint32_t>(open_.size());
-    open_.push_back(static_cast<uint32_t>(zones_->size()));
-    zones_->push_back({.id = id, .start = time, .site = site, .depth = depth});
-  }
-
-  void end(EventId id, Nanos time) {
-    if (open_.empty() || (*zones_)[open_.back()].id != id) [[unlikely]] {
-      if (!unwind_to(id, time)) return;
-    }
-    pop(time);
-  }
-
+  void begin(EventId id, uint32_t site, Nanos time);
+  void end(EventId id, Nanos time);
   // The batch must own the arguments.
   void add_args(EventId id, Args args);
-
   // The thread is gone.
   void abandon_all(Nanos time);
 
+  // begin() and end() for one-word records in bulk, up to the first that needs a second look.
+  // Returns how many it took, and moves the checkpoint's id and time along.
+  size_t take_plain(std::span<const uint64_t> words, TickMap::Line clock, Checkpoint& at);
+
  private:
-  Zone& pop(Nanos time) {
-    Zone& zone = (*zones_)[open_.back()];
-    zone.duration = time - zone.start;
-    open_.pop_back();
-    return zone;
-  }
+  struct Open {
+    EventId tagged_id;  // with `has_args`, so that such a zone's end does not pass for plain
+    Nanos start;
+    uint32_t site;
+    uint32_t args;
+  };
+  static constexpr EventId has_args = EventId{1} << 63;
 
-  [[nodiscard]] Zone* find_open(EventId id) const;
-  bool unwind_to(EventId id, Nanos time);
-  void give_up_innermost(Nanos time);
+  enum class How { ended, continues, unfinished };
 
-  BatchBuilder* builder_ = nullptr;
-  std::vector<Zone>* zones_ = nullptr;  // the builder's
-  size_t run_start_ = 0;
-  std::vector<uint32_t> open_;  // indices into the zones, outermost first
-  OpenZones kept_;              // between runs
+  void push(const Zone& zone);
+  void pop(Nanos time, How how);
+  [[nodiscard]] Zone zone_at(size_t depth, Nanos time, How how) const;
+  // 0 if it is not open.
+  [[nodiscard]] size_t depth_of(EventId id) const;
+
+  BatchBuilder& builder_;
+  // From index 1, above one that no end matches, and with a spare on top.
+  std::vector<Open> open_ = std::vector<Open>(max_depth + 2, {has_args});
+  size_t depth_ = 0;
+  size_t run_start_ = 0;  // in steps
+  size_t restated_ = 0;
 };
 
 }  // namespace skein::store
