@@ -18,3 +18,8 @@ check_cxx_compiler_flag(-mtls-dialect=gnu2 SKEIN_HAS_TLS_DESCRIPTORS)
 if(SKEIN_HAS_TLS_DESCRIPTORS)
   target_compile_options(skein PRIVATE -mtls-dialect=gnu2)
 endif()
+# Prefetching for a write; a processor that lacks the instruction ignores it.
+check_cxx_compiler_flag(-mprfchw SKEIN_HAS_PREFETCHW)
+if(SKEIN_HAS_PREFETCHW)
+  target_compile_options(skein PRIVATE -mprfchw)
+endif()

@@ -88,6 +88,7 @@ class Lane {
   [[nodiscard]] bool was_abandoned(const void* frame) const;
 
   [[nodiscard]] bool is_quick() const;
+  template <bool prefetches = false>
   bool put_word(uint32_t tag, live::Halves ticks);
   // The same, in whatever era.
   bool put_word(live::Form form, uint64_t operand, uint64_t ticks);
@@ -141,11 +142,14 @@ inline void Lane::mark_idle() {
   busy_.store(nullptr, std::memory_order_relaxed);
 }
 
+template <bool prefetches>
 inline bool Lane::put_word(uint32_t tag, live::Halves ticks) {
   live::ChunkHeader& chunk = *chunk_;
   const uint64_t used = chunk.used.load(std::memory_order_relaxed);
   if (!expect(ticks.upper == era_) || !expect(used < usable_words)) return false;
   char* const word = reinterpret_cast<char*>(words_ + used);
+  // The collector's core read these lines last, and fetching one back takes several zones' time.
+  if (prefetches) __builtin_prefetch(word + 1024, 1);
   std::memcpy(word, &tag, sizeof tag);
   std::memcpy(word + sizeof tag, &ticks.lower, sizeof ticks.lower);
   chunk.used.store(static_cast<uint32_t>(used + 1), std::memory_order_release);
@@ -161,7 +165,7 @@ inline bool Lane::is_quick() const {
   mark_busy(__builtin_dwarf_cfa());
   const live::Halves state = live::halves_of(__atomic_load_n(&site.state, __ATOMIC_ACQUIRE));
   const bool done = is_quick() && expect(state.upper == site_stamp_) && expect(gate_->is_open()) &&
-                    put_word(state.lower, live::cycle_counter_halves());
+                    put_word<true>(state.lower, live::cycle_counter_halves());
   if (expect(done)) zone = next_id_++;
   mark_idle();
   return done;
