@@ -62,7 +62,8 @@ inline skein_arg skein_detail_number(Number number) {
 /* One full expression, so that temporary strings outlive the call that copies them. */
 #define SKEIN_DETAIL_LIST(...) std::initializer_list<skein_arg>({__VA_ARGS__}).begin()
 /* Without this, a site would silently keep the first run-time name that it was given. */
-#define SKEIN_DETAIL_REQUIRE_CONSTANT(name) \
+#define SKEIN_DETAIL_REQUIRE_CONSTANT(category, name)                               \
+  [[maybe_unused]] constexpr const char* skein_a_category_is_a_constant = category; \
   [[maybe_unused]] constexpr const char* skein_use_a_DYNAMIC_macro_for_a_run_time_name = name;
 #else
 /* clang-format off */
@@ -73,7 +74,7 @@ inline skein_arg skein_detail_number(Number number) {
            unsigned long long: skein_arg_uint, default: skein_arg_int)("", (value))
 /* clang-format on */
 #define SKEIN_DETAIL_LIST(...) ((const skein_arg[]){__VA_ARGS__})
-#define SKEIN_DETAIL_REQUIRE_CONSTANT(name)
+#define SKEIN_DETAIL_REQUIRE_CONSTANT(category, name)
 #endif
 
 #define SKEIN_DETAIL_PASTE(a, b) a##b
@@ -98,7 +99,7 @@ static inline void skein_detail_end_scope(const skein_id* zone) {
 /* Evaluates `call`, which may use skein_here, if a session is open. */
 #define SKEIN_DETAIL_AT(category, name, call)                                         \
   skein_detail_result(__extension__({                                                 \
-    SKEIN_DETAIL_REQUIRE_CONSTANT(name)                                               \
+    SKEIN_DETAIL_REQUIRE_CONSTANT(category, name)                                     \
     static skein_site skein_here = {name, category, __func__, __FILE__, __LINE__, 0}; \
     skein_detail_recording() ? (call) : 0;                                            \
   }))

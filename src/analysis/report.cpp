@@ -56,6 +56,12 @@ void ReportBuilder::finish(Findings& findings) {
   std::sort(report_.counters.begin(), report_.counters.end(),
             [](const CounterRow& a, const CounterRow& b) { return a.name < b.name; });
   report_.devices = devices_.rows(*catalog_);
+  // Where the file could take no more, a zone may lack its end for that reason alone.
+  const bool is_capped = std::ranges::any_of(
+      findings.all(), [](const Finding& finding) { return finding.kind == "not_stored"; });
+  for (ThreadRow& row : report_.threads) {
+    if (is_capped && row.dropped > 0) row.was_in.clear();
+  }
 
   findings.derive("too_many_names", has_overflowed ? 1 : 0,
                   "Past 50,000 names, or 16 MiB of them, the rest share the row (other names); put "

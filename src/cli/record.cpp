@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
 #include "collector/program.hpp"
+#include "io/formats.hpp"
 #include "render/report_text.hpp"
 
 namespace skein::cli {
@@ -19,7 +21,8 @@ std::string summary_text(const collector::Summary& summary, const collector::Opt
                                  format_bytes(summary.bytes), format_duration(summary.duration));
   if (summary.zones + summary.gpu_ops + summary.other_events + summary.dropped == 0) {
     text +=
-        "  No events: the program has no Skein zones and made no Vulkan calls while recorded.\n";
+        "  No events: only Skein zones and Vulkan calls are recorded, and none reached the "
+        "trace.\n";
   } else {
     text += fmt::format("  {}, {} and {} on {}{}\n", format_count(summary.zones, "zone"),
                         format_count(summary.gpu_ops, "GPU operation"),
@@ -39,6 +42,12 @@ std::string summary_text(const collector::Summary& summary, const collector::Opt
 }  // namespace
 
 int run(const RecordCommand& command) {
+  if (const std::string_view format = io::format_by_ending(command.options.output);
+      !format.empty() && format != "skein") {
+    throw Error(fmt::format("record writes .skein files, and {} is named like the {} format",
+                            in_quotes(command.options.output), format),
+                "record first, and convert with `skein export`");
+  }
   const collector::RecordHooks hooks = {
       [] {
         print_note(

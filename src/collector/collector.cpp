@@ -33,29 +33,30 @@ TraceInfo describe_trace(std::string command, Nanos now) {
 
 Collector::Collector(Options options, std::string command, Origin origin)
     : options_(std::move(options)),
+      origin_(origin),
       clock_(options_.system_clock),
       info_(describe_trace(std::move(command), clock_.now())),
       file_(options_.output, options_.last == 0 ? options_.max_size : 0, [this] { beat(); }),
       writer_(file_),
-      triggers_(options_),
+      triggers_(options_, origin.root_pid),
       snapshots_(file_.path(), options_.max_snapshots) {
   try {
-    begin_session(origin);
+    begin_session();
   } catch (const Error&) {
     discard();
     throw;
   }
 }
 
-void Collector::begin_session(Origin origin) {
+void Collector::begin_session() {
   buffers_.emplace(file_.path(), options_, clock_.source());
   decoder_.emplace(buffers_->buffers(), [this](store::BatchBuilder& builder) { store(builder); });
   file_.begin(buffers_->location().encode());
   if (options_.last != 0) file_.keep_index();
 
   live::Header& header = buffers_->header();
-  header.root_pid = static_cast<int32_t>(origin.root_pid);
-  header.wants_farewell = origin.is_detached ? 1 : 0;
+  header.root_pid = static_cast<int32_t>(origin_.root_pid);
+  header.wants_farewell = origin_.is_detached ? 1 : 0;
   header.do_not_wait = options_.drop_when_full || options_.last != 0;
   clock_.advance();
   clock_.publish(header);
@@ -114,6 +115,8 @@ Summary Collector::finish() {
   header.heartbeat_ns = 0;
 
   Summary summary = writer_.summary();
+  if (file_.was_removed())
+    summary.findings.add("not_stored", 1, "The file was removed while it was being recorded.");
   summary.snapshots.assign(snapshots_.paths().begin(), snapshots_.paths().end());
   return summary;
 }
@@ -127,6 +130,18 @@ void Collector::look_for_deaths() {
       processes().note_alive(process.pid, before);
     }
   }
+
+  // Only descendants are sure to be visible from here. Finding them takes a walk through /proc.
+  const Nanos now = live::monotonic_ns();
+  if (origin_.is_detached || now < next_walk_) return;
+  std::optional<InnerProcesses> inner;
+  processes().look_into_namespaces(
+      [&](uint32_t space, int64_t pid) {
+        if (!inner) inner.emplace();
+        return inner->lacks(space, pid);
+      },
+      now);
+  if (inner) next_walk_ = now + write_interval / 2;
 }
 
 void Collector::drain() {
@@ -148,6 +163,7 @@ void Collector::store(store::BatchBuilder& builder) {
   if (!builder.empty()) {
     const bool hurry = view_.sealed_chunks > buffers_->chunk_count() / 2;
     triggers_.watch(builder);
+    if (options_.last != 0) writer_.discount_zones(long_async_zones_.follow(builder.batch));
     writer_.write(builder, info_at(clock_.now(), TraceState::open), hurry);
   }
   buffers_->free_chunks(builder.spent_chunks);
@@ -189,13 +205,23 @@ void Collector::lift(live::Gate::Hold reason) {
   }
 }
 
+void Collector::restate() {
+  writer_.discount_zones(long_async_zones_.restate(decoder_->builder().batch));
+  decoder_->restate(view_, tick_map_, clock_.now());
+  decoder_->flush();
+}
+
 void Collector::trim_ring() {
   // The old file, twice this at most, and the new one exist together for a moment.
   const uint64_t keep_bytes = (options_.max_size != 0 ? options_.max_size : default_ring_size) / 3;
   const Nanos before = clock_.now() - options_.last - ring_margin;
   if (!file_.is_worth_trimming(before, keep_bytes)) return;
-  decoder_->restate(view_, tick_map_, clock_.now());
-  decoder_->flush();
+  if (file_.is_too_large_for(clock_.now() - options_.last, keep_bytes)) {
+    decoder_->builder().findings.add(
+        "stretch_shortened", 1,
+        "The size limit keeps less than --last asks for; raise --max-size.");
+  }
+  restate();
   try {
     file_.forget(before, keep_bytes);
   } catch (const Error& error) {
@@ -207,8 +233,7 @@ void Collector::trim_ring() {
 void Collector::write_snapshot(const Trigger& trigger) {
   live::Header& header = buffers_->header();
   const Nanos now = clock_.now();
-  decoder_->restate(view_, tick_map_, now);
-  decoder_->flush();
+  restate();
 
   TraceInfo info = info_at(std::min(trigger.time, now), TraceState::closed);
   info.end = now;

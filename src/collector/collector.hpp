@@ -6,6 +6,7 @@
 
 #include "collector/clock.hpp"
 #include "collector/live_buffers.hpp"
+#include "collector/long_async_zones.hpp"
 #include "collector/options.hpp"
 #include "collector/snapshots.hpp"
 #include "collector/trace_writer.hpp"
@@ -28,7 +29,7 @@ class Collector {
  public:
   Collector(Options options, std::string command, Origin origin);
 
-  [[nodiscard]] std::string address() const { return buffers_->address(); }
+  [[nodiscard]] const LiveBuffers& buffers() const { return *buffers_; }
   // Ends the wait in step(). It may be rung from a signal handler.
   [[nodiscard]] live::Bell& doorbell() const { return buffers_->header().doorbell; }
   store::ProcessTable& processes() { return decoder_->processes(); }
@@ -42,13 +43,14 @@ class Collector {
   void discard();
 
  private:
-  void begin_session(Origin origin);
+  void begin_session();
   void look_for_deaths();
   void drain();
   void store(store::BatchBuilder& builder);
   void keep_chunks_available(const store::LiveView& view);
   void follow_schedule();
   void lift(live::Gate::Hold reason);
+  void restate();
   void trim_ring();
   void write_snapshot(const Trigger& trigger);
   void acknowledge();
@@ -56,11 +58,13 @@ class Collector {
   [[nodiscard]] TraceInfo info_at(Nanos time, TraceState state) const;
 
   Options options_;
+  Origin origin_;
   SessionClock clock_;
   TraceInfo info_;
   TraceFile file_;
   TraceWriter writer_;
   Triggers triggers_;
+  LongAsyncZones long_async_zones_;
   SnapshotFiles snapshots_;
   std::optional<LiveBuffers> buffers_;
   std::optional<store::LiveDecoder> decoder_;
@@ -71,6 +75,7 @@ class Collector {
   size_t freed_chunks_ = 0;
 
   Nanos next_step_ = 0;
+  Nanos next_walk_ = 0;
   uint32_t unserved_ = 0;  // requests whose askers are still waiting
   uint32_t ticket_ = 0;
 };

@@ -28,6 +28,7 @@ std::string send_request(const std::string& trace_path, live::Request request) {
   const store::LiveMapping buffers(file);
   live::Header& header = buffers->header;
   if (!live::ask(header, request)) {
+    header.requests &= ~request;  // or it would take effect whenever the collector wakes
     throw Error("the collector of " + in_quotes(trace_path) + " does not answer",
                 "if process " + std::to_string(header.collector_pid) + " is stopped, continue it");
   }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <chrono>
 #include <csignal>
+#include <set>
 #include <thread>
 
 #include "collector/collector.hpp"
@@ -25,6 +26,7 @@ void let_go() {
   std::signal(SIGPIPE, SIG_IGN);
 
   std::signal(SIGHUP, SIG_IGN);
+
   std::signal(SIGTERM, [](int /*number*/) { told_to_end = true; });
   sigset_t none;
   sigemptyset(&none);
@@ -61,18 +63,22 @@ std::unique_ptr<Collector> open_or_join(const Process& owner, const Options& opt
   }
 }
 
-// Whether every process is gone or on its way out. Children of the latter may be about to join.
-bool is_deserted(store::ProcessTable& processes) {
+// Whether every process is gone or on its way out, and no other could still join.
+bool is_deserted(Collector& collector, uint64_t owner_start) {
+  store::ProcessTable& processes = collector.processes();
+  std::set<int64_t> leaving;
   for (const Process& process : processes.running()) {
     if (process.ending == Ending::none) continue;
+    leaving.insert(process.pid);
+    // One that is in the middle of an exec shows no environment.
     for (const int64_t child : children_of(process.pid)) {
       if (child == getpid() || has_ended_elsewhere(child)) continue;
       processes.add_bystander(describe_process(child, live::monotonic_ns()));
     }
   }
-  const std::vector<Process> running = processes.running();
-  return std::none_of(running.begin(), running.end(),
-                      [](const Process& process) { return process.ending == Ending::none; });
+  if (processes.running().size() > leaving.size()) return false;
+  return std::ranges::all_of(holders_of_session(collector.buffers().address(), owner_start),
+                             [&](int64_t pid) { return leaving.contains(pid); });
 }
 
 }  // namespace
@@ -80,6 +86,7 @@ bool is_deserted(store::ProcessTable& processes) {
 void collect_for(int64_t owner_pid, const Options& options, bool may_join) {
   let_go();
   const Process owner = describe_process(owner_pid, live::monotonic_ns());
+  const uint64_t owner_start = start_ticks_of(owner_pid);
   const std::unique_ptr<Collector> collector = open_or_join(owner, options, may_join);
   if (!collector) return;
   Process first = owner;
@@ -87,11 +94,11 @@ void collect_for(int64_t owner_pid, const Options& options, bool may_join) {
   collector->processes().add_bystander(first);
 
   uint32_t rings = collector->doorbell().rings();
-  answer(collector->address());
+  answer(collector->buffers().address());
   do {
     collector->step(rings);
     rings = collector->doorbell().rings();
-  } while (!collector->stop_was_asked() && !told_to_end && !is_deserted(collector->processes()));
+  } while (!collector->stop_was_asked() && !told_to_end && !is_deserted(*collector, owner_start));
   collector->finish();
 }
 

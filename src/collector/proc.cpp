@@ -1,6 +1,7 @@
 #include "collector/proc.hpp"
 
 #include <poll.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -12,6 +13,8 @@
 #include <sstream>
 
 #include "base/text.hpp"
+#include "live/layout.hpp"
+#include "live/pid_namespace.hpp"
 
 namespace skein::collector {
 namespace {
@@ -26,6 +29,25 @@ std::string read_start(const std::string& path) {
   file.read(text.data(), static_cast<std::streamsize>(text.size()));
   text.resize(file.gcount());
   return text;
+}
+
+std::vector<int64_t> other_processes() {
+  std::vector<int64_t> pids;
+  std::error_code gone;
+  for (std::filesystem::directory_iterator entry("/proc", gone), end; !gone && entry != end;
+       entry.increment(gone)) {
+    const int64_t pid = std::strtol(entry->path().filename().c_str(), nullptr, 10);
+    if (pid > 0 && pid != getpid()) pids.push_back(pid);
+  }
+  return pids;
+}
+
+bool has_line(const std::string& path, char separator, const auto& matches) {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line, separator);) {
+    if (matches(line)) return true;
+  }
+  return false;
 }
 
 // Unlike kill(), a pidfd knows a zombie for dead.
@@ -71,6 +93,52 @@ std::vector<int64_t> children_of(int64_t pid) {
     for (int64_t child = 0; list >> child;) children.push_back(child);
   }
   return children;
+}
+
+std::vector<int64_t> holders_of_session(const std::string& address, uint64_t owner_start) {
+  const std::string variable = live::session_variable + ("=" + address);
+  const std::string buffers = address.substr(address.find(':') + 1);
+  std::vector<int64_t> pids = other_processes();
+  std::erase_if(pids, [&](int64_t pid) {
+    return start_ticks_of(pid) < owner_start ||
+           !(has_line(folder_of(pid) + "/environ", '\0',
+                      [&](auto& line) { return line == variable; }) ||
+             has_line(folder_of(pid) + "/maps", '\n', [&](const std::string& line) {
+               return line.ends_with(buffers) && line.find(" rw-s ") != std::string::npos;
+             }));
+  });
+  return pids;
+}
+
+uint64_t start_ticks_of(int64_t pid) {
+  constexpr int fields_after_name = 20;
+  const std::string status = read_start(folder_of(pid) + "/stat");
+  std::istringstream fields(status.substr(status.rfind(')') + 1));
+  std::string field;
+  for (int i = 0; i < fields_after_name; ++i) fields >> field;
+  return std::strtoull(field.c_str(), nullptr, 10);
+}
+
+InnerProcesses::InnerProcesses() {
+  // A /proc that was mounted for another namespace may lack them.
+  std::error_code unknown;
+  is_known_ = std::filesystem::read_symlink("/proc/self", unknown) == std::to_string(getpid());
+  const uint64_t own = live::pid_namespace();
+  for (const int64_t pid : other_processes()) {
+    struct stat space {};
+    if (stat((folder_of(pid) + "/ns/pid").c_str(), &space) == 0 && space.st_ino == own) continue;
+    // "NSpid: OUTER ... INNER"
+    has_line(folder_of(pid) + "/status", '\n', [&](const std::string& line) {
+      if (!line.starts_with("NSpid:") || line.find('\t') == line.rfind('\t')) return false;
+      alive_.emplace(space.st_ino, std::strtol(&line[line.rfind('\t')], nullptr, 10));
+      return true;
+    });
+  }
+}
+
+bool InnerProcesses::lacks(uint32_t pid_namespace, int64_t pid) const {
+  return is_known_ && pid_namespace != live::unknown_namespace &&
+         !alive_.contains({pid_namespace, pid}) && !alive_.contains({0, pid});
 }
 
 }  // namespace skein::collector

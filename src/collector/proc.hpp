@@ -1,7 +1,7 @@
 // What the kernel tells about other processes.
 #pragma once
 
-#include <cstdint>
+#include <set>
 #include <vector>
 
 #include "model/entities.hpp"
@@ -14,5 +14,24 @@ bool has_ended_elsewhere(int64_t pid);
 // As far as /proc shows them.
 Process describe_process(int64_t pid, Nanos now);
 std::vector<int64_t> children_of(int64_t pid);
+
+// Those that could join a session: they were started with its address in their environment, or
+// have its buffers mapped for writing, as a forked child has before its first event. Only
+// processes that are younger than `owner_start`, from start_ticks_of(), are looked at.
+std::vector<int64_t> holders_of_session(const std::string& address, uint64_t owner_start);
+uint64_t start_ticks_of(int64_t pid);
+
+// The living processes of the pid namespaces below this one's, by the pids that they have there.
+class InnerProcesses {
+ public:
+  InnerProcesses();
+
+  // False if in doubt.
+  [[nodiscard]] bool lacks(uint32_t pid_namespace, int64_t pid) const;
+
+ private:
+  bool is_known_ = false;
+  std::set<std::pair<uint32_t, int64_t>> alive_;  // the namespace is 0 where it is hidden
+};
 
 }  // namespace skein::collector

@@ -51,7 +51,8 @@ int record(const Options& options, const std::vector<std::string>& command, bool
   std::optional<Program> program;
   const Nanos start = live::monotonic_ns();
   try {
-    program.emplace(path, command, environment_with(session_variables(collector.address())),
+    program.emplace(path, command,
+                    environment_with(session_variables(collector.buffers().address())),
                     collector.doorbell());
   } catch (const CannotRun&) {
     collector.discard();

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -41,6 +42,11 @@ TraceFile::TraceFile(const std::string& path, uint64_t size_cap, Heartbeat heart
                            "FILE stop`");
   }
   path_ = std::filesystem::canonical(path);
+}
+
+bool TraceFile::was_removed() const {
+  struct stat status {};
+  return fstat(file_.descriptor(), &status) == 0 && status.st_nlink == 0;
 }
 
 void TraceFile::begin(std::string_view location_block) {

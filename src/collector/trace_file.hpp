@@ -29,6 +29,8 @@ class TraceFile {
   [[nodiscard]] const std::string& path() const { return path_; }  // absolute
   [[nodiscard]] uint64_t size() const { return size_; }
 
+  [[nodiscard]] bool was_removed() const;
+
   void begin(std::string_view location_block);
   // For a session that never started.
   void discard() const;
@@ -44,6 +46,10 @@ class TraceFile {
   [[nodiscard]] Nanos horizon() const { return horizon_; }
   // Whether forget() would at least halve the file.
   [[nodiscard]] bool is_worth_trimming(Nanos before, uint64_t keep_bytes) const;
+  // Whether the blocks written since `from` take more than `keep_bytes`.
+  [[nodiscard]] bool is_too_large_for(Nanos from, uint64_t keep_bytes) const {
+    return size_ - offset_of(from, UINT64_MAX) > keep_bytes;
+  }
   // Replaces the file by one without the blocks written before `before`, or past `keep_bytes`.
   void forget(Nanos before, uint64_t keep_bytes);
 

@@ -34,6 +34,8 @@ class TraceWriter {
   // The ending for a copy of the file as it is now.
   std::string ending_for_copy(Batch extra, const TraceInfo& info);
 
+  // For zones that are about to be written once more.
+  void discount_zones(uint64_t count) { summary_.zones -= count; }
   [[nodiscard]] Summary summary() const;
 
  private:

@@ -104,12 +104,13 @@ void Triggers::watch_frames(const Batch& batch) {
   bound(last_frames_);
 }
 
-// Only its parent learns how a process ended. One that vanishes inside a zone is taken to have
-// crashed, and one that vanishes outside any to have called _exit.
+// Only its parent learns how a process ended. The program itself is taken to have crashed if it
+// vanishes. A descendant is if it was inside a zone, since forked workers usually leave by _exit.
 void Triggers::watch_processes(store::Draft& draft) {
   for (const Process& process : draft.batch.processes) {
     bool crashed = process.ending == Ending::signaled;
     if (process.ending == Ending::unknown) {
+      crashed = process.pid == root_pid_;
       const Batch& batch = draft.unpack_zones();
       batch.for_each_run([&](Key thread, std::span<const Zone> zones) {
         crashed |= zones[0].unfinished && process_of(batch, thread) == process.key;

@@ -18,7 +18,7 @@ struct Trigger {
 
 class Triggers {
  public:
-  explicit Triggers(const Options& options) : options_(options) {}
+  Triggers(const Options& options, int64_t root_pid) : options_(options), root_pid_(root_pid) {}
 
   void watch(store::Draft& draft);
 
@@ -41,6 +41,7 @@ class Triggers {
   };
 
   const Options& options_;
+  int64_t root_pid_;
   std::optional<Trigger> pending_;
   Nanos quiet_until_ = 0;
   std::map<EventId, Begun> open_async_zones_;

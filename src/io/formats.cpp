@@ -76,14 +76,11 @@ std::unique_ptr<Source> open_trace(const std::string& path) {
 
 std::unique_ptr<Sink> create_trace(const std::string& path, std::string_view format_name,
                                    const WriteOptions& options) {
-  std::string_view stem = path;
-  const bool is_gzipped = stem.ends_with(".gz");
-  if (is_gzipped) stem.remove_suffix(3);
+  const bool is_gzipped = path.ends_with(".gz");
+  const std::string_view wanted = format_name.empty() ? format_by_ending(path) : format_name;
 
   for (const Format& format : formats) {
-    const bool is_meant =
-        format_name.empty() ? stem.ends_with(format.ending) : format.name == format_name;
-    if (!is_meant || format.create == nullptr) continue;
+    if (format.name != wanted || format.create == nullptr) continue;
     if (is_gzipped && !format.may_be_gzipped) {
       throw Error(fmt::format("the {} format is not read from gzip", format.name),
                   "leave .gz off " + in_quotes(path));
@@ -94,6 +91,14 @@ std::unique_ptr<Sink> create_trace(const std::string& path, std::string_view for
   throw Error(format_name.empty() ? "cannot tell the format from the ending of " + in_quotes(path)
                                   : "cannot write the format " + in_quotes(format_name),
               "--format takes " + writable_formats());
+}
+
+std::string_view format_by_ending(std::string_view path) {
+  if (path.ends_with(".gz")) path.remove_suffix(3);
+  for (const Format& format : formats) {
+    if (path.ends_with(format.ending)) return format.name;
+  }
+  return {};
 }
 
 std::string writable_formats() {

@@ -18,6 +18,9 @@ std::unique_ptr<Source> open_trace(const std::string& path);
 std::unique_ptr<Sink> create_trace(const std::string& path, std::string_view format,
                                    const WriteOptions& options);
 
+// The name of the format that has this path's ending; empty if none has.
+std::string_view format_by_ending(std::string_view path);
+
 // "skein (.skein), chrome (.json)"
 std::string writable_formats();
 

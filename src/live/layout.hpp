@@ -106,6 +106,8 @@ inline Loss snapshot_of(const LossOf<std::atomic>& loss) {
 
 enum class SlotState : uint32_t { unused, running, exited };
 
+constexpr uint32_t unknown_namespace = UINT32_MAX;
+
 // One thread in one session.
 struct alignas(128) ThreadSlot {
   std::atomic<SlotState> state;
@@ -113,7 +115,7 @@ struct alignas(128) ThreadSlot {
   uint32_t process;  // this; a process has a new number after fork or exec
   int32_t pid;
   int32_t tid;
-  uint32_t shares_pid_namespace;  // with the collector
+  uint32_t pid_namespace;  // 0 if it is the collector's
   uint64_t start_ticks;
   uint64_t end_ticks;                         // once exited
   std::array<std::atomic<uint64_t>, 2> name;  // the kernel's, padded with NUL

@@ -12,7 +12,7 @@ constexpr size_t max_distinct = 200;
 }  // namespace
 
 bool is_benign(std::string_view kind) {
-  constexpr std::array<std::string_view, 10> benign = {"arrow_not_drawn",
+  constexpr std::array<std::string_view, 11> benign = {"arrow_not_drawn",
                                                        "counter_not_plotted",
                                                        "aligned_by_wall_clock",
                                                        "launch_not_recorded",
@@ -20,6 +20,7 @@ bool is_benign(std::string_view kind) {
                                                        "recovered",
                                                        "snapshot",
                                                        "stalled",
+                                                       "stretch_shortened",
                                                        "unfinished_async_zones",
                                                        "unfinished_zones"};
   return std::find(benign.begin(), benign.end(), kind) != benign.end();

@@ -63,7 +63,7 @@ void describe_family(Lane& lane, const Membership& membership) {
       .commit_detail();
 
   const pid_t root = lane.session().header().root_pid;
-  if (!membership.shares_pid_namespace || membership.pid == root) return;
+  if (membership.pid_namespace != 0 || membership.pid == root) return;
   std::array<Ancestor, 16> chain{};
   size_t length = 0;
   for (pid_t pid = membership.parent_pid; pid != root; pid = chain[length++].parent) {

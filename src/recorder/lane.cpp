@@ -138,7 +138,7 @@ bool Lane::take_slot(const Membership& membership) {
   slot_->process = membership.process;
   slot_->pid = membership.pid;
   slot_->tid = gettid();
-  slot_->shares_pid_namespace = membership.shares_pid_namespace ? 1 : 0;
+  slot_->pid_namespace = membership.pid_namespace;
   slot_->start_ticks = session_->ticks();
   note_kernel_name();
   put(slot_->state, live::SlotState::running);
@@ -232,8 +232,14 @@ bool Lane::next_chunk(size_t words) {
   // From here until a chunk is found everything is dropped, so that a gap is one stretch.
   chunk_is_spent_ = true;
   quick_epoch_ = no_epoch;
-  const std::optional<Session::Taken> taken = session_->take_chunk();
-  if (!taken) return false;
+  const Session::Taken taken = session_->take_chunk();
+  if (!taken.index) {
+    // The wait belongs to the gap that follows it.
+    if (taken.waited_ticks != 0 && !std::exchange(dropping_, true)) {
+      put(slot_->loss.first_ticks, session_->ticks() - taken.waited_ticks);
+    }
+    return false;
+  }
 
   const Uninterrupted uninterrupted;
   if (chunk_ != nullptr) {
@@ -246,8 +252,8 @@ bool Lane::next_chunk(size_t words) {
   note_kernel_name();
 
   live::Buffers& buffers = session_->buffers();
-  chunk_ = &buffers.chunk_headers[taken->index];
-  words_ = live::chunk_at(buffers, taken->index).data();
+  chunk_ = &buffers.chunk_headers[*taken.index];
+  words_ = live::chunk_at(buffers, *taken.index).data();
 
   chunk_->used.store(0, std::memory_order_relaxed);
   chunk_->thread = slot_->thread;
@@ -255,7 +261,7 @@ bool Lane::next_chunk(size_t words) {
   chunk_->first_id = next_id_;
   chunk_->base_ticks = session_->ticks();
   era_ = live::halves_of(chunk_->base_ticks).upper;
-  chunk_->waited_ticks = taken->waited_ticks;
+  chunk_->waited_ticks = taken.waited_ticks;
   chunk_->loss = live::snapshot_of(slot_->loss);
   put(chunk_->state, live::ChunkState::open);
 

@@ -64,8 +64,9 @@ void begin_epoch() {
 
   current.process = ++header.last_process;
   current.inherited_producers = header.last_producer;
-  current.shares_pid_namespace =
-      header.pid_namespace != 0 && header.pid_namespace == live::pid_namespace();
+  const uint64_t space = live::pid_namespace();
+  current.pid_namespace = space == header.pid_namespace ? 0 : static_cast<uint32_t>(space);
+  if (space == 0 || header.pid_namespace == 0) current.pid_namespace = live::unknown_namespace;
   current.first_to_join = true;
   current.session->forget_prefaulted();
 }

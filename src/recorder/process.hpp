@@ -30,8 +30,8 @@ struct Membership {
   uint32_t inherited_producers;  // ids up to this producer's were issued before the process joined
   int32_t pid;
   int32_t parent_pid;
-  bool shares_pid_namespace;
-  bool first_to_join;  // this thread is to describe the process
+  uint32_t pid_namespace;  // as in live::ThreadSlot
+  bool first_to_join;      // this thread is to describe the process
 };
 
 // These take a lock, so call them only while Uninterrupted.

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -28,20 +29,32 @@ void raise_to(std::atomic<uint32_t>& value, uint32_t floor) {
   }
 }
 
+// Enough for the file to grow, unless that would take up the program's own address space.
+uint32_t chunks_to_map(uint64_t file_size) {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur / 16 >= live::mapping_size)
+    return live::max_chunks;
+  const uint64_t present =
+      (std::max(file_size, live::chunk_offset(0)) - live::chunk_offset(0)) / sizeof(live::Chunk);
+  return static_cast<uint32_t>(std::min<uint64_t>(present, live::max_chunks));
+}
+
 // The descriptor is closed at once: the program may close or reuse any that it does not know.
-live::Buffers* map_buffers(const char* path) {
+live::Buffers* map_buffers(const char* path, uint32_t& chunks) {
   const int descriptor = ::open(path, O_RDWR | O_CLOEXEC);
   if (descriptor < 0) return nullptr;
   struct stat status {};
   void* mapping = MAP_FAILED;
   if (fstat(descriptor, &status) == 0 && status.st_size >= off_t{sizeof(live::Greeting)}) {
-    mapping = mmap(nullptr, live::mapping_size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    chunks = chunks_to_map(status.st_size);
+    mapping = mmap(nullptr, live::chunk_offset(chunks), PROT_READ | PROT_WRITE, MAP_SHARED,
+                   descriptor, 0);
   }
   close(descriptor);
   if (mapping == MAP_FAILED) return nullptr;
-  madvise(mapping, live::mapping_size, MADV_DONTDUMP);
+  madvise(mapping, live::chunk_offset(chunks), MADV_DONTDUMP);
   // Otherwise the first touch of each table reads ahead, and zeroes megabytes that stay unused.
-  madvise(mapping, live::mapping_size, MADV_RANDOM);
+  madvise(mapping, live::chunk_offset(chunks), MADV_RANDOM);
   return static_cast<live::Buffers*>(mapping);
 }
 
@@ -65,7 +78,8 @@ Session* Session::open(const char* address, bool is_own) {
   char* colon = nullptr;
   const uint64_t session_id = std::strtoull(address, &colon, 16);
   if (*colon != ':') return nullptr;
-  live::Buffers* buffers = map_buffers(colon + 1);
+  uint32_t chunks = 0;
+  live::Buffers* buffers = map_buffers(colon + 1, chunks);
   if (buffers == nullptr) return nullptr;
 
   // Not malloc, which may be the very thing that is traced.
@@ -75,14 +89,15 @@ Session* Session::open(const char* address, bool is_own) {
         mmap(nullptr, sizeof(Session), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   }
   if (memory == MAP_FAILED) {
-    munmap(buffers, live::mapping_size);
+    munmap(buffers, live::chunk_offset(chunks));
     return nullptr;
   }
-  return new (memory) Session(buffers, is_own);
+  return new (memory) Session(buffers, chunks, is_own);
 }
 
-Session::Session(live::Buffers* buffers, bool is_own)
+Session::Session(live::Buffers* buffers, uint32_t mapped_chunks, bool is_own)
     : buffers_(buffers),
+      mapped_chunks_(mapped_chunks),
       is_own_(is_own),
       tick_source_(buffers->header.tick_source),
       site_stamp_(2 * ++last_serial),
@@ -92,7 +107,7 @@ Session::Session(live::Buffers* buffers, bool is_own)
 
 void Session::release() {
   if (references_.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
-  munmap(buffers_, live::mapping_size);
+  munmap(buffers_, live::chunk_offset(mapped_chunks_));
   munmap(this, sizeof(Session));
 }
 
@@ -124,22 +139,25 @@ bool Session::predates(skein_id id) const {
   return id >> live::producer_shift < first_producer_;
 }
 
-std::optional<Session::Taken> Session::take_chunk() {
+Session::Taken Session::take_chunk() {
   const KeepErrno keep_errno;
   live::Header& shared = header();
   uint64_t waiting_since = 0;
+  const auto waited = [&] { return waiting_since == 0 ? 0 : ticks() - waiting_since; };
   while (true) {
     const uint32_t rings = shared.progress.rings();
-    const uint32_t count = std::min(shared.chunk_count.load(), live::max_chunks);
+    const uint32_t count = std::min(shared.chunk_count.load(), mapped_chunks_);
     if (const std::optional<uint32_t> index = buffers_->chunk_pool.take(count)) {
       prefault(*index);
       // The pool fills from the bottom, so the index tells how much is waiting to be collected.
       if (*index % live::chunks_per_ring == live::chunks_per_ring - 1 || *index > count / 4 * 3) {
         shared.doorbell.ring();
       }
-      return Taken{*index, waiting_since == 0 ? 0 : ticks() - waiting_since};
+      return {index, waited()};
     }
-    if (!worth_waiting()) return std::nullopt;
+    // The pool grows only when living threads hold its chunks, so these would never be freed.
+    const bool is_outgrown = shared.chunk_count > mapped_chunks_;
+    if (is_outgrown || !worth_waiting()) return {std::nullopt, waited()};
     if (waiting_since == 0) waiting_since = ticks();
     shared.doorbell.ring();
     shared.progress.wait(rings, live::heartbeat_timeout_ns / 20);

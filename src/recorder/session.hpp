@@ -42,22 +42,23 @@ class Session {
   [[nodiscard]] bool predates(skein_id id) const;
 
   struct Taken {
-    uint32_t index;
+    std::optional<uint32_t> index;
     uint64_t waited_ticks;
   };
   // Waits for a free chunk, but only for a collector that is at work.
-  std::optional<Taken> take_chunk();
+  Taken take_chunk();
 
   // A forked child inherits the mapping without its page tables.
   void forget_prefaulted();
 
  private:
-  Session(live::Buffers* buffers, bool is_own);
+  Session(live::Buffers* buffers, uint32_t mapped_chunks, bool is_own);
 
   [[nodiscard]] bool worth_waiting() const;
   void prefault(uint32_t chunk);
 
   live::Buffers* buffers_;
+  uint32_t mapped_chunks_;
   bool is_own_;
   live::TickSource tick_source_;
   uint32_t site_stamp_;

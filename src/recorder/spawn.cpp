@@ -6,6 +6,7 @@
 #include <sched.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -54,12 +55,17 @@ int launch_as_orphan(Launch& launch) {
   void* stack = mmap(nullptr, stack_size, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
   if (stack == MAP_FAILED) return errno;
+  // A subreaper would adopt the orphan.
+  int is_subreaper = 0;
+  prctl(PR_GET_CHILD_SUBREAPER, &is_subreaper);
+  prctl(PR_SET_CHILD_SUBREAPER, 0);
   const pid_t go_between = clone(launch_and_leave, static_cast<char*>(stack) + stack_size,
                                  CLONE_VM | CLONE_VFORK, &launch);
   int error = errno;
   if (int status = 0; go_between > 0 && waitpid(go_between, &status, __WCLONE) == go_between) {
     error = WEXITSTATUS(status);
   }
+  prctl(PR_SET_CHILD_SUBREAPER, is_subreaper);
   munmap(stack, stack_size);
   return error;
 }

@@ -41,17 +41,20 @@ void Deferred::end_source(Window window, bool is_partial) {
 }
 
 void Deferred::join_async_zones(Window window, bool is_partial) {
-  async_halves_.drain_groups([&](std::span<AsyncZone> halves, uint64_t count) {
+  async_halves_.drain_groups([&](std::span<AsyncZone> halves) {
     AsyncZone* zone = nullptr;
+    uint64_t ends = 0;
     const AsyncZone* end = nullptr;
     for (AsyncZone& half : halves) {
-      if (half.thread != 0) zone = &half;
+      // The flight recorder repeats begins, and only the first has the arguments.
+      if (half.thread != 0 && zone == nullptr) zone = &half;
+      if (half.thread == 0) ++ends;
       if (half.thread == 0 && (end == nullptr || half.start < end->start)) end = &half;
     }
-    const uint64_t expected = zone == nullptr ? 0 : 1 + uint64_t{zone->unfinished};
-    if (count > expected && (zone != nullptr || !is_partial)) {
+    const uint64_t expected = zone != nullptr && zone->unfinished ? 1 : 0;
+    if (ends > expected && (zone != nullptr || !is_partial)) {
       findings_.add(
-          "unmatched_async_end", count - expected,
+          "unmatched_async_end", ends - expected,
           "An async zone was ended twice, or its begin is missing; that end was ignored.");
     }
     if (zone == nullptr) return;
@@ -71,7 +74,7 @@ void Deferred::join_async_zones(Window window, bool is_partial) {
 }
 
 void Deferred::join_gpu_ranges(Window window) {
-  range_halves_.drain_groups([&](std::span<GpuRange> halves, uint64_t /*count*/) {
+  range_halves_.drain_groups([&](std::span<GpuRange> halves) {
     const auto finished = std::find_if(halves.begin(), halves.end(),
                                        [](const GpuRange& half) { return !half.unfinished; });
     GpuRange& range = finished == halves.end() ? halves[0] : *finished;

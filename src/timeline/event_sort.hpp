@@ -30,21 +30,24 @@ class EventSort {
     });
   }
 
-  // Calls receive(events, count) for each key. Of a large group only the first few are given.
+  // Calls receive(events) for each key. Of a large group only the first few and the last are given.
   void drain_groups(auto&& receive) {
     constexpr size_t largest_group = 16;
     Arena arena;
+    Arena last_arena;
     std::vector<Event> group;
     int64_t group_key = 0;
-    uint64_t count = 0;
+
     const auto pass_on = [&] {
-      if (count > 0) receive(std::span(group), std::exchange(count, 0));
+      if (!group.empty()) receive(std::span(group));
       group.clear();
       arena.clear();
     };
     sort_.drain([&](int64_t key, std::string_view record) {
       if (std::exchange(group_key, key) != key) pass_on();
-      if (++count <= largest_group) group.push_back(parse(record, arena));
+      if (group.size() < largest_group) return group.push_back(parse(record, arena));
+      last_arena.clear();
+      group.back() = parse(record, last_arena);
     });
     pass_on();
   }

@@ -51,6 +51,7 @@ class Replay {
     info.windowed |= is_selective();
     sink_.begin(survey_.catalog);
 
+    mark_time_between_sources();
     for (size_t i = 0; i < survey_.sources.size(); ++i) read(survey_.sources[i], i);
     if (name_cut_ && !name_cut_->has_matched()) {
       throw Error("no zone is called " + in_quotes(*selection_.within),
@@ -69,6 +70,22 @@ class Replay {
  private:
   [[nodiscard]] bool is_selective() const {
     return selection_.from || selection_.to || selection_.within;
+  }
+
+  // Nothing is known of it, so it must not count as idle.
+  void mark_time_between_sources() {
+    std::vector<TimeRange> ranges;
+    for (const PlacedSource& source : survey_.sources)
+      ranges.push_back({source.info.start, source.info.end});
+    std::ranges::sort(ranges, {}, &TimeRange::start);
+    Batch batch;
+    Nanos covered = ranges[0].end;
+    for (const TimeRange range : ranges) {
+      if (range.start > covered)
+        batch.gaps.push_back({0, GapKind::paused, covered, range.start - covered});
+      covered = std::max(covered, range.end);
+    }
+    pass_on(batch, window_, true);
   }
 
   void read(const PlacedSource& placed, size_t index) {

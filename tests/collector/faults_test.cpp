@@ -57,6 +57,13 @@ TEST(Faults, ADeadCollectorLeavesTheProgramRunning) {
   expect_counted_loss(puppet.path(), tally);
 }
 
+TEST(Faults, AProgramWithLittleAddressSpaceIsRecorded) {
+  if (is_sanitized()) GTEST_SKIP() << "sanitizers reserve terabytes";
+  const Trace trace =
+      record({"sh", "-c", "ulimit -v 200000; " + shell_command(scripted({"spin 7"}))}).trace;
+  EXPECT_EQ(zone_counts(trace), (Counts{{"spin", 7}}));
+}
+
 TEST(Faults, GapsReachEveryExport) {
   Puppet puppet({"--buffer-size", "4M", "--drop"});
   kill(puppet.collector(), SIGSTOP);

@@ -37,6 +37,9 @@ void expect_only_the_last_stretch(const Trace& trace) {
   EXPECT_EQ(zone_counts(trace), (Counts{{"asleep", 1}, {"new", 3}, {"outer", 1}}));
   EXPECT_EQ(trace.catalog.threads.at(trace.zones_named("asleep").at(0).thread).name, "sleeper");
   EXPECT_EQ(trace.zones_named("outer").at(0).start, trace.catalog.info.start);
+  ASSERT_EQ(trace.events.async_zones.size(), 1);
+  EXPECT_EQ(trace.events.async_zones[0].site.name, "old");
+  EXPECT_FALSE(trace.events.async_zones[0].unfinished);
   expect_only_benign(trace);
 }
 
@@ -72,6 +75,7 @@ TEST(Flight, TheSizeLimitShortensTheStretch) {
   Counts counts = zone_counts(load_trace(puppet.path()));
   EXPECT_EQ(counts["old"], 0);
   EXPECT_EQ(counts["outer"], 1);
+  EXPECT_GT(load_trace(puppet.path()).count_of("stretch_shortened"), 0);
 }
 
 TEST(Flight, TheApiWaitsForItsSnapshotAndOldOnesGo) {

@@ -3,6 +3,7 @@
 
 #include <csignal>
 
+#include "base/text.hpp"
 #include "support/scripted.hpp"
 
 namespace skein::test {
@@ -157,6 +158,14 @@ const Words in_container = {"unshare", "--user", "--map-root-user",
 
 #define REQUIRE_CONTAINER() \
   REQUIRE_TOOL(run(in_container + Words{"true"}).status == 0, "permission to make namespaces")
+
+TEST(Container, AProcessInASandboxIsSeenToEnd) {
+  REQUIRE_CONTAINER();
+  const std::string inner = shell_command(in_container + scripted({"in last _exit 0"}));
+  const Trace trace = record({"sh", "-c", inner + "; sleep 2"}).trace;
+  EXPECT_EQ(process_of(trace, "last").ending, Ending::unknown);
+  EXPECT_LT(trace.zones_named("last").at(0).end(), trace.catalog.info.end - 1'000'000'000);
+}
 
 TEST(Container, RecordAsProcessOneReapsOrphansAndEndsLikeTheProgram) {
   REQUIRE_CONTAINER();

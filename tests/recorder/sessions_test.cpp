@@ -59,6 +59,32 @@ TEST_F(Sessions, ChildrenJoinEvenAfterTheirParentHasGone) {
   EXPECT_EQ(zone_counts(load_trace(path)), (Counts{{"forked", 1}, {"late", 1}, {"spawned", 1}}));
 }
 
+TEST_F(Sessions, ADaemonIsFollowedBeforeItsFirstEvent) {
+  // Its parent leaves as in daemon(3), without exit handlers.
+  run(with_output(scripted({"orphan sleep 800, zones daemon 1", "_exit 0"})));
+  ASSERT_TRUE(eventually([&] { return is_finished(); }));
+  EXPECT_EQ(zone_counts(load_trace(path)), (Counts{{"daemon", 1}}));
+}
+
+TEST_F(Sessions, AScriptThatIsLeftInTheBackgroundIsAwaited) {
+  run(with_output(
+      scripted({"system (sleep 0.8; " + program_path("scripted") + " 'zones late 1') &"})));
+  ASSERT_TRUE(eventually([&] { return is_finished(); }));
+  EXPECT_EQ(zone_counts(load_trace(path)), (Counts{{"late", 1}}));
+}
+
+TEST_F(Sessions, ASubreaperDoesNotAdoptTheCollector) {
+  EXPECT_EQ(run(scripted({"subreaper", "start " + path, "family", "stop"})).out,
+            "start ok\n0 signals, no children\nstop ok\n");
+}
+
+TEST_F(Sessions, TheFlightRecorderSeesACrashOutsideAnyZone) {
+  run(Words{"env", "SKEIN_OPTIONS=--last 10s"} +
+      with_output(scripted({"zones before 1", "die 11"})));
+  ASSERT_TRUE(eventually([&] { return is_finished(); }));
+  EXPECT_EQ(zone_counts(load_trace(scratch / "trace.1.skein")), (Counts{{"before", 1}}));
+}
+
 TEST_F(Sessions, ProgramsThatRunSideBySideShareTheFile) {
   Child first(with_output(scripted({"zones first 1", "say ready", "listen"})));
   first.await_output("ready");

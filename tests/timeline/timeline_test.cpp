@@ -102,6 +102,18 @@ TEST(Merge, EveryEventKeepsItsPlaceAndGetsAnIdOfItsOwn) {
   EXPECT_EQ(both.catalog.devices.size(), 1);
 }
 
+TEST(Merge, TheTimeBetweenTracesIsAGap) {
+  Sketch early;
+  early.kernel(10, 20, "early");
+  Sketch late;
+  late.kernel(500, 600, "late");
+  late.info.start = 500;
+  late.info.windowed = true;
+  const Trace both = merged(std::move(early), std::move(late));
+  ASSERT_EQ(both.events.gaps.size(), 1);
+  EXPECT_EQ(both.events.gaps[0].end(), 500);
+}
+
 TEST(Merge, OtherHostsArePlacedByTheWallClock) {
   Sketch here;
   here.info.unix_offset = 1000;

@@ -11,9 +11,10 @@ ProcessTable::Entry& ProcessTable::of(const ThreadView& thread, Nanos time) {
     entry.in_use = true;
     return entry;
   }
-  Entry* other = thread.shares_pid_namespace ? holder_of(thread.pid, time) : nullptr;
+  Entry* other = thread.pid_namespace == 0 ? holder_of(thread.pid, time) : nullptr;
   Entry& entry = other != nullptr && other->number == 0 ? *other : add_image(thread, time, other);
   entry.number = thread.process;
+  entry.pid_namespace = thread.pid_namespace;
   entry.process.name = thread.kernel_name;
   entry.process.start = std::min(entry.process.start, time);
   entry.in_use = entry.changed = true;
@@ -28,7 +29,7 @@ ProcessTable::Entry& ProcessTable::add_image(const ThreadView& thread, Nanos tim
     entry.gone_by = time;
     return entry;
   }
-  if (thread.shares_pid_namespace) by_pid_[thread.pid] = entry.process.key;
+  if (thread.pid_namespace == 0) by_pid_[thread.pid] = entry.process.key;
   if (other == nullptr) return entry;
 
   if (other->gone_by) {
@@ -97,6 +98,21 @@ void ProcessTable::note_gone(int64_t pid, Ending ending, int32_t status, Nanos t
     process.ending = ending;
   }
   entry->gone_by = time;
+}
+
+void ProcessTable::look_into_namespaces(const std::function<bool(uint32_t, int64_t)>& is_gone,
+                                        Nanos time) {
+  for (auto& [key, entry] : entries_) {
+    if (entry.pid_namespace == 0 || entry.gone_by) continue;
+    Process& process = entry.process;
+    if (is_gone(entry.pid_namespace, process.pid)) {
+      if (process.ending == Ending::none) process.ending = Ending::unknown;
+      entry.gone_by = time;
+      entry.changed = entry.in_use = true;
+    } else if (process.ending == Ending::none) {
+      process.end = std::max(process.end, time);
+    }
+  }
 }
 
 void ProcessTable::note_last_seen(Nanos time) {

@@ -1,6 +1,7 @@
 // The processes of a session, for as long as there is something to learn about them.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <unordered_map>
@@ -20,6 +21,7 @@ class ProcessTable {
     std::optional<Nanos> gone_by;  // it wrote nothing later
     bool changed = true;           // since it was last stated
     bool in_use = true;            // since the last forget_gone()
+    uint32_t pid_namespace = 0;    // as in the buffers
   };
 
   // The process of that thread. A newer one with the pid of an older one has replaced it.
@@ -34,6 +36,8 @@ class ProcessTable {
   void note_alive(int64_t pid, Nanos time);
   // With an `unknown` ending it keeps any status that it gave, and ends when it was last seen.
   void note_gone(int64_t pid, Ending ending, int32_t status, Nanos time);
+  // The same for each process of another pid namespace, by is_gone(namespace, pid).
+  void look_into_namespaces(const std::function<bool(uint32_t, int64_t)>& is_gone, Nanos time);
   // For all that are running.
   void note_last_seen(Nanos time);
 

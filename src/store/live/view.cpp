@@ -28,7 +28,7 @@ void view_threads(const live::Buffers& buffers, LiveView& view) {
                          slot.process,
                          slot.pid,
                          slot.tid,
-                         slot.shares_pid_namespace != 0,
+                         slot.pid_namespace,
                          slot.start_ticks,
                          exited ? slot.end_ticks : 0,
                          kernel_name_of(slot),

@@ -29,7 +29,7 @@ struct ThreadView {
   uint32_t process;
   int32_t pid;
   int32_t tid;
-  bool shares_pid_namespace;
+  uint32_t pid_namespace;
   uint64_t start_ticks;
   uint64_t end_ticks;
   std::string kernel_name;

@@ -1,5 +1,6 @@
 // Steps that start threads and processes, and end them.
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -87,6 +88,8 @@ Verbs process_verbs() {
       {"spawn", [](Step& step) { await(Again(step).spawn()); }},
       {"spawn-orphan", [](Step& step) { Again(step).spawn(); }},
       {"exec", [](Step& step) { Again(step).exec(); }},
+      {"system", [](Step& step) { say(std::to_string(std::system(step.rest().c_str()))); }},
+      {"subreaper", [](Step& /*step*/) { prctl(PR_SET_CHILD_SUBREAPER, 1); }},
       {"close-all", [](Step& /*step*/) { closefrom(0); }},
       {"chdir", [](Step& step) { std::filesystem::current_path(step.word()); }},
       {"exit", [](Step& step) { std::exit(static_cast<int>(step.number())); }},
