@@ -12,7 +12,7 @@ target_compile_options(skein PRIVATE -fno-exceptions -fno-rtti -fno-threadsafe-s
 target_link_options(skein PRIVATE LINKER:--as-needed LINKER:-z,nodelete LINKER:-z,now
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
-# TLS descriptors are as quick as initial-exec, which can make dlopen fail. aarch64 always has them.
+# TLS descriptors come close to initial-exec, which can make dlopen fail. aarch64 always has them.
 include(CheckCXXCompilerFlag)
 check_cxx_compiler_flag(-mtls-dialect=gnu2 SKEIN_HAS_TLS_DESCRIPTORS)
 if(SKEIN_HAS_TLS_DESCRIPTORS)

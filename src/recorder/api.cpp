@@ -1,6 +1,7 @@
 // The functions of <skein/abi.h> that record events.
 #include <skein/abi.h>
 
+#include <cerrno>
 #include "recorder/lane.hpp"
 #include "recorder/payload.hpp"
 
@@ -37,6 +38,42 @@ skein_id record_event(live::Payload type, skein_site* site, skein_text name,
   if (const Lane::Entry lane{Purpose::detail}) lane->end(zone);
 }
 
+// Where the lane lies from the thread pointer, if that is the same in every thread; otherwise 0.
+// Calling the TLS descriptor instead is a third of what a zone adds to reading the counter.
+intptr_t lane_offset = 0;
+
+// Whatever lies between the thread pointer and libc's errno is part of the static TLS block.
+[[gnu::constructor]] void find_lane_offset() {
+  const auto offset_of = [](const void* place) {
+    return reinterpret_cast<intptr_t>(place) -
+           reinterpret_cast<intptr_t>(__builtin_thread_pointer());
+  };
+  const intptr_t lane = offset_of(&this_lane);
+  const intptr_t libc = offset_of(&errno);
+  if ((libc < lane && lane < 0) || (0 < lane && lane < libc)) lane_offset = lane;
+}
+
+Lane& lane_at_offset() {
+  return *reinterpret_cast<Lane*>(static_cast<char*>(__builtin_thread_pointer()) + lane_offset);
+}
+
+[[gnu::always_inline]] inline skein_id begin_zone_on(Lane& lane, skein_site* site) {
+  skein_id zone = 0;
+  return expect(lane.try_begin(*site, zone)) ? zone : begin_zone(site);
+}
+
+[[gnu::always_inline]] inline void end_zone_on(Lane& lane, skein_id zone) {
+  if (!expect(lane.try_end(zone))) end_zone(zone);
+}
+
+[[gnu::noinline]] skein_id begin_zone_by_descriptor(skein_site* site) {
+  return begin_zone_on(this_lane, site);
+}
+
+[[gnu::noinline]] void end_zone_by_descriptor(skein_id zone) {
+  end_zone_on(this_lane, zone);
+}
+
 }  // namespace
 }  // namespace skein::recorder
 
@@ -44,12 +81,13 @@ using namespace skein;
 using namespace skein::recorder;
 
 skein_id skein_zone_begin(skein_site* site) {
-  skein_id zone = 0;
-  return expect(this_lane.try_begin(*site, zone)) ? zone : begin_zone(site);
+  return expect(lane_offset != 0) ? begin_zone_on(lane_at_offset(), site)
+                                  : begin_zone_by_descriptor(site);
 }
 
 void skein_zone_end(skein_id zone) {
-  if (!expect(this_lane.try_end(zone))) end_zone(zone);
+  return expect(lane_offset != 0) ? end_zone_on(lane_at_offset(), zone)
+                                  : end_zone_by_descriptor(zone);
 }
 
 skein_id skein_zone_begin_named(skein_site* site, skein_text name, const skein_arg* args) {
