@@ -37,6 +37,7 @@ void ReportBuilder::write(const Batch& batch) {
   for (const Gap& gap : batch.gaps) add(gap);
   for (const AsyncZone& zone : batch.async_zones) add(zone);
   for (const GpuOp& op : batch.gpu_ops) add(op);
+  report_.totals.allocator_calls += batch.allocations.size();
   report_.totals.links += batch.links.size();
 }
 

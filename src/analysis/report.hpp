@@ -42,6 +42,7 @@ struct Report {
     uint64_t messages = 0;
     uint64_t frames = 0;
     uint64_t counter_samples = 0;
+    uint64_t allocator_calls = 0;
     uint64_t links = 0;
     uint64_t gpu_ops = 0;
     uint64_t gaps = 0;

@@ -15,6 +15,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
+bool is_stream(const std::string& path) {
+  std::error_code unused;
+  return path == "-" || fs::is_other(fs::status(path, unused));
+}
+
 class DirectOutput final : public Output {
  public:
   explicit DirectOutput(File file) : file_(std::move(file)) {}
@@ -87,6 +92,43 @@ std::unique_ptr<Output> open_output(const std::string& path) {
   const fs::path target = fs::weakly_canonical(fs::absolute(path, error), error);
   if (error) throw file_error("write", path, error.value());
   return std::make_unique<AtomicOutput>(path, target);
+}
+
+DraftPath::DraftPath(const std::string& target) : target_(target) {
+  std::error_code error;
+  if (is_stream(target)) {
+    folder_ = fs::path(File::temporary().path()).parent_path();
+  } else {
+    if (fs::exists(target, error) && access(target.c_str(), W_OK) != 0)
+      throw file_error("write", target, errno);
+    fs::path whole = fs::weakly_canonical(fs::absolute(target, error), error);
+    if (!whole.has_filename()) whole = whole.parent_path();
+    target_ = whole;
+    folder_ = whole.parent_path();
+  }
+  folder_ += "/.skein-XXXXXX";
+  if (mkdtemp(folder_.data()) == nullptr) throw file_error("write", target, errno);
+  path_ = folder_ + "/draft";
+}
+
+DraftPath::~DraftPath() {
+  std::error_code unused;
+  fs::remove_all(folder_, unused);
+}
+
+void DraftPath::commit() {
+  if (is_stream(target_)) {
+    constexpr size_t piece = size_t{1} << 20;
+    const File draft = File::open(path_, O_RDONLY);
+    const std::unique_ptr<Output> output = open_output(target_);
+    for (uint64_t at = 0; at < draft.size(); at += piece) output->write(draft.read_at(at, piece));
+    return output->commit();
+  }
+  std::error_code unused;
+  if (fs::is_directory(path_, unused) && fs::is_directory(target_, unused)) {
+    fs::rename(target_, folder_ + "/replaced", unused);
+  }
+  if (rename(path_.c_str(), target_.c_str()) != 0) throw file_error("write", target_, errno);
 }
 
 }  // namespace skein

@@ -22,4 +22,25 @@ std::unique_ptr<Output> open_output(const std::string& path);
 
 std::unique_ptr<Output> gzipped(std::unique_ptr<Output> output);
 
+// For an output that is not one stream of bytes, such as a database or a folder: a hidden path
+// beside the target, which is removed with all that it holds unless it is committed.
+class DraftPath {
+ public:
+  explicit DraftPath(const std::string& target);
+  DraftPath(const DraftPath&) = delete;
+  DraftPath& operator=(const DraftPath&) = delete;
+  ~DraftPath();
+
+  // Nothing is there yet.
+  [[nodiscard]] const std::string& path() const { return path_; }
+  // Replaces the target, even a folder that is not empty. To "-", a pipe or a device, a file is
+  // copied.
+  void commit();
+
+ private:
+  std::string target_;
+  std::string folder_;  // holds the draft
+  std::string path_;
+};
+
 }  // namespace skein

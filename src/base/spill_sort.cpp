@@ -10,7 +10,7 @@ namespace skein {
 namespace {
 
 // In the file a record is its key, its size and its bytes.
-constexpr size_t record_header_size = sizeof(int64_t) + sizeof(uint32_t);
+constexpr size_t record_header_size = sizeof(SortKey) + sizeof(uint32_t);
 
 class RunReader {
  public:
@@ -20,12 +20,12 @@ class RunReader {
   bool advance() {
     if (next_ == end_ && consumed_ == buffer_.size()) return false;
     ByteReader header(take(record_header_size));
-    key_ = header.plain<int64_t>();
+    key_ = header.plain<SortKey>();
     record_ = take(header.plain<uint32_t>());
     return true;
   }
 
-  [[nodiscard]] int64_t key() const { return key_; }
+  [[nodiscard]] SortKey key() const { return key_; }
   [[nodiscard]] std::string_view record() const { return record_; }
 
  private:
@@ -46,13 +46,13 @@ class RunReader {
   size_t read_size_;
   std::string buffer_;
   size_t consumed_ = 0;
-  int64_t key_ = 0;
+  SortKey key_;
   std::string_view record_;
 };
 
 }  // namespace
 
-void SpillSort::add(int64_t key, std::string_view record) {
+void SpillSort::add(SortKey key, std::string_view record) {
   if (entries_.size() * sizeof(Entry) + records_.size() + record.size() >= budget_) spill();
   entries_.push_back(
       {key, static_cast<uint32_t>(records_.size()), static_cast<uint32_t>(record.size())});
@@ -60,16 +60,20 @@ void SpillSort::add(int64_t key, std::string_view record) {
   ++count_;
 }
 
-void SpillSort::drain(const Receiver& receive) {
-  SpillSort all = std::exchange(*this, SpillSort(budget_));
-  if (all.run_ends_.empty()) return all.drain_memory(receive);
-  all.spill();
-  all.entries_.shrink_to_fit();
-  all.records_.shrink_to_fit();
-  all.merge_runs(receive);
+void SpillSort::read(const KeyReceiver& receive) {
+  if (run_ends_.empty()) return read_memory(receive);
+  if (!entries_.empty()) spill();
+  entries_.shrink_to_fit();
+  records_.shrink_to_fit();
+  merge_runs(receive);
 }
 
-void SpillSort::drain_memory(const Receiver& receive) {
+void SpillSort::drain(const Receiver& receive) {
+  SpillSort all = std::exchange(*this, SpillSort(budget_));
+  all.read([&](SortKey key, std::string_view record) { receive(key.first, record); });
+}
+
+void SpillSort::read_memory(const KeyReceiver& receive) {
   const auto by_key = [](const Entry& a, const Entry& b) { return a.key < b.key; };
   if (!std::is_sorted(entries_.begin(), entries_.end(), by_key)) {
     std::stable_sort(entries_.begin(), entries_.end(), by_key);
@@ -77,15 +81,13 @@ void SpillSort::drain_memory(const Receiver& receive) {
   for (const Entry& entry : entries_) {
     receive(entry.key, std::string_view(records_).substr(entry.offset, entry.size));
   }
-  entries_.clear();
-  records_.clear();
 }
 
 void SpillSort::spill() {
   constexpr size_t write_size = size_t{256} << 10;
   if (!file_.is_open()) file_ = File::temporary();
   std::string pending;
-  drain_memory([&](int64_t key, std::string_view record) {
+  read_memory([&](SortKey key, std::string_view record) {
     pending += bytes_of(key);
     pending += bytes_of(static_cast<uint32_t>(record.size()));
     pending += record;
@@ -95,16 +97,18 @@ void SpillSort::spill() {
   });
   file_.write(pending);
   run_ends_.push_back(file_.size());
+  entries_.clear();
+  records_.clear();
 }
 
-void SpillSort::merge_runs(const Receiver& receive) const {
+void SpillSort::merge_runs(const KeyReceiver& receive) const {
   const size_t read_size = std::max<size_t>(budget_ / run_ends_.size(), 1024);
   std::vector<RunReader> runs;
   for (size_t i = 0; i < run_ends_.size(); ++i) {
     runs.emplace_back(file_, i == 0 ? 0 : run_ends_[i - 1], run_ends_[i], read_size);
   }
 
-  using Head = std::pair<int64_t, size_t>;  // the earlier run wins a tie
+  using Head = std::pair<SortKey, size_t>;  // the earlier run wins a tie
   std::priority_queue<Head, std::vector<Head>, std::greater<>> heads;
   for (size_t i = 0; i < runs.size(); ++i) {
     if (runs[i].advance()) heads.emplace(runs[i].key(), i);
@@ -112,8 +116,13 @@ void SpillSort::merge_runs(const Receiver& receive) const {
   while (!heads.empty()) {
     const size_t i = heads.top().second;
     heads.pop();
-    receive(runs[i].key(), runs[i].record());
-    if (runs[i].advance()) heads.emplace(runs[i].key(), i);
+    // Input is mostly in order, so a run tends to stay ahead for long.
+    bool has_more = true;
+    while (has_more && (heads.empty() || Head(runs[i].key(), i) < heads.top())) {
+      receive(runs[i].key(), runs[i].record());
+      has_more = runs[i].advance();
+    }
+    if (has_more) heads.emplace(runs[i].key(), i);
   }
 }
 

@@ -11,29 +11,43 @@
 
 namespace skein {
 
+struct SortKey {
+  int64_t first = 0;
+  int64_t second = 0;
+
+  bool operator==(const SortKey&) const = default;
+  bool operator<(const SortKey& other) const {
+    return first != other.first ? first < other.first : second < other.second;
+  }
+};
+
 // Records with equal keys keep their order. Those past the budget go to a temporary file.
 class SpillSort {
  public:
   using Receiver = std::function<void(int64_t key, std::string_view record)>;
+  using KeyReceiver = std::function<void(SortKey key, std::string_view record)>;
 
   explicit SpillSort(size_t budget_bytes = size_t{8} << 20) : budget_(budget_bytes) {}
 
-  void add(int64_t key, std::string_view record = {});
+  void add(SortKey key, std::string_view record);
+  void add(int64_t key, std::string_view record = {}) { add(SortKey{key}, record); }
   [[nodiscard]] uint64_t size() const { return count_; }
 
-  // Passes on every record, smallest key first, and frees all memory and disk.
+  // Passes on every record, smallest key first. More can be added afterwards.
+  void read(const KeyReceiver& receive);
+  // The same, and then frees all memory and disk.
   void drain(const Receiver& receive);
 
  private:
   struct Entry {
-    int64_t key;
+    SortKey key;
     uint32_t offset;
     uint32_t size;
   };
 
-  void drain_memory(const Receiver& receive);
+  void read_memory(const KeyReceiver& receive);
   void spill();
-  void merge_runs(const Receiver& receive) const;
+  void merge_runs(const KeyReceiver& receive) const;
 
   size_t budget_;
   uint64_t count_ = 0;

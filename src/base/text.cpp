@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <utility>
 #include <vector>
 
 namespace skein {
@@ -74,6 +75,19 @@ void append_json_string(std::string& out, std::string_view text) {
     text.remove_prefix(std::max<size_t>(point.size, 1));
   }
   out += '"';
+}
+
+std::string_view valid_utf8(std::string_view text, std::string& spare) {
+  bool is_copied = false;
+  for (size_t at = 0, size = 0; at < text.size(); at += std::max<size_t>(size, 1)) {
+    const auto lead = static_cast<unsigned char>(text[at]);
+    size = lead == 0 ? 0 : 1;
+    if (lead >= 0x80) size = first_code_point(text.substr(at)).size;
+    if (size == 0 && !std::exchange(is_copied, true)) spare = text.substr(0, at);
+    if (size == 0) append_hex(spare, "\\x", text[at]);
+    if (is_copied) spare += text.substr(at, size);
+  }
+  return is_copied ? spare : text;
 }
 
 std::string printable(std::string_view text) {

@@ -17,6 +17,9 @@ CodePoint first_code_point(std::string_view text);
 // string at NUL, so such a byte becomes the four characters \xNN: names that differ stay different.
 void append_json_string(std::string& out, std::string_view text);
 
+// The text itself if it is UTF-8 without NUL. Otherwise a copy in `spare`, with \xNN as above.
+std::string_view valid_utf8(std::string_view text, std::string& spare);
+
 // For a terminal: control characters and invalid UTF-8 become \n, \t or \xNN.
 std::string printable(std::string_view text);
 

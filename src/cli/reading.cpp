@@ -10,7 +10,10 @@ namespace skein::cli {
 
 Sources open_all(const Reading& reading) {
   Sources sources;
-  for (const std::string& path : reading.paths) sources.push_back(io::open_trace(path));
+  for (const std::string& path : reading.paths) {
+    ProgressBar bar("Importing");
+    sources.push_back(io::open_trace(path, [&](double done) { bar.update(done); }));
+  }
   return sources;
 }
 

@@ -1,3 +1,6 @@
-skein_library(formats SOURCES lanes.cpp USES skein_model)
+skein_library(formats
+  SOURCES lanes.cpp own_category.cpp import/flows.cpp import/import.cpp import/launches.cpp
+          import/nesting.cpp import/pairing.cpp import/timed_events.cpp
+  USES skein_model)
 
 add_subdirectory(chrome)

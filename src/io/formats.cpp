@@ -7,11 +7,13 @@
 
 #include <array>
 #include <cerrno>
+#include <filesystem>
 
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/output.hpp"
 #include "formats/chrome/writer.hpp"
+#include "formats/input.hpp"
 #include "store/framing.hpp"
 #include "store/sink.hpp"
 #include "store/source.hpp"
@@ -19,24 +21,38 @@
 namespace skein::io {
 namespace {
 
+using Create = std::unique_ptr<Sink> (*)(const std::string& path, const WriteOptions& options);
+
 // A format that cannot be read, or written, leaves those functions null.
 struct Format {
   std::string_view name;
-  std::string_view ending;
-  bool (*recognises)(std::string_view head);
-  std::unique_ptr<Source> (*open)(File file);
-  std::unique_ptr<Sink> (*create)(std::unique_ptr<Output> output, const WriteOptions& options);
+  std::string_view ending;  // empty if only --format chooses it
+  // `head` is the first 64 KiB of a file.
+  bool (*recognises)(const Input& input, std::string_view head);
+  std::unique_ptr<Source> (*open)(Input input);
+  Create create;
   bool may_be_gzipped;
 };
 
-constexpr std::array<Format, 2> formats = {{
-    {"skein", ".skein", store::looks_like_store, store::open_source,
-     [](std::unique_ptr<Output> output, const WriteOptions& /*options*/) {
-       return store::make_sink(std::move(output));
+// For a writer that makes one stream of bytes.
+template <auto make_writer>
+std::unique_ptr<Sink> streamed(const std::string& path, const WriteOptions& options) {
+  std::unique_ptr<Output> output = open_output(path);
+  return make_writer(path.ends_with(".gz") ? gzipped(std::move(output)) : std::move(output),
+                     options);
+}
+
+// Readers are tried in this order.
+const std::vector<Format> formats = {
+    {"skein", ".skein",
+     [](const Input& /*input*/, std::string_view head) { return store::looks_like_store(head); },
+     [](Input input) { return store::open_source(std::move(input.file)); },
+     [](const std::string& path, const WriteOptions& /*options*/) {
+       return store::make_sink(open_output(path));
      },
      false},
-    {"chrome", ".json", nullptr, nullptr, chrome::make_writer, true},
-}};
+    {"chrome", ".json", nullptr, nullptr, streamed<chrome::make_writer>, true},
+};
 
 // Sources seek and read more than once, so a pipe is first copied to disk.
 File seekable(File file) {
@@ -58,19 +74,24 @@ File seekable(File file) {
 
 }  // namespace
 
-std::unique_ptr<Source> open_trace(const std::string& path) {
-  File file = seekable(path == "-" ? File(dup(STDIN_FILENO), "standard input")
-                                   : File::open(path, O_RDONLY));
-  const std::string head = file.read_at(0, 4096);
-  if (head.empty()) {
-    throw Error(in_quotes(file.path()) + " is empty",
-                "record a trace with `skein record -- PROGRAM`");
+std::unique_ptr<Source> open_trace(const std::string& path, const timeline::Progress& progress) {
+  Input input = {
+      path == "-" ? "standard input" : path, {}, progress ? progress : [](double /*done*/) {}};
+  std::string head;
+  if (std::error_code unused; !std::filesystem::is_directory(path, unused)) {
+    input.file =
+        seekable(path == "-" ? File(dup(STDIN_FILENO), input.path) : File::open(path, O_RDONLY));
+    head = input.file.read_at(0, size_t{64} << 10);
+    if (head.empty())
+      throw Error(in_quotes(input.path) + " is empty",
+                  "record a trace with `skein record -- PROGRAM`");
   }
   for (const Format& format : formats) {
-    if (format.recognises != nullptr && format.recognises(head))
-      return format.open(std::move(file));
+    if (format.recognises != nullptr && format.recognises(input, head))
+      return format.open(std::move(input));
   }
-  throw Error(in_quotes(file.path()) + " is not a trace that Skein reads",
+  if (!input.file.is_open()) throw file_error("read", path, EISDIR);
+  throw Error(in_quotes(input.path) + " is not a trace that Skein reads",
               "name a .skein file, as `skein record -- PROGRAM` writes");
 }
 
@@ -85,8 +106,7 @@ std::unique_ptr<Sink> create_trace(const std::string& path, std::string_view for
       throw Error(fmt::format("the {} format is not read from gzip", format.name),
                   "leave .gz off " + in_quotes(path));
     }
-    std::unique_ptr<Output> output = open_output(path);
-    return format.create(is_gzipped ? gzipped(std::move(output)) : std::move(output), options);
+    return format.create(path, options);
   }
   throw Error(format_name.empty() ? "cannot tell the format from the ending of " + in_quotes(path)
                                   : "cannot write the format " + in_quotes(format_name),
@@ -96,7 +116,7 @@ std::unique_ptr<Sink> create_trace(const std::string& path, std::string_view for
 std::string_view format_by_ending(std::string_view path) {
   if (path.ends_with(".gz")) path.remove_suffix(3);
   for (const Format& format : formats) {
-    if (path.ends_with(format.ending)) return format.name;
+    if (!format.ending.empty() && path.ends_with(format.ending)) return format.name;
   }
   return {};
 }
@@ -105,8 +125,8 @@ std::string writable_formats() {
   std::string list;
   for (const Format& format : formats) {
     if (format.create == nullptr) continue;
-    list += fmt::format("{}{} ({}{})", list.empty() ? "" : ", ", format.name, format.ending,
-                        format.may_be_gzipped ? fmt::format(", {}.gz", format.ending) : "");
+    list += fmt::format("{}{}", list.empty() ? "" : ", ", format.name);
+    if (!format.ending.empty()) list += fmt::format(" ({})", format.ending);
   }
   return list;
 }

@@ -7,11 +7,13 @@
 
 #include "formats/options.hpp"
 #include "model/stream.hpp"
+#include "timeline/timeline.hpp"
 
 namespace skein::io {
 
 // Tells the format by content. "-" is standard input. Throws an Error.
-std::unique_ptr<Source> open_trace(const std::string& path);
+std::unique_ptr<Source> open_trace(const std::string& path,
+                                   const timeline::Progress& progress = {});
 
 // `format` may be empty, and is then taken from the path's ending. Nothing appears at the path
 // until the sink has finished. Throws an Error.

@@ -19,7 +19,7 @@ Value copy_to(Arena& arena, const Value& value) {
 Args copy_to(Arena& arena, Args args) {
   const std::span<Arg> kept = arena.make<Arg>(args.size());
   for (size_t i = 0; i < args.size(); ++i)
-    kept[i] = {arena.copy(args[i].key), copy_to(arena, args[i].value)};
+    kept[i] = {arena.copy(args[i].key), copy_to(arena, args[i].value), arena.copy(args[i].type)};
   return kept;
 }
 

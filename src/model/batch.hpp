@@ -26,6 +26,7 @@ struct Batch {
   std::vector<Thread> threads;
   std::vector<Device> devices;
   std::vector<Queue> queues;
+  std::vector<Definition> definitions;  // stated once
   std::vector<Finding> findings;
 
   std::vector<Site> sites;
@@ -42,6 +43,7 @@ struct Batch {
   std::vector<Link> links;
   std::vector<ClockPoint> clock_points;
   std::vector<Gap> gaps;
+  std::vector<Allocation> allocations;
 
   Arena arena;
 
@@ -49,7 +51,7 @@ struct Batch {
   static auto tables(auto& b) {
     return std::tie(b.info, b.processes, b.threads, b.devices, b.queues, b.findings, b.async_zones,
                     b.async_ends, b.marks, b.counters, b.gpu_ops, b.gpu_ranges, b.links,
-                    b.clock_points, b.gaps);
+                    b.clock_points, b.gaps, b.definitions, b.allocations);
   }
 
   [[nodiscard]] Args args_of(const Zone& zone) const {

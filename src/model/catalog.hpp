@@ -35,13 +35,15 @@ class EntityTable {
   std::unordered_map<Key, size_t> index_;
 };
 
-// Every key in an event or entity that reaches a Sink is in here.
+// Every key in an event or entity that reaches a Sink is in here. The exceptions are the keys
+// of definitions and a GpuOp's issuer, which damage to a file may have left dangling.
 struct Catalog {
   TraceInfo info;  // no event lies outside its start and end
   EntityTable<Process> processes;
   EntityTable<Thread> threads;
   EntityTable<Device> devices;
   EntityTable<Queue> queues;
+  EntityTable<Definition> definitions;
 };
 
 }  // namespace skein

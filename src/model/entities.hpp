@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <tuple>
 
@@ -15,6 +16,10 @@ using Nanos = int64_t;
 
 // Tells one entity from others of its type in a trace. Opaque; zero is none.
 using Key = uint64_t;
+
+// What a format tells of an entity beyond the members here, under the format's own names. It is
+// carried along for writers, and no figure depends on it.
+using Properties = std::map<std::string, std::string, std::less<>>;
 
 enum class TraceState : uint8_t {
   open,       // more was to come: the file is cut short, or its collector died
@@ -56,10 +61,12 @@ struct Process {
   Nanos end = 0;  // when it ended, or was last seen
   Ending ending = Ending::none;
   int32_t status = 0;
+  Key host = 0;  // a Definition; 0 for the trace's own
+  Properties properties;
 
   static auto fields(auto& e) {
     return std::tie(e.key, e.pid, e.parent_pid, e.name, e.command, e.start, e.end, e.ending,
-                    e.status);
+                    e.status, e.host, e.properties);
   }
 };
 
@@ -70,8 +77,11 @@ struct Thread {
   std::string name;
   Nanos start = 0;
   Nanos end = 0;  // when it ended, or was last seen
+  Properties properties;
 
-  static auto fields(auto& e) { return std::tie(e.key, e.process, e.tid, e.name, e.start, e.end); }
+  static auto fields(auto& e) {
+    return std::tie(e.key, e.process, e.tid, e.name, e.start, e.end, e.properties);
+  }
 };
 
 // One physical device, shared by all processes that use it.
@@ -80,8 +90,11 @@ struct Device {
   std::string name;
   std::string api;
   Nanos clock_error = 0;  // the timeline raises it to the largest bound of its clock points
+  Properties properties;
 
-  static auto fields(auto& e) { return std::tie(e.key, e.name, e.api, e.clock_error); }
+  static auto fields(auto& e) {
+    return std::tie(e.key, e.name, e.api, e.clock_error, e.properties);
+  }
 };
 
 struct Queue {
@@ -89,8 +102,32 @@ struct Queue {
   Key process = 0;
   Key device = 0;
   std::string name;
+  Properties properties;
 
-  static auto fields(auto& e) { return std::tie(e.key, e.process, e.device, e.name); }
+  static auto fields(auto& e) { return std::tie(e.key, e.process, e.device, e.name, e.properties); }
+};
+
+enum class DefinitionKind : uint8_t {
+  host,
+  processor,
+  stream,
+  code_object,
+  kernel_symbol,
+  counter
+};
+
+// An entity that has no row on the timeline. Streams and counters are found by process and name.
+struct Definition {
+  Key key = 0;
+  DefinitionKind kind = DefinitionKind::host;
+  Key process = 0;
+  Key parent = 0;  // a kernel symbol's code object
+  std::string name;
+  Properties properties;
+
+  static auto fields(auto& e) {
+    return std::tie(e.key, e.kind, e.process, e.parent, e.name, e.properties);
+  }
 };
 
 }  // namespace skein

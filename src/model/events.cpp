@@ -34,6 +34,10 @@ std::string_view name_of(GpuRangeKind kind) {
   return pick(kind, {"submit", "label", "zone"});
 }
 
+std::string_view name_of(AllocationKind kind) {
+  return pick(kind, {"allocate", "free", "reallocate", "reclaim"});
+}
+
 std::string_view name_of(GapKind kind) {
   return pick(kind, {"dropped", "gpu_dropped", "stalled", "paused", "missing", "interrupted"});
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,6 +22,7 @@ using Value = std::variant<int64_t, uint64_t, double, bool, std::string_view>;
 struct Arg {
   std::string_view key;
   Value value;
+  std::string_view type;  // as the program declares it, such as "hipStream_t"; mostly empty
 };
 using Args = std::span<const Arg>;
 
@@ -51,6 +53,7 @@ struct Zone {
   bool began_earlier = false;  // it appeared before
   bool continues = false;      // it will appear again
   bool unfinished = false;     // its end was never recorded; it lasts while its thread was seen
+  bool referenced = false;     // derived: a launch or a link refers to it
 
   [[nodiscard]] Nanos end() const { return start + duration; }
 };
@@ -73,8 +76,10 @@ struct AsyncZone {
   Nanos duration = 0;
   bool unfinished = false;
   Args args;
+  bool referenced = false;  // derived
 
   [[nodiscard]] Nanos end() const { return start + duration; }
+
   static auto fields(auto& e) {
     return std::tuple_cat(std::tie(e.id, e.thread, e.start, e.duration, e.unfinished, e.args),
                           Site::fields(e.site));
@@ -97,6 +102,7 @@ struct Mark {
   Site site;  // a message's text is its name
   Nanos time = 0;
   Args args;
+  bool referenced = false;  // derived
 
   static auto fields(auto& e) {
     return std::tuple_cat(std::tie(e.id, e.thread, e.kind, e.time, e.args), Site::fields(e.site));
@@ -111,6 +117,26 @@ struct CounterSample {
   Value value;
 
   static auto fields(auto& e) { return std::tie(e.thread, e.name, e.time, e.value); }
+};
+
+enum class AllocationKind : uint8_t { allocate, free, reallocate, reclaim };
+
+// One call of an allocator.
+struct Allocation {
+  Key thread = 0;
+  AllocationKind kind = AllocationKind::allocate;
+  std::string_view pool;  // whose memory it is, such as "GPU 0"
+  Nanos start = 0;
+  Nanos duration = 0;
+  uint64_t address = 0;
+  uint64_t bytes = 0;  // a free may not know them
+  Args args;
+
+  [[nodiscard]] Nanos end() const { return start + duration; }
+
+  static auto fields(auto& e) {
+    return std::tie(e.thread, e.kind, e.pool, e.start, e.duration, e.address, e.bytes, e.args);
+  }
 };
 
 enum class AnchorKind : uint8_t { none, zone, async_zone, mark };
@@ -136,12 +162,14 @@ struct GpuOp {
   uint64_t bytes = 0;
   EventId launch_id = 0;
   Args args;
-  Anchor launch;  // derived
+  Anchor launch;   // derived
+  Key symbol = 0;  // a Definition, if the source has one
+  Key issuer = 0;  // the thread that sent it, if the source tells that apart from the launch
 
   [[nodiscard]] Nanos end() const { return start + duration; }
   static auto fields(auto& e) {
     return std::tie(e.id, e.queue, e.kind, e.name, e.start, e.duration, e.bytes, e.launch_id,
-                    e.args);
+                    e.args, e.symbol, e.issuer);
   }
 };
 
@@ -224,5 +252,24 @@ std::string_view name_of(MarkKind kind);
 std::string_view name_of(GpuOpKind kind);
 std::string_view name_of(GpuRangeKind kind);
 std::string_view name_of(GapKind kind);
+std::string_view name_of(AllocationKind kind);
+
+// The kind that has this word, if one does.
+template <class Kind>
+std::optional<Kind> kind_named(std::string_view word) {
+  for (uint8_t value = 0;; ++value) {
+    const std::string_view name = name_of(static_cast<Kind>(value));
+    if (name == word) return static_cast<Kind>(value);
+    if (name == "other") return std::nullopt;
+  }
+}
+
+// About 146 years either side of zero, so that no sum or difference of two times overflows.
+constexpr Nanos time_limit = Nanos{1} << 62;
+
+constexpr bool is_valid_span(Nanos start, Nanos duration) {
+  return start > -time_limit && start < time_limit && duration >= 0 && duration < time_limit &&
+         start + duration < time_limit;
+}
 
 }  // namespace skein

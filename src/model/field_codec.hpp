@@ -15,6 +15,9 @@
 
 namespace skein {
 
+// Stands before the value of an argument that has a declared type.
+constexpr uint64_t declared_type_tag = std::variant_size_v<Value>;
+
 template <class T>
 void put_field(auto& coder, const T& field) {
   if constexpr (std::is_convertible_v<T, std::string_view>) {
@@ -26,7 +29,17 @@ void put_field(auto& coder, const T& field) {
     coder.small(field.size());
     for (const Arg& arg : field) {
       coder.text(arg.key);
+      if (!arg.type.empty()) {
+        coder.small(declared_type_tag);
+        coder.text(arg.type);
+      }
       put_field(coder, arg.value);
+    }
+  } else if constexpr (std::is_same_v<T, Properties>) {
+    coder.small(field.size());
+    for (const auto& [name, value] : field) {
+      coder.text(name);
+      coder.text(value);
     }
   } else if constexpr (std::is_same_v<T, double>) {
     // Round figures end in zero bytes, which this puts where a varint leaves them out.
@@ -38,37 +51,49 @@ void put_field(auto& coder, const T& field) {
   }
 }
 
+Value get_value(auto& decoder, uint64_t tag) {
+  switch (tag) {
+    case 0:
+      return static_cast<int64_t>(decoder.number());
+    case 1:
+      return decoder.number();
+    case 2:
+      return std::bit_cast<double>(__builtin_bswap64(decoder.small()));
+    case 3:
+      return decoder.small() != 0;
+    case 4:
+      return decoder.text();
+    default:
+      throw Malformed("a value of unknown type");
+  }
+}
+
 // The decoder's texts must last as long as the arena's content. Throws Malformed.
 template <class T>
 void get_field(auto& decoder, Arena& arena, T& field) {
   if constexpr (std::is_convertible_v<T, std::string_view>) {
     field = decoder.text();
   } else if constexpr (std::is_same_v<T, Value>) {
-    switch (decoder.small()) {
-      case 0:
-        return get_field(decoder, arena, field.template emplace<0>());
-      case 1:
-        return get_field(decoder, arena, field.template emplace<1>());
-      case 2:
-        return get_field(decoder, arena, field.template emplace<2>());
-      case 3:
-        return get_field(decoder, arena, field.template emplace<3>());
-      case 4:
-        return get_field(decoder, arena, field.template emplace<4>());
-      default:
-        throw Malformed("a value of unknown type");
-    }
+    field = get_value(decoder, decoder.small());
   } else if constexpr (std::is_same_v<T, Args>) {
     const uint64_t count = decoder.small();
     if (count > decoder.bytes_left()) throw Malformed("more arguments than bytes");
     const std::span<Arg> args = arena.make<Arg>(count);
     for (Arg& arg : args) {
       arg.key = decoder.text();
-      get_field(decoder, arena, arg.value);
+      uint64_t tag = decoder.small();
+      if (tag == declared_type_tag) {
+        arg.type = decoder.text();
+        tag = decoder.small();
+      }
+      arg.value = get_value(decoder, tag);
     }
     field = args;
-  } else if constexpr (std::is_same_v<T, double>) {
-    field = std::bit_cast<double>(__builtin_bswap64(decoder.small()));
+  } else if constexpr (std::is_same_v<T, Properties>) {
+    for (uint64_t count = decoder.small(); count > 0; --count) {
+      std::string name(decoder.text());
+      field[std::move(name)] = decoder.text();
+    }
   } else if constexpr (sizeof(T) == 1) {
     field = static_cast<T>(decoder.small());
   } else {

@@ -15,7 +15,7 @@ class Source {
  public:
   enum class Detail {
     all,
-    outline,  // the nested zones, which are the bulk, may be left out
+    outline,  // entities, GPU work and links; all else, which is the bulk, may be left out
   };
   // The receiver may change the batch, which is valid until it returns. `done` runs from 0 to 1.
   using Receiver = std::function<void(Batch& batch, double done)>;
@@ -26,9 +26,10 @@ class Source {
 
 // Takes a whole timeline, with every derived member filled in.
 //
-// Batches bring first the nested zones, marks, counters, clock points and gaps, each in time order
-// for its thread. Then come the async zones, the GPU ranges and the GPU operations, each sorted by
-// start, and last the links. Entities and findings never come in batches, and nor does an AsyncEnd.
+// Batches bring first the nested zones, marks, counters, allocations, clock points and gaps, each
+// in time order for its thread. Then come the async zones, the GPU ranges and the GPU operations,
+// each sorted by start, and last the links. Entities and findings never come in batches, and nor
+// does an AsyncEnd.
 class Sink {
  public:
   virtual ~Sink() = default;

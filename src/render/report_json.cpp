@@ -27,6 +27,7 @@ void write_totals(Json& json, const Report::Totals& totals) {
         .field("messages", totals.messages)
         .field("frames", totals.frames)
         .field("counter_samples", totals.counter_samples)
+        .field("allocator_calls", totals.allocator_calls)
         .field("links", totals.links)
         .field("gaps", totals.gaps)
         .field("dropped", totals.dropped);

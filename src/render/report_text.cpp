@@ -114,6 +114,7 @@ class Page {
     add(totals.marks, "mark");
     add(totals.messages, "message");
     add(totals.counter_samples, "counter sample");
+    add(totals.allocator_calls, "allocator call");
     add(totals.links, "link");
     paragraph(fmt::format("{}, {}, {}: {}", format_duration(info.end - info.start),
                           format_count(report_.processes.size(), "process"),

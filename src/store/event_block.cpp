@@ -19,9 +19,6 @@ enum Section : uint64_t {
   first_table_section = 16,
 };
 
-// About 146 years either side of zero, so that no sum or difference of two times overflows.
-constexpr Nanos time_limit = Nanos{1} << 62;
-
 void check_time(Nanos time) {
   if (time <= -time_limit || time >= time_limit) throw Malformed("a time is out of range");
 }

@@ -21,6 +21,7 @@ class StoreSink final : public Sink {
     write_entities(catalog.threads, block_.threads);
     write_entities(catalog.devices, block_.devices);
     write_entities(catalog.queues, block_.queues);
+    write_entities(catalog.definitions, block_.definitions);
     if (block_.row_count() > 0) write_block(TraceState::open);
   }
 

@@ -26,14 +26,15 @@ void AnchorIndex::seal() {
   });
 }
 
-void AnchorIndex::offer(const Batch& batch) {
+void AnchorIndex::offer(Batch& batch) {
   if (entry_count_ == 0) return;
-  batch.for_each_run([&](Key thread, std::span<const Zone> zones) {
-    for (const Zone& zone : zones) {
-      if (!zone.continues) offer(zone.id, {AnchorKind::zone, thread, zone.start, zone.duration});
+  batch.for_each_run([&](Key thread, std::span<Zone> zones) {
+    for (Zone& zone : zones) {
+      zone.referenced = offer(zone.id, {AnchorKind::zone, thread, zone.start, zone.duration});
     }
   });
-  for (const Mark& mark : batch.marks) offer(mark.id, {AnchorKind::mark, mark.thread, mark.time});
+  for (Mark& mark : batch.marks)
+    mark.referenced = offer(mark.id, {AnchorKind::mark, mark.thread, mark.time});
 }
 
 Anchor AnchorIndex::find(EventId id) {
@@ -41,8 +42,10 @@ Anchor AnchorIndex::find(EventId id) {
   return entry == nullptr ? Anchor() : entry->anchor;
 }
 
-void AnchorIndex::store(EventId id, const Anchor& anchor) {
-  if (Entry* entry = locate(id, true)) entry->anchor = anchor;
+bool AnchorIndex::store(EventId id, const Anchor& anchor) {
+  Entry* entry = locate(id, true);
+  if (entry != nullptr) entry->anchor = anchor;
+  return entry != nullptr;
 }
 
 AnchorIndex::Entry* AnchorIndex::locate(EventId id, bool to_change) {

@@ -19,11 +19,12 @@ class AnchorIndex {
   void want(EventId id);
   void seal();
 
-  void offer(EventId id, const Anchor& anchor) {
-    if (id - unwanted_from_ >= unwanted_count_) store(id, anchor);
+  // Returns whether it was wanted.
+  bool offer(EventId id, const Anchor& anchor) {
+    return id - unwanted_from_ >= unwanted_count_ && store(id, anchor);
   }
-  // Its zones and marks.
-  void offer(const Batch& batch);
+  // Its zones and marks, whose `referenced` it sets.
+  void offer(Batch& batch);
 
   Anchor find(EventId id);
 
@@ -39,7 +40,7 @@ class AnchorIndex {
     std::vector<Entry> entries;
   };
 
-  void store(EventId id, const Anchor& anchor);
+  bool store(EventId id, const Anchor& anchor);
   // Null if the id is not wanted; then it notes how far on none is.
   Entry* locate(EventId id, bool to_change);
   Page& load(size_t number);

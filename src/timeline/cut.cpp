@@ -5,6 +5,14 @@
 namespace skein::timeline {
 namespace {
 
+void clip_all(auto& events, Window window) {
+  size_t kept = 0;
+  for (auto& event : events) {
+    if (window.clip(event)) events[kept++] = event;
+  }
+  events.resize(kept);
+}
+
 // keep(zone, index) may change the zone. A zone goes with its parent.
 void filter_zones(Batch& batch, auto&& keep) {
   size_t index = 0;
@@ -38,11 +46,8 @@ void cut_to_window(Batch& batch, Window window) {
   std::erase_if(batch.marks, is_outside);
   std::erase_if(batch.counters, is_outside);
   std::erase_if(batch.clock_points, is_outside);
-  std::vector<Gap> gaps;
-  for (Gap gap : batch.gaps) {
-    if (window.clip(gap)) gaps.push_back(gap);
-  }
-  batch.gaps = std::move(gaps);
+  clip_all(batch.allocations, window);
+  clip_all(batch.gaps, window);
 }
 
 void NameCut::cut(Batch& batch) {
@@ -57,6 +62,8 @@ void NameCut::cut(Batch& batch) {
   const auto is_outside = [&](const auto& event) { return !is_inside(event.thread, event.time); };
   std::erase_if(batch.marks, is_outside);
   std::erase_if(batch.counters, is_outside);
+  std::erase_if(batch.allocations,
+                [&](const Allocation& call) { return !is_inside(call.thread, call.start); });
   std::erase_if(batch.async_zones, [&](const AsyncZone& zone) {
     has_matched_ |= zone.site.name == name_;
     return zone.site.name != name_ && !is_inside(zone.thread, zone.start);

@@ -108,7 +108,10 @@ void Deferred::deliver(Rules rules, const std::function<void(Batch&, double)>& p
     flush();
   };
 
-  send(async_zones_, batch.async_zones, [](const AsyncZone& /*zone*/) { return true; });
+  send(async_zones_, batch.async_zones, [&](AsyncZone& zone) {
+    zone.referenced = anchors_.find(zone.id).kind != AnchorKind::none;
+    return true;
+  });
   send(gpu_ranges_, batch.gpu_ranges, [&](const GpuRange& range) {
     if (rules.needs_launch && anchors_.find(range.launch_id).kind == AnchorKind::none) return false;
     findings_.derive("unfinished_gpu_work", range.unfinished ? 1 : 0,

@@ -7,8 +7,7 @@
 #include <vector>
 
 #include "base/spill_sort.hpp"
-#include "base/tuple.hpp"
-#include "model/field_codec.hpp"
+#include "model/row_codec.hpp"
 
 namespace skein::timeline {
 
@@ -16,10 +15,9 @@ template <class Event>
 class EventSort {
  public:
   void add(int64_t key, const Event& event) {
-    Writer writer{record_};
     record_.clear();
-    for_each(Event::fields(event), [&](const auto& field) { put_field(writer, field); });
-    sort_.add(key, record_);
+    record_.event(event);
+    sort_.add(key, record_.bytes());
   }
 
   // The texts of each event go to the arena, which the receiver may clear.
@@ -55,32 +53,12 @@ class EventSort {
   [[nodiscard]] uint64_t size() const { return sort_.size(); }
 
  private:
-  struct Writer {
-    std::string& bytes;
-
-    void small(uint64_t value) { append_varint(bytes, value); }
-    void number(uint64_t value) { append_varint(bytes, value); }
-    void text(std::string_view text) { append_sized(bytes, text); }
-  };
-
-  struct Reader {
-    ByteReader bytes;
-
-    uint64_t small() { return bytes.varint(); }
-    uint64_t number() { return bytes.varint(); }
-    std::string_view text() { return bytes.sized(); }
-    [[nodiscard]] size_t bytes_left() const { return bytes.bytes_left(); }
-  };
-
   static Event parse(std::string_view record, Arena& arena) {
-    Reader reader{ByteReader(arena.copy(record))};
-    Event event;
-    for_each(Event::fields(event), [&](auto& field) { get_field(reader, arena, field); });
-    return event;
+    return RowReader(arena.copy(record)).event<Event>(arena);
   }
 
   SpillSort sort_;
-  std::string record_;
+  RowWriter record_;
 };
 
 }  // namespace skein::timeline

@@ -35,6 +35,10 @@ void Placement::apply(Batch& batch) const {
       if constexpr (requires { row.process; }) move(row.process, key_offset);
       if constexpr (requires { row.thread; }) move(row.thread, key_offset);
       if constexpr (requires { row.queue; }) move(row.queue, key_offset);
+      if constexpr (requires { row.host + 1; }) move(row.host, key_offset);
+      if constexpr (requires { row.parent; }) move(row.parent, key_offset);
+      if constexpr (requires { row.symbol; }) move(row.symbol, key_offset);
+      if constexpr (requires { row.issuer; }) move(row.issuer, key_offset);
       if constexpr (requires { row.id; }) move(row.id, id_offset);
       if constexpr (requires { row.launch_id; }) move(row.launch_id, id_offset);
       if constexpr (requires { row.from_id; }) move(row.from_id, id_offset);

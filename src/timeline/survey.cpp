@@ -11,6 +11,7 @@ void note_entities(const Batch& batch, Catalog& catalog) {
   for (const Process& process : batch.processes) catalog.processes.state(process);
   for (const Thread& thread : batch.threads) catalog.threads.state(thread);
   for (const Queue& queue : batch.queues) catalog.queues.state(queue);
+  for (const Definition& definition : batch.definitions) catalog.definitions.state(definition);
   for (const Device& device : batch.devices) {
     const Nanos clock_error = catalog.devices[device.key].clock_error;
     catalog.devices.state(device);

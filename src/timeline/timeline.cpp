@@ -112,6 +112,7 @@ class Replay {
     batch.threads.clear();
     batch.devices.clear();
     batch.queues.clear();
+    batch.definitions.clear();
 
     if (is_partial) cut_to_window(batch, window);
     if (name_cut_) name_cut_->cut(batch);

@@ -182,6 +182,10 @@ std::vector<std::string> event_lines(const Trace& trace, bool with_ids) {
   for (const CounterSample& c : events.counters) {
     add("counter", std::tuple(c.time, describe(std::array{Arg{c.name, c.value}})));
   }
+  for (const Allocation& a : events.allocations) {
+    add("allocation", std::tuple(name_of(a.kind), a.pool, a.start, a.duration, a.address, a.bytes,
+                                 describe(a.args)));
+  }
   for (const GpuOp& op : events.gpu_ops) {
     add("op", std::tuple(id(op.id), id(op.queue), op.name, op.start, op.duration, op.launch.start));
   }

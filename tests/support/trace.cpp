@@ -35,6 +35,7 @@ class Loader final : public Sink {
     copy(batch.links, kept.links);
     copy(batch.clock_points, kept.clock_points);
     copy(batch.gaps, kept.gaps);
+    copy(batch.allocations, kept.allocations);
   }
 
   void finish(Findings& findings) override {
@@ -50,6 +51,7 @@ class Loader final : public Sink {
     Batch& kept = trace_.events;
     for (Event event : from) {
       if constexpr (requires { event.name; }) event.name = kept.keep(event.name);
+      if constexpr (requires { event.pool; }) event.pool = kept.keep(event.pool);
       if constexpr (requires { event.site; }) event.site = kept.keep(event.site);
       if constexpr (requires { event.args; }) event.args = kept.keep(event.args);
       if constexpr (requires { event.value; }) event.value = kept.keep(event.value);

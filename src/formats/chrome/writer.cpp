@@ -10,6 +10,7 @@
 #include "formats/chrome/layout.hpp"
 #include "formats/chrome/values.hpp"
 #include "formats/lanes.hpp"
+#include "formats/own_category.hpp"
 
 namespace skein::chrome {
 namespace {
@@ -18,18 +19,6 @@ constexpr size_t write_size = 256 << 10;
 
 // A trace with a stuck clock must not be held in memory whole; see Writer::write_zones().
 constexpr size_t max_held_size = 64 << 10;
-
-// Everything but a nested zone has a category that starts with this.
-constexpr std::string_view own_prefix = "skein.";
-
-// The format allows a list of categories, so an event keeps its own after ours.
-std::string category_of(std::string_view what, std::string_view kind, std::string_view own = "") {
-  std::string category(own_prefix);
-  category += what;
-  if (!kind.empty()) category.append(".").append(kind);
-  if (!own.empty()) category.append(",").append(own);
-  return category;
-}
 
 // Where a slice lies; tid zero if no arrow can touch it.
 struct Place {
@@ -52,6 +41,7 @@ class Writer final : public Sink {
 
   void write(const Batch& batch) override {
     // An arrow takes the last slice written for its nanosecond, which is better a zone than a mark.
+    write_each(batch.allocations);
     write_each(batch.marks);
     site_texts_.assign(batch.sites.size(), {});
     batch.for_each_run([&](Key thread, auto zones) { write_zones(batch, thread, zones); });
@@ -132,9 +122,8 @@ class Writer final : public Sink {
     std::string& text = site_texts_[index];
     if (text.empty()) {
       const Site& site = batch.sites[index];
-      const bool misleading = site.category.starts_with(own_prefix);
-      Event(text, 'X').name(site.name).category(misleading ? category_of("zone", "", site.category)
-                                                           : site.category);
+
+      Event(text, 'X').name(site.name).category(zone_category(site.category));
     }
     return text;
   }
@@ -142,7 +131,7 @@ class Writer final : public Sink {
   void write_one(const Mark& mark) {
     Event(out_, 'i')
         .name(mark.site.name)
-        .category(category_of("mark", name_of(mark.kind), mark.site.category))
+        .category(own_category("mark", name_of(mark.kind), mark.site.category))
         .row(layout_->row_of(mark.thread))
         .time(relative(mark.time))
         .args(mark.args)
@@ -156,7 +145,7 @@ class Writer final : public Sink {
     Event event(out_, plottable ? 'C' : 'i');
     event.name(sample.name).row(layout_->process_of(sample.thread)).time(relative(sample.time));
     if (!plottable) {
-      event.category(category_of("counter", "")).member("s", "p");
+      event.category(own_category("counter", "")).member("s", "p");
       findings_.add(
           "counter_not_plotted", 1,
           "Chrome JSON cannot plot a value such as NaN; each is an instant of its process");
@@ -164,9 +153,21 @@ class Writer final : public Sink {
     event.arg("value", value).close();
   }
 
+  void write_one(const Allocation& call) {
+    Event event(out_, 'i');
+    event.name(call.pool)
+        .category(own_category("memory", name_of(call.kind)))
+        .row(layout_->row_of(call.thread))
+        .time(relative(call.start))
+        .arg("address", call.address)
+        .arg("bytes", call.bytes);
+    if (call.duration != 0) event.arg("duration_ns", call.duration);
+    event.args(call.args).close();
+  }
+
   void write_one(const Gap& gap) {
     const std::string_view kind = name_of(gap.kind);
-    write_slice({layout_->place(gap), gap.start, gap.duration}, kind, category_of("gap", kind),
+    write_slice({layout_->place(gap), gap.start, gap.duration}, kind, own_category("gap", kind),
                 [&](Event& event) {
                   if (gap.events != 0) event.arg("events", gap.events);
                 });
@@ -178,7 +179,7 @@ class Writer final : public Sink {
       async_rows_.add(zone.start, zone.id, std::bit_cast<uint64_t>(row));
     }
     write_slice({row, zone.start, zone.duration}, zone.site.name,
-                category_of("async", "", zone.site.category), [&](Event& event) {
+                own_category("async", "", zone.site.category), [&](Event& event) {
                   event.args(zone.args);
                   if (zone.unfinished) event.arg("unfinished", true);
                 });
@@ -186,7 +187,7 @@ class Writer final : public Sink {
 
   void write_one(const GpuRange& range) {
     write_slice({layout_->place(range), range.start, range.duration}, range.name,
-                category_of("gpu_range", name_of(range.kind)), [&](Event& event) {
+                own_category("gpu_range", name_of(range.kind)), [&](Event& event) {
                   event.args(range.args);
                   if (range.unfinished) event.arg("unfinished", true);
                 });
@@ -194,7 +195,7 @@ class Writer final : public Sink {
 
   void write_one(const GpuOp& op) {
     const Place place = {layout_->place(op), op.start, op.duration};
-    write_slice(place, op.name, category_of("gpu_op", name_of(op.kind)), [&](Event& event) {
+    write_slice(place, op.name, own_category("gpu_op", name_of(op.kind)), [&](Event& event) {
       if (op.bytes != 0) event.arg("bytes", op.bytes);
       event.args(op.args);
     });

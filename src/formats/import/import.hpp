@@ -1,0 +1,63 @@
+// Makes a Source of events that come in any order: sorts them on disk, nests the zones, and ties
+// GPU work to its launches.
+#pragma once
+
+#include <unordered_map>
+
+#include "formats/import/flows.hpp"
+#include "formats/import/launches.hpp"
+#include "formats/import/timed_events.hpp"
+#include "formats/intake.hpp"
+#include "model/stream.hpp"
+
+namespace skein {
+
+// Threads, processes and the trace are stretched to cover their events. A zone that partly overlaps
+// another on its thread becomes async, and an event with an impossible time is left out; both are
+// counted. More events can be added after a reading, but no more flow points.
+class Import final : public Intake, public Source {
+ public:
+  void add_zone(const Slice& zone, Correlation launches) override;
+  // For a format that knows the nesting. Zones that start together must come in order.
+  void add_zone_at_depth(const Slice& zone, uint32_t depth, Correlation launches);
+  void add_async(const AsyncZone& zone) override;
+  void add(const GpuOp& op, Correlation launch) override;
+  void add(const GpuRange& range, Correlation launch) override;
+  void add(const Mark& mark) override;
+  void add(const CounterSample& sample) override;
+  void add(const Allocation& call) override;
+  void add(const Link& link) override;
+  void add(const Gap& gap) override;
+
+  // The points of a flow become links, in order of time. An arrow into a GPU operation that has no
+  // correlation becomes its launch.
+  void add_flow_point(const FlowPoint& point, FlowTarget target);
+  // The same at whatever lies on a row at that time, or begins next. A row is a thread's key, or
+  // any other number that was given to add_flow_target().
+  void add_flow_point_on(Key row, const FlowPoint& point, FlowBinding binding);
+  void add_flow_target(Key row, FlowTarget target, Nanos start, Nanos duration);
+
+  // For a reader that learns only later that two keys are one queue.
+  void rename_queue(Key from, Key to) { renamed_queues_[from] = to; }
+
+  [[nodiscard]] TimeRange time_range() const { return range_; }
+
+  void read(Detail detail, const Receiver& receive) override;
+
+ private:
+  bool admit(Key thread, Nanos start, Nanos duration);
+  void resolve_flows();
+  void state_entities(Batch& batch);
+  void read_gpu_work(Batch& batch, const std::function<void()>& flush);
+
+  TimedEvents timed_;
+  Launches launches_;
+  Flows flows_;
+  SpillSort links_{size_t{2} << 20};
+  std::unordered_map<Key, Key> renamed_queues_;
+  std::unordered_map<Key, TimeRange> thread_ranges_;
+  TimeRange range_;
+  bool has_unbound_points_ = false;
+};
+
+}  // namespace skein

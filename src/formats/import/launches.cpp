@@ -1,0 +1,71 @@
+#include "formats/import/launches.hpp"
+
+namespace skein {
+namespace {
+
+// Within a correlation the launches come first, by start, and then the work.
+constexpr int64_t op_place = INT64_MAX - 1;
+constexpr int64_t range_place = INT64_MAX;
+
+struct Launch {
+  EventId id;
+  Nanos start;
+  Nanos end;
+};
+
+class Candidates {
+ public:
+  void clear() { launches_.clear(); }
+
+  void add(const Launch& launch) {
+    constexpr size_t limit = 4096;
+    const bool is_nested = !launches_.empty() && launch.end <= launches_.back().end;
+    if (!is_nested && launches_.size() < limit) launches_.push_back(launch);
+  }
+
+  void choose_for(auto& work) const {
+    if (launches_.empty()) return;
+    const auto later = std::ranges::upper_bound(launches_, work.start, {}, &Launch::start);
+    work.launch_id = (later == launches_.begin() ? later : later - 1)->id;
+  }
+
+ private:
+  std::vector<Launch> launches_;
+};
+
+}  // namespace
+
+void Launches::add_launch(Correlation correlation, EventId zone, Nanos start, Nanos duration) {
+  sort_.add({static_cast<int64_t>(correlation), start},
+            bytes_of(Launch{zone, start, start + duration}));
+}
+
+void Launches::add(Correlation correlation, const GpuOp& op) {
+  row_.clear();
+  row_.event(op);
+  sort_.add({static_cast<int64_t>(correlation), op_place}, row_.bytes());
+}
+
+void Launches::add(Correlation correlation, const GpuRange& range) {
+  row_.clear();
+  row_.event(range);
+  sort_.add({static_cast<int64_t>(correlation), range_place}, row_.bytes());
+}
+
+void Launches::read(Batch& batch, const std::function<void()>& flush) {
+  Candidates candidates;
+  int64_t correlation = 0;
+  sort_.read([&](SortKey key, std::string_view record) {
+    if (std::exchange(correlation, key.first) != key.first) candidates.clear();
+    if (key.second < op_place) return candidates.add(ByteReader(record).plain<Launch>());
+    RowReader row(batch.keep(record));
+    if (key.second == op_place) {
+      candidates.choose_for(batch.gpu_ops.emplace_back(row.event<GpuOp>(batch.arena)));
+    } else {
+      candidates.choose_for(batch.gpu_ranges.emplace_back(row.event<GpuRange>(batch.arena)));
+    }
+    if (batch.is_full()) flush();
+  });
+}
+
+}  // namespace skein

@@ -1,0 +1,29 @@
+// Joins GPU work to the zones that launched it, by correlation and in bounded memory.
+#pragma once
+
+#include "base/spill_sort.hpp"
+#include "formats/intake.hpp"
+#include "model/batch.hpp"
+#include "model/row_codec.hpp"
+
+namespace skein {
+
+class Launches {
+ public:
+  // For an operation whose launch only an arrow tells.
+  static Correlation by_flow(EventId op) { return mix(UINT64_MAX, op); }
+
+  void add_launch(Correlation correlation, EventId zone, Nanos start, Nanos duration);
+  void add(Correlation correlation, const GpuOp& op);
+  void add(Correlation correlation, const GpuRange& range);
+
+  // Adds the work to the batch, and calls flush() whenever that is full. Of several launches with
+  // one correlation, work takes the last outermost one that began before it.
+  void read(Batch& batch, const std::function<void()>& flush);
+
+ private:
+  SpillSort sort_{size_t{16} << 20};
+  RowWriter row_;
+};
+
+}  // namespace skein

@@ -1,0 +1,215 @@
+#include "formats/import/nesting.hpp"
+
+#include "model/open_zones.hpp"
+
+namespace skein {
+namespace {
+
+using Head = TimedEvents::Head;
+using Kind = TimedEvents::Kind;
+
+// As for a recording.
+constexpr size_t max_depth = 16384;
+
+class Nester {
+ public:
+  explicit Nester(Batch& batch) : batch_(batch) {}
+
+  void add(Nanos time, const Head& head, RowReader row) {
+    switch (head.kind) {
+      case Kind::zone:
+        return add_zone(time, head, row);
+      case Kind::async:
+        return add_to(batch_.async_zones, head, row);
+      case Kind::mark:
+        return add_to(batch_.marks, head, row);
+      case Kind::counter:
+        return add_to(batch_.counters, head, row);
+      case Kind::allocation:
+        return add_to(batch_.allocations, head, row);
+      case Kind::gap:
+        return add_to(batch_.gaps, head, row);
+      default:
+        return;
+    }
+  }
+
+  [[nodiscard]] bool is_full() const { return zone_count_ >= Batch::max_zones || batch_.is_full(); }
+
+  // Ends the batch's runs. Zones that are not over before `now` continue.
+  void close_runs(Nanos now) {
+    for (const Key thread : active_) {
+      Lane& lane = lanes_[thread];
+      while (!lane.path.empty() && lane.zones[lane.path.back()].end() < now) lane.path.pop_back();
+      for (const size_t index : lane.path) lane.zones[index].continues = true;
+      if (!lane.zones.empty())
+        batch_.runs.push_back({thread, static_cast<uint32_t>(lane.zones.size())});
+      batch_.zones.insert(batch_.zones.end(), lane.zones.begin(), lane.zones.end());
+      lane = {.open = std::move(lane.open)};
+      lane.open.take_from(
+          batch_, std::span(batch_.zones).subspan(std::exchange(closed_, batch_.zones.size())));
+      if (lane.open.size() == 0) lanes_.erase(thread);
+    }
+    active_.clear();
+    site_indices_.clear();
+    zone_count_ = closed_ = 0;
+  }
+
+  // Brings the zones that still continue into the batch, until it is full. False if there are none.
+  bool take_up_open_zones() {
+    for (auto lane = lanes_.begin(); lane != lanes_.end() && !is_full(); ++lane)
+      activate(lane->first);
+    return !active_.empty();
+  }
+
+  [[nodiscard]] uint64_t misnested() const { return misnested_; }
+
+ private:
+  struct Lane {
+    OpenZones open;            // from earlier batches
+    std::vector<Zone> zones;   // of this batch
+    std::vector<size_t> path;  // the last of these and its ancestors
+    bool is_active = false;
+  };
+
+  Lane& activate(Key thread) {
+    Lane& lane = lanes_[thread];
+    if (std::exchange(lane.is_active, true)) return lane;
+    active_.push_back(thread);
+    for (size_t depth = 0; depth < lane.open.size(); ++depth) {
+      lane.zones.push_back(lane.open.restated(depth, batch_));
+      lane.path.push_back(depth);
+    }
+    zone_count_ += lane.zones.size();
+    return lane;
+  }
+
+  template <class Event>
+  void add_to(std::vector<Event>& table, const Head& head, RowReader row) {
+    // A cut by name looks for the enclosing zones in the same batch.
+    if (head.row != 0) activate(head.row);
+    row.keep_rest_in(batch_.arena);
+    table.push_back(row.event<Event>(batch_.arena));
+  }
+
+  void add_zone(Nanos start, const Head& head, RowReader row) {
+    Zone zone = {.id = head.id, .start = start, .duration = head.duration};
+    zone.unfinished = row.small() != 0;
+    zone.site = site_index(row.text());
+    Args args;
+    if (row.bytes_left() > 1) row.keep_rest_in(batch_.arena);
+    get_field(row, batch_.arena, args);
+
+    Lane& lane = activate(head.row);
+    const auto is_over = [&](const Zone& open) {
+      if (head.depth == TimedEvents::unknown_depth) return open.end() <= start;
+      return open.depth >= head.depth || open.end() < start;
+    };
+    while (!lane.path.empty() && is_over(lane.zones[lane.path.back()])) lane.path.pop_back();
+    if (!lane.path.empty() &&
+        (lane.zones[lane.path.back()].end() < zone.end() || lane.path.size() == max_depth)) {
+      batch_.async_zones.push_back({zone.id, head.row, batch_.sites[zone.site], start,
+                                    zone.duration, zone.unfinished, args});
+      ++misnested_;
+      return;
+    }
+    zone.args = batch_.add_zone_args(args);
+    zone.depth = static_cast<uint32_t>(lane.path.size());
+    lane.path.push_back(lane.zones.size());
+    lane.zones.push_back(zone);
+    ++zone_count_;
+  }
+
+  uint32_t site_index(std::string_view encoded) {
+    if (const auto known = site_indices_.find(encoded); known != site_indices_.end())
+      return known->second;
+    const std::string_view kept = batch_.keep(encoded);
+    batch_.sites.push_back(RowReader(kept).event<Site>(batch_.arena));
+    return site_indices_[kept] = static_cast<uint32_t>(batch_.sites.size() - 1);
+  }
+
+  Batch& batch_;
+  std::unordered_map<Key, Lane> lanes_;
+  std::vector<Key> active_;  // the threads that have a run in this batch
+  std::unordered_map<std::string_view, uint32_t> site_indices_;
+  size_t zone_count_ = 0;
+  size_t closed_ = 0;  // zones that have been moved to the batch
+  uint64_t misnested_ = 0;
+};
+
+// What lies on one row at the time that the walk has reached.
+class FlowRow {
+ public:
+  void enter(FlowTarget target, Nanos start, Nanos duration, bool is_mark, Flows& flows) {
+    for (const FlowPoint& point : std::exchange(waiting_, {})) flows.add(point, target);
+    // Of what starts in one nanosecond, a zone is more likely meant than a mark.
+    if (is_mark && !open_.empty() && open_.back().range.start == start) return;
+    leave_before(start);
+    if (open_.size() == max_depth) open_.pop_back();
+    open_.push_back({target, {start, start + duration}});
+  }
+
+  void bind(const FlowPoint& point, FlowBinding binding, Flows& flows) {
+    if (binding == FlowBinding::next && waiting_.size() < max_depth)
+      return waiting_.push_back(point);
+    leave_before(point.time);
+    flows.add(point, open_.empty() ? FlowTarget() : open_.back().target);
+  }
+
+  void finish(Flows& flows) const {
+    for (const FlowPoint& point : waiting_) flows.add(point, {});
+  }
+
+ private:
+  struct Open {
+    FlowTarget target;
+    TimeRange range;
+  };
+
+  void leave_before(Nanos time) {
+    while (!open_.empty() && open_.back().range.end < time) open_.pop_back();
+  }
+
+  std::vector<Open> open_;
+  std::vector<FlowPoint> waiting_;
+};
+
+}  // namespace
+
+void nest(TimedEvents& events, Batch& batch, const std::function<void(double)>& flush) {
+  Nester nester(batch);
+  uint64_t count = 0;
+  events.read([&](Nanos time, const Head& head, RowReader row) {
+    nester.add(time, head, row);
+    if (++count % 16 != 0 || !nester.is_full()) return;
+    nester.close_runs(time);
+    flush(static_cast<double>(count) / static_cast<double>(events.size()));
+  });
+  do {
+    nester.close_runs(time_limit);
+    flush(1);
+  } while (nester.take_up_open_zones());
+
+  if (nester.misnested() == 0) return;
+  batch.findings.push_back({"misnested", nester.misnested(),
+                            "Slices partly overlap others on their thread. They keep their times, "
+                            "and count as async zones."});
+  flush(1);
+}
+
+void bind_flow_points(TimedEvents& events, Flows& flows) {
+  std::unordered_map<Key, FlowRow> rows;
+  events.read([&](Nanos time, const Head& head, RowReader row) {
+    if (head.kind == Kind::flow_point) {
+      const FlowPoint point = {head.id, time, static_cast<FlowRole>(row.small())};
+      rows[head.row].bind(point, static_cast<FlowBinding>(row.small()), flows);
+    } else if (head.kind == Kind::zone || head.kind == Kind::mark ||
+               head.kind == Kind::flow_target) {
+      const FlowTarget target = {head.id, head.kind == Kind::flow_target && row.small() != 0};
+      rows[head.row].enter(target, time, head.duration, head.kind == Kind::mark, flows);
+    }
+  });
+  for (const auto& [key, row] : rows) row.finish(flows);
+}
+
+}  // namespace skein

@@ -1,0 +1,19 @@
+// What a reader is given.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "base/file.hpp"
+
+namespace skein {
+
+struct Input {
+  std::string path;  // as the user gave it
+  // Read-only, seekable and already decompressed. Not open if the path is a folder.
+  File file;
+  // To be called now and then with a figure from 0 to 1. Never empty.
+  std::function<void(double done)> progress;
+};
+
+}  // namespace skein

@@ -1,0 +1,27 @@
+// Formats that know only slices and instants tell Skein's kinds of events apart by category:
+// "skein.gpu_op.kernel", or "skein.async,net" for an event whose own category is "net".
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "model/events.hpp"
+
+namespace skein {
+
+// `what` is zone, async, mark, gpu_op, gpu_range, gap, memory, counter or link.
+std::string own_category(std::string_view what, std::string_view kind = "",
+                         std::string_view own = "");
+
+// A nested zone keeps its own category, unless that could pass for one of these.
+std::string zone_category(std::string_view own);
+
+struct OwnCategory {
+  std::string_view what;
+  std::string_view kind;
+  std::string_view own;
+};
+
+std::optional<OwnCategory> parse_own_category(std::string_view category);
+
+}  // namespace skein
