@@ -1,4 +1,3 @@
-find_package(simdjson REQUIRED)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench/bin)
 
 set(benchmarks zone_cost.cpp mix.cpp memory.cpp long_run.cpp)

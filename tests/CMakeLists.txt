@@ -1,5 +1,4 @@
 find_package(GTest REQUIRED)
-find_package(simdjson REQUIRED)
 include(GoogleTest)
 
 # Tests and the programs that they record stay out of bin/.

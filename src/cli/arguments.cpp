@@ -45,11 +45,12 @@ CLI::Option* add_time(CLI::App& app, const std::string& name, auto& target, cons
   });
 }
 
-void add_size(CLI::App& app, const std::string& name, uint64_t& target, const std::string& help) {
-  add_parsed(app, name, "SIZE", help, [name, &target](const std::string& text) {
+void add_size(CLI::App& app, const std::string& name, uint64_t& target, const std::string& help,
+              int64_t least_kib = 16) {
+  add_parsed(app, name, "SIZE", help, [name, least_kib, &target](const std::string& text) {
     const std::optional<int64_t> size = parse_size(text);
-    if (!size || *size < 16 << 10) {
-      throw Error(in_quotes(text) + " is not a size of at least 16K",
+    if (!size || *size < least_kib << 10) {
+      throw Error(in_quotes(text) + " is not a size of at least " + std::to_string(least_kib) + "K",
                   "give " + name + " one like 64M or 2G");
     }
     target = *size;
@@ -155,10 +156,28 @@ CLI::App& define_export(CLI::App& root, ExportCommand& command) {
   app.add_flag_callback(
       "--no-flows", [&] { command.options.flows = false; },
       "Leave out the arrows of launches and links");
+  add_parsed(app, "--weight", "WHAT", "Of a flame graph: zones (default), kernels or copies",
+             [&](const std::string& name) {
+               const std::map<std::string, FlameWeight> weights = {
+                   {"zones", FlameWeight::zones},
+                   {"kernels", FlameWeight::kernels},
+                   {"copies", FlameWeight::copies}};
+               if (!weights.contains(name))
+                 throw Error(in_quotes(name) + " is not a weight",
+                             "--weight takes zones, kernels or copies");
+               command.options.weight = weights.at(name);
+             });
+  app.add_option("--table", command.options.table,
+                 "Of CSV: events (default), zones, gpu_ops and others")
+      ->type_name("NAME");
+  add_size(app, "--packet-size", command.options.packet_size, "Of CTF (default 256K)", 4);
   add_reading(app, command.reading);
   app.footer(
       "Examples:\n"
-      "  skein export trace.skein -o trace.json.gz    # for ui.perfetto.dev");
+      "  skein export trace.skein -o trace.pftrace    # for ui.perfetto.dev\n"
+      "  skein export trace.skein -o trace.db         # for AMD's rocpd and Optiq\n"
+      "  skein export trace.skein -o gpu.svg --weight kernels\n"
+      "  skein export trace.skein -o folder --format ctf");
   return app;
 }
 

@@ -4,3 +4,7 @@ skein_library(formats
   USES skein_model)
 
 add_subdirectory(chrome)
+add_subdirectory(perfetto)
+add_subdirectory(flame)
+add_subdirectory(csv)
+add_subdirectory(ctf)

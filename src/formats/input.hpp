@@ -1,4 +1,4 @@
-// What a reader is given.
+// What a reader is given. It lasts only while the reader opens its source.
 #pragma once
 
 #include <functional>

@@ -1,10 +1,22 @@
 // What the user can ask of a writer. A format ignores what does not apply to it.
 #pragma once
 
+#include <cstdint>
+#include <string>
+
 namespace skein {
+
+enum class FlameWeight : uint8_t { zones, kernels, copies };
 
 struct WriteOptions {
   bool flows = true;  // arrows from launches to GPU operations, and for links
+  FlameWeight weight = FlameWeight::zones;
+  std::string table = "events";  // of CSV
+
+  // Of CTF.
+  uint64_t packet_size = uint64_t{256} << 10;  // in bytes
+  uint64_t queue_size = 200;                   // records that each stream can reorder
+  std::string prefix = "skein";                // of the stream files
 };
 
 }  // namespace skein

@@ -13,7 +13,14 @@
 #include "base/file.hpp"
 #include "base/output.hpp"
 #include "formats/chrome/writer.hpp"
+#include "formats/csv/writer.hpp"
+#include "formats/ctf/reader.hpp"
+#include "formats/ctf/writer.hpp"
+#include "formats/flame/reader.hpp"
+#include "formats/flame/writer.hpp"
 #include "formats/input.hpp"
+#include "formats/perfetto/reader.hpp"
+#include "formats/perfetto/writer.hpp"
 #include "store/framing.hpp"
 #include "store/sink.hpp"
 #include "store/source.hpp"
@@ -29,7 +36,7 @@ struct Format {
   std::string_view ending;  // empty if only --format chooses it
   // `head` is the first 64 KiB of a file.
   bool (*recognises)(const Input& input, std::string_view head);
-  std::unique_ptr<Source> (*open)(Input input);
+  std::unique_ptr<Source> (*open)(const Input& input);
   Create create;
   bool may_be_gzipped;
 };
@@ -46,12 +53,21 @@ std::unique_ptr<Sink> streamed(const std::string& path, const WriteOptions& opti
 const std::vector<Format> formats = {
     {"skein", ".skein",
      [](const Input& /*input*/, std::string_view head) { return store::looks_like_store(head); },
-     [](Input input) { return store::open_source(std::move(input.file)); },
+     [](const Input& input) {
+       return store::open_source(File(dup(input.file.descriptor()), input.path));
+     },
      [](const std::string& path, const WriteOptions& /*options*/) {
        return store::make_sink(open_output(path));
      },
      false},
     {"chrome", ".json", nullptr, nullptr, streamed<chrome::make_writer>, true},
+    {"ctf", "", ctf::recognises, ctf::open_source, ctf::make_writer, false},
+    {"perfetto", ".pftrace", perfetto::recognises, perfetto::open_source,
+     streamed<perfetto::make_writer>, true},
+    {"folded", ".folded", flame::recognises, flame::open_source,
+     streamed<flame::make_folded_writer>, true},
+    {"flamegraph", ".svg", nullptr, nullptr, streamed<flame::make_svg_writer>, false},
+    {"csv", ".csv", nullptr, nullptr, streamed<csv::make_writer>, true},
 };
 
 // Sources seek and read more than once, so a pipe is first copied to disk.
@@ -87,8 +103,7 @@ std::unique_ptr<Source> open_trace(const std::string& path, const timeline::Prog
                   "record a trace with `skein record -- PROGRAM`");
   }
   for (const Format& format : formats) {
-    if (format.recognises != nullptr && format.recognises(input, head))
-      return format.open(std::move(input));
+    if (format.recognises != nullptr && format.recognises(input, head)) return format.open(input);
   }
   if (!input.file.is_open()) throw file_error("read", path, EISDIR);
   throw Error(in_quotes(input.path) + " is not a trace that Skein reads",

@@ -1,0 +1,1 @@
+skein_library(csv SOURCES writer.cpp USES skein_formats)

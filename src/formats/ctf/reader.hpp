@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "formats/input.hpp"
+#include "model/stream.hpp"
+
+namespace skein::ctf {
+
+bool recognises(const Input& input, std::string_view head);
+std::unique_ptr<Source> open_source(const Input& input);
+
+}  // namespace skein::ctf

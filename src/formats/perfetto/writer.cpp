@@ -1,0 +1,7 @@
+#include "formats/perfetto/writer.hpp"
+
+namespace skein::perfetto {
+std::unique_ptr<Sink> make_writer(std::unique_ptr<Output>, const WriteOptions&) {
+  throw std::logic_error("unwritten");
+}
+}  // namespace skein::perfetto
