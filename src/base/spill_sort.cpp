@@ -4,6 +4,7 @@
 #include <queue>
 #include <utility>
 
+#include <tuple>
 #include "base/bytes.hpp"
 
 namespace skein {
@@ -69,18 +70,21 @@ void SpillSort::read(const KeyReceiver& receive) {
 }
 
 void SpillSort::drain(const Receiver& receive) {
-  SpillSort all = std::exchange(*this, SpillSort(budget_));
+  SpillSort all = std::exchange(*this, SpillSort(budget_, ties_));
   all.read([&](SortKey key, std::string_view record) { receive(key.first, record); });
 }
 
 void SpillSort::read_memory(const KeyReceiver& receive) {
-  const auto by_key = [](const Entry& a, const Entry& b) { return a.key < b.key; };
+  const auto record_of = [&](const Entry& entry) {
+    return std::string_view(records_.data() + entry.offset, entry.size);
+  };
+  const auto by_key = [&](const Entry& a, const Entry& b) {
+    return ties_ == Ties::by_bytes && a.key == b.key ? record_of(a) < record_of(b) : a.key < b.key;
+  };
   if (!std::is_sorted(entries_.begin(), entries_.end(), by_key)) {
     std::stable_sort(entries_.begin(), entries_.end(), by_key);
   }
-  for (const Entry& entry : entries_) {
-    receive(entry.key, std::string_view(records_).substr(entry.offset, entry.size));
-  }
+  for (const Entry& entry : entries_) receive(entry.key, record_of(entry));
 }
 
 void SpillSort::spill() {
@@ -108,21 +112,24 @@ void SpillSort::merge_runs(const KeyReceiver& receive) const {
     runs.emplace_back(file_, i == 0 ? 0 : run_ends_[i - 1], run_ends_[i], read_size);
   }
 
-  using Head = std::pair<SortKey, size_t>;  // the earlier run wins a tie
+  using Head = std::tuple<SortKey, std::string_view, size_t>;  // the earlier run wins a tie
+  const auto head_of = [&](size_t i) {
+    return Head(runs[i].key(), ties_ == Ties::by_bytes ? runs[i].record() : "", i);
+  };
   std::priority_queue<Head, std::vector<Head>, std::greater<>> heads;
   for (size_t i = 0; i < runs.size(); ++i) {
-    if (runs[i].advance()) heads.emplace(runs[i].key(), i);
+    if (runs[i].advance()) heads.push(head_of(i));
   }
   while (!heads.empty()) {
-    const size_t i = heads.top().second;
+    const size_t i = std::get<size_t>(heads.top());
     heads.pop();
     // Input is mostly in order, so a run tends to stay ahead for long.
     bool has_more = true;
-    while (has_more && (heads.empty() || Head(runs[i].key(), i) < heads.top())) {
+    while (has_more && (heads.empty() || head_of(i) < heads.top())) {
       receive(runs[i].key(), runs[i].record());
       has_more = runs[i].advance();
     }
-    if (has_more) heads.emplace(runs[i].key(), i);
+    if (has_more) heads.push(head_of(i));
   }
 }
 

@@ -21,13 +21,17 @@ struct SortKey {
   }
 };
 
-// Records with equal keys keep their order. Those past the budget go to a temporary file.
+// Records past the budget go to a temporary file.
 class SpillSort {
  public:
   using Receiver = std::function<void(int64_t key, std::string_view record)>;
   using KeyReceiver = std::function<void(SortKey key, std::string_view record)>;
 
-  explicit SpillSort(size_t budget_bytes = size_t{8} << 20) : budget_(budget_bytes) {}
+  // The order of records with equal keys.
+  enum class Ties : uint8_t { as_added, by_bytes };
+
+  explicit SpillSort(size_t budget_bytes = size_t{8} << 20, Ties ties = Ties::as_added)
+      : budget_(budget_bytes), ties_(ties) {}
 
   void add(SortKey key, std::string_view record);
   void add(int64_t key, std::string_view record = {}) { add(SortKey{key}, record); }
@@ -50,6 +54,7 @@ class SpillSort {
   void merge_runs(const KeyReceiver& receive) const;
 
   size_t budget_;
+  Ties ties_;
   uint64_t count_ = 0;
   std::vector<Entry> entries_;
   std::string records_;

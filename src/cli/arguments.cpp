@@ -170,7 +170,7 @@ CLI::App& define_export(CLI::App& root, ExportCommand& command) {
   app.add_option("--table", command.options.table,
                  "Of CSV: events (default), zones, gpu_ops and others")
       ->type_name("NAME");
-  add_size(app, "--packet-size", command.options.packet_size, "Of CTF (default 256K)", 4);
+  add_size(app, "--packet-size", command.options.packet_size, "Of CTF (default 64K)", 4);
   add_reading(app, command.reading);
   app.footer(
       "Examples:\n"

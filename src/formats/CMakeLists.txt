@@ -1,5 +1,5 @@
 skein_library(formats
-  SOURCES lanes.cpp own_category.cpp import/flows.cpp import/import.cpp import/launches.cpp
+  SOURCES lanes.cpp layout.cpp own_category.cpp trace_notes.cpp import/flows.cpp import/import.cpp import/launches.cpp
           import/nesting.cpp import/pairing.cpp import/timed_events.cpp
   USES skein_model)
 

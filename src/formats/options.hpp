@@ -14,9 +14,9 @@ struct WriteOptions {
   std::string table = "events";  // of CSV
 
   // Of CTF.
-  uint64_t packet_size = uint64_t{256} << 10;  // in bytes
-  uint64_t queue_size = 200;                   // records that each stream can reorder
-  std::string prefix = "skein";                // of the stream files
+  uint64_t packet_size = uint64_t{64} << 10;  // in bytes
+  uint64_t queue_size = 200;                  // records that each stream can reorder
+  std::string prefix = "skein";               // of the stream files
 };
 
 }  // namespace skein

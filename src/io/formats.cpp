@@ -14,12 +14,9 @@
 #include "base/output.hpp"
 #include "formats/chrome/writer.hpp"
 #include "formats/csv/writer.hpp"
-#include "formats/ctf/reader.hpp"
 #include "formats/ctf/writer.hpp"
-#include "formats/flame/reader.hpp"
 #include "formats/flame/writer.hpp"
 #include "formats/input.hpp"
-#include "formats/perfetto/reader.hpp"
 #include "formats/perfetto/writer.hpp"
 #include "store/framing.hpp"
 #include "store/sink.hpp"
@@ -61,11 +58,9 @@ const std::vector<Format> formats = {
      },
      false},
     {"chrome", ".json", nullptr, nullptr, streamed<chrome::make_writer>, true},
-    {"ctf", "", ctf::recognises, ctf::open_source, ctf::make_writer, false},
-    {"perfetto", ".pftrace", perfetto::recognises, perfetto::open_source,
-     streamed<perfetto::make_writer>, true},
-    {"folded", ".folded", flame::recognises, flame::open_source,
-     streamed<flame::make_folded_writer>, true},
+    {"ctf", "", nullptr, nullptr, ctf::make_writer, false},
+    {"perfetto", ".pftrace", nullptr, nullptr, streamed<perfetto::make_writer>, true},
+    {"folded", ".folded", nullptr, nullptr, streamed<flame::make_folded_writer>, true},
     {"flamegraph", ".svg", nullptr, nullptr, streamed<flame::make_svg_writer>, false},
     {"csv", ".csv", nullptr, nullptr, streamed<csv::make_writer>, true},
 };

@@ -22,6 +22,10 @@ std::string_view name_of(Ending ending) {
   return pick(ending, {"none", "unknown", "exited", "signaled", "exec"});
 }
 
+std::string_view name_of(DefinitionKind kind) {
+  return pick(kind, {"host", "processor", "stream", "code_object", "kernel_symbol", "counter"});
+}
+
 std::string_view name_of(MarkKind kind) {
   return pick(kind, {"mark", "message", "frame"});
 }

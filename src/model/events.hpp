@@ -248,6 +248,7 @@ struct Finding {
 // The words that reports, exports and SQL use.
 std::string_view name_of(TraceState state);
 std::string_view name_of(Ending ending);
+std::string_view name_of(DefinitionKind kind);
 std::string_view name_of(MarkKind kind);
 std::string_view name_of(GpuOpKind kind);
 std::string_view name_of(GpuRangeKind kind);

@@ -12,7 +12,8 @@ constexpr size_t max_distinct = 200;
 }  // namespace
 
 bool is_benign(std::string_view kind) {
-  constexpr std::array<std::string_view, 11> benign = {"arrow_not_drawn",
+  constexpr std::array<std::string_view, 12> benign = {"nothing_to_draw",
+                                                       "arrow_not_drawn",
                                                        "counter_not_plotted",
                                                        "aligned_by_wall_clock",
                                                        "launch_not_recorded",

@@ -1,1 +1,1 @@
-skein_library(chrome SOURCES event.cpp layout.cpp values.cpp writer.cpp USES skein_formats)
+skein_library(chrome SOURCES event.cpp values.cpp writer.cpp USES skein_formats)

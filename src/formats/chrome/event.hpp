@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "formats/chrome/layout.hpp"
+#include "formats/layout.hpp"
 #include "model/events.hpp"
 
 namespace skein::chrome {

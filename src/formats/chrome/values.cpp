@@ -1,20 +1,13 @@
 #include "formats/chrome/values.hpp"
 
-#include <array>
 #include <charconv>
 #include <cmath>
 
+#include "base/numbers.hpp"
 #include "base/text.hpp"
 
 namespace skein::chrome {
 namespace {
-
-// The shortest text that reads back as the same number.
-template <class Number>
-std::string digits_of(Number number) {
-  std::array<char, 32> text;
-  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number).ptr};
-}
 
 void append(std::string& out, std::integral auto number) {
   out += digits_of(number);

@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "formats/chrome/event.hpp"
-#include "formats/chrome/layout.hpp"
 #include "formats/chrome/values.hpp"
 #include "formats/lanes.hpp"
+#include "formats/layout.hpp"
 #include "formats/own_category.hpp"
 
 namespace skein::chrome {
@@ -266,7 +266,7 @@ class Writer final : public Sink {
 
   void write_row_names() {
     uint64_t place = 0;
-    for (const auto& [row, name] : layout_->used_rows()) {
+    for (const auto& [row, name, is_real] : layout_->used_rows()) {
       const std::string what = row.tid == 0 ? "process" : "thread";
       Event(out_, 'M').name(what + "_name").row(row).arg("name", name).close();
       Event(out_, 'M').name(what + "_sort_index").row(row).arg("sort_index", place++).close();

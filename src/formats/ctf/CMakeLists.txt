@@ -1,1 +1,2 @@
-skein_library(ctf SOURCES writer.cpp reader.cpp USES skein_formats)
+skein_library(ctf SOURCES metadata.cpp stream.cpp streams.cpp tracer.cpp writer.cpp
+  USES skein_formats)

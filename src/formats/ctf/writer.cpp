@@ -1,11 +1,111 @@
 #include "formats/ctf/writer.hpp"
 
+#include <fcntl.h>
+
+#include <filesystem>
+
+#include "base/bytes.hpp"
+#include "base/error.hpp"
+#include "base/output.hpp"
+#include "formats/ctf/metadata.hpp"
 #include "formats/ctf/tracer.hpp"
+
 namespace skein::ctf {
-std::unique_ptr<Tracer> open_tracer(const std::string&, const WriteOptions&) {
-  throw std::logic_error("unwritten");
+namespace {
+
+namespace fs = std::filesystem;
+
+const std::string& if_replaceable(const std::string& folder) {
+  std::error_code error;
+  if (folder == "-" || (fs::exists(folder, error) && !fs::is_directory(folder, error)))
+    throw Error("a CTF trace is a folder, and " + in_quotes(folder) + " is not",
+                "give -o a new name");
+  const bool has_metadata = fs::exists(folder + "/metadata", error);
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+    const std::string head =
+        entry.is_regular_file() ? File::open(entry.path(), O_RDONLY).read_at(0, 4096) : "";
+    if (has_metadata &&
+        (entry.path().filename() == "metadata" ? is_own_metadata(head)
+                                               : head.starts_with(bytes_of(packet_magic))))
+      continue;
+    throw Error(in_quotes(folder) + " holds " + in_quotes(entry.path().filename().string()) +
+                    ", which is not part of an earlier export",
+                "give -o a new or empty folder");
+  }
+  return folder;
 }
-std::unique_ptr<Sink> make_writer(const std::string&, const WriteOptions&) {
-  throw std::logic_error("unwritten");
+
+class Writer final : public Sink {
+ public:
+  Writer(const std::string& folder, WriteOptions options)
+      : draft_(if_replaceable(folder)), options_(std::move(options)) {
+    check_options(options_);
+    options_.queue_size = 0;  // a batch is in order, and far longer than any queue
+  }
+
+  void begin(const Catalog& catalog) override {
+    const TraceInfo& info = catalog.info;
+    tracer_.emplace(draft_.path(), options_, std::min<Nanos>(info.start - 1, 0), info.unix_offset);
+    tracer_->catalog = catalog;
+  }
+
+  void write(const Batch& batch) override {
+    locations_.clear();
+    for (const Site& site : batch.sites) locations_.push_back(tracer_->location_of(site));
+    batch.for_each_run([&](Key thread, auto zones) { write_zones(batch, thread, zones); });
+    for (const Mark& mark : batch.marks) tracer_->add(mark);
+    for (const CounterSample& sample : batch.counters) tracer_->add(sample);
+    for (const Allocation& call : batch.allocations) tracer_->add(call);
+    for (const Gap& gap : batch.gaps) tracer_->add(gap);
+    for (const AsyncZone& zone : batch.async_zones) tracer_->add_async(zone);
+    for (const GpuRange& range : batch.gpu_ranges) tracer_->add(range, 0);
+    for (const GpuOp& op : batch.gpu_ops) tracer_->add(op, 0);
+    for (const Link& link : batch.links) tracer_->add(link);
+  }
+
+  void finish(Findings& findings) override {
+    tracer_->findings = findings;
+    tracer_->flush();
+    draft_.commit();
+  }
+
+ private:
+  // A zone is written at its last appearance, when its duration is known.
+  void write_zones(const Batch& batch, Key thread, std::span<const Zone> zones) {
+    Record<NestedZone> record = {.owner = tracer_->owner_of_thread(thread)};
+    NestedZone& out = record.event;
+    out.thread = thread;
+    for (const Zone& zone : zones) {
+      if (zone.continues) {
+        if (!zone.began_earlier) open_orders_[zone.id] = ++last_order_;
+        continue;
+      }
+      out.order = zone.began_earlier ? open_orders_[zone.id] : ++last_order_;
+      if (zone.began_earlier) open_orders_.erase(zone.id);
+      out.id = zone.id;
+      out.site = batch.sites[zone.site];
+      out.start = zone.start;
+      out.duration = zone.duration;
+      out.unfinished = zone.unfinished;
+      out.args = batch.args_of(zone);
+      out.depth = zone.depth;
+      record.location = locations_[zone.site];
+      tracer_->add(record);
+    }
+  }
+
+  DraftPath draft_;
+  WriteOptions options_;
+  std::optional<Tracer> tracer_;
+  std::vector<uint32_t> locations_;  // of the current batch's sites
+  std::unordered_map<EventId, uint32_t> open_orders_;
+  uint32_t last_order_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Sink> make_writer(const std::string& folder, const WriteOptions& options) {
+  return std::make_unique<Writer>(folder, options);
 }
+
 }  // namespace skein::ctf

@@ -1,10 +1,77 @@
 #include "formats/flame/writer.hpp"
 
+#include "formats/flame/stacks.hpp"
+#include "formats/flame/svg.hpp"
+
 namespace skein::flame {
-std::unique_ptr<Sink> make_folded_writer(std::unique_ptr<Output>, const WriteOptions&) {
-  throw std::logic_error("unwritten");
+namespace {
+
+// The format has no escapes. A semicolon would split the frame, and some readers trim a line or
+// take it for a comment.
+void append_frame(std::string& out, std::string_view name) {
+  for (size_t i = 0; i < name.size(); ++i) {
+    if (name[i] == ';') {
+      out += "\\x3b";
+    } else if (name[i] == '#' && i == 0) {
+      out += "\\x23";
+    } else if (name[i] == ' ' && (i == 0 || i + 1 == name.size())) {
+      out += "\\x20";
+    } else {
+      out += name[i];
+    }
+  }
 }
-std::unique_ptr<Sink> make_svg_writer(std::unique_ptr<Output>, const WriteOptions&) {
-  throw std::logic_error("unwritten");
+
+void write_folded(Stacks& stacks, Output& output) {
+  std::string out;
+  stacks.drain([&](Stacks::Frames frames, uint64_t weight) {
+    for (const std::string_view frame : frames) {
+      append_frame(out, frame);
+      out += ';';
+    }
+    out.back() = ' ';
+    out += std::to_string(weight) + '\n';
+    if (out.size() >= size_t{256} << 10) output.write(std::exchange(out, {}));
+  });
+  output.write(out);
 }
+
+class Writer final : public Sink {
+ public:
+  Writer(std::unique_ptr<Output> output, FlameWeight weight, bool draws)
+      : output_(std::move(output)), weight_(weight), draws_(draws), stacks_(weight) {}
+
+  void begin(const Catalog& catalog) override { command_ = catalog.info.command; }
+  void write(const Batch& batch) override { stacks_.add(batch); }
+
+  void finish(Findings& findings) override {
+    findings.add("nothing_to_draw", stacks_.total() == 0 ? 1 : 0,
+                 "The trace has no time of this kind; --weight takes zones, kernels or copies.");
+    if (draws_) {
+      draw_svg(stacks_, weight_, command_, *output_);
+    } else {
+      write_folded(stacks_, *output_);
+    }
+    output_->commit();
+  }
+
+ private:
+  std::unique_ptr<Output> output_;
+  FlameWeight weight_;
+  bool draws_;
+  Stacks stacks_;
+  std::string command_;
+};
+
+}  // namespace
+
+std::unique_ptr<Sink> make_folded_writer(std::unique_ptr<Output> output,
+                                         const WriteOptions& options) {
+  return std::make_unique<Writer>(std::move(output), options.weight, false);
+}
+
+std::unique_ptr<Sink> make_svg_writer(std::unique_ptr<Output> output, const WriteOptions& options) {
+  return std::make_unique<Writer>(std::move(output), options.weight, true);
+}
+
 }  // namespace skein::flame

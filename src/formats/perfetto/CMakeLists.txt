@@ -1,1 +1,2 @@
-skein_library(perfetto SOURCES writer.cpp reader.cpp USES skein_formats)
+skein_library(perfetto SOURCES flow_splicer.cpp interner.cpp sequence.cpp writer.cpp
+  USES skein_formats)

@@ -1,3 +1,4 @@
+// Writes Perfetto's track events; docs/perfetto.md describes the result.
 #pragma once
 
 #include <memory>

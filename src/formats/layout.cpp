@@ -1,4 +1,4 @@
-#include "formats/chrome/layout.hpp"
+#include "formats/layout.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 #include <limits>
 #include <unordered_map>
 
-namespace skein::chrome {
+namespace skein {
 namespace {
 
 // Invented ids lie above any that Linux hands out, and below 2^31, where readers cut them.
@@ -29,6 +29,10 @@ std::vector<const Entity*> by_start(const EntityTable<Entity>& table) {
 
 std::string or_else(const std::string& name, std::string_view fallback) {
   return name.empty() ? std::string(fallback) : name;
+}
+
+std::string lane_name(const std::string& band, size_t lane) {
+  return lane == 0 ? band : fmt::format("{} #{}", band, lane + 1);
 }
 
 // The name of a row that a program hands on to the one that it executes.
@@ -103,18 +107,25 @@ void Layout::add_threads() {
   }
 }
 
+void Layout::use(Group& group) {
+  if (std::exchange(group.used, true)) return;
+  const auto index = static_cast<size_t>(&group - groups_.data());
+  announce_({{group.pid}, group.name, index != whole_trace && index < first_device_group_});
+}
+
 Layout::Group& Layout::use_group_of(Key thread) {
   const Key process = catalog_.threads.at(thread).process;
   Group& group = groups_[group_of_process_[catalog_.processes.index_of(process)]];
-  group.used = true;
+  use(group);
   return group;
 }
 
 Row Layout::row_of(Key thread) {
   Group& group = use_group_of(thread);
   Band& band = group.bands.at({owner_of_thread_[catalog_.threads.index_of(thread)], Kind::thread});
-  band.used = true;
-  return {group.pid, band.tids.front()};
+  const Row row = {group.pid, band.tids.front()};
+  if (!std::exchange(band.used, true)) announce_({row, band.name, true});
+  return row;
 }
 
 Row Layout::process_of(Key thread) {
@@ -178,11 +189,14 @@ Row Layout::place_on_queue(Key queue, Kind kind, std::string_view suffix, Nanos 
 }
 
 Row Layout::place_on(Group& group, Band& band, Nanos start, Nanos duration) {
-  group.used = true;
+  use(group);
   band.used = true;
   const std::optional<uint32_t> lane = band.lanes.place(start, duration);
   if (!lane) return {group.pid};
-  if (*lane == band.tids.size()) band.tids.push_back(next_id_++);
+  if (*lane == band.tids.size()) {
+    band.tids.push_back(next_id_++);
+    announce_({{group.pid, band.tids.back()}, lane_name(band.name, *lane)});
+  }
   return {group.pid, band.tids[*lane]};
 }
 
@@ -194,12 +208,11 @@ std::vector<NamedRow> Layout::used_rows() const {
     for (const auto& [key, band] : group.bands) {
       if (!band.used) continue;
       for (size_t lane = 0; lane < band.tids.size(); ++lane) {
-        rows.push_back({{group.pid, band.tids[lane]},
-                        lane == 0 ? band.name : fmt::format("{} #{}", band.name, lane + 1)});
+        rows.push_back({{group.pid, band.tids[lane]}, lane_name(band.name, lane)});
       }
     }
   }
   return rows;
 }
 
-}  // namespace skein::chrome
+}  // namespace skein

@@ -1,5 +1,5 @@
-// Chrome's format knows only processes and threads, so every row has to pass for a thread: the
-// queues of a GPU, and lanes for whatever overlaps. This hands out their numbers and names.
+// The rows of a timeline: threads, the queues of a GPU, and lanes for whatever overlaps. Each gets
+// a name, and a pid and tid of its own, since Chrome's format knows only processes and threads.
 #pragma once
 
 #include <cstdint>
@@ -9,10 +9,11 @@
 #include <tuple>
 #include <vector>
 
+#include <functional>
 #include "formats/lanes.hpp"
 #include "model/catalog.hpp"
 
-namespace skein::chrome {
+namespace skein {
 
 struct Row {
   uint32_t pid = 0;
@@ -22,6 +23,7 @@ struct Row {
 struct NamedRow {
   Row row;
   std::string name;
+  bool is_real = false;  // a process or thread, not a GPU or a lane
 };
 
 class Layout {
@@ -39,6 +41,10 @@ class Layout {
 
   // The rows that were asked for, from top to bottom, each process ahead of its threads.
   [[nodiscard]] std::vector<NamedRow> used_rows() const;
+  // Calls the function as each row is first asked for, a process ahead of its threads.
+  void on_new_row(std::function<void(const NamedRow&)> announce) {
+    announce_ = std::move(announce);
+  }
 
  private:
   // The kinds of rows, in the order in which they are shown for one thread or queue.
@@ -65,16 +71,18 @@ class Layout {
 
   void add_processes();
   void add_threads();
+  void use(Group& group);
   Group& use_group_of(Key thread);
   Row place_on_queue(Key queue, Kind kind, std::string_view suffix, Nanos start, Nanos duration);
   Row place_on(Group& group, Band& band, Nanos start, Nanos duration);
 
   const Catalog& catalog_;
   uint32_t next_id_;
+  std::function<void(const NamedRow&)> announce_ = [](const NamedRow&) {};
   std::vector<Group> groups_;             // the trace, the processes, the devices
   std::vector<size_t> group_of_process_;  // by place in the catalog
   std::vector<size_t> owner_of_thread_;   // the thread whose row it uses; as a rule, itself
   size_t first_device_group_ = 0;
 };
 
-}  // namespace skein::chrome
+}  // namespace skein

@@ -1,0 +1,70 @@
+// The bytes of one event, as the metadata declares them.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/text.hpp"
+#include "formats/ctf/records.hpp"
+
+namespace skein::ctf {
+
+class Encoder {
+ public:
+  static constexpr size_t timestamp_at = 1;
+
+  // Valid until the next call. The timestamp is left for the stream to fill in.
+  template <class Class>
+  std::string_view encode(Class& record) {
+    size_ = 0;
+    put(class_id<Class>());
+    put(uint64_t{0});
+    describe(record, [this](std::string_view /*name*/, const auto& member) { put(member); });
+    return {bytes_.data(), size_};
+  }
+
+ private:
+  template <class T>
+  void put(const T& member) {
+    if constexpr (std::is_convertible_v<T, std::string_view>) {
+      put_text(member);
+    } else if constexpr (std::is_same_v<T, Value>) {
+      put(static_cast<uint8_t>(member.index()));
+      std::visit([this](const auto& held) { put(held); }, member);
+    } else if constexpr (std::is_same_v<T, Args>) {
+      put(static_cast<uint32_t>(member.size()));
+      for (const Arg& arg : member) {
+        put(arg.key);
+        put(arg.type);
+        put(arg.value);
+      }
+    } else if constexpr (std::is_same_v<T, Properties>) {
+      put(static_cast<uint32_t>(member.size()));
+      for (const auto& [key, value] : member) {
+        put(key);
+        put(value);
+      }
+    } else {
+      std::memcpy(take(sizeof member), &member, sizeof member);
+    }
+  }
+
+  void put_text(std::string_view text) {
+    const auto is_plain = [](char c) { return static_cast<signed char>(c) > 0; };
+    if (!std::ranges::all_of(text, is_plain)) text = valid_utf8(text, spare_);
+    *std::ranges::copy(text, take(text.size() + 1)).out = '\0';
+  }
+
+  char* take(size_t size) {
+    if (size_ + size > bytes_.size()) [[unlikely]]
+      bytes_.resize(2 * (size_ + size));
+    size_ += size;
+    return bytes_.data() + size_ - size;
+  }
+
+  std::string bytes_;
+  size_t size_ = 0;
+  std::string spare_;
+};
+
+}  // namespace skein::ctf

@@ -1,0 +1,60 @@
+// One stream file, which only ever holds whole packets.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/file.hpp"
+
+namespace skein::ctf {
+
+constexpr uint32_t packet_magic = 0xc1fc1fc1;
+
+struct Framing {
+  uint64_t packet_size = 0;  // in bytes; a larger record gets a multiple of it
+  uint32_t producer = 0;     // tells the writers in one folder apart
+};
+
+// A record and what the stream needs to know of it.
+struct Timed {
+  uint64_t time = 0;
+  uint64_t discarded = 0;  // events that it reports as lost
+  std::string_view bytes;
+};
+
+class Stream {
+ public:
+  // Replaces the file.
+  Stream(const std::string& path, Framing framing);
+
+  // Its time must not lie before last_time().
+  void add(const Timed& record);
+  [[nodiscard]] uint64_t last_time() const { return head_.end; }
+
+  // Writes the packet that is being filled, if there is one.
+  void flush();
+
+ private:
+  struct [[gnu::packed]] Head {
+    uint32_t magic = packet_magic;
+    uint32_t stream_class = 0;
+    uint64_t begin = 0;
+    uint64_t end = 0;
+    uint64_t content_bits = 0;
+    uint64_t packet_bits = 0;
+    uint64_t discarded = 0;  // in all, up to this packet's end
+    uint64_t number = 0;
+    uint32_t producer = 0;
+  };
+
+  void open_packet(uint64_t time, size_t record_size);
+
+  File file_;
+  uint64_t file_size_ = 0;
+  uint64_t packet_size_;
+  Head head_;
+  std::string packet_;
+  size_t used_ = 0;  // 0 while no packet is open
+};
+
+}  // namespace skein::ctf

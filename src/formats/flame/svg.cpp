@@ -1,0 +1,161 @@
+#include "formats/flame/svg.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "formats/flame/svg_script.hpp"
+#include "formats/intake.hpp"
+
+namespace skein::flame {
+namespace {
+
+constexpr int row_height = 17;
+constexpr int header_height = 56;
+constexpr int footer_height = 30;
+
+struct Frame {
+  std::string name;
+  uint32_t depth = 0;
+  uint64_t start = 0;
+  uint64_t weight = 0;
+  bool ends_a_stack = false;
+};
+
+// At most `size` bytes, and no part of a character.
+std::string shortened(std::string_view text, size_t size) {
+  if (text.size() <= size) return std::string(text);
+  while (size > 0 && (text[size] & 0xc0) == 0x80) --size;
+  return std::string(text.substr(0, size)) + "…";
+}
+
+// Joins sorted stacks into boxes, and keeps those that are wide enough to be found by zooming.
+class Boxes {
+ public:
+  explicit Boxes(uint64_t total) : min_weight_(total / 100'000) {}
+
+  void add(Stacks::Frames names, uint64_t weight) {
+    size_t shared = 0;
+    while (shared < std::min(open_.size(), names.size()) && open_[shared].name == names[shared])
+      ++shared;
+    close_from(shared);
+    for (const std::string_view name : names.subspan(shared))
+      open_.push_back({std::string(name), static_cast<uint32_t>(open_.size() + 1), reached_});
+    open_.back().ends_a_stack = true;
+    reached_ = add_weights(reached_, weight);
+  }
+
+  std::vector<Frame> finish() && {
+    close_from(0);
+    kept_.push_back({"all", 0, 0, reached_});
+    return std::move(kept_);
+  }
+
+ private:
+  void close_from(size_t depth) {
+    constexpr size_t max_frames = 20'000;
+    constexpr size_t max_name_size = 1'000;
+    for (; open_.size() > depth; open_.pop_back()) {
+      Frame& frame = open_.back();
+      frame.weight = reached_ - frame.start;
+      if (frame.weight < min_weight_) continue;
+      frame.name = shortened(frame.name, max_name_size);
+      kept_.push_back(std::move(frame));
+      while (kept_.size() > max_frames) {
+        min_weight_ = add_weights(min_weight_, min_weight_ / 2 + 1);
+        std::erase_if(kept_, [&](const Frame& each) { return each.weight < min_weight_; });
+      }
+    }
+  }
+
+  uint64_t min_weight_;
+  uint64_t reached_ = 0;
+  std::vector<Frame> open_;
+  std::vector<Frame> kept_;
+};
+
+// For the content of an element, from printable text.
+std::string xml_text(std::string_view text) {
+  std::string out;
+  while (!text.empty()) {
+    const CodePoint point = first_code_point(text);
+    if (point.value == '&' || point.value == '<' || point.value == '>') {
+      out += fmt::format("&#{};", static_cast<int>(point.value));
+    } else if (point.value == 0xfffe || point.value == 0xffff) {
+      out += "\ufffd";  // XML forbids these two even when escaped
+    } else {
+      out += text.substr(0, point.size);
+    }
+    text.remove_prefix(std::max<size_t>(point.size, 1));
+  }
+  return out;
+}
+
+// Warm for the CPU and cool for the GPU. A name always has the same shade.
+std::string colour_of(std::string_view name, bool is_gpu) {
+  const uint64_t bits = mix(0, name);
+  const uint64_t shade = bits % 50;
+  const uint64_t hue = bits / 50 % 90;
+  if (is_gpu) return fmt::format("rgb({},{},{})", 90 + shade, 150 + hue / 2, 205 + shade);
+  return fmt::format("rgb({},{},{})", 205 + shade, 120 + hue, 60 + shade / 2);
+}
+
+std::string box_of(const Frame& frame, double total, uint32_t top_depth, bool is_gpu) {
+  // Without the script, as in an <img>, labels are cut for a picture of this many characters.
+  constexpr double characters_across = 160;
+  const double share = static_cast<double>(frame.weight) / total;
+  const double left = static_cast<double>(frame.start) / total;
+  const auto room = static_cast<size_t>(share * characters_across);
+  const uint64_t y = header_height + uint64_t{top_depth - frame.depth} * row_height;
+  return fmt::format(
+      R"svg(<g data-start="{0}" data-ns="{1}"><title>{2} ({3}, {4:.2f}%)</title>)svg"
+      R"(<rect x="{5:.4f}%" y="{6}" width="{4:.4f}%" height="{7}" fill="{8}"/>)"
+      R"(<text x="{5:.4f}%" y="{9}" dx="3">{10}</text></g>)"
+      "\n",
+      frame.start, frame.weight, xml_text(frame.name),
+      format_duration(static_cast<int64_t>(std::min<uint64_t>(frame.weight, INT64_MAX))),
+      100 * share, 100 * left, y, row_height - 1, colour_of(frame.name, is_gpu), y + 12,
+      room < 4 ? "" : xml_text(shortened(frame.name, room - 2)));
+}
+
+std::string_view title_of(FlameWeight weight) {
+  if (weight == FlameWeight::zones) return "Time in zones";
+  return weight == FlameWeight::kernels ? "Kernel time, by the zones that launched it"
+                                        : "Copy time, by the zones that launched it";
+}
+
+}  // namespace
+
+void draw_svg(Stacks& stacks, FlameWeight weight, std::string_view subtitle, Output& output) {
+  Boxes boxes(stacks.total());
+  stacks.drain([&](Stacks::Frames names, uint64_t own) { boxes.add(names, own); });
+  const std::vector<Frame> frames = std::move(boxes).finish();
+  const uint32_t top_depth = std::ranges::max(frames, {}, &Frame::depth).depth;
+  const uint64_t height = header_height + (top_depth + 1) * row_height + footer_height;
+
+  std::string out = fmt::format(
+      R"(<?xml version="1.0" encoding="UTF-8"?>
+<svg xmlns="http://www.w3.org/2000/svg" width="100%" height="{0}">
+<style>{1}</style>
+<rect width="100%" height="100%" fill="#fbfaf6"/>
+<text id="title" x="50%" y="22">{2}</text>
+<text id="subtitle" x="50%" y="40">{3}</text>
+<text id="reset" x="1%" y="22" visibility="hidden">Reset zoom</text>
+<text id="search" x="99%" y="22">Search</text>
+<text id="matched" x="99%" y="40"></text>
+<text id="details" x="1%" y="{4}"></text>
+<svg id="frames" x="1%" width="98%">
+)",
+      height, svg_style, title_of(weight), xml_text(shortened(printable(subtitle), 100)),
+      height - 10);
+  const auto total = static_cast<double>(std::max<uint64_t>(stacks.total(), 1));
+  for (const Frame& frame : frames) {
+    out += box_of(frame, total, top_depth, weight != FlameWeight::zones && frame.ends_a_stack);
+    if (out.size() >= size_t{256} << 10) output.write(std::exchange(out, {}));
+  }
+  output.write(out + fmt::format("</svg>\n<script><![CDATA[{}]]></script>\n</svg>\n", svg_script));
+}
+
+}  // namespace skein::flame

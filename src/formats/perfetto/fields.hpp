@@ -1,0 +1,108 @@
+// The field numbers that Skein uses of Perfetto's trace format, by message.
+#pragma once
+
+#include <cstdint>
+
+namespace skein::perfetto {
+
+namespace trace {
+enum : uint32_t { packet = 1 };
+}
+
+namespace packet {
+enum : uint32_t {
+  chrome_events = 5,
+  clock_snapshot = 6,
+  timestamp = 8,
+  sequence_id = 10,
+  track_event = 11,
+  interned_data = 12,
+  sequence_flags = 13,
+  deflated_packets = 50,
+  clock_id = 58,
+  defaults = 59,
+  track_descriptor = 60,
+  zstd_packets = 133,
+};
+enum Flags : uint32_t { state_cleared = 1, needs_state = 2 };
+}  // namespace packet
+
+namespace event {
+enum : uint32_t {
+  category_iids = 3,
+  annotations = 4,
+  legacy = 6,
+  type = 9,
+  name_iid = 10,
+  track = 11,
+  extra_counters = 12,
+  categories = 22,
+  name = 23,
+  counter = 30,
+  extra_counter_tracks = 31,
+  location = 33,
+  location_iid = 34,
+  old_flows = 36,
+  old_ending_flows = 42,
+  double_counter = 44,
+  extra_double_counter_tracks = 45,
+  extra_double_counters = 46,
+  flows = 47,
+  ending_flows = 48,
+};
+enum Type : uint32_t { slice_begin = 1, slice_end = 2, instant = 3, counter_value = 4 };
+}  // namespace event
+
+namespace annotation {
+enum : uint32_t {
+  name_iid = 1,
+  bool_value = 2,
+  uint_value = 3,
+  int_value = 4,
+  double_value = 5,
+  string_value = 6,
+  pointer_value = 7,
+  json_value = 9,
+  name = 10,
+  entries = 11,
+  elements = 12,
+  string_iid = 17,
+};
+}
+
+// Each entry has its number in field 1, and a text has itself in field 2.
+namespace interned {
+enum : uint32_t { categories = 1, names = 2, annotation_names = 3, locations = 4, strings = 29 };
+enum Entry : uint32_t { iid = 1, text = 2 };
+}  // namespace interned
+
+namespace location {
+enum : uint32_t { file = 2, function = 3, line = 4 };
+}
+
+namespace track {
+enum : uint32_t {
+  uuid = 1,
+  name = 2,
+  process = 3,
+  thread = 4,
+  parent = 5,
+  counter = 8,
+  static_name = 10
+};
+enum Owner : uint32_t { pid = 1, tid = 2, thread_name = 5, process_name = 6 };
+}  // namespace track
+
+namespace snapshot {
+enum : uint32_t { clocks = 1, primary_clock = 2 };
+enum Clock : uint32_t { id = 1, time = 2, is_incremental = 3, unit = 4 };
+enum BuiltIn : uint32_t { realtime = 1, boottime = 6 };
+}  // namespace snapshot
+
+// Within chrome_events. Perfetto shows these in its table `metadata`.
+namespace metadata {
+enum : uint32_t { entries = 2 };
+enum Entry : uint32_t { name = 1, text = 2, number = 4 };
+}  // namespace metadata
+
+}  // namespace skein::perfetto

@@ -1,0 +1,45 @@
+// The one sequence of packets that a file of Skein's is.
+#pragma once
+
+#include <protozero/pbf_writer.hpp>
+
+#include "formats/perfetto/flow_splicer.hpp"
+#include "formats/perfetto/interner.hpp"
+
+namespace skein::perfetto {
+
+class Sequence {
+ public:
+  explicit Sequence(std::unique_ptr<Output> output);
+
+  // A packet with one message, which fill(pbf_writer&) must not leave empty.
+  void add_message(uint32_t field, auto&& fill) {
+    std::string content;
+    protozero::pbf_writer message(content);
+    fill(message);
+    add_packet(field, content, 0);
+  }
+
+  // A packet with a track event, whose fields are the two strings joined. With an id, flows can be
+  // added to it later.
+  void add_event(uint64_t time, std::string_view fields, std::string_view more_fields,
+                 EventId open_for = 0);
+
+  Interner& interner() { return interner_; }
+  // Makes all interned numbers invalid, if there are too many.
+  void bound_memory();
+
+  FlowSplicer& flows() { return output_; }
+  void commit();
+
+ private:
+  void add_packet(uint32_t field, std::string_view content, uint32_t flags);
+  char* room(size_t size);
+
+  FlowSplicer output_;
+  Interner interner_;
+  std::string buffer_;
+  size_t used_ = 0;
+};
+
+}  // namespace skein::perfetto

@@ -1,0 +1,20 @@
+// The values of arguments and counters, for formats with fewer types than Skein has.
+#pragma once
+
+#include "model/events.hpp"
+
+namespace skein {
+
+// None for a double, a text, and a number beyond 63 bits. A truth is 0 or 1.
+std::optional<int64_t> as_integer(const Value& value);
+// NaN for a text.
+double as_double(const Value& value);
+std::string as_text(const Value& value);
+
+// Null if there is no such argument.
+const Value* find_arg(Args args, std::string_view key);
+
+// {"key":value}. NaN and the infinities, which JSON lacks, are strings.
+void append_json_object(std::string& out, Args args);
+
+}  // namespace skein
