@@ -1,2 +1,2 @@
-# What find_package(skein) loads. It defines the target skein::skein.
+# What find_package(skein) loads. It defines the targets skein::skein and skein::io.
 include("${CMAKE_CURRENT_LIST_DIR}/skein-targets.cmake")

@@ -8,3 +8,8 @@ add_executable(skein_example gpu.cpp image.cpp main.cpp)
 target_link_libraries(skein_example PRIVATE skein::skein Vulkan::Vulkan Threads::Threads)
 set_target_properties(skein_example PROPERTIES OUTPUT_NAME skein-example)
 skein_shaders(skein_example blur.comp edges.comp)
+
+foreach(verb read write)
+  add_executable(skein-${verb}-trace ${verb}_trace.cpp)
+  target_link_libraries(skein-${verb}-trace PRIVATE skein::io)
+endforeach()

@@ -10,8 +10,10 @@ namespace skein {
 
 struct Input {
   std::string path;  // as the user gave it
-  // Read-only, seekable and already decompressed. Not open if the path is a folder.
+  // Read-only and seekable. Not open if the path is a folder.
   File file;
+  bool is_copy = false;  // the file is a temporary one, and not what lies at the path
+  std::string head;      // its first 64 KiB
   // To be called now and then with a figure from 0 to 1. Never empty.
   std::function<void(double done)> progress;
 };

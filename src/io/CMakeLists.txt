@@ -1,2 +1,14 @@
-skein_library(io SOURCES formats.cpp
-  USES skein_store skein_timeline skein_chrome skein_csv skein_ctf skein_flame skein_perfetto)
+skein_library(io SOURCES formats.cpp input.cpp
+  USES skein_store skein_timeline skein_chrome skein_csv skein_ctf skein_flame skein_perfetto
+       skein_rocpd)
+
+# libskein-io.so: the public reader and writer.
+add_library(skein-io SHARED api/reader.cpp api/records.cpp api/registry.cpp api/stacks.cpp
+                            api/storage.cpp api/target.cpp api/writer.cpp)
+add_library(skein::io ALIAS skein-io)
+set_target_properties(skein-io PROPERTIES EXPORT_NAME io SOVERSION 1)
+target_include_directories(skein-io PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                           $<INSTALL_INTERFACE:include>)
+target_compile_features(skein-io INTERFACE cxx_std_17)
+target_link_libraries(skein-io PRIVATE skein_io simdjson::simdjson)
+target_link_options(skein-io PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed)

@@ -18,6 +18,8 @@
 #include "formats/flame/writer.hpp"
 #include "formats/input.hpp"
 #include "formats/perfetto/writer.hpp"
+#include "formats/rocpd/writer.hpp"
+#include "io/input.hpp"
 #include "store/framing.hpp"
 #include "store/sink.hpp"
 #include "store/source.hpp"
@@ -31,8 +33,7 @@ using Create = std::unique_ptr<Sink> (*)(const std::string& path, const WriteOpt
 struct Format {
   std::string_view name;
   std::string_view ending;  // empty if only --format chooses it
-  // `head` is the first 64 KiB of a file.
-  bool (*recognises)(const Input& input, std::string_view head);
+  bool (*recognises)(const Input& input);
   std::unique_ptr<Source> (*open)(const Input& input);
   Create create;
   bool may_be_gzipped;
@@ -48,8 +49,7 @@ std::unique_ptr<Sink> streamed(const std::string& path, const WriteOptions& opti
 
 // Readers are tried in this order.
 const std::vector<Format> formats = {
-    {"skein", ".skein",
-     [](const Input& /*input*/, std::string_view head) { return store::looks_like_store(head); },
+    {"skein", ".skein", [](const Input& input) { return store::looks_like_store(input.head); },
      [](const Input& input) {
        return store::open_source(File(dup(input.file.descriptor()), input.path));
      },
@@ -58,6 +58,7 @@ const std::vector<Format> formats = {
      },
      false},
     {"chrome", ".json", nullptr, nullptr, streamed<chrome::make_writer>, true},
+    {"rocpd", ".db", nullptr, nullptr, rocpd::make_writer, false},
     {"ctf", "", nullptr, nullptr, ctf::make_writer, false},
     {"perfetto", ".pftrace", nullptr, nullptr, streamed<perfetto::make_writer>, true},
     {"folded", ".folded", nullptr, nullptr, streamed<flame::make_folded_writer>, true},
@@ -65,42 +66,17 @@ const std::vector<Format> formats = {
     {"csv", ".csv", nullptr, nullptr, streamed<csv::make_writer>, true},
 };
 
-// Sources seek and read more than once, so a pipe is first copied to disk.
-File seekable(File file) {
-  struct stat status {};
-  fstat(file.descriptor(), &status);
-  if (S_ISREG(status.st_mode)) return file;
-  if (S_ISCHR(status.st_mode)) {
-    throw Error(in_quotes(file.path()) + " is a device, not a trace", "name a file or a pipe");
-  }
-
-  File copy = File::temporary();
-  std::string buffer(size_t{256} << 10, '\0');
-  while (const ssize_t count = read(file.descriptor(), buffer.data(), buffer.size())) {
-    if (count < 0 && errno != EINTR) throw file_error("read", file.path(), errno);
-    if (count > 0) copy.write({buffer.data(), static_cast<size_t>(count)});
-  }
-  return {copy.release(), file.path()};
-}
-
 }  // namespace
 
 std::unique_ptr<Source> open_trace(const std::string& path, const timeline::Progress& progress) {
-  Input input = {
-      path == "-" ? "standard input" : path, {}, progress ? progress : [](double /*done*/) {}};
-  std::string head;
-  if (std::error_code unused; !std::filesystem::is_directory(path, unused)) {
-    input.file =
-        seekable(path == "-" ? File(dup(STDIN_FILENO), input.path) : File::open(path, O_RDONLY));
-    head = input.file.read_at(0, size_t{64} << 10);
-    if (head.empty())
-      throw Error(in_quotes(input.path) + " is empty",
-                  "record a trace with `skein record -- PROGRAM`");
-  }
+  return open_trace(open_input(path, progress));
+}
+
+std::unique_ptr<Source> open_trace(Input input) {
   for (const Format& format : formats) {
-    if (format.recognises != nullptr && format.recognises(input, head)) return format.open(input);
+    if (format.recognises != nullptr && format.recognises(input)) return format.open(input);
   }
-  if (!input.file.is_open()) throw file_error("read", path, EISDIR);
+  if (!input.file.is_open()) throw file_error("read", input.path, EISDIR);
   throw Error(in_quotes(input.path) + " is not a trace that Skein reads",
               "name a .skein file, as `skein record -- PROGRAM` writes");
 }

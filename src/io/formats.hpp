@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "formats/input.hpp"
 #include "formats/options.hpp"
 #include "model/stream.hpp"
 #include "timeline/timeline.hpp"
@@ -14,6 +15,8 @@ namespace skein::io {
 // Tells the format by content. "-" is standard input. Throws an Error.
 std::unique_ptr<Source> open_trace(const std::string& path,
                                    const timeline::Progress& progress = {});
+
+std::unique_ptr<Source> open_trace(Input input);
 
 // `format` may be empty, and is then taken from the path's ending. Nothing appears at the path
 // until the sink has finished. Throws an Error.
