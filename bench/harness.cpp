@@ -67,6 +67,14 @@ void Session::judge(std::string_view what, double value, std::string_view unit, 
              met ? "met" : "MISSED");
 }
 
+void Session::judge_at_least(std::string_view what, double value, std::string_view unit,
+                             double at_least) {
+  const bool met = value >= at_least;
+  if (!met) ++targets_missed_;
+  fmt::print("  {:<54}{:9.2f} {:<6}target {} or more: {}\n", what, value, unit, at_least,
+             met ? "met" : "MISSED");
+}
+
 void Session::note(std::string_view text) {
   fmt::print("  {}\n", text);
 }

@@ -42,6 +42,7 @@ class Session {
   // Each prints a line. A series that is empty, because its peer is missing, prints none.
   static void show(std::string_view what, const Series& series, std::string_view unit);
   void judge(std::string_view what, double value, std::string_view unit, double at_most);
+  void judge_at_least(std::string_view what, double value, std::string_view unit, double at_least);
   static void note(std::string_view text);
 
   [[nodiscard]] int targets_missed() const { return targets_missed_; }

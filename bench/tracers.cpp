@@ -11,10 +11,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string program_of(const std::string& tracer) {
-  return SKEIN_BUILD_DIR "/bench/bin/workload-" + tracer;
-}
-
 Cost cost_of(const Usage& usage, const Workload& workload, uintmax_t bytes) {
   double loop_ns = 0;
   double peak_kib = 0;
@@ -41,17 +37,21 @@ uint64_t zones_reported(const std::string& trace) {
 
 }  // namespace
 
+std::string workload_path(const std::string& name) {
+  return SKEIN_BUILD_DIR "/bench/bin/workload-" + name;
+}
+
 std::string skein_path() {
   return SKEIN_BUILD_DIR "/bin/skein";
 }
 
 Cost run_alone(const std::string& tracer, const Workload& workload) {
-  return cost_of(run({program_of(tracer), workload.shape, std::to_string(workload.zones)}),
+  return cost_of(run({workload_path(tracer), workload.shape, std::to_string(workload.zones)}),
                  workload, 0);
 }
 
 Cost record(const Workload& workload, const std::string& trace) {
-  const Usage usage = run({skein_path(), "record", "-o", trace, "--", program_of("skein"),
+  const Usage usage = run({skein_path(), "record", "-o", trace, "--", workload_path("skein"),
                            workload.shape, std::to_string(workload.zones)});
   if (const uint64_t count = zones_reported(trace); count != workload.zones) {
     throw std::runtime_error(fmt::format("the trace holds {} of {} zones", count, workload.zones));
@@ -61,7 +61,7 @@ Cost record(const Workload& workload, const std::string& trace) {
 
 Peer::Peer(const Session& session, std::string name, std::string title)
     : name_(std::move(name)), title_(std::move(title)), folder_(session.scratch(name_)) {
-  if (!fs::exists(program_of(name_))) {
+  if (!fs::exists(workload_path(name_))) {
     Session::note(title_ + " is skipped: its library was not found when this was built");
     return;
   }
@@ -78,7 +78,7 @@ Peer::Peer(const Session& session, std::string name, std::string title)
 }
 
 Words Peer::command(const Workload& workload) const {
-  return {SKEIN_SOURCE_DIR "/bench/peers/" + name_, folder_, program_of(name_), workload.shape,
+  return {SKEIN_SOURCE_DIR "/bench/peers/" + name_, folder_, workload_path(name_), workload.shape,
           std::to_string(workload.zones)};
 }
 

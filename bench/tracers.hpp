@@ -25,6 +25,8 @@ struct Cost {
 };
 
 std::string skein_path();
+// Of workloads/NAME.cpp.
+std::string workload_path(const std::string& name);
 
 // The program for a tracer ("none", "counter", "skein"), with nothing recording it.
 Cost run_alone(const std::string& tracer, const Workload& workload);

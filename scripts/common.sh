@@ -7,13 +7,14 @@ cd -P "$(dirname "${BASH_SOURCE[0]}")/.."
 
 # Debian's and Ubuntu's names. The tests also build the benchmarks, so that those cannot rot.
 build_packages=(g++ cmake ninja-build pkg-config libcli11-dev libfmt-dev libxxhash-dev libzstd-dev
-  zlib1g-dev libsqlite3-dev libsimdjson-dev libprotozero-dev libvulkan-dev glslang-tools)
+  zlib1g-dev libsqlite3-dev libsimdjson-dev libprotozero-dev libbabeltrace2-dev libvulkan-dev
+  glslang-tools)
 # shellcheck disable=SC2034  # used by the scripts that source this one
 {
   demo_packages=("${build_packages[@]}" mesa-vulkan-drivers)
   bench_packages=("${build_packages[@]}" nlohmann-json3-dev liblttng-ust-dev lttng-tools iproute2)
   test_packages=("${demo_packages[@]}" libgtest-dev libgmock-dev nlohmann-json3-dev
-    vulkan-tools vulkan-validationlayers ffmpeg xvfb xauth procps sqlite3 babeltrace2 libbabeltrace2-dev)
+    vulkan-tools vulkan-validationlayers ffmpeg xvfb xauth procps sqlite3 babeltrace2 libxml2-utils)
   lint_packages=(clang-format clang-tidy shellcheck jq git liblttng-ust-dev)
   cache_dir=${SKEIN_CACHE_DIR:-${XDG_CACHE_HOME:-${HOME:-/var}/.cache}/skein}
 }

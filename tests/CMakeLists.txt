@@ -12,6 +12,7 @@ function(skein_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL" "SOURCES;USES;RUNS")
   add_executable(${name}_test ${arg_SOURCES})
   target_link_libraries(${name}_test PRIVATE skein_test_support GTest::gtest_main ${arg_USES})
+  target_compile_options(${name}_test PRIVATE -O0)  # halves the time that they take to build
   if(arg_RUNS)
     add_dependencies(${name}_test ${arg_RUNS})
   endif()
@@ -19,7 +20,7 @@ function(skein_test name)
                        PROPERTIES TIMEOUT 300 LABELS "${arg_LABEL}")
 endfunction()
 
-foreach(folder support programs base recorder capture store collector formats timeline analysis
+foreach(folder support programs base recorder capture store collector formats timeline io analysis
                render cli install)
   add_subdirectory(${folder})
 endforeach()

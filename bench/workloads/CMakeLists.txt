@@ -9,6 +9,12 @@ skein_workload(none)
 skein_workload(counter)
 skein_workload(skein skein::skein)
 
+# For the benchmark of the writers.
+find_package(nlohmann_json REQUIRED)
+skein_workload(launches skein::io)
+skein_workload(nlohmann nlohmann_json::nlohmann_json)
+skein_workload(sqlite SQLite::SQLite3)
+
 pkg_check_modules(lttng QUIET IMPORTED_TARGET lttng-ust>=2.13)
 if(lttng_FOUND)
   skein_workload(lttng PkgConfig::lttng)

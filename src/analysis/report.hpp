@@ -73,7 +73,7 @@ class ReportBuilder final : public Sink {
  private:
   ThreadRow& thread_row(Key thread);
   void add_zones(const Batch& batch);
-  void note_unfinished(const Batch& batch, ThreadRow& row, std::span<const Zone> zones);
+  static void note_unfinished(const Batch& batch, ThreadRow& row, std::span<const Zone> zones);
   void add(const Mark& mark);
   void add(const CounterSample& sample);
   void add(const AsyncZone& zone);

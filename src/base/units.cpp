@@ -23,7 +23,8 @@ std::string three_digits(double amount, std::span<const Unit> units) {
   size_t index = 0;
   const auto in_unit = [&] { return amount / static_cast<double>(units[index].size); };
   while (index + 1 < units.size() && in_unit() >= 999.5) ++index;
-  const int decimals = index == 0 ? 0 : int{in_unit() < 99.95} + int{in_unit() < 9.995};
+  const int decimals =
+      index == 0 ? 0 : static_cast<int>(in_unit() < 99.95) + static_cast<int>(in_unit() < 9.995);
   return fmt::format("{:.{}f} {}", in_unit(), decimals, units[index].name);
 }
 

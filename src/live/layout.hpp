@@ -154,7 +154,8 @@ struct Buffers {
 
 // Chunks are aligned to their size, which is a multiple of every page size.
 constexpr uint64_t chunk_offset(uint32_t index) {
-  return (sizeof(Buffers) / sizeof(Chunk) + 1 + index) * sizeof(Chunk);
+  constexpr uint64_t chunk_size = sizeof(Chunk);
+  return (sizeof(Buffers) / chunk_size + 1 + index) * chunk_size;
 }
 
 // Everyone maps this much, so that the file can grow under them.

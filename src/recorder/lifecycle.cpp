@@ -54,7 +54,7 @@ void pass_exit_stage() {
   if (--exit_stages_left != 0) return;
   if (const Lane::Entry lane{Lane::Purpose::detail}) lane->note_exit(exit_status);
   // So that the file is whole by the time that the program's parent goes on to read it.
-  if (const HeldSession session; session && session->header().wants_farewell) {
+  if (const HeldSession session; session && session->header().wants_farewell != 0) {
     live::ask(session->header(), live::farewell_request);
   }
 }

@@ -14,6 +14,25 @@ Args with_flag(Args args, std::string_view key, Arena& arena) {
   return flagged;
 }
 
+struct Halves {
+  AsyncZone* zone;
+  const AsyncZone* first_end;
+  uint64_t ends;
+};
+
+Halves sort_out(std::span<AsyncZone> halves) {
+  AsyncZone* zone = nullptr;
+  uint64_t ends = 0;
+  const AsyncZone* end = nullptr;
+  for (AsyncZone& half : halves) {
+    // The flight recorder repeats begins, and only the first has the arguments.
+    if (half.thread != 0 && zone == nullptr) zone = &half;
+    if (half.thread == 0) ++ends;
+    if (half.thread == 0 && (end == nullptr || half.start < end->start)) end = &half;
+  }
+  return {zone, end, ends};
+}
+
 }  // namespace
 
 void Deferred::take_from(Batch& batch, Window window) {
@@ -42,15 +61,7 @@ void Deferred::end_source(Window window, bool is_partial) {
 
 void Deferred::join_async_zones(Window window, bool is_partial) {
   async_halves_.drain_groups([&](std::span<AsyncZone> halves) {
-    AsyncZone* zone = nullptr;
-    uint64_t ends = 0;
-    const AsyncZone* end = nullptr;
-    for (AsyncZone& half : halves) {
-      // The flight recorder repeats begins, and only the first has the arguments.
-      if (half.thread != 0 && zone == nullptr) zone = &half;
-      if (half.thread == 0) ++ends;
-      if (half.thread == 0 && (end == nullptr || half.start < end->start)) end = &half;
-    }
+    const auto [zone, end, ends] = sort_out(halves);
     const uint64_t expected = zone != nullptr && zone->unfinished ? 1 : 0;
     if (ends > expected && (zone != nullptr || !is_partial)) {
       findings_.add(

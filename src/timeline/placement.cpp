@@ -18,6 +18,29 @@ Key scattered(std::string_view text) {
   return std::hash<std::string_view>()(text);
 }
 
+void move_keys(auto& row, Key key_offset, Key device_offset) {
+  constexpr bool is_device = std::is_same_v<decltype(row), Device&>;
+  if constexpr (requires { row.key; }) move(row.key, is_device ? device_offset : key_offset);
+  if constexpr (requires { row.device; }) move(row.device, device_offset);
+  if constexpr (requires { row.process; }) move(row.process, key_offset);
+  if constexpr (requires { row.thread; }) move(row.thread, key_offset);
+  if constexpr (requires { row.queue; }) move(row.queue, key_offset);
+  if constexpr (requires { row.host + 1; }) move(row.host, key_offset);
+  if constexpr (requires { row.parent; }) move(row.parent, key_offset);
+  if constexpr (requires { row.symbol; }) move(row.symbol, key_offset);
+  if constexpr (requires { row.issuer; }) move(row.issuer, key_offset);
+}
+
+void move_in_time(auto& row, EventId id_offset, Nanos time_offset) {
+  if constexpr (requires { row.id; }) move(row.id, id_offset);
+  if constexpr (requires { row.launch_id; }) move(row.launch_id, id_offset);
+  if constexpr (requires { row.from_id; }) move(row.from_id, id_offset);
+  if constexpr (requires { row.to_id; }) move(row.to_id, id_offset);
+  if constexpr (requires { row.time; }) row.time += time_offset;
+  if constexpr (requires { row.start; }) row.start += time_offset;
+  if constexpr (requires { row.end += 0; }) row.end += time_offset;
+}
+
 }  // namespace
 
 void Placement::apply(Batch& batch) const {
@@ -29,23 +52,8 @@ void Placement::apply(Batch& batch) const {
   }
   for_each(Batch::tables(batch), [&](auto& table) {
     for (auto& row : table) {
-      constexpr bool is_device = std::is_same_v<decltype(row), Device&>;
-      if constexpr (requires { row.key; }) move(row.key, is_device ? device_offset : key_offset);
-      if constexpr (requires { row.device; }) move(row.device, device_offset);
-      if constexpr (requires { row.process; }) move(row.process, key_offset);
-      if constexpr (requires { row.thread; }) move(row.thread, key_offset);
-      if constexpr (requires { row.queue; }) move(row.queue, key_offset);
-      if constexpr (requires { row.host + 1; }) move(row.host, key_offset);
-      if constexpr (requires { row.parent; }) move(row.parent, key_offset);
-      if constexpr (requires { row.symbol; }) move(row.symbol, key_offset);
-      if constexpr (requires { row.issuer; }) move(row.issuer, key_offset);
-      if constexpr (requires { row.id; }) move(row.id, id_offset);
-      if constexpr (requires { row.launch_id; }) move(row.launch_id, id_offset);
-      if constexpr (requires { row.from_id; }) move(row.from_id, id_offset);
-      if constexpr (requires { row.to_id; }) move(row.to_id, id_offset);
-      if constexpr (requires { row.time; }) row.time += time_offset;
-      if constexpr (requires { row.start; }) row.start += time_offset;
-      if constexpr (requires { row.end += 0; }) row.end += time_offset;
+      move_keys(row, key_offset, device_offset);
+      move_in_time(row, id_offset, time_offset);
     }
   });
 }

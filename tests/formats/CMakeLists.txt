@@ -9,7 +9,11 @@ skein_test(formats
   USES skein_chrome skein_test_made simdjson::simdjson
   RUNS awkward_program skein_cli skein_example skein_vulkan)
 
-add_subdirectory(perfetto)
-add_subdirectory(flame)
-add_subdirectory(csv)
-add_subdirectory(ctf)
+add_library(skein_test_judges STATIC judges.cpp)
+target_link_libraries(skein_test_judges PUBLIC skein_test_scripted)
+
+skein_test(exports
+  SOURCES agreement_test.cpp csv/writer_test.cpp ctf/writer_test.cpp flame/writer_test.cpp
+          perfetto/writer_test.cpp rocpd/writer_test.cpp
+  USES skein_test_judges skein_test_made
+  RUNS awkward_program skein_cli skein_example skein_vulkan)

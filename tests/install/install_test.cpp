@@ -35,6 +35,7 @@ class Installation : public ::testing::Test {
     EXPECT_THAT(output_of({"ldd", folder + "/in_c"}), HasSubstr(prefix));
     EXPECT_THAT(report_on(folder + "/in_c"), HasSubstr("zone from C "));
     EXPECT_THAT(report_on(folder + "/in_cxx"), HasSubstr("zone from C++"));
+    EXPECT_EQ(output_of({folder + "/with_io", scratch / "own.db"}), "written and read\n");
   }
 
   Scratch scratch;
@@ -56,7 +57,9 @@ TEST_F(Installation, ServesPkgConfig) {
   // pkg-config escapes the space for a shell, as in a makefile.
   const std::string script = R"(
     flags="$(pkg-config --cflags --libs skein) -Wl,-rpath,'$1/lib'"
-    eval "cc '$2/main.c' -o in_c $flags && c++ -std=c++17 '$2/main.cpp' -o in_cxx $flags")";
+    eval "cc '$2/main.c' -o in_c $flags && c++ -std=c++17 '$2/main.cpp' -o in_cxx $flags"
+    flags="$(pkg-config --cflags --libs skein-io) -Wl,-rpath,'$1/lib'"
+    eval "c++ -std=c++17 '$2/with_io.cpp' -o with_io $flags")";
   output_of({"env", "-C", scratch.path(), "PKG_CONFIG_PATH=" + prefix + "/lib/pkgconfig", "sh",
              "-ec", script, "sh", prefix, consumer});
   expect_working_programs(scratch.path());

@@ -33,6 +33,14 @@ std::string in_build(std::string_view relative_path) {
   return SKEIN_BUILD_DIR "/" + std::string(relative_path);
 }
 
+std::string in_corpus(std::string_view relative_path) {
+  return in_source("../shared/corpus/" + std::string(relative_path));
+}
+
+bool have_corpus() {
+  return std::filesystem::exists(in_corpus("expected.tsv"));
+}
+
 std::string in_source(std::string_view relative_path) {
   return SKEIN_SOURCE_DIR "/" + std::string(relative_path);
 }

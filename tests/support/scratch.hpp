@@ -26,5 +26,10 @@ void write_file(const std::string& path, std::string_view content);
 
 std::string in_build(std::string_view relative_path);
 std::string in_source(std::string_view relative_path);
+std::string in_corpus(std::string_view relative_path);
+bool have_corpus();
 
 }  // namespace skein::test
+
+// Skips the test where the shared corpus does not lie beside the checkout, except in CI.
+#define REQUIRE_CORPUS() REQUIRE_TOOL(::skein::test::have_corpus(), "the corpus in ../shared")

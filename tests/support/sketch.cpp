@@ -112,7 +112,7 @@ void add_rare_event(Sketch& sketch, std::mt19937& random, Nanos time, EventId kn
                                        true, "text"};
   const Args args = batch.keep(std::array{Arg{"key", values[random() % values.size()]}});
   const auto length = static_cast<Nanos>(random() % 2000);
-  switch (random() % 7) {
+  switch (random() % 10) {
     case 0:
       return batch.counters.push_back({1, "counter", time, values[random() % 3]});
     case 1:
@@ -127,6 +127,18 @@ void add_rare_event(Sketch& sketch, std::mt19937& random, Nanos time, EventId kn
       return batch.gaps.push_back({2, GapKind::stalled, time, length});
     case 5:
       return batch.clock_points.push_back({1, random(), time, length});
+    case 6:
+      return batch.allocations.push_back({1, static_cast<AllocationKind>(random() % 2),
+                                          random() % 2 == 0 ? "heap" : "GPU 0", time, length % 2,
+                                          random(), 64, args});
+    case 7:
+      return batch.marks.push_back(
+          {sketch.new_id(), 2, static_cast<MarkKind>(random() % 3), {"note", "log"}, time, args});
+    case 8: {
+      const auto kind = static_cast<GpuOpKind>(random() % 5);
+      return batch.gpu_ops.push_back({sketch.new_id(), 1 + random() % 2, kind, name_of(kind), time,
+                                      length, random() % 3, known, args});
+    }
     default:
       sketch.kernel(time, time + length, "kernel", known, 1 + random() % 2);
   }

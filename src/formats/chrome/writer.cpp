@@ -30,7 +30,7 @@ struct Place {
 class Writer final : public Sink {
  public:
   Writer(std::unique_ptr<Output> output, const WriteOptions& options)
-      : output_(std::move(output)), options_(options) {}
+      : output_(std::move(output)), draws_flows_(options.flows) {}
 
   void begin(const Catalog& catalog) override {
     info_ = &catalog.info;
@@ -50,7 +50,7 @@ class Writer final : public Sink {
     write_each(batch.async_zones);
     write_each(batch.gpu_ranges);
     write_each(batch.gpu_ops);
-    if (options_.flows) write_each(batch.links);
+    if (draws_flows_) write_each(batch.links);
   }
 
   void finish(Findings& findings) override {
@@ -175,7 +175,7 @@ class Writer final : public Sink {
 
   void write_one(const AsyncZone& zone) {
     const Row row = layout_->place(zone);
-    if (options_.flows && row.tid != 0) {
+    if (draws_flows_ && row.tid != 0) {
       async_rows_.add(zone.start, zone.id, std::bit_cast<uint64_t>(row));
     }
     write_slice({row, zone.start, zone.duration}, zone.site.name,
@@ -199,7 +199,7 @@ class Writer final : public Sink {
       if (op.bytes != 0) event.arg("bytes", op.bytes);
       event.args(op.args);
     });
-    if (options_.flows && op.launch_id != 0) {
+    if (draws_flows_ && op.launch_id != 0) {
       write_arrow("launch", place_of(op.launch_id, op.launch), place);
     }
   }
@@ -292,7 +292,7 @@ class Writer final : public Sink {
   }
 
   std::unique_ptr<Output> output_;
-  WriteOptions options_;
+  bool draws_flows_;
   const TraceInfo* info_ = nullptr;
   std::optional<Layout> layout_;
   Findings findings_;

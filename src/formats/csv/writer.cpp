@@ -76,7 +76,7 @@ class Writer final : public Sink {
     if constexpr (requires { e.time; }) row[start_ns] = e.time;
     if constexpr (requires { e.duration; }) row[dur_ns] = e.duration;
     if constexpr (requires { e.launch_id; }) set_launch(row, e.launch_id);
-    if constexpr (requires { e.unfinished; }) row[unfinished] = int64_t{e.unfinished};
+    if constexpr (requires { e.unfinished; }) row[unfinished] = static_cast<int64_t>(e.unfinished);
     if constexpr (requires { e.bytes; }) row[bytes] = e.bytes;
     if constexpr (requires { e.address; }) row[address] = e.address;
     if constexpr (requires { e.value; }) row[value] = e.value;

@@ -149,8 +149,8 @@ size_t ZoneStack::take_plain(std::span<const uint64_t> words, TickMap::Line cloc
     steps[taken] = static_cast<char>(step);
     delays[taken] = static_cast<char>(delay);
     top[1] = {next_id, time, site, 0};
-    top += 2 * std::ptrdiff_t{is_begin} - 1;
-    next_id += uint64_t{is_begin};
+    top += 2 * static_cast<std::ptrdiff_t>(is_begin) - 1;
+    next_id += static_cast<uint64_t>(is_begin);
     now = time;
   }
 

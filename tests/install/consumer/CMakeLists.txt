@@ -9,3 +9,6 @@ add_executable(in_c main.c)
 add_executable(in_cxx main.cpp)
 target_link_libraries(in_c PRIVATE skein::skein)
 target_link_libraries(in_cxx PRIVATE skein::skein)
+
+add_executable(with_io with_io.cpp)
+target_link_libraries(with_io PRIVATE skein::io)
