@@ -7,3 +7,4 @@ pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 find_package(simdjson REQUIRED)
 find_package(SQLite3 REQUIRED)
+pkg_check_modules(babeltrace IMPORTED_TARGET babeltrace2)  # optional: reads CTF

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <charconv>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,6 +18,10 @@ std::optional<Number> parse_number(std::string_view text) {
   if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
   return number;
 }
+
+// A decimal number, with any exponent, times ten to the `decimals` and rounded. It never passes
+// through a double, which would lose the nanoseconds of a time since 1970.
+std::optional<int64_t> parse_decimal(std::string_view text, int decimals);
 
 // The shortest text that reads back as the same number.
 template <class Number>

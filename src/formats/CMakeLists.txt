@@ -1,11 +1,9 @@
 skein_library(formats
-  SOURCES lanes.cpp layout.cpp own_category.cpp trace_notes.cpp import/flows.cpp import/import.cpp import/launches.cpp
-          import/nesting.cpp import/pairing.cpp import/timed_events.cpp
+  SOURCES lanes.cpp layout.cpp own_category.cpp secrets.cpp trace_notes.cpp
+          import/flows.cpp import/import.cpp import/launches.cpp import/nesting.cpp
+          import/pairing.cpp import/timed_events.cpp import/track_events.cpp import/tracks.cpp
   USES skein_model)
 
-add_subdirectory(chrome)
-add_subdirectory(perfetto)
-add_subdirectory(flame)
-add_subdirectory(csv)
-add_subdirectory(ctf)
-add_subdirectory(rocpd)
+foreach(folder json chrome csv ctf flame perfetto rocpd rocprofv3)
+  add_subdirectory(${folder})
+endforeach()

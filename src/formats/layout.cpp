@@ -183,6 +183,12 @@ Row Layout::place_on_queue(Key queue, Kind kind, std::string_view suffix, Nanos 
       band.name = fmt::format("{} {}: ", or_else(process.name, "process"), process.pid);
     }
     band.name += or_else(own.name, "queue");
+    const auto namesakes =
+        std::count_if(catalog_.queues.begin(), catalog_.queues.end(), [&](const Queue& other) {
+          return &other < &own && std::tie(other.device, other.process, other.name) ==
+                                      std::tie(own.device, own.process, own.name);
+        });
+    if (namesakes > 0) band.name += fmt::format(" ({})", namesakes + 1);
     band.name += suffix;
   }
   return place_on(group, band, start, duration);

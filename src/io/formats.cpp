@@ -1,25 +1,26 @@
 #include "io/formats.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/stat.h>
 #include <unistd.h>
-
-#include <array>
-#include <cerrno>
-#include <filesystem>
 
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/output.hpp"
+#include "formats/chrome/reader.hpp"
 #include "formats/chrome/writer.hpp"
 #include "formats/csv/writer.hpp"
+#include "formats/ctf/reader.hpp"
 #include "formats/ctf/writer.hpp"
+#include "formats/flame/reader.hpp"
 #include "formats/flame/writer.hpp"
 #include "formats/input.hpp"
+#include "formats/perfetto/reader.hpp"
 #include "formats/perfetto/writer.hpp"
+#include "formats/rocpd/source.hpp"
 #include "formats/rocpd/writer.hpp"
+#include "formats/rocprofv3/reader.hpp"
 #include "io/input.hpp"
+#include "io/unknown_format.hpp"
 #include "store/framing.hpp"
 #include "store/sink.hpp"
 #include "store/source.hpp"
@@ -57,13 +58,34 @@ const std::vector<Format> formats = {
        return store::make_sink(open_output(path));
      },
      false},
-    {"chrome", ".json", nullptr, nullptr, streamed<chrome::make_writer>, true},
-    {"rocpd", ".db", nullptr, nullptr, rocpd::make_writer, false},
-    {"ctf", "", nullptr, nullptr, ctf::make_writer, false},
-    {"perfetto", ".pftrace", nullptr, nullptr, streamed<perfetto::make_writer>, true},
-    {"folded", ".folded", nullptr, nullptr, streamed<flame::make_folded_writer>, true},
+    {"rocpd", ".db", rocpd::recognises, rocpd::open_source, rocpd::make_writer, false},
+    {"ctf", "", ctf::recognises, ctf::open_source, ctf::make_writer, false},
+    {"perfetto", ".pftrace", perfetto::recognises, perfetto::open_source,
+     streamed<perfetto::make_writer>, true},
+    {"rocprofv3", "", rocprofv3::recognises, rocprofv3::open_source, nullptr, false},
+    {"chrome", ".json", chrome::recognises, chrome::open_source, streamed<chrome::make_writer>,
+     true},
+    {"folded", ".folded", flame::recognises, flame::open_source,
+     streamed<flame::make_folded_writer>, true},
     {"flamegraph", ".svg", nullptr, nullptr, streamed<flame::make_svg_writer>, false},
     {"csv", ".csv", nullptr, nullptr, streamed<csv::make_writer>, true},
+};
+
+class WithFindings final : public Source {
+ public:
+  WithFindings(std::unique_ptr<Source> source, Findings findings)
+      : source_(std::move(source)), findings_(std::move(findings)) {}
+
+  void read(Detail detail, const Receiver& receive) override {
+    source_->read(detail, receive);
+    Batch batch;
+    batch.findings = findings_.all();
+    if (!batch.findings.empty()) receive(batch, 1);
+  }
+
+ private:
+  std::unique_ptr<Source> source_;
+  Findings findings_;
 };
 
 }  // namespace
@@ -74,11 +96,10 @@ std::unique_ptr<Source> open_trace(const std::string& path, const timeline::Prog
 
 std::unique_ptr<Source> open_trace(Input input) {
   for (const Format& format : formats) {
-    if (format.recognises != nullptr && format.recognises(input)) return format.open(input);
+    if (format.recognises == nullptr || !format.recognises(input)) continue;
+    return std::make_unique<WithFindings>(format.open(input), std::move(input.findings));
   }
-  if (!input.file.is_open()) throw file_error("read", input.path, EISDIR);
-  throw Error(in_quotes(input.path) + " is not a trace that Skein reads",
-              "name a .skein file, as `skein record -- PROGRAM` writes");
+  throw unknown_format(input);
 }
 
 std::unique_ptr<Sink> create_trace(const std::string& path, std::string_view format_name,

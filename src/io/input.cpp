@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "base/error.hpp"
+#include "io/decode.hpp"
 
 namespace skein::io {
 namespace {
@@ -39,7 +40,12 @@ Input open_input(const std::string& path, const std::function<void(double)>& pro
   if (std::error_code unused; std::filesystem::is_directory(path, unused)) return input;
   input.file = path == "-" ? File(dup(STDIN_FILENO), input.path) : File::open(path, O_RDONLY);
   make_seekable(input);
-  input.head = input.file.read_at(0, size_t{64} << 10);
+  const auto read_head = [&] { input.head = input.file.read_at(0, size_t{64} << 10); };
+  const uint64_t size = input.file.size();
+  read_head();
+  // A download may compress a file once more.
+  for (int round = 0; round < 2 && decompress(input, size); ++round) read_head();
+  if (convert_to_utf8(input)) read_head();
   if (input.head.empty())
     throw Error(in_quotes(input.path) + " is empty",
                 "record a trace with `skein record -- PROGRAM`");

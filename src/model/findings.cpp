@@ -12,7 +12,11 @@ constexpr size_t max_distinct = 200;
 }  // namespace
 
 bool is_benign(std::string_view kind) {
-  constexpr std::array<std::string_view, 12> benign = {"nothing_to_draw",
+  constexpr std::array<std::string_view, 16> benign = {"environment_removed",
+                                                       "no_timestamps",
+                                                       "skipped_text",
+                                                       "sums_as_marks",
+                                                       "nothing_to_draw",
                                                        "arrow_not_drawn",
                                                        "counter_not_plotted",
                                                        "aligned_by_wall_clock",

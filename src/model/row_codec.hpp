@@ -18,6 +18,10 @@ class RowWriter {
 
   void small(uint64_t value) { put(room(longest_varint), value); }
   void number(uint64_t value) { small(value); }
+  void raw(std::string_view bytes) {
+    char* const out = room(bytes.size());
+    size_ += bytes.copy(out, bytes.size());
+  }
   void text(std::string_view text) {
     put(room(longest_varint + text.size()), text.size());
     size_ += text.copy(bytes_.data() + size_, text.size());

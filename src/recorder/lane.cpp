@@ -255,6 +255,9 @@ bool Lane::next_chunk(size_t words) {
   chunk_ = &buffers.chunk_headers[*taken.index];
   words_ = live::chunk_at(buffers, *taken.index).data();
 
+  // The collector has already ordered this after the chunk's last owner, but in another process,
+  // where ThreadSanitizer cannot see it.
+  static_cast<void>(chunk_->state.load(std::memory_order_acquire));
   chunk_->used.store(0, std::memory_order_relaxed);
   chunk_->thread = slot_->thread;
   chunk_->sequence = next_sequence_++;

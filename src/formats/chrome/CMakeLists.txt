@@ -1,1 +1,3 @@
-skein_library(chrome SOURCES event.cpp values.cpp writer.cpp USES skein_formats)
+skein_library(chrome
+  SOURCES entry.cpp event.cpp kineto.cpp reader.cpp rocprof.cpp values.cpp writer.cpp
+  USES skein_json)

@@ -35,7 +35,8 @@ class Writer final : public Sink {
   void begin(const Catalog& catalog) override {
     info_ = &catalog.info;
     layout_.emplace(catalog);
-    out_ = R"({"displayTimeUnit":"ns","traceEvents":[)";
+    out_ = R"({"displayTimeUnit":"ns","skeinStartNs":)" + std::to_string(info_->start) +
+           R"(,"traceEvents":[)";
     first_comma_ = out_.size();
   }
 
@@ -280,13 +281,18 @@ class Writer final : public Sink {
     metadata.member("host", info_->host)
         .member("command", info_->command)
         .member("start_ns", info_->start)
+        .member("duration_ns", info_->end - info_->start)
         .member("unix_offset_ns", info_->unix_offset);
     out_ += R"(,"findings":[)";
     std::string_view separator = "\n";
     for (const Finding& finding : findings.all()) {
       out_.append(std::exchange(separator, ",\n")).append(R"({"kind":)");
       append_value(out_, finding.kind);
-      Event(out_).member("count", finding.count).member("detail", finding.detail).close();
+      Event(out_)
+          .member("count", finding.count)
+          .member("detail", finding.detail)
+          .member("derived", finding.derived)
+          .close();
     }
     out_ += "]}}\n";
   }

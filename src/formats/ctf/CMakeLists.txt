@@ -1,2 +1,9 @@
-skein_library(ctf SOURCES metadata.cpp stream.cpp streams.cpp tracer.cpp writer.cpp
+skein_library(ctf SOURCES folders.cpp metadata.cpp stream.cpp streams.cpp tracer.cpp writer.cpp
   USES skein_formats)
+
+if(babeltrace_FOUND)
+  target_sources(skein_ctf PRIVATE babeltrace.cpp foreign_events.cpp own_events.cpp reader.cpp)
+  target_link_libraries(skein_ctf PRIVATE PkgConfig::babeltrace)
+else()
+  target_sources(skein_ctf PRIVATE no_reader.cpp)
+endif()

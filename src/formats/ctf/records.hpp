@@ -37,6 +37,11 @@ struct Location {
   Site site;
 };
 
+// The time at which timestamps are zero. CTF has no negative ones.
+inline Nanos origin_of(const TraceInfo& info) {
+  return info.start < 0 ? info.start - 1 : 0;
+}
+
 // A class's id is its place here: only ever append.
 using Classes =
     std::tuple<Record<NestedZone>, Record<AsyncZone>, Record<Mark>, Record<CounterSample>,
@@ -119,6 +124,7 @@ void describe(TraceInfo& info, auto&& field) {
   field("start", info.start);
   field("end", info.end);
   field("unix_offset", info.unix_offset);
+  field("id_limit", info.id_limit);
   field("windowed", info.windowed);
 }
 

@@ -121,6 +121,7 @@ uint32_t Tracer::location_of(const Site& site) {
 
 void Tracer::flush() {
   streams_.flush();
+  catalog.info.id_limit = std::max(catalog.info.id_limit, last_id() + 1);
   // Just ahead of the first event, so that a reader meets each entity before its use.
   const Nanos first = range_.empty() ? catalog.info.start : range_.start;
   const uint64_t time = std::max<Nanos>(first - origin_ - 1, 0);

@@ -45,7 +45,7 @@ class Writer final : public Sink {
 
   void begin(const Catalog& catalog) override {
     const TraceInfo& info = catalog.info;
-    tracer_.emplace(draft_.path(), options_, std::min<Nanos>(info.start - 1, 0), info.unix_offset);
+    tracer_.emplace(draft_.path(), options_, origin_of(info), info.unix_offset);
     tracer_->catalog = catalog;
   }
 

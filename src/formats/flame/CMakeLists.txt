@@ -1,1 +1,1 @@
-skein_library(flame SOURCES stacks.cpp svg.cpp writer.cpp USES skein_formats)
+skein_library(flame SOURCES reader.cpp stacks.cpp svg.cpp writer.cpp USES skein_formats)

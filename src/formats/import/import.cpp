@@ -19,12 +19,13 @@ void stretch(auto& entity, TimeRange range) {
 }  // namespace
 
 void Import::add_zone(const Slice& zone, Correlation launches) {
-  add_zone_at_depth(zone, TimedEvents::unknown_depth, launches);
+  add_zone_at_depth(zone, TimedEvents::unknown_depth, zone.id, launches);
 }
 
-void Import::add_zone_at_depth(const Slice& zone, uint32_t depth, Correlation launches) {
+void Import::add_zone_at_depth(const Slice& zone, uint32_t depth, uint64_t order,
+                               Correlation launches) {
   if (!admit(zone.thread, zone.start, zone.duration)) return;
-  timed_.add_zone(zone, depth);
+  timed_.add_zone(zone, depth, order);
   if (launches != 0) launches_.add_launch(launches, zone.id, zone.start, zone.duration);
 }
 
@@ -74,11 +75,18 @@ void Import::add_flow_target(Key row, FlowTarget target, Nanos start, Nanos dura
   if (is_valid_span(start, duration)) timed_.add_flow_target(row, target, start, duration);
 }
 
+void Import::rename_thread(Key from, Key to) {
+  renamed_threads_[from] = to;
+  const auto range = thread_ranges_.extract(from);
+  if (range && to != 0) thread_ranges_[to].include(range.mapped());
+}
+
 void Import::read(Detail detail, const Receiver& receive) {
   resolve_flows();
   Batch batch;
   double done = 0;
   const auto flush = [&] {
+    rename_in(batch);
     receive(batch, done);
     batch.clear();
   };
@@ -91,7 +99,7 @@ void Import::read(Detail detail, const Receiver& receive) {
     });
   }
   done = 1;
-  read_gpu_work(batch, flush);
+  launches_.read(batch, flush);
   links_.read([&](SortKey /*key*/, std::string_view record) {
     ByteReader ids(record);
     batch.links.push_back({ids.plain<EventId>(), ids.plain<EventId>()});
@@ -140,18 +148,15 @@ void Import::state_entities(Batch& batch) {
   }
 }
 
-void Import::read_gpu_work(Batch& batch, const std::function<void()>& flush) {
-  const auto rename_and_flush = [&] {
-    const auto rename = [&](auto& work) {
-      if (const auto to = renamed_queues_.find(work.queue); to != renamed_queues_.end())
-        work.queue = to->second;
-    };
-    std::ranges::for_each(batch.gpu_ops, rename);
-    std::ranges::for_each(batch.gpu_ranges, rename);
-    flush();
+void Import::rename_in(Batch& batch) const {
+  const auto rename = [](const std::unordered_map<Key, Key>& names, Key& key) {
+    if (const auto to = names.find(key); to != names.end()) key = to->second;
   };
-  launches_.read(batch, rename_and_flush);
-  rename_and_flush();
+  for (GpuOp& op : batch.gpu_ops) rename(renamed_queues_, op.queue);
+  for (GpuRange& range : batch.gpu_ranges) rename(renamed_queues_, range.queue);
+  for (AsyncZone& zone : batch.async_zones) rename(renamed_threads_, zone.thread);
+  for (CounterSample& sample : batch.counters) rename(renamed_threads_, sample.thread);
+  for (Gap& gap : batch.gaps) rename(renamed_threads_, gap.thread);
 }
 
 }  // namespace skein

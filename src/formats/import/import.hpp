@@ -12,14 +12,15 @@
 
 namespace skein {
 
-// Threads, processes and the trace are stretched to cover their events. A zone that partly overlaps
-// another on its thread becomes async, and an event with an impossible time is left out; both are
-// counted. More events can be added after a reading, but no more flow points.
+// Of zones with equal times, the one with the lower id is the parent. Threads, processes and the
+// trace are stretched to cover their events. A zone that partly overlaps another on its thread
+// becomes async, and an event with an impossible time is left out; both are counted. More events
+// can be added after a reading, but no more flow points.
 class Import final : public Intake, public Source {
  public:
   void add_zone(const Slice& zone, Correlation launches) override;
-  // For a format that knows the nesting. Zones that start together must come in order.
-  void add_zone_at_depth(const Slice& zone, uint32_t depth, Correlation launches);
+  // For a format that knows the nesting. `order` tells which began first of zones with one start.
+  void add_zone_at_depth(const Slice& zone, uint32_t depth, uint64_t order, Correlation launches);
   void add_async(const AsyncZone& zone) override;
   void add(const GpuOp& op, Correlation launch) override;
   void add(const GpuRange& range, Correlation launch) override;
@@ -40,6 +41,9 @@ class Import final : public Intake, public Source {
   // For a reader that learns only later that two keys are one queue.
   void rename_queue(Key from, Key to) { renamed_queues_[from] = to; }
 
+  // The same for a thread that has only async zones, counters and gaps. Gaps may go to 0.
+  void rename_thread(Key from, Key to);
+
   [[nodiscard]] TimeRange time_range() const { return range_; }
 
   void read(Detail detail, const Receiver& receive) override;
@@ -48,13 +52,14 @@ class Import final : public Intake, public Source {
   bool admit(Key thread, Nanos start, Nanos duration);
   void resolve_flows();
   void state_entities(Batch& batch);
-  void read_gpu_work(Batch& batch, const std::function<void()>& flush);
+  void rename_in(Batch& batch) const;
 
   TimedEvents timed_;
   Launches launches_;
   Flows flows_;
   SpillSort links_{size_t{2} << 20};
   std::unordered_map<Key, Key> renamed_queues_;
+  std::unordered_map<Key, Key> renamed_threads_;
   std::unordered_map<Key, TimeRange> thread_ranges_;
   TimeRange range_;
   bool has_unbound_points_ = false;

@@ -34,7 +34,7 @@ class TimedEvents {
     Nanos duration;
   };
 
-  void add_zone(const Slice& zone, uint32_t depth);
+  void add_zone(const Slice& zone, uint32_t depth, uint64_t order);
   void add_flow_point(Key row, const FlowPoint& point, FlowBinding binding);
   void add_flow_target(Key row, FlowTarget target, Nanos start, Nanos duration);
 
@@ -42,7 +42,7 @@ class TimedEvents {
   void add(const Event& event, Nanos time) {
     Head head = {kind_of(event), 0, event.thread};
     if constexpr (requires { event.id; }) head.id = event.id;
-    begin(head);
+    begin(head, size());
     row_.event(event);
     sort_.add({time, instant_place}, row_.bytes());
   }
@@ -52,7 +52,7 @@ class TimedEvents {
   // Calls receive(time, head, rest). Of zones that start together, the longest comes first.
   void read(auto&& receive) {
     sort_.read([&](SortKey key, std::string_view record) {
-      RowReader row(record);
+      RowReader row(record.substr(sizeof(uint64_t)));
       const Head head = {static_cast<Kind>(row.small()), static_cast<uint32_t>(row.small() - 1),
                          row.number(), row.number(), static_cast<Nanos>(row.number())};
       receive(key.first, head, row);
@@ -72,9 +72,9 @@ class TimedEvents {
   static Kind kind_of(const Allocation&) { return Kind::allocation; }
   static Kind kind_of(const Gap&) { return Kind::gap; }
 
-  void begin(const Head& head);
+  void begin(const Head& head, uint64_t order);
 
-  SpillSort sort_{size_t{24} << 20};
+  SpillSort sort_{size_t{24} << 20, SpillSort::Ties::by_bytes};
   RowWriter row_;
   RowWriter site_;
 };

@@ -1,2 +1,4 @@
-skein_library(perfetto SOURCES flow_splicer.cpp interner.cpp sequence.cpp writer.cpp
+skein_library(perfetto
+  SOURCES clocks.cpp descriptors.cpp event_reader.cpp flow_splicer.cpp interner.cpp packets.cpp
+          reader.cpp sequence.cpp sequence_state.cpp writer.cpp
   USES skein_formats)

@@ -18,6 +18,10 @@ enum : uint32_t {
   track_event = 11,
   interned_data = 12,
   sequence_flags = 13,
+  old_state_cleared = 41,
+  previous_dropped = 42,
+  process_descriptor = 43,
+  thread_descriptor = 44,
   deflated_packets = 50,
   clock_id = 58,
   defaults = 59,
@@ -29,6 +33,7 @@ enum Flags : uint32_t { state_cleared = 1, needs_state = 2 };
 
 namespace event {
 enum : uint32_t {
+  time_delta_us = 1,
   category_iids = 3,
   annotations = 4,
   legacy = 6,
@@ -36,6 +41,7 @@ enum : uint32_t {
   name_iid = 10,
   track = 11,
   extra_counters = 12,
+  time_us = 16,
   categories = 22,
   name = 23,
   counter = 30,
@@ -52,6 +58,27 @@ enum : uint32_t {
 };
 enum Type : uint32_t { slice_begin = 1, slice_end = 2, instant = 3, counter_value = 4 };
 }  // namespace event
+
+namespace legacy {
+enum : uint32_t {
+  name_iid = 1,
+  phase = 2,
+  duration_us = 3,
+  unscoped_id = 6,
+  id_scope = 7,
+  bind_id = 8,
+  local_id = 10,
+  global_id = 11,
+  binds_to_enclosing = 12,
+  flow_direction = 13,
+  pid = 18,
+  tid = 19,
+};
+}
+
+namespace counter {
+enum : uint32_t { type = 1, unit = 4, is_incremental = 5 };
+}
 
 namespace annotation {
 enum : uint32_t {
@@ -90,7 +117,13 @@ enum : uint32_t {
   counter = 8,
   static_name = 10
 };
-enum Owner : uint32_t { pid = 1, tid = 2, thread_name = 5, process_name = 6 };
+enum Owner : uint32_t {
+  pid = 1,
+  tid = 2,
+  thread_name = 5,
+  process_name = 6,
+  reference_time_us = 6
+};
 }  // namespace track
 
 namespace snapshot {
@@ -101,7 +134,7 @@ enum BuiltIn : uint32_t { realtime = 1, boottime = 6 };
 
 // Within chrome_events. Perfetto shows these in its table `metadata`.
 namespace metadata {
-enum : uint32_t { entries = 2 };
+enum : uint32_t { old_events = 1, entries = 2 };
 enum Entry : uint32_t { name = 1, text = 2, number = 4 };
 }  // namespace metadata
 

@@ -93,9 +93,10 @@ Id EntitiesFromModel::track(const Place& place, std::string_view name) {
 
 Id EntitiesFromModel::symbol(const Place& place, const GpuOp& op) {
   const auto known = definitions_.find(op.symbol);
-  if (known != definitions_.end() &&
-      catalog_.definitions.at(op.symbol).kind == DefinitionKind::kernel_symbol)
-    return known->second;
+  if (known != definitions_.end()) {
+    const Definition& given = catalog_.definitions.at(op.symbol);
+    if (given.kind == DefinitionKind::kernel_symbol && given.name == op.name) return known->second;
+  }
   return named(Table::kernel_symbol, place.process, op.name, [&] {
     Entity symbol = {
         Table::kernel_symbol,

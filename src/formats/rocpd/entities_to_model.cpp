@@ -88,11 +88,9 @@ Key EntitiesToModel::key_of(Table table, Id id) const {
 }
 
 Key EntitiesToModel::thread(const Place& place) {
-  const Key key = key_of(Table::thread, place.thread);
-  if (catalog_.threads.contains(key)) return key;
-  const Key unknown = mix(process(place), key);
-  catalog_.threads[unknown].process = process(place);
-  return unknown;
+  const Key key = mix(key_of(Table::process, place.process), place.thread);
+  if (!catalog_.threads.contains(key)) catalog_.threads[key].process = process(place);
+  return key;
 }
 
 // In rocpd a queue has no agent of its own, and a copy need have no queue.
@@ -144,11 +142,11 @@ void EntitiesToModel::add_process(const Entity& process) {
   if (catalog_.info.command.empty()) catalog_.info.command = own.command;
 }
 
-void EntitiesToModel::add_thread(const Entity& thread) {
-  Thread& own = catalog_.threads[key_of(Table::thread, thread.id)];
-  Properties& columns = own.properties = thread.columns;
+void EntitiesToModel::add_thread(const Entity& entity) {
+  Thread& own = catalog_.threads[thread({entity.place.node, entity.place.process, entity.id})];
+  Properties& columns = own.properties = entity.columns;
   columns.erase("ppid");
-  own.process = process(thread.place);
+
   own.tid = take_number(columns, "tid");
   own.name = take(columns, "name");
   own.start = take_time(columns, "start");

@@ -40,7 +40,7 @@ class EntitiesToModel {
 
   void add_node(const Entity& node);
   void add_process(const Entity& process);
-  void add_thread(const Entity& thread);
+  void add_thread(const Entity& entity);
   void define(const Entity& entity, DefinitionKind kind, std::string name);
   std::string counter_name(const Entity& pmc);
   Key process(const Place& place);

@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/numbers.hpp"
 #include "formats/rocpd/schema.hpp"
+#include "formats/secrets.hpp"
 
 namespace skein::rocpd {
 namespace {
@@ -105,7 +106,7 @@ class SetReader {
     }
   }
 
-  static void read_cell(Entity& entity, const Statement& row, int index) {
+  void read_cell(Entity& entity, const Statement& row, int index) {
     const std::string_view name = row.column_name(index);
     if (row.is_null(index) || name == "guid" || name == "environment" || name == "name_id") return;
     const Column* column = schema_of(entity.table).find(name);
@@ -113,6 +114,8 @@ class SetReader {
       entity.id = row.integer(index);
     } else if (column != nullptr && column->refers_to) {
       member_for(entity.place, *column->refers_to) = row.integer(index);
+    } else if (is_environment_dump(name, row.text(index))) {
+      count_environment_dumps(findings_, 1);
     } else if (name != "extdata" || row.text(index) != no_json) {
       entity.columns.emplace(name, row.text(index));
     }
@@ -183,6 +186,10 @@ class SetReader {
     const auto keep = [&](const Cursor& row, int column) { return arena_.copy(row->text(column)); };
     strays_ += args_.skip_to(id) + readings_.skip_to(id);
     for (; args_.is_at(id); args_.advance()) {
+      if (is_environment_dump(args_->text(3), args_->text(4))) {
+        count_environment_dumps(findings_, 1);
+        continue;
+      }
       arguments_.push_back({args_->integer(1), keep(args_, 2), keep(args_, 3),
                             args_->is_null(4) ? std::nullopt : std::optional(keep(args_, 4)),
                             keep(args_, 5)});

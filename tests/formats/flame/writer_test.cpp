@@ -81,7 +81,7 @@ TEST_F(Flame, DrawsBoxesAsWideAsTheirTime) {
   const std::string svg = write("t.svg");
   EXPECT_THAT(
       lines_of(xpath(svg, "//*[@data-ns]/*[1]/text()")),
-      ElementsAre("inner (250 ns, 25.00%)", "outer (1.00 µs, 100.00%)", "all (1.00 µs, 100.00%)"));
+      ElementsAre("inner (250 ns, 25.00%)", "outer (1.00 us, 100.00%)", "all (1.00 us, 100.00%)"));
   EXPECT_THAT(xpath(svg, "string(//*[@data-ns=250]/*[2]/@width)"), HasSubstr("25.0000%"));
 }
 

@@ -1,0 +1,44 @@
+// One element of traceEvents, as the readers of the dialects get it.
+#pragma once
+
+#include <vector>
+
+#include "formats/import/track_events.hpp"
+#include "formats/json/node.hpp"
+
+namespace skein::chrome {
+
+// `event` has all but its arguments. Ids stay text, since they may be words, and "6" is 6.
+struct Entry {
+  TrackEvent event;
+  std::string_view pid;
+  std::string_view tid;
+  const json::Node* args = nullptr;  // never null; has no members if the event has none
+};
+
+// What the dialects share.
+class Context {
+ public:
+  explicit Context(Import& target) : import(target), events(target) {}
+
+  Key group_of(std::string_view pid);
+  Key row_of(std::string_view pid, std::string_view tid);
+
+  // All but those named and any dump of the environment. Valid until the next call.
+  Args args_of(const json::Node& args, std::initializer_list<std::string_view> left_out = {});
+
+  [[nodiscard]] uint64_t environment_dumps() const { return environment_dumps_; }
+
+  Import& import;
+  TrackEvents events;
+
+ private:
+  std::string last_pid_;
+  std::string last_tid_;
+  Key last_row_ = 0;
+  std::vector<Arg> args_;
+  Arena arena_;
+  uint64_t environment_dumps_ = 0;
+};
+
+}  // namespace skein::chrome

@@ -1,0 +1,287 @@
+#include "formats/chrome/reader.hpp"
+
+#include "base/error.hpp"
+#include "base/numbers.hpp"
+#include "formats/chrome/kineto.hpp"
+#include "formats/chrome/rocprof.hpp"
+#include "formats/json/reader.hpp"
+#include "formats/secrets.hpp"
+
+namespace skein::chrome {
+namespace {
+
+using json::Node;
+
+constexpr int event_depth = 2;  // an event, and its arguments
+
+// The members that every event is asked for.
+struct Members {
+  static constexpr Node none{};
+
+  explicit Members(const Node& event) {
+    for (const Node& member : event) {
+      if (const Node** place = place_for(member.key)) *place = &member;
+    }
+  }
+
+  const Node** place_for(std::string_view key) {
+    if (key == "ph") return &phase;
+    if (key == "ts") return &time;
+    if (key == "pid") return &pid;
+    if (key == "tid") return &tid;
+    if (key == "cat") return &category;
+    if (key == "dur") return &duration;
+    if (key == "name") return &name;
+    if (key == "args") return &args;
+    return key == "bind_id" ? &bind_id : nullptr;
+  }
+
+  const Node* phase = &none;
+  const Node* time = &none;
+  const Node* duration = &none;
+  const Node* pid = &none;
+  const Node* tid = &none;
+  const Node* category = &none;
+  const Node* name = &none;
+  const Node* args = &none;
+  const Node* bind_id = &none;
+};
+
+class FileReader {
+ public:
+  FileReader(const Input& input, Import& import)
+      : input_(input),
+        json_(input),
+        import_(import),
+        context_(import),
+        kineto_(context_),
+        rocprof_(context_) {}
+
+  void read() {
+    while (const char first = json_.next_document()) {
+      if (first == '[') {
+        json_.each_element(event_depth, [&](const Node& event) { add(event); });
+      } else {
+        read_object();
+      }
+    }
+    if (!has_trace_ && (other_objects_ > 0 || !first_key_.empty())) {
+      throw Error(
+          in_quotes(input_.path) + " is JSON, but not a trace that Skein reads" +
+              (first_key_.empty() ? "" : ": it begins with the key " + in_quotes(first_key_)),
+          "Chrome's format is a list of events with the key \"ph\", alone or under "
+          "\"traceEvents\"");
+    }
+    context_.events.skip("have no phase", other_objects_);
+    context_.events.finish();
+    kineto_.finish();
+    rocprof_.finish();
+    json_.add_findings_to(import_.findings);
+    count_environment_dumps(import_.findings, context_.environment_dumps());
+  }
+
+ private:
+  void read_object() {
+    const uint64_t start = json_.offset();
+    bool is_event = false;
+    json_.each_member([&](const std::string& key) {
+      if (first_key_.empty()) first_key_ = key;
+      is_event |= key == "ph";
+      read_member(key);
+    });
+    if (!is_event) return;
+    json_.seek(start);
+    json_.each_line(event_depth, [&](const Node& event) { add(event); });
+  }
+
+  // All that is not named here is skipped unread, and with it any dump of the environment.
+  void read_member(const std::string& key) {
+    TraceInfo& info = import_.catalog.info;
+    if (key == "traceEvents") {
+      has_trace_ = true;
+      json_.each_element(event_depth, [&](const Node& event) { add(event); });
+    } else if (key == "samples") {
+      json_.each_element(
+          0, [&](const Node& /*sample*/) { context_.events.skip("are samples of stacks"); });
+    } else if (key == "systemTraceEvents") {
+      const uint64_t start = json_.offset();
+      json_.skip_value();
+      context_.events.skip("of the kernel's own tracer are in the file as one text",
+                           json_.offset() - start > 8 ? 1 : 0);
+    } else if (key == "deviceProperties") {
+      kineto_.set_devices(json_.small_value(2));
+    } else if (key == "distributedInfo") {
+      kineto_.set_rank(json_.small_value(1));
+    } else if (key == "baseTimeNanoseconds" || key == "beginningOfTime") {
+      info.unix_offset =
+          valid_time(parse_decimal(json_.small_value(0).text, key == "beginningOfTime" ? 3 : 0));
+    } else if (key == "host_name") {
+      info.host = json_.small_value(0).text;
+    } else if (key == "skeinStartNs") {
+      if (import_.last_id() == 0)
+        origin_ = valid_time(json_.small_value(0).integer());
+      else
+        json_.skip_value();
+      is_own_ = true;
+    } else if (key == "metadata" && is_own_) {
+      read_own_metadata(json_.small_value(3));
+    } else {
+      json_.skip_value();
+    }
+  }
+
+  static Nanos valid_time(std::optional<int64_t> time) {
+    return time && is_valid_span(*time, 0) ? *time : 0;
+  }
+
+  void read_own_metadata(const Node& metadata) {
+    TraceInfo& info = import_.catalog.info;
+    info.host = metadata["host"].text;
+    info.command = metadata["command"].text;
+    info.start = origin_;
+    info.end = valid_time(origin_ + valid_time(metadata["duration_ns"].integer()));
+    info.unix_offset = valid_time(metadata["unix_offset_ns"].integer());
+    for (const Node& finding : metadata["findings"]) {
+      if (finding["derived"].text != "true")
+        import_.findings.add(finding["kind"].text, finding["count"].integer().value_or(0),
+                             finding["detail"].text);
+    }
+  }
+
+  void add(const Node& node) {
+    const Members members(node);
+    if (members.phase->text.size() != 1) {
+      // Some tracers begin or end with an empty object.
+      if (node.kind != Node::Kind::object || node.descendants > 0) ++other_objects_;
+      if (first_key_.empty() && node.descendants > 0) first_key_ = (*node.begin()).key;
+      return;
+    }
+    has_trace_ = true;
+    Entry entry = {{members.phase->text[0], 0, {members.name->text, members.category->text}},
+                   members.pid->text,
+                   members.tid->text,
+                   members.args};
+    TrackEvent& event = entry.event;
+    if (event.phase == 'M') return add_metadata(entry);
+
+    const std::optional<Nanos> time = parse_decimal(members.time->text, 3);
+    const std::optional<Nanos> duration =
+        event.phase == 'X' ? parse_decimal(members.duration->text, 3) : 0;
+    if (!time || !is_valid_span(*time, 0))
+      return context_.events.skip("have no time that can be used");
+    if (!duration) return context_.events.skip("of the phase 'X' have no duration");
+    event.time = origin_ + *time;
+    event.duration = *duration;
+    event.row = context_.row_of(entry.pid, entry.tid);
+    if (kineto_.take(entry) || rocprof_.take(entry)) return;
+    if (event.phase == 'C') return add_counters(entry, node);
+    if (!find_partners(entry, node))
+      return context_.events.skip("are async or flows and have no id");
+
+    event.args = context_.args_of(*entry.args);
+    if (is_sum(entry)) return add_sum(event);
+    const FlowTarget target = context_.events.add(event);
+    if (members.bind_id->is_set() && target.id != 0) add_bound_flow(node, target, event.time);
+  }
+
+  void add_metadata(const Entry& entry) {
+    Tracks& tracks = context_.events.tracks;
+    const std::string_view name = (*entry.args)["name"].text;
+    if (entry.event.site.name == "process_name")
+      tracks.group(context_.group_of(entry.pid)).name = name;
+    if (entry.event.site.name == "thread_name")
+      tracks.row(context_.row_of(entry.pid, entry.tid)).name = name;
+  }
+
+  // Each argument is a series.
+  void add_counters(const Entry& entry, const Node& node) {
+    const TrackEvent& event = entry.event;
+    for (const Node& series : *entry.args) {
+      const std::optional<Value> value = json::number_in(series.text);
+      if (!value) {
+        context_.events.skip("are counters whose value is not a number");
+        continue;
+      }
+      name_ = event.site.name;
+      if (node["id"].is_set()) name_.append(" ").append(node["id"].text);
+      if (series.key != "value" && series.key != event.site.name)
+        name_.append(" ").append(series.key);
+      context_.events.add_counter(event.row, name_, event.time, *value);
+    }
+  }
+
+  // False if the event needs an id and has none.
+  static bool find_partners(Entry& entry, const Node& node) {
+    TrackEvent& event = entry.event;
+    const bool is_nestable = event.phase == 'b' || event.phase == 'e';
+    if (!is_nestable && std::string_view("SFstf").find(event.phase) == std::string_view::npos)
+      return true;
+    const Node& local = node["id2"]["local"];
+    const Node& global = node["id2"]["global"];
+    const Node* id = &node["id"];
+    if (local.is_set() || global.is_set()) id = local.is_set() ? &local : &global;
+
+    event.scope =
+        mix(mix(mix(is_nestable ? 1 : 2, id->text), event.site.category), node["scope"].text);
+    if (local.is_set() || (is_nestable && !global.is_set()))
+      event.scope = mix(event.scope, entry.pid);
+    if (!is_nestable) event.scope = mix(event.scope, event.site.name);
+    if (node["bp"].text != "e") event.binding = FlowBinding::next;
+    return id->is_set();
+  }
+
+  void add_bound_flow(const Node& node, FlowTarget target, Nanos time) {
+    const bool enters = node["flow_in"].text == "true";
+    const bool leaves = node["flow_out"].text == "true";
+    if (!enters && !leaves) return;
+    FlowRole role = enters ? FlowRole::end : FlowRole::start;
+    if (enters && leaves) role = FlowRole::step;
+    import_.add_flow_point({mix(3, node["bind_id"].text), time, role}, target);
+  }
+
+  // clang ends with the sum of each kind of slice, dressed as one more.
+  static bool is_sum(const Entry& entry) {
+    return entry.event.site.name.starts_with("Total ") && entry.event.phase == 'X' &&
+           (*entry.args)["avg ms"].is_set();
+  }
+
+  void add_sum(TrackEvent event) {
+    std::vector<Arg> args(event.args.begin(), event.args.end());
+    args.push_back({"total_ns", event.duration});
+    event.args = args;
+    event.phase = 'i';
+    context_.events.add(event);
+    import_.findings.add("sums_as_marks", 1,
+                         "clang's slices \"Total ...\" repeat the time of others. They are marks, "
+                         "with the argument total_ns.");
+  }
+
+  const Input& input_;
+  json::Reader json_;
+  Import& import_;
+  Context context_;
+  Kineto kineto_;
+  Rocprof rocprof_;
+
+  bool has_trace_ = false;
+  bool is_own_ = false;
+  Nanos origin_ = 0;
+  uint64_t other_objects_ = 0;
+  std::string first_key_;
+  std::string name_;  // of the current counter
+};
+
+}  // namespace
+
+bool recognises(const Input& input) {
+  const std::optional<size_t> start = json::find_document(input.head);
+  return start && input.head.find('\0') >= *start;
+}
+
+std::unique_ptr<Source> open_source(const Input& input) {
+  auto import = std::make_unique<Import>();
+  FileReader(input, *import).read();
+  return import;
+}
+
+}  // namespace skein::chrome

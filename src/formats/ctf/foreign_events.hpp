@@ -1,0 +1,30 @@
+// The events of other tracers, such as LTTng and barectf, as marks with arguments.
+#pragma once
+
+#include "formats/ctf/babeltrace.hpp"
+#include "formats/import/import.hpp"
+
+namespace skein::ctf {
+
+// The value of a field. One that holds others is a text of JSON.
+Value value_of(const bt_field* field, Arena& arena);
+
+class ForeignEvents {
+ public:
+  explicit ForeignEvents(Import& import) : import_(import) {}
+
+  void add(const bt_message* message);
+
+ private:
+  void add_event(const bt_message* message);
+  void add_loss(const bt_message* message);
+  void add_args(const bt_field* structure);
+  Key thread_of(const bt_stream* stream, const bt_field* context, const bt_field* packet_context);
+
+  Import& import_;
+  Nanos untimed_ = 0;
+  std::vector<Arg> args_;
+  Arena arena_;
+};
+
+}  // namespace skein::ctf

@@ -1,0 +1,175 @@
+#include "formats/flame/reader.hpp"
+
+#include <fmt/core.h>
+
+#include "base/error.hpp"
+#include "base/numbers.hpp"
+#include "base/units.hpp"
+#include "formats/import/import.hpp"
+#include "formats/limits.hpp"
+
+namespace skein::flame {
+namespace {
+
+struct Line {
+  std::string_view stack;
+  Nanos weight;
+};
+
+std::string_view trimmed(std::string_view text) {
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  text.remove_prefix(std::min(text.find_first_not_of(" \t\r"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t\r") + 1);
+}
+
+bool is_comment(std::string_view line) {
+  return line.empty() || line.starts_with('#') || line.starts_with("//");
+}
+
+// Frames may hold spaces, so the count is after the last.
+std::optional<Line> parse(std::string_view line) {
+  const size_t space = line.find_last_of(" \t");
+  if (space == std::string_view::npos) return std::nullopt;
+  const std::optional<int64_t> weight = parse_decimal(line.substr(space + 1), 0);
+  if (!weight || !is_valid_span(0, *weight)) return std::nullopt;
+  return Line{trimmed(line.substr(0, space)), *weight};
+}
+
+void for_each_line(const Input& input, auto&& visit) {
+  constexpr size_t piece_size = size_t{1} << 20;
+  std::string rest;
+  uint64_t number = 0;
+  for (uint64_t at = 0, size = input.file.size(); at < size; at += piece_size) {
+    rest += input.file.read_at(at, piece_size);
+    size_t start = 0;
+    for (size_t end = 0; (end = rest.find_first_of("\r\n", start)) != std::string::npos;
+         start = end + 1) {
+      visit(std::string_view(rest).substr(start, end - start), number + 1);
+      if (rest[end] == '\n') ++number;
+    }
+    if (rest.erase(0, start).size() > limits::item_size) {
+      throw Error(fmt::format("line {} of {} is longer than {}", number + 1, in_quotes(input.path),
+                              format_bytes(limits::item_size)),
+                  "check that it is a file of folded stacks");
+    }
+    input.progress(static_cast<double>(at) / static_cast<double>(size));
+  }
+  visit(rest, number + 1);
+}
+
+// Undoes what the writer does to keep a name one frame.
+std::string name_of_frame(std::string_view frame) {
+  std::string name(frame);
+  for (const auto& [escape, c] :
+       {std::pair("\\x3b", ';'), std::pair("\\x23", '#'), std::pair("\\x20", ' ')}) {
+    for (size_t at = 0; (at = name.find(escape, at)) != std::string::npos; ++at)
+      name.replace(at, 4, 1, c);
+  }
+  return name;
+}
+
+// Makes one zone of each frame that neighbours have in common.
+class Chart {
+ public:
+  explicit Chart(Import& import) : import_(import) {
+    import.catalog.processes.state({.key = 1, .name = "stacks"});
+    import.catalog.threads.state({1, 1});
+  }
+
+  void add(std::string_view stack, Nanos weight) {
+    if (!is_valid_span(reached_, weight))
+      return import_.findings.add(
+          "bad_time", 1, "The counts add up to more than 2^62, and the rest were left out.");
+    size_t depth = 0;
+    for (size_t start = 0; start <= stack.size(); ++depth) {
+      const std::string_view frame = stack.substr(start, stack.find('\1', start) - start);
+      start += frame.size() + 1;
+      if (depth < open_.size() && open_[depth].frame == frame) continue;
+      close_from(depth);
+      open_.push_back({std::string(frame), reached_, import_.new_id()});
+    }
+    close_from(depth);
+    reached_ += weight;
+  }
+
+  void close_from(size_t depth) {
+    for (; open_.size() > depth; open_.pop_back()) {
+      const auto& [frame, start, id] = open_.back();
+      import_.add_zone_at_depth({id, 1, {name_of_frame(frame)}, start, reached_ - start},
+                                static_cast<uint32_t>(open_.size() - 1), id, 0);
+    }
+  }
+
+ private:
+  struct Open {
+    std::string frame;
+    Nanos start;
+    EventId id;
+  };
+
+  Import& import_;
+  std::vector<Open> open_;
+  Nanos reached_ = 0;
+};
+
+}  // namespace
+
+bool recognises(const Input& input) {
+  std::string_view rest = input.head;
+  if (rest.empty() || rest.find('\0') != std::string_view::npos) return false;
+  const bool is_named = input.path.find(".folded") != std::string::npos;
+  // A line may be longer than the head.
+  if (input.file.size() > rest.size() && rest.find('\n') == std::string_view::npos)
+    return is_named || std::ranges::count(rest, ';') > 10;
+  size_t lines = 0;
+  size_t counted = 0;
+  bool has_stack = false;
+  while (!rest.empty()) {
+    const size_t end = std::min(rest.find_first_of("\r\n"), rest.size());
+    const std::string_view line = trimmed(rest.substr(0, end));
+    rest.remove_prefix(std::min(end + 1, rest.size()));
+    if (is_comment(line)) continue;
+    ++lines;
+    if (!parse(line)) continue;
+    ++counted;
+    has_stack |= line.find(';') != std::string_view::npos;
+  }
+  return counted > 0 &&
+         (is_named || counted + (input.file.size() > input.head.size() ? 1 : 0) >= lines ||
+          (has_stack && 2 * counted >= lines));
+}
+
+std::unique_ptr<Source> open_source(const Input& input) {
+  auto import = std::make_unique<Import>();
+  // With these two bytes for ";" and the end, a stack sorts directly before those that it begins.
+  SpillSort sorted(size_t{16} << 20, SpillSort::Ties::by_bytes);
+  uint64_t skipped = 0;
+  uint64_t first_skipped = 0;
+  for_each_line(input, [&](std::string_view text, uint64_t number) {
+    if (is_comment(text = trimmed(text))) return;
+    const std::optional<Line> line = parse(text);
+    if (!line && skipped++ == 0) first_skipped = number;
+    if (!line) return;
+    std::string record(line->stack);
+    std::ranges::replace(record, '\1', ' ');
+    std::ranges::replace(record, ';', '\1');
+    sorted.add(0, record.append(1, '\0').append(bytes_of(line->weight)));
+  });
+
+  Chart chart(*import);
+  sorted.drain([&](int64_t /*key*/, std::string_view record) {
+    const size_t size = record.size() - sizeof(Nanos);
+    chart.add(record.substr(0, size - 1), ByteReader(record.substr(size)).plain<Nanos>());
+  });
+  chart.close_from(0);
+  import->findings.add(
+      "skipped_lines", skipped,
+      fmt::format("Lines end in no count and were left out, the first being line {}.",
+                  first_skipped));
+  import->findings.add("no_timestamps", 1,
+                       "Folded stacks have no times. Each count shows as one nanosecond, and each "
+                       "distinct stack as one zone.");
+  return import;
+}
+
+}  // namespace skein::flame

@@ -1,0 +1,14 @@
+// Reads folded stacks. They have no times, so they are laid side by side, as in a flame graph.
+#pragma once
+
+#include <memory>
+
+#include "formats/input.hpp"
+#include "model/stream.hpp"
+
+namespace skein::flame {
+
+bool recognises(const Input& input);
+std::unique_ptr<Source> open_source(const Input& input);
+
+}  // namespace skein::flame

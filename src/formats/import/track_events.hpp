@@ -1,0 +1,46 @@
+// What Chrome's JSON and Perfetto's track events have in common: the phases of events on rows, and
+// the categories by which Skein's own exports tell their kinds.
+#pragma once
+
+#include "formats/import/pairing.hpp"
+#include "formats/import/tracks.hpp"
+#include "formats/own_category.hpp"
+
+namespace skein {
+
+struct TrackEvent {
+  char phase = 0;  // as in Chrome's format
+  Key row = 0;
+  Site site;
+  Nanos time = 0;
+  Nanos duration = 0;
+  uint64_t scope = 0;  // of an async or flow event: what its partners share
+  FlowBinding binding = FlowBinding::enclosing;  // of the end of a flow
+  Args args;
+};
+
+class TrackEvents {
+ public:
+  explicit TrackEvents(Import& import) : import_(import) {}
+
+  Tracks tracks;
+
+  // Returns what the event becomes, if a flow can touch that. Counters are left to the caller.
+  FlowTarget add(const TrackEvent& event);
+  void add_counter(Key row, std::string_view name, Nanos time, const Value& value);
+  void skip(std::string_view why, uint64_t count = 1);
+
+  void finish();
+
+ private:
+  FlowTarget begin(const TrackEvent& event, bool is_async);
+  void end(const TrackEvent& event, bool is_async);
+  FlowTarget add_instant(const TrackEvent& event);
+  void add_slice(Slice slice, bool is_async);
+  void add_own_slice(const Slice& slice, const OwnCategory& own);
+
+  Import& import_;
+  Pairing pairing_;
+};
+
+}  // namespace skein

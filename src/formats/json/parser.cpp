@@ -1,0 +1,148 @@
+#include "formats/json/parser.hpp"
+
+#include <simdjson.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "formats/limits.hpp"
+
+namespace skein::json {
+namespace {
+
+namespace ondemand = simdjson::ondemand;
+using simdjson::SUCCESS;
+using Kind = Node::Kind;
+
+static_assert(Parser::padding >= simdjson::SIMDJSON_PADDING);
+
+std::string_view trimmed(std::string_view token) {
+  while (!token.empty() && static_cast<unsigned char>(token.back()) <= ' ') token.remove_suffix(1);
+  return token;
+}
+
+// It only has to be sure of a no: the scanner then looks exactly.
+bool may_be_too_deep(std::string_view source) {
+  if (source.size() < limits::nesting) return false;
+  uint64_t depth = 0;
+  bool in_string = false;
+  for (size_t i = 0; i < source.size() && depth + 8 < limits::nesting; ++i) {
+    const char c = source[i];
+    if (c == '\\') ++i;
+    if (c == '"') in_string = !in_string;
+    if (!in_string && (c == '[' || c == '{')) ++depth;
+    if (!in_string && (c == ']' || c == '}')) --depth;
+  }
+  return depth + 8 >= limits::nesting;
+}
+
+// Each method returns false for what is not valid.
+class Flattener {
+ public:
+  Flattener(Piece& piece, bool checks_depth)
+      : nodes_(piece.nodes), arena_(piece.arena), checks_depth_(checks_depth) {}
+
+  bool add(ondemand::value value, std::string_view key, int depth) {
+    const std::string_view token = trimmed(value.raw_json_token());
+    if (token.empty()) return false;
+    if (token[0] == '"') return add_string(value, key, token);
+    if (token[0] == '{') {
+      ondemand::object object;
+      return value.get(object) == SUCCESS &&
+             add_container(object, {key, {}, 0, Kind::object}, depth);
+    }
+    if (token[0] == '[') {
+      ondemand::array array;
+      return value.get(array) == SUCCESS && add_container(array, {key, {}, 0, Kind::array}, depth);
+    }
+    nodes_.push_back({key, token, 0, Kind::scalar});
+    return token[0] != ',' && token[0] != ':' && token[0] != '}' && token[0] != ']';
+  }
+
+ private:
+  bool add_string(ondemand::value value, std::string_view key, std::string_view token) {
+    if (token.size() < 2 || token.back() != '"') return false;
+    std::string_view text = token.substr(1, token.size() - 2);
+    if (text.find('\\') != std::string_view::npos) {
+      if (value.get(text) != SUCCESS) return false;
+      text = arena_.copy(text);
+    }
+    nodes_.push_back({key, text, 0, Kind::string});
+    return true;
+  }
+
+  bool add_container(auto& container, Node node, int depth) {
+    if (depth == 0) {
+      if (container.raw_json().get(node.text) != SUCCESS) return false;
+      // The source may run on to the next token.
+      node.text = node.text.substr(0, node.text.find_last_of("]}") + 1);
+      nodes_.push_back(node);
+      return !checks_depth_ || !may_be_too_deep(node.text);
+    }
+    const size_t place = nodes_.size();
+    nodes_.push_back(node);
+    for (auto child : container) {
+      if (child.error() != SUCCESS || !add_child(child.value_unsafe(), depth - 1)) return false;
+    }
+    nodes_[place].descendants = static_cast<uint32_t>(nodes_.size() - place - 1);
+    return true;
+  }
+
+  bool add_child(ondemand::value element, int depth) { return add(element, {}, depth); }
+
+  bool add_child(ondemand::field member, int depth) {
+    const char* const first = member.key().raw();
+    const char* last = first;
+    while (*last != '"' && *last != '\\') ++last;
+    std::string_view key(first, last - first);
+    if (*last == '\\') {
+      if (member.unescaped_key().get(key) != SUCCESS) return false;
+      key = arena_.copy(key);
+    }
+    return add(member.value(), key, depth);
+  }
+
+  std::vector<Node>& nodes_;
+  Arena& arena_;
+  bool checks_depth_;
+};
+
+}  // namespace
+
+void Piece::clear() {
+  arena.clear();
+  nodes.assign(1, {});
+}
+
+struct Parser::State {
+  ondemand::parser parser;
+};
+
+Parser::Parser() : state_(std::make_unique<State>()) {}
+Parser::~Parser() = default;
+
+size_t Parser::add_elements(std::string_view text, int depth, Piece& piece) {
+  ondemand::document document;
+  ondemand::array elements;
+  if (state_->parser.iterate(text.data(), text.size(), text.size() + padding).get(document) !=
+          SUCCESS ||
+      document.get(elements) != SUCCESS)
+    return 1;
+
+  // What does not lie in the source comes from the scanner, which has checked its depth.
+  Flattener flattener(piece, text.data() == piece.source.data());
+  size_t last_start = 1;
+  size_t nodes_before = piece.nodes.size();
+  for (auto element : elements) {
+    if (element.error() != SUCCESS) break;
+    ondemand::value value = element.value_unsafe();
+    last_start = value.raw_json_token().data() - text.data();
+    nodes_before = piece.nodes.size();
+    if (!flattener.add(value, {}, depth)) break;
+  }
+  piece.nodes.resize(nodes_before);
+  piece.nodes[0].descendants = static_cast<uint32_t>(nodes_before - 1);
+  return last_start;
+}
+
+}  // namespace skein::json

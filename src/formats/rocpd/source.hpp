@@ -1,0 +1,15 @@
+// SQLite files as sources: rocpd, and the older .rpd of rocmProfileData.
+#pragma once
+
+#include <memory>
+
+#include "formats/input.hpp"
+#include "model/stream.hpp"
+
+namespace skein::rocpd {
+
+// Any SQLite file. One with other tables is an Error that names them.
+bool recognises(const Input& input);
+std::unique_ptr<Source> open_source(const Input& input);
+
+}  // namespace skein::rocpd

@@ -1,0 +1,49 @@
+#include "io/unknown_format.hpp"
+
+#include <array>
+
+namespace skein::io {
+namespace {
+
+struct Foreign {
+  std::string_view start;
+  std::string_view what;
+  std::string_view remedy;
+};
+
+constexpr std::array<Foreign, 11> known = {{
+    {"PK\3\4", "a zip archive", "unpack it first"},
+    {"BZh", "compressed with bzip2", "pipe it through `bzip2 -dc`"},
+    {"\xfd"
+     "7zXZ",
+     "compressed with xz", "pipe it through `xz -dc`"},
+    {"\x7f"
+     "ELF",
+     "a program", "record it with `skein record -- PROGRAM`"},
+    {"PERFILE2", "a recording of perf", "fold its stacks, or use `perf data convert --to-ctf`"},
+    {"NVIDIA Tegra Profiler Report", "a report of Nsight Systems", "Skein has no reader for it"},
+    {"tlZ", "a capture of Tracy", "Skein has no reader for it"},
+    {"tr\xfdP", "a capture of Tracy", "Skein has no reader for it"},
+    {"\xc1\x1f\xfc\xc1", "one stream of a CTF trace", "name its folder"},
+    {"version https://git-lfs", "a pointer of Git LFS", "fetch the trace with `git lfs pull`"},
+    {"<", "XML or HTML", "name the trace that it was made from"},
+}};
+
+}  // namespace
+
+Error unknown_format(const Input& input) {
+  const std::string path = in_quotes(input.path);
+  if (!input.file.is_open())
+    return {path + " is a folder without a CTF trace", "name the files in it"};
+  const std::string refusal = path + " is not a trace that Skein reads: ";
+  if (input.head.find("ustar") == 257) return {refusal + "it is a tar archive", "unpack it first"};
+  for (const Foreign& foreign : known) {
+    if (input.head.starts_with(foreign.start))
+      return {refusal + "it is " + std::string(foreign.what), foreign.remedy};
+  }
+  return {
+      refusal + "it begins " + in_quotes(input.head.substr(0, 16)),
+      "name a .skein file, Chrome or rocprofv3 JSON, Perfetto, rocpd, .rpd, CTF or folded stacks"};
+}
+
+}  // namespace skein::io
