@@ -15,6 +15,9 @@ skein_workload(launches skein::io)
 skein_workload(nlohmann nlohmann_json::nlohmann_json)
 skein_workload(sqlite SQLite::SQLite3)
 
+# For the benchmark of the reader.
+skein_workload(kineto fmt::fmt)
+
 pkg_check_modules(lttng QUIET IMPORTED_TARGET lttng-ust>=2.13)
 if(lttng_FOUND)
   skein_workload(lttng PkgConfig::lttng)

@@ -133,8 +133,11 @@ class Page {
     section("Processes",
             {{"pid"}, {"parent", Kind::figure, 1}, {"ending", Kind::word}, {"command", Kind::name}},
             rows, [&](const Process& process) -> std::vector<std::string> {
-              return {std::to_string(process.pid), std::to_string(process.parent_pid),
-                      ending_text(process, report_.info.state),
+              // Most other formats tell neither parent nor ending.
+              const bool is_told = process.parent_pid != 0 || process.ending != Ending::none;
+              return {process.pid == 0 ? "" : std::to_string(process.pid),
+                      is_told ? std::to_string(process.parent_pid) : "",
+                      is_told ? ending_text(process, report_.info.state) : "",
                       process.command.empty() ? process.name : process.command};
             });
   }
@@ -214,7 +217,7 @@ class Page {
                       format_duration(row.idle),
                       row.unknown == 0 ? "" : format_duration(row.unknown),
                       percent(row.busy, row.busy + row.idle),
-                      format_duration(row.clock_error)};
+                      row.clock_error == 0 ? "" : format_duration(row.clock_error)};
             });
   }
 

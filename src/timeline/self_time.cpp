@@ -27,7 +27,7 @@ void SelfTime::derive_run(std::vector<Open>& open, std::span<Zone> zones) {
     zone.began_earlier = i < open.size() && open[i].id == zone.id;
     zone.self = zone.duration - zone.elided - (zone.began_earlier ? open[i].in_children : 0);
     if (!zone.continues) parent.self -= zone.duration;
-    unfinished += zone.unfinished ? 1 : 0;
+    unfinished += zone.unfinished && !zone.continues ? 1 : 0;
   }
   unfinished_ += unfinished;
 

@@ -12,6 +12,12 @@ skein_test(formats
 add_library(skein_test_judges STATIC judges.cpp)
 target_link_libraries(skein_test_judges PUBLIC skein_test_scripted)
 
+skein_test(imports
+  SOURCES chrome/dialects_test.cpp chrome/reader_test.cpp corpus_test.cpp ctf/reader_test.cpp
+          flame/reader_test.cpp json/reader_test.cpp perfetto/reader_test.cpp rocpd/reader_test.cpp
+          round_trip_test.cpp
+  USES skein_test_judges)
+
 skein_test(exports
   SOURCES agreement_test.cpp csv/writer_test.cpp ctf/writer_test.cpp flame/writer_test.cpp
           perfetto/writer_test.cpp rocpd/writer_test.cpp

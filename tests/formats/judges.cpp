@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "io/formats.hpp"
+#include "support/scratch.hpp"
 
 namespace skein::test {
 
@@ -13,6 +14,36 @@ Findings convert(const std::string& from, const std::string& to, std::string_vie
                  const WriteOptions& options) {
   const std::unique_ptr<Source> source = io::open_trace(from);
   return timeline::replay({&source, 1}, {}, *io::create_trace(to, format, options));
+}
+
+Trace load_text(std::string_view content) {
+  const Scratch scratch;
+  write_file(scratch / "input", content);
+  return load_trace(scratch / "input");
+}
+
+Rows briefly(const Trace& trace) {
+  Rows rows;
+  const auto add = [&](std::string text, Args args, bool unfinished = false) {
+    rows.push_back(
+        text.append(unfinished ? " ..." : "").append(args.empty() ? "" : " " + describe(args)));
+  };
+  std::map<EventId, std::string> launches;
+  for (const ZoneRow& z : trace.zones) {
+    add(fmt::format("zone {} {} {}+{}", z.depth, z.where.name, z.start, z.duration), z.arguments,
+        z.unfinished);
+    launches[z.id] = " < " + std::string(z.where.name);
+  }
+  for (const AsyncZone& z : trace.events.async_zones)
+    add(fmt::format("async {} {}+{}", z.site.name, z.start, z.duration), z.args, z.unfinished);
+  for (const Mark& mark : trace.events.marks)
+    add(fmt::format("mark {} {}", mark.site.name, mark.time), mark.args);
+  for (const GpuOp& op : trace.events.gpu_ops)
+    add(fmt::format("{} {} {}+{}{}", name_of(op.kind), op.name, op.start, op.duration,
+                    launches[op.launch_id]),
+        {});
+  std::ranges::sort(rows);
+  return rows;
 }
 
 Rows lines_of(std::string_view text) {

@@ -13,6 +13,14 @@ namespace skein::test {
 Findings convert(const std::string& from, const std::string& to, std::string_view format = "",
                  const WriteOptions& options = {});
 
+// Reads a file with this content, in whatever format that is.
+Trace load_text(std::string_view content);
+
+// A line for each zone, async zone, mark and GPU operation, sorted: "zone 1 name 5+10" with its
+// depth and times, "async name 5+10", "mark name 5", "kernel name 5+10". " ..." follows what is
+// unfinished, " < name" the launch, and then come any arguments.
+Rows briefly(const Trace& trace);
+
 Rows lines_of(std::string_view text);
 
 // The rows that the sqlite3 program prints. Throws if it fails.

@@ -1,2 +1,2 @@
-skein_test(library SOURCES every_field.cpp reader_test.cpp writer_test.cpp
+skein_test(library SOURCES every_field.cpp input_test.cpp reader_test.cpp writer_test.cpp
   USES skein::io skein_test_judges RUNS skein-read-trace skein-write-trace)

@@ -106,18 +106,38 @@ class Nester {
       return open.depth >= head.depth || open.end() < start;
     };
     while (!lane.path.empty() && is_over(lane.zones[lane.path.back()])) lane.path.pop_back();
-    if (!lane.path.empty() &&
-        (lane.zones[lane.path.back()].end() < zone.end() || lane.path.size() == max_depth)) {
-      batch_.async_zones.push_back({zone.id, head.row, batch_.sites[zone.site], start,
-                                    zone.duration, zone.unfinished, args});
-      ++misnested_;
-      return;
-    }
     zone.args = batch_.add_zone_args(args);
+    if (!make_room(lane, zone, head.row)) return add_as_async(zone, head.row);
     zone.depth = static_cast<uint32_t>(lane.path.size());
     lane.path.push_back(lane.zones.size());
     lane.zones.push_back(zone);
     ++zone_count_;
+  }
+
+  // Of zones that partly overlap, the shorter give way: a step of a training loop begins inside
+  // the profiler's own functions, and is what the user wants to see. False if that is the new one.
+  bool make_room(Lane& lane, const Zone& zone, Key thread) {
+    size_t depth = lane.path.size();
+    while (depth > 0 && lane.zones[lane.path[depth - 1]].end() < zone.end()) --depth;
+    if (depth == lane.path.size()) return depth < max_depth;
+    constexpr size_t max_moved = 1000;
+    const Zone& outermost = lane.zones[lane.path[depth]];
+    if (zone.unfinished || outermost.began_earlier || outermost.duration >= zone.duration ||
+        lane.zones.size() - lane.path[depth] > max_moved)
+      return false;
+    for (; lane.path.size() > depth; lane.path.pop_back()) {
+      const auto place = lane.zones.begin() + static_cast<std::ptrdiff_t>(lane.path.back());
+      add_as_async(*place, thread);
+      std::for_each(place + 1, lane.zones.end(), [](Zone& inner) { --inner.depth; });
+      lane.zones.erase(place);
+    }
+    return true;
+  }
+
+  void add_as_async(const Zone& zone, Key thread) {
+    batch_.async_zones.push_back({zone.id, thread, batch_.sites[zone.site], zone.start,
+                                  zone.duration, zone.unfinished, batch_.args_of(zone)});
+    ++misnested_;
   }
 
   uint32_t site_index(std::string_view encoded) {

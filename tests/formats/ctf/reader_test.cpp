@@ -1,0 +1,78 @@
+#include <gmock/gmock.h>
+
+#include <filesystem>
+
+#include "base/error.hpp"
+#include "formats/ctf/tracer.hpp"
+#include "formats/judges.hpp"
+#include "support/scratch.hpp"
+#include "support/sketch.hpp"
+
+namespace skein::test {
+namespace {
+
+using namespace std::string_literals;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+TEST(CtfReader, MakesMarksOfOtherEvents) {
+  const Scratch scratch;
+  std::filesystem::create_directories(scratch / "session/ust");
+  write_file(scratch / "session/ust/metadata", R"(/* CTF 1.8 */
+    typealias integer { size = 8; align = 8; signed = false; } := u8;
+    trace { major = 1; minor = 8; byte_order = le; };
+    clock { name = c; freq = 1000000; };
+    stream { event.header := struct { integer { size = 8; map = clock.c.value; } timestamp; };
+             event.context := struct { u8 _vpid; u8 _vtid; }; };
+    event { name = "app:hello"; fields := struct { string who; struct { u8 pair[2]; } inner; }; };)");
+  write_file(scratch / "session/ust/stream", "\x05\x0a\x0bworld\0\1\2"s);
+  const Trace trace = load_trace(scratch.path());
+  EXPECT_THAT(briefly(trace),
+              ElementsAre(R"(mark app:hello 5000 who=world inner={"pair":[1,2]} vpid=10 vtid=11)"));
+  EXPECT_EQ(trace.catalog.threads.begin()->tid, 11);
+  EXPECT_EQ(load_trace(scratch / "session/ust/metadata").events.marks.size(), 1);
+}
+
+TEST(CtfReader, JoinsTheWritersOfOneFolder) {
+  const Scratch scratch;
+  ctf::Tracer calls(scratch.path(), {.prefix = "calls"});
+  ctf::Tracer kernels(scratch.path(), {.prefix = "kernels"});
+  calls.add_zone({calls.new_id(), 1, {"launch"}, 10, 5}, 77);
+  kernels.add(GpuOp{kernels.new_id(), 1, GpuOpKind::kernel, "gemm", 20, 5}, 77);
+  calls.flush();
+  kernels.flush();
+  const Trace trace = load_trace(scratch.path());
+  EXPECT_THAT(briefly(trace), ElementsAre("kernel gemm 20+5 < launch", "zone 0 launch 10+5"));
+  EXPECT_NE(trace.zones[0].id, trace.events.gpu_ops[0].id);
+}
+
+TEST(CtfReader, GivesAllBeforeACutAndPassesStrayFiles) {
+  const Scratch scratch;
+  Sketch sketch;
+  for (Nanos time = 1; time <= 200; ++time) sketch.mark(time, "mark");
+  sketch.save(scratch / "t.skein");
+  convert(scratch / "t.skein", scratch / "ctf", "ctf", {.packet_size = 4096});
+  write_file(scratch / "ctf/README", "How this was recorded.");
+  EXPECT_EQ(load_trace(scratch / "ctf").events.marks.size(), 200);
+
+  constexpr size_t head = 60;
+  constexpr size_t record = 56;
+  std::filesystem::resize_file(scratch / "ctf/skein_0", 4096 + head + 10 * record + 20);
+  const Trace trace = load_trace(scratch / "ctf");
+  EXPECT_EQ(trace.events.marks.size(), (4096 - head) / record + 10);
+  EXPECT_EQ(trace.count_of("cut_short"), 1);
+  EXPECT_EQ(trace.count_of("damaged_stream"), 1);
+}
+
+TEST(CtfReader, NamesWhatItCannotRead) {
+  const Scratch scratch;
+  write_file(scratch / "metadata", "\x1e{\"type\":\"preamble\",\"version\":2}");
+  EXPECT_THAT([&] { load_trace(scratch.path()); }, ThrowsMessage<Error>(HasSubstr("CTF 2")));
+  write_file(scratch / "metadata", "/* CTF 1.8 */ nonsense");
+  EXPECT_THAT([&] { load_trace(scratch.path()); },
+              ThrowsMessage<Error>(HasSubstr("cannot read the CTF trace")));
+}
+
+}  // namespace
+}  // namespace skein::test

@@ -1,0 +1,22 @@
+#include <gmock/gmock.h>
+
+#include "formats/judges.hpp"
+
+namespace skein::test {
+namespace {
+
+using ::testing::Contains;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+TEST(FoldedReader, LaysStacksSideBySide) {
+  const Trace trace = load_text(
+      "# comment\r\nmain;draw 1 2;x\\x3by 3\r\nmain b 4\r\nmain;draw 1 2 2\r\nno "
+      "count\r\n\r\nmain;draw 1 2;x\\x3by 1");
+  EXPECT_THAT(briefly(trace), ElementsAre("zone 0 main 0+6", "zone 0 main b 6+4",
+                                          "zone 1 draw 1 2 0+6", "zone 2 x;y 2+4"));
+  EXPECT_THAT(trace.finding_lines(), Contains(HasSubstr("the first being line 5")));
+}
+
+}  // namespace
+}  // namespace skein::test
