@@ -60,10 +60,12 @@ struct Sums {
 // Where Skein differs from Perfetto on purpose: slices, unfinished ones, and nanoseconds more.
 const std::map<std::string, std::array<int64_t, 3>> differences = {
     // Perfetto drops the legacy async phases: each S is an async zone, and each T a mark.
-    {"chrome-json/chrome/async-begin-end.json", {11 + 7, 2, 0}},
-    {"chrome-json/chrome/devtools-65.json", {33 + 12, 14, 0}},
-    {"chrome-json/chrome/thread-time-visualisation.json.gz", {264 + 583, 0, 0}},
+    {"chrome-json/chrome/async-begin-end.json", {11 + 7, 2, 2'450'000}},
+    {"chrome-json/chrome/devtools-65.json", {33 + 12, 14, 108'948'000}},
+    {"chrome-json/chrome/thread-time-visualisation.json.gz", {264 + 583, 0, 3'297'693'000}},
     {"chrome-json/chrome/x-event-trace.json", {53 + 124, 0, 323'606'000}},
+    // One B is never ended. Perfetto ends it with the X around it, and Skein leaves it unfinished.
+    {"chrome-json/chrome/simple-trace.json", {0, 1, -9'000}},
     // clang's "Total" slices repeat the time of the others, so they are marks.
     {"chrome-json/clang/clang19.json", {0, 0, -2'792'438'000}},
     {"chrome-json/clang/clang9.json", {0, 0, -2'007'549'000}},

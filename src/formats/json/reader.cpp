@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <future>
+#include <utility>
+#include "base/error.hpp"
 
 namespace skein::json {
 namespace {
@@ -23,6 +25,15 @@ bool begins_document(std::string_view text) {
   const std::string_view rest = after_white_space(text.substr(1));
   return rest.empty() ||
          (text[0] == '[' ? rest[0] == '{' || rest[0] == ']' : rest[0] == '"' || rest[0] == '}');
+}
+
+bool begins_event(std::string_view text) {
+  constexpr std::array<std::string_view, 9> first_keys = {R"("ph")",  R"("name")", R"("cat")",
+                                                          R"("pid")", R"("tid")",  R"("ts")",
+                                                          R"("dur")", R"("args")", R"("size")"};
+  return text.starts_with('{') && std::ranges::any_of(first_keys, [&](std::string_view key) {
+           return after_white_space(text.substr(1)).starts_with(key);
+         });
 }
 
 // Just after the last "}" that ", {" follows. That is most likely the end of an element, and if it
@@ -148,27 +159,49 @@ void Reader::each_in_pieces(int depth, bool has_brackets, const Visitor& visit) 
 
 // False once the elements have ended.
 bool Reader::fill(Piece& piece, int depth, bool has_brackets) {
-  const char closer = has_brackets ? ']' : 0;
   piece.clear();
-  if (!has_next(closer)) return false;
+  if (!has_next_element(has_brackets)) return false;
   const uint64_t start = offset();
   if (has_brackets) parse_in_bulk(piece, depth);
   // Where the bulk parser got stuck early, it would only do so again.
   do {
-    if (!has_next(closer)) return false;
-    const uint64_t element = offset();
-    if (parse_one(piece, depth)) continue;
-    const std::optional<uint64_t> earlier_cut = cut_at_ == element ? std::nullopt : cut_at_;
-    const uint64_t scanned_to = offset();
-    seek(element + 1);
-    if (find_next_element()) {
-      if (cut_at_ == element) note_damage(element);
-      cut_at_ = earlier_cut;
-    } else {
-      seek(scanned_to);
-    }
+    if (!has_next_element(has_brackets)) return false;
+    parse_or_pass(piece, depth);
   } while (offset() - start < piece_size / 2);
   return true;
+}
+
+// A bracket that more events follow is damage.
+bool Reader::has_next_element(bool has_brackets) {
+  while (true) {
+    const bool has_more = has_next(has_brackets ? ']' : 0);
+    if (has_more && scanner_.peek() != '[') return true;
+    const std::string ahead = scanner_.look_ahead(256);
+    const size_t next = ahead.find_first_not_of(has_more ? "[ \t\r\n" : "]}, \t\r\n");
+    if (next == std::string::npos || !begins_event(ahead.substr(next))) return has_more;
+    note_damage(offset());
+    seek(offset() + next);
+  }
+}
+
+// After damage, brackets and quotes cannot be trusted, so it goes on where an event seems to begin.
+void Reader::parse_or_pass(Piece& piece, int depth) {
+  const uint64_t start = offset();
+  const std::optional<uint64_t> earlier_cut = cut_at_;
+  try {
+    if (parse_one(piece, depth)) return;
+  } catch (const Error&) {
+    // An event that lacks its end seems to hold all that follow.
+    seek(start + 1);
+    if (!find_next_event(start + piece_size) ||
+        scanner_.look_ahead(4096).find(R"("ph")") == std::string::npos)
+      throw;
+    return note_damage(start);
+  }
+  const uint64_t scanned_to = offset();
+  seek(start + 1);
+  if (!find_next_event(UINT64_MAX)) return seek(scanned_to);
+  if (std::exchange(cut_at_, earlier_cut) != earlier_cut) note_damage(start);
 }
 
 void Reader::parse_in_bulk(Piece& piece, int depth) {
@@ -199,20 +232,13 @@ bool Reader::parse_one(Piece& piece, int depth) {
   return false;
 }
 
-// After damage, brackets and quotes cannot be trusted, so it goes by how events begin.
-bool Reader::find_next_element() {
-  constexpr std::array<std::string_view, 9> first_keys = {R"("ph")",  R"("name")", R"("cat")",
-                                                          R"("pid")", R"("tid")",  R"("ts")",
-                                                          R"("dur")", R"("args")", R"("size")"};
-  for (int c = 0, before = 0; (c = scanner_.peek()) != Scanner::end_of_file; scanner_.advance()) {
-    if (c == '{' && (before == ',' || before == '}')) {
-      const std::string ahead = scanner_.look_ahead(64);
-      const std::string_view key = after_white_space(std::string_view(ahead).substr(1));
-      if (std::ranges::any_of(first_keys,
-                              [&](std::string_view each) { return key.starts_with(each); }))
-        return true;
-    }
-    if (c > ' ' || (c == '\n' && before != ':' && before != '[')) before = c == '\n' ? ',' : c;
+bool Reader::find_next_event(uint64_t limit) {
+  for (int c = 0, before = 0; offset() < limit && (c = scanner_.peek()) != Scanner::end_of_file;
+       scanner_.advance()) {
+    if (c == '{' && (before == ',' || before == '}') && begins_event(scanner_.look_ahead(64)))
+      return true;
+    if (c == '\n' && before != ':' && before != '[') before = ',';
+    if (c > ' ') before = c;
   }
   return false;
 }

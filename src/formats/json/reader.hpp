@@ -51,7 +51,9 @@ class Reader {
   bool fill(Piece& piece, int depth, bool has_brackets);
   void parse_in_bulk(Piece& piece, int depth);
   bool parse_one(Piece& piece, int depth);
-  bool find_next_element();
+  bool has_next_element(bool has_brackets);
+  void parse_or_pass(Piece& piece, int depth);
+  bool find_next_event(uint64_t limit);
   void note_damage(uint64_t offset);
 
   const Input& input_;
