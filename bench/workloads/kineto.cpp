@@ -8,7 +8,7 @@
 
 namespace {
 
-constexpr uint64_t bytes_a_step = 2'490;
+constexpr uint64_t bytes_a_step = 2'330;
 constexpr uint64_t first_time_ns = 1'419'247'332'972'313;
 
 std::string time_of(uint64_t ns) {

@@ -13,6 +13,13 @@ namespace skein {
 // Moving an arena leaves what it handed out valid.
 class Arena {
  public:
+  Arena() = default;
+  Arena(Arena&& other) noexcept { swap(other); }
+  Arena& operator=(Arena&& other) noexcept {
+    swap(other);
+    return *this;
+  }
+
   std::string_view copy(std::string_view text);
 
   template <class T>
@@ -29,11 +36,19 @@ class Arena {
 
  private:
   static constexpr size_t alignment = 8;
+  static constexpr size_t largest_page = size_t{64} << 10;  // but for larger pieces
 
   void* allocate(size_t size);
+  void swap(Arena& other) noexcept;
 
-  std::vector<std::vector<char>> pages_;
-  size_t page_used_ = 0;  // of the last page
+  struct Page {
+    std::unique_ptr<char[]> bytes;  // NOLINT(*-avoid-c-arrays): a vector would fill it with zeros
+    size_t size;
+  };
+
+  std::vector<Page> pages_;
+  size_t pages_used_ = 0;  // the rest are kept from before clear()
+  size_t page_used_ = 0;   // of the last of those
   size_t bytes_used_ = 0;
 };
 

@@ -42,7 +42,12 @@ std::optional<int64_t> parse_decimal(std::string_view text, int decimals) {
   const int64_t kept = static_cast<int64_t>(whole.size()) + decimals;
   if (kept < 0) return 0;
   uint64_t number = 0;
-  for (int64_t place = 0; place < kept; ++place) {
+  constexpr int64_t always_fit = 18;
+  int64_t place = 0;
+  for (const int64_t count = std::min({kept, std::ssize(whole), always_fit}); place < count;
+       ++place)
+    number = 10 * number + (whole[place] - '0');
+  for (; place < kept; ++place) {
     if (number > INT64_MAX / 10) return std::nullopt;
     number = 10 * number + digit(place);
   }

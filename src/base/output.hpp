@@ -22,6 +22,10 @@ std::unique_ptr<Output> open_output(const std::string& path);
 
 std::unique_ptr<Output> gzipped(std::unique_ptr<Output> output);
 
+// Writes on a thread of its own, while the caller makes the next bytes. A failure shows in a later
+// call.
+std::unique_ptr<Output> in_background(std::unique_ptr<Output> output);
+
 // For an output that is not one stream of bytes, such as a database or a folder: a hidden path
 // beside the target, which is removed with all that it holds unless it is committed.
 class DraftPath {

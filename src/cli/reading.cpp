@@ -5,14 +5,17 @@
 #include "base/text.hpp"
 #include "cli/terminal.hpp"
 #include "io/formats.hpp"
+#include "io/input.hpp"
 
 namespace skein::cli {
 
-Sources open_all(const Reading& reading) {
+Sources open_all(const Reading& reading, bool wants_args) {
   Sources sources;
   for (const std::string& path : reading.paths) {
     ProgressBar bar("Importing");
-    sources.push_back(io::open_trace(path, [&](double done) { bar.update(done); }));
+    Input input = io::open_input(path, [&](double done) { bar.update(done); });
+    input.wants_args = wants_args;
+    sources.push_back(io::open_trace(std::move(input)));
   }
   return sources;
 }

@@ -7,7 +7,7 @@ namespace skein::cli {
 
 using Sources = std::vector<std::unique_ptr<Source>>;
 
-Sources open_all(const Reading& reading);
+Sources open_all(const Reading& reading, bool wants_args = true);
 
 // With a progress bar that has this label.
 Findings replay(const Sources& sources, const Reading& reading, Sink& sink, std::string label);

@@ -10,7 +10,8 @@ namespace skein::cli {
 
 int run(const ReportCommand& command) {
   analysis::ReportBuilder builder;
-  const Findings findings = replay(open_all(command.reading), command.reading, builder, "Reading");
+  const Findings findings =
+      replay(open_all(command.reading, /*wants_args=*/false), command.reading, builder, "Reading");
   const render::TextStyle style = {width_of(STDOUT_FILENO), command.rows,
                                    takes_style(STDOUT_FILENO)};
   print_result(command.json ? render::report_json(builder.report())

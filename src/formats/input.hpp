@@ -13,10 +13,11 @@ struct Input {
   std::string path;  // as the user gave it
   // Read-only, seekable, decompressed, and if it is text, UTF-8. Not open if the path is a folder.
   File file;
-  bool is_copy = false;  // the file is a temporary one, and not what lies at the path
-  std::string head;      // its first 64 KiB
-  Findings findings;     // of undoing its compression
-                         // To be called now and then with a figure from 0 to 1. Never empty.
+  bool is_copy = false;    // the file is a temporary one, and not what lies at the path
+  std::string head;        // its first 64 KiB
+  Findings findings;       // of undoing its compression
+  bool wants_args = true;  // if not, a reader may save the time of keeping them
+                           // To be called now and then with a figure from 0 to 1. Never empty.
   std::function<void(double done)> progress;
 };
 

@@ -20,7 +20,7 @@ bool names_environment(std::string_view key) {
       "env",         "envs",    "envp",         "environ",
       "environment", "envvars", "envvariables", "environmentvariables"};
   for (size_t at = 0; at + 3 <= key.size(); ++at) {
-    if (lower(key[at]) != 'e' || lower(key[at + 1]) != 'n' || lower(key[at + 2]) != 'v') continue;
+    if ((key[at + 2] | 0x20) != 'v' || lower(key[at]) != 'e' || lower(key[at + 1]) != 'n') continue;
     if (at > 0 && is_letter(key[at - 1]) && key[at] != 'E') continue;
     size_t end = at;
     while (end < key.size() && is_letter(key[end])) ++end;
@@ -41,7 +41,7 @@ bool holds_variables(std::string_view text) {
 }  // namespace
 
 bool is_environment_dump(std::string_view key, std::string_view text) {
-  if (holds_variables(text) && names_environment(key)) return true;
+  if (names_environment(key) && holds_variables(text)) return true;
   if (!text.starts_with('{') && !text.starts_with('[')) return false;
   for (size_t colon = text.find(':'); colon != std::string_view::npos;
        colon = text.find(':', colon + 1)) {

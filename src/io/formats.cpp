@@ -44,8 +44,8 @@ struct Format {
 template <auto make_writer>
 std::unique_ptr<Sink> streamed(const std::string& path, const WriteOptions& options) {
   std::unique_ptr<Output> output = open_output(path);
-  return make_writer(path.ends_with(".gz") ? gzipped(std::move(output)) : std::move(output),
-                     options);
+  if (path.ends_with(".gz")) output = gzipped(std::move(output));
+  return make_writer(in_background(std::move(output)), options);
 }
 
 // Readers are tried in this order.

@@ -1,2 +1,3 @@
 skein_test(base SOURCES output_test.cpp spill_sort_test.cpp text_test.cpp units_test.cpp
            USES simdjson::simdjson)
+skein_test(worker SOURCES worker_test.cpp USES skein_base LABEL concurrent)

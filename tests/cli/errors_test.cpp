@@ -50,7 +50,7 @@ TEST_F(Errors, AProgramThatCannotBeRun) {
 TEST_F(Errors, AnOutputThatCannotBeWritten) {
   expect_refusal({"record", "-o", "no/t.skein", "--", "true"}, 125, "cannot write 'no/t.skein'",
                  "folder exists");
-  expect_refusal({"record", "-o", ".", "--", "true"}, 125, "is a folder", "name the files");
+  expect_refusal({"record", "-o", ".", "--", "true"}, 125, "Is a directory", "name a file");
   expect_refusal({"record", "-o", "/dev/null", "--", "true"}, 125, "not a regular file", "-o");
   expect_refusal({"record", "-o", "headless-script", "--", "./headless-script"}, 125,
                  "would replace the program", "-o");
@@ -70,7 +70,7 @@ TEST_F(Errors, AnInputThatIsNoTrace) {
   expect_refusal({"report", "empty.skein"}, 2, "'empty.skein' is empty", "skein record");
   expect_refusal({"report", "notes.skein"}, 2, "'notes.skein' is not a trace",
                  "name a .skein file");
-  expect_refusal({"report", "."}, 2, "Is a directory", "name a file");
+  expect_refusal({"report", "."}, 2, "is a folder", "name the files");
   expect_refusal({"export", "good.skein", "notes.skein", "-o", "t.json"}, 2, "is not a trace",
                  "name a .skein file");
   expect_refusal({"ctl", "good.skein", "stop"}, 2, "is not being recorded", "skein record");

@@ -19,10 +19,14 @@ struct Entry {
 // What the dialects share.
 class Context {
  public:
-  explicit Context(Import& target) : import(target), events(target) {}
+  Context(Import& target, bool wants_args)
+      : import(target), events(target), wants_args_(wants_args) {}
 
   Key group_of(std::string_view pid);
   Key row_of(std::string_view pid, std::string_view tid);
+
+  // Skein's own exports keep members of their events among the arguments.
+  void insist_on_args() { wants_args_ = true; }
 
   // All but those named and any dump of the environment. Valid until the next call.
   Args args_of(const json::Node& args, std::initializer_list<std::string_view> left_out = {});
@@ -33,6 +37,7 @@ class Context {
   TrackEvents events;
 
  private:
+  bool wants_args_;
   std::string last_pid_;
   std::string last_tid_;
   Key last_row_ = 0;

@@ -53,7 +53,7 @@ class FileReader {
       : input_(input),
         json_(input),
         import_(import),
-        context_(import),
+        context_(import, input.wants_args),
         kineto_(context_),
         rocprof_(context_) {}
 
@@ -178,6 +178,7 @@ class FileReader {
     if (!find_partners(entry, node))
       return context_.events.skip("are async or flows and have no id");
 
+    if (event.site.category.starts_with("skein.")) context_.insist_on_args();
     event.args = context_.args_of(*entry.args);
     if (is_sum(entry)) return add_sum(event);
     const FlowTarget target = context_.events.add(event);

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include <array>
 #include "formats/chrome/event.hpp"
 #include "formats/chrome/values.hpp"
 #include "formats/lanes.hpp"
@@ -19,6 +20,16 @@ constexpr size_t write_size = 256 << 10;
 
 // A trace with a stuck clock must not be held in memory whole; see Writer::write_zones().
 constexpr size_t max_held_size = 64 << 10;
+
+std::string_view category_of(GpuOpKind kind) {
+  static const auto categories = [] {
+    std::array<std::string, static_cast<size_t>(GpuOpKind::other) + 1> all;
+    for (size_t i = 0; i < all.size(); ++i)
+      all[i] = own_category("gpu_op", name_of(static_cast<GpuOpKind>(i)));
+    return all;
+  }();
+  return categories[static_cast<size_t>(std::min(kind, GpuOpKind::other))];
+}
 
 // Where a slice lies; tid zero if no arrow can touch it.
 struct Place {
@@ -35,8 +46,8 @@ class Writer final : public Sink {
   void begin(const Catalog& catalog) override {
     info_ = &catalog.info;
     layout_.emplace(catalog);
-    out_ = R"({"displayTimeUnit":"ns","skeinStartNs":)" + std::to_string(info_->start) +
-           R"(,"traceEvents":[)";
+    out_ += R"({"displayTimeUnit":"ns","skeinStartNs":)" + std::to_string(info_->start) +
+            R"(,"traceEvents":[)";
     first_comma_ = out_.size();
   }
 
@@ -68,8 +79,12 @@ class Writer final : public Sink {
 
   void flush() {
     // Every event starts with a comma, which spares the others a test for being the first.
-    if (first_comma_) out_.erase(*std::exchange(first_comma_, std::nullopt), 1);
-    output_->write(out_);
+    std::string_view text = out_.text();
+    if (const std::optional<size_t> comma = std::exchange(first_comma_, std::nullopt)) {
+      output_->write(text.substr(0, *comma));
+      text.remove_prefix(std::min(*comma + 1, text.size()));
+    }
+    output_->write(text);
     out_.clear();
   }
 
@@ -89,7 +104,7 @@ class Writer final : public Sink {
   // in the same nanosecond as one that continues are held back, and written after it.
   void write_zones(const Batch& batch, Key thread, std::span<const Zone> zones) {
     if (zones.empty()) return;
-    std::string row_text;
+    TextBuffer row_text;
     Event(row_text).row(layout_->row_of(thread));
 
     const Zone* continuing = nullptr;  // the innermost so far, and an ancestor of all that follow
@@ -98,35 +113,35 @@ class Writer final : public Sink {
         continuing = &zone;
         continue;
       }
-      std::string* out = &out_;
+      TextBuffer* out = &out_;
       if (continuing != nullptr && continuing->start == zone.start) {
         // Past the limit only empty zones go ahead, which at worst puts them beside their parent.
-        std::string& held = held_for_[continuing->id];
+        TextBuffer& held = held_for_[continuing->id];
         if (held.size() < max_held_size || zone.duration > 0) out = &held;
       }
       *out += site_text(batch, zone.site);
-      *out += row_text;
+      *out += row_text.text();
       Event event(*out);
       event.span(relative(zone.start), zone.duration);
       if (zone.args != 0) event.args(batch.args_of(zone));
       if (zone.unfinished) event.arg("unfinished", true);
       event.close();
       if (zone.began_earlier) {
-        if (const auto held = held_for_.extract(zone.id)) *out += held.mapped();
+        if (const auto held = held_for_.extract(zone.id)) *out += held.mapped().text();
       }
       flush_if_full();
     }
   }
 
   // How the events of a site begin. Zones are the bulk of a trace, so this is escaped only once.
-  const std::string& site_text(const Batch& batch, uint32_t index) {
-    std::string& text = site_texts_[index];
-    if (text.empty()) {
+  std::string_view site_text(const Batch& batch, uint32_t index) {
+    TextBuffer& text = site_texts_[index];
+    if (text.size() == 0) {
       const Site& site = batch.sites[index];
 
       Event(text, 'X').name(site.name).category(zone_category(site.category));
     }
-    return text;
+    return text.text();
   }
 
   void write_one(const Mark& mark) {
@@ -196,7 +211,7 @@ class Writer final : public Sink {
 
   void write_one(const GpuOp& op) {
     const Place place = {layout_->place(op), op.start, op.duration};
-    write_slice(place, op.name, own_category("gpu_op", name_of(op.kind)), [&](Event& event) {
+    write_slice(place, op.name, category_of(op.kind), [&](Event& event) {
       if (op.bytes != 0) event.arg("bytes", op.bytes);
       event.args(op.args);
     });
@@ -286,7 +301,7 @@ class Writer final : public Sink {
     out_ += R"(,"findings":[)";
     std::string_view separator = "\n";
     for (const Finding& finding : findings.all()) {
-      out_.append(std::exchange(separator, ",\n")).append(R"({"kind":)");
+      (out_ += std::exchange(separator, ",\n")) += R"({"kind":)";
       append_value(out_, finding.kind);
       Event(out_)
           .member("count", finding.count)
@@ -303,10 +318,10 @@ class Writer final : public Sink {
   std::optional<Layout> layout_;
   Findings findings_;
 
-  std::string out_;
-  std::optional<size_t> first_comma_;    // where in `out_`, until that is first written
-  std::vector<std::string> site_texts_;  // for the current batch
-  std::unordered_map<EventId, std::string> held_for_;
+  TextBuffer out_;
+  std::optional<size_t> first_comma_;   // where in `out_`, until that is first written
+  std::vector<TextBuffer> site_texts_;  // for the current batch
+  std::unordered_map<EventId, TextBuffer> held_for_;
   RowIndex async_rows_;
   uint64_t last_id_ = 0;  // of an arrow or an async pair
 };

@@ -39,43 +39,57 @@ bool may_be_too_deep(std::string_view source) {
 // Each method returns false for what is not valid.
 class Flattener {
  public:
-  Flattener(Piece& piece, bool checks_depth)
-      : nodes_(piece.nodes), arena_(piece.arena), checks_depth_(checks_depth) {}
+  // What does not lie in the piece's source comes from the scanner, which has checked its depth.
+  Flattener(Piece& piece, std::string_view text)
+      : nodes_(piece.nodes),
+        arena_(piece.arena),
+        checks_depth_(text.data() == piece.source.data()),
+        has_escapes_(text.find('\\') != std::string_view::npos) {}
 
-  bool add(ondemand::value value, std::string_view key, int depth) {
+  // Most values are plain, and take no call.
+  [[gnu::always_inline]] bool add(ondemand::value& value, std::string_view key, int depth) {
     const std::string_view token = trimmed(value.raw_json_token());
     if (token.empty()) return false;
-    if (token[0] == '"') return add_string(value, key, token);
-    if (token[0] == '{') {
+    const char first = token[0];
+    if (first == '{' || first == '[') return add_nested(value, first, key, depth);
+    Node& node = nodes_.emplace_back();
+    node.key = key;
+    if (first != '"') {
+      node.text = token;
+      node.kind = Kind::scalar;
+      return first != ',' && first != ':' && first != '}' && first != ']';
+    }
+    if (token.size() < 2 || token.back() != '"') return false;
+    node.text = {token.data() + 1, token.size() - 2};
+    node.kind = Kind::string;
+    return !has_escapes_ || unescape(value, node.text);
+  }
+
+ private:
+  bool unescape(ondemand::value& value, std::string_view& text) {
+    if (text.find('\\') == std::string_view::npos) return true;
+    if (value.get(text) != SUCCESS) return false;
+    text = arena_.copy(text);
+    return true;
+  }
+
+  [[gnu::noinline]] bool add_nested(ondemand::value& value, char bracket, std::string_view key,
+                                    int depth) {
+    if (bracket == '{') {
       ondemand::object object;
       return value.get(object) == SUCCESS &&
              add_container(object, {key, {}, 0, Kind::object}, depth);
     }
-    if (token[0] == '[') {
-      ondemand::array array;
-      return value.get(array) == SUCCESS && add_container(array, {key, {}, 0, Kind::array}, depth);
-    }
-    nodes_.push_back({key, token, 0, Kind::scalar});
-    return token[0] != ',' && token[0] != ':' && token[0] != '}' && token[0] != ']';
-  }
-
- private:
-  bool add_string(ondemand::value value, std::string_view key, std::string_view token) {
-    if (token.size() < 2 || token.back() != '"') return false;
-    std::string_view text = token.substr(1, token.size() - 2);
-    if (text.find('\\') != std::string_view::npos) {
-      if (value.get(text) != SUCCESS) return false;
-      text = arena_.copy(text);
-    }
-    nodes_.push_back({key, text, 0, Kind::string});
-    return true;
+    ondemand::array array;
+    return value.get(array) == SUCCESS && add_container(array, {key, {}, 0, Kind::array}, depth);
   }
 
   bool add_container(auto& container, Node node, int depth) {
     if (depth == 0) {
       if (container.raw_json().get(node.text) != SUCCESS) return false;
       // The source may run on to the next token.
-      node.text = node.text.substr(0, node.text.find_last_of("]}") + 1);
+      while (!node.text.empty() && !node.text.ends_with(']') && !node.text.ends_with('}'))
+        node.text.remove_suffix(1);
       nodes_.push_back(node);
       return !checks_depth_ || !may_be_too_deep(node.text);
     }
@@ -88,9 +102,9 @@ class Flattener {
     return true;
   }
 
-  bool add_child(ondemand::value element, int depth) { return add(element, {}, depth); }
+  bool add_child(ondemand::value& element, int depth) { return add(element, {}, depth); }
 
-  bool add_child(ondemand::field member, int depth) {
+  [[gnu::always_inline]] bool add_child(ondemand::field& member, int depth) {
     const char* const first = member.key().raw();
     const char* last = first;
     while (*last != '"' && *last != '\\') ++last;
@@ -105,6 +119,7 @@ class Flattener {
   std::vector<Node>& nodes_;
   Arena& arena_;
   bool checks_depth_;
+  bool has_escapes_;
 };
 
 }  // namespace
@@ -129,8 +144,7 @@ size_t Parser::add_elements(std::string_view text, int depth, Piece& piece) {
       document.get(elements) != SUCCESS)
     return 1;
 
-  // What does not lie in the source comes from the scanner, which has checked its depth.
-  Flattener flattener(piece, text.data() == piece.source.data());
+  Flattener flattener(piece, text);
   size_t last_start = 1;
   size_t nodes_before = piece.nodes.size();
   for (auto element : elements) {

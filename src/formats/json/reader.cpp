@@ -4,14 +4,15 @@
 
 #include <algorithm>
 #include <array>
-#include <future>
+
 #include <utility>
 #include "base/error.hpp"
+#include "base/worker.hpp"
 
 namespace skein::json {
 namespace {
 
-constexpr size_t piece_size = size_t{512} << 10;
+constexpr size_t piece_size = size_t{1} << 20;
 constexpr std::string_view white_space = " \t\r\n";
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
@@ -144,16 +145,15 @@ void Reader::each_in_pieces(int depth, bool has_brackets, const Visitor& visit) 
   const auto size = static_cast<double>(input_.file.size());
   std::array<Piece, 2> pieces;
   bool has_more = fill(pieces[0], depth, has_brackets);
+  Worker worker;
   for (size_t turn = 0;; turn ^= 1) {
     input_.progress(static_cast<double>(offset()) / size);
-    std::future<bool> next;
-    if (has_more) {
-      next = std::async(std::launch::async | std::launch::deferred,
-                        [&, turn] { return fill(pieces[turn ^ 1], depth, has_brackets); });
-    }
+    const bool is_last = !has_more;
+    if (!is_last)
+      worker.start([&, turn] { has_more = fill(pieces[turn ^ 1], depth, has_brackets); });
     for (const Node& element : pieces[turn].values()) visit(element);
-    if (!has_more) return;
-    has_more = next.get();
+    if (is_last) return;
+    worker.wait();
   }
 }
 
@@ -192,8 +192,9 @@ void Reader::parse_or_pass(Piece& piece, int depth) {
     if (parse_one(piece, depth)) return;
   } catch (const Error&) {
     // An event that lacks its end seems to hold all that follow.
+    const uint64_t refused_at = std::min(offset(), start + piece_size);
     seek(start + 1);
-    if (!find_next_event(start + piece_size) ||
+    if (!find_next_event(refused_at) ||
         scanner_.look_ahead(4096).find(R"("ph")") == std::string::npos)
       throw;
     return note_damage(start);

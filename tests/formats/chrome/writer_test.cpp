@@ -210,14 +210,16 @@ TEST_F(ChromeWriter, KeepsEveryNanosecond) {
 
 TEST(ChromeTimes, HaveAFourthDecimalOnlyWhereNeeded) {
   const auto text_of = [](auto put, Nanos time) {
-    std::string text(chrome::max_time_size, ' ');
-    return std::string(text.data(), put(text.data(), time));
+    TextBuffer text;
+    put(text, time);
+    return std::string(text.text());
   };
-  EXPECT_EQ(text_of(chrome::put_time, 1001), "1.001");
-  EXPECT_EQ(text_of(chrome::put_time, -5), "-0.005");
-  EXPECT_EQ(text_of(chrome::put_time, std::numeric_limits<Nanos>::min()), "-9223372036854775.808");
-  EXPECT_EQ(text_of(chrome::put_duration, 1001), "1.0012");
-  EXPECT_EQ(text_of(chrome::put_duration, 1002), "1.002");
+  EXPECT_EQ(text_of(chrome::append_time, 1001), "1.001");
+  EXPECT_EQ(text_of(chrome::append_time, -5), "-0.005");
+  EXPECT_EQ(text_of(chrome::append_time, std::numeric_limits<Nanos>::min()),
+            "-9223372036854775.808");
+  EXPECT_EQ(text_of(chrome::append_duration, 1001), "1.0012");
+  EXPECT_EQ(text_of(chrome::append_duration, 1002), "1.002");
 }
 
 TEST_F(ChromeWriter, PutsParentsFirstWhereverABatchEnds) {
