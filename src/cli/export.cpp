@@ -28,6 +28,8 @@ int run(const ExportCommand& command) {
   if (command.output != "-" && std::filesystem::is_regular_file(command.output, unused)) {
     print_note("skein: wrote " + in_quotes(command.output) + " (" +
                format_bytes(std::filesystem::file_size(command.output, unused)) + ")\n");
+  } else if (std::filesystem::is_directory(command.output, unused)) {
+    print_note("skein: wrote the folder " + in_quotes(command.output) + "\n");
   }
   print_note(render::findings_text(findings.all(), width_of(STDERR_FILENO)));
   return exit_status_for(command.reading, findings);

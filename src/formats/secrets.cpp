@@ -33,25 +33,31 @@ bool names_environment(std::string_view key) {
   return false;
 }
 
-// Unlike "production", which is just a value.
-bool holds_variables(std::string_view text) {
-  return text.starts_with('{') || text.starts_with('[') || text.find('=') != std::string_view::npos;
+// Unlike "production", which is just a value. A key such as "env.TOKEN" is one variable.
+bool holds_variables(std::string_view key, std::string_view text) {
+  return text.find_first_of("{[=:") != std::string_view::npos ||
+         key.find_first_of("./:[") != std::string_view::npos;
 }
 
 }  // namespace
 
 bool is_environment_dump(std::string_view key, std::string_view text) {
-  if (names_environment(key) && holds_variables(text)) return true;
-  if (!text.starts_with('{') && !text.starts_with('[')) return false;
-  for (size_t colon = text.find(':'); colon != std::string_view::npos;
+  if (names_environment(key) && holds_variables(key, text)) return true;
+  // The keys of JSON, and of Python's dictionaries as it prints them.
+  for (size_t colon = text.find(':', 2); colon != std::string_view::npos;
        colon = text.find(':', colon + 1)) {
     const size_t close = text.find_last_not_of(" \t\r\n", colon - 1);
-    if (text[close] != '"') continue;
-    const size_t open = text.rfind('"', close - 1) + 1;
-    if (!names_environment(text.substr(open, close - open))) continue;
-    std::string_view value =
+    if (close == 0 || close == std::string_view::npos ||
+        (text[close] != '"' && text[close] != '\''))
+      continue;
+    const size_t open = text.rfind(text[close], close - 1) + 1;
+    const std::string_view inner = text.substr(open, close - open);
+    if (!names_environment(inner)) continue;
+    const std::string_view value =
         text.substr(std::min(text.find_first_not_of(" \t\r\n", colon + 1), text.size()));
-    if (holds_variables(value.substr(0, value.starts_with('"') ? value.find('"', 1) : 1)))
+    if (holds_variables(
+            inner,
+            value.substr(0, value.find(value.starts_with(text[close]) ? text[close] : ',', 1))))
       return true;
   }
   return false;

@@ -59,7 +59,7 @@ const std::vector<Format> formats = {
      },
      false},
     {"rocpd", ".db", rocpd::recognises, rocpd::open_source, rocpd::make_writer, false},
-    {"ctf", "", ctf::recognises, ctf::open_source, ctf::make_writer, false},
+    {"ctf", ".ctf", ctf::recognises, ctf::open_source, ctf::make_writer, false},
     {"perfetto", ".pftrace", perfetto::recognises, perfetto::open_source,
      streamed<perfetto::make_writer>, true},
     {"rocprofv3", "", rocprofv3::recognises, rocprofv3::open_source, nullptr, false},

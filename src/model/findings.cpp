@@ -12,7 +12,8 @@ constexpr size_t max_distinct = 200;
 }  // namespace
 
 bool is_benign(std::string_view kind) {
-  constexpr std::array<std::string_view, 16> benign = {"environment_removed",
+  constexpr std::array<std::string_view, 17> benign = {"skipped_arguments",
+                                                       "environment_removed",
                                                        "no_timestamps",
                                                        "skipped_text",
                                                        "sums_as_marks",

@@ -16,7 +16,7 @@ void identify(std::string_view id, int64_t& number, std::string& name) {
 }  // namespace
 
 Key Context::group_of(std::string_view pid) {
-  const Key key = mix(0, pid);
+  const Key key = mix(scope, pid);
   Tracks::Group& group = events.tracks.group(key);
   identify(pid, group.pid, group.name);
   return key;
@@ -26,7 +26,7 @@ Key Context::row_of(std::string_view pid, std::string_view tid) {
   if (last_row_ != 0 && pid == last_pid_ && tid == last_tid_) return last_row_;
   last_pid_ = pid;
   last_tid_ = tid;
-  last_row_ = mix(mix(0, pid), tid);
+  last_row_ = mix(mix(scope, pid), tid);
   if (Tracks::Row& row = events.tracks.row(last_row_); row.group == 0) {
     row.group = group_of(pid);
     identify(tid, row.tid, row.name);

@@ -19,8 +19,8 @@ struct Entry {
 // What the dialects share.
 class Context {
  public:
-  Context(Import& target, bool wants_args)
-      : import(target), events(target), wants_args_(wants_args) {}
+  Context(Import& target, uint64_t own_scope, bool wants_args)
+      : import(target), events(target), scope(own_scope), wants_args_(wants_args) {}
 
   Key group_of(std::string_view pid);
   Key row_of(std::string_view pid, std::string_view tid);
@@ -35,6 +35,7 @@ class Context {
 
   Import& import;
   TrackEvents events;
+  uint64_t scope;  // keeps the ids of one trace from those of the next in the file
 
  private:
   bool wants_args_;

@@ -32,9 +32,9 @@ bool is_call(std::string_view category) {
 }
 
 // Flows do not tell launches well: many are missing, and many lack their start.
-Correlation correlation_of(const json::Node& args) {
+Correlation correlation_of(const json::Node& args, uint64_t scope) {
   const int64_t number = args["correlation"].integer().value_or(0);
-  return number == 0 ? 0 : mix(args["rank"].integer().value_or(0), number);
+  return number == 0 ? 0 : mix(mix(scope, args["rank"].integer().value_or(0)), number);
 }
 
 }  // namespace
@@ -73,9 +73,8 @@ void Kineto::finish() {
     if (rank) device.name = fmt::format("rank {} {}", *rank, device.name);
     if (!models_[stream.device].empty()) device.name += ": " + models_[stream.device];
     catalog.devices.state(device);
-    const std::string& row_name = context_.events.tracks.row(key).name;
-    catalog.queues.state(
-        {key, process_for(stream.rank), device.key, stream.name.empty() ? row_name : stream.name});
+    catalog.queues.state({key, process_for(stream.rank), device.key, stream.name});
+    context_.import.doubt_owner(key);
   }
   for (const auto& [own_rank, thread] : callers_) {
     const Rank rank = own_rank ? own_rank : rank_;
@@ -95,7 +94,7 @@ bool Kineto::take_slice(const Entry& entry) {
     import.add(GpuOp{import.new_id(), queue_of(entry), *kind, event.site.name, event.time,
                      event.duration, static_cast<uint64_t>(args[size].integer().value_or(0)), 0,
                      context_.args_of(args, {size})},
-               correlation_of(args));
+               correlation_of(args, context_.scope));
     return true;
   }
   if (is_range(category)) {
@@ -103,10 +102,10 @@ bool Kineto::take_slice(const Entry& entry) {
         category == "gpu_user_annotation" ? GpuRangeKind::zone : GpuRangeKind::label;
     import.add(GpuRange{import.new_id(), queue_of(entry), kind, event.site.name, event.time,
                         event.duration, 0, false, context_.args_of(args)},
-               correlation_of(args));
+               correlation_of(args, context_.scope));
     return true;
   }
-  const Correlation correlation = is_call(category) ? correlation_of(args) : 0;
+  const Correlation correlation = is_call(category) ? correlation_of(args, context_.scope) : 0;
   if (correlation != 0) add_call(entry, correlation);
   return correlation != 0;
 }

@@ -47,40 +47,48 @@ struct Members {
   const Node* bind_id = &none;
 };
 
-class FileReader {
+// Reads up to the end of an object with traceEvents. `cat` may have put another after it.
+class TraceReader {
  public:
-  FileReader(const Input& input, Import& import)
+  TraceReader(const Input& input, json::Reader& json, Import& import, uint64_t number)
       : input_(input),
-        json_(input),
+        json_(json),
         import_(import),
-        context_(import, input.wants_args),
+        context_(import, number, input.wants_args),
         kineto_(context_),
         rocprof_(context_) {}
 
-  void read() {
-    while (const char first = json_.next_document()) {
+  // False at the end of the file.
+  bool read() {
+    char first = 0;
+    while (!is_closed_ && (first = json_.next_document()) != 0) {
       if (first == '[') {
         json_.each_element(event_depth, [&](const Node& event) { add(event); });
       } else {
         read_object();
       }
     }
-    if (!has_trace_ && (other_objects_ > 0 || !first_key_.empty())) {
-      throw Error(
-          in_quotes(input_.path) + " is JSON, but not a trace that Skein reads" +
-              (first_key_.empty() ? "" : ": it begins with the key " + in_quotes(first_key_)),
-          "Chrome's format is a list of events with the key \"ph\", alone or under "
-          "\"traceEvents\"");
-    }
+    if (!has_trace_ && context_.scope == 0) refuse_other_json();
     context_.events.skip("have no phase", other_objects_);
     context_.events.finish();
     kineto_.finish();
     rocprof_.finish();
-    json_.add_findings_to(import_.findings);
     count_environment_dumps(import_.findings, context_.environment_dumps());
+    return first != 0;
   }
 
  private:
+  void refuse_other_json() const {
+    if (other_objects_ == 0 && first_key_.empty()) return;
+    if (json_.is_cut() && other_objects_ == 0)
+      throw Error(in_quotes(input_.path) + " is JSON that breaks off before any event",
+                  "copy or record it again");
+    throw Error(
+        in_quotes(input_.path) + " is JSON, but not a trace that Skein reads" +
+            (first_key_.empty() ? "" : ": it begins with the key " + in_quotes(first_key_)),
+        "Chrome's format is a list of events with the key \"ph\", alone or under \"traceEvents\"");
+  }
+
   void read_object() {
     const uint64_t start = json_.offset();
     bool is_event = false;
@@ -98,7 +106,7 @@ class FileReader {
   void read_member(const std::string& key) {
     TraceInfo& info = import_.catalog.info;
     if (key == "traceEvents") {
-      has_trace_ = true;
+      has_trace_ = is_closed_ = true;
       json_.each_element(event_depth, [&](const Node& event) { add(event); });
     } else if (key == "samples") {
       json_.each_element(
@@ -118,10 +126,8 @@ class FileReader {
     } else if (key == "host_name") {
       info.host = json_.small_value(0).text;
     } else if (key == "skeinStartNs") {
-      if (import_.last_id() == 0)
-        origin_ = valid_time(json_.small_value(0).integer());
-      else
-        json_.skip_value();
+      const Nanos start = valid_time(json_.small_value(0).integer());
+      if (!has_trace_) origin_ = start;
       is_own_ = true;
     } else if (key == "metadata" && is_own_) {
       read_own_metadata(json_.small_value(3));
@@ -258,13 +264,14 @@ class FileReader {
   }
 
   const Input& input_;
-  json::Reader json_;
+  json::Reader& json_;
   Import& import_;
   Context context_;
   Kineto kineto_;
   Rocprof rocprof_;
 
   bool has_trace_ = false;
+  bool is_closed_ = false;
   bool is_own_ = false;
   Nanos origin_ = 0;
   uint64_t other_objects_ = 0;
@@ -276,12 +283,20 @@ class FileReader {
 
 bool recognises(const Input& input) {
   const std::optional<size_t> start = json::find_document(input.head);
-  return start && input.head.find('\0') >= *start;
+  if (!start || input.head.find('\0') < *start) return false;
+  // A line of folded stacks may begin with a bracket too.
+  const std::string_view rest = std::string_view(input.head).substr(*start);
+  const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
+  return line.find("\":") != std::string_view::npos ||
+         !parse_number<uint64_t>(line.substr(line.rfind(' ') + 1));
 }
 
 std::unique_ptr<Source> open_source(const Input& input) {
   auto import = std::make_unique<Import>();
-  FileReader(input, *import).read();
+  json::Reader json(input);
+  uint64_t number = 0;
+  while (TraceReader(input, json, *import, number).read()) ++number;
+  json.add_findings_to(import->findings);
   return import;
 }
 

@@ -21,7 +21,7 @@ auto owned(Object* object, void (*put)(const Base*)) {
   if (error != nullptr && bt_error_get_cause_count(error) > 0)
     cause = bt_error_cause_get_message(bt_error_borrow_cause_by_index(error, 0));
   if (error != nullptr) bt_error_release(error);
-  throw Malformed(printable(cause.substr(0, cause.find(": "))));
+  throw Malformed(printable(cause.substr(0, std::min(cause.find(": "), cause.find(" `")))));
 }
 
 // Only from the system's own folder of plugins.
@@ -107,6 +107,10 @@ std::vector<std::vector<std::string>> group_traces(const std::vector<std::string
 void for_each_message(const std::vector<std::string>& folders,
                       const std::function<bool(std::string_view)>& wants,
                       const std::function<void(const bt_message*)>& visit) {
+  // A graph that failed leaves an error behind as it is destroyed, and the next call would abort on
+  // it.
+  const std::unique_ptr<const void, void (*)(const void*)> tidy(
+      &folders, [](const void*) { bt_current_thread_clear_error(); });
   const auto parameters = owned(bt_value_map_create(), bt_value_put_ref);
   bt_value* inputs = nullptr;
   bt_value_map_insert_empty_array_entry(parameters.get(), "inputs", &inputs);

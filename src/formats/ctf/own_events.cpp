@@ -53,6 +53,14 @@ void OwnEvents::get(const bt_field* payload, const char* name, T& member) {
 template <class Event>
 void OwnEvents::take(Record<Event>& record) {
   Event& event = record.event;
+  if constexpr (requires { event.thread; } && !std::is_same_v<Event, Gap>) {
+    if (event.thread == 0)
+      return import_.findings.add("skipped_events", 1, "Events are damaged, and were left out.");
+  }
+  if (!std::exchange(producer_->is_described, true))
+    import_.findings.add(
+        "damaged_stream", 1,
+        "A file PREFIX_entities is missing, and with it the names of threads and devices.");
   const auto time = static_cast<Nanos>(timestamp_ + producer_->origin);
   if constexpr (requires { event.time; }) event.time = time;
   if constexpr (requires { event.start; }) event.start = time;
@@ -110,6 +118,7 @@ void OwnEvents::take(const TraceInfo& info) {
   if (!is_valid_span(info.start, 0) || !is_valid_span(info.end, 0) ||
       !is_valid_span(info.unix_offset, 0))
     return;
+  producer_->is_described = true;
   producer_->id_base = import_.last_id();
   producer_->origin = origin_of(info);
   import_.reserve_ids((producer_->id_base + info.id_limit) % time_limit);

@@ -20,6 +20,7 @@ class OwnEvents {
  private:
   // What each writer in the folder numbers by itself.
   struct Producer {
+    bool is_described = false;
     EventId id_base = 0;
     Nanos origin = 0;
     std::unordered_map<uint32_t, Site> locations;

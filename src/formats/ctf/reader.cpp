@@ -37,29 +37,38 @@ std::vector<fs::path> stream_files(const std::string& folder) {
   return files;
 }
 
+using Sizes = std::array<uint64_t, 2>;  // of a packet's content and of all of it, in bits
+constexpr size_t head_size = 96;
+
+Sizes sizes_in(std::string_view head, size_t place) {
+  return ByteReader(head.substr(place)).plain<Sizes>();
+}
+
+// The first two neighbouring numbers that can be the sizes, as they are for LTTng. 0 if none can.
+size_t guess_place_of_sizes(std::string_view head) {
+  for (size_t place = 4; place + sizeof(Sizes) <= head.size(); place += 4) {
+    const auto [content, packet] = sizes_in(head, place);
+    if (content >= 8 * (place + sizeof(Sizes)) && content <= packet && packet % 8 == 0 &&
+        packet < uint64_t{1} << 35)
+      return place;
+  }
+  return 0;
+}
+
 // Babeltrace refuses a file that ends inside a packet. In a copy, this makes the last packet say
-// that it ends there. Its sizes are the first two neighbouring numbers that can be such, as they
-// are in the packets of Skein and LTTng. False if the file is whole, or is laid out otherwise.
-bool copy_mended(const fs::path& from, const fs::path& to) {
+// that it ends there. False if the file is whole, or is not understood.
+bool copy_mended(const fs::path& from, const fs::path& to, bool is_own) {
   const File file = File::open(from, O_RDONLY);
-  const uint64_t size = file.size();
-  size_t sizes_at = 0;
-  for (uint64_t at = 0; at < size;) {
-    const std::string head = file.read_at(at, 96);
-    const auto sizes_in = [&](size_t place) {
-      return ByteReader(std::string_view(head).substr(place)).plain<std::array<uint64_t, 2>>();
-    };
-    for (size_t place = 4; at == 0 && sizes_at == 0 && place + 16 <= head.size(); place += 4) {
-      const auto [content, packet] = sizes_in(place);
-      if (content >= 8 * (place + 16) && content <= packet && packet % 8 == 0 &&
-          packet < uint64_t{1} << 35)
-        sizes_at = place;
-    }
-    if (sizes_at == 0) return false;
-    const bool has_head = head.size() == 96;
-    const auto [content, packet] = has_head ? sizes_in(sizes_at) : std::array<uint64_t, 2>{};
-    if (has_head && packet < 8) return false;
-    if (has_head && at + packet / 8 <= size) {
+  const std::string first = file.read_at(0, head_size);
+  const size_t place = is_own && first.starts_with(bytes_of(packet_magic))
+                           ? Stream::sizes_at
+                           : guess_place_of_sizes(first);
+  for (uint64_t at = 0, size = file.size(); place != 0 && at < size;) {
+    const std::string head = file.read_at(at, head_size);
+    const bool has_head = head.size() == head_size;
+    const auto [content, packet] = has_head ? sizes_in(head, place) : Sizes{0, UINT64_MAX};
+    if (packet < 8) return false;
+    if (packet / 8 <= size - at) {
       at += packet / 8;
       continue;
     }
@@ -67,13 +76,33 @@ bool copy_mended(const fs::path& from, const fs::path& to) {
     fs::permissions(to, fs::perms::owner_all);
     const File copy = File::open(to, O_WRONLY);
     const uint64_t left = 8 * (size - at);
-    if (has_head)
-      copy.write_at(at + sizes_at, bytes_of(std::array{std::min(content, left), left}));
-    else
-      copy.truncate(at);
+    if (has_head) copy.write_at(at + place, bytes_of(Sizes{std::min(content, left), left}));
+    if (!has_head) copy.truncate(at);
     return true;
   }
   return false;
+}
+
+// Babeltrace would loop for ever on a packet of metadata that is cut short.
+void check_metadata(const std::string& folder) {
+  const File file = File::open(folder + "/metadata", O_RDONLY);
+  const std::string start = file.read_at(0, 1);
+  if (start == "\x1e")
+    throw Error(in_quotes(folder) + " is a trace in CTF 2",
+                "Skein reads CTF 1.8, which babeltrace 2.1 can make of it");
+  constexpr size_t packet_head_size = 37;
+  constexpr size_t sizes_at = 24;
+  for (uint64_t at = 0, size = file.size(); start != "/" && at < size;) {
+    std::string head = file.read_at(at, packet_head_size);
+    head.resize(packet_head_size);
+    auto sizes =
+        ByteReader(std::string_view(head).substr(sizes_at)).plain<std::array<uint32_t, 2>>();
+    for (uint32_t& bits : sizes) bits = start == "\x75" ? __builtin_bswap32(bits) : bits;
+    if (sizes[0] / 8 < packet_head_size || sizes[0] / 8 > size - at || sizes[1] < sizes[0])
+      throw Error(in_quotes(file.path()) + " is cut short or damaged at byte " + std::to_string(at),
+                  "copy the trace again");
+    at += sizes[1] / 8;
+  }
 }
 
 class InputReader {
@@ -97,7 +126,7 @@ class InputReader {
         note_progress();
       };
       if (file_by_file) {
-        for (const std::string& folder : group) read_files(folder, visit);
+        for (const std::string& folder : group) read_files(folder, is_own, visit);
         continue;
       }
       if (is_own) for_each_message(group, is_entity_stream, visit);
@@ -108,12 +137,13 @@ class InputReader {
   }
 
  private:
-  void read_files(const std::string& folder, const std::function<void(const bt_message*)>& visit) {
+  void read_files(const std::string& folder, bool is_own,
+                  const std::function<void(const bt_message*)>& visit) {
     for (const fs::path& file : stream_files(folder)) {
       const DraftPath view("-");
       fs::create_directory(view.path());
       fs::create_symlink(folder + "/metadata", view.path() + "/metadata");
-      const bool is_cut = copy_mended(file, view.path() + "/stream");
+      const bool is_cut = copy_mended(file, view.path() + "/stream", is_own);
       if (!is_cut) fs::create_symlink(file, view.path() + "/stream");
       const std::string name = in_quotes(file.filename().native());
       import_->findings.add(
@@ -148,11 +178,7 @@ class InputReader {
 
 std::unique_ptr<Source> open_source(const Input& input) {
   const Folders folders = trace_folders(input);
-  for (const std::string& folder : folders) {
-    if (metadata_head(folder).starts_with('\x1e'))
-      throw Error(in_quotes(folder) + " is a trace in CTF 2",
-                  "Skein reads CTF 1.8, which babeltrace 2.1 can make of it");
-  }
+  for (const std::string& folder : folders) check_metadata(folder);
   const std::vector<Folders> groups = group_traces(folders);
   InputReader reader(input, folders);
   try {

@@ -30,6 +30,7 @@ void Stream::add(const Timed& record) {
 }
 
 void Stream::flush() {
+  static_assert(offsetof(Head, content_bits) == sizes_at);
   if (used_ == 0) return;
   head_.content_bits = 8 * used_;
   head_.packet_bits = 8 * packet_.size();

@@ -24,6 +24,8 @@ struct Timed {
 
 class Stream {
  public:
+  static constexpr size_t sizes_at = 24;  // of the content and the packet, in each packet
+
   // Replaces the file.
   Stream(const std::string& path, Framing framing);
 

@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const std::string& if_replaceable(const std::string& folder) {
+const std::string& if_replaceable(const std::string& folder, const std::string& prefix) {
   std::error_code error;
   if (folder == "-" || (fs::exists(folder, error) && !fs::is_directory(folder, error)))
     throw Error("a CTF trace is a folder, and " + in_quotes(folder) + " is not",
@@ -24,9 +24,10 @@ const std::string& if_replaceable(const std::string& folder) {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
     const std::string head =
         entry.is_regular_file() ? File::open(entry.path(), O_RDONLY).read_at(0, 4096) : "";
-    if (has_metadata &&
-        (entry.path().filename() == "metadata" ? is_own_metadata(head)
-                                               : head.starts_with(bytes_of(packet_magic))))
+    if (has_metadata && (entry.path().filename() == "metadata"
+                             ? is_own_metadata(head)
+                             : entry.path().filename().native().starts_with(prefix + "_") &&
+                                   head.starts_with(bytes_of(packet_magic))))
       continue;
     throw Error(in_quotes(folder) + " holds " + in_quotes(entry.path().filename().string()) +
                     ", which is not part of an earlier export",
@@ -38,7 +39,7 @@ const std::string& if_replaceable(const std::string& folder) {
 class Writer final : public Sink {
  public:
   Writer(const std::string& folder, WriteOptions options)
-      : draft_(if_replaceable(folder)), options_(std::move(options)) {
+      : draft_(if_replaceable(folder, options.prefix)), options_(std::move(options)) {
     check_options(options_);
     options_.queue_size = 0;  // a batch is in order, and far longer than any queue
   }

@@ -13,7 +13,7 @@ namespace {
 
 struct Line {
   std::string_view stack;
-  Nanos weight;
+  std::array<Nanos, 2> weights;  // whole, and in thousandths
 };
 
 std::string_view trimmed(std::string_view text) {
@@ -32,7 +32,8 @@ std::optional<Line> parse(std::string_view line) {
   if (space == std::string_view::npos) return std::nullopt;
   const std::optional<int64_t> weight = parse_decimal(line.substr(space + 1), 0);
   if (!weight || !is_valid_span(0, *weight)) return std::nullopt;
-  return Line{trimmed(line.substr(0, space)), *weight};
+  return Line{trimmed(line.substr(0, space)),
+              {*weight, parse_decimal(line.substr(space + 1), 3).value_or(time_limit)}};
 }
 
 void for_each_line(const Input& input, auto&& visit) {
@@ -60,8 +61,8 @@ void for_each_line(const Input& input, auto&& visit) {
 // Undoes what the writer does to keep a name one frame.
 std::string name_of_frame(std::string_view frame) {
   std::string name(frame);
-  for (const auto& [escape, c] :
-       {std::pair("\\x3b", ';'), std::pair("\\x23", '#'), std::pair("\\x20", ' ')}) {
+  for (const auto& [escape, c] : {std::pair("\\x3b", ';'), std::pair("\\x23", '#'),
+                                  std::pair("\\x2f", '/'), std::pair("\\x20", ' ')}) {
     for (size_t at = 0; (at = name.find(escape, at)) != std::string::npos; ++at)
       name.replace(at, 4, 1, c);
   }
@@ -143,6 +144,7 @@ std::unique_ptr<Source> open_source(const Input& input) {
   auto import = std::make_unique<Import>();
   // With these two bytes for ";" and the end, a stack sorts directly before those that it begins.
   SpillSort sorted(size_t{16} << 20, SpillSort::Ties::by_bytes);
+  bool has_fractions = false;
   uint64_t skipped = 0;
   uint64_t first_skipped = 0;
   for_each_line(input, [&](std::string_view text, uint64_t number) {
@@ -150,16 +152,19 @@ std::unique_ptr<Source> open_source(const Input& input) {
     const std::optional<Line> line = parse(text);
     if (!line && skipped++ == 0) first_skipped = number;
     if (!line) return;
+    has_fractions |= line->weights[1] != time_limit && line->weights[1] % 1000 != 0;
     std::string record(line->stack);
     std::ranges::replace(record, '\1', ' ');
     std::ranges::replace(record, ';', '\1');
-    sorted.add(0, record.append(1, '\0').append(bytes_of(line->weight)));
+    sorted.add(0, record.append(1, '\0').append(bytes_of(line->weights)));
   });
 
   Chart chart(*import);
   sorted.drain([&](int64_t /*key*/, std::string_view record) {
-    const size_t size = record.size() - sizeof(Nanos);
-    chart.add(record.substr(0, size - 1), ByteReader(record.substr(size)).plain<Nanos>());
+    const size_t size = record.size() - sizeof(Line::weights);
+    chart.add(
+        record.substr(0, size - 1),
+        ByteReader(record.substr(size)).plain<decltype(Line::weights)>()[has_fractions ? 1 : 0]);
   });
   chart.close_from(0);
   import->findings.add(
@@ -167,8 +172,9 @@ std::unique_ptr<Source> open_source(const Input& input) {
       fmt::format("Lines end in no count and were left out, the first being line {}.",
                   first_skipped));
   import->findings.add("no_timestamps", 1,
-                       "Folded stacks have no times. Each count shows as one nanosecond, and each "
-                       "distinct stack as one zone.");
+                       fmt::format("Folded stacks have no times. Each count shows as one {}second, "
+                                   "and each distinct stack as one zone.",
+                                   has_fractions ? "micro" : "nano"));
   return import;
 }
 

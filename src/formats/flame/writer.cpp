@@ -14,6 +14,8 @@ void append_frame(std::string& out, std::string_view name) {
       out += "\\x3b";
     } else if (name[i] == '#' && i == 0) {
       out += "\\x23";
+    } else if (i == 0 && name.starts_with("//")) {
+      out += "\\x2f";
     } else if (name[i] == ' ' && (i == 0 || i + 1 == name.size())) {
       out += "\\x20";
     } else {

@@ -26,7 +26,7 @@ void Import::add_zone_at_depth(const Slice& zone, uint32_t depth, uint64_t order
                                Correlation launches) {
   if (!admit(zone.thread, zone.start, zone.duration)) return;
   timed_.add_zone(zone, depth, order);
-  if (launches != 0) launches_.add_launch(launches, zone.id, zone.start, zone.duration);
+  if (launches != 0) launches_.add_launch(launches, zone);
 }
 
 void Import::add_async(const AsyncZone& zone) {
@@ -87,6 +87,7 @@ void Import::read(Detail detail, const Receiver& receive) {
   double done = 0;
   const auto flush = [&] {
     rename_in(batch);
+    find_owners(batch);
     receive(batch, done);
     batch.clear();
   };
@@ -105,7 +106,7 @@ void Import::read(Detail detail, const Receiver& receive) {
     batch.links.push_back({ids.plain<EventId>(), ids.plain<EventId>()});
     if (batch.is_full()) flush();
   });
-  batch.findings = findings.all();
+  batch.findings.insert(batch.findings.end(), findings.all().begin(), findings.all().end());
   flush();
 }
 
@@ -124,7 +125,7 @@ bool Import::admit(Key thread, Nanos start, Nanos duration) {
 void Import::resolve_flows() {
   if (std::exchange(has_unbound_points_, false)) bind_flow_points(timed_, flows_);
   flows_.drain(findings, [&](FlowTarget from, FlowTarget to) {
-    if (to.is_gpu_op) return launches_.add_launch(Launches::by_flow(to.id), from.id, 0, 0);
+    if (to.is_gpu_op) return launches_.add_launch(Launches::by_flow(to.id), {from.id});
     add(Link{from.id, to.id});
   });
 }
@@ -145,6 +146,14 @@ void Import::state_entities(Batch& batch) {
   batch.definitions.assign(catalog.definitions.begin(), catalog.definitions.end());
   for (const Queue& queue : catalog.queues) {
     if (!renamed_queues_.contains(queue.key)) batch.queues.push_back(queue);
+  }
+}
+
+void Import::find_owners(Batch& batch) {
+  for (const GpuOp& op : batch.gpu_ops) {
+    if (op.launch.thread == 0 || ownerless_queues_.erase(op.queue) == 0) continue;
+    catalog.queues[op.queue].process = catalog.threads[op.launch.thread].process;
+    batch.queues.push_back(catalog.queues[op.queue]);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <unordered_map>
 
+#include <unordered_set>
 #include "formats/import/flows.hpp"
 #include "formats/import/launches.hpp"
 #include "formats/import/timed_events.hpp"
@@ -44,6 +45,9 @@ class Import final : public Intake, public Source {
   // The same for a thread that has only async zones, counters and gaps. Gaps may go to 0.
   void rename_thread(Key from, Key to);
 
+  // The queue's process is a guess, and is to become that of the first call that launched on it.
+  void doubt_owner(Key queue) { ownerless_queues_.insert(queue); }
+
   [[nodiscard]] TimeRange time_range() const { return range_; }
 
   void read(Detail detail, const Receiver& receive) override;
@@ -53,6 +57,7 @@ class Import final : public Intake, public Source {
   void resolve_flows();
   void state_entities(Batch& batch);
   void rename_in(Batch& batch) const;
+  void find_owners(Batch& batch);
 
   TimedEvents timed_;
   Launches launches_;
@@ -60,6 +65,7 @@ class Import final : public Intake, public Source {
   SpillSort links_{size_t{2} << 20};
   std::unordered_map<Key, Key> renamed_queues_;
   std::unordered_map<Key, Key> renamed_threads_;
+  std::unordered_set<Key> ownerless_queues_;
   std::unordered_map<Key, TimeRange> thread_ranges_;
   TimeRange range_;
   bool has_unbound_points_ = false;

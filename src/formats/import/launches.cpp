@@ -9,35 +9,46 @@ constexpr int64_t range_place = INT64_MAX;
 
 struct Launch {
   EventId id;
+  Key thread;
   Nanos start;
   Nanos end;
 };
 
 class Candidates {
  public:
-  void clear() { launches_.clear(); }
+  void clear() {
+    launches_.clear();
+    spans_threads_ = false;
+  }
+
+  [[nodiscard]] bool spans_threads() const { return spans_threads_; }
 
   void add(const Launch& launch) {
     constexpr size_t limit = 4096;
-    const bool is_nested = !launches_.empty() && launch.end <= launches_.back().end;
+    spans_threads_ |= !launches_.empty() && launch.thread != launches_.back().thread;
+    const bool is_nested = !launches_.empty() && launch.thread == launches_.back().thread &&
+                           launch.end <= launches_.back().end;
     if (!is_nested && launches_.size() < limit) launches_.push_back(launch);
   }
 
   void choose_for(auto& work) const {
     if (launches_.empty()) return;
     const auto later = std::ranges::upper_bound(launches_, work.start, {}, &Launch::start);
-    work.launch_id = (later == launches_.begin() ? later : later - 1)->id;
+    const Launch& chosen = *(later == launches_.begin() ? later : later - 1);
+    work.launch_id = chosen.id;
+    if constexpr (requires { work.launch; }) work.launch.thread = chosen.thread;
   }
 
  private:
   std::vector<Launch> launches_;
+  bool spans_threads_ = false;
 };
 
 }  // namespace
 
-void Launches::add_launch(Correlation correlation, EventId zone, Nanos start, Nanos duration) {
-  sort_.add({static_cast<int64_t>(correlation), start},
-            bytes_of(Launch{zone, start, start + duration}));
+void Launches::add_launch(Correlation correlation, const Slice& zone) {
+  sort_.add({static_cast<int64_t>(correlation), zone.start},
+            bytes_of(Launch{zone.id, zone.thread, zone.start, zone.end()}));
 }
 
 void Launches::add(Correlation correlation, const GpuOp& op) {
@@ -55,17 +66,24 @@ void Launches::add(Correlation correlation, const GpuRange& range) {
 void Launches::read(Batch& batch, const std::function<void()>& flush) {
   Candidates candidates;
   int64_t correlation = 0;
+  uint64_t ambiguous = 0;
   sort_.read([&](SortKey key, std::string_view record) {
     if (std::exchange(correlation, key.first) != key.first) candidates.clear();
     if (key.second < op_place) return candidates.add(ByteReader(record).plain<Launch>());
     RowReader row(batch.keep(record));
     if (key.second == op_place) {
+      if (candidates.spans_threads()) ++ambiguous;
       candidates.choose_for(batch.gpu_ops.emplace_back(row.event<GpuOp>(batch.arena)));
     } else {
       candidates.choose_for(batch.gpu_ranges.emplace_back(row.event<GpuRange>(batch.arena)));
     }
     if (batch.is_full()) flush();
   });
+  if (ambiguous == 0) return;
+  batch.findings.push_back(
+      {"ambiguous_launch", ambiguous,
+       "Calls on several threads have the correlation of one GPU operation, which takes the last "
+       "before it. If ranks were merged, name their own files instead."});
 }
 
 }  // namespace skein

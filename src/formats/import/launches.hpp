@@ -13,7 +13,7 @@ class Launches {
   // For an operation whose launch only an arrow tells.
   static Correlation by_flow(EventId op) { return mix(UINT64_MAX, op); }
 
-  void add_launch(Correlation correlation, EventId zone, Nanos start, Nanos duration);
+  void add_launch(Correlation correlation, const Slice& zone);
   void add(Correlation correlation, const GpuOp& op);
   void add(Correlation correlation, const GpuRange& range);
 

@@ -212,7 +212,8 @@ void nest(TimedEvents& events, Batch& batch, const std::function<void(double)>& 
 
   if (nester.misnested() == 0) return;
   batch.findings.push_back({"misnested", nester.misnested(),
-                            "Slices partly overlap others on their thread. They keep their times, "
+                            "Slices partly overlap others on their thread, or lie over 16,384 "
+                            "deep. They keep their times, "
                             "and count as async zones."});
   flush(1);
 }

@@ -24,8 +24,9 @@ std::string_view after_white_space(std::string_view text) {
 bool begins_document(std::string_view text) {
   if (!text.starts_with('[') && !text.starts_with('{')) return false;
   const std::string_view rest = after_white_space(text.substr(1));
-  return rest.empty() ||
-         (text[0] == '[' ? rest[0] == '{' || rest[0] == ']' : rest[0] == '"' || rest[0] == '}');
+  if (rest.empty()) return true;
+  if (text[0] == '{') return rest[0] == '"' || rest[0] == '}';
+  return rest[0] == ']' || (rest[0] == '{' && begins_document(rest));
 }
 
 bool begins_event(std::string_view text) {

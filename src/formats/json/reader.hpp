@@ -41,6 +41,7 @@ class Reader {
   [[nodiscard]] uint64_t offset() const { return scanner_.offset(); }
   void seek(uint64_t offset) { scanner_.seek(offset); }
 
+  [[nodiscard]] bool is_cut() const { return cut_at_.has_value(); }
   // Call it last.
   void add_findings_to(Findings& findings) const;
 

@@ -88,6 +88,8 @@ bool Scanner::scan_string(std::string* out) {
     advance();
     if (c == '\\') {
       scan_escape(text);
+    } else if (c == 0 && peek() == 0) {
+      text += '\0';  // a hole in the file, which must not pass for a name: the parser refuses this
     } else if (c < ' ') {
       text += fmt::format("\\u{:04x}", c);
     } else if (c != '"') {

@@ -66,6 +66,13 @@ void EventReader::read(std::string_view message, std::optional<Nanos> time,
   add(own, fields, target);
 }
 
+void EventReader::finish() {
+  count_environment_dumps(import_.findings, environment_dumps_);
+  import_.findings.add(
+      "skipped_arguments", typed_arguments_,
+      "Events have arguments in messages of their own, such as Chrome's, which were left out.");
+}
+
 void EventReader::read_field(const Field& field, Fields& fields, SequenceState& sequence) {
   switch (field.number) {
     case event::type:
@@ -125,7 +132,7 @@ void EventReader::read_field(const Field& field, Fields& fields, SequenceState& 
       break;
     }
     default:
-      break;
+      if (field.has_bytes) ++typed_arguments_;
   }
 }
 

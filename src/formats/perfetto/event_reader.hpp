@@ -16,7 +16,8 @@ class EventReader {
   // `time` is the packet's, if it has one.
   void read(std::string_view message, std::optional<Nanos> time, SequenceState& sequence);
 
-  [[nodiscard]] uint64_t environment_dumps() const { return environment_dumps_; }
+  // Counts what it has left out.
+  void finish();
 
  private:
   // Texts point into the packet, or into the sequence's state.
@@ -49,6 +50,7 @@ class EventReader {
   Descriptors& tracks_;
   Nanos origin_;
   uint64_t environment_dumps_ = 0;
+  uint64_t typed_arguments_ = 0;
 
   // For the current event.
   std::string category_;

@@ -20,12 +20,15 @@ constexpr char packet_tag = trace::packet << 3 | 2;
 std::optional<uint64_t> take_header(std::string_view& bytes) {
   constexpr size_t longest = 11;
   if (bytes.empty()) return std::nullopt;
-  if (bytes[0] != packet_tag) throw Malformed("no packet begins there");
+  // A number or bytes in another field can be passed.
+  const bool is_number = (bytes[0] & 7) == 0;
+  if (static_cast<signed char>(bytes[0]) < 8 || (!is_number && (bytes[0] & 7) != 2))
+    throw Malformed("no packet begins there");
   ByteReader header(bytes.substr(1));
   try {
     const uint64_t size = header.varint();
     bytes.remove_prefix(bytes.size() - header.bytes_left());
-    return size;
+    return is_number ? 0 : size;
   } catch (const Malformed&) {
     if (bytes.size() >= longest) throw;
     return std::nullopt;
@@ -38,6 +41,7 @@ class Splitter {
   struct Shared {
     const Input& input;
     const std::function<void(std::string_view)>& visit;
+    uint64_t file_size;
     uint64_t offset = 0;  // in the file, of the packet being read
     uint64_t decompressed = 0;
     uint64_t damaged = 0;
@@ -49,10 +53,13 @@ class Splitter {
     std::string_view rest = rest_.append(piece);
     for (std::string_view body = rest; const std::optional<uint64_t> size = take_header(body);
          body = rest) {
+      if (is_outermost_ && *size > shared_.file_size - shared_.offset)
+        throw Malformed("it ends too early");
       if (*size > limits::item_size)
         refuse(fmt::format("a packet of more than {}", format_bytes(limits::item_size)));
       if (*size > body.size()) break;
-      read(body.substr(0, *size));
+      if (rest[0] == packet_tag) read(body.substr(0, *size));
+      if (rest[0] != packet_tag) ++shared_.damaged;
       if (is_outermost_) shared_.offset += rest.size() - body.size() + *size;
       rest = body.substr(*size);
     }
@@ -114,6 +121,7 @@ bool looks_like_packets(std::string_view head) {
   int whole = 0;
   try {
     for (; whole < 3; ++whole) {
+      if (!head.empty() && head[0] != packet_tag) return whole > 1;
       const std::optional<uint64_t> size = take_header(head);
       if (!size || *size > head.size()) return whole > 0 || size > 1000;
       for (protozero::pbf_reader fields(head.data(), *size); fields.next();) fields.skip();
@@ -131,7 +139,7 @@ void for_each_packet(const Input& input, Findings& findings,
                      const std::function<void(double)>& progress,
                      const std::function<void(std::string_view)>& visit) {
   constexpr size_t piece_size = size_t{1} << 20;
-  Splitter::Shared shared = {input, visit};
+  Splitter::Shared shared = {input, visit, input.file.size()};
   Splitter splitter(shared, true);
   try {
     for (uint64_t at = 0, size = input.file.size(); at < size; at += piece_size) {
@@ -143,7 +151,8 @@ void for_each_packet(const Input& input, Findings& findings,
   }
   findings.add("cut_short", splitter.is_whole() ? 0 : 1,
                fmt::format("The packets break off; all before byte {} were read.", shared.offset));
-  findings.add("skipped_events", shared.damaged, "Packets are damaged, and were left out.");
+  findings.add("skipped_events", shared.damaged,
+               "Packets are damaged or of no known kind, and were left out.");
 }
 
 }  // namespace skein::perfetto

@@ -6,7 +6,7 @@
 #include "formats/perfetto/event_reader.hpp"
 #include "formats/perfetto/fields.hpp"
 #include "formats/perfetto/packets.hpp"
-#include "formats/secrets.hpp"
+
 #include "formats/trace_notes.hpp"
 
 namespace skein::perfetto {
@@ -90,7 +90,7 @@ class FileReader {
         [&](double done) { input_.progress(first_share + (1 - first_share) * done); },
         [&](std::string_view bytes) { read_packet(Packet(bytes), reader); });
     events_.finish();
-    count_environment_dumps(import_.findings, reader.environment_dumps());
+    reader.finish();
   }
 
  private:

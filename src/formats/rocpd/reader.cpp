@@ -178,6 +178,12 @@ class SetReader {
         "Arguments or counter values belong to no event that has a time, and were left out.");
   }
 
+  std::string_view without_secrets(std::string_view json) {
+    if (!is_environment_dump("", json)) return json;
+    count_environment_dumps(findings_, 1);
+    return no_json;
+  }
+
   Event read_event(Id id) {
     arena_.clear();
     arguments_.clear();
@@ -192,16 +198,22 @@ class SetReader {
       }
       arguments_.push_back({args_->integer(1), keep(args_, 2), keep(args_, 3),
                             args_->is_null(4) ? std::nullopt : std::optional(keep(args_, 4)),
-                            keep(args_, 5)});
+                            without_secrets(keep(args_, 5))});
     }
     for (; readings_.is_at(id); readings_.advance())
-      values_.push_back({readings_->integer(1), readings_->real(2), keep(readings_, 3)});
+      values_.push_back(
+          {readings_->integer(1), readings_->real(2), without_secrets(keep(readings_, 3))});
 
     Event event;
     events_.skip_to(id);
     if (events_.is_at(id)) {
-      event = {events_->text(1), events_->integer(2), events_->integer(3), events_->integer(4),
-               events_->text(5), events_->text(6),    events_->text(7)};
+      event = {events_->text(1),
+               events_->integer(2),
+               events_->integer(3),
+               events_->integer(4),
+               events_->text(5),
+               events_->text(6),
+               without_secrets(events_->text(7))};
     }
     event.readings = values_;
     return event;
@@ -221,6 +233,7 @@ class SetReader {
                               parse_number<int64_t>(cursor->text(column)) ? "int64_t" : "string",
                               cursor->column_name(column), cursor->text(column)});
       }
+      row.extdata = without_secrets(row.extdata);
       row.event = event;
       row.event.args = arguments_;
       rows_.add(row);

@@ -29,6 +29,7 @@ class RpdReader {
         total_(file.rows_in("rocpd_api") + file.rows_in("rocpd_op")) {}
 
   void read() {
+    check_version();
     read_calls();
     if (file_.has("rocpd_op")) read_ops();
     if (file_.has("rocpd_monitor")) read_monitors();
@@ -38,6 +39,15 @@ class RpdReader {
   }
 
  private:
+  void check_version() const {
+    if (!file_.has("rocpd_metadata")) return;
+    Statement row = file_.query("SELECT value FROM rocpd_metadata WHERE tag = 'schema_version'");
+    if (!row.step() || row.integer(0) <= 3) return;
+    throw Error(
+        in_quotes(file_.path()) + " has version " + in_quotes(row.text(0)) + " of the .rpd schema",
+        "Skein reads up to version 3; export it as JSON");
+  }
+
   bool step(Statement& row) {
     if (++done_ % 4096 == 0)
       progress_(static_cast<double>(done_) / static_cast<double>(std::max(total_, done_)));

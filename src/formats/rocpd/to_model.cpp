@@ -117,6 +117,7 @@ class ToModel final : public Rows {
     if (!sample.event.readings.empty()) return;
 
     begin_event(sample.event, sample.extdata);
+    if (args_.take_number(key::counted)) return;
     if (own_.what == "link" && id_limit_ != 0) {
       intake_.add(Link{kept_id(sample.event.stack_id),
                        kept_id(args_.take_number(key::target).value_or(0))});

@@ -134,6 +134,8 @@ class writer_t::State {
       const auto known = latest.find({place.process, row.event.stack_id});
       if (known != latest.end() && row.counted_event == null) row.counted_event = known->second;
     }
+    static constexpr rocpd::Argument counted = {0, "bool", rocpd::key::counted, "true"};
+    if (row.counted_event != null) row.event.args = {&counted, 1};
     rows_.add(row);
   }
 

@@ -121,5 +121,22 @@ TEST(Rocprof, Version3HasEveryKindOfRecord) {
   EXPECT_EQ(trace.count_of("skipped_events"), 1);
 }
 
+TEST(Kineto, TellsRanksInOneFileApartOrSaysThatItCannot) {
+  const auto rank = [](const char* number) {
+    return "{" + std::string(kineto_events) + R"(,"distributedInfo":{"rank":)" + number + "}}";
+  };
+  const Trace joined = load_text(rank("0") + rank("1"));
+  EXPECT_EQ(joined.catalog.devices.size(), 2);
+  EXPECT_EQ(joined.catalog.processes.size(), 2);
+  EXPECT_THAT(joined.finding_lines(), IsEmpty());
+
+  const Trace mixed = load_text(R"([
+    {"ph":"X","cat":"cuda_runtime","name":"first","pid":100,"ts":1,"dur":1,"args":{"correlation":7}},
+    {"ph":"X","cat":"cuda_runtime","name":"second","pid":200,"ts":5,"dur":1,"args":{"correlation":7}},
+    {"ph":"X","cat":"kernel","name":"k","pid":1,"ts":8,"dur":1,"args":{"correlation":7}}])");
+  EXPECT_EQ(mixed.count_of("ambiguous_launch"), 1);
+  EXPECT_EQ(mixed.catalog.processes.at(mixed.catalog.queues.begin()->process).pid, 200);
+}
+
 }  // namespace
 }  // namespace skein::test

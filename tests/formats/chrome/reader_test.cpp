@@ -79,12 +79,13 @@ TEST(ChromeReader, CountsAllThatItLeavesOut) {
 }
 
 TEST(ChromeReader, DropsDumpsOfTheEnvironment) {
-  const Trace trace =
-      load_text(R"([{"ph":"i","name":"start","ts":0,"args":{"env":{"TOKEN":"x"},"os.environ":"A=1",
+  const Trace trace = load_text(
+      R"([{"ph":"i","name":"start","ts":0,"args":{"env":{"TOKEN":"x"},"os.environ":"environ({'A': '1'}) ",
+    "env.TOKEN":"x","extra":"{'env': {'A': '1'}}",
     "data":{"ok":1, "processEnv" : ["A=1"]},"environment":"production","envelope":{"env": "dev"}}}])");
   EXPECT_THAT(briefly(trace),
               ElementsAre(R"(mark start 0 environment=production envelope={"env":"dev"})"));
-  EXPECT_EQ(trace.count_of("environment_removed"), 3);
+  EXPECT_EQ(trace.count_of("environment_removed"), 5);
 }
 
 TEST(ChromeReader, NamesJsonThatIsNoTrace) {

@@ -74,5 +74,36 @@ TEST(CtfReader, NamesWhatItCannotRead) {
               ThrowsMessage<Error>(HasSubstr("cannot read the CTF trace")));
 }
 
+TEST(CtfReader, SurvivesACutOrAHoleAnywhere) {
+  const Scratch scratch;
+  random_sketch(1).save(scratch / "t.skein");
+  convert(scratch / "t.skein", scratch / "t.ctf", "", {.packet_size = 4096});
+  const std::string path = scratch / "t.ctf/skein_0";
+  const std::string whole = read_file(path);
+  for (size_t at = 100; at + 512 < whole.size(); at += 701) {
+    write_file(path, whole.substr(0, at));
+    EXPECT_EQ(load_trace(scratch / "t.ctf").count_of("cut_short"), 1) << at;
+    write_file(path, std::string(whole).replace(at, 512, 512, '\0'));
+    EXPECT_FALSE(load_trace(scratch / "t.ctf").zones.empty()) << at;
+  }
+  std::filesystem::remove(scratch / "t.ctf/skein_entities");
+  write_file(path, whole);
+  EXPECT_EQ(load_trace(scratch / "t.ctf").count_of("damaged_stream"), 1);
+}
+
+TEST(CtfReader, TakesACutTraceOfLttngButNotCutMetadata) {
+  REQUIRE_CORPUS();
+  const Scratch scratch;
+  for (const char* name : {"metadata", "ust_channel_2"})
+    write_file(scratch / name, read_file(in_corpus("ctf-1.8/trace-with-index/") + name));
+  std::filesystem::resize_file(scratch / "ust_channel_2", 15'977);
+  const Trace trace = load_trace(scratch.path());
+  EXPECT_GT(trace.events.marks.size(), 500);
+  EXPECT_EQ(trace.count_of("cut_short"), 1);
+  std::filesystem::resize_file(scratch / "metadata", 1885);
+  EXPECT_THAT([&] { load_trace(scratch.path()); },
+              ThrowsMessage<Error>(HasSubstr("metadata' is cut short")));
+}
+
 }  // namespace
 }  // namespace skein::test

@@ -136,6 +136,9 @@ TEST_F(Ctf, ReplacesOnlyAnEarlierExport) {
   random_sketch(1).save(scratch / "t.skein");
   convert(scratch / "t.skein", folder, "ctf");
   convert(scratch / "t.skein", folder, "ctf");
+  std::filesystem::copy_file(folder + "/skein_0", folder + "/other_0");
+  EXPECT_THROW(convert(scratch / "t.skein", folder, "ctf"), Error);
+  std::filesystem::remove(folder + "/other_0");
   write_file(folder + "/notes.txt", "mine");
   EXPECT_THROW(convert(scratch / "t.skein", folder, "ctf"), Error);
   EXPECT_EQ(read_file(folder + "/notes.txt"), "mine");

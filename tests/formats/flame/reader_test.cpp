@@ -18,5 +18,10 @@ TEST(FoldedReader, LaysStacksSideBySide) {
   EXPECT_THAT(trace.finding_lines(), Contains(HasSubstr("the first being line 5")));
 }
 
+TEST(FoldedReader, KeepsFractionsAndNamesThatLookLikeSomethingElse) {
+  EXPECT_THAT(briefly(load_text("[] (auto) 0.4\n\\x2f/base:foo 2\n")),
+              ElementsAre("zone 0 //base:foo 400+2000", "zone 0 [] (auto) 0+400"));
+}
+
 }  // namespace
 }  // namespace skein::test

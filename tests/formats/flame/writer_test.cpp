@@ -52,12 +52,12 @@ TEST_F(Flame, HangsGpuWorkUnderItsLaunch) {
 
 TEST_F(Flame, KeepsEachNameOneFrameOnOneLine) {
   Nanos time = 0;
-  for (const char* name : {"a;b", "two\nlines", "#1", " padded ", ""}) {
+  for (const char* name : {"a;b", "two\nlines", "#1", " padded ", "", "//x"}) {
     sketch.zone(time, time + 1, name);
     ++time;
   }
   EXPECT_THAT(folded(), ElementsAre(R"(\x20padded\x20 1)", R"(\x231 1)", "(unnamed) 1",
-                                    R"(a\x3bb 1)", R"(two\nlines 1)"));
+                                    R"(\x2f/x 1)", R"(a\x3bb 1)", R"(two\nlines 1)"));
 }
 
 TEST_F(Flame, JoinsStacksThatItHadToSpill) {

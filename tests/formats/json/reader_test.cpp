@@ -128,5 +128,12 @@ TEST(Json, RefusesWhatIsPastItsLimits) {
               ThrowsMessage<Error>(HasSubstr("more than 32.0 MiB at byte 1")));
 }
 
+TEST(Json, TakesAHoleForDamage) {
+  const std::string fused = event("a" + std::string(512, '\0') + "b", 1);
+  const Trace trace = load_text("[{rank 0}] go\n[" + fused + "," + many_events(2, 3) + "]");
+  EXPECT_EQ(trace.zones.size(), 3);
+  EXPECT_EQ(trace.count_of("skipped_events"), 1);
+}
+
 }  // namespace
 }  // namespace skein::test

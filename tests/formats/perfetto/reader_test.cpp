@@ -109,5 +109,12 @@ TEST(PerfettoReader, SurvivesAnyFlippedByte) {
   }
 }
 
+TEST(PerfettoReader, PassesUnknownFieldsAndStopsAtAnImpossibleSize) {
+  const std::string instant = packet(field(8, 1) + field(11, field(9, 3)), 1);
+  const Trace trace = load_text(instant + instant + field(2, 1) + instant + "\x0a\xff\xff\xff\x7f");
+  EXPECT_EQ(trace.events.marks.size(), 3);
+  EXPECT_EQ(trace.count_of("cut_short"), 1);
+}
+
 }  // namespace
 }  // namespace skein::test

@@ -12,7 +12,7 @@ namespace {
 
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
-using ::testing::IsEmpty;
+
 using ::testing::StartsWith;
 using ::testing::ThrowsMessage;
 
@@ -33,7 +33,7 @@ constexpr std::string_view habits = R"(
     values (3, 9, 50, 1, '_Z4gemmv', 'gemm()', 16);
   insert into rocpd_info_pmc@ (id, nid, pid, agent_id, name, symbol, description) values (4, 9, 50, 2, 'SQ_WAVES', 'w', 'Waves');
   insert into rocpd_event@ (id, category_id, stack_id, parent_stack_id, correlation_id, call_stack, extdata) values
-    (1, 3, 7, 7, 0, '{}', '{}'), (2, 1, 7, 6, 12, '{"frames":[]}', '{}'), (3, 5, 6, 0, 0, '{}', '{"message":"forward"}');
+    (1, 3, 7, 7, 0, '{}', '{"env":{"A":"secret"}}'), (2, 1, 7, 6, 12, '{"frames":[]}', '{}'), (3, 5, 6, 0, 0, '{}', '{"message":"forward"}');
   insert into rocpd_arg@ (event_id, position, type, name, value) values (2, 0, 'hipStream_t', 'stream', '0x0');
   insert into rocpd_pmc_event@ (event_id, pmc_id, value) values (1, 4, 1.5), (1, 4, 2);
   insert into rocpd_region@ (id, nid, pid, tid, start, "end", name_id, event_id) values (6, 9, 50, 51, 100, 200, 4, 3), (7, 9, 50, 51, 110, 120, 2, 2);
@@ -68,7 +68,7 @@ TEST_F(RocpdReader, ReadsWhatRocprofv3Writes) {
                                           StartsWith("zone 0 forward 100+100"),
                                           StartsWith("zone 1 hipLaunchKernel 110+10 stream=0x0")));
   EXPECT_EQ(trace.catalog.devices.begin()->name, "GPU 0: MI300X");
-  EXPECT_THAT(trace.finding_lines(), IsEmpty());
+  EXPECT_THAT(trace.finding_lines(), ElementsAre(StartsWith("environment_removed")));
 }
 
 TEST_F(RocpdReader, PassesAFileThroughSkeinsOwnFormatWithoutLoss) {
@@ -107,7 +107,7 @@ TEST_F(RocpdReader, TakesLaterMinorVersionsAndNamesANewerSchema) {
       "table roc_optiq_x (id)");
   const Trace trace = load_trace(path);
   EXPECT_THAT(describe(trace.events.gpu_ops.at(0).args), HasSubstr("graph_node_id=5"));
-  EXPECT_THAT(trace.finding_lines(), ElementsAre(HasSubstr("rocpd_graph_launch")));
+  EXPECT_THAT(trace.finding_lines(), ::testing::Contains(HasSubstr("rocpd_graph_launch")));
   change("update rocpd_metadata@ set value = '4.0.0'");
   EXPECT_THAT([&] { load_trace(path); }, ThrowsMessage<Error>(HasSubstr("version '4.0.0'")));
 }
