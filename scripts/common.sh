@@ -15,7 +15,7 @@ build_packages=(g++ cmake ninja-build pkg-config libcli11-dev libfmt-dev libxxha
   bench_packages=("${build_packages[@]}" nlohmann-json3-dev liblttng-ust-dev lttng-tools iproute2 python3)
   test_packages=("${demo_packages[@]}" libgtest-dev libgmock-dev nlohmann-json3-dev
     vulkan-tools vulkan-validationlayers ffmpeg xvfb xauth procps sqlite3 babeltrace2 libxml2-utils zstd)
-  lint_packages=(clang-format clang-tidy shellcheck jq git liblttng-ust-dev)
+  lint_packages=(clang-format shellcheck jq git liblttng-ust-dev)
   cache_dir=${SKEIN_CACHE_DIR:-${XDG_CACHE_HOME:-${HOME:-/var}/.cache}/skein}
 }
 

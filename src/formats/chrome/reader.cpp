@@ -86,7 +86,7 @@ class TraceReader {
     throw Error(
         in_quotes(input_.path) + " is JSON, but not a trace that Skein reads" +
             (first_key_.empty() ? "" : ": it begins with the key " + in_quotes(first_key_)),
-        "Chrome's format is a list of events with the key \"ph\", alone or under \"traceEvents\"");
+        "Chrome's format is a list of events with the key 'ph', alone or under 'traceEvents'");
   }
 
   void read_object() {

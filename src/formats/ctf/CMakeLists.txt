@@ -2,7 +2,8 @@ skein_library(ctf SOURCES folders.cpp metadata.cpp stream.cpp streams.cpp tracer
   USES skein_formats)
 
 if(babeltrace_FOUND)
-  target_sources(skein_ctf PRIVATE babeltrace.cpp foreign_events.cpp own_events.cpp reader.cpp)
+  target_sources(skein_ctf PRIVATE babeltrace.cpp foreign_events.cpp mending.cpp own_events.cpp
+                                   reader.cpp)
   target_link_libraries(skein_ctf PRIVATE PkgConfig::babeltrace)
 else()
   target_sources(skein_ctf PRIVATE no_reader.cpp)

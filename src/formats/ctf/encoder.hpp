@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include <utility>
 #include "base/text.hpp"
 #include "formats/ctf/records.hpp"
 
@@ -23,6 +24,9 @@ class Encoder {
     return {bytes_.data(), size_};
   }
 
+  // Arguments and properties that had no room, since the last call.
+  uint64_t take_left_out() { return std::exchange(left_out_, 0); }
+
  private:
   template <class T>
   void put(const T& member) {
@@ -32,21 +36,29 @@ class Encoder {
       put(static_cast<uint8_t>(member.index()));
       std::visit([this](const auto& held) { put(held); }, member);
     } else if constexpr (std::is_same_v<T, Args>) {
-      put(static_cast<uint32_t>(member.size()));
-      for (const Arg& arg : member) {
+      for (const Arg& arg : member.first(put_count(member.size()))) {
         put(arg.key);
         put(arg.type);
         put(arg.value);
       }
     } else if constexpr (std::is_same_v<T, Properties>) {
-      put(static_cast<uint32_t>(member.size()));
-      for (const auto& [key, value] : member) {
-        put(key);
-        put(value);
+      auto property = member.begin();
+      for (size_t left = put_count(member.size()); left > 0; --left, ++property) {
+        put(property->first);
+        put(property->second);
       }
     } else {
       std::memcpy(take(sizeof member), &member, sizeof member);
     }
+  }
+
+  // Readers make room for all elements before they read one, so a count of 32 bits that is damaged
+  // would take all their memory.
+  size_t put_count(size_t count) {
+    const auto kept = static_cast<uint16_t>(std::min<size_t>(count, UINT16_MAX));
+    put(kept);
+    left_out_ += count - kept;
+    return kept;
   }
 
   void put_text(std::string_view text) {
@@ -65,6 +77,7 @@ class Encoder {
   std::string bytes_;
   size_t size_ = 0;
   std::string spare_;
+  uint64_t left_out_ = 0;
 };
 
 }  // namespace skein::ctf

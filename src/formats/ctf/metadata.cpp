@@ -14,6 +14,7 @@ constexpr std::string_view own_mark = R"(tracer_name = "skein";)";
 constexpr std::string_view preamble = R"(/* CTF 1.8 */
 
 typealias integer {{ size = 8; align = 8; signed = false; }} := uint8_t;
+typealias integer {{ size = 16; align = 8; signed = false; }} := uint16_t;
 typealias integer {{ size = 32; align = 8; signed = false; }} := uint32_t;
 typealias integer {{ size = 64; align = 8; signed = false; }} := uint64_t;
 typealias integer {{ size = 32; align = 8; signed = true; }} := int32_t;
@@ -78,10 +79,10 @@ std::string declaration(std::string_view name) {
     return std::string(value_fields);
   } else if constexpr (std::is_same_v<T, Args>) {
     return fmt::format(
-        "uint32_t _arg_count;\n    struct {{ string _key; string _type; {} }} _args[_arg_count];",
+        "uint16_t _arg_count;\n    struct {{ string _key; string _type; {} }} _args[_arg_count];",
         value_fields);
   } else if constexpr (std::is_same_v<T, Properties>) {
-    return "uint32_t _property_count;\n    struct { string _key; string _value; } "
+    return "uint16_t _property_count;\n    struct { string _key; string _value; } "
            "_properties[_property_count];";
   } else if constexpr (std::is_enum_v<T>) {
     return fmt::format("{} _{};", enumeration<T>(), name);

@@ -121,6 +121,8 @@ uint32_t Tracer::location_of(const Site& site) {
 
 void Tracer::flush() {
   streams_.flush();
+  findings.add("lost_details", encoder_.take_left_out(),
+               "An event in CTF has at most 65,535 arguments.");
   catalog.info.id_limit = std::max(catalog.info.id_limit, last_id() + 1);
   // Just ahead of the first event, so that a reader meets each entity before its use.
   const Nanos first = range_.empty() ? catalog.info.start : range_.start;

@@ -67,6 +67,7 @@ class Writer final : public Sink {
   void finish(Findings& findings) override {
     tracer_->findings = findings;
     tracer_->flush();
+    findings = tracer_->findings;
     draft_.commit();
   }
 

@@ -1,5 +1,6 @@
 #include "formats/flame/stacks.hpp"
 
+#include <algorithm>
 #include "base/bytes.hpp"
 #include "base/text.hpp"
 
@@ -99,8 +100,9 @@ uint32_t Stacks::child(uint32_t parent, uint32_t name) {
 std::string Stacks::path_of(uint32_t node) const {
   std::vector<uint32_t> names;
   for (; node != 0; node = nodes_[node].parent) names.push_back(nodes_[node].name);
+  std::ranges::reverse(names);
   std::string path;
-  for (auto name = names.rbegin(); name != names.rend(); ++name) path += names_[*name];
+  for (const uint32_t name : names) path += names_[name];
   return path;
 }
 

@@ -57,7 +57,7 @@ TEST(CtfReader, GivesAllBeforeACutAndPassesStrayFiles) {
   EXPECT_EQ(load_trace(scratch / "ctf").events.marks.size(), 200);
 
   constexpr size_t head = 60;
-  constexpr size_t record = 56;
+  constexpr size_t record = 54;
   std::filesystem::resize_file(scratch / "ctf/skein_0", 4096 + head + 10 * record + 20);
   const Trace trace = load_trace(scratch / "ctf");
   EXPECT_EQ(trace.events.marks.size(), (4096 - head) / record + 10);
