@@ -9,9 +9,6 @@
 namespace skein {
 namespace {
 
-// Invented ids lie above any that Linux hands out, and below 2^31, where readers cut them.
-constexpr uint32_t first_invented_id = 1'000'000'000;
-
 constexpr size_t whole_trace = 0;
 constexpr size_t after_all_threads = std::numeric_limits<size_t>::max();
 
@@ -42,7 +39,7 @@ void add_successor(std::string& name, const std::string& successor) {
 
 }  // namespace
 
-Layout::Layout(const Catalog& catalog) : catalog_(catalog), next_id_(first_invented_id) {
+Layout::Layout(const Catalog& catalog) : catalog_(catalog) {
   groups_.push_back({next_id_++, "whole trace"});
   add_processes();
   add_threads();

@@ -20,6 +20,9 @@ struct Row {
   uint32_t tid = 0;  // zero: the process as a whole
 };
 
+// Invented ids lie above any that Linux hands out, and below 2^31, where readers cut them.
+constexpr uint32_t first_invented_id = 1'000'000'000;
+
 struct NamedRow {
   Row row;
   std::string name;
@@ -77,7 +80,7 @@ class Layout {
   Row place_on(Group& group, Band& band, Nanos start, Nanos duration);
 
   const Catalog& catalog_;
-  uint32_t next_id_;
+  uint32_t next_id_ = first_invented_id;
   std::function<void(const NamedRow&)> announce_ = [](const NamedRow&) {};
   std::vector<Group> groups_;             // the trace, the processes, the devices
   std::vector<size_t> group_of_process_;  // by place in the catalog

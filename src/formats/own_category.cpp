@@ -1,4 +1,6 @@
 #include "formats/own_category.hpp"
+#include <algorithm>
+#include <array>
 
 namespace skein {
 namespace {
@@ -22,6 +24,16 @@ std::string own_category(std::string_view what, std::string_view kind, std::stri
   if (!kind.empty()) category.append(".").append(kind);
   if (!own.empty()) category.append(",").append(own);
   return category;
+}
+
+std::string_view gpu_op_category(GpuOpKind kind) {
+  static const auto categories = [] {
+    std::array<std::string, static_cast<size_t>(GpuOpKind::other) + 1> all;
+    for (size_t i = 0; i < all.size(); ++i)
+      all[i] = own_category("gpu_op", name_of(static_cast<GpuOpKind>(i)));
+    return all;
+  }();
+  return categories[static_cast<size_t>(std::min(kind, GpuOpKind::other))];
 }
 
 std::string zone_category(std::string_view own) {

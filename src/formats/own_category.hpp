@@ -13,6 +13,9 @@ namespace skein {
 std::string own_category(std::string_view what, std::string_view kind = "",
                          std::string_view own = "");
 
+// The same for the commonest, without making a string.
+std::string_view gpu_op_category(GpuOpKind kind);
+
 // A nested zone keeps its own category, unless that could pass for one of these.
 std::string zone_category(std::string_view own);
 

@@ -54,7 +54,8 @@ bool decompress(Input& input, uint64_t original_size) {
     taken = std::min(taken + piece.size(), original_size);
     try {
       inflater->add(piece, [&](std::string_view bytes) {
-        if ((given += bytes.size()) <= limits::decompressed_size(taken)) return copy.write(bytes);
+        given += bytes.size();
+        if (given <= limits::decompressed_size(taken)) return copy.write(bytes);
         throw Error(fmt::format("{} decompresses to more than {} and 500 times its size",
                                 in_quotes(input.path), format_bytes(limits::decompressed_size(0))),
                     "if it really is a trace, decompress it first");
@@ -79,7 +80,7 @@ bool decompress(Input& input, uint64_t original_size) {
 bool convert_to_utf8(Input& input) {
   const char* encoding = wide_encoding(input.head);
   if (encoding == nullptr) return false;
-  const iconv_t opened = iconv_open("UTF-8", encoding);
+  iconv_t opened = iconv_open("UTF-8", encoding);
   if (reinterpret_cast<intptr_t>(opened) == -1)
     throw Error(in_quotes(input.path) + " is in " + encoding, "save it as UTF-8");
   const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, iconv_close);

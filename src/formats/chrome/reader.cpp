@@ -288,7 +288,7 @@ bool recognises(const Input& input) {
   const std::string_view rest = std::string_view(input.head).substr(*start);
   const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
   return line.find("\":") != std::string_view::npos ||
-         !parse_number<uint64_t>(line.substr(line.rfind(' ') + 1));
+         !parse_decimal(line.substr(line.rfind(' ') + 1), 0);
 }
 
 std::unique_ptr<Source> open_source(const Input& input) {

@@ -6,7 +6,6 @@
 #include <unordered_map>
 #include <utility>
 
-#include <array>
 #include "formats/chrome/event.hpp"
 #include "formats/chrome/values.hpp"
 #include "formats/lanes.hpp"
@@ -20,16 +19,6 @@ constexpr size_t write_size = 256 << 10;
 
 // A trace with a stuck clock must not be held in memory whole; see Writer::write_zones().
 constexpr size_t max_held_size = 64 << 10;
-
-std::string_view category_of(GpuOpKind kind) {
-  static const auto categories = [] {
-    std::array<std::string, static_cast<size_t>(GpuOpKind::other) + 1> all;
-    for (size_t i = 0; i < all.size(); ++i)
-      all[i] = own_category("gpu_op", name_of(static_cast<GpuOpKind>(i)));
-    return all;
-  }();
-  return categories[static_cast<size_t>(std::min(kind, GpuOpKind::other))];
-}
 
 // Where a slice lies; tid zero if no arrow can touch it.
 struct Place {
@@ -211,7 +200,7 @@ class Writer final : public Sink {
 
   void write_one(const GpuOp& op) {
     const Place place = {layout_->place(op), op.start, op.duration};
-    write_slice(place, op.name, category_of(op.kind), [&](Event& event) {
+    write_slice(place, op.name, gpu_op_category(op.kind), [&](Event& event) {
       if (op.bytes != 0) event.arg("bytes", op.bytes);
       event.args(op.args);
     });

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/file.hpp"
+#include "base/worker.hpp"
 
 namespace skein::ctf {
 
@@ -26,14 +27,15 @@ class Stream {
  public:
   static constexpr size_t sizes_at = 24;  // of the content and the packet, in each packet
 
-  // Replaces the file.
-  Stream(const std::string& path, Framing framing);
+  // Replaces the file. With a worker, packets are gathered and written on its thread, and it must
+  // be destroyed first.
+  Stream(const std::string& path, Framing framing, Worker* worker = nullptr);
 
   // Its time must not lie before last_time().
   void add(const Timed& record);
   [[nodiscard]] uint64_t last_time() const { return head_.end; }
 
-  // Writes the packet that is being filled, if there is one.
+  // Writes all packets, and ends the one that is being filled.
   void flush();
 
  private:
@@ -50,13 +52,19 @@ class Stream {
   };
 
   void open_packet(uint64_t time, size_t record_size);
+  void close_packet();
+  void write_packets();
 
   File file_;
   uint64_t file_size_ = 0;
   uint64_t packet_size_;
   Head head_;
-  std::string packet_;
-  size_t used_ = 0;  // 0 while no packet is open
+  Worker* worker_;
+  std::string packets_;  // whole ones up to `start_`, and then the open one up to `end_`
+  size_t start_ = 0;
+  size_t end_ = 0;
+  size_t used_ = 0;  // of the open packet; 0 while there is none
+  std::string writing_;
 };
 
 }  // namespace skein::ctf

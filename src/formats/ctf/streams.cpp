@@ -90,7 +90,7 @@ Streams::Reordered* Streams::stream_for(uint64_t time) {
   }
   if (best == nullptr && open_.size() < max_open) {
     const std::string path = folder_ + "/" + prefix_ + "_" + std::to_string(open_.size());
-    best = &open_.emplace_back(Stream(path, framing_), queue_size_);
+    best = &open_.emplace_back(Stream(path, framing_, worker_ ? &*worker_ : nullptr), queue_size_);
   }
   if (best != nullptr) last_used_ = best;
   return best;

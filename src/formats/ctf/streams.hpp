@@ -5,6 +5,7 @@
 #include <functional>
 #include <vector>
 
+#include <optional>
 #include "base/spill_sort.hpp"
 #include "formats/ctf/stream.hpp"
 
@@ -20,6 +21,8 @@ class Streams {
 
   void add(const Timed& record);
   void flush();
+  // Faster, but then the files lag behind by more than a packet until a flush.
+  void write_in_background() { worker_.emplace(); }
 
   // Writes the file PREFIX_NAME, which replaces an earlier one only when it is whole.
   void rewrite(std::string_view name, const std::function<void(Stream&)>& fill) const;
@@ -61,6 +64,7 @@ class Streams {
   Reordered* last_used_ = nullptr;
   SpillSort late_;
   uint64_t late_written_ = 0;
+  std::optional<Worker> worker_;
 };
 
 }  // namespace skein::ctf

@@ -34,6 +34,7 @@ class Tracer final : public Intake {
   Owner owner_of_thread(Key thread);
   uint32_t location_of(const Site& site);
 
+  void write_in_background() { streams_.write_in_background(); }
   // Afterwards the folder is a whole trace with all events, entities and findings so far.
   void flush();
 

@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const std::string& if_replaceable(const std::string& folder, const std::string& prefix) {
+std::string if_replaceable(const std::string& folder, const std::string& prefix) {
   std::error_code error;
   if (folder == "-" || (fs::exists(folder, error) && !fs::is_directory(folder, error)))
     throw Error("a CTF trace is a folder, and " + in_quotes(folder) + " is not",
@@ -48,6 +48,7 @@ class Writer final : public Sink {
     const TraceInfo& info = catalog.info;
     tracer_.emplace(draft_.path(), options_, origin_of(info), info.unix_offset);
     tracer_->catalog = catalog;
+    tracer_->write_in_background();
   }
 
   void write(const Batch& batch) override {

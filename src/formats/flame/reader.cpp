@@ -148,7 +148,8 @@ std::unique_ptr<Source> open_source(const Input& input) {
   uint64_t skipped = 0;
   uint64_t first_skipped = 0;
   for_each_line(input, [&](std::string_view text, uint64_t number) {
-    if (is_comment(text = trimmed(text))) return;
+    text = trimmed(text);
+    if (is_comment(text)) return;
     const std::optional<Line> line = parse(text);
     if (!line && skipped++ == 0) first_skipped = number;
     if (!line) return;

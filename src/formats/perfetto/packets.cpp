@@ -141,15 +141,17 @@ void for_each_packet(const Input& input, Findings& findings,
   constexpr size_t piece_size = size_t{1} << 20;
   Splitter::Shared shared = {input, visit, input.file.size()};
   Splitter splitter(shared, true);
+  bool is_whole = false;
   try {
     for (uint64_t at = 0, size = input.file.size(); at < size; at += piece_size) {
       splitter.add(input.file.read_at(at, piece_size));
       progress(static_cast<double>(at) / static_cast<double>(size));
     }
+    is_whole = splitter.is_whole();
   } catch (const Malformed&) {
-    // Packets have no mark by which the next could be found.
+    is_whole = false;  // packets have no mark by which the next could be found
   }
-  findings.add("cut_short", splitter.is_whole() ? 0 : 1,
+  findings.add("cut_short", is_whole ? 0 : 1,
                fmt::format("The packets break off; all before byte {} were read.", shared.offset));
   findings.add("skipped_events", shared.damaged,
                "Packets are damaged or of no known kind, and were left out.");

@@ -231,7 +231,7 @@ class Writer final : public Sink {
   }
 
   void write_one(const GpuOp& op) {
-    fields_ = fields_of({op.name}, own_category("gpu_op", name_of(op.kind)));
+    fields_ = fields_of({op.name}, gpu_op_category(op.kind));
     if (op.bytes != 0) add_arg("bytes", op.bytes);
     add_args(op.args);
     if (draws_flows_ && op.launch.kind != AnchorKind::none) {

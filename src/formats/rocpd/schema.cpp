@@ -259,7 +259,9 @@ const TableSchema& schema_of(Table table) {
 std::string Identity::suffix() const {
   std::string suffix = "_" + guid;
   for (char& c : suffix) {
-    if (!(c >= '0' && c <= '9') && !(c >= 'a' && c <= 'z') && !(c >= 'A' && c <= 'Z')) c = '_';
+    const bool is_plain =
+        (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+    if (!is_plain) c = '_';
   }
   return suffix;
 }

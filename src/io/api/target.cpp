@@ -25,7 +25,7 @@ class RocpdTarget final : public Target {
   void flush() override { database_.commit(); }
 
  private:
-  static const std::string& emptied(const std::string& path) {
+  static std::string emptied(const std::string& path) {
     open_output(path)->commit();
     rocpd::remove_journals(path);
     return path;

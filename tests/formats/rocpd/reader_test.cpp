@@ -22,7 +22,7 @@ constexpr std::string_view habits = R"(
   insert into rocpd_string@ (id, string) values (0, ''), (1, 'HIP_RUNTIME_API_EXT'), (2, 'hipLaunchKernel'),
     (3, 'KERNEL_DISPATCH'), (4, 'roctxThreadRangeA'), (5, 'MARKER_CORE_RANGE_API');
   insert into rocpd_info_node@ (id, hash, machine_id, hostname) values (9, 9, 'm', 'host');
-  insert into rocpd_info_process@ (id, nid, pid, command, environment) values (50, 9, 50, '/bin/app', '{"TOKEN":"secret"}');
+  insert into rocpd_info_process@ (id, nid, pid, command, environment) values (50, 9, 50, '/bin/app', '{"TOKEN":"hunter2"}');
   insert into rocpd_info_thread@ (id, nid, pid, tid) values (51, 9, 50, 51);
   insert into rocpd_info_agent@ (id, nid, pid, type, absolute_index, logical_index, type_index, name, product_name)
     values (2, 9, 50, 'GPU', 2, 2, 0, 'gfx942', 'MI300X');
@@ -33,7 +33,7 @@ constexpr std::string_view habits = R"(
     values (3, 9, 50, 1, '_Z4gemmv', 'gemm()', 16);
   insert into rocpd_info_pmc@ (id, nid, pid, agent_id, name, symbol, description) values (4, 9, 50, 2, 'SQ_WAVES', 'w', 'Waves');
   insert into rocpd_event@ (id, category_id, stack_id, parent_stack_id, correlation_id, call_stack, extdata) values
-    (1, 3, 7, 7, 0, '{}', '{"env":{"A":"secret"}}'), (2, 1, 7, 6, 12, '{"frames":[]}', '{}'), (3, 5, 6, 0, 0, '{}', '{"message":"forward"}');
+    (1, 3, 7, 7, 0, '{}', '{"env":{"A":"hunter2"}}'), (2, 1, 7, 6, 12, '{"frames":[]}', '{}'), (3, 5, 6, 0, 0, '{}', '{"message":"forward"}');
   insert into rocpd_arg@ (event_id, position, type, name, value) values (2, 0, 'hipStream_t', 'stream', '0x0');
   insert into rocpd_pmc_event@ (event_id, pmc_id, value) values (1, 4, 1.5), (1, 4, 2);
   insert into rocpd_region@ (id, nid, pid, tid, start, "end", name_id, event_id) values (6, 9, 50, 51, 100, 200, 4, 3), (7, 9, 50, 51, 110, 120, 2, 2);
@@ -86,7 +86,7 @@ TEST_F(RocpdReader, PassesAFileThroughSkeinsOwnFormatWithoutLoss) {
                             "select counter_name, description, value from counters_collection"}) {
     EXPECT_EQ(ask_sqlite(scratch / "again.db", query), ask_sqlite(path, query)) << query;
   }
-  EXPECT_THAT(read_file(scratch / "again.db"), ::testing::Not(HasSubstr("secret")));
+  EXPECT_THAT(read_file(scratch / "again.db"), ::testing::Not(HasSubstr("hunter2")));
 }
 
 TEST_F(RocpdReader, KeepsTheSetsOfAMergedFileApart) {
