@@ -16,6 +16,12 @@ struct Entry {
   const json::Node* args = nullptr;  // never null; has no members if the event has none
 };
 
+// A table library that saves a trace again may turn 6 into 6.0.
+inline std::string_view id_in(const json::Node& node) {
+  const bool has_point = node.kind == json::Node::Kind::scalar && node.text.ends_with(".0");
+  return node.text.substr(0, node.text.size() - (has_point ? 2 : 0));
+}
+
 // What the dialects share.
 class Context {
  public:

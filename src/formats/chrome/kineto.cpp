@@ -60,7 +60,7 @@ bool Kineto::take(const Entry& entry) {
 
 void Kineto::set_devices(const json::Node& properties) {
   for (const json::Node& device : properties)
-    models_[std::string(device["id"].text)] = device["name"].text;
+    models_[std::string(id_in(device["id"]))] = device["name"].text;
 }
 
 void Kineto::finish() {
@@ -125,7 +125,7 @@ void Kineto::add_memory_event(const Entry& entry) {
   const json::Node& args = *entry.args;
   const int64_t bytes = *args["Bytes"].integer();
   const bool is_host = args["Device Type"].integer().value_or(0) == 0;
-  const std::string pool = is_host ? "CPU" : "GPU " + std::string(args["Device Id"].text);
+  const std::string pool = is_host ? "CPU" : "GPU " + std::string(id_in(args["Device Id"]));
   context_.events.tracks.use(entry.event.row, Tracks::Use::thread);
   context_.import.add(
       Allocation{entry.event.row, bytes < 0 ? AllocationKind::free : AllocationKind::allocate, pool,
@@ -142,7 +142,7 @@ Key Kineto::queue_of(const Entry& entry) {
   const bool is_mtia = entry.event.site.category.starts_with("mtia");
   std::string_view device = entry.pid;
   for (const std::string_view key : {"pid_raw", "device"})
-    device = args[key].is_set() ? args[key].text : device;
+    device = args[key].is_set() ? id_in(args[key]) : device;
   std::string_view number = is_mtia && args["stream"].is_set() ? args["stream"].text : entry.tid;
   if (number.starts_with("stream ")) number.remove_prefix(7);
   stream->second = {args["rank"].integer(), std::string(device), "stream " + std::string(number),

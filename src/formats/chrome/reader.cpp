@@ -164,8 +164,8 @@ class TraceReader {
     }
     has_trace_ = true;
     Entry entry = {{members.phase->text[0], 0, {members.name->text, members.category->text}},
-                   members.pid->text,
-                   members.tid->text,
+                   id_in(*members.pid),
+                   id_in(*members.tid),
                    members.args};
     TrackEvent& event = entry.event;
     if (event.phase == 'M') return add_metadata(entry);

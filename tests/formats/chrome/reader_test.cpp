@@ -13,7 +13,7 @@ using ::testing::ThrowsMessage;
 TEST(ChromeReader, NestsSlicesInAnyOrder) {
   const Trace trace = load_text(R"([
     {"ph":"E","ts":9,"pid":"1","tid":2,"args":{"b":2}},
-    {"ph":"X","name":"child","ts":"1","dur":"0.5","pid":1,"tid":"2"},
+    {"ph":"X","name":"child","ts":"1","dur":"0.5","pid":1.0,"tid":"2"},
     {"ph":"B","name":"outer","ts":1,"pid":1,"tid":2,"args":{"a":1}},
     {"ph":"B","name":"twin","ts":1,"pid":1,"tid":2}, {"ph":"E","ts":9,"pid":1,"tid":2},
     {"ph":"B","name":"open","ts":10,"pid":"Spans","tid":"row"}, {"ph":"i","name":"end","ts":12,"pid":1,"tid":2},
