@@ -85,7 +85,7 @@ static inline skein_arg skein_arg_double(const char* key, double value) {
 
 static inline skein_arg skein_arg_bool(const char* key, bool value) {
   skein_arg arg = skein_detail_arg(key, SKEIN_TYPE_BOOL);
-  arg.value.u = value ? 1 : 0;
+  arg.value.u = value ? 1 : 0; /* NOLINT(*-bool-conversion): in C every condition is an int */
   return arg;
 }
 

@@ -35,6 +35,7 @@ TEST_F(PerfettoWriter, GivesOverlappingWorkTracksOfItsOwn) {
   sketch.kernel(40, 80, "b", launch);
   sketch.batch().async_zones.push_back({sketch.new_id(), 1, {"request"}, 5, 50});
   sketch.batch().counters.push_back({1, "load", 7, 0.5});
+  // NOLINTBEGIN(bugprone-suspicious-missing-comma): each query takes several lines
   const std::vector<Rows> answers = ask(
       {"select slice.name, track.name, parent.name from slice join track on track_id = track.id "
        "join track parent on track.parent_id = parent.id where category glob 'skein.gpu*' order by "
@@ -48,6 +49,7 @@ TEST_F(PerfettoWriter, GivesOverlappingWorkTracksOfItsOwn) {
        "track_id = track.id join process using (upid)",
        "select source.name, target.name from flow join slice source on slice_out = source.id "
        "join slice target on slice_in = target.id order by 2"});
+  // NOLINTEND(bugprone-suspicious-missing-comma)
   EXPECT_THAT(answers[0], ElementsAre("a|queue|device (Test)", "b|queue #2|device (Test)"));
   EXPECT_THAT(answers[1], ElementsAre("10|sketch|11|thread"));
   EXPECT_THAT(answers[2], ElementsAre("10|async zones"));

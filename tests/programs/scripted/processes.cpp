@@ -47,10 +47,10 @@ class Again {
   }
 
   pid_t vfork_and_exec() {
-    // NOLINTBEGIN(clang-analyzer-*): vfork is what is tested
+    // NOLINTBEGIN(clang-analyzer-*,bugprone-unsafe-functions): vfork is what is tested
     const pid_t child = vfork();
     if (child == 0) exec();
-    // NOLINTEND(clang-analyzer-*)
+    // NOLINTEND(clang-analyzer-*,bugprone-unsafe-functions)
     return child;
   }
 
@@ -88,6 +88,7 @@ Verbs process_verbs() {
       {"spawn", [](Step& step) { await(Again(step).spawn()); }},
       {"spawn-orphan", [](Step& step) { Again(step).spawn(); }},
       {"exec", [](Step& step) { Again(step).exec(); }},
+      // NOLINTNEXTLINE(bugprone-command-processor): system() is what is tested
       {"system", [](Step& step) { say(std::to_string(std::system(step.rest().c_str()))); }},
       {"subreaper", [](Step& /*step*/) { prctl(PR_SET_CHILD_SUBREAPER, 1); }},
       {"close-all", [](Step& /*step*/) { closefrom(0); }},
