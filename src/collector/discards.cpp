@@ -22,25 +22,46 @@ void Discards::add(const Batch& batch) {
   for (const Finding& finding : batch.findings) findings_.add(finding);
 
   constexpr GapKind dropped = GapKind::dropped;
-  batch.for_each_run([&](Key thread, std::span<const Zone> zones) {
-    Loss& loss = losses_[{threads_.contains(thread) ? thread : 0, dropped}];
-    for (const Zone& zone : zones) {
-      // One that began before the gap is in the trace, and one that continues may yet be.
-      if (zone.began_earlier && zone.start < loss.range.start) continue;
-      loss.range.include({zone.start, zone.end()});
-      if (!zone.continues) ++loss.events;
-    }
-  });
+  batch.for_each_run([&](Key thread, std::span<const Zone> zones) { count(thread, zones); });
   for (const AsyncZone& zone : batch.async_zones)
     count(zone.thread, dropped, {zone.start, zone.start}, 1);
   for (const Mark& mark : batch.marks) count(mark.thread, dropped, {mark.time, mark.time}, 1);
   for (const CounterSample& sample : batch.counters) {
     count(sample.thread, dropped, {sample.time, sample.time}, 1);
   }
+  for (const Allocation& call : batch.allocations) {
+    count(call.thread, dropped, {call.start, call.end()}, 1);
+  }
   if (!batch.links.empty()) count(0, dropped, batch.time_range(), batch.links.size());
   for (const GpuOp& op : batch.gpu_ops) count(0, GapKind::gpu_dropped, {op.start, op.end()}, 1);
   for (const Gap& gap : batch.gaps) {
     if (gap.events > 0) count(gap.thread, gap.kind, {gap.start, gap.end()}, gap.events);
+  }
+}
+
+void Discards::note_stored(const Batch& batch) {
+  for (const ZoneRun& run : batch.runs) first_unstored_.erase(run.thread);
+  if (empty()) return;
+  batches_ = 0;
+  losses_.clear();
+  threads_.clear();
+  processes_.clear();
+  findings_.clear();
+}
+
+// Ids grow with depth. A zone that continues is not counted, since a later batch may yet store it.
+void Discards::count(Key thread, std::span<const Zone> zones) {
+  const auto before = first_unstored_.extract(thread);
+  Loss& loss = losses_[{threads_.contains(thread) ? thread : 0, GapKind::dropped}];
+  for (const Zone& zone : zones) {
+    const bool is_stored = zone.began_earlier && (!before || zone.id < before.mapped());
+    if (is_stored) continue;
+    loss.range.include({zone.start, zone.end()});
+    if (zone.continues) {
+      first_unstored_.try_emplace(thread, zone.id);
+    } else {
+      ++loss.events;
+    }
   }
 }
 

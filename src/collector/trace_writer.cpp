@@ -17,7 +17,8 @@ void TraceWriter::write(store::Draft& draft, const TraceInfo& info, bool hurry) 
     discards_.add(draft.unpack_zones());
     return note_failure(error, info);
   }
-  if (!discards_.empty()) count_stored(std::exchange(discards_, {}).account());
+  if (!discards_.empty()) count_stored(discards_.account());
+  discards_.note_stored(draft.batch);
   summary_.zones += draft.new_zones;
   count_stored(draft.batch);
 }
@@ -69,7 +70,7 @@ void TraceWriter::note_failure(const Error& error, const TraceInfo& info) {
 
 void TraceWriter::count_stored(const Batch& batch) {
   summary_.zones += batch.async_zones.size();
-  summary_.other_events += batch.marks.size() + batch.counters.size();
+  summary_.other_events += batch.marks.size() + batch.counters.size() + batch.allocations.size();
   summary_.gpu_ops += batch.gpu_ops.size();
   for (const Gap& gap : batch.gaps) summary_.dropped += gap.events;
   for (const Finding& finding : batch.findings) summary_.findings.add(finding);

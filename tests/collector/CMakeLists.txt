@@ -1,4 +1,5 @@
 skein_test(collector
-  SOURCES faults_test.cpp flight_test.cpp survival_test.cpp tree_test.cpp windows_test.cpp
+  SOURCES discards_test.cpp faults_test.cpp flight_test.cpp survival_test.cpp tree_test.cpp
+          windows_test.cpp
   USES skein_test_scripted skein_collector)
 skein_test(soak SOURCES soak_test.cpp USES skein_test_scripted)
