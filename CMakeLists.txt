@@ -12,7 +12,7 @@ include(cmake/build_settings.cmake)
 include(cmake/dependencies.cmake)
 
 # In dependency order; docs/architecture.md says what each folder may use.
-foreach(folder live recorder capture base model store collector formats timeline io analysis render
+foreach(folder live recorder base model store collector formats timeline io capture analysis render
                cli)
   add_subdirectory(src/${folder})
 endforeach()

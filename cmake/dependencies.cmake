@@ -8,3 +8,28 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 find_package(simdjson REQUIRED)
 find_package(SQLite3 REQUIRED)
 pkg_check_modules(babeltrace IMPORTED_TARGET babeltrace2)  # optional: reads CTF
+
+# Optional: each is for one source, and only its headers are used.
+find_package(Vulkan QUIET)
+find_path(SKEIN_OPENCL_INCLUDE_DIR CL/cl_layer.h)
+
+set(cuda_roots ${CUDAToolkit_ROOT} $ENV{CUDAToolkit_ROOT} $ENV{CUDA_PATH} $ENV{CUDA_HOME}
+               /usr/local/cuda)
+set(cuda_target targets/${CMAKE_SYSTEM_PROCESSOR}-linux)
+set(in_cuda HINTS ${cuda_roots} PATH_SUFFIXES include ${cuda_target}/include extras/CUPTI/include)
+find_path(SKEIN_NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h ${in_cuda})
+find_path(SKEIN_CUDA_INCLUDE_DIR cuda.h ${in_cuda})
+find_path(SKEIN_CUPTI_INCLUDE_DIR cupti.h ${in_cuda})
+if(SKEIN_CUDA_INCLUDE_DIR AND SKEIN_CUPTI_INCLUDE_DIR)
+  file(STRINGS ${SKEIN_CUDA_INCLUDE_DIR}/cuda.h cuda_version REGEX "^#define CUDA_VERSION")
+  string(REGEX MATCH "[0-9]+" cuda_version "${cuda_version}")
+  if(cuda_version GREATER_EQUAL 12000)
+    set(SKEIN_CUPTI_INCLUDE_DIRS ${SKEIN_CUDA_INCLUDE_DIR} ${SKEIN_CUPTI_INCLUDE_DIR})
+  endif()
+endif()
+
+# The peer that tests and benchmarks are also built against. The scripts set TRACY_PREFIX.
+if(SKEIN_BUILD_TESTS OR SKEIN_BUILD_BENCH)
+  find_library(TRACY_LIBRARY TracyClient HINTS $ENV{TRACY_PREFIX}/lib)
+  find_path(TRACY_INCLUDE_DIR tracy/Tracy.hpp HINTS $ENV{TRACY_PREFIX}/include PATH_SUFFIXES tracy)
+endif()

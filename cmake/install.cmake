@@ -2,7 +2,7 @@
 # also why the folder is `lib` on every distribution. Capture libraries install themselves.
 include(CMakePackageConfigHelpers)
 
-install(TARGETS skein skein-io EXPORT skein LIBRARY DESTINATION lib)
+install(TARGETS skein skein-io skein-tracy EXPORT skein LIBRARY DESTINATION lib)
 install(DIRECTORY include/skein DESTINATION include)
 set_target_properties(skein_cli PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
 install(TARGETS skein_cli RUNTIME DESTINATION bin)
@@ -12,7 +12,7 @@ write_basic_package_version_file(skein-config-version.cmake COMPATIBILITY SameMa
 install(FILES cmake/skein-config.cmake ${PROJECT_BINARY_DIR}/skein-config-version.cmake
         DESTINATION lib/cmake/skein)
 
-foreach(package skein skein-io)
+foreach(package skein skein-io skein-tracy)
   configure_file(cmake/${package}.pc.in ${package}.pc @ONLY)
   install(FILES ${PROJECT_BINARY_DIR}/${package}.pc DESTINATION lib/pkgconfig)
 endforeach()

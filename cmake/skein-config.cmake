@@ -1,2 +1,2 @@
-# What find_package(skein) loads. It defines the targets skein::skein and skein::io.
+# What find_package(skein) loads. It defines skein::skein, skein::io and skein::tracy.
 include("${CMAKE_CURRENT_LIST_DIR}/skein-targets.cmake")

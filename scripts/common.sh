@@ -8,13 +8,15 @@ cd -P "$(dirname "${BASH_SOURCE[0]}")/.."
 # Debian's and Ubuntu's names. The tests also build the benchmarks, so that those cannot rot.
 build_packages=(g++ cmake ninja-build pkg-config libcli11-dev libfmt-dev libxxhash-dev libzstd-dev
   zlib1g-dev libsqlite3-dev libsimdjson-dev libprotozero-dev libbabeltrace2-dev libvulkan-dev
-  glslang-tools)
+  glslang-tools opencl-c-headers)
 # shellcheck disable=SC2034  # used by the scripts that source this one
 {
   demo_packages=("${build_packages[@]}" mesa-vulkan-drivers)
-  bench_packages=("${build_packages[@]}" nlohmann-json3-dev liblttng-ust-dev lttng-tools iproute2 python3)
+  bench_packages=("${build_packages[@]}" nlohmann-json3-dev liblttng-ust-dev lttng-tools iproute2
+    python3 mesa-vulkan-drivers ocl-icd-opencl-dev pocl-opencl-icd)
   test_packages=("${demo_packages[@]}" libgtest-dev libgmock-dev nlohmann-json3-dev
-    vulkan-tools vulkan-validationlayers ffmpeg xvfb xauth procps sqlite3 babeltrace2 libxml2-utils zstd)
+    vulkan-tools vulkan-validationlayers ffmpeg xvfb xauth procps sqlite3 babeltrace2 libxml2-utils zstd
+    ocl-icd-opencl-dev pocl-opencl-icd clpeak clblast-tests mpv glmark2-x11 libgl1-mesa-dri iproute2 jq)
   lint_packages=(clang-format shellcheck jq git liblttng-ust-dev)
   cache_dir=${SKEIN_CACHE_DIR:-${XDG_CACHE_HOME:-${HOME:-/var}/.cache}/skein}
 }
@@ -52,6 +54,27 @@ install_missing() {
   "${as_root[@]}" apt-get -qq update || say "Some package lists are stale; trying them anyway"
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get -qq -y -o DPkg::Lock::Timeout=300 --no-install-recommends install "${missing[@]}" >&2
+}
+
+# from_conda FOLDER PACKAGE...: installs them in that folder of the cache, unless they are there.
+from_conda() {
+  local prefix=$cache_dir/$1
+  [[ ! -e $prefix/.complete ]] || return 0
+  have micromamba || return 1
+  say "Installing from conda-forge into $prefix: ${*:2}"
+  micromamba create -y -q -p "$prefix" -c conda-forge "${@:2}" >&2 && touch "$prefix/.complete"
+}
+
+# These two tell CMake where they put what they install.
+provide_tracy() {
+  [[ -n ${TRACY_PREFIX:-} ]] || from_conda tracy tracy-profiler-client=0.13 || return 1
+  export TRACY_PREFIX=${TRACY_PREFIX:-$cache_dir/tracy}
+}
+
+provide_cuda_headers() {
+  [[ -z ${CUDAToolkit_ROOT:-} && ! -e /usr/local/cuda/include/cupti.h ]] || return 0
+  from_conda cuda cuda-{cupti,cudart,nvtx}-dev=12.9 || return 1
+  export CUDAToolkit_ROOT=$cache_dir/cuda
 }
 
 # configure PRESET: sets up build/PRESET. In CI, warnings are errors.

@@ -18,15 +18,26 @@ skein_workload(sqlite SQLite::SQLite3)
 # For the benchmark of the reader.
 skein_workload(kineto fmt::fmt)
 
+# For the benchmarks of the GPU sources.
+include(${PROJECT_SOURCE_DIR}/examples/shaders.cmake)
+if(Vulkan_FOUND AND SKEIN_GLSLANG)
+  if(NOT TARGET vulkan_gpu)
+    add_subdirectory(${PROJECT_SOURCE_DIR}/tests/capture/vulkan/workload shared EXCLUDE_FROM_ALL)
+  endif()
+  skein_workload(vulkan vulkan_gpu)
+endif()
+find_package(OpenCL QUIET)
+if(OpenCL_FOUND)
+  skein_workload(opencl OpenCL::OpenCL)
+  target_compile_definitions(workload-opencl PRIVATE CL_TARGET_OPENCL_VERSION=120)
+endif()
+
 pkg_check_modules(lttng QUIET IMPORTED_TARGET lttng-ust>=2.13)
 if(lttng_FOUND)
   skein_workload(lttng PkgConfig::lttng)
   target_include_directories(workload-lttng PRIVATE .)
 endif()
 
-# bench/run installs Tracy's client and sets TRACY_PREFIX.
-find_library(TRACY_LIBRARY TracyClient HINTS $ENV{TRACY_PREFIX}/lib)
-find_path(TRACY_INCLUDE_DIR tracy/Tracy.hpp HINTS $ENV{TRACY_PREFIX}/include PATH_SUFFIXES tracy)
 if(TRACY_LIBRARY AND TRACY_INCLUDE_DIR)
   skein_workload(tracy ${TRACY_LIBRARY})
   target_include_directories(workload-tracy SYSTEM PRIVATE ${TRACY_INCLUDE_DIR})

@@ -69,9 +69,17 @@ SKEIN_API skein_id skein_message(skein_site* site, skein_text name, const skein_
 SKEIN_API skein_id skein_frame(skein_site* site, skein_text name, const skein_arg* args);
 SKEIN_API void skein_counter(skein_site* site, skein_text name, skein_arg number);
 
+/* Here the name is that of the pool. */
+SKEIN_API void skein_alloc(skein_site* site, skein_text name, uint64_t address, uint64_t bytes);
+SKEIN_API void skein_free(skein_site* site, skein_text name, uint64_t address);
+
 SKEIN_API void skein_async_end(skein_id zone);
 SKEIN_API void skein_link(skein_id from, skein_id to);
 SKEIN_API void skein_thread_name(skein_text name);
+
+/* The table of functions behind a header such as <skein/vulkan.hpp>; null if it is not installed.
+ */
+SKEIN_API const void* skein_extension(const char* name);
 
 #ifdef __cplusplus
 }

@@ -127,6 +127,12 @@ static inline void skein_detail_end_scope(const skein_id* zone) {
 #define SKEIN_DETAIL_COUNTER(name, text, value) \
   ((void)SKEIN_DETAIL_AT(SKEIN_CATEGORY, name,  \
                          (skein_counter(&skein_here, text, SKEIN_DETAIL_NUMBER(value)), 0U)))
+#define SKEIN_DETAIL_ALLOC(name, text, address, bytes) \
+  ((void)SKEIN_DETAIL_AT(SKEIN_CATEGORY, name,         \
+                         (skein_alloc(&skein_here, text, (uintptr_t)(address), bytes), 0U)))
+#define SKEIN_DETAIL_FREE(name, text, address) \
+  ((void)SKEIN_DETAIL_AT(SKEIN_CATEGORY, name, \
+                         (skein_free(&skein_here, text, (uintptr_t)(address)), 0U)))
 #define SKEIN_DETAIL_END(function, id) SKEIN_DETAIL_IF_ID(id, function(skein_that))
 #define SKEIN_DETAIL_ANNOTATE(id, ...) \
   SKEIN_DETAIL_IF_ID(id, skein_zone_args(skein_that, SKEIN_DETAIL_LIST(__VA_ARGS__)))
@@ -146,6 +152,9 @@ static inline void skein_detail_end_scope(const skein_id* zone) {
 #define SKEIN_DETAIL_DYNAMIC(function, ...) SKEIN_DETAIL_NO_EVENT(__VA_ARGS__)
 #define SKEIN_DETAIL_COUNTER(name, text, value) \
   (SKEIN_DETAIL_UNUSED(name), SKEIN_DETAIL_UNUSED(text), SKEIN_DETAIL_UNUSED(value))
+#define SKEIN_DETAIL_ALLOC(name, text, address, bytes) \
+  (SKEIN_DETAIL_COUNTER(name, text, address), SKEIN_DETAIL_UNUSED(bytes))
+#define SKEIN_DETAIL_FREE(name, text, address) SKEIN_DETAIL_COUNTER(name, text, address)
 #define SKEIN_DETAIL_END(function, id) SKEIN_DETAIL_UNUSED(id)
 #define SKEIN_DETAIL_ANNOTATE(...) SKEIN_DETAIL_UNUSED(SKEIN_DETAIL_NO_EVENT(__VA_ARGS__))
 #define SKEIN_DETAIL_LINK(from, to) (SKEIN_DETAIL_UNUSED(from), SKEIN_DETAIL_UNUSED(to))

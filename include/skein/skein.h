@@ -57,6 +57,15 @@
 #define SKEIN_COUNTER(name, value) SKEIN_DETAIL_COUNTER(name, skein_detail_no_text(), value)
 #define SKEIN_COUNTER_DYNAMIC(name, value) SKEIN_DETAIL_COUNTER("", skein_text_of(name), value)
 
+/* Memory was taken from a pool, or given back. An address is a pointer, or any other number that
+ * tells the pool's blocks apart. */
+#define SKEIN_ALLOC(pool, address, bytes) \
+  SKEIN_DETAIL_ALLOC(pool, skein_detail_no_text(), address, bytes)
+#define SKEIN_FREE(pool, address) SKEIN_DETAIL_FREE(pool, skein_detail_no_text(), address)
+#define SKEIN_ALLOC_DYNAMIC(pool, address, bytes) \
+  SKEIN_DETAIL_ALLOC("", skein_text_of(pool), address, bytes)
+#define SKEIN_FREE_DYNAMIC(pool, address) SKEIN_DETAIL_FREE("", skein_text_of(pool), address)
+
 /* An arrow from one zone or mark to another. Either may have ended, on any thread. */
 #define SKEIN_LINK(from, to) SKEIN_DETAIL_LINK(from, to)
 

@@ -37,6 +37,8 @@ void ReportBuilder::write(const Batch& batch) {
   for (const Gap& gap : batch.gaps) add(gap);
   for (const AsyncZone& zone : batch.async_zones) add(zone);
   for (const GpuOp& op : batch.gpu_ops) add(op);
+  for (const GpuRange& range : batch.gpu_ranges) add(range);
+  for (const Allocation& call : batch.allocations) ++thread_row(call.thread).recorded;
   report_.totals.allocator_calls += batch.allocations.size();
   report_.totals.links += batch.links.size();
 }
@@ -46,13 +48,17 @@ void ReportBuilder::finish(Findings& findings) {
       zones_.has_overflowed() || async_zones_.has_overflowed() || counters_.has_overflowed();
   zones_.append_rows(report_.zones);
   async_zones_.append_rows(report_.async_zones);
-  for (auto& [kind, totals] : gpu_ops_) {
-    totals.append_rows(report_.gpu_ops, kind);
-    has_overflowed |= totals.has_overflowed();
+  const auto append_kinds = [&](auto& by_kind, std::vector<TimeRow>& rows) {
+    for (auto& [kind, totals] : by_kind) {
+      totals.append_rows(rows, kind);
+      has_overflowed |= totals.has_overflowed();
+    }
+  };
+  append_kinds(gpu_ops_, report_.gpu_ops);
+  append_kinds(gpu_ranges_, report_.gpu_ranges);
+  for (auto* rows : {&report_.zones, &report_.async_zones, &report_.gpu_ops, &report_.gpu_ranges}) {
+    sort_rows(*rows);
   }
-  sort_rows(report_.zones);
-  sort_rows(report_.async_zones);
-  sort_rows(report_.gpu_ops);
   for (auto& [name, row] : counters_) report_.counters.emplace_back(row).name = name;
   std::sort(report_.counters.begin(), report_.counters.end(),
             [](const CounterRow& a, const CounterRow& b) { return a.name < b.name; });
@@ -146,6 +152,12 @@ void ReportBuilder::add(const GpuOp& op) {
   totals.add(group, op.duration, 0, false);
   group.bytes += op.bytes;
   devices_.add(catalog_->queues.at(op.queue).device, op);
+}
+
+void ReportBuilder::add(const GpuRange& range) {
+  if (range.kind == GpuRangeKind::submit) return;  // they have no names of the user's
+  TimeTotals& totals = gpu_ranges_[name_of(range.kind)];
+  totals.add(totals.group(range.name), range.duration, 0, range.unfinished);
 }
 
 void ReportBuilder::add(const Gap& gap) {

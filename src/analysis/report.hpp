@@ -14,7 +14,7 @@ namespace skein::analysis {
 struct ThreadRow {
   Thread thread;
   int64_t pid = 0;
-  uint64_t recorded = 0;  // zones, async zones, marks and counter samples
+  uint64_t recorded = 0;  // zones, async zones, marks, counter samples and allocator calls
   uint64_t dropped = 0;
   std::vector<std::string> was_in;  // the zones open at its end, outermost first
 };
@@ -56,6 +56,7 @@ struct Report {
   std::vector<TimeRow> zones;
   std::vector<TimeRow> async_zones;
   std::vector<TimeRow> gpu_ops;
+  std::vector<TimeRow> gpu_ranges;  // labels and zones
   std::vector<DeviceRow> devices;
   std::vector<CounterRow> counters;
   std::vector<GapRow> gaps;  // the first thousand
@@ -78,6 +79,7 @@ class ReportBuilder final : public Sink {
   void add(const CounterSample& sample);
   void add(const AsyncZone& zone);
   void add(const GpuOp& op);
+  void add(const GpuRange& range);
   void add(const Gap& gap);
 
   const Catalog* catalog_ = nullptr;
@@ -85,6 +87,7 @@ class ReportBuilder final : public Sink {
   TimeTotals zones_;
   TimeTotals async_zones_;
   std::map<std::string_view, TimeTotals> gpu_ops_;  // by kind
+  std::map<std::string_view, TimeTotals> gpu_ranges_;
   ByName<CounterRow> counters_;
   DeviceUse devices_;
 };

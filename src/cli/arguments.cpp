@@ -3,10 +3,12 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <sstream>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "collector/sources.hpp"
 #include "io/formats.hpp"
 #include "live/layout.hpp"
 
@@ -57,6 +59,31 @@ void add_size(CLI::App& app, const std::string& name, uint64_t& target, const st
   });
 }
 
+void add_sources(CLI::App& app, const std::string& name, std::set<live::SourceId>& target,
+                 const std::string& help) {
+  add_parsed(app, name, "SOURCE,...", help, [&target](const std::string& list) {
+    std::istringstream words(list);
+    for (std::string word; std::getline(words, word, ',');) {
+      target.insert(collector::source_named(word));
+    }
+  })->trigger_on_parse();
+}
+
+void add_source_options(CLI::App& app, collector::Options& options) {
+  app.option_defaults()->group("Sources: vulkan, opencl, cuda, rocm, nvtx, roctx");
+  add_sources(app, "--require", options.required_sources, "Fail if one of these gives nothing");
+  add_sources(app, "--without", options.disabled_sources, "Keep these out of the program");
+  add_parsed(app, "--gpu-detail", "LEVEL",
+             "Of Vulkan: operations (default), or submits, which costs less",
+             [&](const std::string& level) {
+               if (level != "operations" && level != "submits") {
+                 throw Error(in_quotes(level) + " is not a level of detail",
+                             "--gpu-detail takes operations or submits");
+               }
+               options.submits_only = level == "submits";
+             });
+}
+
 void add_session_options(CLI::App& app, collector::Options& options) {
   app.add_option("-o,--output", options.output, "The trace to write (default trace.skein)")
       ->type_name("FILE");
@@ -77,6 +104,8 @@ void add_session_options(CLI::App& app, collector::Options& options) {
                options.categories = list;
              });
   add_size(app, "--max-size", options.max_size, "Count further events instead of storing them");
+
+  add_source_options(app, options);
 
   app.option_defaults()->group("Flight recorder");
   add_time(app, "--last", options.last, "Keep only the most recent stretch");
@@ -200,7 +229,22 @@ CLI::App& define_ctl(CLI::App& root, ControlCommand& command) {
   return app;
 }
 
+CLI::App& define_doctor(CLI::App& root, DoctorCommand& command) {
+  CLI::App& app = *root.add_subcommand("doctor", "Tell which GPU and marker sources work here");
+  app.add_flag("--json", command.json, "The same, for scripts");
+  app.footer(
+      "Each source is tried by recording a little real work.\n\n"
+      "Example:\n"
+      "  skein doctor");
+  return app;
+}
+
 void check(const collector::Options& options) {
+  for (const live::SourceId id : options.required_sources) {
+    if (!options.disabled_sources.contains(id)) continue;
+    throw Error(std::string(collector::info_of(id).name) + " is in both --require and --without",
+                "take it out of one");
+  }
   if (options.period != 0 && options.period <= options.duration) {
     throw Error("--period is not longer than --duration", "write, say, --duration 1s --period 1m");
   }
@@ -257,10 +301,12 @@ Command parse_arguments(std::vector<std::string> words) {
   ReportCommand report;
   ExportCommand convert;
   ControlCommand control;
+  DoctorCommand doctor;
   const CLI::App& record_app = define_record(root, record);
   const CLI::App& report_app = define_report(root, report);
   const CLI::App& export_app = define_export(root, convert);
   const CLI::App& ctl_app = define_ctl(root, control);
+  const CLI::App& doctor_app = define_doctor(root, doctor);
   root.footer("Start with `skein record -- PROGRAM`. Each command has its own --help.");
 
   // CLI11 would look inside these words, and split one such as [a,b].
@@ -286,6 +332,7 @@ Command parse_arguments(std::vector<std::string> words) {
   if (report_app.parsed()) return complete(report, after_dashes);
   if (export_app.parsed()) return complete(convert, after_dashes);
   if (ctl_app.parsed()) return control;
+  if (doctor_app.parsed()) return doctor;
   throw Error("no command was given", "see `skein --help`");
 }
 

@@ -34,6 +34,10 @@ struct ControlCommand {
   live::Request request = live::pause_request;
 };
 
+struct DoctorCommand {
+  bool json = false;
+};
+
 // What every command that reads traces has.
 struct Reading {
   std::vector<std::string> paths;
@@ -60,12 +64,13 @@ struct PrintCommand {
 };
 
 using Command = std::variant<PrintCommand, RecordCommand, CollectCommand, ControlCommand,
-                             ReportCommand, ExportCommand>;
+                             DoctorCommand, ReportCommand, ExportCommand>;
 
 int run(const PrintCommand& command);
 int run(const RecordCommand& command);
 int run(const CollectCommand& command);
 int run(const ControlCommand& command);
+int run(const DoctorCommand& command);
 int run(const ReportCommand& command);
 int run(const ExportCommand& command);
 

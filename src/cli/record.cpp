@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
@@ -20,15 +22,19 @@ std::string summary_text(const collector::Summary& summary, const collector::Opt
   std::string text = fmt::format("skein: wrote {} ({}), {} of recording\n", path,
                                  format_bytes(summary.bytes), format_duration(summary.duration));
   if (summary.zones + summary.gpu_ops + summary.other_events + summary.dropped == 0) {
-    text +=
-        "  No events: only Skein zones and Vulkan calls are recorded, and none reached the "
-        "trace.\n";
+    text += "  No events: the program has no Skein zones or markers, or none reached the trace.\n";
   } else {
     text += fmt::format("  {}, {} and {} on {}{}\n", format_count(summary.zones, "zone"),
                         format_count(summary.gpu_ops, "GPU operation"),
                         format_count(summary.other_events, "other event"),
                         format_count(summary.threads, "thread"),
                         options.last == 0 ? "" : " in the whole run");
+  }
+  const bool is_explained = std::ranges::any_of(summary.findings.all(), [](const Finding& finding) {
+    return finding.kind == "no_gpu_work" || finding.kind == "required_source";
+  });
+  if (!summary.has_gpu_work() && summary.dropped == 0 && !is_explained) {
+    text += "  No GPU work: no use of Vulkan, OpenCL, CUDA or ROCm was seen; try `skein doctor`.\n";
   }
   if (summary.dropped > 0)
     text += fmt::format("  {} dropped\n", format_count(summary.dropped, "event"));
@@ -48,6 +54,7 @@ int run(const RecordCommand& command) {
                             in_quotes(command.options.output), format),
                 "record first, and convert with `skein export`");
   }
+  bool has_required_sources = true;
   const collector::RecordHooks hooks = {
       [] {
         print_note(
@@ -56,9 +63,15 @@ int run(const RecordCommand& command) {
       },
       [&](const collector::Summary& summary) {
         print_note(summary_text(summary, command.options));
+        has_required_sources = summary.has_required_sources;
       }};
-  collector::end_likewise(
-      collector::record(command.options, command.program, command.await_descendants, hooks));
+  const int wait_status =
+      collector::record(command.options, command.program, command.await_descendants, hooks);
+  // The program's own failure says more.
+  if (wait_status == 0 && !has_required_sources) {
+    throw Error("a source that --require names gave nothing", "see required_source above");
+  }
+  collector::end_likewise(wait_status);
 }
 
 }  // namespace skein::cli

@@ -58,6 +58,7 @@ void Collector::begin_session() {
   header.root_pid = static_cast<int32_t>(origin_.root_pid);
   header.wants_farewell = origin_.is_detached ? 1 : 0;
   header.do_not_wait = options_.drop_when_full || options_.last != 0;
+  sources_.emplace(options_, header);
   clock_.advance();
   clock_.publish(header);
   info_.start = clock_.now();
@@ -92,6 +93,7 @@ void Collector::step(uint32_t rings) {
   if ((unserved_ & live::resume_request) != 0) lift(live::Gate::by_user);
   follow_schedule();
   drain();
+  sources_->look(live::monotonic_ns());
 
   if ((unserved_ & live::snapshot_request) != 0) write_snapshot({"asked for", 0, clock_.now()});
   if (const auto trigger = triggers_.take_due(clock_.now(), false)) write_snapshot(*trigger);
@@ -106,6 +108,8 @@ Summary Collector::finish() {
   if (!processes().running().empty()) drain();
   if (const auto trigger = triggers_.take_due(clock_.now(), true)) write_snapshot(*trigger);
   decoder_->finish(view_, tick_map_, clock_.now());
+  const bool has_required_sources =
+      sources_->explain(writer_.summary().has_gpu_work(), decoder_->builder().findings);
   decoder_->flush();
   writer_.write_ending(info_at(clock_.now(), TraceState::closed));
   buffers_->remove();
@@ -115,6 +119,7 @@ Summary Collector::finish() {
   header.heartbeat_ns = 0;
 
   Summary summary = writer_.summary();
+  summary.has_required_sources = has_required_sources;
   if (file_.was_removed())
     summary.findings.add("not_stored", 1, "The file was removed while it was being recorded.");
   summary.snapshots.assign(snapshots_.paths().begin(), snapshots_.paths().end());
@@ -199,7 +204,7 @@ void Collector::follow_schedule() {
 
 void Collector::lift(live::Gate::Hold reason) {
   const Nanos now = live::monotonic_ns();
-  if (const std::optional<Nanos> since = buffers_->header().gate.lift(reason)) {
+  if (const std::optional<Nanos> since = buffers_->header().gate.lift(reason, now)) {
     decoder_->builder().batch.gaps.push_back(
         {0, GapKind::paused, *since, std::max<Nanos>(now - *since, 0)});
   }

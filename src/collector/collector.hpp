@@ -9,6 +9,7 @@
 #include "collector/long_async_zones.hpp"
 #include "collector/options.hpp"
 #include "collector/snapshots.hpp"
+#include "collector/source_watch.hpp"
 #include "collector/trace_writer.hpp"
 #include "collector/triggers.hpp"
 #include "live/requests.hpp"
@@ -68,6 +69,7 @@ class Collector {
   SnapshotFiles snapshots_;
   std::optional<LiveBuffers> buffers_;
   std::optional<store::LiveDecoder> decoder_;
+  std::optional<SourceWatch> sources_;
 
   // Of the latest drain.
   store::LiveView view_;

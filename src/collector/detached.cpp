@@ -33,9 +33,10 @@ void let_go() {
   sigprocmask(SIG_SETMASK, &none, nullptr);
 }
 
-void answer(const std::string& address) {
+void answer(const std::string& address, const Options& options) {
   std::string reply;
-  for (const std::string& variable : session_variables(address)) reply += variable + '\0';
+  for (const std::string& variable : session_variables(address, options, {}))
+    reply += variable + '\0';
   File(dup(STDOUT_FILENO), "the program's pipe").write(reply + '\0');
 
   // Whoever reads the program's output waits for every writer to go.
@@ -56,7 +57,7 @@ std::unique_ptr<Collector> open_or_join(const Process& owner, const Options& opt
     }
     // The other may be just starting, or just finishing.
     if (const std::optional<std::string> address = address_of_session(options.output)) {
-      answer(*address);
+      answer(*address, options);
       return nullptr;
     }
     std::this_thread::sleep_for(10ms);
@@ -94,7 +95,7 @@ void collect_for(int64_t owner_pid, const Options& options, bool may_join) {
   collector->processes().add_bystander(first);
 
   uint32_t rings = collector->doorbell().rings();
-  answer(collector->buffers().address());
+  answer(collector->buffers().address(), options);
   do {
     collector->step(rings);
     rings = collector->doorbell().rings();

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "live/sources.hpp"
 #include "model/entities.hpp"
 
 namespace skein::collector {
@@ -25,6 +27,11 @@ struct Options {
   Nanos period = 0;
   std::string categories;  // see live/categories.hpp
   uint64_t max_size = 0;
+
+  // Sources.
+  std::set<live::SourceId> required_sources;
+  std::set<live::SourceId> disabled_sources;
+  bool submits_only = false;
 
   // The flight recorder.
   Nanos last = 0;

@@ -95,6 +95,15 @@ std::vector<int64_t> children_of(int64_t pid) {
   return children;
 }
 
+std::set<std::string> libraries_of(int64_t pid) {
+  std::set<std::string> names;
+  has_line(folder_of(pid) + "/maps", '\n', [&](const std::string& line) {
+    if (line.find(" r-xp ") != std::string::npos) names.insert(line.substr(line.rfind('/') + 1));
+    return false;
+  });
+  return names;
+}
+
 std::vector<int64_t> holders_of_session(const std::string& address, uint64_t owner_start) {
   const std::string variable = live::session_variable + ("=" + address);
   const std::string buffers = address.substr(address.find(':') + 1);

@@ -14,6 +14,7 @@ bool has_ended_elsewhere(int64_t pid);
 // As far as /proc shows them.
 Process describe_process(int64_t pid, Nanos now);
 std::vector<int64_t> children_of(int64_t pid);
+std::set<std::string> libraries_of(int64_t pid);  // their file names
 
 // Those that could join a session: they were started with its address in their environment, or
 // have its buffers mapped for writing, as a forked child has before its first event. Only

@@ -9,6 +9,7 @@
 #include "collector/collector.hpp"
 #include "collector/environment.hpp"
 #include "collector/program.hpp"
+#include "collector/sources.hpp"
 
 namespace skein::collector {
 namespace {
@@ -47,13 +48,23 @@ int record(const Options& options, const std::vector<std::string>& command, bool
     throw Error("the trace would replace the program " + in_quotes(path), "give -o another name");
   }
 
+  for (const live::SourceId id : options.required_sources) {
+    if (const SourceInfo& source = info_of(id); !source.is_built()) {
+      throw Error("this Skein was built without the source " + std::string(source.name),
+                  "install " + std::string(source.build_needs) + ", and build it again");
+    }
+  }
+  std::vector<std::string> resolved = command;
+  resolved[0] = path;
+
   Collector collector(options, shell_command(command), {getpid(), false});
   std::optional<Program> program;
   const Nanos start = live::monotonic_ns();
   try {
-    program.emplace(path, command,
-                    environment_with(session_variables(collector.buffers().address())),
-                    collector.doorbell());
+    program.emplace(
+        path, command,
+        environment_with(session_variables(collector.buffers().address(), options, resolved)),
+        collector.doorbell());
   } catch (const CannotRun&) {
     collector.discard();
     throw;

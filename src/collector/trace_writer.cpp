@@ -72,6 +72,10 @@ void TraceWriter::count_stored(const Batch& batch) {
   summary_.zones += batch.async_zones.size();
   summary_.other_events += batch.marks.size() + batch.counters.size() + batch.allocations.size();
   summary_.gpu_ops += batch.gpu_ops.size();
+  const uint64_t gpu_zones =
+      std::ranges::count(batch.gpu_ranges, GpuRangeKind::zone, &GpuRange::kind);
+  summary_.gpu_zones += gpu_zones;
+  summary_.other_events += gpu_zones;
   for (const Gap& gap : batch.gaps) summary_.dropped += gap.events;
   for (const Finding& finding : batch.findings) summary_.findings.add(finding);
 }

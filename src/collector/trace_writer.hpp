@@ -19,9 +19,13 @@ struct Summary {
   uint64_t zones = 0;
   uint64_t other_events = 0;
   uint64_t gpu_ops = 0;
+  uint64_t gpu_zones = 0;  // they are among the other events
   uint64_t dropped = 0;
+  bool has_required_sources = true;
   Findings findings;
   std::vector<std::string> snapshots;
+
+  [[nodiscard]] bool has_gpu_work() const { return gpu_ops + gpu_zones > 0; }
 };
 
 class TraceWriter {

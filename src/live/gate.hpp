@@ -1,4 +1,4 @@
-// Whether a session is recording, and if not, why and since when. One word, zero while it is.
+// Whether a session is recording, and if not, why and since when.
 #pragma once
 
 #include <atomic>
@@ -20,6 +20,12 @@ class Gate {
     return word >> hold_bits;
   }
 
+  // It remembers one pause before the present: enough for GPU work that is reported late.
+  [[nodiscard]] bool was_paused_at(int64_t time_ns) const {
+    const std::optional<int64_t> since = paused_since();
+    return (since && time_ns >= *since) || (time_ns < last_opened_ns_ && time_ns >= last_shut_ns_);
+  }
+
   void hold(Hold reason, int64_t now_ns) {
     uint64_t word = word_;
     while (!word_.compare_exchange_weak(
@@ -28,13 +34,15 @@ class Gate {
   }
 
   // If this opens the gate, returns when it was shut: the caller is to record that pause.
-  std::optional<int64_t> lift(Hold reason) {
+  std::optional<int64_t> lift(Hold reason, int64_t now_ns) {
     uint64_t word = word_;
     while ((word & reason) != 0) {
       const bool is_last = word % (1 << hold_bits) == reason;
       if (!word_.compare_exchange_weak(word, is_last ? 0 : word & ~reason)) continue;
-      if (is_last) return word >> hold_bits;
-      break;
+      if (!is_last) break;
+      last_shut_ns_ = static_cast<int64_t>(word >> hold_bits);
+      last_opened_ns_ = now_ns;
+      return word >> hold_bits;
     }
     return std::nullopt;
   }
@@ -42,7 +50,9 @@ class Gate {
  private:
   static constexpr int hold_bits = 3;
 
-  std::atomic<uint64_t> word_;
+  std::atomic<uint64_t> word_;  // zero while it is open
+  std::atomic<int64_t> last_shut_ns_;
+  std::atomic<int64_t> last_opened_ns_;
 };
 
 }  // namespace skein::live

@@ -83,6 +83,7 @@ struct Header {
   std::atomic<uint32_t> last_process;
   std::atomic<uint32_t> last_producer;
   std::atomic<uint64_t> dropped_without_slot;
+  std::atomic<uint64_t> source_stages;  // see live/sources.hpp
 };
 
 // What a thread has failed to record. Counts are totals; times are those of its latest gap.

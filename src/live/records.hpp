@@ -48,27 +48,30 @@ constexpr uint32_t last_piece = 1 << 9;
 //   event   ticks, site number, [line and four texts, if that is 0], has name, [name]
 //   device  identity, api, name         work    device, queue number, queue name, name, start ns,
 //                                               end ns, launch id
+//   symbol  0; or 1, code object, a count, and so many pairs of text and number
 enum class Payload : uint8_t {
-  zone_begin,     // * event, args
-  zone_end,       //   ticks, id
-  zone_args,      //   id, args
-  async_begin,    // * event, args
-  async_end,      //   ticks, id
-  mark,           // * event, args
-  message,        // * event, args
-  frame,          // * event, args
-  counter,        //   event, value
-  link,           //   from id, to id
-  thread_name,    //   text
-  process,        //   parent pid, name, arguments with a NUL after each
-  process_exit,   //   ticks, status
-  gpu_op,         // * kind, bytes, work, args
-  gpu_submitted,  // * ticks, work, args
-  gpu_range,      // * kind, the id that it completes, work, args
-  clock_point,    //   device, ticks, host ns, error ns
-  finding,        //   kind, count, detail
-  bystander,      //   pid, parent pid, name, arguments: an ancestor that has not joined
-  pause,          //   start ns, end ns
+  zone_begin,       // * event, args
+  zone_end,         //   ticks, id
+  zone_args,        //   id, args
+  async_begin,      // * event, args
+  async_end,        //   ticks, id
+  mark,             // * event, args
+  message,          // * event, args
+  frame,            // * event, args
+  counter,          //   event, value
+  link,             //   from id, to id
+  thread_name,      //   text
+  process,          //   parent pid, name, arguments with a NUL after each
+  process_exit,     //   ticks, status
+  gpu_op,           // * kind, bytes, the id that it completes, symbol, work, args
+  gpu_submitted,    // * ticks, work, args
+  gpu_range,        // * kind, the id that it completes, unfinished, work, args
+  clock_point,      //   device, ticks, host ns, error ns
+  finding,          //   kind, count, detail
+  bystander,        //   pid, parent pid, name, arguments: an ancestor that has not joined
+  pause,            //   start ns, end ns
+  allocation,       //   event, is a free, address, bytes
+  late_allocation,  //   pool, is a free, address, bytes, ns, the id of its call
 };
 
 constexpr bool takes_id(Payload type) {

@@ -26,7 +26,7 @@ struct Batch {
   std::vector<Thread> threads;
   std::vector<Device> devices;
   std::vector<Queue> queues;
-  std::vector<Definition> definitions;  // stated once
+  std::vector<Definition> definitions;
   std::vector<Finding> findings;
 
   std::vector<Site> sites;

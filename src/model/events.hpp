@@ -187,11 +187,12 @@ struct GpuRange {
   EventId launch_id = 0;
   bool unfinished = false;
   Args args;
+  bool withdrawn = false;  // its work has come as one operation, and no range with this id remains
 
   [[nodiscard]] Nanos end() const { return start + duration; }
   static auto fields(auto& e) {
     return std::tie(e.id, e.queue, e.kind, e.name, e.start, e.duration, e.launch_id, e.unfinished,
-                    e.args);
+                    e.args, e.withdrawn);
   }
 };
 

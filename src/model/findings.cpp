@@ -12,7 +12,10 @@ constexpr size_t max_distinct = 200;
 }  // namespace
 
 bool is_benign(std::string_view kind) {
-  constexpr std::array<std::string_view, 17> benign = {"skipped_arguments",
+  constexpr std::array<std::string_view, 20> benign = {"no_gpu_work",
+                                                       "outside_trace_period",
+                                                       "gpu_label_unbalanced",
+                                                       "skipped_arguments",
                                                        "environment_removed",
                                                        "no_timestamps",
                                                        "skipped_text",

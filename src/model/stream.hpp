@@ -26,10 +26,10 @@ class Source {
 
 // Takes a whole timeline, with every derived member filled in.
 //
-// Batches bring first the nested zones, marks, counters, allocations, clock points and gaps, each
-// in time order for its thread. Then come the async zones, the GPU ranges and the GPU operations,
-// each sorted by start, and last the links. Entities and findings never come in batches, and nor
-// does an AsyncEnd.
+// Batches bring first the nested zones, marks, counters, clock points and gaps, each in time order
+// for its thread, and the allocations, of which a device's may be late. Then come the async zones,
+// the GPU ranges and the GPU operations, each sorted by start, and last the links. Entities and
+// findings never come in batches, and nor does an AsyncEnd.
 class Sink {
  public:
   virtual ~Sink() = default;

@@ -1,11 +1,22 @@
-add_library(skein SHARED api.cpp environment.cpp family.cpp lane.cpp lifecycle.cpp payload.cpp
-                         process.cpp session.cpp source.cpp spawn.cpp)
+add_library(skein SHARED api.cpp environment.cpp extension.cpp family.cpp lane.cpp lifecycle.cpp
+                         payload.cpp process.cpp session.cpp source.cpp spawn.cpp)
 add_library(skein::skein ALIAS skein)
 target_include_directories(skein PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                         $<INSTALL_INTERFACE:include>)
 target_link_libraries(skein PRIVATE skein_live Threads::Threads)
 set_target_properties(skein PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1
                       LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+# The same library under the names of Tracy's headers.
+add_library(skein-tracy INTERFACE)
+add_library(skein::tracy ALIAS skein-tracy)
+set_target_properties(skein-tracy PROPERTIES EXPORT_NAME tracy)
+foreach(folder include/skein/compat include/skein/compat/tracy)
+  target_include_directories(skein-tracy INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/${folder}> $<INSTALL_INTERFACE:${folder}>)
+endforeach()
+target_compile_definitions(skein-tracy INTERFACE TRACY_ENABLE)
+target_link_libraries(skein-tracy INTERFACE skein)
 
 # A guest needs only libc. It also stays loaded, since threads hold pointers into it.
 target_compile_options(skein PRIVATE -fno-exceptions -fno-rtti -fno-threadsafe-statics)

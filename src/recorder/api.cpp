@@ -2,6 +2,7 @@
 #include <skein/abi.h>
 
 #include <cerrno>
+
 #include "recorder/lane.hpp"
 #include "recorder/payload.hpp"
 
@@ -22,6 +23,18 @@ skein_id record_event(live::Payload type, skein_site* site, skein_text name,
                       const skein_arg* args) {
   return at_site(site, [&](Lane& lane, uint32_t number) {
     return Payload(lane, type).event(*site, number, name).args(args).commit_event();
+  });
+}
+
+void record_allocation(skein_site* site, skein_text pool, bool is_free, uint64_t address,
+                       uint64_t bytes) {
+  at_site(site, [&](Lane& lane, uint32_t number) {
+    return Payload(lane, live::Payload::allocation)
+        .event(*site, number, pool)
+        .number(is_free ? 1 : 0)
+        .number(address)
+        .number(bytes)
+        .commit_event();
   });
 }
 
@@ -134,6 +147,14 @@ void skein_counter(skein_site* site, skein_text name, skein_arg number) {
         .value(number)
         .commit_event();
   });
+}
+
+void skein_alloc(skein_site* site, skein_text name, uint64_t address, uint64_t bytes) {
+  record_allocation(site, name, false, address, bytes);
+}
+
+void skein_free(skein_site* site, skein_text name, uint64_t address) {
+  record_allocation(site, name, true, address, 0);
 }
 
 void skein_link(skein_id from, skein_id to) {

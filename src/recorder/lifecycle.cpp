@@ -168,7 +168,7 @@ void skein_resume() {
   const HeldSession session;
   if (!session) return;
   const int64_t now = live::monotonic_ns();
-  const std::optional<int64_t> since = session->header().gate.lift(live::Gate::by_user);
+  const std::optional<int64_t> since = session->header().gate.lift(live::Gate::by_user, now);
   if (!since) return;
   if (const Lane::Entry lane{Lane::Purpose::detail}) {
     Payload(*lane, live::Payload::pause).number(*since).number(now).commit_detail();

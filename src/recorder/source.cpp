@@ -8,6 +8,10 @@ using namespace skein::recorder;
 
 namespace {
 
+skein_id of_this_session(const Lane& lane, skein_id id) {
+  return lane.session().predates(id) ? 0 : id;
+}
+
 Payload& put_device(Payload& payload, const source::Device& device) {
   return payload.number(device.identity).text(device.api).text(device.name);
 }
@@ -19,14 +23,28 @@ Payload& put_work(const Lane& lane, Payload& payload, const source::Work& work) 
       .text(work.name)
       .number(work.start_ns)
       .number(work.end_ns)
-      .number(lane.session().predates(work.launch) ? 0 : work.launch)
+      .number(of_this_session(lane, work.launch))
       .args(work.args);
 }
 
+void put_symbol(Payload& payload, const source::Symbol* symbol) {
+  payload.number(symbol != nullptr ? 1 : 0);
+  if (symbol == nullptr) return;
+  size_t count = 0;
+  while (symbol->figures != nullptr && symbol->figures[count].key != nullptr) ++count;
+  payload.text(symbol->code_object).number(count);
+  for (const skein_arg& figure : std::span(symbol->figures, count)) {
+    payload.text(figure.key).number(figure.value.u);
+  }
+}
+
 // Work is kept if it was launched, or had started, while the session was recording.
+bool falls_in_pause(const Lane& lane, skein_id cause, int64_t start_ns) {
+  return cause == 0 && lane.session().header().gate.was_paused_at(start_ns);
+}
+
 bool falls_in_pause(const Lane& lane, const source::Work& work) {
-  const std::optional<int64_t> paused_since = lane.session().header().gate.paused_since();
-  return work.launch == 0 && paused_since && work.start_ns >= *paused_since;
+  return falls_in_pause(lane, work.launch | work.submitted, work.start_ns);
 }
 
 }  // namespace
@@ -35,7 +53,10 @@ void skein_source_gpu_op(const source::Work* work, live::GpuOpKind kind, uint64_
   const Lane::Entry lane(Lane::Purpose::gpu);
   if (!lane || falls_in_pause(*lane, *work)) return;
   Payload payload(*lane, live::Payload::gpu_op);
-  payload.number(static_cast<uint64_t>(kind)).number(bytes);
+  payload.number(static_cast<uint64_t>(kind))
+      .number(bytes)
+      .number(of_this_session(*lane, work->submitted));
+  put_symbol(payload, work->symbol);
   if (!put_work(*lane, payload, *work).commit()) {
     lane->count_dropped_gpu_op(work->start_ns, work->end_ns);
   }
@@ -50,13 +71,35 @@ skein_id skein_source_gpu_submitted(const source::Work* work) {
   return payload.id();
 }
 
-void skein_source_gpu_range(const source::Work* work, live::GpuRangeKind kind, skein_id submitted) {
+void skein_source_gpu_range(const source::Work* work, live::GpuRangeKind kind) {
   const Lane::Entry lane(Lane::Purpose::gpu);
-  if (!lane || (submitted == 0 && falls_in_pause(*lane, *work))) return;
+  if (!lane || falls_in_pause(*lane, *work)) return;
   Payload payload(*lane, live::Payload::gpu_range);
   payload.number(static_cast<uint64_t>(kind))
-      .number(lane->session().predates(submitted) ? 0 : submitted);
+      .number(of_this_session(*lane, work->submitted))
+      .number(work->unfinished ? 1 : 0);
   put_work(*lane, payload, *work).commit_detail();
+}
+
+void skein_source_allocation(const source::Allocation* call) {
+  const Lane::Entry lane(Lane::Purpose::gpu);
+  if (!lane || falls_in_pause(*lane, call->call, call->time_ns)) return;
+  Payload(*lane, live::Payload::late_allocation)
+      .text(call->pool)
+      .number(call->is_free ? 1 : 0)
+      .number(call->address)
+      .number(call->bytes)
+      .number(call->time_ns)
+      .number(of_this_session(*lane, call->call))
+      .commit_event();
+}
+
+void skein_source_reached(live::SourceId id, live::SourceStage stage) {
+  const Lane::Entry lane(Lane::Purpose::detail);
+  if (!lane) return;
+  std::atomic<uint64_t>& stages = lane->session().header().source_stages;
+  const uint64_t bit = live::bit_of(id, stage);
+  if ((stages.load(std::memory_order_relaxed) & bit) == 0) stages |= bit;
 }
 
 void skein_source_clock_point(const source::Device* device, uint64_t ticks, int64_t host_ns,
@@ -68,6 +111,7 @@ void skein_source_clock_point(const source::Device* device, uint64_t ticks, int6
 }
 
 void skein_source_finding(const char* kind, uint64_t count, const char* detail) {
+  if (count == 0) return;
   const Lane::Entry lane(Lane::Purpose::detail);
   if (!lane) return;
   Payload(*lane, live::Payload::finding).text(kind).number(count).text(detail).commit_detail();

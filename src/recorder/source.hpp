@@ -10,6 +10,7 @@
 #include <cstdint>
 
 #include "live/gpu_kinds.hpp"
+#include "live/sources.hpp"
 
 namespace skein::source {
 
@@ -25,6 +26,12 @@ struct Queue {
   uint64_t number;  // unique among the process's queues
 };
 
+// What is known of a kernel beyond its name.
+struct Symbol {
+  const char* code_object;   // its address, or ""
+  const skein_arg* figures;  // unsigned, under rocpd's names for them; may be null
+};
+
 // Something that ran on a queue.
 struct Work {
   const Queue* queue;
@@ -33,6 +40,19 @@ struct Work {
   int64_t end_ns;
   skein_id launch;        // the zone of the call that sent it, or 0 if that was not recorded
   const skein_arg* args;  // may be null
+  skein_id submitted;     // what skein_source_gpu_submitted() gave for it, or 0
+  const Symbol* symbol;   // if set, `name` is mangled, and the collector demangles it
+  bool unfinished;        // a range whose end never came
+};
+
+// One call of a device's allocator, told afterwards.
+struct Allocation {
+  const char* pool;
+  bool is_free;
+  uint64_t address;
+  uint64_t bytes;
+  int64_t time_ns;
+  skein_id call;  // its zone, which tells the thread; 0 for the calling thread
 };
 
 }  // namespace skein::source
@@ -43,20 +63,26 @@ extern "C" {
 SKEIN_API void skein_source_gpu_op(const skein::source::Work* work, skein::live::GpuOpKind kind,
                                    uint64_t bytes);
 
-// A submission is on its way to the GPU; `work` needs no times. It stays in the trace as
-// unfinished unless skein_source_gpu_range() is later given the id that this returns.
+// Work is on its way to the GPU, and needs no times yet. It stays in the trace as an unfinished
+// range until an operation or a range is given with the id that this returns.
 SKEIN_API skein_id skein_source_gpu_submitted(const skein::source::Work* work);
 
-// A finished range that contains operations. `submitted` is the id that it completes, or 0.
+// A range that contains operations.
 SKEIN_API void skein_source_gpu_range(const skein::source::Work* work,
-                                      skein::live::GpuRangeKind kind, skein_id submitted);
+                                      skein::live::GpuRangeKind kind);
+
+SKEIN_API void skein_source_allocation(const skein::source::Allocation* call);
+
+// Cheap enough to repeat for every event.
+SKEIN_API void skein_source_reached(skein::live::SourceId id, skein::live::SourceStage stage);
 
 // The device's counter read `ticks` at `host_ns`, and times mapped since the previous point are
 // within `error_ns` of the truth. A trace reports the largest such bound for each device.
 SKEIN_API void skein_source_clock_point(const skein::source::Device* device, uint64_t ticks,
                                         int64_t host_ns, int64_t error_ns);
 
-// Counts an irregularity. `kind` is a stable snake_case word. `detail` is a sentence with the
-// cause and any remedy; findings add up when both are equal, so keep varying figures out of it.
+// Counts an irregularity, unless `count` is 0. `kind` is a stable snake_case word. `detail` is a
+// sentence with the cause and any remedy; findings add up when both are equal, so keep varying
+// figures out of it.
 SKEIN_API void skein_source_finding(const char* kind, uint64_t count, const char* detail);
 }

@@ -86,6 +86,9 @@ std::string report_json(const Report& report) {
     json.rows("gpu_ops", report.gpu_ops, [&](const TimeRow& row) {
       write_times(json, row).field("kind", row.kind).field("bytes", row.bytes);
     });
+    json.rows("gpu_ranges", report.gpu_ranges, [&](const TimeRow& row) {
+      write_times(json, row).field("kind", row.kind).field("unfinished", row.unfinished);
+    });
     json.rows("devices", report.devices, [&](const analysis::DeviceRow& row) {
       json.field("name", row.name)
           .field("api", row.api)

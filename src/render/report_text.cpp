@@ -60,6 +60,7 @@ class Page {
     times("Zones", "zone", report_.zones);
     times("Async zones", "zone", report_.async_zones);
     times("GPU operations", "operation", report_.gpu_ops);
+    times("GPU labels and zones", "range", report_.gpu_ranges);
     devices();
     counters();
     gaps();

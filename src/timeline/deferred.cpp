@@ -89,6 +89,7 @@ void Deferred::join_gpu_ranges(Window window) {
     const auto finished = std::find_if(halves.begin(), halves.end(),
                                        [](const GpuRange& half) { return !half.unfinished; });
     GpuRange& range = finished == halves.end() ? halves[0] : *finished;
+    if (range.withdrawn) return;
     if (range.unfinished && range.duration == 0) {
       range.duration = rest_of_life(catalog_.queues.at(range.queue).process, range.start);
     }
@@ -125,7 +126,8 @@ void Deferred::deliver(Rules rules, const std::function<void(Batch&, double)>& p
   });
   send(gpu_ranges_, batch.gpu_ranges, [&](const GpuRange& range) {
     if (rules.needs_launch && anchors_.find(range.launch_id).kind == AnchorKind::none) return false;
-    findings_.derive("unfinished_gpu_work", range.unfinished ? 1 : 0,
+    const bool is_in_flight = range.unfinished && range.kind == GpuRangeKind::submit;
+    findings_.derive("unfinished_gpu_work", is_in_flight ? 1 : 0,
                      "Submissions were still in flight when the trace ended. They show as "
                      "unfinished ranges, and their operations are not in the figures.");
     return true;

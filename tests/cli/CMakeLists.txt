@@ -1,2 +1,3 @@
-skein_test(cli SOURCES errors_test.cpp record_test.cpp report_test.cpp
-           USES skein_test_scripted skein_render simdjson::simdjson)
+skein_test(cli SOURCES doctor_test.cpp errors_test.cpp record_test.cpp report_test.cpp
+           USES skein_test_scripted skein_render simdjson::simdjson
+           RUNS skein_sources)

@@ -63,14 +63,16 @@ Batches<Batch>::Batches(std::span<const Batch> original, const CommandBuffers& c
     : original_(original), command_buffers_(command_buffers) {
   for (size_t i = 0; i < original.size(); ++i) {
     uint64_t operations = 0;
+    bool has_any_step = false;
     for (const Entry& entry : entries_of(original[i])) {
       if (const auto recording = command_buffers.recording_of(handle_of(entry))) {
         operations += recording->operation_count();
+        has_any_step |= !recording->steps().empty();
       }
     }
     if (const auto why = obstacle ? obstacle : obstacle_of(original[i])) {
       untimed_.add(*why, operations);
-    } else if (operations != 0) {
+    } else if (has_any_step) {
       timed_ += operations;
       chosen_.push_back(i);
     }

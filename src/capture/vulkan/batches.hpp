@@ -36,7 +36,10 @@ class Batches {
   [[nodiscard]] uint64_t timed() const { return timed_; }
   [[nodiscard]] const UntimedTally& untimed() const { return untimed_; }
 
-  // Needs timed() > 0. The result is valid while this object lives.
+  // Whether those have operations or labels.
+  [[nodiscard]] bool has_steps() const { return !chosen_.empty(); }
+
+  // Needs has_steps(). The result is valid while this object lives.
   const Batch* instrument(Submission& submission);
 
  private:

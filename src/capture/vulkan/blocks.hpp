@@ -38,7 +38,7 @@ struct ResultSlab {
   struct Block {
     VkBuffer buffer;
     VkDeviceSize offset;
-    const Result* results;
+    Result* results;
   };
 
   explicit ResultSlab(const Driver& driver);
@@ -87,9 +87,21 @@ class BlockPool {
 using QueryBlocks = BlockPool<QuerySlab>;
 using ResultBlocks = BlockPool<ResultSlab>;
 
-// Records a copy of a block's first `count` queries. The device waits for each, so all of them
-// must be written earlier on the same queue.
+void write_timestamp(const DeviceCalls& vk, VkCommandBuffer commands, const QuerySlab::Block& block,
+                     uint32_t query);
+
+// Whether the device waits for each query, which must then be written earlier on the same queue.
+enum class Wait : bool { no, yes };
+
+// Records a copy of a block's first `count` queries.
 void copy_results(const DeviceCalls& vk, VkCommandBuffer commands, const QuerySlab::Block& from,
-                  const ResultSlab::Block& to, uint32_t count);
+                  const ResultSlab::Block& to, uint32_t count, Wait wait);
+// Neither a fence nor an event alone makes the copies before it visible to the host.
+void show_to_host(const DeviceCalls& vk, VkCommandBuffer commands);
+
+// For queues that can neither reset nor copy queries. The reset needs the feature hostQueryReset.
+bool can_reset_on_host(const Driver& driver);
+void reset_on_host(const Driver& driver, const QuerySlab::Block& block, uint32_t count);
+void read_on_host(const Driver& driver, const QuerySlab::Block& from, Result* to, uint32_t count);
 
 }  // namespace skein::vulkan

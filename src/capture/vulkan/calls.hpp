@@ -9,10 +9,16 @@
   X(DestroyInstance) X(EnumerateDeviceExtensionProperties) X(GetPhysicalDeviceProperties)          \
   X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceProperties2KHR)                               \
   X(GetPhysicalDeviceMemoryProperties) X(GetPhysicalDeviceQueueFamilyProperties)                   \
-  X(SetDebugUtilsObjectNameEXT)
+  SKEIN_DEBUG_UTILS_CALLS(X)
+
+// Functions of a device that belong to an extension of the instance.
+#define SKEIN_DEBUG_UTILS_CALLS(X)                                                                 \
+  X(SetDebugUtilsObjectNameEXT)                                                                    \
+  X(CmdBeginDebugUtilsLabelEXT) X(CmdEndDebugUtilsLabelEXT) X(CmdInsertDebugUtilsLabelEXT)         \
+  X(QueueBeginDebugUtilsLabelEXT) X(QueueEndDebugUtilsLabelEXT) X(QueueInsertDebugUtilsLabelEXT)
 
 #define SKEIN_DEVICE_CALLS(X)                                                                      \
-  X(DestroyDevice) X(GetDeviceQueue) X(GetDeviceQueue2) X(SetDebugUtilsObjectNameEXT)              \
+  X(DestroyDevice) X(GetDeviceQueue) X(GetDeviceQueue2) SKEIN_DEBUG_UTILS_CALLS(X)                 \
                                                                                                    \
   X(QueueSubmit) X(QueueSubmit2) X(QueueSubmit2KHR) X(QueueBindSparse) X(QueuePresentKHR)          \
   X(AcquireNextImageKHR) X(AcquireNextImage2KHR) X(QueueWaitIdle) X(DeviceWaitIdle)                \
@@ -23,6 +29,9 @@
   X(DestroyBuffer) X(GetBufferMemoryRequirements) X(BindBufferMemory)                              \
   X(CreateShaderModule) X(DestroyShaderModule) X(CreateComputePipelines)                           \
   X(CreateGraphicsPipelines) X(CreateRayTracingPipelinesKHR) X(DestroyPipeline)                    \
+  X(CreateRenderPass) X(CreateRenderPass2) X(CreateRenderPass2KHR)                                 \
+  X(ResetQueryPool) X(ResetQueryPoolEXT)                                                           \
+  X(CreateEvent) X(DestroyEvent) X(GetEventStatus) X(ResetEvent) X(CmdSetEvent)                    \
   X(DestroyRenderPass) X(CreateQueryPool) X(DestroyQueryPool) X(GetQueryPoolResults)               \
                                                                                                    \
   X(CreateCommandPool) X(DestroyCommandPool) X(AllocateCommandBuffers) X(FreeCommandBuffers)       \
@@ -35,6 +44,7 @@
   X(CmdCopyAccelerationStructureToMemoryKHR) X(CmdCopyMemoryToAccelerationStructureKHR)            \
                                                                                                    \
   X(CmdBeginRenderPass) X(CmdBeginRenderPass2) X(CmdBeginRenderPass2KHR)                           \
+  X(CmdNextSubpass) X(CmdNextSubpass2) X(CmdNextSubpass2KHR)                                       \
   X(CmdEndRenderPass) X(CmdEndRenderPass2) X(CmdEndRenderPass2KHR)                                 \
   X(CmdBeginRendering) X(CmdBeginRenderingKHR) X(CmdEndRendering) X(CmdEndRenderingKHR)            \
                                                                                                    \

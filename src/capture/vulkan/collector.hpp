@@ -1,11 +1,11 @@
-// The thread that waits for one queue's submissions, reports them and hands them back for reuse.
+// Waits for one queue's submissions on a thread of its own, reports them and hands them back for
+// reuse.
 #pragma once
 
-#include <condition_variable>
 #include <list>
 #include <mutex>
-#include <thread>
 
+#include "capture/common/ticker.hpp"
 #include "capture/vulkan/reporter.hpp"
 #include "capture/vulkan/submission.hpp"
 
@@ -19,7 +19,7 @@ class Collector {
   // Submissions move between lists by splicing, which cannot fail once the driver has the work.
   using List = std::list<Submission>;
 
-  Collector(const Driver& driver, const source::Queue& queue, Alignment& alignment);
+  Collector(const Driver& driver, const source::Queue& queue, CalibratedClock& clock);
   Collector(const Collector&) = delete;
   Collector& operator=(const Collector&) = delete;
   ~Collector() { stop(); }
@@ -32,26 +32,28 @@ class Collector {
   void give_back(List& submission);
   void abandon(List& submission, Untimed why);
 
+  // It takes effect after the submissions so far.
+  void add(QueueLabel label);
+
   // Ends the thread and reports what has finished, or does so shortly. May be repeated.
   void stop();
 
  private:
-  void run();
-  void collect();
+  // These return whether any submission is left. The first waits up to so long for the oldest.
+  bool collect(uint64_t patience_ns);
+  bool take_arrivals();
 
   const Driver& driver_;
-  Alignment& alignment_;
+  CalibratedClock& clock_;
   Reporter reporter_;
   List waiting_;  // the thread's own, oldest first
 
   std::mutex mutex_;
-  std::condition_variable wake_;
   List arrived_;
+  std::vector<QueueLabel> labels_;  // since the last arrival
   List spare_;
   List abandoned_;  // the device may still be using them
-  bool idle_ = false;
-  bool stopping_ = false;
-  std::thread thread_;
+  capture::Ticker ticker_;
 };
 
 }  // namespace skein::vulkan

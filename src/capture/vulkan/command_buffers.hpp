@@ -12,9 +12,13 @@
 
 namespace skein::vulkan {
 
+// Whether the user has asked for the times of whole submissions alone.
+bool submits_only();
+
 struct CommandBuffer {
   const QueueFamily* family;
   bool is_protected;
+  bool is_secondary;
   // Kept over a reset, since a buffer cannot be submitted until it is begun again. Null before
   // that, and after a failure.
   std::shared_ptr<Recording> recording;
@@ -23,11 +27,11 @@ struct CommandBuffer {
 
 class CommandBuffers {
  public:
-  CommandBuffers(const Driver& driver, QueryBlocks& queries) : driver_(driver), queries_(queries) {}
+  explicit CommandBuffers(Stock& stock) : stock_(stock) {}
 
   void add_pool(VkCommandPool pool, const QueueFamily& family, VkCommandPoolCreateFlags flags);
   void remove_pool(VkCommandPool pool);
-  void add(VkCommandPool pool, std::span<const VkCommandBuffer> handles);
+  void add(const VkCommandBufferAllocateInfo& info, const VkCommandBuffer* handles);
   void remove(VkCommandPool pool, std::span<const VkCommandBuffer> handles);
   void begin(VkCommandBuffer handle, VkCommandBufferUsageFlags usage);
 
@@ -42,8 +46,7 @@ class CommandBuffers {
     std::unordered_set<VkCommandBuffer> buffers;
   };
 
-  const Driver& driver_;
-  QueryBlocks& queries_;
+  Stock& stock_;
   HandleMap<VkCommandPool, Pool> pools_;
   HandleMap<VkCommandBuffer, CommandBuffer> buffers_;
 };

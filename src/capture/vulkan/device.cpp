@@ -7,7 +7,7 @@
 namespace skein::vulkan {
 namespace {
 
-PFN_vkGetCalibratedTimestampsEXT clock_reader_of(const Device& device) {
+PFN_vkGetCalibratedTimestampsEXT clockreader_of(const Device& device) {
   const CalibrationExtension* extension = device.physical.calibration();
   if (extension == nullptr) return nullptr;
   return reinterpret_cast<PFN_vkGetCalibratedTimestampsEXT>(
@@ -20,11 +20,11 @@ Device::Device(const Driver& next, PFN_vkGetDeviceProcAddr next_find, PhysicalDe
     : driver(next),
       find(next_find),
       physical(std::move(described)),
-      alignment_(driver, physical.source(), clock_reader_of(*this), physical.make_clock()),
+      clock(driver.device, physical.source(), clockreader_of(*this), physical.make_clock()),
       creator_(getpid()) {}
 
 void Device::add_queue(VkQueue handle, uint32_t family, uint32_t index) {
-  const Queue::Shared shared{driver, physical, command_buffers, queries, results_, alignment_};
+  const Queue::Shared shared{physical, command_buffers, stock, clock};
   const std::scoped_lock lock(mutex_);
   queues_.try_emplace(handle, shared, handle, family, index);
 }

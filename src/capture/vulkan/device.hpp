@@ -6,7 +6,7 @@
 #include <map>
 #include <mutex>
 
-#include "capture/vulkan/alignment.hpp"
+#include "capture/vulkan/calibrated_clock.hpp"
 #include "capture/vulkan/command_buffers.hpp"
 #include "capture/vulkan/dispatch_map.hpp"
 #include "capture/vulkan/image.hpp"
@@ -34,12 +34,13 @@ class Device {
   Names names;
   HandleMap<VkImage, Image> images;
   HandleMap<VkBuffer, VkDeviceSize> buffer_sizes;
-  QueryBlocks queries{driver};
-  CommandBuffers command_buffers{driver, queries};
+  HandleMap<VkDeviceMemory, uint32_t> memory_types;
+  HandleMap<VkRenderPass, bool> multiview_passes;
+  Stock stock{driver};
+  CommandBuffers command_buffers{stock};
+  CalibratedClock clock;
 
  private:
-  ResultBlocks results_{driver};
-  Alignment alignment_;
   pid_t creator_;
   std::mutex mutex_;
   std::map<VkQueue, Queue> queues_;

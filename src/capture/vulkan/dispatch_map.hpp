@@ -19,10 +19,17 @@ class DispatchMap {
     return *node->state;
   }
 
+  // Null for any other.
+  State* find(const void* handle) {
+    const std::scoped_lock lock(mutex_);
+    const Node* node = node_of(key_of(handle));
+    return node != nullptr ? node->state : nullptr;
+  }
+
   // Takes `state` only if it succeeds.
   void insert(const void* handle, std::unique_ptr<State>& state) {
     const std::scoped_lock lock(mutex_);
-    Node* node = find(nullptr);
+    Node* node = node_of(nullptr);
     if (node == nullptr) {
       node = new Node{.next = nodes_.load()};
       nodes_.store(node, std::memory_order_release);
@@ -33,7 +40,7 @@ class DispatchMap {
 
   std::unique_ptr<State> remove(const void* handle) {
     const std::scoped_lock lock(mutex_);
-    Node* node = find(key_of(handle));
+    Node* node = node_of(key_of(handle));
     node->key.store(nullptr);
     return std::unique_ptr<State>(node->state);
   }
@@ -56,7 +63,7 @@ class DispatchMap {
   // The loader starts each object with the address of its instance's or device's dispatch table.
   static const void* key_of(const void* handle) { return *static_cast<const void* const*>(handle); }
 
-  Node* find(const void* key) const {
+  Node* node_of(const void* key) const {
     Node* node = nodes_.load();
     while (node != nullptr && node->key.load() != key) node = node->next;
     return node;

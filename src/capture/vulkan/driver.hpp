@@ -14,7 +14,7 @@ namespace skein::vulkan {
 struct Driver {
   VkDevice device;
   DeviceCalls vk;
-  PFN_vkSetDeviceLoaderData set_loader_data;
+  PFN_vkSetDeviceLoaderData set_loader_data;  // null above the loader
   VkPhysicalDeviceMemoryProperties memory;
 };
 
@@ -42,8 +42,33 @@ class Owned {
 
 using OwnedBuffer = Owned<VkBuffer, call::CreateBuffer, call::DestroyBuffer>;
 using OwnedCommandPool = Owned<VkCommandPool, call::CreateCommandPool, call::DestroyCommandPool>;
+using OwnedEvent = Owned<VkEvent, call::CreateEvent, call::DestroyEvent>;
 using OwnedFence = Owned<VkFence, call::CreateFence, call::DestroyFence>;
 using OwnedMemory = Owned<VkDeviceMemory, call::AllocateMemory, call::FreeMemory>;
 using OwnedQueryPool = Owned<VkQueryPool, call::CreateQueryPool, call::DestroyQueryPool>;
+
+inline VkCommandPoolCreateInfo resettable_pool(uint32_t family) {
+  return {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+          .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
+          .queueFamilyIndex = family};
+}
+
+// It is freed with the pool.
+inline VkCommandBuffer allocate_commands(const Driver& driver, VkCommandPool pool) {
+  const VkCommandBufferAllocateInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                         .commandPool = pool,
+                                         .level = VK_COMMAND_BUFFER_LEVEL_PRIMARY,
+                                         .commandBufferCount = 1};
+  VkCommandBuffer commands = VK_NULL_HANDLE;
+  check(driver.vk.AllocateCommandBuffers(driver.device, &info, &commands));
+  // The loader never sees one that a layer allocates, and the layers below need its pointer.
+  if (driver.set_loader_data != nullptr) check(driver.set_loader_data(driver.device, commands));
+  return commands;
+}
+
+inline void begin_commands(const Driver& driver, VkCommandBuffer commands) {
+  const VkCommandBufferBeginInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+  check(driver.vk.BeginCommandBuffer(commands, &info));
+}
 
 }  // namespace skein::vulkan

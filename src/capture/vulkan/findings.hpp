@@ -3,14 +3,19 @@
 
 #include <array>
 #include <cstdint>
-#include <exception>
+
+#include "capture/common/guard.hpp"
 
 namespace skein::vulkan {
 
+using capture::guarded;
+
 // Why an operation that the program submitted has no times.
 enum class Untimed : uint8_t {
+  not_wanted,  // --gpu-detail submits; no finding
   no_timestamps,
-  transfer_queue,
+  no_host_reset,
+  reused_on_transfer_queue,
   protected_work,
   device_group,
   unknown_submit_structure,
@@ -30,21 +35,8 @@ class UntimedTally {
   std::array<uint64_t, static_cast<size_t>(Untimed::device_lost) + 1> counts_{};
 };
 
-void report_clock_jumps(uint64_t count);
+void report_unbalanced_label();
 // The program enabled an extension whose commands the layer does not see.
 void report_unseen_work(const char* extension);
-void report_failure();
-
-// Runs the layer's own work, which throws when the host or the device is out of memory. The
-// program never sees that: it is counted, and the result is false.
-bool guarded(auto&& work) noexcept {
-  try {
-    work();
-    return true;
-  } catch (const std::exception&) {
-    report_failure();
-    return false;
-  }
-}
 
 }  // namespace skein::vulkan

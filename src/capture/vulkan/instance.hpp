@@ -11,6 +11,7 @@ struct Instance {
   PFN_vkGetInstanceProcAddr find;
   InstanceCalls vk;
   uint32_t api_version;  // as the program asked for it
+  bool has_labels;
 };
 
 inline constinit DispatchMap<Instance> instances;

@@ -3,11 +3,13 @@
 #include <array>
 #include <cstdio>
 
-#include "capture/vulkan/hash.hpp"
+#include "capture/common/hash.hpp"
 #include "capture/vulkan/structures.hpp"
 
 namespace skein::vulkan {
 namespace {
+
+using capture::Hash;
 
 uint64_t hash_of(const VkShaderModuleCreateInfo& info) {
   Hash hash;
@@ -26,20 +28,25 @@ void add_constants(Hash& hash, const VkSpecializationInfo& constants) {
 }  // namespace
 
 void Names::add_shader(VkShaderModule shader, const VkShaderModuleCreateInfo& info) {
-  shaders_.set(shader, hash_of(info));
+  shaders_.set(shader, {hash_of(info)});
 }
 
 void Names::add_kernel(VkPipeline pipeline, const VkPipelineShaderStageCreateInfo& stage) {
   const auto* inline_code = find_in_chain<VkShaderModuleCreateInfo>(
       stage.pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
+  const Shader shader =
+      inline_code != nullptr ? Shader{hash_of(*inline_code)} : shaders_.get(stage.module);
   Hash hash;
-  hash.add(inline_code != nullptr ? hash_of(*inline_code) : shaders_.get(stage.module));
+  hash.add(shader.hash);
   if (stage.pSpecializationInfo != nullptr) add_constants(hash, *stage.pSpecializationInfo);
 
   std::array<char, 10> suffix{};
   std::snprintf(suffix.data(), suffix.size(), "#%08x",
                 static_cast<uint32_t>(hash.value() ^ hash.value() >> 32));
-  kernels_.set(pipeline, {.derived = keep(std::string(stage.pName) + suffix.data())});
+  // One shader is often many kernels, which only their constants tell apart.
+  const bool name_is_enough = shader.name != nullptr && stage.pSpecializationInfo == nullptr;
+  const std::string name = shader.name != nullptr ? shader.name : stage.pName;
+  kernels_.set(pipeline, {.derived = keep(name_is_enough ? name : name + suffix.data())});
 }
 
 void Names::rename(const VkDebugUtilsObjectNameInfoEXT& info) {
@@ -49,6 +56,9 @@ void Names::rename(const VkDebugUtilsObjectNameInfoEXT& info) {
   };
   if (info.objectType == VK_OBJECT_TYPE_RENDER_PASS) {
     passes_.set(reinterpret_cast<VkRenderPass>(info.objectHandle), given());
+  } else if (info.objectType == VK_OBJECT_TYPE_SHADER_MODULE) {
+    auto* const shader = reinterpret_cast<VkShaderModule>(info.objectHandle);
+    shaders_.set(shader, {shaders_.get(shader).hash, given()});
   } else if (info.objectType == VK_OBJECT_TYPE_PIPELINE) {
     auto* const pipeline = reinterpret_cast<VkPipeline>(info.objectHandle);
     const Kernel kernel = kernels_.get(pipeline);

@@ -15,8 +15,8 @@ namespace skein::vulkan {
 class Names {
  public:
   void add_shader(VkShaderModule shader, const VkShaderModuleCreateInfo& info);
-  // Until the program names it, a kernel is called like "main#1f0c9a3e": the entry point, and a
-  // hash of the code and its specialisation.
+  // Until the program names it, a kernel is called like "main#1f0c9a3e": the entry point or the
+  // shader's name, and a hash of the code and its specialisation.
   void add_kernel(VkPipeline pipeline, const VkPipelineShaderStageCreateInfo& stage);
   void rename(const VkDebugUtilsObjectNameInfoEXT& info);
 
@@ -29,6 +29,10 @@ class Names {
   [[nodiscard]] const char* of(VkRenderPass pass) const { return passes_.get(pass); }
 
  private:
+  struct Shader {
+    uint64_t hash = 0;
+    const char* name = nullptr;
+  };
   struct Kernel {
     const char* derived = nullptr;
     const char* given = nullptr;
@@ -36,7 +40,7 @@ class Names {
 
   const char* keep(std::string name);
 
-  HandleMap<VkShaderModule, uint64_t> shaders_;
+  HandleMap<VkShaderModule, Shader> shaders_;
   HandleMap<VkPipeline, Kernel> kernels_;
   HandleMap<VkRenderPass, const char*> passes_;
   std::mutex mutex_;

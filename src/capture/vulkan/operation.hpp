@@ -21,6 +21,9 @@ struct Operation {
   // between them, so the first part takes the start and the last takes the end.
   bool resumes = false;
   bool suspends = false;
+  // Of a pass. Labels take timestamps only inline, and only with one view.
+  bool is_inline = false;
+  bool is_multiview = false;
 };
 
 }  // namespace skein::vulkan

@@ -15,8 +15,18 @@ namespace skein::vulkan {
 struct QueueFamily {
   const char* role;                 // "graphics"
   std::optional<Untimed> obstacle;  // why its work cannot be timed, if so
-  uint32_t queue_count = 0;         // how many the program created
+  // It can write timestamps, but only the host can reset and read them.
+  bool host_resets = false;
+  uint32_t queue_count = 0;  // how many the program created
 };
+
+inline bool can_copy_queries(const VkQueueFamilyProperties& family) {
+  return (family.queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT)) != 0;
+}
+
+// The UUID tells two cards of one model apart. It is zero where it is unknown.
+uint64_t identity_of(const VkPhysicalDeviceProperties& properties,
+                     const VkPhysicalDeviceIDProperties& ids);
 
 // An extension that reads the device's clock. KHR and EXT differ only in their names.
 struct CalibrationExtension {
@@ -36,6 +46,11 @@ class PhysicalDevice {
   // Null if the device has none.
   [[nodiscard]] const CalibrationExtension* calibration() const { return calibration_; }
 
+  [[nodiscard]] bool needs_host_reset() const;
+  [[nodiscard]] bool has_host_reset_extension() const { return has_host_reset_extension_; }
+  [[nodiscard]] bool has_host_reset() const { return has_host_reset_extension_ || is_1_2_; }
+  void do_without_host_reset();
+
  private:
   void describe_families(const Instance& instance, VkPhysicalDevice handle,
                          const VkDeviceCreateInfo& info);
@@ -45,7 +60,9 @@ class PhysicalDevice {
   double period_ns_ = 0;
   unsigned valid_bits_ = 64;  // the fewest among the timed families, which share one counter
   std::vector<QueueFamily> families_;
-  const CalibrationExtension* calibration_;
+  const CalibrationExtension* calibration_ = nullptr;
+  bool has_host_reset_extension_ = false;
+  bool is_1_2_ = false;
 };
 
 }  // namespace skein::vulkan

@@ -11,12 +11,12 @@ namespace {
 // Bounds memory should the collector fall behind. No driver is kept this far ahead on purpose.
 constexpr size_t max_in_flight = 65'536;
 
-uint64_t next_queue_number() {
+}  // namespace
+
+uint64_t new_queue_number() {
   static std::atomic<uint64_t> count = 0;
   return ++count;
 }
-
-}  // namespace
 
 Queue::Queue(const Shared& shared, VkQueue handle, uint32_t family, uint32_t index)
     : shared_(shared),
@@ -24,7 +24,7 @@ Queue::Queue(const Shared& shared, VkQueue handle, uint32_t family, uint32_t ind
       family_(family),
       name_(std::string(shared.physical.family(family).role) + " queue " + std::to_string(family) +
             "." + std::to_string(index)),
-      source_{shared.physical.source(), name_.c_str(), next_queue_number()} {}
+      source_{shared.physical.source(), name_.c_str(), new_queue_number()} {}
 
 template <class Batch>
 VkResult Queue::submit(SubmitCall<Batch> next, std::span<const Batch> original, VkFence fence,
@@ -39,7 +39,7 @@ VkResult Queue::submit(SubmitCall<Batch> next, std::span<const Batch> original, 
   UntimedTally untimed = batches->untimed();
   Collector::List submission;
   const Batch* instrumented = nullptr;
-  if (batches->timed() != 0) {
+  if (batches->has_steps()) {
     guarded([&] {
       submission = take_submission();
       instrumented = batches->instrument(submission.front());
@@ -73,22 +73,26 @@ void Queue::stop_collecting() {
   if (collector_) collector_->stop();
 }
 
+void Queue::add_label(const char* name) {
+  if (shared_.physical.family(family_).obstacle) return;
+  const std::scoped_lock lock(mutex_);
+  collector().add(
+      {name != nullptr ? std::optional<std::string>(name) : std::nullopt, clock::host_now_ns()});
+}
+
+Collector& Queue::collector() {
+  if (!collector_) collector_.emplace(shared_.stock.driver, source_, shared_.clock);
+  return *collector_;
+}
+
 Collector::List Queue::take_submission() {
   const std::scoped_lock lock(mutex_);
-  if (!command_pool_) {
-    command_pool_.emplace(
-        shared_.driver,
-        VkCommandPoolCreateInfo{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
-                                .queueFamilyIndex = family_});
-  }
-  if (!collector_) collector_.emplace(shared_.driver, source_, shared_.alignment);
-
-  Collector::List submission = collector_->take_spare();
+  if (!command_pool_) command_pool_.emplace(shared_.stock.driver, resettable_pool(family_));
+  Collector::List submission = collector().take_spare();
   if (submission.empty()) {
     if (submission_count_ == max_in_flight) throw std::length_error("too much work in flight");
-    submission.emplace_back(
-        Supplies{shared_.driver, shared_.queries, shared_.results, command_pool_->get()});
+    submission.emplace_back(shared_.stock, command_pool_->get(),
+                            shared_.physical.family(family_).host_resets);
     ++submission_count_;
   }
   return submission;
@@ -100,7 +104,8 @@ void Queue::follow(Collector::List& submission, bool has_our_fence) {
   Submission& made = submission.front();
   made.launch.range = report_submitted(source_, made.launch.zone);
   const VkResult result =
-      has_our_fence ? VK_SUCCESS : shared_.driver.vk.QueueSubmit(handle_, 0, nullptr, made.fence());
+      has_our_fence ? VK_SUCCESS
+                    : shared_.stock.driver.vk.QueueSubmit(handle_, 0, nullptr, made.fence());
   if (result == VK_SUCCESS) {
     collector_->watch(submission);
   } else {

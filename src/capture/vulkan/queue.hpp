@@ -12,16 +12,17 @@
 
 namespace skein::vulkan {
 
+// For source::Queue.
+uint64_t new_queue_number();
+
 class Queue {
  public:
   // What a device shares among its queues.
   struct Shared {
-    const Driver& driver;
     const PhysicalDevice& physical;
     const CommandBuffers& command_buffers;
-    QueryBlocks& queries;
-    ResultBlocks& results;
-    Alignment& alignment;
+    Stock& stock;
+    CalibratedClock& clock;
   };
 
   template <class Batch>
@@ -35,10 +36,16 @@ class Queue {
   VkResult submit(SubmitCall<Batch> next, std::span<const Batch> original, VkFence fence,
                   skein_id zone);
 
+  // A null `name` ends the innermost label.
+  void add_label(const char* name);
+
+  [[nodiscard]] const source::Queue& source() const { return source_; }
+
   // See Collector::stop().
   void stop_collecting();
 
  private:
+  Collector& collector();
   Collector::List take_submission();
   void follow(Collector::List& submission, bool has_our_fence);
 

@@ -11,12 +11,10 @@
 
 namespace skein::vulkan {
 
-// What the submissions on one queue are made from.
-struct Supplies {
-  const Driver& driver;
-  QueryBlocks& queries;
-  ResultBlocks& results;
-  VkCommandPool commands;  // for use only inside a submit call, which the program serialises
+// A call that begins a label on a queue, or ends one.
+struct QueueLabel {
+  std::optional<std::string> name;
+  int64_t time_ns;
 };
 
 // Built by the submitting thread, read by the collector once fence() has signalled, then reused.
@@ -27,6 +25,7 @@ class Submission {
   // One run of a recording. Those of its secondaries follow it.
   struct Execution {
     std::shared_ptr<const Recording> recording;
+    std::span<const ResultBlocks::Lease> stash;  // see Recording::Secondary
     uint32_t first_block = not_saved;
   };
 
@@ -36,10 +35,11 @@ class Submission {
     int64_t time_ns = 0;  // before the driver was called
   };
 
-  explicit Submission(const Supplies& supplies);
+  // The pool is used only inside a submit call, which the program serialises.
+  Submission(Stock& stock, VkCommandPool pool, bool host_resets);
 
   // Building: opening() goes before the first recording, and each batch ends with a save.
-  [[nodiscard]] VkCommandBuffer opening() const { return opening_; }
+  [[nodiscard]] VkCommandBuffer opening() const;
   // Whether a save should come first, lest `next` overwrite the timestamps of an earlier run.
   [[nodiscard]] bool needs_save_before(const Recording& next) const;
   void add(std::shared_ptr<const Recording> recording);
@@ -52,6 +52,8 @@ class Submission {
   [[nodiscard]] std::span<const Execution> executions() const { return executions_; }
   [[nodiscard]] uint64_t operation_count() const { return operation_count_; }
 
+  // Fetches the timestamps that no command could copy.
+  void read_results() const;
   // Null where there is no such timestamp.
   [[nodiscard]] const Result* result(const Execution& execution, uint32_t query) const;
   // All that are available, with the range's start first.
@@ -61,15 +63,18 @@ class Submission {
   void clear();
 
   Launch launch;
+  std::vector<QueueLabel> labels_before;
 
  private:
   [[nodiscard]] bool would_overwrite(const Recording& next) const;
-  void add_execution(std::shared_ptr<const Recording> recording);
-  [[nodiscard]] VkCommandBuffer allocate() const;
-  void begin(VkCommandBuffer commands) const;
+  void add_execution(std::shared_ptr<const Recording> recording,
+                     std::span<const ResultBlocks::Lease> stash);
+  void record_copies(VkCommandBuffer commands, bool closes) const;
   VkCommandBuffer record_save(bool closes);
 
-  Supplies supplies_;
+  Stock& stock_;
+  VkCommandPool pool_;
+  bool host_resets_;
   OwnedFence fence_;
   QueryBlocks::Lease range_queries_;
   ResultBlocks::Lease range_results_;

@@ -7,10 +7,9 @@
 namespace skein::store {
 namespace {
 
-template <class Entity>
-void add_once(std::vector<Entity>& entities, const Entity& entity) {
-  const auto same = [&](const Entity& known) { return known.key == entity.key; };
-  if (std::none_of(entities.rbegin(), entities.rend(), same)) entities.push_back(entity);
+bool lacks(const auto& entities, Key key) {
+  return std::none_of(entities.rbegin(), entities.rend(),
+                      [&](const auto& known) { return known.key == key; });
 }
 
 }  // namespace
@@ -35,12 +34,13 @@ uint32_t BatchBuilder::add_shared_site(uint32_t number) {
   return index_by_number_[number] = site_index(to_site(*text));
 }
 
-void BatchBuilder::state(const Device& device) {
-  add_once(batch.devices, device);
+void BatchBuilder::state_device(Key key, std::string_view name, std::string_view api) {
+  if (lacks(batch.devices, key))
+    batch.devices.push_back({key, std::string(name), std::string(api)});
 }
 
-void BatchBuilder::state(const Queue& queue) {
-  add_once(batch.queues, queue);
+void BatchBuilder::state_queue(Key key, Key process, Key device, std::string_view name) {
+  if (lacks(batch.queues, key)) batch.queues.push_back({key, process, device, std::string(name)});
 }
 
 void BatchBuilder::clear() {
@@ -49,6 +49,7 @@ void BatchBuilder::clear() {
   index_by_content_.clear();
   Draft::clear();
   findings.clear();
+  symbol_names.clear();
   spent_chunks.clear();
   spent_slots.clear();
 }

@@ -18,6 +18,7 @@ class BatchBuilder : public Draft {
   explicit BatchBuilder(const live::SiteTable& sites) : shared_sites_(sites) {}
 
   Findings findings;
+  std::unordered_map<Key, std::string_view> symbol_names;  // of those that the batch states
   // What may be reused once the batch is stored.
   std::vector<uint32_t> spent_chunks;
   std::vector<uint32_t> spent_slots;
@@ -35,8 +36,9 @@ class BatchBuilder : public Draft {
   // By number, up to one past the table's capacity. Those not yet asked for are `absent`.
   [[nodiscard]] const uint32_t* known_site_indices() const { return index_by_number_.data(); }
 
-  void state(const Device& device);
-  void state(const Queue& queue);
+  // Each once in a batch.
+  void state_device(Key key, std::string_view name, std::string_view api);
+  void state_queue(Key key, Key process, Key device, std::string_view name);
 
   void clear();
 

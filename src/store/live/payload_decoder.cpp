@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <optional>
 
 #include "base/bytes.hpp"
+#include "base/demangle.hpp"
 #include "base/text.hpp"
 #include "live/gpu_kinds.hpp"
 
@@ -68,6 +70,10 @@ class PayloadDecoder {
         return read_bystander();
       case pause:
         return read_pause();
+      case allocation:
+        return read_allocation();
+      case late_allocation:
+        return read_late_allocation();
     }
     throw Malformed("a record of unknown type");
   }
@@ -148,7 +154,7 @@ class PayloadDecoder {
     const uint64_t identity = number();
     const std::string_view api = text();
     const Key key = key_for(api, identity);
-    context_.builder.state(Device{key, std::string(text()), std::string(api)});
+    context_.builder.state_device(key, text(), api);
     return key;
   }
 
@@ -156,7 +162,7 @@ class PayloadDecoder {
     const Key device_key = device();
     const Key process = context_.state.thread.process;
     const Key queue = key_for(bytes_of(std::array{device_key, number()}), process);
-    context_.builder.state(Queue{queue, process, device_key, std::string(text())});
+    context_.builder.state_queue(queue, process, device_key, text());
     const Work work = {queue, batch_.keep(text()), host_time(), host_time(), number(), args()};
     if (work.end < work.start) {
       context_.builder.findings.add(
@@ -238,12 +244,81 @@ class PayloadDecoder {
     process.end = end;
   }
 
+  AllocationKind allocation_kind() {
+    return number() != 0 ? AllocationKind::free : AllocationKind::allocate;
+  }
+
+  void read_allocation() {
+    const Event call = event();
+    batch_.allocations.push_back({thread(), allocation_kind(), batch_.sites[call.site].name,
+                                  call.time, 0, number(), number()});
+  }
+
+  void read_late_allocation() {
+    Allocation call = {.thread = thread(), .pool = batch_.keep(text())};
+    call.kind = allocation_kind();
+    call.address = number();
+    call.bytes = number();
+    call.start = host_time();
+    // A thread's key is the producer of its ids.
+    if (const EventId zone = number(); zone != 0) call.thread = zone >> live::producer_shift;
+    batch_.allocations.push_back(call);
+  }
+
+  // What precedes a kernel's name, if that is a symbol's.
+  struct SymbolText {
+    std::string_view code_object;
+    uint64_t figure_count = 0;
+    ByteReader figures;
+  };
+
+  std::optional<SymbolText> symbol_text() {
+    if (number() == 0) return std::nullopt;
+    const SymbolText symbol = {text(), number(), reader_};
+    for (uint64_t i = 0; i < symbol.figure_count; ++i) {
+      text();
+      number();
+    }
+    return symbol;
+  }
+
+  // Each block states the symbols of its own kernels, so that it stands alone.
+  void name_by_symbol(GpuOp& op, SymbolText symbol) {
+    const Key process = context_.state.thread.process;
+    const Key code_object = symbol.code_object.empty() ? 0 : key_for(symbol.code_object, process);
+    op.symbol = key_for(op.name, process + code_object);
+    std::string_view& name = context_.builder.symbol_names[op.symbol];
+    if (name.data() == nullptr) {
+      name = batch_.keep(std::string_view(demangled(op.name)));
+      Properties properties = {{"kernel_name", std::string(op.name)}};
+      for (uint64_t i = 0; i < symbol.figure_count; ++i) {
+        const std::string_view key = symbol.figures.take(symbol.figures.plain<uint64_t>());
+        properties.emplace(key, std::to_string(symbol.figures.plain<uint64_t>()));
+      }
+      if (code_object != 0) {
+        batch_.definitions.push_back({code_object, DefinitionKind::code_object, process, 0,
+                                      std::string(symbol.code_object)});
+      }
+      batch_.definitions.push_back({op.symbol, DefinitionKind::kernel_symbol, process, code_object,
+                                    std::string(name), std::move(properties)});
+    }
+    op.name = name;
+  }
+
   void read_gpu_op() {
     const auto kind = static_cast<GpuOpKind>(number());
     const uint64_t bytes = number();
-    const Work op = work();
-    batch_.gpu_ops.push_back(
-        {id_, op.queue, kind, op.name, op.start, op.duration(), bytes, op.launch, op.args});
+    const EventId submitted = number();
+    const std::optional<SymbolText> symbol = symbol_text();
+    const Work done = work();
+    GpuOp op = {id_,   done.queue,  kind,     done.name, done.start, done.duration(),
+                bytes, done.launch, done.args};
+    if (symbol) name_by_symbol(op, *symbol);
+    batch_.gpu_ops.push_back(op);
+    if (submitted != 0) {
+      batch_.gpu_ranges.push_back(
+          {.id = submitted, .queue = op.queue, .start = op.start, .withdrawn = true});
+    }
   }
 
   void read_gpu_submitted() {
@@ -256,9 +331,11 @@ class PayloadDecoder {
   void read_gpu_range() {
     const auto kind = static_cast<GpuRangeKind>(number());
     const EventId submitted = number();
+    const bool unfinished = number() != 0;
     const Work range = work();
     batch_.gpu_ranges.push_back({submitted != 0 ? submitted : id_, range.queue, kind, range.name,
-                                 range.start, range.duration(), range.launch, false, range.args});
+                                 range.start, range.duration(), range.launch, unfinished,
+                                 range.args});
   }
 
   const ThreadContext& context_;

@@ -1,13 +1,20 @@
 add_subdirectory(workload)
 
-add_library(vulkan_fault_layer MODULE fault_layer.cpp)
-target_link_libraries(vulkan_fault_layer PRIVATE skein_clock)
-target_include_directories(vulkan_fault_layer SYSTEM PRIVATE ${Vulkan_INCLUDE_DIRS})
+foreach(layer fault_layer zones_layer)
+  add_library(vulkan_${layer} MODULE ${layer}.cpp)
+  target_link_libraries(vulkan_${layer} PRIVATE skein_clock)
+  target_include_directories(vulkan_${layer} SYSTEM PRIVATE ${Vulkan_INCLUDE_DIRS})
+endforeach()
+target_link_libraries(vulkan_zones_layer PRIVATE skein)
 configure_file(fault_layer.json ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/layers/faults.json COPYONLY)
+configure_file(zones_layer.json ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/zones/zones.json COPYONLY)
+
+add_library(skein_test_vulkan STATIC setup.cpp)
+target_link_libraries(skein_test_vulkan PUBLIC skein_test_capture)
 
 skein_test(vulkan
-  SOURCES faults_test.cpp image_test.cpp programs_test.cpp setup.cpp workload_test.cpp
+  SOURCES faults_test.cpp image_test.cpp programs_test.cpp workload_test.cpp zones_test.cpp
           ${PROJECT_SOURCE_DIR}/src/capture/vulkan/image.cpp
-  USES skein_test_trace ${CMAKE_DL_LIBS}
-  RUNS skein_cli skein_example skein_vulkan vulkan_fault_layer vulkan_workload)
+  USES skein_test_vulkan
+  RUNS skein_example vulkan_fault_layer vulkan_workload vulkan_zones vulkan_zones_layer)
 target_include_directories(vulkan_test SYSTEM PRIVATE ${Vulkan_INCLUDE_DIRS})

@@ -1,13 +1,13 @@
 // A layer that goes below Skein's and makes a software driver behave like awkward hardware.
 // SKEIN_TEST_FAULTS lists any of:
 //
-//   clock           the counter has 36 bits, a period of 2.5 ns that is 100 ppm off, and soon
-//   wraps;
-//                   each timestamp that is copied is printed as "true NANOSECONDS"
+//   clock           the counter has 36 bits that soon wrap, and a period of 2.5 ns that is 100 ppm
+//                   off; each timestamp that is copied is printed as "true NANOSECONDS"
 //   no_calibration  VK_EXT_calibrated_timestamps is missing
+//   khr_names       that extension has only its newer name
 //   no_timestamps   timestampValidBits is 0
 //   transfer_only   the queue family has neither graphics nor compute
-//   two_queues      a device may ask for two queues, as long as it uses only the first
+//   two_queues      a device may have a second queue, whose work goes to the first
 //   no_query_pools  creating one fails
 //   device_lost     the fences of all submissions after the first report it
 //
@@ -17,11 +17,14 @@
 #include <cinttypes>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <deque>
 #include <map>
 #include <mutex>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "capture/clock/host_clock.hpp"
 #include "capture/vulkan/calls.hpp"
@@ -31,6 +34,8 @@ namespace {
 
 using namespace skein::vulkan;
 
+constexpr std::string_view older_name = "VK_EXT_calibrated_timestamps";
+constexpr std::string_view newer_name = "VK_KHR_calibrated_timestamps";
 constexpr float stated_period = 2.5;
 constexpr uint64_t mask = (uint64_t{1} << 36) - 1;
 
@@ -56,6 +61,8 @@ struct State {
   std::deque<Copy> pending;
   uint64_t submissions = 0;
   std::map<VkFence, uint64_t> submission_of;
+  VkQueue real_queue{};
+  void* second_queue = nullptr;  // its address is a handle, in which the loader puts its table
   int query_pools = 0;
   std::atomic<bool> calibrated = false;
 };
@@ -99,7 +106,14 @@ VkResult get_fence_status(VkDevice device, VkFence fence) {
   return on_fence(fence, state.calls->GetFenceStatus(device, fence));
 }
 
-VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo* batches, VkFence fence) {
+void get_queue(VkDevice device, uint32_t family, uint32_t index, VkQueue* queue) {
+  const std::scoped_lock lock(state.mutex);
+  state.calls->GetDeviceQueue(device, family, 0, &state.real_queue);
+  state.second_queue = *reinterpret_cast<void**>(state.real_queue);
+  *queue = index == 0 ? state.real_queue : reinterpret_cast<VkQueue>(&state.second_queue);
+}
+
+VkResult submit(VkQueue /*queue*/, uint32_t count, const VkSubmitInfo* batches, VkFence fence) {
   const std::scoped_lock lock(state.mutex);
   if (count != 0) ++state.submissions;
   state.submission_of[fence] = state.submissions;
@@ -110,7 +124,7 @@ VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo* batches, VkFe
       }
     }
   }
-  return state.calls->QueueSubmit(queue, count, batches, fence);
+  return state.calls->QueueSubmit(state.real_queue, count, batches, fence);
 }
 
 VkResult begin(VkCommandBuffer commands, const VkCommandBufferBeginInfo* info) {
@@ -122,6 +136,7 @@ VkResult begin(VkCommandBuffer commands, const VkCommandBufferBeginInfo* info) {
 void copy_results(VkCommandBuffer commands, VkQueryPool pool, uint32_t first, uint32_t count,
                   VkBuffer buffer, VkDeviceSize offset, VkDeviceSize stride,
                   VkQueryResultFlags flags) {
+  if (has_fault("transfer_only")) std::puts("queries were copied");
   const std::scoped_lock lock(state.mutex);
   auto* mapped = static_cast<std::byte*>(state.address_of[state.memory_of[buffer]]);
   if (has_fault("clock")) state.copies_in[commands].push_back({mapped + offset, count, stride});
@@ -189,6 +204,11 @@ VkResult list_extensions(VkPhysicalDevice physical, const char* layer, uint32_t*
     *count = static_cast<uint32_t>(std::remove_if(extensions, extensions + *count, is_calibration) -
                                    extensions);
   }
+  for (uint32_t i = 0; extensions != nullptr && has_fault("khr_names") && i < *count; ++i) {
+    if (std::string_view(extensions[i].extensionName) == older_name) {
+      std::memcpy(extensions[i].extensionName, newer_name.data(), newer_name.size());
+    }
+  }
   return result;
 }
 
@@ -209,6 +229,10 @@ VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo* info
   one_queue.queueCount = 1;
   VkDeviceCreateInfo changed = *info;
   changed.pQueueCreateInfos = &one_queue;
+  std::vector extensions(info->ppEnabledExtensionNames,
+                         info->ppEnabledExtensionNames + info->enabledExtensionCount);
+  std::ranges::replace(extensions, newer_name, older_name.data());
+  changed.ppEnabledExtensionNames = extensions.data();
   const VkResult result = reinterpret_cast<PFN_vkCreateDevice>(link.pfnNextGetInstanceProcAddr(
       state.instance, "vkCreateDevice"))(physical, &changed, allocator, device);
   if (result == VK_SUCCESS) state.calls.emplace(*device, state.find_device_function);
@@ -242,6 +266,7 @@ PFN_vkVoidFunction find_hook(std::string_view name) {
       {"vkMapMemory", erased(map_memory)},
       {"vkBeginCommandBuffer", erased(begin)},
       {"vkCmdCopyQueryPoolResults", erased(copy_results)},
+      {"vkGetDeviceQueue", erased(get_queue)},
       {"vkQueueSubmit", erased(submit)},
       {"vkWaitForFences", erased(wait_for_fences)},
       {"vkGetFenceStatus", erased(get_fence_status)},
@@ -250,14 +275,26 @@ PFN_vkVoidFunction find_hook(std::string_view name) {
   return found == hooks.end() ? nullptr : found->second;
 }
 
-PFN_vkVoidFunction get_device_function(VkDevice device, const char* name) {
-  const PFN_vkVoidFunction hook = find_hook(name);
-  return hook != nullptr ? hook : state.find_device_function(device, name);
+// What the driver calls a function.
+std::string drivers_name(std::string name) {
+  if (has_fault("khr_names") && name.find("Calibrate") != std::string::npos) {
+    name.replace(name.size() - 3, 3, name.ends_with("KHR") ? "EXT" : "KHR");
+  }
+  return name;
 }
 
-PFN_vkVoidFunction get_instance_function(VkInstance instance, const char* name) {
+PFN_vkVoidFunction get_device_function(VkDevice device, const char* wanted) {
+  const std::string name = drivers_name(wanted);
   const PFN_vkVoidFunction hook = find_hook(name);
-  return hook != nullptr ? hook : state.find_instance_function(instance, name);
+  return hook != nullptr ? hook : state.find_device_function(device, name.c_str());
+}
+
+PFN_vkVoidFunction get_instance_function(VkInstance instance, const char* wanted) {
+  // The loader looks its own entries up through this function, under their older names.
+  const std::string name =
+      std::string_view(wanted).ends_with("KHR") ? drivers_name(wanted) : wanted;
+  const PFN_vkVoidFunction hook = find_hook(name);
+  return hook != nullptr ? hook : state.find_instance_function(instance, name.c_str());
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // What software drivers cannot show by themselves, through the layer in fault_layer.cpp.
 #include <algorithm>
+#include <map>
 #include <sstream>
 
 #include "setup.hpp"
@@ -11,6 +12,7 @@ using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
+using testing::Pair;
 using testing::SizeIs;
 
 class Faults : public testing::Test {
@@ -65,21 +67,61 @@ TEST_F(Faults, AlignsThatClockWithoutCalibratedTimestamps) {
   expect_within_bound(record_with("clock no_calibration", {"resubmit"}), false);
 }
 
-TEST_F(Faults, CountsWorkOnQueuesThatCannotBeTimed) {
-  for (const auto& [fault, reason] : {std::pair("no_timestamps", "has no timestamps"),
-                                      std::pair("transfer_only", "without graphics or compute")}) {
-    const auto [outcome, trace] = record_with(fault, {"transfers"});
-    EXPECT_THAT(outcome.out, HasSubstr("0 query pools"));
-    EXPECT_THAT(trace.events.gpu_ops, IsEmpty());
-    EXPECT_EQ(trace.count_of("gpu_untimed"), 15);
-    EXPECT_THAT(trace.finding_lines(), ElementsAre(HasSubstr(reason)));
+TEST_F(Faults, AlignsThatClockUnderTheExtensionsNewerName) {
+  expect_within_bound(record_with("clock khr_names", {"resubmit"}), true);
+}
+
+TEST_F(Faults, CountsWorkOnAQueueWithoutTimestamps) {
+  const auto [outcome, trace] = record_with("no_timestamps", {"transfers"});
+  EXPECT_THAT(outcome.out, HasSubstr("0 query pools"));
+  EXPECT_THAT(trace.events.gpu_ops, IsEmpty());
+  EXPECT_EQ(trace.count_of("gpu_untimed"), 15);
+  EXPECT_THAT(trace.finding_lines(), Contains(HasSubstr("has no timestamps")));
+}
+
+TEST_F(Faults, TimesATransferQueueThroughTheHost) {
+  for (const char* version : {"1.0", "1.3"}) {
+    const auto [outcome, trace] = record_with("transfer_only", {"one_time_fills", version});
+    EXPECT_THAT(outcome.out, testing::Not(HasSubstr("queries were copied")));
+    EXPECT_THAT(operation_lines(trace), ElementsAre("fill 'fill buffer' 4", "fill 'fill buffer' 8",
+                                                    "fill 'fill buffer' 12"))
+        << version;
+    EXPECT_THAT(trace.finding_lines(), IsEmpty());
+    expect_sound_timing(trace);
   }
+}
+
+TEST_F(Faults, TimesOnlySubmissionsOfAReusableBufferOnATransferQueue) {
+  const Trace trace = record_with("transfer_only", {"transfers"}).trace;
+  EXPECT_THAT(operation_lines(trace), ElementsAre("other 'submission'"));
+  EXPECT_EQ(trace.count_of("gpu_untimed"), 15);
+  EXPECT_THAT(trace.finding_lines(), ElementsAre(HasSubstr("ONE_TIME_SUBMIT")));
+}
+
+TEST_F(Faults, KeepsTheQueuesOfTwoThreadsApart) {
+  const auto [outcome, trace] = record_with("two_queues", {"both_queues", "two_queues"});
+  EXPECT_THAT(outcome.out, HasSubstr("400 dispatches"));
+  std::map<std::string, int> counts;
+  for (const GpuOp& op : trace.events.gpu_ops) {
+    ++counts[trace.catalog.queues.at(op.queue).name + " " + describe(op.args.first(1))];
+    EXPECT_GE(op.start, op.launch.start);
+  }
+  EXPECT_THAT(counts, ElementsAre(Pair("graphics queue 0.0 groups_x=1", 200),
+                                  Pair("graphics queue 0.1 groups_x=2", 200)));
+  EXPECT_THAT(trace.finding_lines(), IsEmpty());
+}
+
+TEST_F(Faults, LeavesProtectedWorkAlone) {
+  const auto [outcome, trace] = record_with("", {"protected_batch"});
+  EXPECT_THAT(outcome.out, HasSubstr("1 dispatches"));
+  EXPECT_THAT(trace.events.gpu_ranges, IsEmpty());
+  EXPECT_THAT(trace.finding_lines(), Contains(HasSubstr("were protected")));
 }
 
 TEST_F(Faults, TimesOnlySubmissionsOfABufferThatTwoQueuesMayShare) {
   const auto [outcome, trace] = record_with("two_queues", {"simultaneous", "two_queues"});
   EXPECT_THAT(outcome.out, HasSubstr("7 dispatches"));
-  EXPECT_THAT(trace.events.gpu_ops, IsEmpty());
+  EXPECT_EQ(operation_lines(trace), Words(4, "other 'submission'"));
   EXPECT_EQ(trace.count_of("gpu_untimed"), 7);
   EXPECT_THAT(trace.finding_lines(), ElementsAre(HasSubstr("only their whole submission")));
   EXPECT_THAT(trace.events.gpu_ranges, SizeIs(4));
@@ -94,7 +136,7 @@ TEST_F(Faults, LeavesTheProgramRunningWhenItGetsNoQueries) {
   EXPECT_EQ(outcome.status, 0);
   EXPECT_THAT(outcome.out, HasSubstr("100 dispatches"));
   EXPECT_EQ(trace.count_of("gpu_untimed"), 100);
-  EXPECT_GT(trace.count_of("vulkan_layer_failure"), 0);
+  EXPECT_GT(trace.count_of("source_failure"), 0);
 }
 
 TEST_F(Faults, PassesOnDeviceLossAndCountsWhatWasInFlight) {

@@ -1,6 +1,5 @@
 #include "setup.hpp"
 
-#include <dlfcn.h>
 #include <glob.h>
 
 #include <algorithm>
@@ -18,13 +17,6 @@ std::string first_match(const char* pattern) {
   std::string path = glob(pattern, 0, nullptr, &found) == 0 ? found.gl_pathv[0] : "";
   globfree(&found);
   return path;
-}
-
-// The file that holds AddressSanitizer in this process, or "".
-std::string sanitizer_file() {
-  const void* symbol = dlsym(RTLD_DEFAULT, "__asan_init");
-  Dl_info place{};
-  return symbol != nullptr && dladdr(symbol, &place) != 0 ? place.dli_fname : "";
 }
 
 }  // namespace
@@ -62,16 +54,6 @@ Words with_faults(const std::string& faults) {
           "VK_INSTANCE_LAYERS=VK_LAYER_SKEIN_faults", "SKEIN_TEST_FAULTS=" + faults};
 }
 
-Words sanitizer_runtime() {
-  const std::string file = sanitizer_file();
-  return file.empty() ? Words() : Words{"LD_PRELOAD=" + file};
-}
-
-bool can_load_layer_into_any_program() {
-  const std::string file = sanitizer_file();
-  return file.empty() || file.find(".so") != std::string::npos;
-}
-
 Words workload(const Words& arguments) {
   return Words{program_path("vulkan_workload")} + arguments;
 }
@@ -87,33 +69,28 @@ std::vector<std::string> validation_messages(const Outcome& outcome) {
   return {found.begin(), found.end()};
 }
 
-std::vector<GpuOp> operations_by_start(const Trace& trace) {
-  std::vector<GpuOp> operations = trace.events.gpu_ops;
-  std::ranges::stable_sort(operations, {},
-                           [](const GpuOp& op) { return std::pair(op.start, op.duration); });
-  return operations;
-}
-
-std::vector<std::string> operation_lines(const Trace& trace) {
-  std::vector<std::string> lines;
-  for (const GpuOp& op : operations_by_start(trace)) {
-    std::string& line = lines.emplace_back(name_of(op.kind));
-    line += " '" + std::string(op.name) + "'";
-    if (op.bytes != 0) line += " " + std::to_string(op.bytes);
-    if (!op.args.empty()) line += " " + describe(op.args);
+Words range_lines(const Trace& trace, GpuRangeKind kind) {
+  Words lines;
+  for (const GpuRange& range : trace.events.gpu_ranges) {
+    if (range.kind != kind) continue;
+    std::string& line = lines.emplace_back(std::string(range.name) + ":");
+    for (const GpuOp& op : operations_by_start(trace)) {
+      const Nanos middle = op.start + op.duration / 2;
+      if (op.kind != GpuOpKind::kernel || middle <= range.start || middle >= range.end()) continue;
+      line += " " + std::to_string(std::get<uint64_t>(op.args[0].value));
+    }
+    if (range.unfinished) line += " ...";
   }
   return lines;
-}
-
-size_t count_of(const Trace& trace, GpuOpKind kind) {
-  return std::ranges::count(trace.events.gpu_ops, kind, &GpuOp::kind);
 }
 
 void expect_sound_timing(const Trace& trace) {
   std::map<EventId, const ZoneRow*> zones;
   for (const ZoneRow& zone : trace.zones) zones[zone.id] = &zone;
   std::map<EventId, const GpuRange*> ranges;
-  for (const GpuRange& range : trace.events.gpu_ranges) ranges[range.launch_id] = &range;
+  for (const GpuRange& range : trace.events.gpu_ranges) {
+    if (range.kind == GpuRangeKind::submit) ranges[range.launch_id] = &range;
+  }
 
   Nanos previous_end = 0;
   for (const GpuOp& op : operations_by_start(trace)) {

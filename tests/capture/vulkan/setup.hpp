@@ -6,8 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "support/process.hpp"
-#include "support/trace.hpp"
+#include "capture/support.hpp"
 
 namespace skein::test {
 
@@ -25,19 +24,13 @@ Words validated();
 // vkSignalSemaphore while another waits for a fence. It does so without Skein too.
 Words validated_without_synchronization();
 
-// What a program that was built without AddressSanitizer needs to load a layer built with it.
-Words sanitizer_runtime();
-bool can_load_layer_into_any_program();
-
 Words workload(const Words& arguments);
 
 // The identifiers of the validation layer's messages, each once.
 std::vector<std::string> validation_messages(const Outcome& outcome);
 
-std::vector<GpuOp> operations_by_start(const Trace& trace);
-// As "kind 'name' bytes key=value", without what is empty.
-std::vector<std::string> operation_lines(const Trace& trace);
-size_t count_of(const Trace& trace, GpuOpKind kind);
+// As "name: 1 2", with the groups_x of each kernel inside, and " ..." if it is unfinished.
+Words range_lines(const Trace& trace, GpuRangeKind kind);
 
 // Each operation starts after its submit call does and lies in that call's range, and none
 // overlaps another: the software drivers run one command at a time.

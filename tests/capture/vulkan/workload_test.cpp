@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <chrono>
 #include <csignal>
+#include <map>
 #include <thread>
 
 #include "setup.hpp"
@@ -16,6 +17,7 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::MatchesRegex;
 using testing::SizeIs;
+using testing::UnorderedElementsAre;
 
 std::string spin(int groups) {
   return "kernel 'spin' groups_x=" + std::to_string(groups) + " groups_y=1 groups_z=1";
@@ -131,10 +133,80 @@ TEST_P(Workload, TimesSimultaneousRunsApart) {
   EXPECT_THAT(trace.events.gpu_ranges, SizeIs(4));
 }
 
-TEST_P(Workload, TimesSecondariesAndCountsARunThatIsOverwritten) {
-  const Trace trace = record_valid({"secondaries"}, 1);
-  EXPECT_THAT(operation_lines(trace), ElementsAre(spin(1), spin(2), spin(3), spin(4), spin(2)));
-  EXPECT_THAT(trace.finding_lines(), ElementsAre(HasSubstr("the same secondary twice")));
+TEST_P(Workload, TimesEachRunOfASecondary) {
+  EXPECT_THAT(operation_lines(record_valid({"secondaries"})),
+              ElementsAre(spin(1), spin(2), spin(3), spin(2), spin(4), spin(2)));
+}
+
+TEST_P(Workload, NamesAKernelAfterItsShader) {
+  EXPECT_THAT(operation_lines(record_valid({"named_shader"})),
+              ElementsAre(testing::StartsWith("kernel 'softmax.comp#")));
+}
+
+TEST_P(Workload, MakesRangesOfLabelsOnQueuesAndInCommandBuffers) {
+  EXPECT_THAT(range_lines(record_valid({"labels"}), GpuRangeKind::label),
+              UnorderedElementsAre("frame: 1 2 3", "shadows: 1 2", "near: 2", "here:", "empty:"));
+}
+
+// Room for them is made once a pass has shown that it needs some.
+TEST_P(Workload, TimesLabelsInsideAPass) {
+  const Trace trace = record_valid({"labels_in_pass"});
+  const std::vector<GpuOp> passes = operations_by_start(trace);
+  ASSERT_THAT(passes, SizeIs(2));
+  std::vector<int> coarse(2);
+  std::vector<int> all(2);
+  for (const GpuRange& range : trace.events.gpu_ranges) {
+    if (range.kind != GpuRangeKind::label) continue;
+    const size_t round = range.start < passes[1].start ? 0 : 1;
+    EXPECT_GE(range.start, passes[round].start);
+    EXPECT_LE(range.end(), passes[round].end());
+    ++all[round];
+    coarse[round] += describe(range.args) == "whole_pass=true" ? 1 : 0;
+  }
+  EXPECT_THAT(all, ElementsAre(20, 20));
+  EXPECT_EQ(coarse[1], 0);
+}
+
+// Lavapipe 22.3 crashes on a label's end that has no begin beside it, also without Skein.
+TEST(Labels, MaySpanSubmitsAndNeedNotBalance) {
+  REQUIRE_TOOL(!swiftshader().empty(), "SwiftShader");
+  const Trace trace = record(on_driver(swiftshader()) + workload({"unbalanced_labels"})).trace;
+  EXPECT_THAT(range_lines(trace, GpuRangeKind::label),
+              UnorderedElementsAre("graph: 1 2 ...", "graph: 2 ...", "two submits: 1 2"));
+  EXPECT_EQ(trace.count_of("gpu_label_unbalanced"), 3);
+}
+
+TEST_P(Workload, RecordsDeviceMemoryAsAllocations) {
+  const Trace trace = record_valid({"once"});
+  const std::vector<Allocation>& calls = trace.events.allocations;
+  ASSERT_THAT(calls, SizeIs(2));
+  EXPECT_EQ(calls[0].pool, trace.catalog.devices.begin()->name + ", heap 0");
+  EXPECT_EQ(calls[0].bytes, 4096);
+  EXPECT_EQ(calls[1].kind, AllocationKind::free);
+  EXPECT_EQ(std::pair(calls[1].pool, calls[1].address), std::pair(calls[0].pool, calls[0].address));
+}
+
+TEST_P(Workload, TimesOnlySubmitsWhenAskedTo) {
+  const auto [outcome, trace] =
+      record(on_driver(driver()) + workload({"simultaneous"}), {"--gpu-detail", "submits"});
+  EXPECT_THAT(outcome.out, HasSubstr("7 dispatches"));
+  EXPECT_EQ(operation_lines(trace), Words(4, "other 'submission'"));
+  EXPECT_THAT(trace.finding_lines(), IsEmpty());
+  expect_sound_timing(trace);
+}
+
+TEST_P(Workload, FollowsInstancesAndDevicesOnManyThreads) {
+  const auto [outcome, trace] = record(on_driver(driver()) + workload({"many_devices"}));
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  std::map<Key, Words> by_queue;
+  for (const GpuOp& op : trace.events.gpu_ops) {
+    by_queue[op.queue].push_back(describe(op.args));
+    EXPECT_GE(op.start, op.launch.start);
+  }
+  EXPECT_THAT(by_queue, SizeIs(8));
+  for (const auto& [queue, shapes] : by_queue) EXPECT_EQ(shapes, Words(25, shapes[0]));
+  EXPECT_EQ(trace.catalog.devices.size(), 1);
+  EXPECT_THAT(trace.finding_lines(), IsEmpty());
 }
 
 TEST_P(Workload, LetsAProgramSubmitFirstAndSignalLater) {

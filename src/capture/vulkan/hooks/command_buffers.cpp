@@ -12,9 +12,7 @@ VKAPI_ATTR VkResult VKAPI_CALL allocate(VkDevice handle, const VkCommandBufferAl
   Device& device = devices.at(handle);
   const VkResult result = device.driver.vk.AllocateCommandBuffers(handle, info, buffers);
   if (result != VK_SUCCESS) return result;
-  guarded([&] {
-    device.command_buffers.add(info->commandPool, {buffers, info->commandBufferCount});
-  });
+  guarded([&] { device.command_buffers.add(*info, buffers); });
   return result;
 }
 
@@ -41,17 +39,27 @@ VKAPI_ATTR void VKAPI_CALL bind_pipeline(VkCommandBuffer handle, VkPipelineBindP
   device.driver.vk.CmdBindPipeline(handle, point, pipeline);
 }
 
+// The call is split where a secondary is about to run again, so that its timestamps can be kept.
 VKAPI_ATTR void VKAPI_CALL execute(VkCommandBuffer handle, uint32_t count,
                                    const VkCommandBuffer* secondaries) {
   const Device& device = devices.at(handle);
-  device.driver.vk.CmdExecuteCommands(handle, count, secondaries);
   const CommandBuffer* buffer = device.command_buffers.find(handle);
-  if (buffer == nullptr || !buffer->recording) return;
-  for (VkCommandBuffer secondary : std::span(secondaries, count)) {
-    if (auto recording = device.command_buffers.recording_of(secondary)) {
-      guarded([&] { buffer->recording->execute(std::move(recording)); });
+  uint32_t passed_on = 0;
+  const auto pass_on_before = [&](uint32_t end) {
+    if (end == passed_on) return;
+    device.driver.vk.CmdExecuteCommands(handle, end - passed_on, secondaries + passed_on);
+    passed_on = end;
+  };
+  for (uint32_t i = 0; i < count && buffer != nullptr && buffer->recording; ++i) {
+    auto secondary = device.command_buffers.recording_of(secondaries[i]);
+    if (!secondary) continue;
+    if (buffer->recording->needs_stash(*secondary)) {
+      pass_on_before(i);
+      guarded([&] { buffer->recording->stash(*secondary); });
     }
+    guarded([&] { buffer->recording->execute(std::move(secondary)); });
   }
+  pass_on_before(count);
 }
 
 }  // namespace

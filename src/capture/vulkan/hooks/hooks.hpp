@@ -40,6 +40,8 @@ Hooks queue_hooks();
 Hooks zone_hooks();
 Hooks object_hooks();
 Hooks command_buffer_hooks();
+Hooks label_hooks();
+Hooks memory_hooks();
 Hooks work_hooks();
 Hooks transfer_hooks();
 

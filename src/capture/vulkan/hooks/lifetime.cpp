@@ -5,6 +5,7 @@
 
 #include "capture/vulkan/device.hpp"
 #include "capture/vulkan/hooks/hooks.hpp"
+#include "capture/vulkan/host_reset.hpp"
 #include "capture/vulkan/instance.hpp"
 #include "capture/vulkan/loader.hpp"
 #include "capture/vulkan/structures.hpp"
@@ -27,6 +28,8 @@ constexpr std::array extensions_with_unseen_work{
     "VK_NV_optical_flow",
     "VK_NV_ray_tracing",
 };
+
+constexpr uint32_t first_label_room = 32;
 
 // Without its state the layer cannot even forward a call, so here alone its failure is the
 // program's: it undoes the creation and answers as a driver would.
@@ -51,7 +54,13 @@ VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo* info,
     const VkInstanceCreateInfo extended = extensions.enabled_in(*info);
     result = create(&extended, allocator, handle);
     if (result != VK_SUCCESS) return;
-    auto instance = std::make_unique<Instance>(Instance{*handle, find, {*handle, find}, version});
+    auto instance = std::make_unique<Instance>(
+        Instance{*handle,
+                 find,
+                 {*handle, find},
+                 version,
+                 extensions.contains(VK_EXT_DEBUG_UTILS_EXTENSION_NAME)});
+    skein_source_reached(live::SourceId::vulkan, live::SourceStage::loaded);
     instances.insert(*handle, instance);
   });
   if (followed) return result;
@@ -69,6 +78,14 @@ void collect_at_exit() {
   devices.for_each([](Device& device) { device.stop_collecting(); });
 }
 
+// The loader takes these from the instance, which may have them when the device does not.
+void add_debug_utils(DeviceCalls& device, const InstanceCalls& instance) {
+#define SKEIN_ADD_CALL(Name) \
+  if (device.Name == nullptr) device.Name = instance.Name;
+  SKEIN_DEBUG_UTILS_CALLS(SKEIN_ADD_CALL)
+#undef SKEIN_ADD_CALL
+}
+
 VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical_handle,
                                              const VkDeviceCreateInfo* info,
                                              const VkAllocationCallbacks* allocator,
@@ -84,7 +101,15 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical_handle,
     PhysicalDevice physical(instance, physical_handle, *info);
     Extensions extensions(*info);
     if (physical.calibration() != nullptr) extensions.add(physical.calibration()->name);
-    const VkDeviceCreateInfo extended = extensions.enabled_in(*info);
+    const HostResetChain host_reset(info->pNext,
+                                    physical.needs_host_reset() && physical.has_host_reset());
+    if (!host_reset.is_enabled()) {
+      physical.do_without_host_reset();
+    } else if (physical.has_host_reset_extension()) {
+      extensions.add(VK_EXT_HOST_QUERY_RESET_EXTENSION_NAME);
+    }
+    VkDeviceCreateInfo extended = extensions.enabled_in(*info);
+    extended.pNext = host_reset.chain();
     result = create(physical_handle, &extended, allocator, handle);
     if (result != VK_SUCCESS) return;
 
@@ -92,15 +117,13 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical_handle,
       if (extensions.contains(name)) report_unseen_work(name);
     }
     Driver driver{*handle, {*handle, find}, loader_data_callback(*info)};
-    // The loader takes this one from the instance, which may have it when the device does not.
-    if (driver.vk.SetDebugUtilsObjectNameEXT == nullptr) {
-      driver.vk.SetDebugUtilsObjectNameEXT = instance.vk.SetDebugUtilsObjectNameEXT;
-    }
+    add_debug_utils(driver.vk, instance.vk);
     instance.vk.GetPhysicalDeviceMemoryProperties(physical_handle, &driver.memory);
     auto device = std::make_unique<Device>(driver, find, std::move(physical));
+    if (instance.has_labels) device->stock.label_room = first_label_room;
     devices.insert(*handle, device);
     // For each device, so that it runs before the static destructors of this device's driver.
-    if (std::atexit(collect_at_exit) != 0) report_failure();
+    std::atexit(collect_at_exit);
   });
   if (followed) return result;
   if (result == VK_SUCCESS) DeviceCalls(*handle, find).DestroyDevice(*handle, allocator);

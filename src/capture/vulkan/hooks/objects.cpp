@@ -5,6 +5,7 @@
 
 #include "capture/vulkan/device.hpp"
 #include "capture/vulkan/hooks/hooks.hpp"
+#include "capture/vulkan/structures.hpp"
 
 namespace skein::vulkan {
 namespace {
@@ -23,6 +24,23 @@ void remember(Device& device, VkShaderModule shader, const VkShaderModuleCreateI
 
 void remember(Device& device, VkCommandPool pool, const VkCommandPoolCreateInfo& info) {
   device.command_buffers.add_pool(pool, device.physical.family(info.queueFamilyIndex), info.flags);
+}
+
+void remember(Device& device, VkRenderPass pass, const VkRenderPassCreateInfo& info) {
+  const auto* views = find_in_chain<VkRenderPassMultiviewCreateInfo>(
+      info.pNext, VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO);
+  // Either every subpass has a view mask, or none has.
+  device.multiview_passes.set(
+      pass, views != nullptr && views->subpassCount > 0 && views->pViewMasks[0] != 0);
+}
+
+void remember(Device& device, VkRenderPass pass, const VkRenderPassCreateInfo2& info) {
+  device.multiview_passes.set(pass, info.pSubpasses[0].viewMask != 0);
+}
+
+void forget(Device& device, VkRenderPass pass) {
+  device.multiview_passes.erase(pass);
+  device.names.remove(pass);
 }
 
 void forget(Device& device, VkBuffer buffer) {
@@ -107,6 +125,9 @@ Hooks object_hooks() {
       destroy_hook<call::DestroyShaderModule>(),
       hook<call::CreateComputePipelines>(create_kernels),
       destroy_hook<call::DestroyPipeline>(),
+      create_hook<call::CreateRenderPass>(),
+      create_hook<call::CreateRenderPass2>(),
+      create_hook<call::CreateRenderPass2KHR>(),
       destroy_hook<call::DestroyRenderPass>(),
       hook<call::SetDebugUtilsObjectNameEXT>(set_name),
   };

@@ -30,14 +30,35 @@ Operation pass(const char* name, VkExtent2D area) {
       .name = name, .size = {area.width, area.height}, .shape = Shape::area, .kind = Kind::pass};
 }
 
-constexpr auto render_pass = [](Context context, const VkRenderPassBeginInfo* info, auto) {
-  return pass(context.device.names.of(info->renderPass), info->renderArea.extent);
+bool is_inline(VkSubpassContents contents) {
+  return contents == VK_SUBPASS_CONTENTS_INLINE;
+}
+
+bool is_inline(const VkSubpassBeginInfo* info) {
+  return is_inline(info->contents);
+}
+
+constexpr auto render_pass = [](Context context, const VkRenderPassBeginInfo* info, auto contents) {
+  Operation operation = pass(context.device.names.of(info->renderPass), info->renderArea.extent);
+  operation.is_inline = is_inline(contents);
+  operation.is_multiview = context.device.multiview_passes.get(info->renderPass);
+  return operation;
 };
+
+template <class Call, class Contents, class... Rest>
+VKAPI_ATTR void VKAPI_CALL next_subpass(VkCommandBuffer handle, Contents contents, Rest... rest) {
+  const Device& device = devices.at(handle);
+  const CommandBuffer* buffer = device.command_buffers.find(handle);
+  if (buffer != nullptr && buffer->recording) buffer->recording->next_subpass(is_inline(contents));
+  (device.driver.vk.*Call::next)(handle, contents, rest...);
+}
 
 constexpr auto rendering = [](Context, const VkRenderingInfo* info) {
   Operation operation = pass(nullptr, info->renderArea.extent);
   operation.resumes = (info->flags & VK_RENDERING_RESUMING_BIT) != 0;
   operation.suspends = (info->flags & VK_RENDERING_SUSPENDING_BIT) != 0;
+  operation.is_inline = (info->flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT) == 0;
+  operation.is_multiview = info->viewMask != 0;
   return operation;
 };
 
@@ -64,6 +85,9 @@ Hooks work_hooks() {
       timed_hook<call::CmdEndRenderPass2, render_pass, Ends::end>(),
       timed_hook<call::CmdBeginRenderPass2KHR, render_pass, Ends::start>(),
       timed_hook<call::CmdEndRenderPass2KHR, render_pass, Ends::end>(),
+      hook<call::CmdNextSubpass>(next_subpass<call::CmdNextSubpass>),
+      hook<call::CmdNextSubpass2>(next_subpass<call::CmdNextSubpass2>),
+      hook<call::CmdNextSubpass2KHR>(next_subpass<call::CmdNextSubpass2KHR>),
       timed_hook<call::CmdBeginRendering, rendering, Ends::start>(),
       timed_hook<call::CmdEndRendering, rendering, Ends::end>(),
       timed_hook<call::CmdBeginRenderingKHR, rendering, Ends::start>(),

@@ -4,6 +4,9 @@
 #include "capture/vulkan/device.hpp"
 #include "capture/vulkan/hooks/hooks.hpp"
 
+#undef SKEIN_CATEGORY
+#define SKEIN_CATEGORY "vulkan"
+
 namespace skein::vulkan {
 namespace {
 
@@ -29,9 +32,6 @@ constexpr auto present_id = [](VkSwapchainKHR, uint64_t id, uint64_t) {
   return Arguments{arg("present_id", id)};
 };
 constexpr auto batches = [](uint32_t count, auto...) { return Arguments{arg("batches", count)}; };
-constexpr auto memory = [](const VkMemoryAllocateInfo* info, auto...) {
-  return Arguments{arg("bytes", info->allocationSize), arg("memory_type", info->memoryTypeIndex)};
-};
 constexpr auto pipelines = [](VkPipelineCache, uint32_t count, auto...) {
   return Arguments{arg("pipelines", count)};
 };
@@ -42,8 +42,14 @@ constexpr auto deferred_pipelines = [](VkDeferredOperationKHR, auto... rest) {
 template <class Call, auto& describe, class Handle, class... Args>
 VKAPI_ATTR VkResult VKAPI_CALL in_zone(Handle handle, Args... args) {
   const Arguments given = describe(args...);
-  const ScopedZone zone(SKEIN_ZONE_BEGIN_IN("vulkan", Call::name, given[0], given[1]));
+  const ScopedZone zone(SKEIN_ZONE_BEGIN(Call::name, given[0], given[1]));
   return note_result(zone, (devices.at(handle).driver.vk.*Call::next)(handle, args...));
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL present_frame(VkQueue handle, const VkPresentInfoKHR* info) {
+  const VkResult result = in_zone<call::QueuePresentKHR, present>(handle, info);
+  if (result >= VK_SUCCESS) SKEIN_FRAME_NAMED("present");
+  return result;
 }
 
 template <class Call, auto& describe>
@@ -63,10 +69,9 @@ Hooks zone_hooks() {
       zone_hook<call::GetQueryPoolResults, queries>(),
       zone_hook<call::AcquireNextImageKHR, nothing>(),
       zone_hook<call::AcquireNextImage2KHR, nothing>(),
-      zone_hook<call::QueuePresentKHR, present>(),
+      hook<call::QueuePresentKHR>(present_frame),
       zone_hook<call::WaitForPresentKHR, present_id>(),
       zone_hook<call::QueueBindSparse, batches>(),
-      zone_hook<call::AllocateMemory, memory>(),
       zone_hook<call::CreateGraphicsPipelines, pipelines>(),
       zone_hook<call::CreateRayTracingPipelinesKHR, deferred_pipelines>(),
   };

@@ -1,3 +1,10 @@
-add_executable(vulkan_workload commands.cpp gpu.cpp main.cpp process.cpp submits.cpp)
-target_link_libraries(vulkan_workload PRIVATE Vulkan::Vulkan)
-skein_shaders(vulkan_workload spin.comp)
+add_library(vulkan_gpu STATIC gpu.cpp)
+target_include_directories(vulkan_gpu PUBLIC .)
+target_link_libraries(vulkan_gpu PUBLIC Vulkan::Vulkan Threads::Threads)
+skein_shaders(vulkan_gpu spin.comp)
+
+add_executable(vulkan_workload commands.cpp labels.cpp main.cpp process.cpp submits.cpp threads.cpp)
+target_link_libraries(vulkan_workload PRIVATE vulkan_gpu)
+
+add_executable(vulkan_zones zones.cpp)
+target_link_libraries(vulkan_zones PRIVATE vulkan_gpu skein)

@@ -131,6 +131,23 @@ void kernels(Gpu& gpu) {
   check(vkQueueWaitIdle(gpu.queue));
 }
 
+void named_shader(Gpu& gpu) {
+  gpu.run({gpu.record([&](VkCommandBuffer commands) {
+    gpu.bind(commands, gpu.make_kernel(1, "softmax.comp"));
+    vkCmdDispatch(commands, 1, 1, 1);
+    barrier(commands);
+  })});
+}
+
+void one_time_fills(Gpu& gpu) {
+  VkBuffer buffer = gpu.make_buffer();
+  for (const VkDeviceSize bytes : {4, 8, 12}) {
+    gpu.run({gpu.record(
+        [&](VkCommandBuffer commands) { vkCmdFillBuffer(commands, buffer, 0, bytes, 1); },
+        VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT)});
+  }
+}
+
 void transfers(Gpu& gpu) {
   gpu.run({gpu.record([&](VkCommandBuffer commands) {
     VkBuffer buffer = gpu.make_buffer();

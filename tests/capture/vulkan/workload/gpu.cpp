@@ -1,6 +1,7 @@
 #include "gpu.hpp"
 
 #include <array>
+#include <bit>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -54,27 +55,27 @@ Gpu::~Gpu() {
   vkDestroyCommandPool(device, pool, nullptr);
   for (; !clean_ups_.empty(); clean_ups_.pop_back()) clean_ups_.back()();
   vkDestroyDevice(device, nullptr);
-  vkDestroyInstance(instance_, nullptr);
+  vkDestroyInstance(instance, nullptr);
 }
 
 void Gpu::create_device(const Options& options) {
   const char* const debug_utils = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
   const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                       .apiVersion = options.api_version};
-  const VkInstanceCreateInfo instance{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                      .pApplicationInfo = &application,
-                                      .enabledExtensionCount = 1,
-                                      .ppEnabledExtensionNames = &debug_utils};
-  check(vkCreateInstance(&instance, nullptr, &instance_));
+  const VkInstanceCreateInfo wish{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                  .pApplicationInfo = &application,
+                                  .enabledExtensionCount = 1,
+                                  .ppEnabledExtensionNames = &debug_utils};
+  check(vkCreateInstance(&wish, nullptr, &instance));
   uint32_t count = 1;
-  VkPhysicalDevice physical{};
-  check(vkEnumeratePhysicalDevices(instance_, &count, &physical));
+  check(vkEnumeratePhysicalDevices(instance, &count, &physical));
 
   VkPhysicalDeviceVulkan11Features v11{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, .multiview = VK_TRUE};
   VkPhysicalDeviceVulkan12Features v12{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
       .pNext = &v11,
+      .hostQueryReset = options.resets_on_host ? VK_TRUE : VK_FALSE,
       .timelineSemaphore = VK_TRUE};
   const VkPhysicalDeviceVulkan13Features v13{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
@@ -126,10 +127,20 @@ void Gpu::create_bindings() {
   vkUpdateDescriptorSets(device, 1, &write, 0, nullptr);
 }
 
-// Their first memory type is host-visible and coherent.
+// Memory that the host can see, if the object may have that.
 VkDeviceMemory Gpu::allocate(const VkMemoryRequirements& needs) {
+  VkPhysicalDeviceMemoryProperties offered{};
+  vkGetPhysicalDeviceMemoryProperties(physical, &offered);
+  uint32_t coherent = 0;
+  for (uint32_t type = 0; type < offered.memoryTypeCount; ++type) {
+    const VkMemoryPropertyFlags flags = offered.memoryTypes[type].propertyFlags;
+    if ((flags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT) != 0) coherent |= 1U << type;
+  }
+  const uint32_t best = needs.memoryTypeBits & coherent;
+  const auto type =
+      static_cast<uint32_t>(std::countr_zero(best != 0 ? best : needs.memoryTypeBits));
   return make(vkAllocateMemory, vkFreeMemory,
-              {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = needs.size});
+              {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, needs.size, type});
 }
 
 VkBuffer Gpu::make_buffer(void** mapped) {
@@ -212,17 +223,19 @@ Pass Gpu::make_pass(const Image& target, uint32_t view_mask) {
                       .layers = 1})};
 }
 
-VkPipeline Gpu::make_kernel(uint32_t rounds) {
+VkPipeline Gpu::make_kernel(uint32_t rounds, const char* shader_name) {
+  VkShaderModule shader = make(vkCreateShaderModule, vkDestroyShaderModule,
+                               {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                .codeSize = sizeof spin_code,
+                                .pCode = spin_code.data()});
+  if (shader_name != nullptr) name(VK_OBJECT_TYPE_SHADER_MODULE, shader, shader_name);
   const VkSpecializationMapEntry entry{0, 0, sizeof rounds};
   const VkSpecializationInfo constants{1, &entry, sizeof rounds, &rounds};
   const VkComputePipelineCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
       .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                 .stage = VK_SHADER_STAGE_COMPUTE_BIT,
-                .module = make(vkCreateShaderModule, vkDestroyShaderModule,
-                               {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                .codeSize = sizeof spin_code,
-                                .pCode = spin_code.data()}),
+                .module = shader,
                 .pName = "main",
                 .pSpecializationInfo = &constants},
       .layout = layout_};
@@ -243,11 +256,12 @@ void Gpu::name(VkObjectType type, void* object, const char* text) const {
   const VkDebugUtilsObjectNameInfoEXT info{VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT,
                                            nullptr, type, reinterpret_cast<uint64_t>(object), text};
   check(reinterpret_cast<PFN_vkSetDebugUtilsObjectNameEXT>(
-      vkGetInstanceProcAddr(instance_, "vkSetDebugUtilsObjectNameEXT"))(device, &info));
+      vkGetInstanceProcAddr(instance, "vkSetDebugUtilsObjectNameEXT"))(device, &info));
 }
 
 VkCommandPool Gpu::create_pool() const {
-  const VkCommandPoolCreateInfo info{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO};
+  const VkCommandPoolCreateInfo info{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
+                                     VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT};
   VkCommandPool created{};
   check(vkCreateCommandPool(device, &info, nullptr, &created));
   return created;

@@ -17,6 +17,7 @@ void barrier(VkCommandBuffer commands);
 struct Options {
   uint32_t api_version = VK_API_VERSION_1_3;
   uint32_t queue_count = 1;
+  bool resets_on_host = false;
 };
 
 struct Image {
@@ -49,7 +50,7 @@ class Gpu {
   Image make_image(VkCommandBuffer commands, uint32_t layers = 1,
                    VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT);
   Pass make_pass(const Image& target, uint32_t view_mask = 0);
-  VkPipeline make_kernel(uint32_t rounds);
+  VkPipeline make_kernel(uint32_t rounds, const char* shader_name = nullptr);
   VkSemaphore make_timeline();
   void name(VkObjectType type, void* object, const char* text) const;
 
@@ -73,6 +74,8 @@ class Gpu {
   // Submits with a fence, and waits for it.
   void run(const CommandList& commands) const;
 
+  VkInstance instance{};
+  VkPhysicalDevice physical{};
   VkDevice device{};
   VkQueue queue{};
   VkCommandPool pool{};
@@ -86,7 +89,6 @@ class Gpu {
   Handle make(VkResult (*create)(VkDevice, const Info*, const VkAllocationCallbacks*, Handle*),
               void (*destroy)(VkDevice, Handle, const VkAllocationCallbacks*), const Info& info);
 
-  VkInstance instance_{};
   VkFence fence_{};
   void* counter_ = nullptr;
   VkPipelineLayout layout_{};

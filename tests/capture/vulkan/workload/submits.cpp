@@ -92,6 +92,15 @@ void extended_batch(Gpu& gpu) {
   check(vkQueueSubmit(gpu.queue, 3, batches.data(), VK_NULL_HANDLE));
 }
 
+// No software driver has protected memory, or minds being told so.
+void protected_batch(Gpu& gpu) {
+  VkCommandBuffer commands = gpu.record_dispatch();
+  const VkProtectedSubmitInfo protection{VK_STRUCTURE_TYPE_PROTECTED_SUBMIT_INFO, nullptr, VK_TRUE};
+  VkSubmitInfo batch = batch_of(commands);
+  batch.pNext = &protection;
+  check(vkQueueSubmit(gpu.queue, 1, &batch, VK_NULL_HANDLE));
+}
+
 // Command buffers go with their pool, or are freed alone, as soon as they have run.
 void churn(Gpu& gpu) {
   for (int i = 0; i < 4000; ++i) {

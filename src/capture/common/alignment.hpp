@@ -5,28 +5,23 @@
 #include <span>
 
 #include "capture/clock/device_clock.hpp"
-#include "capture/vulkan/driver.hpp"
 #include "recorder/source.hpp"
 
-namespace skein::vulkan {
+namespace skein::capture {
 
-// Thread-safe. After construction only collectors use it, so its lock never holds up the program.
+// Thread-safe.
 class Alignment {
  public:
-  // `read_clock` is null on a device without calibrated timestamps.
-  Alignment(const Driver& driver, const source::Device& device,
-            PFN_vkGetCalibratedTimestampsEXT read_clock, clock::DeviceClock clock);
+  Alignment(const source::Device& device, clock::DeviceClock clock)
+      : device_(device), clock_(std::move(clock)) {}
 
-  void calibrate();
-
-  // See DeviceClock::map().
+  // See DeviceClock.
+  void observe(const clock::Bracket& bracket);
   clock::Mapping map(std::span<const uint64_t> timestamps, int64_t earliest_ns, int64_t latest_ns,
                      const clock::Mapping& previous);
 
  private:
-  const Driver& driver_;
   source::Device device_;
-  PFN_vkGetCalibratedTimestampsEXT read_clock_;
 
   std::mutex mutex_;
   clock::DeviceClock clock_;
@@ -35,4 +30,4 @@ class Alignment {
   int64_t worst_error_ns_ = 0;
 };
 
-}  // namespace skein::vulkan
+}  // namespace skein::capture

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-namespace skein::vulkan {
+namespace skein::capture {
 
 class Hash {
  public:
@@ -22,4 +22,4 @@ class Hash {
   uint64_t value_ = 0xcbf2'9ce4'8422'2325;
 };
 
-}  // namespace skein::vulkan
+}  // namespace skein::capture

@@ -1,0 +1,2 @@
+// Where programs look for tracy::StartupProfiler().
+#include "../tracy/Tracy.hpp"

@@ -1,0 +1,2 @@
+// Where programs look for tracy::Color.
+#include "../tracy/Tracy.hpp"

@@ -1,0 +1,2 @@
+// Where programs look for tracy::SetThreadName().
+#include "../tracy/Tracy.hpp"

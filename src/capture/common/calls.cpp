@@ -1,0 +1,60 @@
+#include "capture/common/calls.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+namespace skein::capture {
+namespace {
+
+struct OpenCall {
+  const Function* function;
+  skein_id zone;
+  bool is_launching;  // it, or a call around it
+  skein_id launch;
+};
+
+struct OpenCalls {
+  std::array<OpenCall, 16> calls;
+  size_t depth;
+};
+constinit thread_local OpenCalls open{};
+
+}  // namespace
+
+Function function_named(const char* name, const char* category) {
+  constexpr std::array words = {"Launch", "Memcpy", "Memset", "Prefetch", "_copy",  "_fill",
+                                "Alloc",  "alloc",  "Free",   "_free",    "egister"};
+  const auto is_in_name = [&](const char* word) {
+    return std::string_view(name).find(word) != std::string_view::npos;
+  };
+  return {{name, category}, std::ranges::any_of(words, is_in_name)};
+}
+
+void Calls::enter(Function& function, uint64_t correlation) {
+  if (open.depth == open.calls.size()) return;
+  const skein_id zone = skein_zone_begin(&function.site);
+  OpenCall call = {&function, zone, function.may_launch, zone};
+  if (open.depth > 0 && open.calls[open.depth - 1].is_launching) {
+    call.is_launching = true;
+    call.launch = open.calls[open.depth - 1].launch;
+  }
+  open.calls[open.depth++] = call;
+  if (!call.is_launching || launches_ == nullptr) return;
+  const std::scoped_lock lock(mutex_);
+  launches_[correlation % capacity] = {correlation, call.launch};
+}
+
+void Calls::leave(const Function& function) {
+  if (open.depth == 0 || open.calls[open.depth - 1].function != &function) return;
+  skein_zone_end(open.calls[--open.depth].zone);
+}
+
+skein_id Calls::launch_of(uint64_t correlation) const {
+  if (launches_ == nullptr) return 0;
+  const std::scoped_lock lock(mutex_);
+  const Launch& launch = launches_[correlation % capacity];
+  return launch.correlation == correlation ? launch.zone : 0;
+}
+
+}  // namespace skein::capture

@@ -1,0 +1,46 @@
+// Zones for the calls of an API that reports them by callback, and the way back to such a zone
+// from the correlation id that its GPU work arrives with.
+#pragma once
+
+#include <skein/abi.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <mutex>
+
+namespace skein::capture {
+
+// One function of an API.
+struct Function {
+  skein_site site{};
+  bool may_launch = false;  // or allocate: whatever has records that come late
+};
+
+// Both texts must last.
+Function function_named(const char* name, const char* category);
+
+// Thread-safe, and never destroyed.
+class Calls {
+ public:
+  // On the calling thread, around the call. A runtime calls its driver; whatever either of them
+  // sends to the GPU belongs to the outermost call that may launch.
+  void enter(Function& function, uint64_t correlation);
+  // Ignored for a call that began before the source did.
+  static void leave(const Function& function);
+
+  // Zero if the call was not recorded, or lies a million calls back and its place was taken.
+  [[nodiscard]] skein_id launch_of(uint64_t correlation) const;
+
+ private:
+  struct Launch {
+    uint64_t correlation;
+    skein_id zone;
+  };
+  static constexpr size_t capacity = size_t{1} << 20;
+
+  mutable std::mutex mutex_;
+  // Zeroed by the kernel, as its pages are first touched.
+  Launch* launches_ = static_cast<Launch*>(std::calloc(capacity, sizeof(Launch)));
+};
+
+}  // namespace skein::capture

@@ -1,0 +1,3 @@
+skein_source(nvtx SOURCES injection.cpp names.cpp EXPORTS InitializeInjectionNvtx2 USES skein_ranges)
+target_include_directories(skein_nvtx SYSTEM PRIVATE ${SKEIN_NVTX_INCLUDE_DIR})
+target_compile_definitions(skein_nvtx PRIVATE NVTX_NO_IMPL)

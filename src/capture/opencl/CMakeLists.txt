@@ -1,0 +1,6 @@
+skein_source(opencl
+  SOURCES collector.cpp devices.cpp enqueues.cpp layer.cpp memory.cpp queues.cpp
+  EXPORTS clGetLayerInfo clInitLayer
+  USES skein_capture)
+target_include_directories(skein_opencl SYSTEM PRIVATE ${SKEIN_OPENCL_INCLUDE_DIR})
+target_compile_definitions(skein_opencl PRIVATE CL_TARGET_OPENCL_VERSION=300)

@@ -1,0 +1,75 @@
+// Holds the event of each command until it has finished, and then records its times.
+#pragma once
+
+#include <array>
+#include <deque>
+
+#include "capture/common/ticker.hpp"
+#include "capture/opencl/devices.hpp"
+
+namespace skein::opencl {
+
+struct Operation {
+  live::GpuOpKind kind;
+  std::string name;
+  uint64_t bytes = 0;
+  std::array<uint64_t, 3> grid{};
+  std::array<uint64_t, 3> group{};  // zero where the driver chooses
+};
+
+struct Command {
+  Operation operation;
+  std::shared_ptr<Queue> queue;
+  cl_event event;  // retained
+  skein_id launch;
+  skein_id submitted;
+  int64_t before_ns;  // around the enqueue call
+  int64_t after_ns;
+};
+
+// It polls rather than set callbacks, which drivers may deliver late or never at exit, and which
+// cost some of them far more than a command does. Thread-safe.
+class Collector {
+ public:
+  Collector();
+
+  void watch(Command command);
+  // Lets go of finished commands now, so that they keep no object alive. Returns whether it still
+  // holds `event`.
+  bool catch_up(cl_event event = nullptr);
+
+ private:
+  struct Finished {
+    Command command;
+    std::array<uint64_t, 3> ticks;  // queued, started, ended
+  };
+  struct Line {
+    std::deque<Command> waiting;
+    clock::Mapping mapping;
+  };
+
+  // These return whether commands are left. The first needs sweep_mutex_.
+  bool sweep();
+  bool sweep_in_turn(cl_event event, bool& is_held);
+  void finish_at_exit();
+  // False if the command is yet to finish.
+  bool take_if_finished(Command& command);
+  void report(Queue& queue, Line& line);
+
+  std::mutex arrival_mutex_;
+  std::vector<Command> arrived_;
+
+  std::mutex sweep_mutex_;
+  std::vector<Command> sorting_;
+  std::map<std::shared_ptr<Queue>, Line> lines_;
+  std::vector<Finished> finished_;
+  std::vector<uint64_t> timestamps_;
+
+  capture::Ticker ticker_;
+};
+
+inline Collector& collector() {
+  return capture::lasting<Collector>();
+}
+
+}  // namespace skein::opencl

@@ -1,0 +1,209 @@
+// The part of rocprofiler-sdk 1.x (ROCm 7) that Skein uses. It is declared here because no
+// distribution packages those headers, and they need half of ROCm to compile. Sizes and offsets
+// were checked against those of 1.0.0.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace skein::rocm::sdk {
+
+constexpr uint32_t major_version = 1;
+using Status = int32_t;
+constexpr Status success = 0;
+
+// AMD wraps each in a structure of one member, which is passed as the member would be.
+using Handle = uint64_t;
+
+struct ClientId {
+  size_t size;
+  const char* name;
+  uint32_t handle;
+};
+
+struct Configuration {
+  size_t size;
+  int (*initialize)(void (*finalize)(ClientId), void* data);
+  void (*finalize)(void* data);
+  void* data;
+};
+
+enum class CallbackKind : int32_t {
+  hsa_core = 1,
+  hsa_amd = 2,
+  hip_runtime = 5,
+  marker_core = 7,
+  marker_control = 8,
+  code_object = 10,
+};
+enum class Phase : int32_t { none, enter, exit };  // of a code object: load and unload
+
+struct CallbackRecord {
+  Handle context;
+  uint64_t thread;
+  uint64_t correlation;
+  uint64_t external_correlation;
+  uint64_t ancestor;
+  CallbackKind kind;
+  int32_t operation;
+  Phase phase;
+  void* payload;
+};
+
+enum MarkerOperation : int32_t { mark, range_push, range_pop, range_start, range_stop };
+enum ControlOperation : int32_t { profiler_pause, profiler_resume };
+enum CodeObjectOperation : int32_t { code_object_load = 1, kernel_symbol_register = 2 };
+
+struct MarkerCall {
+  uint64_t size;
+  union {
+    const char* text;
+    uint64_t range;
+  };
+  uint64_t second_argument;
+  uint64_t result;
+};
+
+// These two go on past what is declared.
+struct CodeObject {
+  uint64_t size;
+  uint64_t id;
+  Handle agent;
+  Handle hsa_agent;
+  const char* uri;
+};
+
+struct KernelSymbol {
+  uint64_t size;
+  uint64_t id;
+  uint64_t code_object;
+  const char* name;
+  uint64_t kernel_object;
+  uint32_t kernarg_segment_size;
+  uint32_t kernarg_segment_alignment;
+  uint32_t group_segment_size;
+  uint32_t private_segment_size;
+  uint32_t sgpr_count;
+  uint32_t arch_vgpr_count;
+  uint32_t accum_vgpr_count;
+};
+
+enum class BufferKind : uint32_t { copy = 10, dispatch = 11, allocation = 16 };
+constexpr uint32_t tracing_category = 1;
+constexpr int32_t lossless = 2;
+
+struct RecordHeader {
+  uint32_t category;
+  BufferKind kind;
+  void* payload;
+};
+
+// Times are on the clock of get_timestamp().
+struct Dispatch {
+  uint64_t size;
+  BufferKind kind;
+  int32_t operation;
+  uint64_t correlation;
+  uint64_t external_correlation;
+  uint64_t thread;
+  uint64_t start;
+  uint64_t end;
+  uint64_t info_size;
+  Handle agent;
+  Handle queue;
+  uint64_t kernel;
+  uint64_t dispatch_id;
+  uint32_t private_segment_size;
+  uint32_t group_segment_size;
+  std::array<uint32_t, 3> workgroup;
+  std::array<uint32_t, 3> grid;
+};
+
+enum CopyOperation : int32_t { host_to_host = 1, host_to_device, device_to_host, device_to_device };
+
+struct Copy {
+  uint64_t size;
+  BufferKind kind;
+  int32_t operation;
+  uint64_t correlation;
+  uint64_t external_correlation;
+  uint64_t thread;
+  uint64_t start;
+  uint64_t end;
+  Handle to_agent;
+  Handle from_agent;
+  uint64_t bytes;
+};
+
+enum AllocationOperation : int32_t { allocate = 1, allocate_virtual, release, release_virtual };
+
+struct Allocation {
+  uint64_t size;
+  BufferKind kind;
+  int32_t operation;
+  uint64_t correlation;
+  uint64_t external_correlation;
+  uint64_t ancestor;
+  uint64_t thread;
+  uint64_t start;
+  uint64_t end;
+  Handle agent;
+  uint64_t address;
+  uint64_t bytes;
+};
+
+constexpr int32_t agent_version = 1;
+constexpr int32_t gpu_agent = 2;
+
+struct Agent {
+  uint64_t size;
+  Handle id;
+  int32_t type;
+  std::array<std::byte, 172> properties;
+  uint64_t gpu_id;  // the kernel driver's, and so the same in every process
+  std::array<std::byte, 48> limits_and_lists;
+  const char* name;  // "gfx950"
+  const char* vendor_name;
+  const char* product_name;
+  const char* model_name;
+  uint32_t node_id;
+  int32_t logical_node_id;
+  int32_t index_in_type;
+};
+
+static_assert(sizeof(CallbackRecord) == 64 && offsetof(MarkerCall, result) == 24);
+static_assert(offsetof(CodeObject, uri) == 32 && offsetof(KernelSymbol, accum_vgpr_count) == 64);
+static_assert(offsetof(Dispatch, agent) == 64 && offsetof(Dispatch, grid) == 116);
+static_assert(offsetof(Copy, bytes) == 72 && offsetof(Allocation, bytes) == 80);
+static_assert(offsetof(Agent, gpu_id) == 192 && offsetof(Agent, index_in_type) == 288);
+
+using Callback = void (*)(CallbackRecord record, uint64_t* user_data, void* data);
+using BufferCallback = void (*)(Handle context, Handle buffer, RecordHeader** headers, size_t count,
+                                void* data, uint64_t dropped);
+using AgentCallback = Status (*)(int32_t version, const void** agents, size_t count, void* data);
+using OperationCallback = int (*)(CallbackKind kind, int32_t operation, void* data);
+
+// Each is "rocprofiler_" and its name.
+struct Functions {
+  Status (*create_context)(Handle* context);
+  Status (*start_context)(Handle context);
+  Status (*create_buffer)(Handle context, size_t size, size_t watermark, int32_t policy,
+                          BufferCallback callback, void* data, Handle* buffer);
+  Status (*flush_buffer)(Handle buffer);
+  Status (*configure_buffer_tracing_service)(Handle context, BufferKind kind,
+                                             const int32_t* operations, size_t count,
+                                             Handle buffer);
+  Status (*configure_callback_tracing_service)(Handle context, CallbackKind kind,
+                                               const int32_t* operations, size_t count,
+                                               Callback callback, void* data);
+  Status (*iterate_callback_tracing_kind_operations)(CallbackKind kind, OperationCallback callback,
+                                                     void* data);
+  Status (*query_callback_tracing_kind_operation_name)(CallbackKind kind, int32_t operation,
+                                                       const char** name, uint64_t* size);
+  Status (*query_available_agents)(int32_t version, AgentCallback callback, size_t agent_size,
+                                   void* data);
+  Status (*get_timestamp)(uint64_t* now);
+};
+
+}  // namespace skein::rocm::sdk

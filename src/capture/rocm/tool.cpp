@@ -1,0 +1,176 @@
+// A tool of rocprofiler-sdk: what it asks for, from start to finish.
+#include "capture/common/guard.hpp"
+#include "capture/common/libraries.hpp"
+#include "capture/common/ticker.hpp"
+#include "capture/rocm/api_calls.hpp"
+#include "capture/rocm/records.hpp"
+
+namespace skein::rocm {
+namespace {
+
+using namespace std::chrono_literals;
+using capture::guarded;
+using Kind = sdk::CallbackKind;
+
+constexpr size_t buffer_size = size_t{1} << 20;
+
+struct State {
+  sdk::Functions sdk{};
+  sdk::Handle context = 0;
+  sdk::Handle buffer = 0;
+  std::atomic<uint64_t> dropped = 0;
+  ApiCalls api;
+  Records records{sdk, api.calls()};
+  // The SDK would wait for a full buffer, which a kill would take with it.
+  capture::Ticker flusher{"skein-rocm", 100ms, [this] {
+                            sdk.flush_buffer(buffer);
+                            return true;
+                          }};
+};
+
+State& state() {
+  return capture::lasting<State>();
+}
+
+// Returns the first that is missing, or null.
+const char* find_functions(sdk::Functions& functions) {
+  const std::string path = capture::loaded_library("librocprofiler-sdk.so");
+  capture::Lookup find(path.empty() ? RTLD_DEFAULT : dlopen(path.c_str(), RTLD_NOLOAD | RTLD_LAZY));
+#define SKEIN_FIND(name) find(functions.name, "rocprofiler_" #name)
+  SKEIN_FIND(create_context);
+  SKEIN_FIND(start_context);
+  SKEIN_FIND(create_buffer);
+  SKEIN_FIND(flush_buffer);
+  SKEIN_FIND(configure_buffer_tracing_service);
+  SKEIN_FIND(configure_callback_tracing_service);
+  SKEIN_FIND(iterate_callback_tracing_kind_operations);
+  SKEIN_FIND(query_callback_tracing_kind_operation_name);
+  SKEIN_FIND(query_available_agents);
+  SKEIN_FIND(get_timestamp);
+#undef SKEIN_FIND
+  return find.missing();
+}
+
+void note_code_object(const sdk::CallbackRecord& record) {
+  Records& records = state().records;
+  const bool is_load = record.phase == sdk::Phase::enter;
+  if (record.operation == sdk::kernel_symbol_register && is_load) {
+    records.add(*static_cast<const sdk::KernelSymbol*>(record.payload));
+  }
+  if (record.operation != sdk::code_object_load) return;
+  const auto& code_object = *static_cast<const sdk::CodeObject*>(record.payload);
+  if (is_load) {
+    records.add(code_object);
+    state().flusher.wake();
+  } else if (state().sdk.flush_buffer(state().buffer) == sdk::success) {
+    records.remove(code_object);
+  }
+}
+
+void on_callback(sdk::CallbackRecord record, uint64_t* /*user_data*/, void* /*data*/) {
+  guarded([&] {
+    if (record.kind == Kind::code_object) return note_code_object(record);
+    if (record.kind == Kind::marker_core || record.kind == Kind::marker_control) {
+      return note_marker(record);
+    }
+    state().api.note(record);
+  });
+}
+
+void on_buffer(sdk::Handle /*context*/, sdk::Handle /*buffer*/, sdk::RecordHeader** headers,
+               size_t count, void* /*data*/, uint64_t dropped) {
+  guarded([&] { state().records.take({headers, count}); });
+  // The SDK's count is that of the whole run.
+  const uint64_t before = state().dropped.exchange(dropped);
+  skein_source_finding("dropped_gpu_ops", dropped - std::min(before, dropped),
+                       "rocprofiler-sdk had no room for some records, so operations are missing.");
+}
+
+sdk::Status on_agents(int32_t /*version*/, const void** agents, size_t count, void* /*data*/) {
+  guarded([&] {
+    for (const void* agent : std::span(agents, count)) {
+      state().records.add(*static_cast<const sdk::Agent*>(agent));
+    }
+  });
+  return sdk::success;
+}
+
+// Returns the step that failed, or "".
+std::string subscribe(State& s) {
+  std::string failed;
+  const auto check = [&](sdk::Status status, const char* step) {
+    if (status == sdk::success || !failed.empty()) return;
+    failed = std::string(step) + " gave the status " + std::to_string(status);
+  };
+  const sdk::Functions& sdk = s.sdk;
+  check(sdk.create_context(&s.context), "creating a context");
+  check(sdk.create_buffer(s.context, buffer_size, buffer_size / 4 * 3, sdk::lossless, on_buffer,
+                          nullptr, &s.buffer),
+        "creating a buffer");
+  sdk.query_available_agents(sdk::agent_version, on_agents, sizeof(sdk::Agent), nullptr);
+  using enum sdk::BufferKind;
+  for (const sdk::BufferKind kind : {dispatch, copy, allocation}) {
+    check(sdk.configure_buffer_tracing_service(s.context, kind, nullptr, 0, s.buffer),
+          "asking for records");
+  }
+  for (const Kind kind : {Kind::hip_runtime, Kind::hsa_core, Kind::hsa_amd}) {
+    const std::vector<int32_t> operations = s.api.choose(sdk, kind);
+    if (operations.empty()) continue;
+    check(sdk.configure_callback_tracing_service(s.context, kind, operations.data(),
+                                                 operations.size(), on_callback, nullptr),
+          "asking for calls");
+  }
+  for (const Kind kind : {Kind::code_object, Kind::marker_core, Kind::marker_control}) {
+    check(sdk.configure_callback_tracing_service(s.context, kind, nullptr, 0, on_callback, nullptr),
+          "asking for symbols and markers");
+  }
+  if (failed.empty()) check(sdk.start_context(s.context), "starting");
+  return failed;
+}
+
+int initialize(void (* /*finalize*/)(sdk::ClientId), void* /*data*/) {
+  int result = -1;
+  guarded([&] {
+    const char* missing = find_functions(state().sdk);
+    const std::string problem =
+        missing != nullptr ? std::string(missing) + " is missing" : subscribe(state());
+    if (problem.empty()) {
+      result = 0;
+    } else {
+      capture::step_aside(live::SourceId::rocm,
+                          "ROCm was not recorded: in rocprofiler-sdk, " + problem + ".");
+    }
+  });
+  return result;
+}
+
+void finalize(void* /*data*/) {
+  if (!state().flusher.is_in_own_process() || state().buffer == 0) return;
+  state().flusher.stop();
+  state().sdk.flush_buffer(state().buffer);
+}
+
+}  // namespace
+}  // namespace skein::rocm
+
+// `version` is 10000 * major + 100 * minor + patch. Null declines.
+extern "C" SKEIN_API const skein::rocm::sdk::Configuration* rocprofiler_configure(
+    uint32_t version, const char* /*version_text*/, uint32_t /*priority*/,
+    skein::rocm::sdk::ClientId* client) {
+  using namespace skein;
+  if (!skein_detail_recording()) return nullptr;
+  skein_source_reached(live::SourceId::rocm, live::SourceStage::loaded);
+  // Records of other releases have other layouts, and some are passed by value.
+  if (version / 10'000 != rocm::sdk::major_version) {
+    capture::guarded([] {
+      capture::step_aside(live::SourceId::rocm,
+                          "ROCm was not recorded: Skein needs rocprofiler-sdk 1.x, which ROCm 7 "
+                          "has. With ROCm 6, use Skein's plugin for rocprofv2.");
+    });
+    return nullptr;
+  }
+  client->name = "Skein";
+  static constexpr rocm::sdk::Configuration configuration = {sizeof configuration, rocm::initialize,
+                                                             rocm::finalize};
+  return &configuration;
+}

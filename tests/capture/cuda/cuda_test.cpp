@@ -1,0 +1,111 @@
+// The CUDA source, driven by host.cpp through a stand-in for the parts of CUPTI that need a driver.
+#include <csignal>
+#include <filesystem>
+#include <thread>
+
+#include "capture/support.hpp"
+
+namespace skein::test {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+// The real library leaks.
+Words host(const char* scenario,
+           const std::string& cupti = in_build("tests/lib/libcupti_stand_in.so")) {
+  return {"env", "LSAN_OPTIONS=detect_leaks=0", "SKEIN_CUPTI=" + cupti, program_path("cuda_host"),
+          scenario};
+}
+
+void expect_everything(const Trace& trace) {
+  const std::string shape =
+      "grid=[80, 1, 1] block=[256, 1, 1] registers per thread=32 shared memory=1536";
+  EXPECT_THAT(operation_lines(trace),
+              ElementsAre("copy 'Memcpy HtoD (Pinned -> Device)' 4096", "fill 'Memset (Device)' 64",
+                          "kernel 'void axpy<float>(float, float*)' " + shape,
+                          "kernel 'node' " + shape + " graph id=3 graph node id=31",
+                          "copy 'Memcpy PtoP (Device -> Device)' 128 graph id=3 graph node id=32"));
+  EXPECT_THAT(launch_names(trace), ElementsAre("cudaMemcpyAsync", "cuMemsetD8", "cudaLaunchKernel",
+                                               "cudaGraphLaunch", "cudaGraphLaunch"));
+  for (const GpuOp& op : trace.events.gpu_ops) {
+    EXPECT_EQ(op.duration, 5000);
+    EXPECT_GE(op.start, op.launch.start);
+    EXPECT_LE(op.end(), op.launch.start + op.launch.duration);
+    EXPECT_EQ(trace.catalog.queues.at(op.queue).name, "stream 7");
+  }
+  EXPECT_THAT(trace.finding_lines(), IsEmpty());
+}
+
+TEST(Cuda, RecordsCallsKernelsGraphsCopiesFillsAndMemory) {
+  const Trace trace = record(host("everything"), {"--require", "cuda"}).trace;
+  expect_everything(trace);
+  EXPECT_THAT(zone_lines(trace),
+              ElementsAre("cuda_runtime:cudaMalloc", "cuda_runtime:cudaMemcpyAsync",
+                          "cuda_driver:cuMemsetD8", "cuda_runtime:cudaLaunchKernel",
+                          ">cuda_driver:cuLaunchKernel", "cuda_runtime:cudaGraphLaunch",
+                          "cuda_runtime:cudaFree"));
+  EXPECT_THAT(allocation_lines(trace),
+              ElementsAre("allocate 'NVIDIA H100 (GPU-1a000000), Device' 4096",
+                          "free 'NVIDIA H100 (GPU-1a000000), Device'"));
+  EXPECT_EQ(trace.events.allocations.at(0).thread, trace.zones.at(0).thread);
+  const Definition& symbol = trace.catalog.definitions.at(operations_by_start(trace).at(2).symbol);
+  EXPECT_EQ(symbol.properties.at("kernel_name"), "_Z4axpyIfEvT_PS0_");
+}
+
+TEST(Cuda, MapsTheWallClockOfACuptiThatTakesNoOther) {
+  expect_everything(record(host("own_clock")).trace);
+}
+
+TEST(Cuda, CountsDroppedAndUnfinishedRecordsAtExit) {
+  const Trace trace = record(host("lossy")).trace;
+  EXPECT_THAT(operation_lines(trace), ElementsAre(HasSubstr("'kept'")));
+  EXPECT_EQ(trace.count_of("dropped_gpu_ops"), 12);
+  EXPECT_EQ(trace.count_of("gpu_untimed"), 1);
+}
+
+TEST(Cuda, ProfilerStartAndStopChooseTheStretch) {
+  EXPECT_THAT(operation_lines(record(host("windowed"), {"--paused"}).trace),
+              ElementsAre(HasSubstr("'measured'")));
+}
+
+TEST(Cuda, FlushesWhileTheProgramRunsSoAKillLosesNothing) {
+  const Scratch scratch;
+  const std::string path = scratch / "killed.skein";
+  Child recorder(Words{skein_path(), "record", "-o", path, "--"} + host("hang"));
+  recorder.await_output("is waiting");
+  while (load_trace(path).events.gpu_ops.empty()) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  kill(std::stoi(recorder.output()), SIGKILL);
+  recorder.wait();
+  EXPECT_THAT(operation_lines(load_trace(path)), ElementsAre(HasSubstr("before_the_hang")));
+}
+
+TEST(Cuda, StepsAsideForAnotherProfiler) {
+  const auto [outcome, trace] = record(host("taken"));
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(trace.zones, IsEmpty());
+  EXPECT_THAT(trace.finding_lines(), Contains(HasSubstr("Another profiler holds CUPTI")));
+  EXPECT_EQ(record(host("taken"), {"--require", "cuda"}).outcome.status, 125);
+}
+
+TEST(Cuda, SaysWhenCuptiIsMissing) {
+  const auto [outcome, trace] = record(host("everything", "/nowhere/libcupti.so"));
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(trace.finding_lines(), Contains(HasSubstr("/nowhere/libcupti.so")));
+}
+
+TEST(Cuda, ChoosesTheCuptiThatTheProgramHasLoaded) {
+  if (std::filesystem::exists("/dev/nvidiactl")) GTEST_SKIP() << "the real one would work here";
+  const Trace trace =
+      record({"env", "LSAN_OPTIONS=detect_leaks=0", program_path("cuda_host"), "everything"}).trace;
+  const std::string folder = std::filesystem::path(REAL_CUPTI).parent_path();
+  EXPECT_THAT(trace.finding_lines(), Contains(testing::AllOf(HasSubstr(folder + "/libcupti.so"),
+                                                             HasSubstr("CUPTI_ERROR"))));
+}
+
+}  // namespace
+}  // namespace skein::test

@@ -1,0 +1,8 @@
+# A library has tables of its own, and so starts NVTX a second time.
+add_library(nvtx_library SHARED library.cpp)
+add_executable(nvtx_program program.cpp)
+target_include_directories(nvtx_library SYSTEM PUBLIC ${SKEIN_NVTX_INCLUDE_DIR})
+target_link_libraries(nvtx_library PUBLIC ${CMAKE_DL_LIBS})
+target_link_libraries(nvtx_program PRIVATE nvtx_library Threads::Threads)
+
+skein_test(nvtx SOURCES nvtx_test.cpp USES skein_test_capture RUNS nvtx_program LABEL concurrent)
