@@ -21,14 +21,14 @@ Words command(const std::string& api, const char* timing, uint64_t rounds, Shape
           std::to_string(shape.groups)};
 }
 
-// As many as the program that times itself needs eleven seconds for.
+// As many as the program that times itself needs over ten seconds for, with a margin.
 uint64_t rounds_for(const Session& session, const std::string& api, Shape shape) {
   run(command(api, "self", 1, shape));  // fills the driver's cache of compiled kernels
   const double start_ns = run(command(api, "self", 1, shape)).wall_ns;
   const uint64_t trial = 20'000 / (shape.kernels * shape.groups) + 200;
   const double round_ns =
       (run(command(api, "self", trial, shape)).wall_ns - start_ns) / static_cast<double>(trial);
-  return session.scaled(static_cast<uint64_t>(11e9 / round_ns));
+  return session.scaled(static_cast<uint64_t>(14e9 / round_ns));
 }
 
 // Returns the microseconds of CPU that recording adds to a round of the program without timestamps.

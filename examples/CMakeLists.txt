@@ -1,3 +1,5 @@
+add_subdirectory(server)
+
 include(shaders.cmake)
 if(NOT Vulkan_FOUND OR NOT SKEIN_GLSLANG)
   message(STATUS "Leaving out the example: it needs libvulkan-dev and glslang-tools")

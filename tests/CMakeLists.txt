@@ -21,6 +21,6 @@ function(skein_test name)
 endfunction()
 
 foreach(folder support programs base recorder capture store collector formats timeline io analysis
-               render cli install)
+               render cli requests install)
   add_subdirectory(${folder})
 endforeach()

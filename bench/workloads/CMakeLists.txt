@@ -8,6 +8,7 @@ endfunction()
 skein_workload(none)
 skein_workload(counter)
 skein_workload(skein skein::skein)
+skein_workload(requests skein::skein)
 
 # For the benchmark of the writers.
 find_package(nlohmann_json REQUIRED)

@@ -1,15 +1,10 @@
 // The least that a tracer can cost: it reads the cycle counter twice, and keeps nothing.
+#include "counter.hpp"
 #include "workload.hpp"
 
 namespace {
 
-void read_counter() {
-#if defined(__x86_64__)
-  asm volatile("rdtsc" : : : "rax", "rdx");
-#else
-  asm volatile("mrs x9, cntvct_el0" : : : "x9");
-#endif
-}
+using skein::bench::read_counter;
 
 struct Tracer {
   template <size_t site>

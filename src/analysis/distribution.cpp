@@ -9,7 +9,10 @@ namespace skein::analysis {
 Nanos Distribution::percentile(uint64_t percent) {
   const uint64_t count =
       std::accumulate(buckets_.begin(), buckets_.end(), uint64_t{values_.size()});
-  uint64_t rank = std::max<uint64_t>((count * percent + 99) / 100, 1);
+  return at_rank(rank_of(percent, count));
+}
+
+Nanos Distribution::at_rank(uint64_t rank) {
   if (is_exact()) {
     const auto nth = values_.begin() + static_cast<std::ptrdiff_t>(rank - 1);
     std::nth_element(values_.begin(), nth, values_.end());

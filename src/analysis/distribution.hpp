@@ -1,6 +1,7 @@
 // Percentiles of durations in bounded memory.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <vector>
@@ -28,6 +29,11 @@ class Distribution {
   [[nodiscard]] bool is_exact() const { return buckets_.empty(); }
   // By nearest rank: the smallest value that this share of all does not exceed. Needs a value.
   Nanos percentile(uint64_t percent);
+  static uint64_t rank_of(uint64_t percent, uint64_t count) {
+    return std::max<uint64_t>((count * percent + 99) / 100, 1);
+  }
+  // The smallest value has the rank 1.
+  Nanos at_rank(uint64_t rank);
 
  private:
   static constexpr int precision_bits = 6;

@@ -17,6 +17,12 @@ double to_double(const Value& value) {
 
 }  // namespace
 
+uint64_t Report::busy_time() const {
+  uint64_t sum = 0;
+  for (const DeviceRow& row : devices) sum += row.busy;
+  return sum;
+}
+
 void ReportBuilder::begin(const Catalog& catalog) {
   catalog_ = &catalog;
   report_.info = catalog.info;
@@ -41,6 +47,10 @@ void ReportBuilder::write(const Batch& batch) {
   for (const Allocation& call : batch.allocations) ++thread_row(call.thread).recorded;
   report_.totals.allocator_calls += batch.allocations.size();
   report_.totals.links += batch.links.size();
+  for (const Request& request : batch.requests) ++thread_row(request.thread).recorded;
+  report_.totals.requests += batch.requests.size();
+  report_.totals.batches += batch.request_batches.size();
+  requests_.add(batch, *catalog_);
 }
 
 void ReportBuilder::finish(Findings& findings) {
@@ -63,6 +73,7 @@ void ReportBuilder::finish(Findings& findings) {
   std::sort(report_.counters.begin(), report_.counters.end(),
             [](const CounterRow& a, const CounterRow& b) { return a.name < b.name; });
   report_.devices = devices_.rows(*catalog_);
+  report_.requests = requests_.finish(findings);
   // Where the file could take no more, a zone may lack its end for that reason alone.
   const bool is_capped = std::ranges::any_of(
       findings.all(), [](const Finding& finding) { return finding.kind == "not_stored"; });

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analysis/device_use.hpp"
+#include "analysis/requests/figures.hpp"
 #include "analysis/time_totals.hpp"
 #include "model/stream.hpp"
 
@@ -14,7 +15,7 @@ namespace skein::analysis {
 struct ThreadRow {
   Thread thread;
   int64_t pid = 0;
-  uint64_t recorded = 0;  // zones, async zones, marks, counter samples and allocator calls
+  uint64_t recorded = 0;  // zones, async zones, marks, counter samples, allocator calls, requests
   uint64_t dropped = 0;
   std::vector<std::string> was_in;  // the zones open at its end, outermost first
 };
@@ -45,6 +46,8 @@ struct Report {
     uint64_t allocator_calls = 0;
     uint64_t links = 0;
     uint64_t gpu_ops = 0;
+    uint64_t requests = 0;
+    uint64_t batches = 0;
     uint64_t gaps = 0;
     uint64_t dropped = 0;
   };
@@ -60,7 +63,11 @@ struct Report {
   std::vector<DeviceRow> devices;
   std::vector<CounterRow> counters;
   std::vector<GapRow> gaps;  // the first thousand
+  RequestFigures requests;
   std::vector<Finding> findings;
+
+  // Of all devices together.
+  [[nodiscard]] uint64_t busy_time() const;
 };
 
 class ReportBuilder final : public Sink {
@@ -90,6 +97,7 @@ class ReportBuilder final : public Sink {
   std::map<std::string_view, TimeTotals> gpu_ranges_;
   ByName<CounterRow> counters_;
   DeviceUse devices_;
+  RequestFiguresBuilder requests_;
 };
 
 }  // namespace skein::analysis

@@ -1,5 +1,5 @@
 add_executable(skein_cli arguments.cpp checkup.cpp control.cpp doctor.cpp export.cpp main.cpp
-                         reading.cpp record.cpp report.cpp terminal.cpp)
+                         reading.cpp record.cpp report.cpp sampling_rule.cpp terminal.cpp)
 set_target_properties(skein_cli PROPERTIES OUTPUT_NAME skein)
 target_link_libraries(skein_cli PRIVATE skein_collector skein_io skein_render CLI11::CLI11)
 # Parsing a command line need not be fast, and optimising CLI11 takes half a minute.

@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "cli/sampling_rule.hpp"
 #include "collector/sources.hpp"
 #include "io/formats.hpp"
 #include "live/layout.hpp"
@@ -31,6 +32,12 @@ collector::SlowZone slow_zone_of(const std::string& rule) {
     throw Error(in_quotes(rule) + " names no time", "write --slow-zone NAME=TIME, as in draw=20ms");
   }
   return {rule.substr(0, equals), duration_of("--slow-zone", rule.substr(equals + 1))};
+}
+
+collector::SlowZone slow_request_of(const std::string& rule) {
+  const size_t time = rule.rfind('=') + 1;  // 0 if there is no model
+  return {rule.substr(0, time == 0 ? 0 : time - 1),
+          duration_of("--slow-request", rule.substr(time))};
 }
 
 CLI::Option* add_parsed(CLI::App& app, const std::string& name, const std::string& type,
@@ -103,6 +110,9 @@ void add_session_options(CLI::App& app, collector::Options& options) {
                }
                options.categories = list;
              });
+  add_parsed(app, "--requests", "RULE", "Which to trace, as in rate=100 or model=bert,count=50",
+             [&](const std::string& rule) { options.sampling.push_back(sampling_rule_of(rule)); })
+      ->trigger_on_parse();
   add_size(app, "--max-size", options.max_size, "Count further events instead of storing them");
 
   add_source_options(app, options);
@@ -111,6 +121,10 @@ void add_session_options(CLI::App& app, collector::Options& options) {
   add_time(app, "--last", options.last, "Keep only the most recent stretch");
   add_parsed(app, "--slow-zone", "NAME=TIME", "Write a snapshot when that zone takes longer",
              [&](const std::string& rule) { options.slow_zones.push_back(slow_zone_of(rule)); })
+      ->trigger_on_parse();
+  add_parsed(
+      app, "--slow-request", "[MODEL=]TIME", "Write a snapshot when a request takes longer",
+      [&](const std::string& rule) { options.slow_requests.push_back(slow_request_of(rule)); })
       ->trigger_on_parse();
   add_time(app, "--slow-frame", options.slow_frame, "Write a snapshot when a frame takes longer");
   app.add_option("--max-snapshots", options.max_snapshots, "Keep the latest N (default 20)")
@@ -166,10 +180,13 @@ CLI::App& define_report(CLI::App& root, ReportCommand& command) {
   app.add_option("--rows", command.rows, "Rows in each table; 0 for all (default 20)")
       ->type_name("N")
       ->check(CLI::Range(0, INT_MAX).description(""));
+  add_parsed(app, "--request", "ID", "Explain one request, by its id or the caller's",
+             [&](const std::string& id) { command.request = id; });
   add_reading(app, command.reading);
   app.footer(
       "Examples:\n"
       "  skein report trace.skein\n"
+      "  skein report server.skein --request 1041\n"
       "  skein report trace.skein --json | jq '.zones[0]'");
   return app;
 }
@@ -213,18 +230,31 @@ CLI::App& define_export(CLI::App& root, ExportCommand& command) {
 CLI::App& define_ctl(CLI::App& root, ControlCommand& command) {
   CLI::App& app = *root.add_subcommand("ctl", "Steer a recording that is running");
   app.add_option("FILE", command.path, "The trace that it writes")->type_name("")->required();
-  add_parsed(app, "ACTION", "", "pause, resume, snapshot or stop", [&](const std::string& action) {
-    const std::map<std::string, live::Request> requests = {{"pause", live::pause_request},
-                                                           {"resume", live::resume_request},
-                                                           {"snapshot", live::snapshot_request},
-                                                           {"stop", live::stop_request}};
-    if (!requests.contains(action))
-      throw Error(in_quotes(action) + " is not an action", "write pause, resume, snapshot or stop");
-    command.request = requests.at(action);
-  })->required();
+  add_parsed(app, "ACTION", "", "pause, resume, snapshot, stop or requests",
+             [&](const std::string& action) {
+               if (action == "requests") return void(command.sampling.emplace());
+               const std::map<std::string, live::Request> requests = {
+                   {"pause", live::pause_request},
+                   {"resume", live::resume_request},
+                   {"snapshot", live::snapshot_request},
+                   {"stop", live::stop_request}};
+               if (!requests.contains(action))
+                 throw Error(in_quotes(action) + " is not an action",
+                             "write pause, resume, snapshot or stop, or requests and a rule");
+               command.request = requests.at(action);
+             })
+      ->required();
+  add_parsed(app, "RULE", "", "After requests: which to trace, as `record --requests` takes it",
+             [&](const std::string& rule) {
+               if (!command.sampling)
+                 throw Error("only the action requests takes a rule",
+                             "leave out " + in_quotes(rule));
+               command.sampling = sampling_rule_of(rule);
+             });
   app.footer(
       "A snapshot's path is printed. After stop, the program runs on.\n\n"
-      "Example:\n"
+      "Examples:\n"
+      "  skein ctl server.skein requests model=bert,rate=10\n"
       "  skein report \"$(skein ctl server.skein snapshot)\"");
   return app;
 }
@@ -331,6 +361,9 @@ Command parse_arguments(std::vector<std::string> words) {
     return complete(record, record_app.remaining(), after_dashes, has_dashes);
   if (report_app.parsed()) return complete(report, after_dashes);
   if (export_app.parsed()) return complete(convert, after_dashes);
+  if (ctl_app.parsed() && control.sampling && ctl_app.count("RULE") == 0) {
+    throw Error("requests needs a rule", "write, say, `requests rate=10` or `requests default`");
+  }
   if (ctl_app.parsed()) return control;
   if (doctor_app.parsed()) return doctor;
   throw Error("no command was given", "see `skein --help`");

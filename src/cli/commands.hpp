@@ -32,6 +32,7 @@ struct CollectCommand {
 struct ControlCommand {
   std::string path;
   live::Request request = live::pause_request;
+  std::optional<live::SamplingRule> sampling;  // in place of a request
 };
 
 struct DoctorCommand {
@@ -49,6 +50,7 @@ struct ReportCommand {
   Reading reading;
   bool json = false;
   size_t rows = 20;
+  std::optional<std::string> request;  // to explain
 };
 
 struct ExportCommand {

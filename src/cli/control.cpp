@@ -8,6 +8,10 @@
 namespace skein::cli {
 
 int run(const ControlCommand& command) {
+  if (command.sampling) {
+    collector::change_sampling(command.path, *command.sampling);
+    return 0;
+  }
   const std::string snapshot = collector::send_request(command.path, command.request);
   if (!snapshot.empty()) print_result(snapshot + "\n");
   return 0;

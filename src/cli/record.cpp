@@ -21,14 +21,16 @@ std::string summary_text(const collector::Summary& summary, const collector::Opt
   const std::string path = printable(shell_word(options.output));
   std::string text = fmt::format("skein: wrote {} ({}), {} of recording\n", path,
                                  format_bytes(summary.bytes), format_duration(summary.duration));
-  if (summary.zones + summary.gpu_ops + summary.other_events + summary.dropped == 0) {
+  if (summary.zones + summary.gpu_ops + summary.other_events + summary.requests + summary.dropped ==
+      0) {
     text += "  No events: the program has no Skein zones or markers, or none reached the trace.\n";
   } else {
-    text += fmt::format("  {}, {} and {} on {}{}\n", format_count(summary.zones, "zone"),
-                        format_count(summary.gpu_ops, "GPU operation"),
-                        format_count(summary.other_events, "other event"),
-                        format_count(summary.threads, "thread"),
-                        options.last == 0 ? "" : " in the whole run");
+    text += fmt::format(
+        "  {}{}, {} and {} on {}{}\n",
+        summary.requests == 0 ? "" : format_count(summary.requests, "request") + ", ",
+        format_count(summary.zones, "zone"), format_count(summary.gpu_ops, "GPU operation"),
+        format_count(summary.other_events, "other event"), format_count(summary.threads, "thread"),
+        options.last == 0 ? "" : " in the whole run");
   }
   const bool is_explained = std::ranges::any_of(summary.findings.all(), [](const Finding& finding) {
     return finding.kind == "no_gpu_work" || finding.kind == "required_source";

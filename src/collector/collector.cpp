@@ -241,6 +241,7 @@ void Collector::write_snapshot(const Trigger& trigger) {
   restate();
 
   TraceInfo info = info_at(std::min(trigger.time, now), TraceState::closed);
+  info.start = std::min(info.start, std::max({trigger.since, info_.start, file_.horizon()}));
   info.end = now;
   Batch extra;
   extra.findings = {{"snapshot", 1, fmt::format("This is a snapshot: {}.", trigger.reason)}};

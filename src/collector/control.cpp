@@ -17,14 +17,27 @@ File buffers_in_use(const std::string& trace_path) {
   return store::is_being_recorded(trace) ? store::open_live_buffers(trace, O_RDWR) : File();
 }
 
-}  // namespace
-
-std::string send_request(const std::string& trace_path, live::Request request) {
-  const File file = buffers_in_use(trace_path);
+File required_buffers(const std::string& trace_path) {
+  File file = buffers_in_use(trace_path);
   if (!file.is_open()) {
     throw Error(in_quotes(trace_path) + " is not being recorded on this host",
                 "name the file that a running `skein record` or SKEIN_OUTPUT writes");
   }
+  return file;
+}
+
+}  // namespace
+
+void change_sampling(const std::string& trace_path, const live::SamplingRule& rule) {
+  const File file = required_buffers(trace_path);
+  // Against another `skein ctl`. It is released as the file is closed.
+  struct flock first_byte = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = 1};
+  fcntl(file.descriptor(), F_SETLKW, &first_byte);
+  store::LiveMapping(file)->header.sampling.add(rule);
+}
+
+std::string send_request(const std::string& trace_path, live::Request request) {
+  const File file = required_buffers(trace_path);
   const store::LiveMapping buffers(file);
   live::Header& header = buffers->header;
   if (!live::ask(header, request)) {

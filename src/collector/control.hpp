@@ -12,6 +12,9 @@ namespace skein::collector {
 // Error if no collector serves it.
 std::string send_request(const std::string& trace_path, live::Request request);
 
+// For every process of the session, from its next request on. Throws an Error.
+void change_sampling(const std::string& trace_path, const live::SamplingRule& rule);
+
 // The value for live::session_variable, if a session is open.
 std::optional<std::string> address_of_session(const std::string& trace_path);
 

@@ -32,6 +32,12 @@ void Discards::add(const Batch& batch) {
   for (const Allocation& call : batch.allocations) {
     count(call.thread, dropped, {call.start, call.end()}, 1);
   }
+  for (const Request& request : batch.requests)
+    count(request.thread, dropped, {request.start, request.start}, 1);
+  for (const RequestBatch& each : batch.request_batches)
+    count(each.thread, dropped, {each.start, each.start}, 1);
+  findings_.add("lost_details", batch.request_activities.size(),
+                "Activities of requests could not be stored.");
   if (!batch.links.empty()) count(0, dropped, batch.time_range(), batch.links.size());
   for (const GpuOp& op : batch.gpu_ops) count(0, GapKind::gpu_dropped, {op.start, op.end()}, 1);
   for (const Gap& gap : batch.gaps) {

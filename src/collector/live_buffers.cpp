@@ -95,6 +95,7 @@ LiveBuffers::LiveBuffers(const std::string& trace_path, const Options& options,
   shared.collector_pid = getpid();
   shared.pid_namespace = live::pid_namespace();
   options.categories.copy(shared.categories.data(), shared.categories.size() - 1);
+  for (const live::SamplingRule& rule : options.sampling) shared.sampling.add(rule);
   shared.chunk_count = chunk_count_;
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "live/activities.hpp"
 #include "live/sources.hpp"
 #include "model/entities.hpp"
 
@@ -27,6 +28,7 @@ struct Options {
   Nanos period = 0;
   std::string categories;  // see live/categories.hpp
   uint64_t max_size = 0;
+  std::vector<live::SamplingRule> sampling;
 
   // Sources.
   std::set<live::SourceId> required_sources;
@@ -36,6 +38,7 @@ struct Options {
   // The flight recorder.
   Nanos last = 0;
   std::vector<SlowZone> slow_zones;
+  std::vector<SlowZone> slow_requests;  // by model; without a name, for all
   Nanos slow_frame = 0;
   uint32_t max_snapshots = 20;
 

@@ -71,6 +71,8 @@ void TraceWriter::note_failure(const Error& error, const TraceInfo& info) {
 void TraceWriter::count_stored(const Batch& batch) {
   summary_.zones += batch.async_zones.size();
   summary_.other_events += batch.marks.size() + batch.counters.size() + batch.allocations.size();
+  summary_.requests +=
+      std::ranges::count(batch.request_activities, ActivityKind::release, &RequestActivity::kind);
   summary_.gpu_ops += batch.gpu_ops.size();
   const uint64_t gpu_zones =
       std::ranges::count(batch.gpu_ranges, GpuRangeKind::zone, &GpuRange::kind);

@@ -31,6 +31,9 @@ Key process_of(const Batch& batch, Key thread) {
 void Triggers::watch(store::Draft& draft) {
   if (options_.last != 0) watch_processes(draft);
   if (options_.slow_frame != 0) watch_frames(draft.batch);
+  if (options_.last != 0 || !options_.slow_requests.empty()) {
+    open_requests_.follow(draft.batch, [&](const Request& request) { watch_request(request); });
+  }
   if (options_.slow_zones.empty()) return;
 
   const Batch& batch = draft.unpack_zones();
@@ -47,7 +50,8 @@ void Triggers::watch(store::Draft& draft) {
 }
 
 std::optional<Trigger> Triggers::take_due(Nanos now, bool is_last_chance) {
-  if (!pending_ || (now < quiet_until_ && !is_last_chance)) return std::nullopt;
+  if (!pending_ || (now < std::max(quiet_until_, pending_->not_before) && !is_last_chance))
+    return std::nullopt;
   constexpr Nanos second = 1'000'000'000;
   quiet_until_ = now + (options_.last == 0 ? second : std::min(options_.last / 2, second));
   return std::exchange(pending_, std::nullopt);
@@ -79,6 +83,20 @@ void Triggers::watch_async_zones(const Batch& batch) {
   for (const AsyncEnd& end : batch.async_ends) finish(end.id);
   bound(open_async_zones_);
   bound(early_async_ends_);
+}
+
+void Triggers::watch_request(const Request& request) {
+  // GPU sources deliver up to a tenth of a second late, and batch mates may end a little later too.
+  constexpr Nanos grace = 250'000'000;
+  const bool is_slow = std::ranges::any_of(options_.slow_requests, [&](const SlowZone& rule) {
+    return (rule.name.empty() || rule.name == request.model) && request.duration > rule.threshold;
+  });
+  if (!is_slow) return;
+  // A slow step makes its ensemble slow too, and that is the one to ask about.
+  const uint64_t subject = request.parent_number != 0 ? request.parent_number : request.number;
+  fire({fmt::format("request {} of {} took {}; see --request {}", request.number,
+                    in_quotes(request.model), format_duration(request.duration), subject),
+        request.thread, request.end(), request.start, request.end() + grace});
 }
 
 void Triggers::watch_frames(const Batch& batch) {
@@ -129,7 +147,9 @@ Nanos Triggers::threshold_for(std::string_view name) const {
 }
 
 void Triggers::fire(Trigger trigger) {
+  const Nanos since = pending_ ? std::min(pending_->since, trigger.since) : trigger.since;
   if (!pending_ || trigger.time < pending_->time) pending_ = std::move(trigger);
+  pending_->since = since;
 }
 
 }  // namespace skein::collector

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "collector/open_requests.hpp"
 #include "collector/options.hpp"
 #include "store/draft.hpp"
 
@@ -14,6 +15,8 @@ struct Trigger {
   std::string reason;  // "zone 'draw' took 61 ms"
   Key thread;          // 0 if none
   Nanos time;
+  Nanos since = time;  // the snapshot is to reach back at least to here
+  Nanos not_before = 0;
 };
 
 class Triggers {
@@ -29,6 +32,7 @@ class Triggers {
  private:
   void watch_zone(std::string_view name, Key thread, Nanos start, Nanos duration);
   void watch_async_zones(const Batch& batch);
+  void watch_request(const Request& request);
   void watch_frames(const Batch& batch);
   void watch_processes(store::Draft& draft);
   [[nodiscard]] Nanos threshold_for(std::string_view name) const;
@@ -44,6 +48,7 @@ class Triggers {
   int64_t root_pid_;
   std::optional<Trigger> pending_;
   Nanos quiet_until_ = 0;
+  OpenRequests open_requests_;
   std::map<EventId, Begun> open_async_zones_;
   std::map<EventId, Nanos> early_async_ends_;
   std::map<std::pair<Key, std::string>, Nanos> last_frames_;  // by process and series

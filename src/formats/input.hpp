@@ -17,7 +17,8 @@ struct Input {
   std::string head;        // its first 64 KiB
   Findings findings;       // of undoing its compression
   bool wants_args = true;  // if not, a reader may save the time of keeping them
-                           // To be called now and then with a figure from 0 to 1. Never empty.
+
+  // To be called now and then with a figure from 0 to 1. Never empty.
   std::function<void(double done)> progress;
 };
 

@@ -136,6 +136,13 @@ Row Layout::place(const AsyncZone& zone) {
   return place_on(group, band, zone.start, zone.duration);
 }
 
+Row Layout::place(const Request& request) {
+  Group& group = use_group_of(request.thread);
+  Band& band = group.bands[{after_all_threads, Kind::requests}];
+  if (!band.used) band.name = "requests";
+  return place_on(group, band, request.start, request.duration);
+}
+
 Row Layout::place(const GpuOp& op) {
   if (op.kind == GpuOpKind::copy || op.kind == GpuOpKind::fill) {
     return place_on_queue(op.queue, Kind::copies, " copies", op.start, op.duration);

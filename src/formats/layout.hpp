@@ -3,15 +3,16 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
 #include <tuple>
 #include <vector>
 
-#include <functional>
 #include "formats/lanes.hpp"
 #include "model/catalog.hpp"
+#include "model/requests.hpp"
 
 namespace skein {
 
@@ -38,6 +39,7 @@ class Layout {
 
   // A row that is free while the event lasts. If all lanes are busy, its tid is zero.
   Row place(const AsyncZone& zone);
+  Row place(const Request& request);
   Row place(const GpuOp& op);
   Row place(const GpuRange& range);
   Row place(const Gap& gap);
@@ -51,7 +53,7 @@ class Layout {
 
  private:
   // The kinds of rows, in the order in which they are shown for one thread or queue.
-  enum class Kind : uint8_t { thread, gaps, async, ops, copies, submits, labels, zones };
+  enum class Kind : uint8_t { thread, gaps, async, requests, ops, copies, submits, labels, zones };
 
   // Rows that show one kind of event. A thread has a single lane.
   struct Band {

@@ -19,6 +19,9 @@ std::string_view gpu_op_category(GpuOpKind kind);
 // A nested zone keeps its own category, unless that could pass for one of these.
 std::string zone_category(std::string_view own);
 
+// The name of an arrow from a request to its GPU work, which a reader must not take for a launch.
+constexpr std::string_view request_arrow = "served by";
+
 struct OwnCategory {
   std::string_view what;
   std::string_view kind;

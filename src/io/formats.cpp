@@ -14,11 +14,15 @@
 #include "formats/flame/reader.hpp"
 #include "formats/flame/writer.hpp"
 #include "formats/input.hpp"
+#include "formats/otlp/reader.hpp"
+#include "formats/otlp/writer.hpp"
 #include "formats/perfetto/reader.hpp"
 #include "formats/perfetto/writer.hpp"
 #include "formats/rocpd/source.hpp"
 #include "formats/rocpd/writer.hpp"
 #include "formats/rocprofv3/reader.hpp"
+#include "formats/triton/reader.hpp"
+#include "formats/triton/writer.hpp"
 #include "io/input.hpp"
 #include "io/unknown_format.hpp"
 #include "store/framing.hpp"
@@ -48,6 +52,12 @@ std::unique_ptr<Sink> streamed(const std::string& path, const WriteOptions& opti
   return make_writer(in_background(std::move(output)), options);
 }
 
+std::unique_ptr<Sink> create_otlp(const std::string& path, const WriteOptions& options) {
+  return path.ends_with(".json") || path.ends_with(".json.gz")
+             ? streamed<otlp::make_json_writer>(path, options)
+             : streamed<otlp::make_protobuf_writer>(path, options);
+}
+
 // Readers are tried in this order.
 const std::vector<Format> formats = {
     {"skein", ".skein", [](const Input& input) { return store::looks_like_store(input.head); },
@@ -60,9 +70,12 @@ const std::vector<Format> formats = {
      false},
     {"rocpd", ".db", rocpd::recognises, rocpd::open_source, rocpd::make_writer, false},
     {"ctf", ".ctf", ctf::recognises, ctf::open_source, ctf::make_writer, false},
+    {"otlp", ".otlp", otlp::recognises, otlp::open_source, create_otlp, true},
+    {"otlp-json", "", nullptr, nullptr, streamed<otlp::make_json_writer>, true},
     {"perfetto", ".pftrace", perfetto::recognises, perfetto::open_source,
      streamed<perfetto::make_writer>, true},
     {"rocprofv3", "", rocprofv3::recognises, rocprofv3::open_source, nullptr, false},
+    {"triton", "", triton::recognises, triton::open_source, streamed<triton::make_writer>, true},
     {"chrome", ".json", chrome::recognises, chrome::open_source, streamed<chrome::make_writer>,
      true},
     {"folded", ".folded", flame::recognises, flame::open_source,

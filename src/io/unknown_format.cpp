@@ -41,9 +41,9 @@ Error unknown_format(const Input& input) {
     if (input.head.starts_with(foreign.start))
       return {refusal + "it is " + std::string(foreign.what), foreign.remedy};
   }
-  return {
-      refusal + "it begins " + in_quotes(input.head.substr(0, 16)),
-      "name a .skein file, Chrome or rocprofv3 JSON, Perfetto, rocpd, .rpd, CTF or folded stacks"};
+  return {refusal + "it begins " + in_quotes(input.head.substr(0, 16)),
+          "name a .skein file, Chrome, rocprofv3 or Triton JSON, Perfetto, OTLP, rocpd, .rpd, CTF "
+          "or folded stacks"};
 }
 
 }  // namespace skein::io

@@ -12,6 +12,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "live/activities.hpp"
 #include "live/bell.hpp"
 #include "live/clock.hpp"
 #include "live/gate.hpp"
@@ -64,6 +65,9 @@ struct Header {
 
   // Read by every zone, so nothing that changes often shares its cache line.
   alignas(128) Gate gate;
+
+  // From the command line, and read by every request.
+  alignas(128) SamplingRules sampling;
 
   // The collector's.
   alignas(128) std::atomic<int64_t> heartbeat_ns;

@@ -72,12 +72,19 @@ enum class Payload : uint8_t {
   pause,            //   start ns, end ns
   allocation,       //   event, is a free, address, bytes
   late_allocation,  //   pool, is a free, address, bytes, ns, the id of its call
+  request,      // * ticks, the id that it restates, number, parent's id, parent's number, version,
+                //   trace id in two halves, span, parent's span, model, caller's id
+  activity,     //   ticks, request, activity, [given ns, [name]]
+  tensor,       //   ticks, request, activity, name, type, bytes, memory, device, shape, contents
+  batch,        // * ticks, name, then pairs of request and weight
+  batch_scope,  //   zone, batch
 };
 
 constexpr bool takes_id(Payload type) {
   using enum Payload;
   return type == zone_begin || type == async_begin || type == mark || type == message ||
-         type == frame || type == gpu_op || type == gpu_submitted || type == gpu_range;
+         type == frame || type == gpu_op || type == gpu_submitted || type == gpu_range ||
+         type == request || type == batch;
 }
 
 // An id is a producer's number above that producer's count of events.

@@ -1,1 +1,2 @@
-skein_library(model SOURCES batch.cpp events.cpp findings.cpp open_zones.cpp values.cpp USES skein_base)
+skein_library(model SOURCES batch.cpp events.cpp findings.cpp open_zones.cpp phases.cpp
+              values.cpp USES skein_base)

@@ -23,6 +23,30 @@ Args copy_to(Arena& arena, Args args) {
   return kept;
 }
 
+Request copy_to(Arena& arena, const Request& request) {
+  Request kept = request;
+  kept.model = arena.copy(request.model);
+  kept.caller_id = arena.copy(request.caller_id);
+  const std::span<RequestActivity> activities =
+      arena.make<RequestActivity>(request.activities.size());
+  std::ranges::transform(request.activities, activities.begin(), [&](RequestActivity each) {
+    each.name = arena.copy(each.name);
+    each.args = copy_to(arena, each.args);
+    return each;
+  });
+  kept.activities = activities;
+  return kept;
+}
+
+RequestBatch copy_to(Arena& arena, const RequestBatch& batch) {
+  RequestBatch kept = batch;
+  kept.name = arena.copy(batch.name);
+  const std::span<BatchMember> members = arena.make<BatchMember>(batch.members.size());
+  std::ranges::copy(batch.members, members.begin());
+  kept.members = members;
+  return kept;
+}
+
 uint32_t Batch::add_zone_args(Args args) {
   if (args.empty()) return 0;
   zone_args.push_back(args);
@@ -71,6 +95,7 @@ void Batch::clear() {
   runs.clear();
   zones.clear();
   zone_args.clear();
+  request_arrows.clear();
   arena.clear();
 }
 

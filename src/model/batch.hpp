@@ -8,6 +8,7 @@
 #include "base/arena.hpp"
 #include "model/entities.hpp"
 #include "model/events.hpp"
+#include "model/requests.hpp"
 #include "model/time_range.hpp"
 
 namespace skein {
@@ -16,6 +17,8 @@ namespace skein {
 Site copy_to(Arena& arena, const Site& site);
 Value copy_to(Arena& arena, const Value& value);
 Args copy_to(Arena& arena, Args args);
+Request copy_to(Arena& arena, const Request& request);
+RequestBatch copy_to(Arena& arena, const RequestBatch& batch);
 
 struct Batch {
   static constexpr size_t max_zones = 80'000;  // see is_full()
@@ -44,6 +47,12 @@ struct Batch {
   std::vector<ClockPoint> clock_points;
   std::vector<Gap> gaps;
   std::vector<Allocation> allocations;
+  std::vector<Request> requests;
+  std::vector<RequestActivity> request_activities;
+  std::vector<RequestBatch> request_batches;
+  std::vector<BatchMember> batch_members;
+  std::vector<BatchScope> batch_scopes;
+  std::vector<Link> request_arrows;  // derived: to the first operations of each of their batches
 
   Arena arena;
 
@@ -51,7 +60,8 @@ struct Batch {
   static auto tables(auto& b) {
     return std::tie(b.info, b.processes, b.threads, b.devices, b.queues, b.findings, b.async_zones,
                     b.async_ends, b.marks, b.counters, b.gpu_ops, b.gpu_ranges, b.links,
-                    b.clock_points, b.gaps, b.definitions, b.allocations);
+                    b.clock_points, b.gaps, b.definitions, b.allocations, b.requests,
+                    b.request_activities, b.request_batches, b.batch_members, b.batch_scopes);
   }
 
   [[nodiscard]] Args args_of(const Zone& zone) const {

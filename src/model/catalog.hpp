@@ -44,6 +44,10 @@ struct Catalog {
   EntityTable<Device> devices;
   EntityTable<Queue> queues;
   EntityTable<Definition> definitions;
+
+  [[nodiscard]] const Process& process_of(Key thread) const {
+    return processes.at(threads.at(thread).process);
+  }
 };
 
 }  // namespace skein

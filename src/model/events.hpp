@@ -139,7 +139,7 @@ struct Allocation {
   }
 };
 
-enum class AnchorKind : uint8_t { none, zone, async_zone, mark };
+enum class AnchorKind : uint8_t { none, zone, async_zone, mark, request, gpu_op };
 
 // Where the event that an id refers to lies. Its kind is `none` if the trace lacks that event.
 struct Anchor {
@@ -165,6 +165,10 @@ struct GpuOp {
   Anchor launch;   // derived
   Key symbol = 0;  // a Definition, if the source has one
   Key issuer = 0;  // the thread that sent it, if the source tells that apart from the launch
+  // Derived, if the trace has requests.
+  EventId batch_id = 0;
+  Nanos charged = 0;        // its part of its device's busy time
+  bool referenced = false;  // arrows from requests end at it
 
   [[nodiscard]] Nanos end() const { return start + duration; }
   static auto fields(auto& e) {

@@ -41,6 +41,9 @@ void put_field(auto& coder, const T& field) {
       coder.text(name);
       coder.text(value);
     }
+  } else if constexpr (std::is_same_v<T, std::optional<uint64_t>>) {
+    coder.small(field.has_value());
+    if (field) coder.number(*field);
   } else if constexpr (std::is_same_v<T, double>) {
     // Round figures end in zero bytes, which this puts where a varint leaves them out.
     coder.small(__builtin_bswap64(std::bit_cast<uint64_t>(field)));
@@ -94,6 +97,8 @@ void get_field(auto& decoder, Arena& arena, T& field) {
       std::string name(decoder.text());
       field[std::move(name)] = decoder.text();
     }
+  } else if constexpr (std::is_same_v<T, std::optional<uint64_t>>) {
+    field = decoder.small() != 0 ? T(decoder.number()) : T();
   } else if constexpr (sizeof(T) == 1) {
     field = static_cast<T>(decoder.small());
   } else {

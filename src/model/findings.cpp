@@ -12,7 +12,11 @@ constexpr size_t max_distinct = 200;
 }  // namespace
 
 bool is_benign(std::string_view kind) {
-  constexpr std::array<std::string_view, 20> benign = {"no_gpu_work",
+  constexpr std::array<std::string_view, 24> benign = {"not_exported",
+                                                       "no_gpu_work",
+                                                       "ambiguous_batch",
+                                                       "unfinished_requests",
+                                                       "no_wall_clock",
                                                        "outside_trace_period",
                                                        "gpu_label_unbalanced",
                                                        "skipped_arguments",

@@ -15,7 +15,8 @@ class Source {
  public:
   enum class Detail {
     all,
-    outline,  // entities, GPU work and links; all else, which is the bulk, may be left out
+    outline,  // entities, GPU work, links and scopes of batches; all else, which is the bulk, may
+              // be left out
   };
   // The receiver may change the batch, which is valid until it returns. `done` runs from 0 to 1.
   using Receiver = std::function<void(Batch& batch, double done)>;
@@ -28,7 +29,8 @@ class Source {
 //
 // Batches bring first the nested zones, marks, counters, clock points and gaps, each in time order
 // for its thread, and the allocations, of which a device's may be late. Then come the async zones,
-// the GPU ranges and the GPU operations, each sorted by start, and last the links. Entities and
+// the requests with their activities, the batches with their members, the GPU ranges and the GPU
+// operations, each sorted by start, and last the links and the arrows of requests. Entities and
 // findings never come in batches, and nor does an AsyncEnd.
 class Sink {
  public:

@@ -36,6 +36,16 @@ const Value* find_arg(Args args, std::string_view key) {
   return arg == args.end() ? nullptr : &arg->value;
 }
 
+std::string text_of(Args args, std::string_view key) {
+  const Value* value = find_arg(args, key);
+  return value != nullptr ? as_text(*value) : "";
+}
+
+std::optional<int64_t> integer_of(Args args, std::string_view key) {
+  const Value* value = find_arg(args, key);
+  return value != nullptr ? as_integer(*value) : std::nullopt;
+}
+
 void append_json_object(std::string& out, Args args) {
   out += '{';
   for (const Arg& arg : args) {

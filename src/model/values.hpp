@@ -13,6 +13,9 @@ std::string as_text(const Value& value);
 
 // Null if there is no such argument.
 const Value* find_arg(Args args, std::string_view key);
+// Empty, or none, if there is no such argument.
+std::string text_of(Args args, std::string_view key);
+std::optional<int64_t> integer_of(Args args, std::string_view key);
 
 // {"key":value}. NaN and the infinities, which JSON lacks, are strings.
 void append_json_object(std::string& out, Args args);

@@ -24,6 +24,12 @@ class Lane {
   // the ordinary; the caller then takes the general way.
   bool try_begin(const skein_site& site, skein_id& zone);
   bool try_end(skein_id zone);
+  // The same for a request's activity that happens now.
+  bool try_activity(skein_id request, uint64_t activity);
+  // If so, session() is the open one, and this thread may look at it without an Entry.
+  [[nodiscard]] bool has_joined() const {
+    return session_ != nullptr && epoch_ == epoch_now_->load(std::memory_order_relaxed);
+  }
 
   // What an Entry is for.
   enum class Purpose {
@@ -177,6 +183,27 @@ inline bool Lane::is_quick() const {
   const uint64_t age = next_id_ - zone;
   const bool done = is_quick() && expect(age < live::operand_limit) &&
                     put_word(live::make_tag(live::Form::end, age), live::cycle_counter_halves());
+  mark_idle();
+  return done;
+}
+
+[[gnu::always_inline]] inline bool Lane::try_activity(skein_id request, uint64_t activity) {
+  constexpr uint32_t operand =
+      static_cast<uint32_t>(live::Payload::activity) | live::first_piece | live::last_piece;
+  constexpr uint32_t size = 4;
+  if (!expect(busy_.load(std::memory_order_relaxed) == nullptr)) return false;
+  mark_busy(__builtin_dwarf_cfa());
+  const uint32_t used = is_quick() ? chunk_->used.load(std::memory_order_relaxed) : usable_words;
+  const bool done = expect(used + size <= usable_words) && expect(!inherited(request));
+  if (expect(done)) {
+    uint64_t* const words = words_ + used;
+    __builtin_prefetch(words + 128, 1);
+    words[0] = live::make_word(live::Form::piece, operand, (size - 1) * sizeof(uint64_t));
+    words[1] = live::cycle_counter();
+    words[2] = request;
+    words[3] = activity;
+    chunk_->used.store(used + size, std::memory_order_release);
+  }
   mark_idle();
   return done;
 }

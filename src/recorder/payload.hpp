@@ -16,6 +16,10 @@ class Payload {
   Payload(Lane& lane, live::Payload type);
 
   Payload& number(uint64_t value) { return bytes(&value, sizeof value); }
+  template <size_t count>
+  Payload& numbers(const std::array<uint64_t, count>& values) {
+    return bytes(values.data(), sizeof values);
+  }
   Payload& text(std::string_view text);
   Payload& value(const skein_arg& arg);
   Payload& args(const skein_arg* args);

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <sys/random.h>
 #include <utility>
 
 #include "live/pid_namespace.hpp"
@@ -44,7 +45,13 @@ void map_fork_page() {
     fork_page.load()->epoch = 0;
     fork_page.load()->birth_epoch = 0;
     fork_page.load()->locked = false;
+    fork_page.load()->seed = 0;
   });
+}
+
+void need_fork_page() {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, map_fork_page);
 }
 
 // Makes every thread join afresh, as a member of what is a new process to the session.
@@ -75,6 +82,16 @@ void begin_epoch() {
 
 std::atomic<ForkPage*> fork_page = &no_page;
 
+uint64_t draw_process_seed() {
+  need_fork_page();
+  uint64_t seed = 0;
+  if (getrandom(&seed, sizeof seed, GRND_NONBLOCK) != sizeof seed) {
+    seed = live::cycle_counter() ^ static_cast<uint64_t>(getpid()) << 40;
+  }
+  uint64_t known = 0;
+  return fork_page.load()->seed.compare_exchange_strong(known, seed | 1) ? seed | 1 : known;
+}
+
 Membership join_session() {
   if (fork_page == &no_page) return {};
   const Lock lock;
@@ -93,8 +110,7 @@ Session* retain_open_session() {
 }
 
 bool open_session(Session* session) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, map_fork_page);
+  need_fork_page();
   if (fork_page == &no_page) return false;
 
   const Lock lock;

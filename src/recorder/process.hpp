@@ -15,11 +15,20 @@ struct ForkPage {
   std::atomic<uint64_t> epoch;
   std::atomic<uint64_t> birth_epoch;  // the first of this process
   std::atomic<bool> locked;
+  std::atomic<uint64_t> seed;  // 0 until it is asked for
 };
 extern std::atomic<ForkPage*> fork_page;
 
 inline uint64_t current_epoch() {
   return fork_page.load(std::memory_order_acquire)->epoch.load(std::memory_order_relaxed);
+}
+
+// Random, and another in a forked child.
+uint64_t draw_process_seed();
+inline uint64_t process_seed() {
+  const uint64_t seed =
+      fork_page.load(std::memory_order_acquire)->seed.load(std::memory_order_relaxed);
+  return seed != 0 ? seed : draw_process_seed();
 }
 
 // What a thread needs in order to join.

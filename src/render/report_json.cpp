@@ -1,6 +1,6 @@
 #include "render/report_json.hpp"
 
-#include "render/json.hpp"
+#include "render/requests_json.hpp"
 
 namespace skein::render {
 namespace {
@@ -29,6 +29,8 @@ void write_totals(Json& json, const Report::Totals& totals) {
         .field("counter_samples", totals.counter_samples)
         .field("allocator_calls", totals.allocator_calls)
         .field("links", totals.links)
+        .field("requests", totals.requests)
+        .field("batches", totals.batches)
         .field("gaps", totals.gaps)
         .field("dropped", totals.dropped);
   });
@@ -69,6 +71,12 @@ Json& write_times(Json& json, const TimeRow& row) {
 }
 
 }  // namespace
+
+void write_findings(Json& json, const std::vector<Finding>& findings) {
+  json.rows("findings", findings, [&](const Finding& finding) {
+    json.field("kind", finding.kind).field("count", finding.count).field("detail", finding.detail);
+  });
+}
 
 std::string report_json(const Report& report) {
   Json json;
@@ -114,11 +122,8 @@ std::string report_json(const Report& report) {
           .field("duration_ns", row.gap.duration)
           .field("events", row.gap.events);
     });
-    json.rows("findings", report.findings, [&](const Finding& finding) {
-      json.field("kind", finding.kind)
-          .field("count", finding.count)
-          .field("detail", finding.detail);
-    });
+    write_requests(json, report);
+    write_findings(json, report.findings);
   });
   return json.text();
 }

@@ -4,9 +4,12 @@
 #include <string>
 
 #include "analysis/report.hpp"
+#include "render/json.hpp"
 
 namespace skein::render {
 
 std::string report_json(const analysis::Report& report);
+
+void write_findings(Json& json, const std::vector<Finding>& findings);
 
 }  // namespace skein::render

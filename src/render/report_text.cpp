@@ -6,10 +6,8 @@
 #include <cmath>
 #include <cstring>
 
-#include "base/text.hpp"
 #include "base/units.hpp"
-#include "render/fit.hpp"
-#include "render/table.hpp"
+#include "render/requests_text.hpp"
 
 namespace skein::render {
 namespace {
@@ -21,11 +19,6 @@ using Kind = Table::Kind;
 
 std::string count_unless_zero(uint64_t count) {
   return count == 0 ? "" : format_count(count);
-}
-
-std::string percent(Nanos part, Nanos whole) {
-  if (whole == 0) return "";
-  return fmt::format("{:.1f}%", 100 * static_cast<double>(part) / static_cast<double>(whole));
 }
 
 std::string number(double value) {
@@ -49,14 +42,15 @@ bool ended_well(const Process& process) {
          (process.ending == Ending::exited && process.status == 0);
 }
 
-class Page {
+class ReportPage {
  public:
-  Page(const Report& report, const TextStyle& style) : report_(report), style_(style) {}
+  ReportPage(const Report& report, const TextStyle& style) : report_(report), page_(style) {}
 
   std::string render() {
     overview();
     processes();
     threads();
+    write_requests(page_, report_);
     times("Zones", "zone", report_.zones);
     times("Async zones", "zone", report_.async_zones);
     times("GPU operations", "operation", report_.gpu_ops);
@@ -64,50 +58,21 @@ class Page {
     devices();
     counters();
     gaps();
-    if (!report_.findings.empty()) {
-      heading("Findings");
-      text_ += findings_text(report_.findings, style_.width);
-    }
-    return text_;
+    page_.findings(report_.findings);
+    return page_.text();
   }
 
  private:
-  void paragraph(std::string_view text, std::string_view indent = "") {
-    for (const std::string& line : wrap(text, style_.width - indent.size())) {
-      text_ += fmt::format("{}{}\n", indent, line);
-    }
-  }
-
-  void heading(std::string_view title) {
-    text_ += style_.bold_headings ? fmt::format("\n\033[1m{}\033[0m\n", title)
-                                  : fmt::format("\n{}\n", title);
-  }
-
-  // cells(row) gives the cells of one row. An empty table is left out.
-  template <class Row>
-  void section(std::string_view title, std::vector<Table::Column> columns,
-               const std::vector<Row>& rows, auto&& cells) {
-    if (rows.empty()) return;
-    const size_t shown = style_.rows == 0 ? rows.size() : std::min(rows.size(), style_.rows);
-    Table table(std::move(columns));
-    for (const Row& row : std::span(rows).first(shown)) table.add_row(cells(row));
-    heading(title);
-    text_ += table.render(style_.width);
-    if (shown < rows.size()) {
-      paragraph(fmt::format("and {} more; --rows 0 shows all", format_count(rows.size() - shown)),
-                "  ");
-    }
-  }
-
   void overview() {
     const TraceInfo& info = report_.info;
     const Report::Totals& totals = report_.totals;
-    if (!info.command.empty()) text_ += shorten(printable(info.command), style_.width) + "\n";
+    if (!info.command.empty()) page_.line(info.command);
 
     std::vector<std::string> parts;
     const auto add = [&](uint64_t count, std::string_view noun) {
       if (count > 0) parts.push_back(format_count(count, noun));
     };
+    add(totals.requests, "request");
     add(totals.zones, "zone");
     add(totals.async_zones, "async zone");
     add(totals.gpu_ops, "GPU operation");
@@ -117,30 +82,31 @@ class Page {
     add(totals.counter_samples, "counter sample");
     add(totals.allocator_calls, "allocator call");
     add(totals.links, "link");
-    paragraph(fmt::format("{}, {}, {}: {}", format_duration(info.end - info.start),
-                          format_count(report_.processes.size(), "process"),
-                          format_count(report_.threads.size(), "thread"),
-                          parts.empty() ? "no events" : joined(parts, ", ")));
-    if (info.state == TraceState::recording) paragraph("It is still being recorded.");
+    page_.paragraph(fmt::format("{}, {}, {}: {}", format_duration(info.end - info.start),
+                                format_count(report_.processes.size(), "process"),
+                                format_count(report_.threads.size(), "thread"),
+                                parts.empty() ? "no events" : joined(parts, ", ")));
+    if (info.state == TraceState::recording) page_.paragraph("It is still being recorded.");
   }
 
   void processes() {
     std::vector<Process> rows = report_.processes;
     if (rows.size() == 1 && ended_well(rows[0])) return;
     // What went wrong must not be among the rows that are left out.
-    if (style_.rows != 0 && rows.size() > style_.rows) {
+    if (page_.room_for(rows.size()) < rows.size()) {
       std::stable_partition(rows.begin(), rows.end(), [](auto& row) { return !ended_well(row); });
     }
-    section("Processes",
-            {{"pid"}, {"parent", Kind::figure, 1}, {"ending", Kind::word}, {"command", Kind::name}},
-            rows, [&](const Process& process) -> std::vector<std::string> {
-              // Most other formats tell neither parent nor ending.
-              const bool is_told = process.parent_pid != 0 || process.ending != Ending::none;
-              return {process.pid == 0 ? "" : std::to_string(process.pid),
-                      is_told ? std::to_string(process.parent_pid) : "",
-                      is_told ? ending_text(process, report_.info.state) : "",
-                      process.command.empty() ? process.name : process.command};
-            });
+    page_.section(
+        "Processes",
+        {{"pid"}, {"parent", Kind::figure, 1}, {"ending", Kind::word}, {"command", Kind::name}},
+        rows, [&](const Process& process) -> Cells {
+          // Most other formats tell neither parent nor ending.
+          const bool is_told = process.parent_pid != 0 || process.ending != Ending::none;
+          return {process.pid == 0 ? "" : std::to_string(process.pid),
+                  is_told ? std::to_string(process.parent_pid) : "",
+                  is_told ? ending_text(process, report_.info.state) : "",
+                  process.command.empty() ? process.name : process.command};
+        });
   }
 
   // Only those with something to tell.
@@ -149,96 +115,96 @@ class Page {
     std::erase_if(rows,
                   [](const ThreadRow& row) { return row.was_in.empty() && row.dropped == 0; });
     const bool is_running = report_.info.state == TraceState::recording;
-    section("Threads",
-            {{"tid"},
-             {"pid", Kind::figure, 2},
-             {"thread", Kind::name},
-             {"recorded", Kind::figure, 1},
-             {"dropped"},
-             {is_running ? "is in" : "was in", Kind::name}},
-            rows, [&](const ThreadRow& row) -> std::vector<std::string> {
-              return {std::to_string(row.thread.tid),
-                      std::to_string(row.pid),
-                      row.thread.name,
-                      format_count(row.recorded),
-                      count_unless_zero(row.dropped),
-                      joined(row.was_in, " > ")};
-            });
+    page_.section("Threads",
+                  {{"tid"},
+                   {"pid", Kind::figure, 2},
+                   {"thread", Kind::name},
+                   {"recorded", Kind::figure, 1},
+                   {"dropped"},
+                   {is_running ? "is in" : "was in", Kind::name}},
+                  rows, [&](const ThreadRow& row) -> Cells {
+                    return {std::to_string(row.thread.tid),
+                            std::to_string(row.pid),
+                            row.thread.name,
+                            format_count(row.recorded),
+                            count_unless_zero(row.dropped),
+                            joined(row.was_in, " > ")};
+                  });
   }
 
   void times(std::string_view title, const std::string& noun, const std::vector<TimeRow>& rows) {
     const bool has_self = &rows == &report_.zones;
-    section(title,
-            {{noun, Kind::name},
-             {"kind", Kind::word, 5},
-             {"count"},
-             {"total"},
-             {"self", Kind::figure, 1},
-             {"mean", Kind::figure, 4},
-             {"p50", Kind::figure, 6},
-             {"p99", Kind::figure, 3},
-             {"max", Kind::figure, 2},
-             {"bytes", Kind::figure, 7},
-             {"unfinished", Kind::figure, 8}},
-            rows, [&](const TimeRow& row) -> std::vector<std::string> {
-              return {row.name,
-                      std::string(row.kind),
-                      format_count(row.count),
-                      format_duration(row.total),
-                      has_self ? format_duration(row.self) : "",
-                      format_duration(row.mean),
-                      format_duration(row.p50),
-                      format_duration(row.p99),
-                      format_duration(row.max),
-                      row.bytes == 0 ? "" : format_bytes(row.bytes),
-                      count_unless_zero(row.unfinished)};
-            });
+    page_.section(title,
+                  {{noun, Kind::name},
+                   {"kind", Kind::word, 5},
+                   {"count"},
+                   {"total"},
+                   {"self", Kind::figure, 1},
+                   {"mean", Kind::figure, 4},
+                   {"p50", Kind::figure, 6},
+                   {"p99", Kind::figure, 3},
+                   {"max", Kind::figure, 2},
+                   {"bytes", Kind::figure, 7},
+                   {"unfinished", Kind::figure, 8}},
+                  rows, [&](const TimeRow& row) -> Cells {
+                    return {row.name,
+                            std::string(row.kind),
+                            format_count(row.count),
+                            format_duration(row.total),
+                            has_self ? format_duration(row.self) : "",
+                            format_duration(row.mean),
+                            format_duration(row.p50),
+                            format_duration(row.p99),
+                            format_duration(row.max),
+                            row.bytes == 0 ? "" : format_bytes(row.bytes),
+                            count_unless_zero(row.unfinished)};
+                  });
     const bool is_damaged = std::any_of(report_.gaps.begin(), report_.gaps.end(),
                                         [](auto& row) { return row.gap.kind == GapKind::missing; });
     if (!rows.empty() && (report_.totals.dropped > 0 || is_damaged)) {
-      paragraph("Events are missing (see Gaps), so counts and totals may be too low.", "  ");
+      page_.paragraph("Events are missing (see Gaps), so counts and totals may be too low.", "  ");
     }
   }
 
   void devices() {
-    section("Devices, from first operation to last",
-            {{"device", Kind::name},
-             {"api", Kind::word, 4},
-             {"operations", Kind::figure, 3},
-             {"busy"},
-             {"idle"},
-             {"unknown"},
-             {"use", Kind::figure, 1},
-             {"clock error", Kind::figure, 2}},
-            report_.devices, [](const analysis::DeviceRow& row) -> std::vector<std::string> {
-              return {row.name,
-                      row.api,
-                      format_count(row.operations),
-                      format_duration(row.busy),
-                      format_duration(row.idle),
-                      row.unknown == 0 ? "" : format_duration(row.unknown),
-                      percent(row.busy, row.busy + row.idle),
-                      row.clock_error == 0 ? "" : format_duration(row.clock_error)};
-            });
+    page_.section("Devices, from first operation to last",
+                  {{"device", Kind::name},
+                   {"api", Kind::word, 4},
+                   {"operations", Kind::figure, 3},
+                   {"busy"},
+                   {"idle"},
+                   {"unknown"},
+                   {"use", Kind::figure, 1},
+                   {"clock error", Kind::figure, 2}},
+                  report_.devices, [](const analysis::DeviceRow& row) -> Cells {
+                    return {row.name,
+                            row.api,
+                            format_count(row.operations),
+                            format_duration(row.busy),
+                            format_duration(row.idle),
+                            row.unknown == 0 ? "" : format_duration(row.unknown),
+                            percent(row.busy, row.busy + row.idle),
+                            row.clock_error == 0 ? "" : format_duration(row.clock_error)};
+                  });
   }
 
   void counters() {
-    section("Counters",
-            {{"counter", Kind::name},
-             {"samples", Kind::figure, 2},
-             {"min", Kind::figure, 1},
-             {"max"},
-             {"last"}},
-            report_.counters, [](const analysis::CounterRow& row) -> std::vector<std::string> {
-              return {row.name, format_count(row.samples), number(row.min), number(row.max),
-                      number(row.last)};
-            });
+    page_.section("Counters",
+                  {{"counter", Kind::name},
+                   {"samples", Kind::figure, 2},
+                   {"min", Kind::figure, 1},
+                   {"max"},
+                   {"last"}},
+                  report_.counters, [](const analysis::CounterRow& row) -> Cells {
+                    return {row.name, format_count(row.samples), number(row.min), number(row.max),
+                            number(row.last)};
+                  });
   }
 
   void gaps() {
-    section(
+    page_.section(
         "Gaps", {{"kind", Kind::word}, {"at"}, {"length"}, {"tid", Kind::figure, 1}, {"events"}},
-        report_.gaps, [&](const analysis::GapRow& row) -> std::vector<std::string> {
+        report_.gaps, [&](const analysis::GapRow& row) -> Cells {
           return {std::string(name_of(row.gap.kind)),
                   format_duration(row.gap.start - report_.info.start),
                   format_duration(row.gap.duration), row.tid == 0 ? "" : std::to_string(row.tid),
@@ -247,28 +213,13 @@ class Page {
   }
 
   const Report& report_;
-  const TextStyle& style_;
-  std::string text_;
+  Page page_;
 };
 
 }  // namespace
 
 std::string report_text(const Report& report, const TextStyle& style) {
-  return Page(report, style).render();
-}
-
-std::string findings_text(std::span<const Finding> findings, size_t width) {
-  constexpr std::string_view indent = "    ";
-  std::string text;
-  for (const Finding& finding : findings) {
-    const std::string title =
-        fmt::format("{}: {}", printable(finding.kind), format_count(finding.count));
-    text += fmt::format("  {}\n", shorten(title, width - 2));
-    for (const std::string& line : wrap(printable(finding.detail), width - indent.size())) {
-      text += fmt::format("{}{}\n", indent, line);
-    }
-  }
-  return text;
+  return ReportPage(report, style).render();
 }
 
 std::string ending_text(const Process& process, TraceState state) {

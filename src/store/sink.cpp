@@ -32,6 +32,8 @@ class StoreSink final : public Sink {
     block_.runs = batch.runs;
     block_.zones = batch.zones;
     block_.zone_args = batch.zone_args;
+    forget_inferred_batches();
+    if (block_.row_count() == 0) return;
     restate_entities();
     write_block(TraceState::open);
   }
@@ -50,6 +52,16 @@ class StoreSink final : public Sink {
       rows.push_back(entity);
       if (block_.is_full()) write_block(TraceState::open);
     }
+  }
+
+  // They are found anew by each reading, which may have a recording to join them to.
+  void forget_inferred_batches() {
+    std::set<EventId> inferred;
+    std::erase_if(block_.request_batches, [&](const RequestBatch& batch) {
+      return batch.inferred && inferred.insert(batch.id).second;
+    });
+    std::erase_if(block_.batch_members,
+                  [&](const BatchMember& member) { return inferred.contains(member.batch_id); });
   }
 
   // Each block can be read without any other.

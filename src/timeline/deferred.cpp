@@ -52,11 +52,13 @@ void Deferred::take_from(Batch& batch, Window window) {
   batch.gpu_ranges.clear();
   batch.gpu_ops.clear();
   batch.links.clear();
+  charges_.take_from(batch);
 }
 
 void Deferred::end_source(Window window, bool is_partial) {
   join_async_zones(window, is_partial);
   join_gpu_ranges(window);
+  charges_.end_source(window, is_partial);
 }
 
 void Deferred::join_async_zones(Window window, bool is_partial) {
@@ -106,10 +108,11 @@ void Deferred::deliver(Rules rules, const std::function<void(Batch&, double)>& p
   Batch batch;
   uint64_t done = 0;
   const auto total = static_cast<double>(async_zones_.size() + gpu_ranges_.size() +
-                                         gpu_ops_.size() + links_.size());
+                                         gpu_ops_.size() + links_.size() + 1);
+  const auto pass_on_as_is = [&](Batch& full) { pass_on(full, static_cast<double>(done) / total); };
   const auto send = [&](auto& sorted, auto& table, auto&& keep) {
     const auto flush = [&] {
-      if (!table.empty()) pass_on(batch, static_cast<double>(done) / total);
+      if (!table.empty()) pass_on_as_is(batch);
       batch.clear();
     };
     sorted.drain(batch.arena, [&](auto& event) {
@@ -124,6 +127,8 @@ void Deferred::deliver(Rules rules, const std::function<void(Batch&, double)>& p
     zone.referenced = anchors_.find(zone.id).kind != AnchorKind::none;
     return true;
   });
+  const bool has_requests = charges_.is_needed();
+  if (has_requests) deliver_requests(rules, pass_on_as_is);
   send(gpu_ranges_, batch.gpu_ranges, [&](const GpuRange& range) {
     if (rules.needs_launch && anchors_.find(range.launch_id).kind == AnchorKind::none) return false;
     const bool is_in_flight = range.unfinished && range.kind == GpuRangeKind::submit;
@@ -132,8 +137,21 @@ void Deferred::deliver(Rules rules, const std::function<void(Batch&, double)>& p
                      "unfinished ranges, and their operations are not in the figures.");
     return true;
   });
-  send(gpu_ops_, batch.gpu_ops, [&](GpuOp& op) { return resolve(op, rules, batch.arena); });
+  send(gpu_ops_, batch.gpu_ops, [&](GpuOp& op) {
+    const bool is_kept = resolve(op, rules, batch.arena);
+    if (is_kept && has_requests) charges_.complete(op);
+    return is_kept;
+  });
   send(links_, batch.links, [&](Link& link) { return resolve(link, rules); });
+  charges_.deliver_arrows(pass_on_as_is);
+}
+
+void Deferred::deliver_requests(Rules rules, const Charges::PassOn& pass_on) {
+  gpu_ops_.read([&](GpuOp& op) {
+    op.launch = anchors_.find(op.launch_id);
+    if (!rules.needs_launch || op.launch.kind != AnchorKind::none) charges_.add(op);
+  });
+  charges_.deliver(rules.needs_launch, pass_on);
 }
 
 bool Deferred::resolve(GpuOp& op, Rules rules, Arena& arena) {

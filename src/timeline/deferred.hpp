@@ -8,6 +8,7 @@
 #include "model/findings.hpp"
 #include "timeline/anchor_index.hpp"
 #include "timeline/event_sort.hpp"
+#include "timeline/requests/charges.hpp"
 #include "timeline/window.hpp"
 
 namespace skein::timeline {
@@ -20,7 +21,10 @@ class Deferred {
   };
 
   Deferred(const Catalog& catalog, AnchorIndex& anchors, Findings& findings)
-      : catalog_(catalog), anchors_(anchors), findings_(findings) {}
+      : catalog_(catalog),
+        anchors_(anchors),
+        findings_(findings),
+        charges_(catalog, anchors, findings) {}
 
   // Moves them out of the batch.
   void take_from(Batch& batch, Window window);
@@ -33,12 +37,14 @@ class Deferred {
   void join_async_zones(Window window, bool is_partial);
   void join_gpu_ranges(Window window);
   [[nodiscard]] Nanos rest_of_life(Key process, Nanos start) const;
+  void deliver_requests(Rules rules, const Charges::PassOn& pass_on);
   bool resolve(GpuOp& op, Rules rules, Arena& arena);
   bool resolve(Link& link, Rules rules);
 
   const Catalog& catalog_;
   AnchorIndex& anchors_;
   Findings& findings_;
+  Charges charges_;
 
   // By id. An end travels as a zone without a thread.
   EventSort<AsyncZone> async_halves_;

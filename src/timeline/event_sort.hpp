@@ -28,6 +28,16 @@ class EventSort {
     });
   }
 
+  // The same, and keeps them. The event lasts for the call.
+  void read(auto&& receive) {
+    Arena arena;
+    sort_.read([&](SortKey /*key*/, std::string_view record) {
+      Event event = RowReader(record).event<Event>(arena);
+      receive(event);
+      arena.clear();
+    });
+  }
+
   // Calls receive(events) for each key. Of a large group only the first few and the last are given.
   void drain_groups(auto&& receive) {
     constexpr size_t largest_group = 16;

@@ -31,11 +31,18 @@ void move_keys(auto& row, Key key_offset, Key device_offset) {
   if constexpr (requires { row.issuer; }) move(row.issuer, key_offset);
 }
 
-void move_in_time(auto& row, EventId id_offset, Nanos time_offset) {
+void move_ids(auto& row, EventId id_offset) {
   if constexpr (requires { row.id; }) move(row.id, id_offset);
   if constexpr (requires { row.launch_id; }) move(row.launch_id, id_offset);
   if constexpr (requires { row.from_id; }) move(row.from_id, id_offset);
   if constexpr (requires { row.to_id; }) move(row.to_id, id_offset);
+  if constexpr (requires { row.request_id; }) move(row.request_id, id_offset);
+  if constexpr (requires { row.parent_id; }) move(row.parent_id, id_offset);
+  if constexpr (requires { row.batch_id; }) move(row.batch_id, id_offset);
+  if constexpr (requires { row.zone_id; }) move(row.zone_id, id_offset);
+}
+
+void move_in_time(auto& row, Nanos time_offset) {
   if constexpr (requires { row.time; }) row.time += time_offset;
   if constexpr (requires { row.start; }) row.start += time_offset;
   if constexpr (requires { row.end += 0; }) row.end += time_offset;
@@ -53,7 +60,8 @@ void Placement::apply(Batch& batch) const {
   for_each(Batch::tables(batch), [&](auto& table) {
     for (auto& row : table) {
       move_keys(row, key_offset, device_offset);
-      move_in_time(row, id_offset, time_offset);
+      move_ids(row, id_offset);
+      move_in_time(row, time_offset);
     }
   });
 }
@@ -63,6 +71,8 @@ Placement Placer::place(const TraceInfo& info) {
   if (placed_++ == 0) {
     first_ = info;
   } else {
+    // Triton's file has neither host nor date, and is on the clock of whatever it is merged with.
+    if (first_.unix_offset == 0 && first_.host.empty()) first_ = info;
     placement.key_offset = scattered(std::to_string(placed_) + ":" + std::to_string(id_limit_)) | 1;
     placement.device_offset = info.host == first_.host ? 0 : scattered(info.host);
     placement.id_offset = id_limit_;

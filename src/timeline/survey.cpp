@@ -38,6 +38,7 @@ void complete_entities(Catalog& catalog) {
 void note_references(const Batch& batch, AnchorIndex& anchors) {
   for (const GpuOp& op : batch.gpu_ops) anchors.want(op.launch_id);
   for (const GpuRange& range : batch.gpu_ranges) anchors.want(range.launch_id);
+  for (const BatchScope& scope : batch.batch_scopes) anchors.want(scope.zone_id);
   for (const Link& link : batch.links) {
     anchors.want(link.from_id);
     anchors.want(link.to_id);
@@ -60,8 +61,13 @@ TraceInfo joined(const std::vector<PlacedSource>& sources) {
     all.end = std::max(all.end, info.end);
     all.id_limit += info.id_limit;
     all.windowed |= info.windowed;
-    if (info.host != all.host) all.host.clear();
-    if (info.command != all.command) all.command.clear();
+    if (all.unix_offset == 0 && all.host.empty() && all.command.empty()) {
+      std::tie(all.unix_offset, all.host, all.command) =
+          std::tie(info.unix_offset, info.host, info.command);
+    } else if (info.unix_offset != 0 || !info.host.empty() || !info.command.empty()) {
+      if (info.host != all.host) all.host.clear();
+      if (info.command != all.command) all.command.clear();
+    }
     if (info.state != TraceState::closed) all.state = info.state;
   }
   return all;

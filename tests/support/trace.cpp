@@ -36,6 +36,11 @@ class Loader final : public Sink {
     copy(batch.clock_points, kept.clock_points);
     copy(batch.gaps, kept.gaps);
     copy(batch.allocations, kept.allocations);
+    copy(batch.request_arrows, kept.request_arrows);
+    for (const Request& request : batch.requests)
+      kept.requests.push_back(copy_to(kept.arena, request));
+    for (const RequestBatch& each : batch.request_batches)
+      kept.request_batches.push_back(copy_to(kept.arena, each));
   }
 
   void finish(Findings& findings) override {
@@ -95,6 +100,13 @@ Trace load_trace(std::span<const std::unique_ptr<Source>> sources,
 Trace load_trace(const std::string& path, const timeline::Selection& selection) {
   const std::unique_ptr<Source> source = io::open_trace(path);
   return load_trace({&source, 1}, selection);
+}
+
+Trace load_traces(const Words& paths) {
+  std::vector<std::unique_ptr<Source>> sources;
+  sources.reserve(paths.size());
+  for (const std::string& path : paths) sources.push_back(io::open_trace(path));
+  return load_trace(sources);
 }
 
 Recording record(const Words& command, const Words& options) {

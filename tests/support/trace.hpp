@@ -34,6 +34,9 @@ Trace load_trace(const std::string& path, const timeline::Selection& selection =
 Trace load_trace(std::span<const std::unique_ptr<Source>> sources,
                  const timeline::Selection& selection = {});
 
+// Merged.
+Trace load_traces(const Words& paths);
+
 struct Recording {
   Outcome outcome;
   Trace trace;

@@ -5,6 +5,7 @@
 #include "formats/chrome/kineto.hpp"
 #include "formats/chrome/rocprof.hpp"
 #include "formats/json/reader.hpp"
+#include "formats/own_category.hpp"
 #include "formats/secrets.hpp"
 
 namespace skein::chrome {
@@ -169,6 +170,7 @@ class TraceReader {
                    members.args};
     TrackEvent& event = entry.event;
     if (event.phase == 'M') return add_metadata(entry);
+    if (is_own_ && event.site.category == "skein" && event.site.name == request_arrow) return;
 
     const std::optional<Nanos> time = parse_decimal(members.time->text, 3);
     const std::optional<Nanos> duration =

@@ -11,6 +11,8 @@
 #include "formats/lanes.hpp"
 #include "formats/layout.hpp"
 #include "formats/own_category.hpp"
+#include "formats/request_zones.hpp"
+#include "model/phases.hpp"
 
 namespace skein::chrome {
 namespace {
@@ -49,9 +51,12 @@ class Writer final : public Sink {
     write_each(batch.counters);
     write_each(batch.gaps);
     write_each(batch.async_zones);
+    for_each_request_zone(batch, [&](auto& zone, auto& request) { write_request(zone, request); });
     write_each(batch.gpu_ranges);
     write_each(batch.gpu_ops);
-    if (draws_flows_) write_each(batch.links);
+    if (!draws_flows_) return;
+    write_each(batch.links);
+    write_each(batch.request_arrows);
   }
 
   void finish(Findings& findings) override {
@@ -178,11 +183,20 @@ class Writer final : public Sink {
                 });
   }
 
-  void write_one(const AsyncZone& zone) {
-    const Row row = layout_->place(zone);
-    if (draws_flows_ && row.tid != 0) {
-      async_rows_.add(zone.start, zone.id, std::bit_cast<uint64_t>(row));
+  void write_one(const AsyncZone& zone) { write_async(zone, layout_->place(zone), async_rows_); }
+
+  void write_request(const AsyncZone& zone, const Request& request) {
+    const Row row = layout_->place(request);
+    write_async(zone, row, request_rows_);
+    for (const Stretch& phase : row_of_stretches(request)) {
+      write_slice({row, phase.start, phase.end - phase.start}, phase.name,
+                  own_category("async", "", "phase"), [](Event& /*event*/) {});
     }
+    flush_if_full();
+  }
+
+  void write_async(const AsyncZone& zone, Row row, RowIndex& rows) {
+    if (draws_flows_) rows.add(zone.start, zone.id, std::bit_cast<uint64_t>(row));
     write_slice({row, zone.start, zone.duration}, zone.site.name,
                 own_category("async", "", zone.site.category), [&](Event& event) {
                   event.args(zone.args);
@@ -204,13 +218,19 @@ class Writer final : public Sink {
       if (op.bytes != 0) event.arg("bytes", op.bytes);
       event.args(op.args);
     });
+    if (op.referenced) op_rows_.add(op.start, op.id, std::bit_cast<uint64_t>(place.row));
     if (draws_flows_ && op.launch_id != 0) {
       write_arrow("launch", place_of(op.launch_id, op.launch), place);
     }
   }
 
   void write_one(const Link& link) {
-    write_arrow("link", place_of(link.from_id, link.from), place_of(link.to_id, link.to));
+    Place from = place_of(link.from_id, link.from);
+    const Place to = place_of(link.to_id, link.to);
+    if (link.from.kind != AnchorKind::request) return write_arrow("link", from, to);
+    // So that it leaves from the phase in which the work ran.
+    from.start = std::max(from.start, std::min(to.start, from.start + from.duration - 1));
+    write_arrow(request_arrow, from, to);
   }
 
   // What found no lane becomes an async pair, for which the reader finds room by itself.
@@ -234,12 +254,15 @@ class Writer final : public Sink {
   }
 
   Place place_of(EventId id, const Anchor& anchor) {
+    const auto row_in = [&](const RowIndex& rows) {
+      return std::bit_cast<Row>(rows.find(anchor.start, id).value_or(0));
+    };
     Row row;
-    if (anchor.kind == AnchorKind::async_zone) {
-      row = std::bit_cast<Row>(async_rows_.find(anchor.start, id).value_or(0));
-    } else if (anchor.kind != AnchorKind::none) {
+    if (anchor.kind == AnchorKind::async_zone) row = row_in(async_rows_);
+    if (anchor.kind == AnchorKind::request) row = row_in(request_rows_);
+    if (anchor.kind == AnchorKind::gpu_op) row = row_in(op_rows_);
+    if (anchor.kind == AnchorKind::zone || anchor.kind == AnchorKind::mark)
       row = layout_->row_of(anchor.thread);
-    }
     return {row, anchor.start, anchor.duration};
   }
 
@@ -312,6 +335,8 @@ class Writer final : public Sink {
   std::vector<TextBuffer> site_texts_;  // for the current batch
   std::unordered_map<EventId, TextBuffer> held_for_;
   RowIndex async_rows_;
+  RowIndex request_rows_;
+  RowIndex op_rows_;
   uint64_t last_id_ = 0;  // of an arrow or an async pair
 };
 

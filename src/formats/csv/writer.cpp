@@ -1,6 +1,7 @@
 #include "formats/csv/writer.hpp"
 
 #include "formats/csv/table.hpp"
+#include "formats/request_zones.hpp"
 #include "model/values.hpp"
 
 namespace skein::csv {
@@ -22,6 +23,9 @@ class Writer final : public Sink {
     if (table_.takes("zone"))
       batch.for_each_run([&](Key owner, auto zones) { write_zones(batch, owner, zones); });
     write_each("async_zone", batch.async_zones);
+    for_each_request_zone(batch, [&](const AsyncZone& zone, const Request& /*request*/) {
+      write_each("async_zone", std::span(&zone, 1));
+    });
     write_each("mark", batch.marks);
     write_each("counter", batch.counters);
     write_each("allocator_call", batch.allocations);

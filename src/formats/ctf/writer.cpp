@@ -9,6 +9,7 @@
 #include "base/output.hpp"
 #include "formats/ctf/metadata.hpp"
 #include "formats/ctf/tracer.hpp"
+#include "formats/request_zones.hpp"
 
 namespace skein::ctf {
 namespace {
@@ -60,6 +61,9 @@ class Writer final : public Sink {
     for (const Allocation& call : batch.allocations) tracer_->add(call);
     for (const Gap& gap : batch.gaps) tracer_->add(gap);
     for (const AsyncZone& zone : batch.async_zones) tracer_->add_async(zone);
+    for_each_request_zone(batch, [&](const AsyncZone& zone, const Request& /*request*/) {
+      tracer_->add_async(zone);
+    });
     for (const GpuRange& range : batch.gpu_ranges) tracer_->add(range, 0);
     for (const GpuOp& op : batch.gpu_ops) tracer_->add(op, 0);
     for (const Link& link : batch.links) tracer_->add(link);

@@ -5,6 +5,13 @@
 namespace skein {
 namespace {
 
+constexpr int64_t statement_key = 0;
+constexpr int64_t activity_key = 1;
+
+bool has_times(const Request& request) {
+  return request.start != 0 || request.duration != 0;
+}
+
 // An entity whose times are both zero has not stated any.
 void stretch(auto& entity, TimeRange range) {
   if (range.empty()) return;
@@ -62,6 +69,22 @@ void Import::add(const Gap& gap) {
   if (admit(gap.thread, gap.start, gap.duration)) timed_.add(gap, gap.start);
 }
 
+void Import::add(const Request& request) {
+  if (has_times(request) && !admit(request.thread, request.start, request.duration)) return;
+  row_.clear();
+  row_.event(request);
+  requests_.add(statement_key, row_.bytes());
+}
+
+void Import::add(const RequestActivity& activity, Key thread) {
+  // A tensor's time is only a guess, which must not stretch the trace.
+  const bool is_guess = activity.kind == ActivityKind::tensor && is_valid_span(activity.time, 0);
+  if (!is_guess && !admit(thread, activity.time, 0)) return;
+  row_.clear();
+  row_.event(activity);
+  requests_.add(activity_key, row_.bytes());
+}
+
 void Import::add_flow_point(const FlowPoint& point, FlowTarget target) {
   flows_.add(point, target);
 }
@@ -98,6 +121,7 @@ void Import::read(Detail detail, const Receiver& receive) {
       done = share;
       flush();
     });
+    read_requests(batch, flush);
   }
   done = 1;
   launches_.read(batch, flush);
@@ -108,6 +132,19 @@ void Import::read(Detail detail, const Receiver& receive) {
   });
   batch.findings.insert(batch.findings.end(), findings.all().begin(), findings.all().end());
   flush();
+}
+
+void Import::read_requests(Batch& batch, const std::function<void()>& flush) {
+  requests_.read([&](SortKey key, std::string_view record) {
+    RowReader row(batch.arena.copy(record));
+    if (key.first == activity_key) {
+      batch.request_activities.push_back(row.event<RequestActivity>(batch.arena));
+    } else {
+      Request& request = batch.requests.emplace_back(row.event<Request>(batch.arena));
+      if (!has_times(request) && !range_.empty()) request.start = range_.start;
+    }
+    if (batch.is_full()) flush();
+  });
 }
 
 bool Import::admit(Key thread, Nanos start, Nanos duration) {

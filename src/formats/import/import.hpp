@@ -3,12 +3,13 @@
 #pragma once
 
 #include <unordered_map>
-
 #include <unordered_set>
+
 #include "formats/import/flows.hpp"
 #include "formats/import/launches.hpp"
 #include "formats/import/timed_events.hpp"
 #include "formats/intake.hpp"
+#include "model/row_codec.hpp"
 #include "model/stream.hpp"
 
 namespace skein {
@@ -30,6 +31,9 @@ class Import final : public Intake, public Source {
   void add(const Allocation& call) override;
   void add(const Link& link) override;
   void add(const Gap& gap) override;
+  // Without times of its own, a request lasts as long as its timestamps.
+  void add(const Request& request);
+  void add(const RequestActivity& activity, Key thread);
 
   // The points of a flow become links, in order of time. An arrow into a GPU operation that has no
   // correlation becomes its launch.
@@ -56,6 +60,7 @@ class Import final : public Intake, public Source {
   bool admit(Key thread, Nanos start, Nanos duration);
   void resolve_flows();
   void state_entities(Batch& batch);
+  void read_requests(Batch& batch, const std::function<void()>& flush);
   void rename_in(Batch& batch) const;
   void find_owners(Batch& batch);
 
@@ -63,6 +68,8 @@ class Import final : public Intake, public Source {
   Launches launches_;
   Flows flows_;
   SpillSort links_{size_t{2} << 20};
+  SpillSort requests_{size_t{4} << 20};  // statements, and then activities
+  RowWriter row_;
   std::unordered_map<Key, Key> renamed_queues_;
   std::unordered_map<Key, Key> renamed_threads_;
   std::unordered_set<Key> ownerless_queues_;

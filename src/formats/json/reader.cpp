@@ -30,9 +30,9 @@ bool begins_document(std::string_view text) {
 }
 
 bool begins_event(std::string_view text) {
-  constexpr std::array<std::string_view, 9> first_keys = {R"("ph")",  R"("name")", R"("cat")",
-                                                          R"("pid")", R"("tid")",  R"("ts")",
-                                                          R"("dur")", R"("args")", R"("size")"};
+  constexpr std::array<std::string_view, 10> first_keys = {
+      R"("id")",  R"("ph")", R"("name")", R"("cat")",  R"("pid")",
+      R"("tid")", R"("ts")", R"("dur")",  R"("args")", R"("size")"};
   return text.starts_with('{') && std::ranges::any_of(first_keys, [&](std::string_view key) {
            return after_white_space(text.substr(1)).starts_with(key);
          });

@@ -1,7 +1,7 @@
 #include "formats/perfetto/clocks.hpp"
 
 #include "formats/perfetto/fields.hpp"
-#include "formats/perfetto/message.hpp"
+#include "formats/protobuf.hpp"
 
 namespace skein::perfetto {
 namespace {

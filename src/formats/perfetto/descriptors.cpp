@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "formats/perfetto/fields.hpp"
-#include "formats/perfetto/message.hpp"
+#include "formats/protobuf.hpp"
 
 namespace skein::perfetto {
 namespace {

@@ -208,6 +208,7 @@ void EventReader::add(const TrackEvent& event, const Fields& fields, FlowTarget&
   target = events_.add(event);
   const auto add_points = [&](const std::vector<uint64_t>& flows, FlowRole role) {
     for (const uint64_t flow : flows) {
+      if (is_request_flow(flow)) continue;
       const FlowPoint point = {mix(4, flow), event.time, role};
       // An end does not tell which slice it closes.
       if (target.id == 0) import_.add_flow_point_on(event.row, point, FlowBinding::enclosing);

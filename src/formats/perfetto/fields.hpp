@@ -138,4 +138,10 @@ enum : uint32_t { old_events = 1, entries = 2 };
 enum Entry : uint32_t { name = 1, text = 2, number = 4 };
 }  // namespace metadata
 
+// The top of the number of a flow that Skein has drawn from a request. It is not a launch.
+constexpr uint64_t request_flow_mark = uint64_t{0x536b52} << 40;
+constexpr bool is_request_flow(uint64_t flow) {
+  return flow >> 40 == request_flow_mark >> 40;
+}
+
 }  // namespace skein::perfetto

@@ -5,7 +5,7 @@
 
 #include "base/arena.hpp"
 #include "formats/perfetto/clocks.hpp"
-#include "formats/perfetto/message.hpp"
+#include "formats/protobuf.hpp"
 #include "model/events.hpp"
 
 namespace skein::perfetto {

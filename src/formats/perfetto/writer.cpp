@@ -3,25 +3,21 @@
 #include <optional>
 
 #include "base/bytes.hpp"
-#include "base/text.hpp"
 #include "formats/intake.hpp"
 #include "formats/layout.hpp"
 #include "formats/own_category.hpp"
 #include "formats/perfetto/fields.hpp"
 #include "formats/perfetto/sequence.hpp"
+#include "formats/protobuf.hpp"
+#include "formats/request_zones.hpp"
 #include "formats/trace_notes.hpp"
+#include "model/phases.hpp"
 #include "model/values.hpp"
 
 namespace skein::perfetto {
 namespace {
 
 using protozero::pbf_writer;
-
-void add_text(pbf_writer& message, uint32_t field, std::string_view text) {
-  std::string spare;
-  text = valid_utf8(text, spare);
-  message.add_string(field, text.data(), text.size());
-}
 
 // The fields that tell an event's type and track.
 std::string type_and_track(event::Type type, uint64_t uuid) {
@@ -55,9 +51,12 @@ class Writer final : public Sink {
     write_each(batch.counters);
     write_each(batch.gaps);
     write_each(batch.async_zones);
+    for_each_request_zone(batch, [&](auto& zone, auto& request) { write_request(zone, request); });
     write_each(batch.gpu_ranges);
     write_each(batch.gpu_ops);
-    if (draws_flows_) write_each(batch.links);
+    if (!draws_flows_) return;
+    write_each(batch.links);
+    write_each(batch.request_arrows);
   }
 
   void finish(Findings& findings) override {
@@ -166,18 +165,39 @@ class Writer final : public Sink {
     for (const auto& event : events) write_one(event);
   }
 
-  // These two take the event's own fields from `fields_`.
+  // These take the event's own fields from `fields_`.
   void write_instant(Key thread, Nanos time, EventId open = 0) {
     const uint64_t uuid = track_of(layout_->row_of(thread));
     sequence_.add_event(stamp(time), type_and_track(event::instant, uuid), fields_, open);
   }
 
-  void write_slice(const auto& slice, EventId open = 0) {
+  uint64_t begin_slice(const auto& slice, EventId open) {
     const Row row = layout_->place(slice);
     const uint64_t uuid = row.tid != 0 ? track_of(row) : new_track(row, "more", false);
     sequence_.add_event(stamp(slice.start), type_and_track(event::slice_begin, uuid), fields_,
                         open);
-    sequence_.add_event(stamp(slice.end()), type_and_track(event::slice_end, uuid), "");
+    return uuid;
+  }
+
+  void end_slice(uint64_t uuid, Nanos time) {
+    sequence_.add_event(stamp(time), type_and_track(event::slice_end, uuid), "");
+  }
+
+  void write_slice(const auto& slice, EventId open = 0) {
+    end_slice(begin_slice(slice, open), slice.end());
+  }
+
+  void write_request(const AsyncZone& zone, const Request& request) {
+    fields_ = fields_of({zone.site.name}, own_category("async", "", zone.site.category));
+    add_args(zone.args, zone.unfinished);
+    const uint64_t uuid =
+        begin_slice(request, draws_flows_ && request.batches > 0 ? request.id : 0);
+    for (const Stretch& phase : row_of_stretches(request)) {
+      sequence_.add_event(stamp(phase.start), type_and_track(event::slice_begin, uuid),
+                          fields_of({phase.name}, own_category("async", "", "phase")));
+      end_slice(uuid, phase.end);
+    }
+    end_slice(uuid, request.end());
   }
 
   void write_one(const Mark& mark) {
@@ -236,20 +256,21 @@ class Writer final : public Sink {
     add_args(op.args);
     if (draws_flows_ && op.launch.kind != AnchorKind::none) {
       pbf_writer(fields_).add_fixed64(event::ending_flows,
-                                      start_flow(op.launch_id, op.launch.start, op.start));
+                                      start_flow(op.launch_id, op.launch, op.start));
     }
-    write_slice(op);
+    write_slice(op, open_for(op));
   }
 
   void write_one(const Link& link) {
-    const uint64_t flow = start_flow(link.from_id, link.from.start, link.to.start);
+    const uint64_t flow = start_flow(link.from_id, link.from, link.to.start);
     sequence_.flows().add_flow(link.to_id, event::ending_flows, flow);
   }
 
-  uint64_t start_flow(EventId source, Nanos from, Nanos to) {
-    if (to < from) ++backward_arrows_;
-    sequence_.flows().add_flow(source, event::flows, ++last_flow_);
-    return last_flow_;
+  uint64_t start_flow(EventId source, const Anchor& from, Nanos to) {
+    if (to < from.start) ++backward_arrows_;
+    const uint64_t flow = ++last_flow_ | (from.kind == AnchorKind::request ? request_flow_mark : 0);
+    sequence_.flows().add_flow(source, event::flows, flow);
+    return flow;
   }
 
   void write_wall_clock() {

@@ -4,6 +4,7 @@
 
 #include "base/numbers.hpp"
 #include "formats/own_category.hpp"
+#include "formats/request_zones.hpp"
 #include "formats/rocpd/arguments.hpp"
 #include "formats/rocpd/entities_from_model.hpp"
 #include "formats/rocpd/json.hpp"
@@ -54,6 +55,9 @@ class FromModel final : public Sink {
     write_each(batch.allocations);
     write_each(batch.gaps);
     write_each(batch.async_zones);
+    for_each_request_zone(batch, [&](const AsyncZone& zone, const Request& /*request*/) {
+      write_each(std::span(&zone, 1));
+    });
     write_each(batch.gpu_ranges);
     write_each(batch.gpu_ops);
     write_each(batch.links);

@@ -10,6 +10,7 @@
 #include "base/demangle.hpp"
 #include "base/text.hpp"
 #include "live/gpu_kinds.hpp"
+#include "store/live/request_decoder.hpp"
 
 namespace skein::store {
 namespace {
@@ -74,6 +75,12 @@ class PayloadDecoder {
         return read_allocation();
       case late_allocation:
         return read_late_allocation();
+      case request:
+      case activity:
+      case tensor:
+      case batch:
+      case batch_scope:
+        return decode_request_payload(context_, type, id_, reader_.take(reader_.bytes_left()));
     }
     throw Malformed("a record of unknown type");
   }

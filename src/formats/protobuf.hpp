@@ -1,11 +1,14 @@
-// Reads the fields of a protobuf message without trusting their types.
+// What the formats in protobuf share. Fields are read without trusting their types.
 #pragma once
 
 #include <bit>
 #include <protozero/pbf_reader.hpp>
+#include <protozero/pbf_writer.hpp>
 #include <string_view>
 
-namespace skein::perfetto {
+#include "base/text.hpp"
+
+namespace skein {
 
 // What it is not reads as zero, or as empty.
 struct Field {
@@ -61,4 +64,11 @@ inline Field find_field(std::string_view message, uint32_t number) {
   return found;
 }
 
-}  // namespace skein::perfetto
+// A string of protobuf must be UTF-8.
+inline void add_text(protozero::pbf_writer& message, uint32_t field, std::string_view text) {
+  std::string spare;
+  text = valid_utf8(text, spare);
+  message.add_string(field, text.data(), text.size());
+}
+
+}  // namespace skein

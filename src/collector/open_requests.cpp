@@ -1,0 +1,63 @@
+#include "collector/open_requests.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace skein::collector {
+namespace {
+
+// Requests that are never released must not pile up.
+constexpr size_t max_open = 65'536;
+constexpr size_t max_text_size = 256;
+
+}  // namespace
+
+void OpenRequests::follow(Batch& batch, const std::function<void(const Request&)>& on_release) {
+  ++batch_count_;
+  for (const Request& request : batch.requests) {
+    Open& open = open_[request.id];
+    if (open.request.id == 0) {
+      open.request = request;
+      open.begun_in = batch_count_;
+    }
+    open.request.version = request.version;
+    open.model = request.model.substr(0, max_text_size);
+    open.caller_id = request.caller_id.substr(0, max_text_size);
+  }
+  std::vector<Release> releases = std::exchange(early_releases_, {});
+  for (const RequestActivity& activity : batch.request_activities) {
+    if (activity.kind == ActivityKind::release)
+      releases.push_back({activity.request_id, activity.time});
+    if (counts_for_extent(activity)) open_[activity.request_id].extent.include(activity.time);
+  }
+
+  for (const Release& release : releases) {
+    const auto known = open_.find(release.id);
+    if (known == open_.end() || known->second.request.id == 0) {
+      if (early_releases_.size() < max_open) early_releases_.push_back(release);
+      continue;
+    }
+    Open& open = known->second;
+    Request request = open.request;
+    request.model = open.model;
+    request.caller_id = open.caller_id;
+    if (open.begun_in != batch_count_ &&
+        std::max(open.model.size(), open.caller_id.size()) < max_text_size) {
+      Request& again = batch.requests.emplace_back(request);
+      again.model = batch.keep(request.model);
+      again.caller_id = batch.keep(request.caller_id);
+    }
+    if (open.extent.end <= open.extent.start) open.extent.include({request.start, release.time});
+    request.start = open.extent.start;
+    request.duration = open.extent.end - open.extent.start;
+    on_release(request);
+    open_.erase(known);
+  }
+
+  // The earliest, wherever they began, go first: ids are in no order across threads.
+  if (open_.size() <= 2 * max_open) return;
+  std::erase_if(open_, [&](const auto& entry) { return entry.second.begun_in + 1 < batch_count_; });
+  early_releases_.clear();
+}
+
+}  // namespace skein::collector

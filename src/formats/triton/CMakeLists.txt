@@ -1,0 +1,1 @@
+skein_library(triton SOURCES reader.cpp writer.cpp USES skein_json)

@@ -1,0 +1,14 @@
+// Reads the JSON that Triton Inference Server writes in its trace mode "triton".
+#pragma once
+
+#include <memory>
+
+#include "formats/input.hpp"
+#include "model/stream.hpp"
+
+namespace skein::triton {
+
+bool recognises(const Input& input);
+std::unique_ptr<Source> open_source(const Input& input);
+
+}  // namespace skein::triton

@@ -1,0 +1,174 @@
+#include "model/phases.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+namespace skein {
+namespace {
+
+struct Bounds {
+  Phase phase;
+  std::string_view from;
+  std::string_view to;
+};
+
+constexpr std::array<Bounds, 9> all_bounds = {{
+    {Phase::receive, "HTTP_RECV_START", "HTTP_RECV_END"},
+    {Phase::queue, "QUEUE_START", "COMPUTE_START"},
+    {Phase::input, "COMPUTE_START", "COMPUTE_INPUT_END"},
+    {Phase::infer, "COMPUTE_INPUT_END", "COMPUTE_OUTPUT_START"},
+    {Phase::output, "COMPUTE_OUTPUT_START", "COMPUTE_END"},
+    {Phase::compute, "COMPUTE_START", "COMPUTE_END"},
+    {Phase::send, "HTTP_SEND_START", "HTTP_SEND_END"},
+    {Phase::send, "GRPC_SEND_START", "GRPC_SEND_END"},
+    {Phase::handler, "REQUEST_START", "REQUEST_END"},
+}};
+
+using Activities = std::span<const RequestActivity>;
+
+Activities::iterator find_from(Activities::iterator first, Activities all, std::string_view name) {
+  return std::find_if(first, all.end(), [&](const RequestActivity& activity) {
+    return activity.name == name && activity.kind == ActivityKind::timestamp;
+  });
+}
+
+std::optional<Nanos> first_time(Activities all, std::string_view name) {
+  const auto found = find_from(all.begin(), all, name);
+  return found == all.end() ? std::nullopt : std::optional(found->time);
+}
+
+std::optional<Nanos> last_time(Activities all, std::string_view name) {
+  const auto found =
+      std::find_if(all.rbegin(), all.rend(), [&](const auto& each) { return each.name == name; });
+  return found == all.rend() ? std::nullopt : std::optional(found->time);
+}
+
+// Each begin takes the next end that is free and no earlier. Equal times may be in either order.
+void for_each_pair(Activities all, std::string_view from, std::string_view to, auto&& visit) {
+  auto end = find_from(all.begin(), all, to);
+  for (auto begin = find_from(all.begin(), all, from); begin != all.end();
+       begin = find_from(begin + 1, all, from)) {
+    while (end != all.end() && end->time < begin->time) end = find_from(end + 1, all, to);
+    if (end == all.end()) return;
+    visit(begin->time, end->time);
+    end = find_from(end + 1, all, to);
+  }
+}
+
+void add_custom_stretches(Activities all, std::vector<Stretch>& stretches) {
+  constexpr std::array<std::string_view, 8> known = {"REQUEST",       "QUEUE",         "COMPUTE",
+                                                     "HTTP_RECV",     "HTTP_SEND",     "GRPC_SEND",
+                                                     "GRPC_WAITREAD", "COMPUTE_OUTPUT"};
+  std::map<std::string_view, Nanos> open;
+  for (const RequestActivity& activity : all) {
+    const size_t split = activity.name.rfind('_');
+    const std::string_view stem = activity.name.substr(0, split);
+    if (split == std::string_view::npos || std::ranges::count(known, stem) != 0) continue;
+    if (activity.name.ends_with("_START")) open[stem] = activity.time;
+    if (!activity.name.ends_with("_END")) continue;
+    if (const auto begun = open.extract(stem))
+      stretches.push_back({stem, begun.mapped(), activity.time, true});
+  }
+}
+
+}  // namespace
+
+std::string_view name_of(Phase phase) {
+  constexpr std::array<std::string_view, phase_count> names = {"latency",
+                                                               "receive",
+                                                               "queue",
+                                                               "compute",
+                                                               "input",
+                                                               "infer",
+                                                               "output",
+                                                               "steps",
+                                                               "send",
+                                                               "overhead",
+                                                               "handler_overhead",
+                                                               "front_end_overhead",
+                                                               "handler",
+                                                               "first_response"};
+  return names[static_cast<size_t>(phase)];
+}
+
+Phases::Phases(const Request& request) {
+  const Activities all = request.activities;
+  for (const Bounds& each : all_bounds) {
+    if (const std::optional<Nanos> length = sum(request, each.from, each.to))
+      at(each.phase) = length;
+  }
+  if (!at(Phase::compute) && request.in_children > 0) at(Phase::steps) = request.in_children;
+
+  std::optional<Nanos> start = first_time(all, "HTTP_RECV_START");
+  std::optional<Nanos> end = last_time(all, "HTTP_SEND_END");
+  protocol = "HTTP";
+  if (!start) {
+    start = first_time(all, "GRPC_WAITREAD_END");
+    end = last_time(all, "GRPC_SEND_END");
+    protocol = start ? "gRPC" : "";
+  }
+  if (!start) {
+    start = first_time(all, "REQUEST_START");
+    end = last_time(all, "REQUEST_END");
+  }
+  const Nanos from = start.value_or(request.start);
+  at(Phase::latency) = (end && *end >= from ? *end : request.end()) - from;
+  if (const std::optional<Nanos> response = first_time(all, response_activity)) {
+    at(Phase::first_response) = *response - from;
+  }
+  find_overheads();
+}
+
+std::optional<Nanos> Phases::sum(const Request& request, std::string_view from,
+                                 std::string_view to) {
+  std::optional<uint64_t> total;  // unsigned, so that it wraps on a nonsensical trace
+  for_each_pair(request.activities, from, to, [&](Nanos start, Nanos end) {
+    total = total.value_or(0) + static_cast<uint64_t>(end - start);
+  });
+  runs_backwards |=
+      !total && first_time(request.activities, from) && first_time(request.activities, to);
+  if (!total) return std::nullopt;
+  return static_cast<Nanos>(std::min<uint64_t>(*total, time_limit / 8));
+}
+
+void Phases::find_overheads() {
+  const auto length = [&](Phase phase) { return at(phase).value_or(0); };
+  const Nanos inner = length(Phase::queue) + length(Phase::compute) + length(Phase::steps);
+  const Nanos outer = length(Phase::receive) + length(Phase::send);
+  at(Phase::overhead) = length(Phase::latency) - inner - outer;
+  if (protocol.empty() || !at(Phase::handler)) return;
+  at(Phase::handler_overhead) = length(Phase::handler) - inner;
+  at(Phase::front_end_overhead) = length(Phase::latency) - length(Phase::handler) - outer;
+}
+
+std::vector<Stretch> stretches_of(const Request& request) {
+  std::vector<Stretch> stretches;
+  bool has_infer = false;
+  for (const Bounds& each : all_bounds) {
+    if (each.phase == Phase::handler || (each.phase == Phase::compute && has_infer)) continue;
+    for_each_pair(request.activities, each.from, each.to, [&](Nanos start, Nanos end) {
+      stretches.push_back({name_of(each.phase), start, end});
+      has_infer |= each.phase == Phase::infer;
+    });
+  }
+  add_custom_stretches(request.activities, stretches);
+  std::ranges::stable_sort(stretches, {}, &Stretch::start);
+  return stretches;
+}
+
+std::vector<Stretch> row_of_stretches(const Request& request) {
+  std::vector<Stretch> row;
+  for (const Stretch& stretch : stretches_of(request)) {
+    const bool is_free = row.empty() || stretch.start >= row.back().end;
+    if (is_free && !stretch.is_custom && stretch.end > stretch.start) row.push_back(stretch);
+  }
+  return row;
+}
+
+std::string trace_id_of(const Request& request) {
+  return fmt::format("{:016x}{:016x}", request.trace_high, request.trace_low);
+}
+
+}  // namespace skein

@@ -1,0 +1,242 @@
+#include "render/explanation_text.hpp"
+
+#include <fmt/format.h>
+
+#include "base/units.hpp"
+#include "model/values.hpp"
+#include "render/requests_text.hpp"
+
+namespace skein::render {
+namespace {
+
+using analysis::Explanation;
+using Kind = Table::Kind;
+using Step = Explanation::Step;
+
+// "12, 13 and 2 not traced"
+std::string members_text(const RequestBatch& batch, EventId without = 0) {
+  constexpr size_t most_named = 8;
+  std::vector<std::string> named;
+  uint64_t others = 0;
+  uint64_t untraced = 0;
+  for (const BatchMember& member : batch.members) {
+    if (!member.number) {
+      ++untraced;
+    } else if (member.request_id != without) {
+      named.size() < most_named ? named.push_back(std::to_string(*member.number)) : void(++others);
+    }
+  }
+  if (others > 0) named.push_back(format_count(others) + " more");
+  if (untraced > 0) named.push_back(format_count(untraced) + " not traced");
+  return fmt::format("{}", fmt::join(named, ", "));
+}
+
+class Story {
+ public:
+  Story(const Explanation& story, const TextStyle& style)
+      : story_(story), root_(story.steps[0]), page_(style), bar_width_(style.width / 3) {}
+
+  std::string render() {
+    introduce();
+    waterfall();
+    tensors();
+    batches();
+    work("GPU work of its batches", "charged", story_.own_work);
+    ahead();
+    work("Other GPU work while it computed", "overlap", story_.other_work);
+    if (story_.is_abridged) page_.paragraph("It has too many steps or batches to list them all.");
+    page_.findings(story_.findings);
+    return page_.text();
+  }
+
+ private:
+  [[nodiscard]] std::string at(Nanos time) const {
+    return format_duration(time - root_.request.start);
+  }
+
+  void introduce() {
+    const Request& request = root_.request;
+    std::string text = fmt::format("Request {} to {}", request.number, model_text(root_.row.key));
+    if (!request.caller_id.empty())
+      text += fmt::format(", \"{}\" to its caller", request.caller_id);
+    if (request.parent_number != 0) text += fmt::format(", a step of {}", request.parent_number);
+    page_.paragraph(text);
+    page_.paragraph(fmt::format("Began {} into the trace; W3C trace {}",
+                                format_duration(request.start - story_.info.start),
+                                trace_id_of(request)));
+    page_.line("");
+    page_.paragraph(latency_sentence() + cause_sentence());
+  }
+
+  [[nodiscard]] std::string latency_sentence() const {
+    const Request& request = root_.request;
+    std::string_view verb = "took";
+    if (request.unfinished || request.clipped) verb = "is incomplete; the trace has its first";
+    if (request.clipped) verb = "is incomplete; the trace has";
+    if (request.cancelled) verb = "was cancelled after";
+    std::string text = fmt::format("It {} {}", verb, format_duration(root_.row.phases.latency()));
+    if (request.gpu > 0) text += fmt::format(", with {} of GPU time", format_duration(request.gpu));
+    if (root_.model == nullptr || root_.model->count < 2) return text + ".";
+    return text + fmt::format(". The median of {} is {}.", format_count(root_.model->count),
+                              format_duration((*root_.model)[Phase::latency].spread.p50));
+  }
+
+  [[nodiscard]] std::string cause_sentence() const {
+    if (!story_.cause || root_.model == nullptr) return "";
+    if (root_.row.phases.latency() <= (*root_.model)[Phase::latency].spread.p50) return "";
+    const Explanation::Cause& cause = *story_.cause;
+    std::string text = fmt::format(" It lost the most in {}", phase_text(cause.phase));
+    if (cause.step != 0)
+      text += fmt::format(" of its step {}", model_text(story_.steps[cause.step].row.key));
+    text += fmt::format(": {} against a median of {}.", format_duration(cause.length),
+                        format_duration(cause.median));
+    return text + (cause.phase == Phase::queue ? queue_sentence(cause) : work_sentence(cause));
+  }
+
+  [[nodiscard]] std::string queue_sentence(const Explanation::Cause& cause) const {
+    const auto first = std::ranges::find(story_.ahead, cause.step, &Explanation::Ahead::step);
+    if (first == story_.ahead.end()) return " No other batch was traced in that time.";
+    return fmt::format(" For {} of that {} a batch of {} (requests: {}).",
+                       format_duration(first->overlap),
+                       first->is_same_model ? "it was behind" : "its process ran",
+                       first->batch.name, members_text(first->batch));
+  }
+
+  // Names GPU work only where that can account for most of the loss.
+  [[nodiscard]] std::string work_sentence(const Explanation::Cause& cause) const {
+    if (cause.phase < Phase::compute || cause.phase > Phase::output) return "";
+    const auto accounts = [&](const std::vector<Explanation::Work>& rows) {
+      return !rows.empty() && rows[0].time >= (cause.length - cause.median) / 2;
+    };
+    std::string text;
+    if (accounts(story_.own_work)) {
+      text += fmt::format(" Its batches spent {} in {}.", format_duration(story_.own_work[0].time),
+                          story_.own_work[0].name);
+    }
+    if (accounts(story_.other_work)) {
+      text += fmt::format(" For {} the GPU also ran {} for others.",
+                          format_duration(story_.other_work[0].time), story_.other_work[0].name);
+    }
+    return text;
+  }
+
+  [[nodiscard]] std::string bar(Nanos start, Nanos end, char ink) const {
+    const auto column = [&](Nanos time) {
+      const double share = static_cast<double>(time - root_.request.start) /
+                           static_cast<double>(std::max<Nanos>(root_.request.duration, 1));
+      return static_cast<size_t>(std::clamp(share, 0.0, 1.0) * static_cast<double>(bar_width_ - 1));
+    };
+    return std::string(column(start), ' ') + std::string(column(end) - column(start) + 1, ink);
+  }
+
+  void waterfall() {
+    constexpr size_t deepest_indent = 8;
+    std::vector<Cells> rows;
+    const auto add = [&](size_t depth, std::string_view name, Nanos start, Nanos end, char ink) {
+      rows.push_back({std::string(2 * std::min(depth, deepest_indent), ' ') + std::string(name),
+                      at(start), format_duration(end - start), bar(start, end, ink)});
+    };
+    // The phases of a parent go between its steps, in order of time.
+    std::vector<std::span<const Stretch>> left;  // by depth
+    const auto add_phases_until = [&](Nanos time) {
+      for (auto& phases = left.back(); !phases.empty() && phases[0].start <= time;
+           phases = phases.subspan(1)) {
+        add(left.size(), phases[0].name, phases[0].start, phases[0].end, '#');
+      }
+    };
+    const auto leave_to = [&](size_t depth) {
+      for (; left.size() > depth; left.pop_back()) add_phases_until(time_limit);
+    };
+    for (const Step& step : story_.steps) {
+      const Request& request = step.request;
+      leave_to(step.depth);
+      if (!left.empty()) add_phases_until(request.start);
+      add(step.depth, fmt::format("{} #{}", model_text(step.row.key), request.number),
+          request.start, request.end(), '=');
+      left.emplace_back(step.stretches);
+    }
+    leave_to(0);
+    page_.section("Waterfall", {{"step", Kind::name}, {"at"}, {"length"}, {"", Kind::word, 1}},
+                  rows, std::identity());
+  }
+
+  void tensors() {
+    std::vector<Cells> rows;
+    for (const Step& step : story_.steps) {
+      for (const RequestActivity& activity : step.request.activities) {
+        if (activity.kind != ActivityKind::tensor) continue;
+        const auto text = [&](std::string_view key) { return text_of(activity.args, key); };
+        rows.push_back({std::to_string(step.request.number), std::string(activity.name),
+                        text("name"), text("dtype"), text("shape"), text("memory"), text("data")});
+      }
+    }
+    page_.section("Tensors",
+                  {{"id"},
+                   {"activity", Kind::word, 2},
+                   {"tensor", Kind::name},
+                   {"type", Kind::name},
+                   {"shape", Kind::name},
+                   {"memory", Kind::name, 3},
+                   {"data", Kind::name, 1}},
+                  rows, std::identity());
+  }
+
+  void batches() {
+    page_.section("Its batches",
+                  {{"batch", Kind::name},
+                   {"at", Kind::figure, 2},
+                   {"length", Kind::figure, 1},
+                   {"size"},
+                   {"GPU time"},
+                   {"its share"},
+                   {"mates", Kind::name}},
+                  story_.batches, [&](const Explanation::Served& served) -> Cells {
+                    const RequestBatch& batch = served.batch;
+                    return {std::string(batch.name),
+                            at(batch.start),
+                            format_duration(batch.duration),
+                            format_count(batch.members.size()),
+                            batch.gpu == 0 ? "" : format_duration(batch.gpu),
+                            batch.gpu == 0 ? "" : format_duration(served.share),
+                            members_text(batch, story_.steps[served.step].request.id)};
+                  });
+    if (std::ranges::any_of(story_.batches, [](auto& served) { return served.batch.inferred; }))
+      page_.paragraph(inference_note, "  ");
+  }
+
+  void ahead() {
+    page_.section("Batches that ran while it was queued",
+                  {{"batch", Kind::name},
+                   {"at", Kind::figure, 2},
+                   {"overlap"},
+                   {"GPU time", Kind::figure, 1},
+                   {"requests", Kind::name}},
+                  story_.ahead, [&](const Explanation::Ahead& ahead) -> Cells {
+                    const RequestBatch& batch = ahead.batch;
+                    return {std::string(batch.name), at(batch.start),
+                            format_duration(ahead.overlap),
+                            batch.gpu == 0 ? "" : format_duration(batch.gpu), members_text(batch)};
+                  });
+  }
+
+  void work(std::string_view title, const char* time, const std::vector<Explanation::Work>& rows) {
+    page_.section(title, {{"operation", Kind::name}, {"kind", Kind::word, 1}, {"count"}, {time}},
+                  rows, [](const Explanation::Work& row) -> Cells {
+                    return {row.name, std::string(row.kind), format_count(row.count),
+                            format_duration(row.time)};
+                  });
+  }
+
+  const Explanation& story_;
+  const Step& root_;
+  Page page_;
+  size_t bar_width_;
+};
+
+}  // namespace
+
+std::string explanation_text(const Explanation& story, const TextStyle& style) {
+  return Story(story, style).render();
+}
+
+}  // namespace skein::render

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "analysis/requests/explanation.hpp"
+#include "render/page.hpp"
+
+namespace skein::render {
+
+std::string explanation_text(const analysis::Explanation& story, const TextStyle& style);
+
+}  // namespace skein::render

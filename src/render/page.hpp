@@ -1,0 +1,64 @@
+// A page of text for a terminal: paragraphs, headings and tables.
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/events.hpp"
+#include "render/table.hpp"
+
+namespace skein::render {
+
+struct TextStyle {
+  size_t width = 100;
+  size_t rows = 20;  // in each table; 0 for all
+  bool bold_headings = false;
+};
+
+using Cells = std::vector<std::string>;
+
+class Page {
+ public:
+  explicit Page(const TextStyle& style) : style_(style) {}
+
+  // Texts are any bytes: they are made printable.
+  void line(std::string_view text);
+  void paragraph(std::string_view text, std::string_view indent = "");
+  void heading(std::string_view title);
+  void table(const Table& table) { text_ += table.render(style_.width); }
+  void findings(std::span<const Finding> findings);
+
+  // How many of so many rows the style allows, and the note about the others.
+  [[nodiscard]] size_t room_for(size_t rows) const {
+    return style_.rows == 0 ? rows : std::min(rows, style_.rows);
+  }
+  void note_left_out(size_t rows);
+
+  // cells(row) gives the cells of one row. An empty table is left out.
+  template <class Row>
+  void section(std::string_view title, std::vector<Table::Column> columns,
+               const std::vector<Row>& rows, auto&& cells) {
+    if (rows.empty()) return;
+    Table shown(std::move(columns));
+    for (const Row& row : std::span(rows).first(room_for(rows.size()))) shown.add_row(cells(row));
+    heading(title);
+    table(shown);
+    note_left_out(rows.size());
+  }
+
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+ private:
+  TextStyle style_;
+  std::string text_;
+};
+
+// Each with its kind and count, and its detail wrapped below.
+std::string findings_text(std::span<const Finding> findings, size_t width);
+
+// Empty if the whole is zero.
+std::string percent(Nanos part, Nanos whole);
+
+}  // namespace skein::render

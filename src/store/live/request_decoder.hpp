@@ -1,0 +1,13 @@
+// The payloads of requests and batches, into the batch.
+#pragma once
+
+#include "live/records.hpp"
+#include "store/live/thread_state.hpp"
+
+namespace skein::store {
+
+// Throws Malformed.
+void decode_request_payload(const ThreadContext& context, live::Payload type, EventId id,
+                            std::string_view bytes);
+
+}  // namespace skein::store

@@ -1,0 +1,127 @@
+#include <fmt/core.h>
+#include <filesystem>
+
+#include "requests/support.hpp"
+
+namespace skein::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Pair;
+
+std::string head(int id, const std::string& model) {
+  return fmt::format(R"({{"id":{},"model_name":"{}","model_version":1}})", id, model);
+}
+
+std::string stamp(int id, const std::string& name, Nanos time) {
+  return fmt::format(R"({{"id":{},"timestamps":[{{"name":"{}","ns":{}}}]}})", id, name, time);
+}
+
+std::string computing(int id, const std::string& model, Nanos start, Nanos end) {
+  return head(id, model) + "," + stamp(id, "COMPUTE_START", start) + "," +
+         stamp(id, "COMPUTE_END", end);
+}
+
+TEST(Triton, TheCorpusGivesTheFiguresOfTritonsOwnSummary) {
+  REQUIRE_CORPUS();
+  const nlohmann::json row =
+      report_json({in_corpus("triton/guide-http.json"), "--strict"})["requests"].at(0);
+  const Words phases = {"latency", "receive",
+                        "send",    "front_end_overhead",
+                        "handler", "handler_overhead",
+                        "queue",   "compute",
+                        "input",   "infer",
+                        "output"};
+  auto phase = phases.begin();
+  for (const std::string& line : lines_of(read_file(in_corpus("triton/guide-http.summary.txt")))) {
+    if (!line.ends_with("us")) continue;
+    ASSERT_NE(phase, phases.end());
+    EXPECT_NEAR(row[*phase++]["mean_ns"], std::stod(line.substr(line.find(':') + 1)) * 1000, 0.01)
+        << line;
+  }
+  EXPECT_EQ(phase, phases.end());
+  EXPECT_THAT(request_lines(load_trace(in_corpus("triton/guide-tensor.json"))),
+              ElementsAre("1  v-1: TENSOR_QUEUE_INPUT(name=input data=0.1,0.1,0.1,... shape=1,16 "
+                          "dtype=FP32)"));
+}
+
+TEST(Triton, RecordsInAnyOrderAndAFileThatWasNeverClosed) {
+  const std::string text = "[" + stamp(1, "HTTP_RECV_START", 5) +
+                           R"(,{"id":2,"model_name":"b","model_version":-1,"parent_id":1},)" +
+                           stamp(2, "REQUEST_END", 8) + "," + stamp(2, "REQUEST_START", 7) + "," +
+                           head(1, "a") + "," + stamp(1, "REQUEST_START", 6);
+  for (const std::string ending : {"]", "", R"(,{"id":1,"timest)"}) {
+    const Trace trace = load_text(text + ending);
+    EXPECT_THAT(request_lines(trace, true),
+                ElementsAre("1 a v1 unfinished: HTTP_RECV_START@5 REQUEST_START@6",
+                            "2 b v-1 <1: REQUEST_START@7 REQUEST_END@8"));
+    EXPECT_EQ(trace.count_of("cut_short"), ending == "]" ? 0 : 1);
+  }
+}
+
+TEST(Triton, RotatedFilesAreNamedTogetherOrJoined) {
+  const Scratch scratch;
+  const std::string first = "[" + computing(1, "m", 10, 20) + "]";
+  const std::string second = "[" + computing(2, "m", 30, 60) + "]";
+  write_file(scratch / "t.json.0", first);
+  write_file(scratch / "t.json.1", second);
+  write_file(scratch / "joined", first + second);
+  for (const Words& files :
+       {Words{scratch / "t.json.0", scratch / "t.json.1"}, Words{scratch / "joined"}}) {
+    EXPECT_EQ(report_json(files + Words{"--strict"})["requests"][0]["compute"]["mean_ns"], 20);
+  }
+}
+
+TEST(Triton, OldNamesUnescapedTextAndRecordsThatAreNone) {
+  const Trace trace = load_text(
+      R"([{"model_name":"old","model_version":1,"timestamps":[{"name":"request handler start","ns":1},)"
+      R"({"name":"queue start","ns":2},{"name":"request handler end","ns":3},{"name":"x"}]},)"
+      "{\"id\":7,\"activity\":\"TENSOR_QUEUE_INPUT\",\"tensor\":{\"name\":\"t\",\"data\":\"\x01,\\,"
+      "\xff\"}},"
+      R"({"id":-4,"timestamps":[]},{"id":7}])");
+  EXPECT_THAT(request_lines(trace),
+              ElementsAre("1 old v1: REQUEST_START QUEUE_START REQUEST_END",
+                          "7  v-1: TENSOR_QUEUE_INPUT(name=t data=\x01,\\,\\xff)"));
+  EXPECT_EQ(trace.count_of("skipped_events"), 3);
+}
+
+TEST(Triton, AnExportReadsBackAlikeAndIsJson) {
+  const Scratch scratch;
+  ensemble_scene().save(scratch / "t.skein");
+  EXPECT_THAT(convert(scratch / "t.skein", scratch / "t.json", "triton").all(), IsEmpty());
+  EXPECT_EQ(request_lines(load_trace(scratch / "t.json"), true),
+            request_lines(load_trace(scratch / "t.skein"), true));
+  EXPECT_EQ(nlohmann::json::parse(read_file(scratch / "t.json"))[0].dump(),
+            R"({"id":1,"model_name":"whole","model_version":1,"request_id":"a \"caller\""})");
+
+  random_sketch(1).save(scratch / "none.skein");
+  const Outcome outcome = run(
+      {skein_path(), "export", scratch / "none.skein", "--format", "triton", "-o", scratch / "no"});
+  EXPECT_THAT(outcome.err, HasSubstr("has no requests"));
+  EXPECT_FALSE(std::filesystem::exists(scratch / "no"));
+}
+
+TEST(Triton, BatchesAreInferredAndWhatIsAmbiguousIsLeft) {
+  const Scratch scratch;
+  Sketch stock;
+  stock.kernel(110, 130, "only a's", stock.zone(105, 106, "launch"));
+  stock.kernel(160, 167, "either's", stock.zone(155, 156, "launch"));
+  stock.kernel(300, 340, "only b's, but late", stock.zone(210, 211, "launch"));
+  stock.kernel(400, 401, "no one's", stock.zone(390, 391, "launch"));
+  stock.save(scratch / "t.skein");
+  write_file(scratch / "t.json", "[" + computing(1, "a", 100, 200) + "," +
+                                     computing(2, "b", 150, 250) + "," +
+                                     computing(3, "a", 100, 200) + "]");
+  const Words files = {scratch / "t.json", scratch / "t.skein"};
+  const Trace trace = load_traces(files);
+  EXPECT_THAT(gpu_times(trace), ElementsAre(Pair(1, 10), Pair(2, 40), Pair(3, 10)));
+  EXPECT_EQ(trace.count_of("ambiguous_batch"), 1);
+  EXPECT_THAT(
+      unwrapped(report_text(files)),
+      testing::AllOf(HasSubstr("GPU time of requests, inferred"), HasSubstr("unattributed 8 ns")));
+}
+
+}  // namespace
+}  // namespace skein::test
