@@ -75,7 +75,7 @@ provide_tracy() {
 
 provide_cuda_headers() {
   [[ -z ${CUDAToolkit_ROOT:-} && ! -e /usr/local/cuda/include/cupti.h ]] || return 0
-  from_conda cuda cuda-{cupti,cudart,nvtx}-dev=12.9 || return 1
+  from_conda cuda cuda-{cupti,cudart,nvtx}-dev=13.2 cuda-crt=13.2 || return 1
   export CUDAToolkit_ROOT=$cache_dir/cuda
 }
 

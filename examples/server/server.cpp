@@ -110,6 +110,10 @@ void serve(const skein_request_callbacks* callbacks) {
 }  // namespace example
 
 int main(int argc, char** argv) try {
+  if (argc > 2 || (argc == 2 && argv[1][0] == '-')) {
+    std::cerr << "usage: skein-example-server [TRITON_LOG] | skein-example-client\n";
+    return 2;
+  }
   std::optional<example::TritonLog> log;
   example::serve(argc > 1 ? log.emplace(argv[1]).callbacks() : nullptr);
 } catch (const std::exception& error) {

@@ -19,7 +19,7 @@ namespace skein::cli {
 namespace {
 
 // Returns the wait status. Drivers are talkative, so all output goes to `log`.
-int record_probe(std::string name, std::string trace, const File& log) {
+int record_probe(const std::string& name, std::string trace, const File& log) {
   std::array<std::string, 9> words = {
       "skein",     "record", "-o", std::move(trace),
       "--require", name,     "--", collector::installation() / "lib/skein/skein-probe",

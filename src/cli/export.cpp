@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/units.hpp"
@@ -10,6 +11,46 @@
 #include "render/report_text.hpp"
 
 namespace skein::cli {
+
+namespace {
+
+// For formats of requests alone: a request goes whole to the part in which it starts, so that the
+// parts of a trace can be sent one by one.
+class RequestsThatStartIn final : public Sink {
+ public:
+  RequestsThatStartIn(timeline::Selection& selection, std::unique_ptr<Sink> sink)
+      : from_(std::exchange(selection.from, {}).value_or(0)),
+        to_(std::exchange(selection.to, {}).value_or(INT64_MAX)),
+        sink_(std::move(sink)) {}
+
+  void begin(const Catalog& catalog) override {
+    origin_ = catalog.info.start;
+    sink_->begin(catalog);
+  }
+  void write(const Batch& batch) override {
+    Batch part;
+    std::ranges::copy_if(batch.requests, std::back_inserter(part.requests),
+                         [&](const Request& each) {
+                           return each.start - origin_ >= from_ && each.start - origin_ < to_;
+                         });
+    sink_->write(part);
+  }
+  void finish(Findings& findings) override { sink_->finish(findings); }
+
+ private:
+  Nanos origin_ = 0;
+  Nanos from_;
+  Nanos to_;
+  std::unique_ptr<Sink> sink_;
+};
+
+bool holds_only_requests(const ExportCommand& command) {
+  const std::string_view format =
+      command.format.empty() ? io::format_by_ending(command.output) : command.format;
+  return format == "triton" || format.starts_with("otlp");
+}
+
+}  // namespace
 
 int run(const ExportCommand& command) {
   std::error_code unused;
@@ -21,9 +62,11 @@ int run(const ExportCommand& command) {
   }
 
   const Sources sources = open_all(command.reading);
-  const std::unique_ptr<Sink> sink =
-      io::create_trace(command.output, command.format, command.options);
-  const Findings findings = replay(sources, command.reading, *sink, "Exporting");
+  std::unique_ptr<Sink> sink = io::create_trace(command.output, command.format, command.options);
+  Reading reading = command.reading;
+  if (holds_only_requests(command))
+    sink = std::make_unique<RequestsThatStartIn>(reading.selection, std::move(sink));
+  const Findings findings = replay(sources, reading, *sink, "Exporting");
 
   if (command.output != "-" && std::filesystem::is_regular_file(command.output, unused)) {
     print_note("skein: wrote " + in_quotes(command.output) + " (" +

@@ -27,7 +27,7 @@ std::string summary_text(const collector::Summary& summary, const collector::Opt
   } else {
     text += fmt::format(
         "  {}{}, {} and {} on {}{}\n",
-        summary.requests == 0 ? "" : format_count(summary.requests, "request") + ", ",
+        summary.requests == 0 ? "" : format_count(summary.requests, "finished request") + ", ",
         format_count(summary.zones, "zone"), format_count(summary.gpu_ops, "GPU operation"),
         format_count(summary.other_events, "other event"), format_count(summary.threads, "thread"),
         options.last == 0 ? "" : " in the whole run");

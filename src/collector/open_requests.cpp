@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/phases.hpp"
+
 namespace skein::collector {
 namespace {
 
@@ -11,6 +13,20 @@ constexpr size_t max_open = 65'536;
 constexpr size_t max_text_size = 256;
 
 }  // namespace
+
+void OpenRequests::note(Open& open, const RequestActivity& activity) {
+  open.extent.include(activity.time);
+  for (const auto* names : {&latency_starts, &latency_ends}) {
+    const auto* name = std::ranges::find(*names, activity.name);
+    if (name == names->end()) continue;
+    const auto known = std::ranges::find(open.bounds, *name, &RequestActivity::name);
+    if (known == open.bounds.end()) {
+      open.bounds.push_back({.name = *name, .time = activity.time});
+    } else if ((activity.time < known->time) == (names == &latency_starts)) {
+      known->time = activity.time;
+    }
+  }
+}
 
 void OpenRequests::follow(Batch& batch, const std::function<void(const Request&)>& on_release) {
   ++batch_count_;
@@ -28,7 +44,7 @@ void OpenRequests::follow(Batch& batch, const std::function<void(const Request&)
   for (const RequestActivity& activity : batch.request_activities) {
     if (activity.kind == ActivityKind::release)
       releases.push_back({activity.request_id, activity.time});
-    if (counts_for_extent(activity)) open_[activity.request_id].extent.include(activity.time);
+    if (counts_for_extent(activity)) note(open_[activity.request_id], activity);
   }
 
   for (const Release& release : releases) {
@@ -50,6 +66,7 @@ void OpenRequests::follow(Batch& batch, const std::function<void(const Request&)
     if (open.extent.end <= open.extent.start) open.extent.include({request.start, release.time});
     request.start = open.extent.start;
     request.duration = open.extent.end - open.extent.start;
+    request.activities = open.bounds;
     on_release(request);
     open_.erase(known);
   }

@@ -11,8 +11,9 @@ namespace skein::collector {
 
 class OpenRequests {
  public:
-  // Calls on_release(request) with the extent of its timestamps. The begins of those that are
-  // released here and began earlier are repeated in the batch, since old blocks are forgotten.
+  // Calls on_release(request) with the extent of its timestamps, and those that tell its latency.
+  // The begins of those that are released here and began earlier are repeated in the batch, since
+  // old blocks are forgotten.
   void follow(Batch& batch, const std::function<void(const Request&)>& on_release);
 
  private:
@@ -21,12 +22,15 @@ class OpenRequests {
     std::string model;
     std::string caller_id;
     TimeRange extent;
+    std::vector<RequestActivity> bounds;
     uint64_t begun_in = 0;
   };
   struct Release {
     EventId id;
     Nanos time;
   };
+
+  static void note(Open& open, const RequestActivity& activity);
 
   std::map<EventId, Open> open_;
   std::vector<Release> early_releases_;  // another thread's records may be decoded first

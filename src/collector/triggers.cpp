@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/units.hpp"
+#include "model/phases.hpp"
 
 namespace skein::collector {
 namespace {
@@ -88,14 +89,15 @@ void Triggers::watch_async_zones(const Batch& batch) {
 void Triggers::watch_request(const Request& request) {
   // GPU sources deliver up to a tenth of a second late, and batch mates may end a little later too.
   constexpr Nanos grace = 250'000'000;
+  const Nanos latency = Phases(request).latency();
   const bool is_slow = std::ranges::any_of(options_.slow_requests, [&](const SlowZone& rule) {
-    return (rule.name.empty() || rule.name == request.model) && request.duration > rule.threshold;
+    return (rule.name.empty() || rule.name == request.model) && latency > rule.threshold;
   });
   if (!is_slow) return;
   // A slow step makes its ensemble slow too, and that is the one to ask about.
   const uint64_t subject = request.parent_number != 0 ? request.parent_number : request.number;
   fire({fmt::format("request {} of {} took {}; see --request {}", request.number,
-                    in_quotes(request.model), format_duration(request.duration), subject),
+                    in_quotes(request.model), format_duration(latency), subject),
         request.thread, request.end(), request.start, request.end() + grace});
 }
 

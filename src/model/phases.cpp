@@ -101,17 +101,13 @@ Phases::Phases(const Request& request) {
   }
   if (!at(Phase::compute) && request.in_children > 0) at(Phase::steps) = request.in_children;
 
-  std::optional<Nanos> start = first_time(all, "HTTP_RECV_START");
-  std::optional<Nanos> end = last_time(all, "HTTP_SEND_END");
-  protocol = "HTTP";
-  if (!start) {
-    start = first_time(all, "GRPC_WAITREAD_END");
-    end = last_time(all, "GRPC_SEND_END");
-    protocol = start ? "gRPC" : "";
-  }
-  if (!start) {
-    start = first_time(all, "REQUEST_START");
-    end = last_time(all, "REQUEST_END");
+  constexpr std::array<std::string_view, latency_starts.size()> protocols = {"HTTP", "gRPC", ""};
+  std::optional<Nanos> start;
+  std::optional<Nanos> end;
+  for (size_t i = 0; i < protocols.size() && !start; ++i) {
+    start = first_time(all, latency_starts[i]);
+    end = last_time(all, latency_ends[i]);
+    protocol = protocols[i];
   }
   const Nanos from = start.value_or(request.start);
   at(Phase::latency) = (end && *end >= from ? *end : request.end()) - from;

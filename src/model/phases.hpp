@@ -71,6 +71,12 @@ std::vector<Stretch> row_of_stretches(const Request& request);
 
 constexpr std::string_view response_activity = "INFER_RESPONSE_COMPLETE";
 
+// All that the latency depends on, for a request that has any of them.
+constexpr std::array<std::string_view, 3> latency_starts = {"HTTP_RECV_START", "GRPC_WAITREAD_END",
+                                                            "REQUEST_START"};
+constexpr std::array<std::string_view, 3> latency_ends = {"HTTP_SEND_END", "GRPC_SEND_END",
+                                                          "REQUEST_END"};
+
 // As 32 hexadecimal digits.
 std::string trace_id_of(const Request& request);
 

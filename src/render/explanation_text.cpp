@@ -90,12 +90,17 @@ class Story {
       text += fmt::format(" of its step {}", model_text(story_.steps[cause.step].row.key));
     text += fmt::format(": {} against a median of {}.", format_duration(cause.length),
                         format_duration(cause.median));
-    return text + (cause.phase == Phase::queue ? queue_sentence(cause) : work_sentence(cause));
+    return text + wait_sentence(cause) + work_sentence(cause);
   }
 
-  [[nodiscard]] std::string queue_sentence(const Explanation::Cause& cause) const {
-    const auto first = std::ranges::find(story_.ahead, cause.step, &Explanation::Ahead::step);
-    if (first == story_.ahead.end()) return " No other batch was traced in that time.";
+  [[nodiscard]] std::string wait_sentence(const Explanation::Cause& cause) const {
+    const bool is_queue = cause.phase == Phase::queue;
+    const auto first = std::ranges::find_if(story_.ahead, [&](const Explanation::Ahead& ahead) {
+      const bool accounts = ahead.is_between && ahead.overlap >= (cause.length - cause.median) / 4;
+      return ahead.step == cause.step && (is_queue ? !ahead.is_between : accounts);
+    });
+    if (first == story_.ahead.end())
+      return is_queue ? " No other batch was traced in that time." : "";
     return fmt::format(" For {} of that {} a batch of {} (requests: {}).",
                        format_duration(first->overlap),
                        first->is_same_model ? "it was behind" : "its process ran",
@@ -205,7 +210,7 @@ class Story {
   }
 
   void ahead() {
-    page_.section("Batches that ran while it was queued",
+    page_.section("Batches that ran while it waited",
                   {{"batch", Kind::name},
                    {"at", Kind::figure, 2},
                    {"overlap"},

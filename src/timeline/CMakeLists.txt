@@ -1,6 +1,6 @@
 skein_library(timeline
   SOURCES anchor_index.cpp cut.cpp deferred.cpp gap_findings.cpp placement.cpp self_time.cpp
           survey.cpp timeline.cpp zone_repair.cpp
-          requests/assembly.cpp requests/charges.cpp requests/families.cpp requests/inference.cpp
-          requests/ownership.cpp requests/shares.cpp
+          requests/adoption.cpp requests/assembly.cpp requests/charges.cpp requests/families.cpp
+          requests/inference.cpp requests/ownership.cpp requests/shares.cpp
   USES skein_model)

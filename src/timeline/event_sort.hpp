@@ -32,7 +32,7 @@ class EventSort {
   void read(auto&& receive) {
     Arena arena;
     sort_.read([&](SortKey /*key*/, std::string_view record) {
-      Event event = RowReader(record).event<Event>(arena);
+      auto event = RowReader(record).event<Event>(arena);
       receive(event);
       arena.clear();
     });

@@ -53,6 +53,18 @@ TraceInfo read_info(Source& source) {
   return info;
 }
 
+// A file without events has no times, and must not stretch the others back to zero.
+void move_timeless(std::vector<PlacedSource>& sources) {
+  const auto has_times = [](const PlacedSource& each) {
+    return each.info.start != 0 || each.info.end != 0;
+  };
+  const auto timed = std::ranges::find_if(sources, has_times);
+  for (PlacedSource& source : sources) {
+    if (timed != sources.end() && !has_times(source) && source.info.id_limit <= 1)
+      source.info.start = source.info.end = timed->info.start;
+  }
+}
+
 TraceInfo joined(const std::vector<PlacedSource>& sources) {
   TraceInfo all = sources[0].info;
   for (const PlacedSource& source : std::span(sources).subspan(1)) {
@@ -94,6 +106,7 @@ Survey survey(std::span<const std::unique_ptr<Source>> sources, Findings& findin
     });
   }
   complete_entities(result.catalog);
+  move_timeless(result.sources);
   result.catalog.info = joined(result.sources);
   result.anchors.seal();
   findings.add("aligned_by_wall_clock", placer.foreign_clocks(),

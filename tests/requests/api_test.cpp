@@ -1,3 +1,4 @@
+#include <filesystem>
 #include "model/phases.hpp"
 #include "requests/support.hpp"
 #include "support/scripted.hpp"
@@ -113,6 +114,22 @@ TEST(RequestApi, ASampledTraceparentForcesTracingAndIsPassedOn) {
   const Trace trace = load_trace(scratch / "t.skein");
   EXPECT_EQ(trace_id_of(trace.events.requests.at(0)), id);
   EXPECT_EQ(trace.events.requests[0].parent_span, 0x00f067aa0ba902b7);
+}
+
+TEST(RequestApi, TheTriggerGoesByTheLatencyOfTheReport) {
+  const Scratch scratch;
+  run(recording(scratch / "t.skein", scenario("slow"), {"--slow-request", "lingering=5ms"}));
+  EXPECT_FALSE(std::filesystem::exists(scratch / "t.1.skein"));
+  run(recording(scratch / "t.skein", scenario("slow"), {"--slow-request", "5ms"}));
+  EXPECT_THAT(load_trace(scratch / "t.1.skein").finding_lines(),
+              testing::Contains(HasSubstr("request 2 of 'late' took 7.00 ms")));
+}
+
+TEST(RequestApi, AParentCanBeNamedByItsId) {
+  const Trace trace = record(scenario("slow")).trace;
+  const std::vector<Request>& requests = trace.events.requests;
+  EXPECT_EQ(requests.at(1).parent_id, requests.at(0).id);
+  EXPECT_EQ(trace_id_of(requests[1]), trace_id_of(requests[0]));
 }
 
 TEST(RequestApi, ARequestInFlightAtAKillIsKnownAsFarAsItGot) {

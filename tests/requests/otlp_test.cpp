@@ -72,6 +72,18 @@ TEST_F(Otlp, TheCollectorsFilesWithSizesOrLines) {
   }
 }
 
+TEST_F(Otlp, PartsOfATraceHaveEachRequestOnceAndWhole) {
+  std::string parts;
+  for (const char* edge : {"--to", "--from"}) {
+    parts += run({skein_path(), "export", scratch / "t.skein", edge, "10ms", "--format", "otlp",
+                  "-o", "-"})
+                 .out;
+  }
+  const Trace trace = load_text(parts);
+  EXPECT_THAT(trace.finding_lines(), IsEmpty());
+  EXPECT_EQ(request_lines(trace, true), request_lines(load_trace(scratch / "t.skein"), true));
+}
+
 TEST_F(Otlp, TritonsOwnSpansBecomeOneRequest) {
   const Trace trace = load_text(R"({"resourceSpans":[{"scopeSpans":[{"spans":[
     {"traceId":"0102030405060708090A0B0C0D0E0F10","spanId":"0000000000000003","kind":2,

@@ -105,6 +105,18 @@ void sampling() {
   try_ten("a");
 }
 
+void slow() {
+  const int64_t now = now_ns();
+  const RequestTrace lingering = RequestTrace::begin("lingering");
+  SKEIN_ACTIVITY_AT(lingering, SKEIN_REQUEST_START, now - 9'000'000);
+  SKEIN_ACTIVITY_AT(lingering, SKEIN_REQUEST_END, now - 8'000'000);
+  SKEIN_CUSTOM_AT(lingering, "CLEANED_UP", now);
+  const RequestTrace late =
+      RequestTrace::begin("late", 1, {nullptr, nullptr, nullptr, 0, lingering.id()});
+  SKEIN_ACTIVITY_AT(late, SKEIN_REQUEST_START, now - 7'000'000);
+  SKEIN_ACTIVITY_AT(late, SKEIN_REQUEST_END, now);
+}
+
 void killed() {
   const RequestTrace trace = RequestTrace::begin("m");
   SKEIN_ACTIVITY(trace, SKEIN_REQUEST_START);
@@ -140,7 +152,7 @@ void threads() {
 int main(int argc, char** argv) {
   const std::map<std::string, void (*)()> scenarios = {
       {"family", family},     {"callbacks", callbacks}, {"tensors", tensors}, {"serve", serve},
-      {"sampling", sampling}, {"killed", killed},       {"threads", threads}};
+      {"sampling", sampling}, {"killed", killed},       {"slow", slow},       {"threads", threads}};
   const auto scenario = scenarios.find(argc == 2 ? argv[1] : "");
   if (scenario == scenarios.end()) return 2;
   scenario->second();

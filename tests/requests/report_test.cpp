@@ -103,6 +103,20 @@ TEST_F(RequestReport, TellsWhatARequestWaitedBehindAndWhatSharedItsGpu) {
   EXPECT_TRUE(story["waited_behind"].empty());
 }
 
+TEST_F(RequestReport, TellsWhatRanBetweenTwoStepsOfDecoding) {
+  Scene scene;
+  for (Nanos n = 0; n < 5; ++n) scene.request("llm", n, n, n + 20);
+  const EventId decoding = scene.request("llm", ms, ms, 90 * ms);
+  scene.serve("llm", {{decoding, 1}}, ms, 2 * ms);
+  scene.serve("llm", {{scene.request("llm", 2 * ms, 2 * ms, 88 * ms), 1}}, 2 * ms, 88 * ms);
+  scene.serve("llm", {{decoding, 1}}, 88 * ms, 89 * ms);
+  scene.serve("llm", {{0, 1}}, 89 * ms, 95 * ms);
+  const Words asked = saved(std::move(scene)) + Words{"--request", "6"};
+  EXPECT_THAT(unwrapped(report_text(asked)),
+              HasSubstr("For 86.0 ms of that it was behind a batch of llm (requests: 7)."));
+  EXPECT_EQ(report_json(asked)["waited_behind"].size(), 1);
+}
+
 TEST_F(RequestReport, AnIdThatMeansNoneOrSeveralIsRefused) {
   const Words trace = saved(ensemble_scene());
   const Outcome none = run(Words{skein_path(), "report", "--request", "99"} + trace);

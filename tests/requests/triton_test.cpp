@@ -21,7 +21,8 @@ std::string stamp(int id, const std::string& name, Nanos time) {
 
 std::string computing(int id, const std::string& model, Nanos start, Nanos end) {
   return head(id, model) + "," + stamp(id, "COMPUTE_START", start) + "," +
-         stamp(id, "COMPUTE_END", end);
+         stamp(id, "COMPUTE_END", end) + "," + stamp(id, "REQUEST_START", start) + "," +
+         stamp(id, "REQUEST_END", end);
 }
 
 TEST(Triton, TheCorpusGivesTheFiguresOfTritonsOwnSummary) {
@@ -42,9 +43,11 @@ TEST(Triton, TheCorpusGivesTheFiguresOfTritonsOwnSummary) {
         << line;
   }
   EXPECT_EQ(phase, phases.end());
-  EXPECT_THAT(request_lines(load_trace(in_corpus("triton/guide-tensor.json"))),
-              ElementsAre("1  v-1: TENSOR_QUEUE_INPUT(name=input data=0.1,0.1,0.1,... shape=1,16 "
-                          "dtype=FP32)"));
+  EXPECT_THAT(
+      request_lines(load_trace(in_corpus("triton/guide-tensor.json"))),
+      ElementsAre(
+          "1  v-1 unfinished: TENSOR_QUEUE_INPUT(name=input data=0.1,0.1,0.1,... shape=1,16 "
+          "dtype=FP32)"));
 }
 
 TEST(Triton, RecordsInAnyOrderAndAFileThatWasNeverClosed) {
@@ -67,10 +70,14 @@ TEST(Triton, RotatedFilesAreNamedTogetherOrJoined) {
   const std::string second = "[" + computing(2, "m", 30, 60) + "]";
   write_file(scratch / "t.json.0", first);
   write_file(scratch / "t.json.1", second);
+  write_file(scratch / "t.json.2", "[]");
   write_file(scratch / "joined", first + second);
   for (const Words& files :
-       {Words{scratch / "t.json.0", scratch / "t.json.1"}, Words{scratch / "joined"}}) {
-    EXPECT_EQ(report_json(files + Words{"--strict"})["requests"][0]["compute"]["mean_ns"], 20);
+       {Words{scratch / "t.json.0", scratch / "t.json.1", scratch / "t.json.2"},
+        Words{scratch / "joined"}}) {
+    const nlohmann::json report = report_json(files + Words{"--strict"});
+    EXPECT_EQ(report["requests"][0]["compute"]["mean_ns"], 20);
+    EXPECT_EQ(report["trace"]["duration_ns"], 50);
   }
 }
 
@@ -83,7 +90,7 @@ TEST(Triton, OldNamesUnescapedTextAndRecordsThatAreNone) {
       R"({"id":-4,"timestamps":[]},{"id":7}])");
   EXPECT_THAT(request_lines(trace),
               ElementsAre("1 old v1: REQUEST_START QUEUE_START REQUEST_END",
-                          "7  v-1: TENSOR_QUEUE_INPUT(name=t data=\x01,\\,\\xff)"));
+                          "7  v-1 unfinished: TENSOR_QUEUE_INPUT(name=t data=\x01,\\,\\xff)"));
   EXPECT_EQ(trace.count_of("skipped_events"), 3);
 }
 
@@ -121,6 +128,30 @@ TEST(Triton, BatchesAreInferredAndWhatIsAmbiguousIsLeft) {
   EXPECT_THAT(
       unwrapped(report_text(files)),
       testing::AllOf(HasSubstr("GPU time of requests, inferred"), HasSubstr("unattributed 8 ns")));
+}
+
+TEST(Triton, AThreadThatKeepsToOneModelSettlesWhatIsAmbiguous) {
+  const Scratch scratch;
+  Sketch stock;
+  std::string log = "[";
+  for (int i = 0; i < 20; ++i) {
+    const Nanos at = Nanos{1000} * (i + 1);
+    log += computing(2 * i + 1, "a", at, at + 200) + "," +
+           computing(2 * i + 2, "b", at + 100, at + 300) + ",";
+    // The first thread launches only while `a` computes. The second works for both.
+    for (const Nanos delay : {50, 150})
+      stock.kernel(at + delay, at + delay + 1, "a",
+                   stock.zone(at + delay, at + delay, "launch", 1));
+    for (const Nanos delay : {60, 160, 260})
+      stock.kernel(at + delay, at + delay + 10, "any",
+                   stock.zone(at + delay, at + delay, "launch", 2));
+  }
+  stock.save(scratch / "t.skein");
+  write_file(scratch / "t.json", log + "]");
+  const Trace trace = load_traces({scratch / "t.skein", scratch / "t.json"});
+  EXPECT_EQ(gpu_times(trace)[1], 12);
+  EXPECT_EQ(gpu_times(trace)[2], 10);
+  EXPECT_EQ(trace.count_of("ambiguous_batch"), 20);
 }
 
 }  // namespace

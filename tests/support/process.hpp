@@ -62,7 +62,7 @@ bool is_sanitized();
 
 // Skips the test when an optional tool is missing, except in CI, where that is a failure.
 #define REQUIRE_TOOL(available, what)                          \
-  if (!(available)) {                                          \
+  if (const bool is_there = available; !is_there) {            \
     if (::skein::test::in_ci()) FAIL() << "CI needs " << what; \
     GTEST_SKIP() << "needs " << what;                          \
   }

@@ -125,16 +125,29 @@ void Explainer::add(const RequestBatch& batch) {
     if (!served) served = step;
   }
   if (served) {
+    note_wait_until(batch, *served);
     if (has_room()) story_.batches.push_back({copy_to(story_.arena, batch), *served, share});
     return;
   }
+  const bool is_near = batch.start < extent_.end && batch.end() > extent_.start &&
+                       catalog_->process_of(batch.thread).pid == story_.steps[0].row.pid;
+  if (!is_near || !has_room()) return;
+  const RequestBatch& other = others_.emplace_back(copy_to(story_.arena, batch));
   for (size_t i = 0; i < story_.steps.size(); ++i) {
-    const Step& step = story_.steps[i];
-    const Nanos waited = overlap(step, is_queue, batch.start, batch.end());
-    const bool is_here = catalog_->process_of(batch.thread).pid == step.row.pid;
-    if (waited > 0 && is_here && has_room())
-      story_.ahead.push_back({copy_to(story_.arena, batch), i, waited});
+    const Nanos waited = overlap(story_.steps[i], is_queue, batch.start, batch.end());
+    if (waited > 0) story_.ahead.push_back({other, i, waited});
   }
+}
+
+void Explainer::note_wait_until(const RequestBatch& own, size_t step) {
+  Nanos& since = served_until_.try_emplace(step, own.start).first->second;
+  for (const RequestBatch& other : others_) {
+    const Nanos waited = std::min(other.end(), own.start) - std::max(other.start, since);
+    const bool is_listed = overlap(story_.steps[step], is_queue, other.start, other.end()) > 0;
+    if (waited > 0 && !is_listed && has_room()) story_.ahead.push_back({other, step, waited, true});
+  }
+  since = std::max(since, own.end());
+  std::erase_if(others_, [&](const RequestBatch& other) { return other.end() <= own.start; });
 }
 
 void Explainer::add(const GpuOp& op) {

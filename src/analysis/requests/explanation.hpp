@@ -22,11 +22,12 @@ struct Explanation {
     Nanos share = 0;  // of all that are
   };
 
-  // Another batch, which ran while a step was queued.
+  // Another batch, which ran while a step was queued, or was between two batches of its own.
   struct Ahead {
     RequestBatch batch;
     size_t step = 0;
     Nanos overlap = 0;
+    bool is_between = false;
     bool is_same_model = false;
   };
 
@@ -76,6 +77,7 @@ class Explainer final : public Sink {
   void add(const Request& request);
   void add_step(const Request& request, size_t depth, size_t place);
   void add(const RequestBatch& batch);
+  void note_wait_until(const RequestBatch& own, size_t step);
   void add(const GpuOp& op);
   [[nodiscard]] std::optional<size_t> step_of(EventId request) const;
   void rank_batches_ahead();
@@ -85,8 +87,10 @@ class Explainer final : public Sink {
   const Catalog* catalog_ = nullptr;
   Explanation story_;
   RequestFiguresBuilder figures_;
-  std::vector<std::string> rivals_;  // as they can be asked for
-  TimeRange extent_;                 // of all steps
+  std::vector<std::string> rivals_;       // as they can be asked for
+  TimeRange extent_;                      // of all steps
+  std::map<size_t, Nanos> served_until_;  // by step
+  std::vector<RequestBatch> others_;      // that may yet turn out to lie between two of its own
   ByName<Explanation::Work> own_work_;
   ByName<Explanation::Work> other_work_;
 };

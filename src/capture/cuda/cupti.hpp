@@ -9,13 +9,13 @@
 #include <string>
 #include <vector>
 
-#define SKEIN_CUPTI_CALLS(X)                                                              \
-  X(GetResultString)                                                                      \
-  X(GetTimestamp)                                                                         \
-  X(GetCallbackName)                                                                      \
-  X(Subscribe) X(Unsubscribe) X(EnableDomain) X(EnableCallback)                           \
-      X(ActivityRegisterTimestampCallback) X(ActivityRegisterCallbacks) X(ActivityEnable) \
-          X(ActivityGetNextRecord) X(ActivityFlushAll) X(ActivityGetNumDroppedRecords)
+// clang-format off
+#define SKEIN_CUPTI_CALLS(X) \
+  X(GetResultString) X(GetTimestamp) X(GetCallbackName) X(Subscribe) X(Unsubscribe) \
+  X(EnableDomain) X(EnableCallback) X(ActivityRegisterTimestampCallback) \
+  X(ActivityRegisterCallbacks) X(ActivityEnable) X(ActivityGetNextRecord) X(ActivityFlushAll) \
+  X(ActivityGetNumDroppedRecords)
+// clang-format on
 
 namespace skein::cuda {
 

@@ -2,6 +2,7 @@
 // calls the entry point for them.
 #include <nvtx3/nvToolsExt.h>
 
+#include <bit>
 #include <cstddef>
 
 #include "capture/common/arguments.hpp"
@@ -153,7 +154,7 @@ class Table {
   template <class Expected>
   void set(unsigned id, Expected function) {
     if (slots_ == nullptr || id > last_ || slots_[id] == nullptr) return;
-    *slots_[id] = reinterpret_cast<NvtxFunctionPointer>(reinterpret_cast<void*>(function));
+    *slots_[id] = std::bit_cast<NvtxFunctionPointer>(function);
   }
 
  private:

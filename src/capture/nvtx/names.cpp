@@ -5,6 +5,7 @@
 #include <skein/skein.hpp>
 
 #include <array>
+#include <bit>
 #include <utility>
 
 namespace skein::nvtx {
@@ -15,7 +16,7 @@ std::string utf8(const wchar_t* text) {
   constexpr std::array<uint32_t, 4> leads = {0, 0xc0, 0xe0, 0xf0};
   std::string bytes;
   for (; text != nullptr && *text != 0; ++text) {
-    auto point = static_cast<uint32_t>(*text);
+    auto point = std::bit_cast<uint32_t>(*text);
     if (point >= limits.back()) point = 0xfffd;
     size_t rest = 0;
     while (point >= limits[rest]) ++rest;

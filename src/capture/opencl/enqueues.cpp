@@ -26,6 +26,7 @@ constexpr auto kernel_range = [](cl_kernel kernel, cl_uint dimensions, const siz
   return operation;
 };
 
+// NOLINTBEGIN(modernize-avoid-c-style-cast): it takes the parameter `kind` for one
 template <Kind kind, Literal name>
 constexpr auto plain = [](auto...) {
   return Operation{kind, name.text};
@@ -52,6 +53,7 @@ constexpr auto imaged = [](auto... args) {
                                      CL_IMAGE_ELEMENT_SIZE);
   return operation;
 };
+// NOLINTEND(modernize-avoid-c-style-cast)
 
 // Every command gets an event, and the program gets a reference to it if it asked for one.
 template <class Call, auto& describe, class Result, class... Args>

@@ -23,13 +23,13 @@ using capture::guarded;
 // The next layer's functions, or the loader's. Calls made through this are not recorded.
 inline cl_icd_dispatch next{};
 
+// NOLINTBEGIN(modernize-avoid-c-arrays): that is what a literal is
 template <size_t size>
 struct Literal {
-  constexpr Literal(const char (&from)[size]) {
-    std::copy_n(from, size, text);
-  }                   // NOLINT(*-c-arrays)
-  char text[size]{};  // NOLINT(*-c-arrays)
+  constexpr Literal(const char (&from)[size]) { std::copy_n(from, size, text); }
+  char text[size]{};
 };
+// NOLINTEND(modernize-avoid-c-arrays)
 
 template <auto own_member, Literal own_name>
 struct Call {
@@ -57,7 +57,7 @@ Result note_result(const ScopedZone& zone, Result result) {
 template <class Value>
 Value info_of(auto get, auto object, cl_uint key) {
   Value value{};
-  return get(object, key, sizeof value, &value, nullptr) == CL_SUCCESS ? value : Value{};
+  return get(object, key, sizeof(Value), &value, nullptr) == CL_SUCCESS ? value : Value{};
 }
 
 std::string text_of(auto get, auto object, cl_uint key) {

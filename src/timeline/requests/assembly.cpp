@@ -96,7 +96,9 @@ void Assembly::find_extent() {
   };
   if (release_) request_.unfinished = false;
   if (request_.foreign) {
-    request_.unfinished |= !request_.clipped && has("REQUEST_START") && !has("REQUEST_END");
+    // A span has a start and an end of its own.
+    const bool has_both_ends = request_.span != 0 || (has("REQUEST_START") && has("REQUEST_END"));
+    request_.unfinished |= !has_both_ends;
   } else if (request_.unfinished) {
     // Like a zone, it lasts as long as its process was seen.
     const Process& process = catalog_.process_of(request_.thread);

@@ -1,5 +1,6 @@
 #include "timeline/requests/charges.hpp"
 
+#include "timeline/requests/adoption.hpp"
 #include "timeline/requests/packed.hpp"
 
 namespace skein::timeline {
@@ -48,11 +49,16 @@ void Charges::add_batch(const RequestBatch& batch) {
 }
 
 void Charges::end_source(Window window, bool is_partial) {
-  assembly_.drain(window, is_partial, [&](const Request& request) {
+  const auto accept = [&](const Request& request) {
     requests_.add(static_cast<int64_t>(request.id), pack(row_, request));
     families_.add(request);
     inference_.add(request);
+  };
+  Adoption adoption;
+  assembly_.drain(window, is_partial, [&](const Request& request) {
+    if (!adoption.holds_back(catalog_.process_of(request.thread).key, request)) accept(request);
   });
+  adoption.drain(accept);
 }
 
 void Charges::add(const GpuOp& op) {
@@ -67,7 +73,7 @@ void Charges::deliver(bool only_served, const PassOn& pass_on) {
   place_scopes(out, pass_on);
   inference_.drain([&](const RequestBatch& batch) {
     add_batch(batch);
-    ownership_.add_window(batch.start, batch.end(), batch.id);
+    ownership_.add_window(batch);
   });
   busy_time_.finish();
   Sorted<Work> by_batch;
@@ -85,8 +91,8 @@ void Charges::deliver(bool only_served, const PassOn& pass_on) {
     out.request_activities.insert(out.request_activities.end(), request.activities.begin(),
                                   request.activities.end());
     findings_.derive("unfinished_requests", request.unfinished ? 1 : 0,
-                     "Requests were still in flight when the trace ended, and are not in the "
-                     "figures of latency.");
+                     "Requests were still in flight when the trace ended, or lack their start, and "
+                     "are not in the figures of latency.");
     pass_on_if(out.is_full(), out, pass_on);
   });
   pass_on_if(true, out, pass_on);

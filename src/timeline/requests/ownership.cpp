@@ -1,6 +1,8 @@
 #include "timeline/requests/ownership.hpp"
 
 #include <algorithm>
+#include <unordered_map>
+#include <utility>
 
 namespace skein::timeline {
 
@@ -8,8 +10,9 @@ void Ownership::add_scope(Key thread, Nanos start, Nanos end, EventId zone, Even
   scopes_.add(thread, start, {thread, start, end, zone, batch});
 }
 
-void Ownership::add_window(Nanos start, Nanos end, EventId batch) {
-  windows_.add(0, start, {0, start, end, 0, batch});
+void Ownership::add_window(const RequestBatch& batch) {
+  windows_.add(0, batch.start,
+               {batch.start, batch.end(), batch.id, std::hash<std::string_view>()(batch.name)});
 }
 
 void Ownership::add(const Work& work) {
@@ -43,6 +46,42 @@ void Ownership::match_scopes(const std::function<void(const Work&)>& receive) {
   });
 }
 
+void Ownership::Habit::note(std::span<const Window> open) {
+  if (open.empty()) return;
+  for (const Window& window : open.first(batches == 0 ? open.size() : 0)) {
+    if (std::ranges::count(models, window.model) == 0) models.push_back(window.model);
+  }
+  std::erase_if(models,
+                [&](size_t model) { return std::ranges::count(open, model, &Window::model) == 0; });
+  if (std::ranges::count(open, latest, &Window::batch) != 0) return;
+  latest = open.back().batch;
+  ++batches;
+}
+
+// Triton gives each instance of a model a thread. A few launches could agree by chance.
+bool Ownership::Habit::allows(const Window& window) const {
+  constexpr uint64_t convincing = 16;
+  return batches < convincing || models.size() != 1 || models[0] == window.model;
+}
+
+void Ownership::sweep(Sorted<Work>& by_time,
+                      const std::function<void(Work, std::span<const Window>)>& visit) {
+  Sorted<Window> windows = std::exchange(windows_, {});
+  std::vector<Window> open;
+  std::exchange(by_time, {}).take_all([&](const Work& work) {
+    const auto is_over = [&](const Window& window) { return window.end <= work.launch_start; };
+    windows.take_while([&](const Window& window) { return window.start <= work.launch_start; },
+                       [&](const Window& window) {
+                         if (is_over(window)) return;
+                         open.push_back(window);
+                         windows_.add(0, window.start, window);
+                       });
+    std::erase_if(open, is_over);
+    by_time.add(0, work.launch_start, work);
+    visit(work, open);
+  });
+}
+
 void Ownership::drain(Findings& findings, const std::function<void(const Work&)>& receive) {
   Sorted<Work> by_time;
   const bool has_windows = !windows_.empty();
@@ -51,17 +90,14 @@ void Ownership::drain(Findings& findings, const std::function<void(const Work&)>
     is_settled ? receive(work) : by_time.add(0, work.launch_start, work);
   });
 
-  std::vector<Claim> open;
+  std::unordered_map<Key, Habit> habits;
+  sweep(by_time, [&](const Work& work, auto open) { habits[work.launch_thread].note(open); });
   uint64_t ambiguous = 0;
-  by_time.take_all([&](Work work) {
-    const auto is_over = [&](const Claim& window) { return window.end <= work.launch_start; };
-    windows_.take_while([&](const Claim& window) { return window.start <= work.launch_start; },
-                        [&](const Claim& window) {
-                          if (!is_over(window)) open.push_back(window);
-                        });
-    std::erase_if(open, is_over);
-    if (open.size() == 1) work.batch_id = open[0].batch;
-    if (open.size() > 1) ++ambiguous;
+  sweep(by_time, [&](Work work, auto open) {
+    const auto allows = [&](const Window& each) { return habits[work.launch_thread].allows(each); };
+    const auto candidates = std::ranges::count_if(open, allows);
+    if (candidates == 1) work.batch_id = std::ranges::find_if(open, allows)->batch;
+    if (candidates > 1) ++ambiguous;
     receive(work);
   });
   findings.derive("ambiguous_batch", ambiguous,

@@ -12,7 +12,7 @@ class Ownership {
   // On one thread. The innermost counts.
   void add_scope(Key thread, Nanos start, Nanos end, EventId zone, EventId batch);
   // An inferred batch takes what any thread launches in its time, unless another could have too.
-  void add_window(Nanos start, Nanos end, EventId batch);
+  void add_window(const RequestBatch& batch);
   void add(const Work& work);
 
   // Each once, with its `batch_id`, in no order.
@@ -26,11 +26,29 @@ class Ownership {
     EventId zone;
     EventId batch;
   };
+  struct Window {
+    Nanos start;
+    Nanos end;
+    EventId batch;
+    size_t model;  // a hash of its name
+  };
+  // What a thread's launches show of whom it works for.
+  struct Habit {
+    std::vector<size_t> models;  // those that were computing at every one
+    uint64_t batches = 0;        // in which it has launched
+    EventId latest = 0;
+
+    void note(std::span<const Window> open);
+    [[nodiscard]] bool allows(const Window& window) const;
+  };
 
   void match_scopes(const std::function<void(const Work&)>& receive);
+  // Calls visit(work, the windows that are open at its launch), and keeps all for another round.
+  void sweep(Sorted<Work>& by_time,
+             const std::function<void(Work, std::span<const Window>)>& visit);
 
   Sorted<Claim> scopes_;
-  Sorted<Claim> windows_;
+  Sorted<Window> windows_;
   Sorted<Work> by_thread_;
 };
 

@@ -3,6 +3,7 @@
 #include <simdjson.h>
 #include <unistd.h>
 
+#include <cstdio>
 #include <string_view>
 
 #include "stand_in.hpp"
@@ -138,7 +139,7 @@ void replay(const char* path) {
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   if (argc == 3) {
     replay(argv[2]);
     return 0;
@@ -151,4 +152,7 @@ int main(int argc, char** argv) {
           .gpu_id = 7,
           .product_name = "MI300X"}});
   everything();
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 1;
 }

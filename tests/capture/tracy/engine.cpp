@@ -31,7 +31,7 @@ int simulate(int frame) {
     ZoneNameF("step %d", frame);
   }
   ZoneNamedN(skipped, "skipped", false);
-  const std::string script = "script " + std::to_string(frame);
+  [[maybe_unused]] const std::string script = "script " + std::to_string(frame);
   ZoneTransientN(transient, script.c_str(), true);
   const std::scoped_lock outer(script_mutex);
   const std::scoped_lock inner(script_mutex);
@@ -45,7 +45,7 @@ void contend() {
   const std::jthread loader([&] {
     tracy::SetThreadName("loader");
     const std::shared_lock<SharedLockableBase(std::shared_mutex)> reading(assets_mutex);
-    const std::lock_guard<LockableBase(std::mutex)> lock(world_mutex);
+    const std::unique_lock<LockableBase(std::mutex)> lock(world_mutex);
     LockMark(world_mutex);
     stage = 1;
     while (stage != 2) std::this_thread::yield();
@@ -59,12 +59,14 @@ void contend() {
 
 void run_frames(workload::Gpu& gpu) {
   [[maybe_unused]] VkCommandBuffer spare = gpu.record([](VkCommandBuffer) {});
+  // NOLINTBEGIN(modernize-use-auto): as in Tracy's manual
 #ifdef TRACY_VK_USE_SYMBOL_TABLE
   TracyVkCtx context = TracyVkContext(gpu.instance, gpu.physical, gpu.device, gpu.queue, spare,
                                       vkGetInstanceProcAddr, vkGetDeviceProcAddr);
 #else
   [[maybe_unused]] TracyVkCtx context = TracyVkContext(gpu.physical, gpu.device, gpu.queue, spare);
 #endif
+  // NOLINTEND(modernize-use-auto)
   TracyVkContextName(context, "render", 6);
   int sum = 0;
   for (int frame = 1; frame <= 2; ++frame) {

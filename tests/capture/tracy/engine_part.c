@@ -1,6 +1,6 @@
 #include <tracy/TracyC.h>
 
-int decode_audio(int samples);
+int decode_audio(int samples); /* NOLINT(misc-use-internal-linkage): engine.cpp calls it */
 
 int decode_audio(int samples) {
   TracyCZoneN(zone, "audio", 1);

@@ -8,7 +8,6 @@ namespace {
 
 using testing::ElementsAre;
 using testing::IsEmpty;
-using testing::IsSupersetOf;
 using testing::UnorderedElementsAre;
 
 constexpr const char* output = "sum 9, 2 dispatches\n";
@@ -25,7 +24,8 @@ class Tracy : public testing::Test {
     const auto [outcome, trace] = record(engine(name), {"--without", "vulkan"});
     EXPECT_EQ(outcome.out, output);
     Words zones = zone_lines(trace);
-    std::erase_if(zones, [](const std::string& line) { return line.find("lock:") != line.npos; });
+    std::erase_if(zones,
+                  [](const std::string& line) { return line.find("lock:") != std::string::npos; });
     EXPECT_THAT(zones, ElementsAre(":simulate value=1", ">:physics text=rigid name=step 1",
                                    ">:script 1", ">>:audio value=48000", ":simulate value=2",
                                    ">:physics text=rigid name=step 2", ">:script 2",

@@ -246,8 +246,8 @@ void destroy_device(VkDevice device, const VkAllocationCallbacks* allocator) {
   state.calls->DestroyDevice(device, allocator);
 }
 
-PFN_vkVoidFunction get_device_function(VkDevice device, const char* name);
-PFN_vkVoidFunction get_instance_function(VkInstance instance, const char* name);
+PFN_vkVoidFunction get_device_function(VkDevice device, const char* wanted);
+PFN_vkVoidFunction get_instance_function(VkInstance instance, const char* wanted);
 
 PFN_vkVoidFunction find_hook(std::string_view name) {
   const auto erased = [](auto* function) { return reinterpret_cast<PFN_vkVoidFunction>(function); };

@@ -41,8 +41,10 @@ class Programs : public testing::Test {
     const Words whole = Words{"xvfb-run", "-a"} + environment() + command;
     Recording recording = record(whole);
     EXPECT_EQ(recording.outcome.status, 0) << recording.outcome.err;
-    EXPECT_THAT(validation_messages(recording.outcome),
-                IsSubsetOf(validation_messages(run(whole))));
+    // mpv gets this one as it ends, in some runs, with or without Skein.
+    const Words own =
+        validation_messages(run(whole)) + Words{"VUID-vkDestroySemaphore-semaphore-01137"};
+    EXPECT_THAT(validation_messages(recording.outcome), IsSubsetOf(own));
     expect_sound_timing(recording.trace);
     return std::move(recording.trace);
   }

@@ -53,7 +53,7 @@ static inline bool skein_tracy_is_started(void) {
 }
 
 static inline bool skein_tracy_is_on(void) {
-  return skein_detail_recording() && skein_tracy_is_started();
+  return skein_detail_recording() && skein_tracy_is_started(); /* NOLINT(*-bool-conversion): C */
 }
 
 static inline skein_id skein_tracy_begin(skein_site* site, bool is_active) {

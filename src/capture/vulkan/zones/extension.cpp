@@ -11,7 +11,7 @@ struct skein_vulkan_context : skein::vulkan::zones::Context {
 
 struct skein_vulkan_queue : skein::vulkan::zones::ZoneQueue {
   skein_vulkan_queue(skein_vulkan_context& own_context, auto... rest)
-      : ZoneQueue(own_context, rest...), context(own_context) {}
+      : ZoneQueue(own_context, std::move(rest)...), context(own_context) {}
 
   skein_vulkan_context& context;
 };
