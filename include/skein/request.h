@@ -9,7 +9,8 @@
 
 #include <skein/skein.h>
 
-/* NOLINTBEGIN(modernize-*,readability-identifier-naming): this header is also C. */
+/* NOLINTBEGIN(modernize-*,readability-identifier-naming,misc-unused-parameters): this header is
+ * also C. */
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -223,6 +224,6 @@ static inline skein_request* skein_detail_held(skein_request* request) {
     skein_request* const skein_it = skein_request_of(skein_held); \
     if (skein_it != SKEIN_DETAIL_NULL) __VA_ARGS__;               \
   } while (0)
-/* NOLINTEND(modernize-*,readability-identifier-naming) */
+/* NOLINTEND(modernize-*,readability-identifier-naming,misc-unused-parameters) */
 
 #endif

@@ -80,6 +80,11 @@ enum class Payload : uint8_t {
   batch_scope,  //   zone, batch
 };
 
+// An activity that happens now is this word and three more.
+constexpr uint64_t plain_activity_word =
+    make_word(Form::piece, static_cast<uint32_t>(Payload::activity) | first_piece | last_piece,
+              3 * sizeof(uint64_t));
+
 constexpr bool takes_id(Payload type) {
   using enum Payload;
   return type == zone_begin || type == async_begin || type == mark || type == message ||

@@ -25,9 +25,18 @@ void record_about(const skein_request& request, live::Payload type, uint64_t act
   payload.commit_detail();
 }
 
+[[gnu::noinline]] void record_slowly(const skein_request& request, uint64_t activity) {
+  record_about(request, live::Payload::activity, activity, [](Payload&) {});
+}
+
 const char* name_for(skein_activity activity, const char* custom) {
   return activity == SKEIN_CUSTOM_ACTIVITY && custom != nullptr ? custom
                                                                 : skein_activity_name(activity);
+}
+
+[[gnu::noinline]] void report_by_clock(skein_request* request, skein_activity activity,
+                                       const char* name) {
+  skein_request_report_at(request, activity, name, live::monotonic_ns());
 }
 
 bool takes(const skein_request* request, uint32_t level) {
@@ -44,8 +53,8 @@ std::string_view contents_of(const skein_tensor& tensor, size_t most) {
 }  // namespace
 
 void record_activity(const skein_request& request, uint64_t activity) {
-  if (request.event == 0 || this_lane.try_activity(request.event, activity)) return;
-  record_about(request, live::Payload::activity, activity, [](Payload&) {});
+  if (request.event == 0 || calling_threads_lane().try_activity(request.event, activity)) return;
+  record_slowly(request, activity);
 }
 
 }  // namespace skein::recorder
@@ -59,12 +68,13 @@ const char* skein_activity_name(skein_activity activity) {
                                                                   : size_t{SKEIN_CUSTOM_ACTIVITY}];
 }
 
-void skein_request_report(skein_request* request, skein_activity activity, const char* name) {
+[[gnu::flatten]] void skein_request_report(skein_request* request, skein_activity activity,
+                                           const char* name) {
   if (!takes(request, SKEIN_LEVEL_TIMESTAMPS)) return;
   if (request->callbacks.activity == nullptr && activity != SKEIN_CUSTOM_ACTIVITY) {
     return record_activity(*request, activity);
   }
-  skein_request_report_at(request, activity, name, live::monotonic_ns());
+  report_by_clock(request, activity, name);
 }
 
 void skein_request_report_at(skein_request* request, skein_activity activity, const char* name,

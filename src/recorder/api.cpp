@@ -1,8 +1,6 @@
 // The functions of <skein/abi.h> that record events.
 #include <skein/abi.h>
 
-#include <cerrno>
-
 #include "recorder/lane.hpp"
 #include "recorder/payload.hpp"
 
@@ -49,25 +47,6 @@ void record_allocation(skein_site* site, skein_text pool, bool is_free, uint64_t
 [[gnu::noinline, gnu::cold]] void end_zone(skein_id zone) {
   if (zone == 0) return;
   if (const Lane::Entry lane{Purpose::detail}) lane->end(zone);
-}
-
-// Where the lane lies from the thread pointer, if that is the same in every thread; otherwise 0.
-// Calling the TLS descriptor instead is a third of what a zone adds to reading the counter.
-intptr_t lane_offset = 0;
-
-// Whatever lies between the thread pointer and libc's errno is part of the static TLS block.
-[[gnu::constructor]] void find_lane_offset() {
-  const auto offset_of = [](const void* place) {
-    return reinterpret_cast<intptr_t>(place) -
-           reinterpret_cast<intptr_t>(__builtin_thread_pointer());
-  };
-  const intptr_t lane = offset_of(&this_lane);
-  const intptr_t libc = offset_of(&errno);
-  if ((libc < lane && lane < 0) || (0 < lane && lane < libc)) lane_offset = lane;
-}
-
-Lane& lane_at_offset() {
-  return *reinterpret_cast<Lane*>(static_cast<char*>(__builtin_thread_pointer()) + lane_offset);
 }
 
 [[gnu::always_inline]] inline skein_id begin_zone_on(Lane& lane, skein_site* site) {

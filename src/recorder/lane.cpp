@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstring>
 #include <utility>
 
@@ -15,13 +16,25 @@
 namespace skein::recorder {
 
 constinit thread_local Lane this_lane;
-
-namespace {
+intptr_t lane_offset = 0;
 
 // A call, so that no vector register is live: glibc before 2.40 may clobber them when a thread
 // first touches the TLS of a library that came in through dlopen.
-[[gnu::noinline]] Lane& calling_threads_lane() {
+[[gnu::noinline]] Lane& lane_by_descriptor() {
   return this_lane;
+}
+
+namespace {
+
+// Whatever lies between the thread pointer and libc's errno is part of the static TLS block.
+[[gnu::constructor]] void find_lane_offset() {
+  const auto offset_of = [](const void* place) {
+    return reinterpret_cast<intptr_t>(place) -
+           reinterpret_cast<intptr_t>(__builtin_thread_pointer());
+  };
+  const intptr_t lane = offset_of(&this_lane);
+  const intptr_t libc = offset_of(&errno);
+  if ((libc < lane && lane < 0) || (0 < lane && lane < libc)) lane_offset = lane;
 }
 
 // The lane's thread is the only writer, so no locked instruction is needed.

@@ -76,6 +76,13 @@ class Lane {
   void count_dropped();
   void count_dropped_gpu_op(int64_t start_ns, int64_t end_ns);
 
+  // Requests that this thread has counted ahead, and may pass over. See sampling.cpp.
+  struct Tickets {
+    uint64_t series = 0;
+    uint32_t left = 0;
+    uint32_t used = 0;
+  } tickets;
+
   // Works with or without a session.
   static void name_this_thread(std::string_view name);
   void note_kernel_name() const;
@@ -138,6 +145,20 @@ extern constinit thread_local Lane this_lane;
   return __builtin_expect(static_cast<long>(condition), 1) != 0;
 }
 
+// Where the lane lies from the thread pointer, if that is the same in every thread; otherwise 0.
+// Calling the TLS descriptor instead is a third of what a zone adds to reading the counter.
+[[gnu::visibility("hidden")]] extern intptr_t lane_offset;
+
+inline Lane& lane_at_offset() {
+  return *reinterpret_cast<Lane*>(static_cast<char*>(__builtin_thread_pointer()) + lane_offset);
+}
+
+Lane& lane_by_descriptor();
+
+inline Lane& calling_threads_lane() {
+  return expect(lane_offset != 0) ? lane_at_offset() : lane_by_descriptor();
+}
+
 inline void Lane::mark_busy(const void* frame) {
   busy_.store(frame, std::memory_order_relaxed);
   std::atomic_signal_fence(std::memory_order_seq_cst);
@@ -188,8 +209,6 @@ inline bool Lane::is_quick() const {
 }
 
 [[gnu::always_inline]] inline bool Lane::try_activity(skein_id request, uint64_t activity) {
-  constexpr uint32_t operand =
-      static_cast<uint32_t>(live::Payload::activity) | live::first_piece | live::last_piece;
   constexpr uint32_t size = 4;
   if (!expect(busy_.load(std::memory_order_relaxed) == nullptr)) return false;
   mark_busy(__builtin_dwarf_cfa());
@@ -198,7 +217,7 @@ inline bool Lane::is_quick() const {
   if (expect(done)) {
     uint64_t* const words = words_ + used;
     __builtin_prefetch(words + 128, 1);
-    words[0] = live::make_word(live::Form::piece, operand, (size - 1) * sizeof(uint64_t));
+    words[0] = live::plain_activity_word;
     words[1] = live::cycle_counter();
     words[2] = request;
     words[3] = activity;

@@ -108,14 +108,13 @@ using namespace skein::recorder;
 
 skein_request* skein_request_begin(const char* model, int64_t version,
                                    const skein_request_options* options) {
-  if (options != nullptr) {
-    const bool is_wanted =
-        skein_detail_recording() || options->callbacks != nullptr || options->level != 0;
-    return is_wanted ? begin_with(model, version, *options) : nullptr;
+  static constexpr skein_request_options none{};
+  const skein_request_options& given = options != nullptr ? *options : none;
+  if (given.level == 0) {
+    if (!skein_detail_recording() && given.callbacks == nullptr) return nullptr;
+    if (given.traceparent == nullptr && pass_over(model)) return nullptr;
   }
-  if (!skein_detail_recording()) return nullptr;
-  const Choice choice = sample(model, false);
-  return choice.level == 0 ? nullptr : create(model, version, {}, choice, {}, 0);
+  return begin_with(model, version, given);
 }
 
 skein_request* skein_request_child(const skein_request* parent, const char* model,

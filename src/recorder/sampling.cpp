@@ -17,6 +17,8 @@ namespace {
 constexpr auto relaxed = std::memory_order_relaxed;
 constexpr skein_sampling by_default = {SKEIN_LEVEL_TIMESTAMPS, 1, -1, 0};
 
+constinit std::atomic<uint64_t> last_series = 0;
+
 // A request that meets a change may get a mixture of the old and the new.
 struct Setting {
   void take(const skein_sampling& given) {
@@ -25,6 +27,27 @@ struct Setting {
     count = given.count;
     tensor_bytes = std::min(given.tensor_bytes, live::max_tensor_bytes);
     seen = 0;
+    series = ++last_series;
+  }
+
+  // One locked instruction costs more than all else in a request that is not sampled, so a busy
+  // thread counts a few at once. Those never include one that is due, and are at most a sixteenth
+  // of the rate and of what it has used, which bounds the effect of those that it never uses.
+  bool is_due(Lane::Tickets& tickets) {
+    const uint32_t every = rate.load(relaxed);
+    if (every <= 1) return every == 1;
+    if (const uint64_t now = series.load(relaxed); tickets.series != now) tickets = {now};
+    if (tickets.left > 0) return (--tickets.left, false);
+    const uint32_t wanted = std::clamp(std::min(every, tickets.used) / 16, 1U, 64U);
+    uint32_t before = seen.load(relaxed);
+    uint32_t taken = 0;
+    do {
+      taken = before + 1 >= every ? 0 : std::min(wanted, every - 1 - before);
+    } while (!seen.compare_exchange_weak(before, taken == 0 ? 0 : before + taken, relaxed));
+    if (taken == 0) return true;
+    tickets.used = std::min(tickets.used + taken, 1024U);
+    tickets.left = taken - 1;
+    return false;
   }
 
   bool take_one_of_count() {
@@ -41,7 +64,8 @@ struct Setting {
   std::atomic<uint32_t> rate = by_default.rate;
   std::atomic<uint32_t> tensor_bytes = by_default.tensor_bytes;
   std::atomic<int64_t> count = by_default.count;
-  std::atomic<uint64_t> seen = 0;
+  std::atomic<uint32_t> seen = 0;    // since the last that was due
+  std::atomic<uint64_t> series = 0;  // tickets from before a change are void
 };
 
 constinit Setting for_all;
@@ -101,25 +125,37 @@ uint64_t state_of_rules(const Lane& lane) {
 
 void follow_rules() {
   if (!skein_detail_recording()) return;
-  const Lane& lane = this_lane;
+  const Lane& lane = calling_threads_lane();
   if (!lane.has_joined() || state_of_rules(lane) != rules_seen.load(relaxed)) apply_new_rules();
 }
 
-Setting& setting_of(const char* model) {
-  follow_rules();
+Setting& current_setting(const char* model) {
   Setting* own = find(model);
   return own != nullptr && own->is_set.load(relaxed) ? *own : for_all;
 }
 
+Setting& setting_of(const char* model) {
+  follow_rules();
+  return current_setting(model);
+}
+
 }  // namespace
+
+[[gnu::flatten]] bool pass_over(const char* model) {
+  Lane& lane = calling_threads_lane();
+  Lane::Tickets& tickets = lane.tickets;
+  if (tickets.left == 0 || !lane.has_joined() || state_of_rules(lane) != rules_seen.load(relaxed))
+    return false;
+  if (tickets.series != current_setting(model).series.load(relaxed)) return false;
+  --tickets.left;
+  return true;
+}
 
 Choice sample(const char* model, bool is_forced) {
   Setting& setting = setting_of(model);
   const uint32_t level = setting.level.load(relaxed);
-  const uint32_t rate = setting.rate.load(relaxed);
   if (level == 0) return {};
-  const bool is_due =
-      rate == 1 || (rate != 0 && (setting.seen.fetch_add(1, relaxed) + 1) % rate == 0);
+  const bool is_due = setting.is_due(calling_threads_lane().tickets);
   if (!is_forced && !(is_due && setting.take_one_of_count())) return {};
   return {level, setting.tensor_bytes.load(relaxed)};
 }

@@ -2,16 +2,25 @@
 
 namespace skein::store {
 
-void ColumnWriter::number(uint64_t value) {
-  small(zigzag(value - previous_));
-  previous_ = value;
+void ColumnWriter::look_up(std::string_view text) {
+  bool is_new = false;
+  if (text != last_.text) {
+    const auto [place, was_added] = known_.try_emplace(text, known_.size() + 2);
+    last_ = {text, place->second};
+    is_new = was_added;
+  }
+  recent_[place_of(text)] = {text, last_.code};
+  if (!is_new) return small(last_.code);
+  small(1);
+  small(text.size());
+  bytes_ += text;
 }
 
-void ColumnWriter::text(std::string_view text) {
-  if (text.empty()) return small(0);
-  const auto [place, is_new] = known_.try_emplace(text, known_.size() + 2);
-  small(is_new ? 1 : place->second);
-  if (is_new) append_sized(bytes_, text);
+std::string joined(size_t rows, const std::vector<ColumnWriter>& columns) {
+  std::string bytes;
+  append_varint(bytes, rows);
+  for (const ColumnWriter& column : columns) append_sized(bytes, column.bytes());
+  return bytes;
 }
 
 std::string_view ColumnReader::text() {

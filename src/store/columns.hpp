@@ -1,29 +1,56 @@
 // A table of rows as one column of bytes for each field. docs/file-format.md is the specification.
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "base/bytes.hpp"
+#include "base/text_buffer.hpp"
 #include "base/tuple.hpp"
 #include "model/field_codec.hpp"
 
 namespace skein::store {
 
+// The collector spends most of its time here, unless the program records only zones.
 class ColumnWriter {
  public:
-  void small(uint64_t value) { append_varint(bytes_, value); }
-  void number(uint64_t value);
+  void small(uint64_t value) {
+    constexpr size_t longest_varint = 10;
+    char* out = bytes_.room(longest_varint);
+    for (; value >= 0x80; value >>= 7) *out++ = static_cast<char>(value | 0x80);
+    *out++ = static_cast<char>(value);
+    bytes_.advance_to(out);
+  }
+  void number(uint64_t value) { small(zigzag(value - std::exchange(previous_, value))); }
   // The text must outlive the writer.
-  void text(std::string_view text);
+  void text(std::string_view text) {
+    if (text.empty()) return small(0);
+    const Known& recent = recent_[place_of(text)];
+    const bool is_same = recent.text.data() == text.data() && recent.text.size() == text.size();
+    is_same ? small(recent.code) : look_up(text);
+  }
 
-  [[nodiscard]] std::string_view bytes() const { return bytes_; }
+  [[nodiscard]] std::string_view bytes() const { return bytes_.text(); }
 
  private:
-  std::string bytes_;
+  struct Known {
+    std::string_view text;
+    uint64_t code = 0;
+  };
+
+  static size_t place_of(std::string_view text) {
+    return reinterpret_cast<uintptr_t>(text.data()) * 0x9e3779b97f4a7c15 >> 58;
+  }
+  void look_up(std::string_view text);
+
+  TextBuffer bytes_;
   uint64_t previous_ = 0;
+  Known last_;
+  std::array<Known, 64> recent_{};  // by address, since most texts are shared
   std::unordered_map<std::string_view, uint64_t> known_;
 };
 
@@ -47,6 +74,8 @@ class ColumnReader {
 // Far above what any writer puts in a block; it bounds what a reader allocates for a bad one.
 constexpr uint64_t max_rows = 1 << 20;
 
+std::string joined(size_t rows, const std::vector<ColumnWriter>& columns);
+
 // A row's own fields, unless it is a single field.
 auto fields_of(auto& row) {
   if constexpr (requires { row.fields(row); }) {
@@ -57,16 +86,13 @@ auto fields_of(auto& row) {
 }
 
 template <class Row>
-std::string encode_table(const std::vector<Row>& rows) {
+[[gnu::flatten]] std::string encode_table(const std::vector<Row>& rows) {
   std::vector<ColumnWriter> columns(std::tuple_size_v<decltype(fields_of(rows[0]))>);
   for (const Row& row : rows) {
     auto column = columns.begin();
     for_each(fields_of(row), [&](const auto& field) { put_field(*column++, field); });
   }
-  std::string bytes;
-  append_varint(bytes, rows.size());
-  for (const ColumnWriter& column : columns) append_sized(bytes, column.bytes());
-  return bytes;
+  return joined(rows.size(), columns);
 }
 
 // Fields that the writer did not have keep their defaults, and columns past ours are ignored.

@@ -60,7 +60,7 @@ std::string BlockEncoder::encode(const Batch& batch, const ZoneStreams& zones, T
     append_sized(payload, compressor_.compress(bytes, effort));
   };
   const auto add_table = [&](uint64_t id, const auto& rows) {
-    if (!rows.empty()) add(id, encode_table(rows), Effort::repeats);
+    if (!rows.empty()) add(id, encode_table(rows), hurry ? Effort::frequencies : Effort::repeats);
   };
 
   add_table(checkpoint_section, checkpoints);

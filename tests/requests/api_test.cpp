@@ -85,6 +85,15 @@ TEST(RequestApi, SamplingByRateAndCountForOneModelOrAll) {
   EXPECT_EQ(record(scenario("sampling")).outcome.out, "..x..x....\nxxxxxxxxxx\n3 0\n..........\n");
 }
 
+TEST(RequestApi, ALargeRateStillTakesEachNthRequest) {
+  const Scratch scratch;
+  Child child(recording(scratch / "t.skein", scenario("serve"), {"--requests", "rate=500"}));
+  for (int number = 1; number <= 1700; ++number) child.send("m" + std::to_string(number) + "\n");
+  child.wait();
+  EXPECT_THAT(request_lines(load_trace(scratch / "t.skein")),
+              ElementsAre("1 m500 v1:", "2 m1000 v1:", "3 m1500 v1:"));
+}
+
 TEST(RequestApi, CtlChangesTheSamplingOfARunningProgram) {
   const Scratch scratch;
   const std::string path = scratch / "t.skein";

@@ -26,7 +26,7 @@ struct Cupti {
   [[nodiscard]] std::string name_of(CUptiResult result) const;
 
 #define SKEIN_CUPTI_MEMBER(Name) decltype(&cupti##Name) Name = nullptr;
-  SKEIN_CUPTI_CALLS(SKEIN_CUPTI_MEMBER)
+  SKEIN_CUPTI_CALLS(SKEIN_CUPTI_MEMBER)  // NOLINT(readability-identifier-naming): CUPTI's names
 #undef SKEIN_CUPTI_MEMBER
 };
 

@@ -4,6 +4,7 @@
 
 #include "base/bytes.hpp"
 #include "store/live/payload_decoder.hpp"
+#include "store/live/request_decoder.hpp"
 
 namespace skein::store {
 namespace {
@@ -53,7 +54,12 @@ bool decode_split(const ThreadContext& context, const Piece& first,
 // False if the piece must wait.
 bool decode_piece(const ThreadContext& context, std::span<const ChunkView> chunks) {
   Checkpoint& at = context.state.at;
-  const Piece piece = parse_piece(chunks[0].words.subspan(at.word));
+  const std::span<const uint64_t> rest = chunks[0].words.subspan(at.word);
+  if (const size_t taken = take_plain_activities(context, rest)) {
+    at.word += static_cast<uint32_t>(taken);
+    return true;
+  }
+  const Piece piece = parse_piece(rest);
   if (piece.first && piece.last) {
     decode_payload(context, piece.type, at.next_id, piece.bytes);
   } else if (piece.first && !decode_split(context, piece, chunks)) {

@@ -7,6 +7,16 @@
 namespace skein::store {
 namespace {
 
+void name(RequestActivity& activity, uint64_t which) {
+  static constexpr auto names = std::apply(
+      [](auto... each) { return std::array{std::string_view(each)...}; }, live::activity_names);
+  if (which == live::request_released || which == live::request_cancelled) {
+    activity.kind = which == live::request_released ? ActivityKind::release : ActivityKind::cancel;
+  } else {
+    activity.name = which < names.size() ? names[which] : "CUSTOM_ACTIVITY";
+  }
+}
+
 // Fields are read in braced lists or separate statements, which fix the order of evaluation.
 class RequestDecoder {
  public:
@@ -40,7 +50,7 @@ class RequestDecoder {
   void read_tensor() {
     RequestActivity activity = head();
     activity.kind = ActivityKind::tensor;
-    const std::string_view name = text();
+    const std::string_view tensor = text();
     const uint64_t type = number();
     const uint64_t bytes = number();
     const uint64_t memory = number();
@@ -48,7 +58,7 @@ class RequestDecoder {
     const std::string shape = tensor_text(int64_element, text());
     const std::string_view contents = text();
     const std::string data = tensor_text(type, contents);
-    const std::array<Arg, 8> args = {{{"name", name},
+    const std::array<Arg, 8> args = {{{"name", tensor},
                                       {"dtype", element_name(type)},
                                       {"shape", shape},
                                       {"bytes", bytes},
@@ -77,14 +87,7 @@ class RequestDecoder {
   RequestActivity head() {
     RequestActivity activity = {.time = time()};
     activity.request_id = number();
-    const uint64_t which = number();
-    if (which == live::request_released || which == live::request_cancelled) {
-      activity.kind =
-          which == live::request_released ? ActivityKind::release : ActivityKind::cancel;
-    } else {
-      activity.name =
-          which < live::activity_names.size() ? live::activity_names[which] : "CUSTOM_ACTIVITY";
-    }
+    name(activity, number());
     return activity;
   }
 
@@ -110,6 +113,18 @@ class RequestDecoder {
 };
 
 }  // namespace
+
+size_t take_plain_activities(const ThreadContext& context, std::span<const uint64_t> words) {
+  constexpr size_t size = 4;
+  size_t taken = 0;
+  for (; taken + size <= words.size() && words[taken] == live::plain_activity_word; taken += size) {
+    RequestActivity& activity = context.builder.batch.request_activities.emplace_back();
+    activity.time = context.advance_to(words[taken + 1]);
+    activity.request_id = words[taken + 2];
+    name(activity, words[taken + 3]);
+  }
+  return taken;
+}
 
 void decode_request_payload(const ThreadContext& context, live::Payload type, EventId id,
                             std::string_view bytes) {
