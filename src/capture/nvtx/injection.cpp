@@ -2,7 +2,6 @@
 // calls the entry point for them.
 #include <nvtx3/nvToolsExt.h>
 
-#include <bit>
 #include <cstddef>
 
 #include "capture/common/arguments.hpp"
@@ -154,7 +153,7 @@ class Table {
   template <class Expected>
   void set(unsigned id, Expected function) {
     if (slots_ == nullptr || id > last_ || slots_[id] == nullptr) return;
-    *slots_[id] = std::bit_cast<NvtxFunctionPointer>(function);
+    *slots_[id] = reinterpret_cast<NvtxFunctionPointer>(function);
   }
 
  private:
