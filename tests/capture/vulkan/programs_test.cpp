@@ -127,8 +127,10 @@ TEST_F(Programs, MpvPresentsEachFrame) {
                                         "--gpu-context=x11vk", "--untimed", "--frames=30",
                                         "--vulkan-device=" + once.catalog.devices.begin()->name,
                                         "av://lavfi:testsrc2=s=320x240"});
-  EXPECT_EQ(frames_of(trace), 30);
-  EXPECT_EQ(submits_of(trace), 90);
+  // On a busy machine it draws a frame again when its window is exposed.
+  EXPECT_GE(frames_of(trace), 30);
+  EXPECT_EQ(frames_of(trace), trace.zones_named("vkQueuePresentKHR").size());
+  EXPECT_GE(submits_of(trace), 90);
   EXPECT_THAT(trace.finding_lines(), IsEmpty());
 }
 
