@@ -12,8 +12,8 @@ include(cmake/build_settings.cmake)
 include(cmake/dependencies.cmake)
 
 # In dependency order; docs/architecture.md says what each folder may use.
-foreach(folder live recorder base model store collector formats timeline io capture analysis render
-               cli)
+foreach(folder live unwind recorder base model store symbols collector formats timeline io capture
+               analysis render cli)
   add_subdirectory(src/${folder})
 endforeach()
 include(cmake/install.cmake)

@@ -5,6 +5,7 @@ find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw libelf)
 find_package(simdjson REQUIRED)
 find_package(SQLite3 REQUIRED)
 pkg_check_modules(babeltrace IMPORTED_TARGET babeltrace2)  # optional: reads CTF

@@ -10,6 +10,12 @@ skein_workload(counter)
 skein_workload(skein skein::skein)
 skein_workload(requests skein::skein)
 
+skein_workload(heap)
+target_compile_options(workload-heap PRIVATE -fomit-frame-pointer)
+add_executable(workload-heap-frame-pointers heap.cpp)
+target_compile_options(workload-heap-frame-pointers PRIVATE -fno-omit-frame-pointer)
+add_dependencies(skein-bench workload-heap-frame-pointers)
+
 # For the benchmark of the writers.
 find_package(nlohmann_json REQUIRED)
 skein_workload(launches skein::io)

@@ -51,6 +51,8 @@ void ReportBuilder::write(const Batch& batch) {
   report_.totals.requests += batch.requests.size();
   report_.totals.batches += batch.request_batches.size();
   requests_.add(batch, *catalog_);
+  memory_.add(batch, *catalog_);
+  samples_.add(batch);
 }
 
 void ReportBuilder::finish(Findings& findings) {
@@ -74,6 +76,8 @@ void ReportBuilder::finish(Findings& findings) {
             [](const CounterRow& a, const CounterRow& b) { return a.name < b.name; });
   report_.devices = devices_.rows(*catalog_);
   report_.requests = requests_.finish(findings);
+  report_.memory = memory_.finish(*catalog_);
+  report_.samples = samples_.finish(*catalog_);
   // Where the file could take no more, a zone may lack its end for that reason alone.
   const bool is_capped = std::ranges::any_of(
       findings.all(), [](const Finding& finding) { return finding.kind == "not_stored"; });
@@ -137,7 +141,7 @@ void ReportBuilder::add(const Mark& mark) {
 }
 
 void ReportBuilder::add(const CounterSample& sample) {
-  ++thread_row(sample.thread).recorded;
+  if (sample.thread != 0) ++thread_row(sample.thread).recorded;
   ++report_.totals.counter_samples;
   CounterRow& row = counters_[sample.name];
   const double value = to_double(sample.value);

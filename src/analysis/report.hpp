@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "analysis/device_use.hpp"
+#include "analysis/memory.hpp"
 #include "analysis/requests/figures.hpp"
+#include "analysis/samples.hpp"
 #include "analysis/time_totals.hpp"
 #include "model/stream.hpp"
 
@@ -64,6 +66,8 @@ struct Report {
   std::vector<CounterRow> counters;
   std::vector<GapRow> gaps;  // the first thousand
   RequestFigures requests;
+  MemoryFigures memory;
+  SampleFigures samples;
   std::vector<Finding> findings;
 
   // Of all devices together.
@@ -72,6 +76,7 @@ struct Report {
 
 class ReportBuilder final : public Sink {
  public:
+  [[nodiscard]] Wishes wishes() const override { return {.blocks = true}; }
   void begin(const Catalog& catalog) override;
   void write(const Batch& batch) override;
   void finish(Findings& findings) override;
@@ -98,6 +103,8 @@ class ReportBuilder final : public Sink {
   ByName<CounterRow> counters_;
   DeviceUse devices_;
   RequestFiguresBuilder requests_;
+  MemoryFiguresBuilder memory_;
+  SampleFiguresBuilder samples_;
 };
 
 }  // namespace skein::analysis

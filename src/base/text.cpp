@@ -109,6 +109,13 @@ std::string printable(std::string_view text) {
   return out;
 }
 
+std::string hexadecimal(std::string_view bytes) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string text;
+  for (const char byte : bytes) text += {digits[byte >> 4 & 15], digits[byte & 15]};
+  return text;
+}
+
 std::string shell_word(std::string_view word) {
   if (!word.empty() && std::all_of(word.begin(), word.end(), is_plain_in_shell)) {
     return std::string(word);

@@ -23,6 +23,9 @@ std::string_view valid_utf8(std::string_view text, std::string& spare);
 // For a terminal: control characters and invalid UTF-8 become \n, \t or \xNN.
 std::string printable(std::string_view text);
 
+// Two small digits a byte.
+std::string hexadecimal(std::string_view bytes);
+
 // A word, or a command, that a POSIX shell reads back as it was.
 std::string shell_word(std::string_view word);
 std::string shell_command(std::span<const std::string> words);

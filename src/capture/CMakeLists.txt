@@ -30,7 +30,7 @@ function(skein_optional_source folder is_possible needs)
   endif()
 endfunction()
 
-foreach(folder clock common markers rocm rocprofiler_v2 probe)
+foreach(folder clock common heap markers rocm rocprofiler_v2 probe)
   add_subdirectory(${folder})
 endforeach()
 skein_optional_source(vulkan "${Vulkan_FOUND}" libvulkan-dev)

@@ -10,6 +10,7 @@
 #include "base/units.hpp"
 #include "cli/sampling_rule.hpp"
 #include "collector/sources.hpp"
+#include "formats/flame/weights.hpp"
 #include "io/formats.hpp"
 #include "live/layout.hpp"
 
@@ -54,9 +55,9 @@ CLI::Option* add_time(CLI::App& app, const std::string& name, auto& target, cons
   });
 }
 
-void add_size(CLI::App& app, const std::string& name, uint64_t& target, const std::string& help,
-              int64_t least_kib = 16) {
-  add_parsed(app, name, "SIZE", help, [name, least_kib, &target](const std::string& text) {
+CLI::Option* add_size(CLI::App& app, const std::string& name, uint64_t& target,
+                      const std::string& help, int64_t least_kib = 16) {
+  return add_parsed(app, name, "SIZE", help, [name, least_kib, &target](const std::string& text) {
     const std::optional<int64_t> size = parse_size(text);
     if (!size || *size < least_kib << 10) {
       throw Error(in_quotes(text) + " is not a size of at least " + std::to_string(least_kib) + "K",
@@ -91,6 +92,24 @@ void add_source_options(CLI::App& app, collector::Options& options) {
              });
 }
 
+// They must be in place before the program starts, so only `record` has them.
+void add_heap_and_samples(CLI::App& app, collector::Options& options) {
+  app.option_defaults()->group("Memory and CPU");
+  app.add_flag("--heap", options.heap, "Every malloc and new, with its call stack");
+  add_size(app, "--heap-sample", options.heap_sample, "The same for one block in so many bytes", 1)
+      ->each([&](const std::string& /*text*/) { options.heap = true; });
+  const auto turn_on = [&](const std::string& /*text*/) { options.sample = true; };
+  app.add_flag("--sample", options.sample, "CPU samples with call stacks, and time off the CPU");
+  app.add_option("--sample-rate", options.samples.rate,
+                 "Samples a second of CPU time (default 997)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 10'000).description(""))
+      ->each(turn_on);
+  add_size(app, "--sample-stack", options.samples.stack_size,
+           "How much stack each looks at (default 16K, at most 63K)", 1)
+      ->each(turn_on);
+}
+
 void add_session_options(CLI::App& app, collector::Options& options) {
   app.add_option("-o,--output", options.output, "The trace to write (default trace.skein)")
       ->type_name("FILE");
@@ -114,6 +133,17 @@ void add_session_options(CLI::App& app, collector::Options& options) {
              [&](const std::string& rule) { options.sampling.push_back(sampling_rule_of(rule)); })
       ->trigger_on_parse();
   add_size(app, "--max-size", options.max_size, "Count further events instead of storing them");
+
+  app.option_defaults()->group("Memory and CPU");
+  app.add_flag("--stacks", options.pool_stacks, "Call stacks for the blocks of pools and GPUs");
+  add_parsed(app, "--debug-folder", "FOLDER", "Look for separate debug files here too",
+             [&](const std::string& folder) {
+               if (std::error_code unused; !std::filesystem::is_directory(folder, unused))
+                 throw Error(in_quotes(folder) + " is not a folder",
+                             "give --debug-folder one that holds debug files");
+               options.debug_folders.push_back(folder);
+             })
+      ->trigger_on_parse();
 
   add_source_options(app, options);
 
@@ -163,6 +193,8 @@ CLI::App& define_record(CLI::App& root, RecordCommand& command) {
   app.add_flag_callback(
       "--no-wait", [&] { command.await_descendants = false; },
       "End with the program, even if processes that it started run on");
+  add_heap_and_samples(app, command.options);
+  app.option_defaults()->group("Options");
   add_session_options(app, command.options);
   // Whatever follows the program's name is the program's.
   app.prefix_command();
@@ -170,12 +202,13 @@ CLI::App& define_record(CLI::App& root, RecordCommand& command) {
       "The program and its arguments come last, after --.\n\n"
       "Examples:\n"
       "  skein record -- vkcube --c 100\n"
+      "  skein record --sample --heap -- python3 job.py\n"
       "  skein record -o game.skein -- ./game --level 3");
   return app;
 }
 
 CLI::App& define_report(CLI::App& root, ReportCommand& command) {
-  CLI::App& app = *root.add_subcommand("report", "Tell where the time went");
+  CLI::App& app = *root.add_subcommand("report", "Tell where time and memory went");
   app.add_flag("--json", command.json, "All figures, for scripts");
   app.add_option("--rows", command.rows, "Rows in each table; 0 for all (default 20)")
       ->type_name("N")
@@ -202,16 +235,14 @@ CLI::App& define_export(CLI::App& root, ExportCommand& command) {
   app.add_flag_callback(
       "--no-flows", [&] { command.options.flows = false; },
       "Leave out the arrows of launches and links");
-  add_parsed(app, "--weight", "WHAT", "Of a flame graph: zones (default), kernels or copies",
+  add_parsed(app, "--weight", "WHAT", "Of a flame graph: " + std::string(flame::weight_names),
              [&](const std::string& name) {
-               const std::map<std::string, FlameWeight> weights = {
-                   {"zones", FlameWeight::zones},
-                   {"kernels", FlameWeight::kernels},
-                   {"copies", FlameWeight::copies}};
-               if (!weights.contains(name))
+               const auto* found =
+                   std::ranges::find(flame::weights, name, &flame::WeightInfo::name);
+               if (found == flame::weights.end())
                  throw Error(in_quotes(name) + " is not a weight",
-                             "--weight takes zones, kernels or copies");
-               command.options.weight = weights.at(name);
+                             "--weight takes " + std::string(flame::weight_names));
+               command.options.weight = static_cast<FlameWeight>(found - flame::weights.begin());
              });
   app.add_option("--table", command.options.table,
                  "Of CSV: events (default), zones, gpu_ops and others")
@@ -275,6 +306,8 @@ void check(const collector::Options& options) {
     throw Error(std::string(collector::info_of(id).name) + " is in both --require and --without",
                 "take it out of one");
   }
+  if (options.samples.stack_size > 63 << 10)
+    throw Error("--sample-stack is more than the kernel copies", "give at most 63K");
   if (options.period != 0 && options.period <= options.duration) {
     throw Error("--period is not longer than --duration", "write, say, --duration 1s --period 1m");
   }

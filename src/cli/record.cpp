@@ -21,21 +21,31 @@ std::string summary_text(const collector::Summary& summary, const collector::Opt
   const std::string path = printable(shell_word(options.output));
   std::string text = fmt::format("skein: wrote {} ({}), {} of recording\n", path,
                                  format_bytes(summary.bytes), format_duration(summary.duration));
-  if (summary.zones + summary.gpu_ops + summary.other_events + summary.requests + summary.dropped ==
-      0) {
-    text += "  No events: the program has no Skein zones or markers, or none reached the trace.\n";
-  } else {
-    text += fmt::format(
-        "  {}{}, {} and {} on {}{}\n",
-        summary.requests == 0 ? "" : format_count(summary.requests, "finished request") + ", ",
-        format_count(summary.zones, "zone"), format_count(summary.gpu_ops, "GPU operation"),
-        format_count(summary.other_events, "other event"), format_count(summary.threads, "thread"),
-        options.last == 0 ? "" : " in the whole run");
+  std::string counts;
+  for (const auto& [count, noun] : {std::pair(summary.requests, "finished request"),
+                                    {summary.samples, "CPU sample"},
+                                    {summary.allocator_calls, "allocator call"}}) {
+    if (count > 0) counts += format_count(count, noun) + ", ";
+  }
+  const bool is_about_cpu = options.heap || options.sample;
+  if (summary.zones + summary.gpu_ops + summary.other_events + summary.dropped > 0 ||
+      summary.requests > 0) {
+    text += fmt::format("  {}{}, {} and {} on {}{}\n", counts, format_count(summary.zones, "zone"),
+                        format_count(summary.gpu_ops, "GPU operation"),
+                        format_count(summary.other_events, "other event"),
+                        format_count(summary.threads, "thread"),
+                        options.last == 0 ? "" : " in the whole run");
+  } else if (!counts.empty()) {
+    text += fmt::format("  {}no zones{}\n", counts, options.last == 0 ? "" : " in the whole run");
+  } else if (!is_about_cpu) {
+    text +=
+        "  No events: the program has no Skein zones or markers, or none reached the trace.\n"
+        "  --sample and --heap need none.\n";
   }
   const bool is_explained = std::ranges::any_of(summary.findings.all(), [](const Finding& finding) {
     return finding.kind == "no_gpu_work" || finding.kind == "required_source";
   });
-  if (!summary.has_gpu_work() && summary.dropped == 0 && !is_explained) {
+  if (!summary.has_gpu_work() && summary.dropped == 0 && !is_explained && !is_about_cpu) {
     text += "  No GPU work: no use of Vulkan, OpenCL, CUDA or ROCm was seen; try `skein doctor`.\n";
   }
   if (summary.dropped > 0)

@@ -18,6 +18,7 @@ constexpr Nanos write_interval = 200'000'000;
 
 // A trigger is seen up to a write late, and served up to a second later still.
 constexpr Nanos ring_margin = 1'000'000'000 + 2 * write_interval;
+constexpr Nanos counter_repeat = 10'000'000'000;
 constexpr uint64_t default_ring_size = uint64_t{768} << 20;
 
 TraceInfo describe_trace(std::string command, Nanos now) {
@@ -39,7 +40,11 @@ Collector::Collector(Options options, std::string command, Origin origin)
       file_(options_.output, options_.last == 0 ? options_.max_size : 0, [this] { beat(); }),
       writer_(file_),
       triggers_(options_, origin.root_pid),
-      snapshots_(file_.path(), options_.max_snapshots) {
+      snapshots_(file_.path(), options_.max_snapshots),
+      frame_names_(options_.debug_folders),
+      process_use_(
+          options_.last != 0 ? std::min(counter_repeat, options_.last / 2) : counter_repeat,
+          !origin.is_detached) {
   try {
     begin_session();
   } catch (const Error&) {
@@ -58,7 +63,9 @@ void Collector::begin_session() {
   header.root_pid = static_cast<int32_t>(origin_.root_pid);
   header.wants_farewell = origin_.is_detached ? 1 : 0;
   header.do_not_wait = options_.drop_when_full || options_.last != 0;
+  header.wants_stacks = options_.pool_stacks || options_.heap ? 1 : 0;
   sources_.emplace(options_, header);
+  if (options_.sample) start_sampler();
   clock_.advance();
   clock_.publish(header);
   info_.start = clock_.now();
@@ -71,6 +78,23 @@ void Collector::begin_session() {
   writer_.write(first, info_at(info_.start, TraceState::open), false);
 }
 
+void Collector::start_sampler() {
+  try {
+    sampler_.emplace(options_.samples, buffers_->header().gate);
+  } catch (const Error& error) {
+    decoder_->builder().findings.add("sampling_refused", 1,
+                                     fmt::format("There are no CPU samples: {}.", error.what()));
+  }
+}
+
+void Collector::measure_processes() {
+  if (buffers_->header().gate.is_open()) {
+    process_use_.look(processes(), decoder_->builder().batch);
+  } else {
+    process_use_.stop(decoder_->builder().batch);
+  }
+}
+
 void Collector::discard() {
   if (buffers_) buffers_->remove();
   file_.discard();
@@ -79,9 +103,14 @@ void Collector::discard() {
 void Collector::step(uint32_t rings) {
   acknowledge();
   live::Header& header = buffers_->header();
-  if (const Nanos rest = next_step_ - live::monotonic_ns();
-      rest > 0 && header.last_ticket == ticket_) {
-    header.doorbell.wait(rings, rest);
+  // Measuring costs less than a drain, and is no reason for a block.
+  for (Nanos now = live::monotonic_ns(); header.last_ticket == ticket_;
+       now = live::monotonic_ns()) {
+    const bool is_open = header.gate.is_open();
+    if (!is_open || now >= process_use_.next_look()) measure_processes();
+    if (now >= next_step_ || header.doorbell.rings() != rings) break;
+    const Nanos until = is_open ? std::min(next_step_, process_use_.next_look()) : next_step_;
+    if (until > now) header.doorbell.wait(rings, until - now);
   }
 
   // The ticket first: whoever holds it has already made its request.
@@ -108,6 +137,8 @@ Summary Collector::finish() {
   if (!processes().running().empty()) drain();
   if (const auto trigger = triggers_.take_due(clock_.now(), true)) write_snapshot(*trigger);
   decoder_->finish(view_, tick_map_, clock_.now());
+  process_use_.stop(decoder_->builder().batch);
+  finish_stacks();
   const bool has_required_sources =
       sources_->explain(writer_.summary().has_gpu_work(), decoder_->builder().findings);
   decoder_->flush();
@@ -160,8 +191,23 @@ void Collector::drain() {
 
   freed_chunks_ = 0;
   decoder_->decode(view_, tick_map_);
+  if (sampler_) sampler_->deliver(*decoder_, buffers_->header().gate.is_closed());
+  frame_names_.advance(*decoder_);
   decoder_->flush();
   keep_chunks_available(view_);
+}
+
+void Collector::finish_stacks() {
+  sampler_.reset();
+  while (frame_names_.advance(*decoder_, write_interval)) beat();
+  // A second time, so that a block that is damaged or was not stored takes no other's stacks along.
+  decoder_->flush();
+  decoder_->restate_stacks();
+  decoder_->builder().findings.add(
+      "no_heap_calls", options_.heap && !buffers_->header().has_seen_heap ? 1 : 0,
+      "No process called malloc through Skein. One that is linked statically, has its own malloc "
+      "or "
+      "is setuid cannot be followed; link it dynamically, or report its blocks with SKEIN_ALLOC.");
 }
 
 void Collector::store(store::BatchBuilder& builder) {
@@ -213,6 +259,7 @@ void Collector::lift(live::Gate::Hold reason) {
 void Collector::restate() {
   writer_.discount_zones(long_async_zones_.restate(decoder_->builder().batch));
   decoder_->restate(view_, tick_map_, clock_.now());
+  decoder_->restate_stacks();
   decoder_->flush();
 }
 

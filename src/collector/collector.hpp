@@ -5,9 +5,12 @@
 #include <string>
 
 #include "collector/clock.hpp"
+#include "collector/frame_names.hpp"
 #include "collector/live_buffers.hpp"
 #include "collector/long_async_zones.hpp"
 #include "collector/options.hpp"
+#include "collector/process_use.hpp"
+#include "collector/sampling/sampler.hpp"
 #include "collector/snapshots.hpp"
 #include "collector/source_watch.hpp"
 #include "collector/trace_writer.hpp"
@@ -22,7 +25,7 @@ struct Origin {
   bool is_detached;  // nobody waits for the collector, so exiting processes do
 };
 
-// Single-threaded. Once constructed it throws no Error: trouble becomes a finding in the trace.
+// For one thread. Once constructed it throws no Error: trouble becomes a finding in the trace.
 //
 //   while (the program runs && !collector.stop_was_asked()) collector.step();
 //   collector.finish();
@@ -39,6 +42,9 @@ class Collector {
   void step(uint32_t rings);
   [[nodiscard]] bool stop_was_asked() const { return (unserved_ & live::stop_request) != 0; }
 
+  // The last chance to measure a process is before it is reaped.
+  void measure_processes();
+
   Summary finish();
   // In place of finish(), if the program never ran.
   void discard();
@@ -46,7 +52,9 @@ class Collector {
  private:
   void begin_session();
   void look_for_deaths();
+  void start_sampler();
   void drain();
+  void finish_stacks();
   void store(store::BatchBuilder& builder);
   void keep_chunks_available(const store::LiveView& view);
   void follow_schedule();
@@ -70,6 +78,9 @@ class Collector {
   std::optional<LiveBuffers> buffers_;
   std::optional<store::LiveDecoder> decoder_;
   std::optional<SourceWatch> sources_;
+  std::optional<Sampler> sampler_;
+  FrameNames frame_names_;
+  ProcessUse process_use_;
 
   // Of the latest drain.
   store::LiveView view_;

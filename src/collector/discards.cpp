@@ -27,7 +27,7 @@ void Discards::add(const Batch& batch) {
     count(zone.thread, dropped, {zone.start, zone.start}, 1);
   for (const Mark& mark : batch.marks) count(mark.thread, dropped, {mark.time, mark.time}, 1);
   for (const CounterSample& sample : batch.counters) {
-    count(sample.thread, dropped, {sample.time, sample.time}, 1);
+    if (sample.thread != 0) count(sample.thread, dropped, {sample.time, sample.time}, 1);
   }
   for (const Allocation& call : batch.allocations) {
     count(call.thread, dropped, {call.start, call.end()}, 1);
@@ -38,6 +38,8 @@ void Discards::add(const Batch& batch) {
     count(each.thread, dropped, {each.start, each.start}, 1);
   findings_.add("lost_details", batch.request_activities.size(),
                 "Activities of requests could not be stored.");
+  findings_.add("samples_lost", batch.cpu_samples.size() + batch.cpu_waits.size(),
+                "Samples or context switches could not be stored.");
   if (!batch.links.empty()) count(0, dropped, batch.time_range(), batch.links.size());
   for (const GpuOp& op : batch.gpu_ops) count(0, GapKind::gpu_dropped, {op.start, op.end()}, 1);
   for (const Gap& gap : batch.gaps) {

@@ -6,9 +6,11 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include <map>
 #include "collector/rocm_signs.hpp"
 #include "collector/sources.hpp"
 #include "live/layout.hpp"
+#include "live/stacks.hpp"
 
 namespace skein::collector {
 namespace {
@@ -20,7 +22,7 @@ std::string value_of(const char* name) {
 
 class Variables {
  public:
-  void set(const char* name, const std::string& value) { all.push_back(name + ("=" + value)); }
+  void set(const char* name, const std::string& value) { values_[name] = value; }
 
   // These hold one tool, and the user's choice stands.
   void set_if_free(const char* name, const std::string& value) {
@@ -28,16 +30,34 @@ class Variables {
   }
 
   void prepend(const char* name, const std::string& entry, const std::string& if_unset = "") {
-    const std::string rest = value_of(name).empty() ? if_unset : value_of(name);
+    const std::string rest = current(name).empty() ? if_unset : current(name);
     set(name, rest.empty() ? entry : entry + ":" + rest);
   }
 
+  void prepend_once(const char* name, const std::string& entry) {
+    if (current(name).find(entry) == std::string::npos) prepend(name, entry);
+  }
+
   void append(const char* name, const std::string& entry) {
-    const std::string rest = value_of(name);
+    const std::string rest = current(name);
     if (rest.find(entry) == std::string::npos) set(name, rest.empty() ? entry : rest + ":" + entry);
   }
 
-  std::vector<std::string> all;
+  [[nodiscard]] std::vector<std::string> all() const {
+    std::vector<std::string> entries;
+    entries.reserve(values_.size());
+    for (const auto& [name, value] : values_)
+      entries.push_back(std::string(name).append("=").append(value));
+    return entries;
+  }
+
+ private:
+  [[nodiscard]] std::string current(const char* name) const {
+    const auto own = values_.find(name);
+    return own != values_.end() ? own->second : value_of(name);
+  }
+
+  std::map<std::string, std::string> values_;
 };
 
 // An implicit layer sits above the explicit ones on every loader, so validation sees what it adds,
@@ -63,16 +83,14 @@ void add_rocm(Variables& variables, const std::string& tool, bool is_required) {
   variables.set("ROCP_TOOL_LIBRARIES", others.empty() ? tool : tool + ":" + others + ":");
 }
 
-void add_preload(Variables& variables, const std::filesystem::path& library) {
+void add_preload(Variables& variables, const std::filesystem::path& library,
+                 decltype(&Variables::append) add = &Variables::append) {
   // The list is split at spaces too, and has no way to quote them.
-  if (library.string().find(' ') == std::string::npos) {
-    variables.append("LD_PRELOAD", library);
-  } else {
-    variables.append("LD_PRELOAD", library.filename());
-    variables.append("LD_LIBRARY_PATH", library.parent_path());
-  }
+  const bool has_space = library.string().find(' ') != std::string::npos;
+  (variables.*add)("LD_PRELOAD", has_space ? library.filename() : library);
+  if (has_space) variables.append("LD_LIBRARY_PATH", library.parent_path());
   // GCC's AddressSanitizer would end a program in which it is not the first library.
-  variables.prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
+  variables.prepend_once("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
 void add_source(Variables& variables, const SourceInfo& source, const Options& options,
@@ -102,13 +120,19 @@ std::vector<std::string> session_variables(const std::string& session_address,
                                            const Options& options,
                                            const std::vector<std::string>& command) {
   Variables variables;
-  variables.set(live::session_variable, session_address);
   for (const SourceInfo& source : all_sources()) {
     if (source.is_built() && !options.disabled_sources.contains(source.id)) {
       add_source(variables, source, options, command);
     }
   }
-  return variables.all;
+  if (options.heap) {
+    // Ahead of any allocator that the user preloads.
+    add_preload(variables, installation() / "lib/skein/libskein-heap.so", &Variables::prepend_once);
+    variables.set(live::heap_sample_variable, std::to_string(options.heap_sample));
+  }
+  std::vector<std::string> all = variables.all();
+  all.insert(all.begin(), live::session_variable + ("=" + session_address));
+  return all;
 }
 
 std::vector<std::string> environment_with(const std::vector<std::string>& variables) {

@@ -9,7 +9,7 @@
 namespace skein::collector {
 
 // "NAME=value" for each variable to set, given this process's own environment. `command` is the
-// program's, as far as it is known.
+// program's, as far as it is known. The session's address comes first, where libskein looks for it.
 std::vector<std::string> session_variables(const std::string& session_address,
                                            const Options& options,
                                            const std::vector<std::string>& command);

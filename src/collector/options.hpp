@@ -17,6 +17,13 @@ struct SlowZone {
   Nanos threshold;
 };
 
+struct SampleOptions {
+  uint32_t rate = 997;  // a second of CPU time; a prime, so as not to keep step with timers
+  uint64_t stack_size = uint64_t{16} << 10;
+
+  [[nodiscard]] Nanos period() const { return 1'000'000'000 / rate; }
+};
+
 // A duration or size of zero means that there is none.
 struct Options {
   std::string output = "trace.skein";
@@ -34,6 +41,14 @@ struct Options {
   std::set<live::SourceId> required_sources;
   std::set<live::SourceId> disabled_sources;
   bool submits_only = false;
+
+  // Memory and CPU.
+  bool heap = false;
+  uint64_t heap_sample = 0;  // bytes between sampled blocks
+  bool pool_stacks = false;
+  bool sample = false;
+  SampleOptions samples;
+  std::vector<std::string> debug_folders;
 
   // The flight recorder.
   Nanos last = 0;

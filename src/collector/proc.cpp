@@ -104,6 +104,29 @@ std::set<std::string> libraries_of(int64_t pid) {
   return names;
 }
 
+std::optional<Nanos> cpu_time_of(int64_t pid) {
+  clockid_t clock{};
+  timespec time{};
+  if (pid <= 0 || clock_getcpuclockid(static_cast<pid_t>(pid), &clock) != 0 ||
+      clock_gettime(clock, &time) != 0) {
+    return std::nullopt;
+  }
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
+int64_t resident_bytes_of(int64_t pid) {
+  int64_t mapped = 0;
+  int64_t resident = 0;
+  std::ifstream(folder_of(pid) + "/statm") >> mapped >> resident;
+  return resident * getpagesize();
+}
+
+bool is_in_inner_namespace(int64_t pid) {
+  struct stat space {};
+  return stat((folder_of(pid) + "/ns/pid").c_str(), &space) == 0 &&
+         space.st_ino != live::pid_namespace();
+}
+
 std::vector<int64_t> holders_of_session(const std::string& address, uint64_t owner_start) {
   const std::string variable = live::session_variable + ("=" + address);
   const std::string buffers = address.substr(address.find(':') + 1);

@@ -4,6 +4,7 @@
 #include <set>
 #include <vector>
 
+#include <optional>
 #include "model/entities.hpp"
 
 namespace skein::collector {
@@ -15,6 +16,9 @@ bool has_ended_elsewhere(int64_t pid);
 Process describe_process(int64_t pid, Nanos now);
 std::vector<int64_t> children_of(int64_t pid);
 std::set<std::string> libraries_of(int64_t pid);  // their file names
+std::optional<Nanos> cpu_time_of(int64_t pid);    // of all its threads, but not of its children
+int64_t resident_bytes_of(int64_t pid);
+bool is_in_inner_namespace(int64_t pid);
 
 // Those that could join a session: they were started with its address in their environment, or
 // have its buffers mapped for writing, as a forked child has before its first event. Only

@@ -140,6 +140,12 @@ Program::~Program() {
   bell_to_ring = nullptr;
 }
 
+bool Program::is_zombie() const {
+  siginfo_t info{};
+  return !wait_status_ && waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+         info.si_pid != 0;
+}
+
 bool Program::reap(store::ProcessTable& processes) {
   while (true) {
     int status = 0;

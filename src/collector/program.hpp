@@ -39,6 +39,7 @@ class Program {
 
   [[nodiscard]] pid_t pid() const { return pid_; }
 
+  [[nodiscard]] bool is_zombie() const;
   // Collects those that have ended, orphans included. False once no descendant is left.
   bool reap(store::ProcessTable& processes);
   // As waitpid() gave it.

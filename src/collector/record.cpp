@@ -24,6 +24,7 @@ void collect_while_running(Collector& collector, Program& program, bool await_de
   bool has_told = false;
   while (!collector.stop_was_asked()) {
     const uint32_t rings = collector.doorbell().rings();
+    if (program.is_zombie()) collector.measure_processes();
     if (!program.reap(collector.processes())) return;
     if (program.wait_status()) {
       const Nanos now = live::monotonic_ns();
@@ -73,6 +74,7 @@ int record(const Options& options, const std::vector<std::string>& command, bool
                                        std::filesystem::path(path).filename(),
                                        shell_command(command), start, start});
 
+  collector.measure_processes();
   collect_while_running(collector, *program, await_descendants, hooks);
   hooks.on_finished(collector.finish());
 

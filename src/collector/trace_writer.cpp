@@ -70,7 +70,10 @@ void TraceWriter::note_failure(const Error& error, const TraceInfo& info) {
 
 void TraceWriter::count_stored(const Batch& batch) {
   summary_.zones += batch.async_zones.size();
-  summary_.other_events += batch.marks.size() + batch.counters.size() + batch.allocations.size();
+  summary_.other_events += batch.marks.size() + batch.counters.size() -
+                           std::ranges::count(batch.counters, 0, &CounterSample::thread);
+  summary_.allocator_calls += batch.allocations.size();
+  summary_.samples += batch.cpu_samples.size();
   summary_.requests +=
       std::ranges::count(batch.request_activities, ActivityKind::release, &RequestActivity::kind);
   summary_.gpu_ops += batch.gpu_ops.size();

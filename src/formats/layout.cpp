@@ -110,9 +110,8 @@ void Layout::use(Group& group) {
   announce_({{group.pid}, group.name, index != whole_trace && index < first_device_group_});
 }
 
-Layout::Group& Layout::use_group_of(Key thread) {
-  const Key process = catalog_.threads.at(thread).process;
-  Group& group = groups_[group_of_process_[catalog_.processes.index_of(process)]];
+Layout::Group& Layout::use_group_of(const Process& process) {
+  Group& group = groups_[group_of_process_[catalog_.processes.index_of(process.key)]];
   use(group);
   return group;
 }
@@ -127,6 +126,10 @@ Row Layout::row_of(Key thread) {
 
 Row Layout::process_of(Key thread) {
   return {use_group_of(thread).pid};
+}
+
+Row Layout::process_of(const CounterSample& sample) {
+  return {use_group_of(catalog_.process_of(sample)).pid};
 }
 
 Row Layout::place(const AsyncZone& zone) {

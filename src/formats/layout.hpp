@@ -36,6 +36,7 @@ class Layout {
 
   Row row_of(Key thread);
   Row process_of(Key thread);
+  Row process_of(const CounterSample& sample);
 
   // A row that is free while the event lasts. If all lanes are busy, its tid is zero.
   Row place(const AsyncZone& zone);
@@ -77,7 +78,8 @@ class Layout {
   void add_processes();
   void add_threads();
   void use(Group& group);
-  Group& use_group_of(Key thread);
+  Group& use_group_of(const Process& process);
+  Group& use_group_of(Key thread) { return use_group_of(catalog_.process_of(thread)); }
   Row place_on_queue(Key queue, Kind kind, std::string_view suffix, Nanos start, Nanos duration);
   Row place_on(Group& group, Band& band, Nanos start, Nanos duration);
 

@@ -2,16 +2,17 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 namespace skein {
 
-enum class FlameWeight : uint8_t { zones, kernels, copies };
+enum class FlameWeight : uint8_t { zones, kernels, copies, samples, allocated, peak, leaked };
 
 struct WriteOptions {
-  bool flows = true;  // arrows from launches to GPU operations, and for links
-  FlameWeight weight = FlameWeight::zones;
-  std::string table = "events";  // of CSV
+  bool flows = true;                  // arrows from launches to GPU operations, and for links
+  std::optional<FlameWeight> weight;  // by default zones, or samples if there are none
+  std::string table = "events";       // of CSV
 
   // Of CTF.
   uint64_t packet_size = uint64_t{64} << 10;  // in bytes

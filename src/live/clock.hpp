@@ -25,6 +25,14 @@ inline uint64_t cycle_counter() {
 #endif
 }
 
+inline void await_earlier_instructions() {
+#if defined(__x86_64__)
+  __builtin_ia32_lfence();
+#else
+  asm volatile("isb" ::: "memory");
+#endif
+}
+
 struct Halves {
   uint32_t lower;
   uint32_t upper;

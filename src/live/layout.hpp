@@ -60,6 +60,7 @@ struct Header {
   int32_t collector_pid;
   int32_t root_pid;                   // every process of the session descends from it
   uint32_t wants_farewell;            // see live/requests.hpp
+  uint32_t wants_stacks;              // with the blocks of pools
   uint64_t pid_namespace;             // the collector's, or 0 if unknown
   std::array<char, 2048> categories;  // see live/categories.hpp
 
@@ -88,6 +89,7 @@ struct Header {
   std::atomic<uint32_t> last_producer;
   std::atomic<uint64_t> dropped_without_slot;
   std::atomic<uint64_t> source_stages;  // see live/sources.hpp
+  std::atomic<bool> has_seen_heap;
 };
 
 // What a thread has failed to record. Counts are totals; times are those of its latest gap.

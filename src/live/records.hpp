@@ -70,7 +70,7 @@ enum class Payload : uint8_t {
   finding,          //   kind, count, detail
   bystander,        //   pid, parent pid, name, arguments: an ancestor that has not joined
   pause,            //   start ns, end ns
-  allocation,       //   event, is a free, address, bytes
+  allocation,       //   event, an AllocatorCall, address, bytes, stack
   late_allocation,  //   pool, is a free, address, bytes, ns, the id of its call
   request,      // * ticks, the id that it restates, number, parent's id, parent's number, version,
                 //   trace id in two halves, span, parent's span, model, caller's id
@@ -78,12 +78,19 @@ enum class Payload : uint8_t {
   tensor,       //   ticks, request, activity, name, type, bytes, memory, device, shape, contents
   batch,        // * ticks, name, then pairs of request and weight
   batch_scope,  //   zone, batch
+  module,       //   build id, path
+  stack,        //   key, then pairs of module and offset, from the innermost
+  heap_allocate,       //   ticks, address, bytes, stack, weight
+  heap_resize,         //   the same; it follows the free of the old block
+  heap_free,           //   ticks, address
+  heap_doubtful_free,  //   the same
 };
 
-// An activity that happens now is this word and three more.
-constexpr uint64_t plain_activity_word =
-    make_word(Form::piece, static_cast<uint32_t>(Payload::activity) | first_piece | last_piece,
-              3 * sizeof(uint64_t));
+// What stands before a payload in one piece that is just so many numbers.
+constexpr uint64_t plain_word(Payload type, size_t numbers) {
+  return make_word(Form::piece, static_cast<uint32_t>(type) | first_piece | last_piece,
+                   numbers * sizeof(uint64_t));
+}
 
 constexpr bool takes_id(Payload type) {
   using enum Payload;

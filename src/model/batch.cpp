@@ -89,6 +89,12 @@ TimeRange Batch::time_range() const {
   return range;
 }
 
+void Batch::clear_entities() {
+  for_each(std::tie(info, processes, threads, devices, queues, definitions, findings, modules,
+                    frames, stacks),
+           [](auto& table) { table.clear(); });
+}
+
 void Batch::clear() {
   for_each(tables(*this), [](auto& table) { table.clear(); });
   sites.clear();
@@ -96,6 +102,8 @@ void Batch::clear() {
   zones.clear();
   zone_args.clear();
   request_arrows.clear();
+  peaks.clear();
+  blocks.clear();
   arena.clear();
 }
 

@@ -6,9 +6,12 @@
 #include <vector>
 
 #include "base/arena.hpp"
+#include "model/call_stacks.hpp"
 #include "model/entities.hpp"
 #include "model/events.hpp"
+#include "model/memory.hpp"
 #include "model/requests.hpp"
+#include "model/samples.hpp"
 #include "model/time_range.hpp"
 
 namespace skein {
@@ -31,6 +34,10 @@ struct Batch {
   std::vector<Queue> queues;
   std::vector<Definition> definitions;
   std::vector<Finding> findings;
+  // These may come in any batch of the source.
+  std::vector<Module> modules;
+  std::vector<Frame> frames;
+  std::vector<Stack> stacks;
 
   std::vector<Site> sites;
   std::vector<ZoneRun> runs;  // they divide up `zones`, in order
@@ -52,7 +59,13 @@ struct Batch {
   std::vector<RequestBatch> request_batches;
   std::vector<BatchMember> batch_members;
   std::vector<BatchScope> batch_scopes;
-  std::vector<Link> request_arrows;  // derived: to the first operations of each of their batches
+  std::vector<CpuSample> cpu_samples;
+  std::vector<CpuWait> cpu_waits;
+
+  // Derived.
+  std::vector<Link> request_arrows;  // to the first operations of each of their batches
+  std::vector<PoolPeak> peaks;
+  std::vector<MemoryBlock> blocks;
 
   Arena arena;
 
@@ -61,7 +74,8 @@ struct Batch {
     return std::tie(b.info, b.processes, b.threads, b.devices, b.queues, b.findings, b.async_zones,
                     b.async_ends, b.marks, b.counters, b.gpu_ops, b.gpu_ranges, b.links,
                     b.clock_points, b.gaps, b.definitions, b.allocations, b.requests,
-                    b.request_activities, b.request_batches, b.batch_members, b.batch_scopes);
+                    b.request_activities, b.request_batches, b.batch_members, b.batch_scopes,
+                    b.modules, b.frames, b.stacks, b.cpu_samples, b.cpu_waits);
   }
 
   [[nodiscard]] Args args_of(const Zone& zone) const {
@@ -87,6 +101,8 @@ struct Batch {
   // From the first event that is new in this batch to the last; empty if there is none.
   [[nodiscard]] TimeRange time_range() const;
 
+  // Leaves the events.
+  void clear_entities();
   // Empties the batch and keeps its memory.
   void clear();
 

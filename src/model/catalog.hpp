@@ -1,42 +1,13 @@
 // All entities of a trace, in their final state.
 #pragma once
 
-#include <unordered_map>
-#include <vector>
-
-#include "model/entities.hpp"
+#include "model/call_stacks.hpp"
+#include "model/events.hpp"
 
 namespace skein {
 
-// Entities in the order in which they were first stated.
-template <class Entity>
-class EntityTable {
- public:
-  // Adds the entity, or replaces the one with its key.
-  void state(const Entity& entity) { (*this)[entity.key] = entity; }
-
-  // Adds a blank entity if the key is new.
-  Entity& operator[](Key key) {
-    const auto [place, added] = index_.try_emplace(key, rows_.size());
-    if (added) rows_.emplace_back().key = key;
-    return rows_[place->second];
-  }
-
-  [[nodiscard]] bool contains(Key key) const { return index_.contains(key); }
-  [[nodiscard]] size_t index_of(Key key) const { return index_.at(key); }
-  [[nodiscard]] const Entity& at(Key key) const { return rows_[index_of(key)]; }
-
-  [[nodiscard]] size_t size() const { return rows_.size(); }
-  [[nodiscard]] auto begin() const { return rows_.begin(); }
-  [[nodiscard]] auto end() const { return rows_.end(); }
-
- private:
-  std::vector<Entity> rows_;
-  std::unordered_map<Key, size_t> index_;
-};
-
 // Every key in an event or entity that reaches a Sink is in here. The exceptions are the keys
-// of definitions and a GpuOp's issuer, which damage to a file may have left dangling.
+// of definitions, of stacks and of a GpuOp's issuer, which damage to a file may have left dangling.
 struct Catalog {
   TraceInfo info;  // no event lies outside its start and end
   EntityTable<Process> processes;
@@ -44,9 +15,13 @@ struct Catalog {
   EntityTable<Device> devices;
   EntityTable<Queue> queues;
   EntityTable<Definition> definitions;
+  CallStacks code;
 
   [[nodiscard]] const Process& process_of(Key thread) const {
     return processes.at(threads.at(thread).process);
+  }
+  [[nodiscard]] const Process& process_of(const CounterSample& sample) const {
+    return sample.thread != 0 ? process_of(sample.thread) : processes.at(sample.process);
   }
 };
 

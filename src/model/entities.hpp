@@ -17,6 +17,9 @@ using Nanos = int64_t;
 // Tells one entity from others of its type in a trace. Opaque; zero is none.
 using Key = uint64_t;
 
+// The key of a Stack, in an event.
+enum class StackId : Key {};
+
 // What a format tells of an entity beyond the members here, under the format's own names. It is
 // carried along for writers, and no figure depends on it.
 using Properties = std::map<std::string, std::string, std::less<>>;

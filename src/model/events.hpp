@@ -115,8 +115,9 @@ struct CounterSample {
   std::string_view name;
   Nanos time = 0;
   Value value;
+  Key process = 0;  // in place of a thread, for one that was measured from outside
 
-  static auto fields(auto& e) { return std::tie(e.thread, e.name, e.time, e.value); }
+  static auto fields(auto& e) { return std::tie(e.thread, e.name, e.time, e.value, e.process); }
 };
 
 enum class AllocationKind : uint8_t { allocate, free, reallocate, reclaim };
@@ -131,11 +132,16 @@ struct Allocation {
   uint64_t address = 0;
   uint64_t bytes = 0;  // a free may not know them
   Args args;
+  StackId stack{};
+  uint64_t weight = 0;  // the bytes that it stands for in a sampled pool; 0 for just its own
+  EventId zone_id = 0;  // the call that made it, if it is reported later than that
+  bool may_be_unmatched = false;  // the trace may rightly lack the other calls for its address
 
   [[nodiscard]] Nanos end() const { return start + duration; }
 
   static auto fields(auto& e) {
-    return std::tie(e.thread, e.kind, e.pool, e.start, e.duration, e.address, e.bytes, e.args);
+    return std::tie(e.thread, e.kind, e.pool, e.start, e.duration, e.address, e.bytes, e.args,
+                    e.stack, e.weight, e.zone_id, e.may_be_unmatched);
   }
 };
 

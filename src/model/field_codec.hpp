@@ -2,7 +2,7 @@
 // becomes of those is up to the coder: columns in a .skein file, or rows in a temporary one.
 //
 // A coder has number(), for what tends to be near its predecessor, such as a time or an id;
-// small(), for counts and tags; and text().
+// small(), for counts and tags; hash(), for what has no order but repeats; and text().
 #pragma once
 
 #include <bit>
@@ -47,6 +47,8 @@ void put_field(auto& coder, const T& field) {
   } else if constexpr (std::is_same_v<T, double>) {
     // Round figures end in zero bytes, which this puts where a varint leaves them out.
     coder.small(__builtin_bswap64(std::bit_cast<uint64_t>(field)));
+  } else if constexpr (std::is_same_v<T, StackId>) {
+    coder.hash(static_cast<uint64_t>(field));
   } else if constexpr (sizeof(T) == 1) {
     coder.small(static_cast<uint64_t>(field));
   } else {
@@ -99,6 +101,8 @@ void get_field(auto& decoder, Arena& arena, T& field) {
     }
   } else if constexpr (std::is_same_v<T, std::optional<uint64_t>>) {
     field = decoder.small() != 0 ? T(decoder.number()) : T();
+  } else if constexpr (std::is_same_v<T, StackId>) {
+    field = StackId{decoder.hash()};
   } else if constexpr (sizeof(T) == 1) {
     field = static_cast<T>(decoder.small());
   } else {

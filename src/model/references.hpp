@@ -5,18 +5,31 @@
 
 namespace skein {
 
-// Calls each function with the key of every thread, queue or device that an event refers to.
-void for_each_reference(auto& batch, auto&& thread, auto&& queue, auto&& device) {
-  for (auto& run : batch.runs) thread(run.thread);
-  for (auto& point : batch.clock_points) device(point.device);
-  for_each(Batch::tables(batch), [&](auto& table) {
-    for (auto& row : table) {
-      if constexpr (requires { row.thread; }) {
-        if (row.thread != 0 || !std::is_same_v<std::decay_t<decltype(row)>, Gap>)
-          thread(row.thread);
-      }
-      if constexpr (requires { row.queue; }) queue(row.queue);
+// Calls each function with the key of every thread, queue, device or process that an event refers
+// to. Of neighbours with the same key, only the first counts.
+void for_each_reference(const Batch& batch, auto&& thread, auto&& queue, auto&& device,
+                        auto&& process) {
+  const auto each = [](const auto& rows, auto member, auto& visit, auto&& has_one) {
+    for (size_t i = 0; i < rows.size(); ++i) {
+      const Key key = rows[i].*member;
+      if (has_one(rows[i]) && (i == 0 || rows[i - 1].*member != key || !has_one(rows[i - 1])))
+        visit(key);
     }
+  };
+  const auto always = [](const auto& /*row*/) { return true; };
+  each(batch.runs, &ZoneRun::thread, thread, always);
+  each(batch.clock_points, &ClockPoint::device, device, always);
+  each(batch.cpu_samples, &CpuSample::process, process, always);
+  each(batch.cpu_waits, &CpuWait::process, process, always);
+  each(batch.counters, &CounterSample::process, process,
+       [](const CounterSample& sample) { return sample.thread == 0; });
+  for_each(Batch::tables(batch), [&]<class Row>(const std::vector<Row>& table) {
+    constexpr bool may_lack_thread = std::is_same_v<Row, Gap> || std::is_same_v<Row, CounterSample>;
+    if constexpr (requires { &Row::thread; }) {
+      each(table, &Row::thread, thread,
+           [](const Row& row) { return row.thread != 0 || !may_lack_thread; });
+    }
+    if constexpr (requires { &Row::queue; }) each(table, &Row::queue, queue, always);
   });
 }
 

@@ -18,6 +18,7 @@ class RowWriter {
 
   void small(uint64_t value) { put(room(longest_varint), value); }
   void number(uint64_t value) { small(value); }
+  void hash(uint64_t value) { small(value); }
   void raw(std::string_view bytes) {
     char* const out = room(bytes.size());
     size_ += bytes.copy(out, bytes.size());
@@ -60,6 +61,7 @@ class RowReader {
 
   uint64_t small() { return bytes_.varint(); }
   uint64_t number() { return bytes_.varint(); }
+  uint64_t hash() { return bytes_.varint(); }
   std::string_view text() { return bytes_.sized(); }
   [[nodiscard]] size_t bytes_left() const { return bytes_.bytes_left(); }
   // From here on texts point into the arena.

@@ -27,14 +27,23 @@ class Source {
 
 // Takes a whole timeline, with every derived member filled in.
 //
-// Batches bring first the nested zones, marks, counters, clock points and gaps, each in time order
-// for its thread, and the allocations, of which a device's may be late. Then come the async zones,
-// the requests with their activities, the batches with their members, the GPU ranges and the GPU
-// operations, each sorted by start, and last the links and the arrows of requests. Entities and
-// findings never come in batches, and nor does an AsyncEnd.
+// Batches bring first the nested zones, marks, counters, samples, clock points and gaps, each in
+// time order for its thread, and the allocations, of which a device's may be late. Then come the
+// peaks and counters of pools and their blocks; the async zones, the requests with their
+// activities, the batches with their members, the GPU ranges and the GPU operations, each sorted by
+// start, and last the links and the arrows of requests. Entities and findings never come in
+// batches, and nor does an AsyncEnd.
 class Sink {
  public:
+  struct Wishes {
+    bool blocks = false;        // with the peaks of their pools; they cost two sorts
+    bool live_bytes = false;    // a counter for each pool
+    bool drops_stacks = false;  // and samples, so that the user is to be told
+  };
+
   virtual ~Sink() = default;
+
+  [[nodiscard]] virtual Wishes wishes() const { return {}; }
 
   // The catalog stays valid until finish() returns.
   virtual void begin(const Catalog& catalog) = 0;

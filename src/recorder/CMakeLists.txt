@@ -1,10 +1,11 @@
-add_library(skein SHARED activities.cpp api.cpp environment.cpp extension.cpp family.cpp lane.cpp
-                         lifecycle.cpp payload.cpp process.cpp request.cpp sampling.cpp session.cpp
-                         source.cpp spawn.cpp traceparent.cpp)
+add_library(skein SHARED
+  activities.cpp api.cpp environment.cpp extension.cpp family.cpp lane.cpp lifecycle.cpp memory.cpp
+  modules.cpp payload.cpp process.cpp request.cpp sampling.cpp session.cpp source.cpp spawn.cpp
+  stacks.cpp traceparent.cpp)
 add_library(skein::skein ALIAS skein)
 target_include_directories(skein PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                         $<INSTALL_INTERFACE:include>)
-target_link_libraries(skein PRIVATE skein_live Threads::Threads)
+target_link_libraries(skein PRIVATE skein_live skein_unwind Threads::Threads)
 set_target_properties(skein PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1
                       LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 

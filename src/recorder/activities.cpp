@@ -53,8 +53,13 @@ std::string_view contents_of(const skein_tensor& tensor, size_t most) {
 }  // namespace
 
 void record_activity(const skein_request& request, uint64_t activity) {
-  if (request.event == 0 || calling_threads_lane().try_activity(request.event, activity)) return;
-  record_slowly(request, activity);
+  if (request.event == 0) return;
+  Lane& lane = calling_threads_lane();
+  if (lane.inherited(request.event) ||
+      !lane.try_record(live::Payload::activity,
+                       std::array{live::cycle_counter(), request.event, activity})) {
+    record_slowly(request, activity);
+  }
 }
 
 }  // namespace skein::recorder

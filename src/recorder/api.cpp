@@ -24,18 +24,6 @@ skein_id record_event(live::Payload type, skein_site* site, skein_text name,
   });
 }
 
-void record_allocation(skein_site* site, skein_text pool, bool is_free, uint64_t address,
-                       uint64_t bytes) {
-  at_site(site, [&](Lane& lane, uint32_t number) {
-    return Payload(lane, live::Payload::allocation)
-        .event(*site, number, pool)
-        .number(is_free ? 1 : 0)
-        .number(address)
-        .number(bytes)
-        .commit_event();
-  });
-}
-
 // Out of line, so that the quick way needs no stack frame.
 [[gnu::noinline, gnu::cold]] skein_id begin_zone(skein_site* site) {
   return at_site(site, [&](Lane& lane, uint32_t number) {
@@ -126,14 +114,6 @@ void skein_counter(skein_site* site, skein_text name, skein_arg number) {
         .value(number)
         .commit_event();
   });
-}
-
-void skein_alloc(skein_site* site, skein_text name, uint64_t address, uint64_t bytes) {
-  record_allocation(site, name, false, address, bytes);
-}
-
-void skein_free(skein_site* site, skein_text name, uint64_t address) {
-  record_allocation(site, name, true, address, 0);
 }
 
 void skein_link(skein_id from, skein_id to) {

@@ -64,7 +64,13 @@ Lane::Entry::Entry(Purpose purpose) : lane_(calling_threads_lane()) {
 }
 
 Lane::Entry::~Entry() {
-  if (held_) lane_.mark_idle();
+  if (!held_) return;
+  // The C library frees some memory after the last destructor, and nothing would end the slot then.
+  if (lane_.exit_rounds_left_ == 0) {
+    const Uninterrupted while_leaving;
+    lane_.leave();
+  }
+  lane_.mark_idle();
 }
 
 // A handler that left by siglongjmp never lets the interrupted record finish. A handler that is
@@ -109,20 +115,27 @@ void Lane::join() {
     epoch_now_ = &fork_page.load()->epoch;
     site_stamp_ = session_->site_stamp();
     inherited_producers_ = membership.inherited_producers;
-
-    static pthread_key_t exit_hook;
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, [] {
-      pthread_key_create(&exit_hook, [](void* lane) {
-        const Uninterrupted while_leaving;
-        static_cast<Lane*>(lane)->leave();
-      });
-    });
-    pthread_setspecific(exit_hook, this);
+    has_past_ = membership.was_forked || session_->is_own();
+    watch_for_exit();
     if (!take_slot(membership)) return;
   }
   if (membership.first_to_join) describe_family(*this, membership);
   if (name_[0] != '\0') describe_thread(name_.data());
+}
+
+// The lane outlasts the thread's other destructors, which may record, and often free memory.
+void Lane::watch_for_exit() {
+  static pthread_key_t exit_hook;
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, [] {
+    pthread_key_create(&exit_hook, [](void* own) {
+      Lane& lane = *static_cast<Lane*>(own);
+      if (--lane.exit_rounds_left_ != 0) return lane.watch_for_exit();
+      const Uninterrupted while_leaving;
+      lane.leave();
+    });
+  });
+  if (exit_rounds_left_ != 0) pthread_setspecific(exit_hook, this);
 }
 
 void Lane::leave() {
@@ -217,12 +230,8 @@ void Lane::end(skein_id zone) {
   if (age < live::operand_limit && put_word(live::Form::end, age, ticks)) return;
   if (Payload(*this, live::Payload::zone_end).number(ticks).number(zone).commit()) return;
 
-  const std::array<uint64_t, 3> record = {
-      live::make_word(
-          live::Form::piece,
-          static_cast<uint32_t>(live::Payload::zone_end) | live::first_piece | live::last_piece,
-          2 * sizeof(uint64_t)),
-      ticks, zone};
+  const std::array<uint64_t, 3> record = {live::plain_word(live::Payload::zone_end, 2), ticks,
+                                          zone};
   if (chunk_ == nullptr || chunk_->used + record.size() > live::chunk_words) {
     ++slot_->lost_details;
     return;

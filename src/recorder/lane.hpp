@@ -24,12 +24,18 @@ class Lane {
   // the ordinary; the caller then takes the general way.
   bool try_begin(const skein_site& site, skein_id& zone);
   bool try_end(skein_id zone);
-  // The same for a request's activity that happens now.
-  bool try_activity(skein_id request, uint64_t activity);
+  // The same for a payload that is only numbers, and takes no id.
+  template <size_t count>
+  bool try_record(live::Payload type, const std::array<uint64_t, count>& numbers);
   // If so, session() is the open one, and this thread may look at it without an Entry.
   [[nodiscard]] bool has_joined() const {
     return session_ != nullptr && epoch_ == epoch_now_->load(std::memory_order_relaxed);
   }
+
+  [[nodiscard]] bool is_recording() const { return has_joined() && gate_->is_open(); }
+  // Whether the process may hold memory from before it joined: it was forked, or opened the
+  // session.
+  [[nodiscard]] bool has_past() const { return has_past_; }
 
   // What an Entry is for.
   enum class Purpose {
@@ -109,6 +115,7 @@ class Lane {
   bool prepare(Purpose purpose);
   void join();
   void leave();
+  void watch_for_exit();
   bool take_slot(const Membership& membership);
 
   void describe_thread(std::string_view name);
@@ -132,6 +139,8 @@ class Lane {
   uint64_t next_sequence_ = 0;
   uint32_t inherited_producers_ = 0;
   bool chunk_is_spent_ = true;  // or there is none
+  bool has_past_ = false;
+  uint8_t exit_rounds_left_ = 3;  // of the thread's destructors; the C library makes four
   bool dropping_ = false;
   bool dropping_gpu_ops_ = false;
   std::array<char, 64> name_{};
@@ -208,19 +217,20 @@ inline bool Lane::is_quick() const {
   return done;
 }
 
-[[gnu::always_inline]] inline bool Lane::try_activity(skein_id request, uint64_t activity) {
-  constexpr uint32_t size = 4;
+template <size_t count>
+[[gnu::always_inline]] inline bool Lane::try_record(live::Payload type,
+                                                    const std::array<uint64_t, count>& numbers) {
+  constexpr uint32_t size = 1 + count;
   if (!expect(busy_.load(std::memory_order_relaxed) == nullptr)) return false;
   mark_busy(__builtin_dwarf_cfa());
   const uint32_t used = is_quick() ? chunk_->used.load(std::memory_order_relaxed) : usable_words;
-  const bool done = expect(used + size <= usable_words) && expect(!inherited(request));
+  const bool done = expect(used + size <= usable_words);
   if (expect(done)) {
     uint64_t* const words = words_ + used;
     __builtin_prefetch(words + 128, 1);
-    words[0] = live::plain_activity_word;
-    words[1] = live::cycle_counter();
-    words[2] = request;
-    words[3] = activity;
+    words[0] = live::plain_word(type, count);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; ++i) words[1 + i] = numbers[i];
     chunk_->used.store(used + size, std::memory_order_release);
   }
   mark_idle();

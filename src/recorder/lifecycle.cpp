@@ -12,6 +12,7 @@
 #include "recorder/environment.hpp"
 #include "recorder/guards.hpp"
 #include "recorder/lane.hpp"
+#include "recorder/lifecycle.hpp"
 #include "recorder/payload.hpp"
 #include "recorder/spawn.hpp"
 
@@ -107,6 +108,14 @@ void enter_for_output(const char* path) {
 
 // Before the constructors of whatever links against libskein.
 [[gnu::constructor]] void on_load() {
+  join_as_environment_says();
+}
+
+}  // namespace
+
+void join_as_environment_says() {
+  static constinit std::atomic<bool> was_called = false;
+  if (was_called.exchange(true)) return;
   const char* address = secure_getenv(live::session_variable);
   const char* output = secure_getenv("SKEIN_OUTPUT");
   if (address == nullptr && (output == nullptr || *output == '\0')) return;
@@ -123,7 +132,6 @@ void enter_for_output(const char* path) {
   touch_lane();
 }
 
-}  // namespace
 }  // namespace skein::recorder
 
 using namespace skein;

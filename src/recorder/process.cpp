@@ -63,6 +63,7 @@ void begin_epoch() {
 
   live::Header& header = current.session->header();
   const pid_t forked_from = newborn ? current.pid : 0;
+  current.was_forked = forked_from != 0;
   current.pid = getpid();
   current.parent_pid = getppid();
   // An orphan has been adopted, and its nearest traced ancestor says more than the adopter.

@@ -40,7 +40,8 @@ struct Membership {
   int32_t pid;
   int32_t parent_pid;
   uint32_t pid_namespace;  // as in live::ThreadSlot
-  bool first_to_join;      // this thread is to describe the process
+  bool was_forked;
+  bool first_to_join;  // this thread is to describe the process
 };
 
 // These take a lock, so call them only while Uninterrupted.

@@ -12,6 +12,11 @@ void Page::line(std::string_view text) {
   text_ += shorten(printable(text), style_.width) + "\n";
 }
 
+void Page::line_with_end(std::string_view start, std::string_view end) {
+  const std::string kept = end.empty() ? "" : "  " + shorten(printable(end), style_.width / 3);
+  text_ += shorten(printable(start), style_.width - display_width(kept)) + kept + "\n";
+}
+
 void Page::paragraph(std::string_view text, std::string_view indent) {
   for (const std::string& line : wrap(printable(text), style_.width - indent.size())) {
     text_ += fmt::format("{}{}\n", indent, line);

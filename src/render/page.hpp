@@ -25,6 +25,8 @@ class Page {
 
   // Texts are any bytes: they are made printable.
   void line(std::string_view text);
+  // The end is kept, and the start is shortened to make room for it.
+  void line_with_end(std::string_view start, std::string_view end);
   void paragraph(std::string_view text, std::string_view indent = "");
   void heading(std::string_view title);
   void table(const Table& table) { text_ += table.render(style_.width); }

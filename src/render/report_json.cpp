@@ -1,6 +1,8 @@
 #include "render/report_json.hpp"
 
+#include "render/memory.hpp"
 #include "render/requests_json.hpp"
+#include "render/samples.hpp"
 
 namespace skein::render {
 namespace {
@@ -18,7 +20,8 @@ void write_trace(Json& json, const TraceInfo& info) {
   });
 }
 
-void write_totals(Json& json, const Report::Totals& totals) {
+void write_totals(Json& json, const Report& report) {
+  const Report::Totals& totals = report.totals;
   json.key("totals").object([&] {
     json.field("zones", totals.zones)
         .field("async_zones", totals.async_zones)
@@ -28,6 +31,7 @@ void write_totals(Json& json, const Report::Totals& totals) {
         .field("frames", totals.frames)
         .field("counter_samples", totals.counter_samples)
         .field("allocator_calls", totals.allocator_calls)
+        .field("cpu_samples", report.samples.all.samples)
         .field("links", totals.links)
         .field("requests", totals.requests)
         .field("batches", totals.batches)
@@ -83,7 +87,7 @@ std::string report_json(const Report& report) {
   json.object([&] {
     json.field("version", 1);
     write_trace(json, report.info);
-    write_totals(json, report.totals);
+    write_totals(json, report);
     write_processes(json, report);
     json.rows("zones", report.zones, [&](const TimeRow& row) {
       write_times(json, row).field("self_ns", row.self).field("unfinished", row.unfinished);
@@ -123,6 +127,8 @@ std::string report_json(const Report& report) {
           .field("events", row.gap.events);
     });
     write_requests(json, report);
+    write_memory(json, report);
+    write_samples(json, report.samples);
     write_findings(json, report.findings);
   });
   return json.text();

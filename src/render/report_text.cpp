@@ -7,7 +7,9 @@
 #include <cstring>
 
 #include "base/units.hpp"
+#include "render/memory.hpp"
 #include "render/requests_text.hpp"
+#include "render/samples.hpp"
 
 namespace skein::render {
 namespace {
@@ -56,6 +58,8 @@ class ReportPage {
     times("GPU operations", "operation", report_.gpu_ops);
     times("GPU labels and zones", "range", report_.gpu_ranges);
     devices();
+    write_samples(page_, report_.samples);
+    write_memory(page_, report_);
     counters();
     gaps();
     page_.findings(report_.findings);
@@ -76,16 +80,18 @@ class ReportPage {
     add(totals.zones, "zone");
     add(totals.async_zones, "async zone");
     add(totals.gpu_ops, "GPU operation");
+    add(report_.samples.all.samples, "CPU sample");
     add(totals.frames, "frame");
     add(totals.marks, "mark");
     add(totals.messages, "message");
     add(totals.counter_samples, "counter sample");
     add(totals.allocator_calls, "allocator call");
     add(totals.links, "link");
-    page_.paragraph(fmt::format("{}, {}, {}: {}", format_duration(info.end - info.start),
-                                format_count(report_.processes.size(), "process"),
-                                format_count(report_.threads.size(), "thread"),
-                                parts.empty() ? "no events" : joined(parts, ", ")));
+    page_.paragraph(fmt::format(
+        "{}, {}, {}: {}", format_duration(info.end - info.start),
+        format_count(report_.processes.size(), "process"),
+        format_count(std::max(report_.threads.size(), report_.samples.threads.size()), "thread"),
+        parts.empty() ? "no events" : joined(parts, ", ")));
     if (info.state == TraceState::recording) page_.paragraph("It is still being recorded.");
   }
 
@@ -196,8 +202,15 @@ class ReportPage {
                    {"max"},
                    {"last"}},
                   report_.counters, [](const analysis::CounterRow& row) -> Cells {
-                    return {row.name, format_count(row.samples), number(row.min), number(row.max),
-                            number(row.last)};
+                    const auto text = [&](double value) {
+                      const bool is_size =
+                          row.name == resident_counter || row.name.starts_with(live_bytes_prefix);
+                      return is_size && value >= 0 && value < 1e19
+                                 ? format_bytes(static_cast<uint64_t>(value))
+                                 : number(value);
+                    };
+                    return {row.name, format_count(row.samples), text(row.min), text(row.max),
+                            text(row.last)};
                   });
   }
 

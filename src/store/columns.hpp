@@ -18,14 +18,26 @@ namespace skein::store {
 // The collector spends most of its time here, unless the program records only zones.
 class ColumnWriter {
  public:
-  void small(uint64_t value) {
-    constexpr size_t longest_varint = 10;
-    char* out = bytes_.room(longest_varint);
-    for (; value >= 0x80; value >>= 7) *out++ = static_cast<char>(value | 0x80);
-    *out++ = static_cast<char>(value);
+  void small(uint64_t value) { bytes_.advance_to(put(bytes_.room(longest_varint), value)); }
+  void number(uint64_t value) { small(zigzag(value - std::exchange(previous_, value))); }
+  // The same as either for field(row) of each row, with its state in registers.
+  template <class Row>
+  void integers(std::span<const Row> rows, auto&& field) {
+    constexpr bool is_small = sizeof field(rows[0]) == 1;
+    char* out = bytes_.room(rows.size() * longest_varint);
+    uint64_t previous = previous_;
+    for (const Row& row : rows) {
+      const auto value = static_cast<uint64_t>(field(row));
+      out = put(out, is_small ? value : zigzag(value - std::exchange(previous, value)));
+    }
+    previous_ = previous;
     bytes_.advance_to(out);
   }
-  void number(uint64_t value) { small(zigzag(value - std::exchange(previous_, value))); }
+  void hash(uint64_t value) {
+    if (value == 0) return small(0);
+    const auto& [recent, code] = recent_hashes_[value >> 56];
+    recent == value ? small(code) : look_up(value);
+  }
   // The text must outlive the writer.
   void text(std::string_view text) {
     if (text.empty()) return small(0);
@@ -42,16 +54,26 @@ class ColumnWriter {
     uint64_t code = 0;
   };
 
+  static constexpr size_t longest_varint = 10;
+
+  static char* put(char* out, uint64_t value) {
+    for (; value >= 0x80; value >>= 7) *out++ = static_cast<char>(value | 0x80);
+    *out++ = static_cast<char>(value);
+    return out;
+  }
   static size_t place_of(std::string_view text) {
     return reinterpret_cast<uintptr_t>(text.data()) * 0x9e3779b97f4a7c15 >> 58;
   }
   void look_up(std::string_view text);
+  void look_up(uint64_t hash);
 
   TextBuffer bytes_;
   uint64_t previous_ = 0;
   Known last_;
   std::array<Known, 64> recent_{};  // by address, since most texts are shared
   std::unordered_map<std::string_view, uint64_t> known_;
+  std::array<std::pair<uint64_t, uint64_t>, 256> recent_hashes_{};
+  std::unordered_map<uint64_t, uint64_t> known_hashes_;
 };
 
 class ColumnReader {
@@ -60,6 +82,7 @@ class ColumnReader {
 
   uint64_t small() { return reader_.varint(); }
   uint64_t number() { return previous_ += unzigzag(reader_.varint()); }
+  uint64_t hash();
   std::string_view text();
 
   [[nodiscard]] size_t bytes_left() const { return reader_.bytes_left(); }
@@ -69,6 +92,7 @@ class ColumnReader {
   Arena& arena_;
   uint64_t previous_ = 0;
   std::vector<std::string_view> known_;
+  std::vector<uint64_t> known_hashes_;
 };
 
 // Far above what any writer puts in a block; it bounds what a reader allocates for a bad one.
@@ -85,12 +109,29 @@ auto fields_of(auto& row) {
   }
 }
 
+template <size_t index, class Row>
+void encode_column(std::span<const Row> rows, ColumnWriter& column) {
+  const auto field = [](const Row& row) -> auto& {
+    return std::get<index>(fields_of(row));
+  };
+  if constexpr (std::is_integral_v<std::decay_t<decltype(field(rows[0]))>>) {
+    column.integers(rows, field);
+  } else {
+    for (const Row& row : rows) put_field(column, field(row));
+  }
+}
+
 template <class Row>
 [[gnu::flatten]] std::string encode_table(const std::vector<Row>& rows) {
-  std::vector<ColumnWriter> columns(std::tuple_size_v<decltype(fields_of(rows[0]))>);
-  for (const Row& row : rows) {
-    auto column = columns.begin();
-    for_each(fields_of(row), [&](const auto& field) { put_field(*column++, field); });
+  constexpr size_t count = std::tuple_size_v<decltype(fields_of(rows[0]))>;
+  constexpr size_t rows_in_cache = 128;
+  std::vector<ColumnWriter> columns(count);
+  for (size_t first = 0; first < rows.size(); first += rows_in_cache) {
+    const auto part = std::span(rows).subspan(first, std::min(rows_in_cache, rows.size() - first));
+    [&]<size_t... index>(std::index_sequence<index...>) {
+      (encode_column<index>(part, columns[index]), ...);
+    }
+    (std::make_index_sequence<count>());
   }
   return joined(rows.size(), columns);
 }

@@ -22,6 +22,9 @@ class StoreSink final : public Sink {
     write_entities(catalog.devices, block_.devices);
     write_entities(catalog.queues, block_.queues);
     write_entities(catalog.definitions, block_.definitions);
+    write_entities(catalog.code.modules, block_.modules);
+    write_entities(catalog.code.frames, block_.frames);
+    write_entities(catalog.code.stacks, block_.stacks);
     if (block_.row_count() > 0) write_block(TraceState::open);
   }
 
@@ -72,7 +75,7 @@ class StoreSink final : public Sink {
     std::set<Key> processes;
     for_each_reference(
         block_, [&](Key key) { threads.insert(key); }, [&](Key key) { queues.insert(key); },
-        [&](Key key) { devices.insert(key); });
+        [&](Key key) { devices.insert(key); }, [&](Key key) { processes.insert(key); });
     for (const Key key : threads) {
       processes.insert(block_.threads.emplace_back(catalog_->threads.at(key)).process);
     }

@@ -46,6 +46,8 @@ void cut_to_window(Batch& batch, Window window) {
   std::erase_if(batch.marks, is_outside);
   std::erase_if(batch.counters, is_outside);
   std::erase_if(batch.clock_points, is_outside);
+  std::erase_if(batch.cpu_samples, is_outside);
+  clip_all(batch.cpu_waits, window);
   clip_all(batch.allocations, window);
   clip_all(batch.gaps, window);
 }

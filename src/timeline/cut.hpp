@@ -18,6 +18,10 @@ class NameCut {
   explicit NameCut(std::string name) : name_(std::move(name)) {}
 
   void cut(Batch& batch);
+  // The outermost zones of that name in the latest batch, by thread.
+  [[nodiscard]] const std::unordered_map<Key, std::vector<TimeRange>>& insides() const {
+    return insides_;
+  }
   [[nodiscard]] bool has_matched() const { return has_matched_; }
 
  private:

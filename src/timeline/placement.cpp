@@ -57,7 +57,10 @@ void Placement::apply(Batch& batch) const {
     move(zone.id, id_offset);
     zone.start += time_offset;
   }
-  for_each(Batch::tables(batch), [&](auto& table) {
+  for_each(Batch::tables(batch), [&]<class Row>(std::vector<Row>& table) {
+    // Their keys are hashes.
+    if (std::is_same_v<Row, Module> || std::is_same_v<Row, Frame> || std::is_same_v<Row, Stack>)
+      return;
     for (auto& row : table) {
       move_keys(row, key_offset, device_offset);
       move_ids(row, id_offset);

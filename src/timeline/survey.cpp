@@ -24,10 +24,27 @@ void note_entities(const Batch& batch, Catalog& catalog) {
   // Whatever a source failed to describe is still there, without a name.
   for_each_reference(
       batch, [&](Key key) { catalog.threads[key]; }, [&](Key key) { catalog.queues[key]; },
-      [&](Key key) { catalog.devices[key]; });
+      [&](Key key) { catalog.devices[key]; }, [&](Key key) { catalog.processes[key]; });
+}
+
+void note_stacks(const Batch& batch, CallStacks& code) {
+  for (const Module& module : batch.modules) code.modules.state(module);
+  for (const Stack& stack : batch.stacks) code.stacks.state(stack);
+  // Another trace, or the live buffers, may have it without names.
+  for (const Frame& frame : batch.frames) {
+    if (!frame.function.empty() || !code.frames.contains(frame.key)) code.frames.state(frame);
+  }
+}
+
+void note_allocating_zones(const Batch& batch, EnclosingZones::ByZone& zones) {
+  constexpr size_t max_zones = 500'000;
+  for (const Allocation& call : batch.allocations) {
+    if (call.zone_id != 0 && zones.size() < max_zones) zones[call.zone_id] = {call.zone_id};
+  }
 }
 
 void complete_entities(Catalog& catalog) {
+  catalog.code.name_by_offsets();
   for (const Thread& thread : catalog.threads) catalog.processes[thread.process];
   for (const Queue& queue : catalog.queues) {
     catalog.processes[queue.process];
@@ -101,7 +118,10 @@ Survey survey(std::span<const std::unique_ptr<Source>> sources, Findings& findin
       placement.apply(batch);
       if (!batch.info.empty()) placed.info = batch.info.back();
       note_entities(batch, result.catalog);
+      note_stacks(batch, result.catalog.code);
       note_references(batch, result.anchors);
+      note_allocating_zones(batch, result.allocating_zones);
+      result.samples += batch.cpu_samples.size() + batch.cpu_waits.size();
       progress((sources_done + done) / static_cast<double>(sources.size()));
     });
   }

@@ -7,6 +7,7 @@
 
 #include "model/stream.hpp"
 #include "timeline/anchor_index.hpp"
+#include "timeline/memory/enclosing_zones.hpp"
 #include "timeline/placement.hpp"
 
 namespace skein::timeline {
@@ -20,7 +21,9 @@ struct PlacedSource {
 struct Survey {
   Catalog catalog;
   std::vector<PlacedSource> sources;
-  AnchorIndex anchors;  // sealed
+  AnchorIndex anchors;                      // sealed
+  EnclosingZones::ByZone allocating_zones;  // those that allocations name
+  uint64_t samples = 0;                     // with waits
 };
 
 Survey survey(std::span<const std::unique_ptr<Source>> sources, Findings& findings,

@@ -7,6 +7,8 @@
 #include "timeline/cut.hpp"
 #include "timeline/deferred.hpp"
 #include "timeline/gap_findings.hpp"
+#include "timeline/memory/ledger.hpp"
+#include "timeline/sample_cut.hpp"
 #include "timeline/self_time.hpp"
 #include "timeline/survey.hpp"
 #include "timeline/zone_repair.hpp"
@@ -16,7 +18,8 @@ namespace {
 
 // Where each phase ends, as a share of the work.
 constexpr double survey_done = 0.05;
-constexpr double sources_done = 0.9;
+constexpr double sources_done = 0.8;
+constexpr double memory_done = 0.9;
 
 Window select_window(const TraceInfo& info, const Selection& selection) {
   const Nanos length = info.end - info.start;
@@ -39,9 +42,15 @@ class Replay {
         sink_(sink),
         findings_(findings),
         progress_(progress),
+        wishes_(sink.wishes()),
         window_(select_window(survey.catalog.info, selection)),
         deferred_(survey.catalog, survey.anchors, findings) {
     if (selection.within) name_cut_.emplace(*selection.within);
+    if (selection.within && survey.samples > 0) sample_cut_.emplace();
+    if (wishes_.blocks || wishes_.live_bytes) {
+      ledger_.emplace(survey.catalog, findings, window_, selection.within,
+                      std::move(survey.allocating_zones));
+    }
   }
 
   void run() {
@@ -60,16 +69,26 @@ class Replay {
     gaps_.add_to(findings_);
     findings_.derive("unfinished_zones", self_time_.unfinished_zones(),
                      "Zones were never ended; each lasts as long as its thread was seen.");
-    deferred_.deliver({info.windowed, name_cut_.has_value()}, [&](Batch& batch, double done) {
-      sink_.write(batch);
-      progress_(sources_done + (1 - sources_done) * done);
-    });
+    findings_.derive(
+        "not_exported",
+        wishes_.drops_stacks && survey_.samples + survey_.catalog.code.stacks.size() > 0 ? 1 : 0,
+        "Call stacks, CPU samples and context switches are not written in this format; "
+        "a flame graph has the first two.");
+    if (ledger_) ledger_->deliver(wishes_, writer(sources_done, memory_done));
+    deferred_.deliver({info.windowed, name_cut_.has_value()}, writer(memory_done, 1));
     sink_.finish(findings_);
   }
 
  private:
   [[nodiscard]] bool is_selective() const {
     return selection_.from || selection_.to || selection_.within;
+  }
+
+  std::function<void(Batch&, double)> writer(double from, double to) {
+    return [=, this](Batch& batch, double done) {
+      sink_.write(batch);
+      progress_(from + (to - from) * done);
+    };
   }
 
   // Nothing is known of it, so it must not count as idle.
@@ -95,27 +114,23 @@ class Replay {
     placed.source->read(Source::Detail::all, [&](Batch& batch, double done) {
       placed.placement.apply(batch);
       repair.repair(batch);
+      if (ledger_) ledger_->take_from(batch, placed.info);
       pass_on(batch, window, is_partial);
       const double share =
           (static_cast<double>(index) + done) / static_cast<double>(survey_.sources.size());
       progress_(survey_done + (sources_done - survey_done) * share);
     });
     repair.close_all(survey_.catalog, [&](Batch& batch) { pass_on(batch, window, is_partial); });
+    if (sample_cut_) sample_cut_->deliver([&](Batch& batch) { sink_.write(batch); });
     deferred_.end_source(window, is_partial);
   }
 
   void pass_on(Batch& batch, Window window, bool is_partial) {
     for (const Finding& finding : batch.findings) findings_.add(finding);
-    batch.findings.clear();
-    batch.info.clear();
-    batch.processes.clear();
-    batch.threads.clear();
-    batch.devices.clear();
-    batch.queues.clear();
-    batch.definitions.clear();
+    batch.clear_entities();
 
     if (is_partial) cut_to_window(batch, window);
-    if (name_cut_) name_cut_->cut(batch);
+    if (name_cut_) cut_by_name(*name_cut_, batch);
     deferred_.take_from(batch, window);
     self_time_.derive(batch);
     survey_.anchors.offer(batch);
@@ -123,13 +138,26 @@ class Replay {
     if (batch.row_count() > 0) sink_.write(batch);
   }
 
+  void cut_by_name(NameCut& cut, Batch& batch) {
+    cut.cut(batch);
+    if (!sample_cut_) return;
+    for (const auto& [thread, ranges] : cut.insides()) {
+      for (const TimeRange range : ranges)
+        sample_cut_->add_inside(survey_.catalog.threads.at(thread).tid, range);
+    }
+    sample_cut_->take_from(batch);
+  }
+
   Survey& survey_;
   const Selection& selection_;
   Sink& sink_;
   Findings& findings_;
   const Progress& progress_;
+  Sink::Wishes wishes_;
   Window window_;
   std::optional<NameCut> name_cut_;
+  std::optional<SampleCut> sample_cut_;
+  std::optional<Ledger> ledger_;
   SelfTime self_time_;
   GapFindings gaps_;
   Deferred deferred_;

@@ -53,7 +53,8 @@ TEST_P(Agreement, WithPerfetto) {
       when category glob 'skein.gpu_op.*' then substr(category, 14) else 'zone' end as kind, name, count(*), sum(dur)
     from slice where kind != 'zone' or ifnull(category, '') not glob 'skein.*' group by 1, 2)",
        "select depth, count(*) from slice where ifnull(category, '') not glob 'skein.*' group by 1",
-       "select count(*) from counter",
+       "select count(*) from counter c join counter_track t on t.id = track_id where name not glob "
+       "'live bytes: *'",
        "select source.ts, target.ts from flow join slice source on slice_out = source.id "
        "join slice target on slice_in = target.id where target.category glob 'skein.gpu_op.*'"});
   EXPECT_THAT(faults, IsEmpty());
@@ -64,7 +65,8 @@ TEST_P(Agreement, WithPerfetto) {
   Rows depths;
   for (const auto& [depth, count] : at_depth) depths.push_back(fmt::format("{}|{}", depth, count));
   EXPECT_EQ(answers[1], depths);
-  EXPECT_THAT(answers[2], ElementsAre(std::to_string(trace.events.counters.size())));
+  EXPECT_THAT(answers[2], ElementsAre(std::to_string(trace.events.counters.size() +
+                                                     trace.measured_counters.size())));
 
   Rows launches;
   for (const GpuOp& op : trace.events.gpu_ops)
@@ -103,14 +105,15 @@ TEST_P(Agreement, WithSqliteThroughAmdsViews) {
               UnorderedElementsAreArray(Totals(trace).rows()));
 
   const Batch& events = trace.events;
+  const size_t counters = events.counters.size() + trace.measured_counters.size();
   EXPECT_THAT(
       ask_sqlite(file, R"(
     select count(*) from (select stack_id from kernels union all select stack_id from memory_copies) join regions using (stack_id);
     select count(*) from memory_allocations; select count(*) from samples; select count(*) from rocpd_pmc_event)"),
       ElementsAre(std::to_string(events.gpu_ops.size()), std::to_string(events.allocations.size()),
-                  std::to_string(events.marks.size() + events.counters.size() + events.gaps.size() +
+                  std::to_string(events.marks.size() + counters + events.gaps.size() +
                                  events.links.size() + events.gpu_ranges.size()),
-                  std::to_string(events.counters.size())));
+                  std::to_string(counters)));
 }
 
 TEST_P(Agreement, WithFoldedStacks) {

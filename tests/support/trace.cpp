@@ -45,6 +45,13 @@ class Loader final : public Sink {
 
   void finish(Findings& findings) override {
     trace_.findings = findings.all();
+    const auto is_measured = [](const CounterSample& sample) {
+      return sample.name == cpu_counter || sample.name == resident_counter ||
+             sample.name.starts_with(live_bytes_prefix);
+    };
+    std::ranges::copy_if(trace_.events.counters, std::back_inserter(trace_.measured_counters),
+                         is_measured);
+    std::erase_if(trace_.events.counters, is_measured);
     std::stable_sort(trace_.zones.begin(), trace_.zones.end(), [](const Zone& a, const Zone& b) {
       return std::tie(a.start, a.id) < std::tie(b.start, b.id);
     });

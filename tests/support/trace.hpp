@@ -21,6 +21,8 @@ struct Trace {
   Catalog catalog;
   std::vector<ZoneRow> zones;  // each once, by start
   Batch events;                // all other events, and every text
+  // Apart, since they are not the program's: those of processes, and of live bytes.
+  std::vector<CounterSample> measured_counters;
   std::vector<Finding> findings;
 
   [[nodiscard]] std::vector<ZoneRow> zones_named(std::string_view name) const;

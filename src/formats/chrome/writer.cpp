@@ -34,6 +34,10 @@ class Writer final : public Sink {
   Writer(std::unique_ptr<Output> output, const WriteOptions& options)
       : output_(std::move(output)), draws_flows_(options.flows) {}
 
+  [[nodiscard]] Wishes wishes() const override {
+    return {.live_bytes = true, .drops_stacks = true};
+  }
+
   void begin(const Catalog& catalog) override {
     info_ = &catalog.info;
     layout_.emplace(catalog);
@@ -153,7 +157,7 @@ class Writer final : public Sink {
     const Value value = truth != nullptr ? Value(int64_t{*truth ? 1 : 0}) : sample.value;
     const bool plottable = is_json_number(value);
     Event event(out_, plottable ? 'C' : 'i');
-    event.name(sample.name).row(layout_->process_of(sample.thread)).time(relative(sample.time));
+    event.name(sample.name).row(layout_->process_of(sample)).time(relative(sample.time));
     if (!plottable) {
       event.category(own_category("counter", "")).member("s", "p");
       findings_.add(
@@ -172,6 +176,7 @@ class Writer final : public Sink {
         .arg("address", call.address)
         .arg("bytes", call.bytes);
     if (call.duration != 0) event.arg("duration_ns", call.duration);
+    if (call.weight != 0) event.arg("weight", call.weight);
     event.args(call.args).close();
   }
 

@@ -14,6 +14,8 @@ class Writer final : public Sink {
   Writer(std::unique_ptr<Output> output, const WriteOptions& options)
       : output_(std::move(output)), table_(options.table) {}
 
+  [[nodiscard]] Wishes wishes() const override { return {.drops_stacks = true}; }
+
   void begin(const Catalog& catalog) override {
     catalog_ = &catalog;
     table_.append_header(out_);
@@ -71,6 +73,7 @@ class Writer final : public Sink {
     if constexpr (requires { e.from_id; }) row[id] = e.from_id;
     if constexpr (requires { e.to_id; }) row[to_id] = e.to_id;
     if constexpr (requires { e.thread; }) set_thread(row, e.thread);
+    if constexpr (requires { e.process; }) row[process] = catalog_->process_of(e).pid;
     if constexpr (requires { e.queue; }) set_queue(row, e.queue);
     if constexpr (requires { e.kind; }) row[kind] = name_of(e.kind);
     if constexpr (requires { e.site.name; }) set_site(row, e.site);

@@ -79,7 +79,9 @@ void describe(Record<Event>& record, auto&& field) {
   if constexpr (requires { e.events; }) field("events", e.events);
   if constexpr (requires { e.address; }) field("address", e.address);
   if constexpr (requires { e.bytes; }) field("bytes", e.bytes);
+  if constexpr (requires { e.weight; }) field("weight", e.weight);
   field("pid", record.owner.pid);
+  if constexpr (requires { e.process; }) field("process_key", e.process);
   if constexpr (requires { e.thread; }) {
     field("tid", record.owner.tid);
     field("thread_key", e.thread);

@@ -82,7 +82,9 @@ void Tracer::add(const Mark& mark) {
 }
 
 void Tracer::add(const CounterSample& sample) {
-  write(Record<CounterSample>{sample, owner_of_thread(sample.thread)}, sample.time);
+  const Owner owner = sample.process != 0 ? Owner{catalog.processes[sample.process].pid}
+                                          : owner_of_thread(sample.thread);
+  write(Record<CounterSample>{sample, owner}, sample.time);
 }
 
 void Tracer::add(const Allocation& call) {

@@ -45,6 +45,8 @@ class Writer final : public Sink {
     options_.queue_size = 0;  // a batch is in order, and far longer than any queue
   }
 
+  [[nodiscard]] Wishes wishes() const override { return {.drops_stacks = true}; }
+
   void begin(const Catalog& catalog) override {
     const TraceInfo& info = catalog.info;
     tracer_.emplace(draft_.path(), options_, origin_of(info), info.unix_offset);

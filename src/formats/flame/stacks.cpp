@@ -3,6 +3,7 @@
 #include <algorithm>
 #include "base/bytes.hpp"
 #include "base/text.hpp"
+#include "formats/flame/weights.hpp"
 
 namespace skein::flame {
 namespace {
@@ -32,6 +33,13 @@ std::vector<std::string_view> frames_of(std::string_view path) {
 }  // namespace
 
 void Stacks::add(const Batch& batch) {
+  if (info_of(weight_).unit != Unit::nanoseconds) {
+    for (const MemoryBlock& block : batch.blocks) add_block(block);
+    if (weight_ != FlameWeight::samples) return;
+    for (const CpuSample& sample : batch.cpu_samples)
+      add_calls(frame_of(sample.thread_name), sample.stack, 1);
+    return;
+  }
   if (nodes_.size() >= max_nodes || name_numbers_.is_full()) spill_tree();
   site_names_.assign(batch.sites.size(), unknown_name);
   batch.for_each_run([&](Key /*thread*/, auto zones) { add_zones(batch, zones); });
@@ -45,6 +53,7 @@ void Stacks::add(const Batch& batch) {
 
 void Stacks::drain(const std::function<void(Frames, uint64_t)>& receive) {
   spill_tree();
+  spill_calls();
   join_launches();
   std::string path;
   uint64_t weight = 0;
@@ -83,6 +92,37 @@ void Stacks::add_op(const GpuOp& op) {
   total_ = add_weights(total_, op.duration);
   by_launch_.add({static_cast<int64_t>(op.launch_id), op_place},
                  std::string(bytes_of(op.duration)) + frame_of(op.name));
+}
+
+void Stacks::add_block(const MemoryBlock& block) {
+  const bool counts = weight_ == FlameWeight::peak
+                          ? block.is_at_peak
+                          : block.is_new && (weight_ == FlameWeight::allocated || !block.freed);
+  if (!counts) return;
+  const bool shows_zone = block.stack == StackId{} && !block.zone.empty();
+  add_calls(frame_of(block.pool) + (shows_zone ? frame_of(block.zone) : ""), block.stack,
+            block.weight);
+}
+
+void Stacks::add_calls(std::string roots, StackId stack, uint64_t weight) {
+  uint64_t& sum = calls_[{stack, std::move(roots)}];
+  sum = add_weights(sum, weight);
+  total_ = add_weights(total_, weight);
+  if (calls_.size() >= max_nodes) spill_calls();
+}
+
+void Stacks::spill_calls() {
+  for (const auto& [key, weight] : std::exchange(calls_, {})) {
+    auto [stack, path] = key;
+    if (stack != StackId{}) {
+      CallStacks::Frames frames = weight_ == FlameWeight::samples
+                                      ? code_.frames_of(stack)
+                                      : code_.allocating_frames_of(stack);
+      std::ranges::reverse(frames);
+      for (const skein::Frame* frame : frames) path += frame_of(frame->function);
+    }
+    add_stack(std::move(path), weight);
+  }
 }
 
 uint32_t Stacks::name_number(std::string_view name) {

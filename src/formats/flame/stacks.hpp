@@ -1,14 +1,16 @@
-// Adds up time by stack of zones, in bounded memory.
+// Adds up weights by stack of zones or of calls, in bounded memory.
 #pragma once
 
 #include <functional>
 #include <unordered_map>
 #include <vector>
 
+#include <map>
 #include "base/spill_sort.hpp"
 #include "base/text_map.hpp"
 #include "formats/options.hpp"
 #include "model/batch.hpp"
+#include "model/catalog.hpp"
 
 namespace skein::flame {
 
@@ -19,7 +21,9 @@ constexpr uint64_t add_weights(uint64_t a, uint64_t b) {
 
 class Stacks {
  public:
-  explicit Stacks(FlameWeight weight) : weight_(weight) {}
+  Stacks(FlameWeight weight, const CallStacks& code) : weight_(weight), code_(code) {}
+
+  [[nodiscard]] FlameWeight weight() const { return weight_; }
 
   void add(const Batch& batch);
   [[nodiscard]] uint64_t total() const { return total_; }
@@ -38,6 +42,10 @@ class Stacks {
 
   void add_zones(const Batch& batch, std::span<const Zone> zones);
   void add_op(const GpuOp& op);
+  void add_block(const MemoryBlock& block);
+  // `roots` are the frames below the stack.
+  void add_calls(std::string roots, StackId stack, uint64_t weight);
+  void spill_calls();
   uint32_t name_number(std::string_view name);
   uint32_t child(uint32_t parent, uint32_t name);
   [[nodiscard]] std::string path_of(uint32_t node) const;
@@ -46,6 +54,7 @@ class Stacks {
   void join_launches();
 
   FlameWeight weight_;
+  const CallStacks& code_;
   uint64_t total_ = 0;
 
   // The stacks met since the last spill. Node 0 is the root.
@@ -55,6 +64,8 @@ class Stacks {
   std::vector<std::string> names_;
   std::vector<uint32_t> site_names_;  // for the current batch
   std::vector<uint32_t> path_;
+
+  std::map<std::pair<StackId, std::string>, uint64_t> calls_;
 
   SpillSort by_launch_;  // the path of each launch, followed by its operations
   SpillSort by_path_{size_t{8} << 20, SpillSort::Ties::by_bytes};

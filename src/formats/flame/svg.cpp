@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "formats/flame/svg_script.hpp"
+#include "formats/flame/weights.hpp"
 #include "formats/intake.hpp"
 
 namespace skein::flame {
@@ -16,7 +17,7 @@ constexpr int row_height = 17;
 constexpr int header_height = 56;
 constexpr int footer_height = 30;
 
-struct Frame {
+struct Box {
   std::string name;
   uint32_t depth = 0;
   uint64_t start = 0;
@@ -47,7 +48,7 @@ class Boxes {
     reached_ = add_weights(reached_, weight);
   }
 
-  std::vector<Frame> finish() && {
+  std::vector<Box> finish() && {
     close_from(0);
     kept_.push_back({"all", 0, 0, reached_});
     return std::move(kept_);
@@ -58,22 +59,22 @@ class Boxes {
     constexpr size_t max_frames = 20'000;
     constexpr size_t max_name_size = 1'000;
     for (; open_.size() > depth; open_.pop_back()) {
-      Frame& frame = open_.back();
+      Box& frame = open_.back();
       frame.weight = reached_ - frame.start;
       if (frame.weight < min_weight_) continue;
       frame.name = shortened(frame.name, max_name_size);
       kept_.push_back(std::move(frame));
       while (kept_.size() > max_frames) {
         min_weight_ = add_weights(min_weight_, min_weight_ / 2 + 1);
-        std::erase_if(kept_, [&](const Frame& each) { return each.weight < min_weight_; });
+        std::erase_if(kept_, [&](const Box& each) { return each.weight < min_weight_; });
       }
     }
   }
 
   uint64_t min_weight_;
   uint64_t reached_ = 0;
-  std::vector<Frame> open_;
-  std::vector<Frame> kept_;
+  std::vector<Box> open_;
+  std::vector<Box> kept_;
 };
 
 // For the content of an element, from printable text.
@@ -102,7 +103,14 @@ std::string colour_of(std::string_view name, bool is_gpu) {
   return fmt::format("rgb({},{},{})", 205 + shade, 120 + hue, 60 + shade / 2);
 }
 
-std::string box_of(const Frame& frame, double total, uint32_t top_depth, bool is_gpu) {
+std::string amount_of(uint64_t weight, Unit unit) {
+  if (unit == Unit::samples) return format_count(weight, "sample");
+  return unit == Unit::bytes
+             ? format_bytes(weight)
+             : format_duration(static_cast<int64_t>(std::min<uint64_t>(weight, INT64_MAX)));
+}
+
+std::string box_of(const Box& frame, double total, uint32_t top_depth, Unit unit, bool is_gpu) {
   // Without the script, as in an <img>, labels are cut for a picture of this many characters.
   constexpr double characters_across = 160;
   const double share = static_cast<double>(frame.weight) / total;
@@ -110,29 +118,24 @@ std::string box_of(const Frame& frame, double total, uint32_t top_depth, bool is
   const auto room = static_cast<size_t>(share * characters_across);
   const uint64_t y = header_height + uint64_t{top_depth - frame.depth} * row_height;
   return fmt::format(
-      R"svg(<g data-start="{0}" data-ns="{1}"><title>{2} ({3}, {4:.2f}%)</title>)svg"
+      R"svg(<g data-start="{0}" data-weight="{1}"><title>{2} ({3}, {4:.2f}%)</title>)svg"
       R"(<rect x="{5:.4f}%" y="{6}" width="{4:.4f}%" height="{7}" fill="{8}"/>)"
       R"(<text x="{5:.4f}%" y="{9}" dx="3">{10}</text></g>)"
       "\n",
-      frame.start, frame.weight, xml_text(frame.name),
-      format_duration(static_cast<int64_t>(std::min<uint64_t>(frame.weight, INT64_MAX))),
-      100 * share, 100 * left, y, row_height - 1, colour_of(frame.name, is_gpu), y + 12,
+      frame.start, frame.weight, xml_text(frame.name), amount_of(frame.weight, unit), 100 * share,
+      100 * left, y, row_height - 1, colour_of(frame.name, is_gpu), y + 12,
       room < 4 ? "" : xml_text(shortened(frame.name, room - 2)));
-}
-
-std::string_view title_of(FlameWeight weight) {
-  if (weight == FlameWeight::zones) return "Time in zones";
-  return weight == FlameWeight::kernels ? "Kernel time, by the zones that launched it"
-                                        : "Copy time, by the zones that launched it";
 }
 
 }  // namespace
 
-void draw_svg(Stacks& stacks, FlameWeight weight, std::string_view subtitle, Output& output) {
+void draw_svg(Stacks& stacks, std::string_view subtitle, Output& output) {
+  const FlameWeight weight = stacks.weight();
+  const bool ends_on_gpu = weight == FlameWeight::kernels || weight == FlameWeight::copies;
   Boxes boxes(stacks.total());
   stacks.drain([&](Stacks::Frames names, uint64_t own) { boxes.add(names, own); });
-  const std::vector<Frame> frames = std::move(boxes).finish();
-  const uint32_t top_depth = std::ranges::max(frames, {}, &Frame::depth).depth;
+  const std::vector<Box> frames = std::move(boxes).finish();
+  const uint32_t top_depth = std::ranges::max(frames, {}, &Box::depth).depth;
   const uint64_t height = header_height + (top_depth + 1) * row_height + footer_height;
 
   std::string out = fmt::format(
@@ -148,11 +151,11 @@ void draw_svg(Stacks& stacks, FlameWeight weight, std::string_view subtitle, Out
 <text id="details" x="1%" y="{4}"></text>
 <svg id="frames" x="1%" width="98%">
 )",
-      height, svg_style, title_of(weight), xml_text(shortened(printable(subtitle), 100)),
+      height, svg_style, info_of(weight).title, xml_text(shortened(printable(subtitle), 100)),
       height - 10);
   const auto total = static_cast<double>(std::max<uint64_t>(stacks.total(), 1));
-  for (const Frame& frame : frames) {
-    out += box_of(frame, total, top_depth, weight != FlameWeight::zones && frame.ends_a_stack);
+  for (const Box& frame : frames) {
+    out += box_of(frame, total, top_depth, info_of(weight).unit, ends_on_gpu && frame.ends_a_stack);
     if (out.size() >= size_t{256} << 10) output.write(std::exchange(out, {}));
   }
   output.write(out + fmt::format("</svg>\n<script><![CDATA[{}]]></script>\n</svg>\n", svg_script));

@@ -6,6 +6,6 @@
 namespace skein::flame {
 
 // Drains the stacks into a picture that needs no other file.
-void draw_svg(Stacks& stacks, FlameWeight weight, std::string_view subtitle, Output& output);
+void draw_svg(Stacks& stacks, std::string_view subtitle, Output& output);
 
 }  // namespace skein::flame

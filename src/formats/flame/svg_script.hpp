@@ -27,7 +27,7 @@ const frames = [...element('frames').children].map((group) => {
   const details = title.textContent;
   return {
     group, box, label, details, start,
-    end: start + Number(group.dataset.ns),
+    end: start + Number(group.dataset.weight),
     y: Number(box.getAttribute('y')),
     name: details.slice(0, details.lastIndexOf(' (')),
   };

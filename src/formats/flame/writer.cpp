@@ -2,6 +2,7 @@
 
 #include "formats/flame/stacks.hpp"
 #include "formats/flame/svg.hpp"
+#include "formats/flame/weights.hpp"
 
 namespace skein::flame {
 namespace {
@@ -40,28 +41,42 @@ void write_folded(Stacks& stacks, Output& output) {
 
 class Writer final : public Sink {
  public:
-  Writer(std::unique_ptr<Output> output, FlameWeight weight, bool draws)
-      : output_(std::move(output)), weight_(weight), draws_(draws), stacks_(weight) {}
+  Writer(std::unique_ptr<Output> output, std::optional<FlameWeight> weight, bool draws)
+      : output_(std::move(output)), weight_(weight), draws_(draws) {}
 
-  void begin(const Catalog& catalog) override { command_ = catalog.info.command; }
-  void write(const Batch& batch) override { stacks_.add(batch); }
+  [[nodiscard]] Wishes wishes() const override {
+    return {.blocks = weight_ && info_of(*weight_).unit == Unit::bytes};
+  }
+
+  void begin(const Catalog& catalog) override {
+    command_ = catalog.info.command;
+    choices_.emplace_back(weight_.value_or(FlameWeight::zones), catalog.code);
+    if (!weight_) choices_.emplace_back(FlameWeight::samples, catalog.code);
+  }
+
+  void write(const Batch& batch) override {
+    for (Stacks& stacks : choices_) stacks.add(batch);
+  }
 
   void finish(Findings& findings) override {
-    findings.add("nothing_to_draw", stacks_.total() == 0 ? 1 : 0,
-                 "The trace has no time of this kind; --weight takes zones, kernels or copies.");
+    Stacks& stacks =
+        choices_[0].total() == 0 && choices_.back().total() > 0 ? choices_.back() : choices_[0];
+    findings.add(
+        "nothing_to_draw", stacks.total() == 0 ? 1 : 0,
+        "The trace has nothing of this kind; --weight takes " + std::string(weight_names) + ".");
     if (draws_) {
-      draw_svg(stacks_, weight_, command_, *output_);
+      draw_svg(stacks, command_, *output_);
     } else {
-      write_folded(stacks_, *output_);
+      write_folded(stacks, *output_);
     }
     output_->commit();
   }
 
  private:
   std::unique_ptr<Output> output_;
-  FlameWeight weight_;
+  std::optional<FlameWeight> weight_;
   bool draws_;
-  Stacks stacks_;
+  std::vector<Stacks> choices_;
   std::string command_;
 };
 

@@ -58,7 +58,10 @@ void Import::add(const CounterSample& sample) {
 }
 
 void Import::add(const Allocation& call) {
-  if (admit(call.thread, call.start, call.duration)) timed_.add(call, call.start);
+  // Other tools begin in the middle of a run, and do not say so.
+  Allocation lenient = call;
+  lenient.may_be_unmatched = true;
+  if (admit(call.thread, call.start, call.duration)) timed_.add(lenient, call.start);
 }
 
 void Import::add(const Link& link) {

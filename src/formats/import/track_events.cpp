@@ -136,6 +136,7 @@ FlowTarget TrackEvents::add_instant(const TrackEvent& event) {
     call.address = take_first(args, "address");
     call.bytes = take_first(args, "bytes");
     call.duration = static_cast<Nanos>(take_first(args, "duration_ns"));
+    call.weight = take_first(args, "weight");
     call.args = args;
     import_.add(call);
     return {};

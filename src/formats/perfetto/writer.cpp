@@ -33,6 +33,10 @@ class Writer final : public Sink {
   Writer(std::unique_ptr<Output> output, const WriteOptions& options)
       : sequence_(std::move(output)), draws_flows_(options.flows) {}
 
+  [[nodiscard]] Wishes wishes() const override {
+    return {.live_bytes = true, .drops_stacks = true};
+  }
+
   void begin(const Catalog& catalog) override {
     info_ = &catalog.info;
     origin_ = std::min<Nanos>(info_->start, 0);
@@ -211,12 +215,13 @@ class Writer final : public Sink {
     add_arg("address", call.address);
     add_arg("bytes", call.bytes);
     if (call.duration != 0) add_arg("duration_ns", call.duration);
+    if (call.weight != 0) add_arg("weight", call.weight);
     add_args(call.args);
     write_instant(call.thread, call.start);
   }
 
   void write_one(const CounterSample& sample) {
-    const Row process = layout_->process_of(sample.thread);
+    const Row process = layout_->process_of(sample);
     fields_.assign(bytes_of(process.pid)).append(sample.name);
     const uint64_t* uuid = counter_tracks_.find(fields_);
     if (uuid == nullptr)

@@ -48,6 +48,12 @@ Place EntitiesFromModel::of_thread(Key thread) {
   return place;
 }
 
+Place EntitiesFromModel::of_process(Key process) {
+  Place place = processes_.at(process);
+  place.thread = roster_.stand_in(Table::thread, place);
+  return place;
+}
+
 Place EntitiesFromModel::of_queue(Key queue, Key thread) {
   Place place = queues_.at(queue);
   const auto known = threads_.find(thread);

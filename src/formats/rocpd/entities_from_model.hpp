@@ -17,6 +17,7 @@ class EntitiesFromModel {
 
   // Thread 0 stands for the whole trace.
   Place of_thread(Key thread);
+  Place of_process(Key process);
   // With the thread that launched the work, if that is known and of the queue's process.
   Place of_queue(Key queue, Key thread);
 

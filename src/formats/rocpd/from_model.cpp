@@ -171,7 +171,8 @@ class FromModel final : public Sink {
 
   void write_one(const CounterSample& sample) {
     static const std::string category = own_category("counter");
-    const Place place = entities_->of_thread(sample.thread);
+    const Place place = sample.thread != 0 ? entities_->of_thread(sample.thread)
+                                           : entities_->of_process(sample.process);
     const Reading reading = {entities_->counter(place, sample.name), as_double(sample.value)};
     rows_.add(Sample{{.category = category, .readings = {&reading, 1}},
                      entities_->track(place, sample.name),

@@ -17,6 +17,8 @@ class Writer final : public Sink {
         database_(draft_.path(), path, {random_guid()}, Database::Safety::draft),
         rows_(from_model(database_)) {}
 
+  [[nodiscard]] Wishes wishes() const override { return {.drops_stacks = true}; }
+
   void begin(const Catalog& catalog) override { rows_->begin(catalog); }
   void write(const Batch& batch) override { rows_->write(batch); }
   void finish(Findings& findings) override {

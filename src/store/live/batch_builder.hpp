@@ -9,6 +9,7 @@
 #include "model/batch.hpp"
 #include "model/findings.hpp"
 #include "store/draft.hpp"
+#include "store/live/stack_table.hpp"
 
 namespace skein::store {
 
@@ -18,6 +19,7 @@ class BatchBuilder : public Draft {
   explicit BatchBuilder(const live::SiteTable& sites) : shared_sites_(sites) {}
 
   Findings findings;
+  StackTable stacks{batch, findings};                      // it outlasts clear()
   std::unordered_map<Key, std::string_view> symbol_names;  // of those that the batch states
   // What may be reused once the batch is stored.
   std::vector<uint32_t> spent_chunks;

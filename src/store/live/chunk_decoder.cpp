@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/bytes.hpp"
+#include "store/live/memory_decoder.hpp"
 #include "store/live/payload_decoder.hpp"
 #include "store/live/request_decoder.hpp"
 
@@ -55,7 +56,9 @@ bool decode_split(const ThreadContext& context, const Piece& first,
 bool decode_piece(const ThreadContext& context, std::span<const ChunkView> chunks) {
   Checkpoint& at = context.state.at;
   const std::span<const uint64_t> rest = chunks[0].words.subspan(at.word);
-  if (const size_t taken = take_plain_activities(context, rest)) {
+  size_t taken = take_plain_activities(context, rest);
+  if (taken == 0) taken = take_plain_heap_calls(context, rest);
+  if (taken != 0) {
     at.word += static_cast<uint32_t>(taken);
     return true;
   }

@@ -51,8 +51,12 @@ void LiveDecoder::restate(const LiveView& view, const TickMap& clock, Nanos now)
     zones_.open_run(thread.thread, context.state.open_zones);
     close_run(context, thread);
     builder_.batch.threads.back().end = std::max(now, context.state.at.time);
-    if (builder_.is_full()) flush();
+    flush_if_full();
   }
+}
+
+void LiveDecoder::restate_stacks() {
+  builder_.stacks.restate([&] { flush_if_full(); });
 }
 
 void LiveDecoder::flush() {
@@ -104,7 +108,7 @@ void LiveDecoder::decode_thread(const ThreadView& view, const TickMap& clock) {
   if (!is_over) {
     report_losses(context, view);
     close_run(context, view);
-    if (builder_.is_full()) flush();
+    flush_if_full();
     return;
   }
   for (const ChunkView& chunk : view.chunks) {
@@ -123,7 +127,7 @@ void LiveDecoder::end_thread(const ThreadContext& context, const ThreadView& vie
   zones_.abandon_all(at.time);
   close_run(context, view);
   threads_.erase(view.thread);
-  if (builder_.is_full()) flush();
+  flush_if_full();
 }
 
 void LiveDecoder::close_run(const ThreadContext& context, const ThreadView& view) {

@@ -25,8 +25,13 @@ class LiveDecoder {
   // Adds every living thread and process to the batch, with the zones that are open at `now`, so
   // that the trace from here on can do without what came before.
   void restate(const LiveView& view, const TickMap& clock, Nanos now);
+  // The same for the call stacks.
+  void restate_stacks();
   // Stores what has been decoded so far, and anything that the caller added to the builder.
   void flush();
+  void flush_if_full() {
+    if (builder_.is_full()) flush();
+  }
 
   BatchBuilder& builder() { return builder_; }
   ProcessTable& processes() { return processes_; }

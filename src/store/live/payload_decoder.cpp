@@ -10,6 +10,7 @@
 #include "base/demangle.hpp"
 #include "base/text.hpp"
 #include "live/gpu_kinds.hpp"
+#include "store/live/memory_decoder.hpp"
 #include "store/live/request_decoder.hpp"
 
 namespace skein::store {
@@ -81,6 +82,13 @@ class PayloadDecoder {
       case batch:
       case batch_scope:
         return decode_request_payload(context_, type, id_, reader_.take(reader_.bytes_left()));
+      case module:
+      case stack:
+      case heap_allocate:
+      case heap_resize:
+      case heap_free:
+      case heap_doubtful_free:
+        return decode_memory_payload(context_, type, reader_.take(reader_.bytes_left()));
     }
     throw Malformed("a record of unknown type");
   }
@@ -251,24 +259,32 @@ class PayloadDecoder {
     process.end = end;
   }
 
-  AllocationKind allocation_kind() {
-    return number() != 0 ? AllocationKind::free : AllocationKind::allocate;
+  void read_call_kind(Allocation& call) {
+    const auto kind = static_cast<live::AllocatorCall>(number());
+    call.kind =
+        kind == live::AllocatorCall::allocate ? AllocationKind::allocate : AllocationKind::free;
+    call.may_be_unmatched = kind == live::AllocatorCall::doubtful_free;
+    call.address = number();
+    call.bytes = number();
   }
 
   void read_allocation() {
-    const Event call = event();
-    batch_.allocations.push_back({thread(), allocation_kind(), batch_.sites[call.site].name,
-                                  call.time, 0, number(), number()});
+    const Event at = event();
+    Allocation call = {.thread = thread(), .pool = batch_.sites[at.site].name, .start = at.time};
+    read_call_kind(call);
+    call.stack = StackId{number()};
+    batch_.allocations.push_back(call);
   }
 
   void read_late_allocation() {
     Allocation call = {.thread = thread(), .pool = batch_.keep(text())};
-    call.kind = allocation_kind();
-    call.address = number();
-    call.bytes = number();
+    read_call_kind(call);
     call.start = host_time();
+    call.zone_id = number();
     // A thread's key is the producer of its ids.
-    if (const EventId zone = number(); zone != 0) call.thread = zone >> live::producer_shift;
+    if (call.zone_id != 0) call.thread = call.zone_id >> live::producer_shift;
+    // A driver does not report every way to get a block.
+    call.may_be_unmatched = true;
     batch_.allocations.push_back(call);
   }
 

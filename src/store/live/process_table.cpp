@@ -50,16 +50,35 @@ ProcessTable::Entry& ProcessTable::add_image(const ThreadView& thread, Nanos tim
 }
 
 void ProcessTable::add_bystander(Process process) {
-  Entry* entry = holder_of(process.pid, process.start);
-  if (entry == nullptr) {
-    entry = &add(by_pid_[process.pid] = ++last_bystander_, process.pid, process.start);
-  }
+  Entry* entry = &holder_or_new(process.pid, process.start);
   if (entry->number != 0 || !entry->process.name.empty()) return;
   entry->process.parent_pid = process.parent_pid;
   entry->process.name = std::move(process.name);
   entry->process.command = std::move(process.command);
   entry->process.start = std::min(entry->process.start, process.start);
   entry->changed = true;
+}
+
+Key ProcessTable::observe(int64_t pid, Nanos time) {
+  Entry* entry = &holder_or_new(pid, time);
+  entry->changed = true;
+  if (entry->number == 0) entry->process.start = std::min(entry->process.start, time);
+  if (entry->process.ending == Ending::none || entry->process.ending == Ending::unknown)
+    entry->process.end = std::max(entry->process.end, time);
+  return entry->process.key;
+}
+
+Key ProcessTable::observe(const Process& described) {
+  const Key key = observe(described.pid, described.start);
+  if (Entry& entry = entries_.at(key); entry.number == 0) {
+    Process& process = entry.process;
+    if (process.parent_pid == 0) process.parent_pid = described.parent_pid;
+    // The kernel cuts a name short, and has no command for a process that is gone.
+    if (!process.name.starts_with(described.name))
+      std::tie(process.name, process.command) = std::tie(described.name, described.command);
+    if (process.command.empty()) process.command = described.command;
+  }
+  return key;
 }
 
 void ProcessTable::restore(const Process& process, uint32_t number) {
@@ -149,6 +168,11 @@ void ProcessTable::forget_gone() {
 
 ProcessTable::Entry& ProcessTable::add(Key key, int64_t pid, Nanos time) {
   return entries_[key] = {{.key = key, .pid = pid, .start = time, .end = time}};
+}
+
+ProcessTable::Entry& ProcessTable::holder_or_new(int64_t pid, Nanos time) {
+  Entry* entry = holder_of(pid, time);
+  return entry != nullptr ? *entry : add(by_pid_[pid] = ++last_bystander_, pid, time);
 }
 
 ProcessTable::Entry* ProcessTable::holder_of(int64_t pid, Nanos time) {

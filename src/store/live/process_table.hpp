@@ -28,6 +28,11 @@ class ProcessTable {
   Entry& of(const ThreadView& thread, Nanos time);
   // A process of the tree that has not joined, and may never: it need not use libskein.
   void add_bystander(Process process);
+  // The key for what was seen of a process from outside. With observe(), the batch will state it.
+  Key key_of(int64_t pid, Nanos time) { return holder_or_new(pid, time).process.key; }
+  Key observe(int64_t pid, Nanos time);
+  // The same after a fork or exec, or when it is found. A process that has joined knows better.
+  Key observe(const Process& described);
   // Takes up an entry from a stored trace; `number` as in Entry.
   void restore(const Process& process, uint32_t number);
 
@@ -49,6 +54,7 @@ class ProcessTable {
   Entry& add(Key key, int64_t pid, Nanos time);
   // The latest with that pid, unless it was gone before `time`.
   Entry* holder_of(int64_t pid, Nanos time);
+  Entry& holder_or_new(int64_t pid, Nanos time);
   Entry& add_image(const ThreadView& thread, Nanos time, Entry* other);
 
   std::map<Key, Entry> entries_;

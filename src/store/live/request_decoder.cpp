@@ -117,7 +117,9 @@ class RequestDecoder {
 size_t take_plain_activities(const ThreadContext& context, std::span<const uint64_t> words) {
   constexpr size_t size = 4;
   size_t taken = 0;
-  for (; taken + size <= words.size() && words[taken] == live::plain_activity_word; taken += size) {
+  for (; taken + size <= words.size() &&
+         words[taken] == live::plain_word(live::Payload::activity, size - 1);
+       taken += size) {
     RequestActivity& activity = context.builder.batch.request_activities.emplace_back();
     activity.time = context.advance_to(words[taken + 1]);
     activity.request_id = words[taken + 2];

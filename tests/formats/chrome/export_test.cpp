@@ -54,7 +54,8 @@ class ChromeExport : public ::testing::Test {
                totals_where("category glob 'skein.async*'"),
                totals_where("category glob 'skein.gpu_op.*'"),
                "select (select count(*) from slice where category glob 'skein.mark.*'),"
-               " (select count(*) from counter), (select count(*) from flow)"});
+               " (select count(*) from counter join counter_track t on t.id = track_id where name "
+               "not glob 'live bytes: *'), (select count(*) from flow)"});
     EXPECT_THAT(faults, IsEmpty());
     EXPECT_THAT(answers[0], UnorderedElementsAreArray(reported("zones")));
     EXPECT_THAT(answers[1], UnorderedElementsAreArray(reported("async_zones")));

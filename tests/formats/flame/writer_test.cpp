@@ -80,9 +80,9 @@ TEST_F(Flame, DrawsBoxesAsWideAsTheirTime) {
   sketch.end(1000);
   const std::string svg = write("t.svg");
   EXPECT_THAT(
-      lines_of(xpath(svg, "//*[@data-ns]/*[1]/text()")),
+      lines_of(xpath(svg, "//*[@data-weight]/*[1]/text()")),
       ElementsAre("inner (250 ns, 25.00%)", "outer (1.00 us, 100.00%)", "all (1.00 us, 100.00%)"));
-  EXPECT_THAT(xpath(svg, "string(//*[@data-ns=250]/*[2]/@width)"), HasSubstr("25.0000%"));
+  EXPECT_THAT(xpath(svg, "string(//*[@data-weight=250]/*[2]/@width)"), HasSubstr("25.0000%"));
 }
 
 TEST_F(Flame, KeepsNamesTextInSvg) {
@@ -97,9 +97,9 @@ TEST_F(Flame, KeepsNamesTextInSvg) {
   }
   const std::string svg = write("t.svg");
   EXPECT_THAT(lines_of(xpath(svg, "count(//*[local-name() = 'script'])")), ElementsAre("1"));
-  EXPECT_THAT(lines_of(xpath(svg, "count(//*[@data-ns = 10])")),
+  EXPECT_THAT(lines_of(xpath(svg, "count(//*[@data-weight = 10])")),
               ElementsAre(std::to_string(awkward_names().size())));
-  EXPECT_THAT(xpath(svg, "string(//*[@data-ns = 100]/*[1])"),
+  EXPECT_THAT(xpath(svg, "string(//*[@data-weight = 100]/*[1])"),
               HasSubstr("<script>alert(1)</script>&amp;"));
 }
 

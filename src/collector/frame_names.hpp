@@ -1,0 +1,29 @@
+// Looks up the names of new frames on a thread of its own: a large library takes seconds to read,
+// and the program's threads wait for the collector.
+#pragma once
+
+#include <future>
+
+#include "store/live/live_decoder.hpp"
+#include "symbols/namer.hpp"
+
+namespace skein::collector {
+
+class FrameNames {
+ public:
+  explicit FrameNames(std::vector<std::string> debug_folders) : namer_(std::move(debug_folders)) {}
+
+  // Adds the names that are ready to the batch, and starts on the next. False if none are to come.
+  bool advance(store::LiveDecoder& decoder, Nanos patience = 0);
+
+ private:
+  struct Found {
+    std::vector<Frame> frames;
+    Findings findings;
+  };
+
+  symbols::Namer namer_;
+  std::future<Found> job_;
+};
+
+}  // namespace skein::collector

@@ -1,0 +1,83 @@
+#include "collector/sampling/code_map.hpp"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+namespace skein::collector {
+namespace {
+
+// Go and most compilers that run inside a program keep frame pointers, and write no tables. In a
+// copy of the stack, a wrong guess does no harm.
+constexpr CodeFile::Place generated_code = {live::outside_any_file, unwind::frame_pointer_rule};
+
+}  // namespace
+
+ModuleText CodeFile::load() {
+  std::unique_ptr<symbols::ElfFile> file;
+  // A process in a container may have another file under that name.
+  if (struct stat status{}; stat(path_.c_str(), &status) != 0 || status.st_ino != inode_) {
+    const std::string inside = fmt::format("/proc/{}/root{}", pid_, path_);
+    file = symbols::ElfFile::open(inside);
+    const auto outside = file ? symbols::ElfFile::open(path_) : nullptr;
+    if (file && (!outside || outside->build_id() != file->build_id())) path_ = inside;
+  }
+  if (!file) file = symbols::ElfFile::open(path_);
+  if (file) image_.emplace(*file);
+  ModuleText text = {std::string(file ? file->build_id() : ""), path_};
+  key_ = live::module_key(text.build_id, text.path);
+  return text;
+}
+
+const CodeFile::Place& CodeFile::at(uint64_t file_offset, std::vector<ModuleText>& new_modules) {
+  const auto [known, is_new] = places_.try_emplace(file_offset, generated_code);
+  Place& place = known->second;
+  if (!is_new) return place;
+  if (key_ == 0) new_modules.push_back(load());
+  const std::optional<uint64_t> address = image_ ? image_->address_of(file_offset) : std::nullopt;
+  place.code = {key_, address.value_or(file_offset)};
+  if (const auto function = address ? image_->function_at(*address) : unwind::Function();
+      function.start != 0) {
+    place.rule = function.rule;
+  }
+  return place;
+}
+
+void CodeMap::map(uint64_t start, uint64_t size, uint64_t file_offset, CodeFile* file) {
+  const uint64_t end = start + size;
+  auto next = by_end_.upper_bound(start);
+  while (next != by_end_.end() && next->second.start < end) {
+    Mapping& old = next->second;
+    if (old.start < start) by_end_.emplace(start, old);
+    if (next->first > end) {
+      old = {end, old.file_offset + end - old.start, old.file};
+      break;
+    }
+    next = by_end_.erase(next);
+  }
+  by_end_[end] = {start, file_offset, file};
+}
+
+void CodeMap::walk(unwind::Registers at, std::string_view stack,
+                   std::vector<live::CodeAddress>& frames,
+                   std::vector<ModuleText>& new_modules) const {
+  const auto read = [&, first = at.sp](uint64_t address, uint64_t& word) {
+    if (stack.size() < sizeof word || address - first > stack.size() - sizeof word) return false;
+    std::memcpy(&word, &stack[address - first], sizeof word);
+    return true;
+  };
+  uint64_t address = at.pc;
+  for (size_t left = live::max_stack_depth; left > 0; --left) {
+    const auto found = by_end_.upper_bound(address);
+    if (found == by_end_.end() || found->second.start > address) break;
+    const auto& [start, file_offset, file] = found->second;
+    const auto& [code, rule] =
+        file == nullptr ? generated_code : file->at(address - start + file_offset, new_modules);
+    frames.push_back(code);
+    if (rule.is_outermost()) return;
+    if (!unwind::step(rule, at, read)) break;
+    address = rule.is_signal() ? at.pc : at.pc - 1;
+  }
+  frames.push_back(live::callers_unknown);
+}
+
+}  // namespace skein::collector

@@ -1,0 +1,30 @@
+// Reads the call frame information in .eh_frame, which C++ exceptions need and `strip` keeps.
+//
+// libunwind and libdw would do, but this runs inside malloc: it takes no lock, allocates nothing
+// and brings no library into the program. The format is DWARF 5, 6.4, with the changes in the
+// LSB, 10.6.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "unwind/rule.hpp"
+
+namespace skein::unwind {
+
+// A stretch of a module that holds .eh_frame_hdr and .eh_frame. Addresses are the module's own.
+struct Tables {
+  std::span<const uint8_t> bytes;
+  uint64_t address = 0;  // of the first byte
+  uint64_t index = 0;    // of .eh_frame_hdr
+};
+
+struct Function {
+  uint64_t start = 0;  // 0 if the tables do not cover the address
+  Rule rule;
+};
+
+// The tables may hold anything.
+Function function_at(const Tables& tables, uint64_t address);
+
+}  // namespace skein::unwind

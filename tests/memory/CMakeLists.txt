@@ -1,0 +1,26 @@
+# Built like a distribution's programs, but with debug information, and with every call kept.
+set(as_shipped -O2 -g -fomit-frame-pointer -fno-builtin -fno-optimize-sibling-calls -fno-sanitize=all)
+add_executable(heap_program heap_program.cpp)
+add_executable(busy_program busy_program.cpp)
+add_library(heap_plugin_a MODULE plugin.cpp)
+add_library(heap_plugin_b MODULE plugin.cpp)
+foreach(target heap_program busy_program heap_plugin_a heap_plugin_b)
+  target_compile_options(${target} PRIVATE ${as_shipped})
+  target_link_options(${target} PRIVATE -fno-sanitize=all)
+  target_link_libraries(${target} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+endforeach()
+target_compile_definitions(heap_plugin_a PRIVATE LEAK=leak_in_a BYTES=111)
+target_compile_definitions(heap_plugin_b PRIVATE LEAK=leak_in_b BYTES=112)
+
+add_executable(pool_program pool_program.cpp)
+target_compile_options(pool_program PRIVATE -g -fno-optimize-sibling-calls)
+target_link_libraries(pool_program PRIVATE skein)
+set_target_properties(pool_program PROPERTIES CXX_STANDARD 17)
+
+skein_test(memory
+  SOURCES heap_test.cpp ledger_test.cpp pools_test.cpp real_programs_test.cpp samples_test.cpp
+          support.cpp symbols_test.cpp
+  USES skein_test_judges
+  RUNS heap_program busy_program heap_plugin_a heap_plugin_b pool_program skein_sources)
+skein_test(memory_threads SOURCES support.cpp threads_test.cpp USES skein_test_judges
+           RUNS busy_program LABEL concurrent)

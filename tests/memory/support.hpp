@@ -1,0 +1,45 @@
+// A recording, and questions about its memory and samples.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include "support/scripted.hpp"
+
+namespace skein::test {
+
+class Profile {
+ public:
+  // `wrapper` goes before `skein record`.
+  Profile(const Words& command, const Words& options, const Words& wrapper = {});
+
+  // Of the rows with that name; all zero if there is none.
+  [[nodiscard]] analysis::MemoryUse use_of(std::string_view function) const;
+  [[nodiscard]] analysis::FunctionRow samples_of(std::string_view function) const;
+  // The frames of the first stack that has the function.
+  [[nodiscard]] std::vector<analysis::FrameRow> stack_with(std::string_view function) const;
+  [[nodiscard]] Counts findings() const { return finding_counts(report.findings); }
+  // The weights of `skein export --format folded`, by stack.
+  [[nodiscard]] Counts folded(const Words& options) const;
+
+  Scratch scratch;
+  std::string path = scratch / "trace.skein";
+  Outcome outcome;
+  analysis::Report report;
+};
+
+// "blocks 3, allocated 30, peak 20, leaked 10 in 1, temporary 2"
+std::string text_of(const analysis::MemoryUse& use);
+Words functions_of(const std::vector<analysis::FrameRow>& frames);
+// The sum for the stacks that have this text.
+uint64_t weight_with(const Counts& folded, std::string_view part);
+
+bool kernel_allows_sampling();
+
+}  // namespace skein::test
+
+#define REQUIRE_PRELOAD() \
+  if (::skein::test::is_sanitized()) GTEST_SKIP() << "a sanitizer must be the first library"
+
+// No package can change it, so even CI skips these.
+#define REQUIRE_SAMPLING() \
+  if (!::skein::test::kernel_allows_sampling()) GTEST_SKIP() << "needs perf_event_open"
