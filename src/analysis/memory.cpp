@@ -1,5 +1,6 @@
 #include "analysis/memory.hpp"
 
+#include <bit>
 #include <cstring>
 #include <numeric>
 #include <set>
@@ -59,8 +60,7 @@ bool is_runtime(const Frame& frame, std::string_view module) {
 }
 
 // The innermost outside the runtime, if there is one.
-std::string_view allocating_function(const CallStacks& code, StackId stack) {
-  const CallStacks::Frames frames = code.allocating_frames_of(stack);
+std::string_view allocating_function(const CallStacks& code, const CallStacks::Frames& frames) {
   const auto own = std::ranges::find_if(frames, [&](const Frame* frame) {
     return frame->module != 0 && frame->function != "_start" &&
            !is_runtime(*frame, code.module_of(*frame));
@@ -68,19 +68,28 @@ std::string_view allocating_function(const CallStacks& code, StackId stack) {
   return (own == frames.end() ? frames[0] : *own)->function;
 }
 
-// Each process has keys of its own for what is one stack.
-void merge_stacks(std::string_view pool, const std::unordered_map<StackId, MemoryUse>& by_stack,
-                  const CallStacks& code, std::vector<StackUse>& all) {
-  std::map<std::pair<Key, Key>, StackUse> merged;
+// Stacks that read the same are one: each process has keys of its own, and a compiler may make
+// several calls of one line.
+size_t hash_of_text(const CallStacks::Frames& frames) {
+  size_t hash = 0;
+  for (const Frame* frame : frames)
+    hash = (std::rotl(hash, 7) ^ std::hash<std::string>()(frame->function)) * 31 + frame->line;
+  return hash;
+}
+
+ByName<MemoryUse> merge_stacks(std::string_view pool,
+                               const std::unordered_map<StackId, MemoryUse>& by_stack,
+                               const CallStacks& code, std::vector<StackUse>& all) {
+  ByName<MemoryUse> by_function;
+  std::map<size_t, StackUse> merged;
   for (const auto& [stack, use] : by_stack) {
     if (stack == StackId{}) continue;
-    const Stack* node = code.stacks.find(static_cast<Key>(stack));
-    merged
-        .try_emplace(node ? std::pair(node->frame, node->caller) : std::pair<Key, Key>(),
-                     StackUse{pool, stack})
-        .first->second.use += use;
+    const CallStacks::Frames frames = code.allocating_frames_of(stack);
+    merged.try_emplace(hash_of_text(frames), StackUse{pool, stack}).first->second.use += use;
+    by_function[allocating_function(code, frames)] += use;
   }
-  for (const auto& [key, each] : merged) all.push_back(each);
+  for (const auto& [hash, each] : merged) all.push_back(each);
+  return by_function;
 }
 
 std::vector<StackRow> largest_stacks(const std::vector<StackUse>& all, const CallStacks& code) {
@@ -156,12 +165,7 @@ MemoryFigures MemoryFiguresBuilder::finish(const Catalog& catalog) {
       if (row.use.blocks > 0 || row.use.peak > 0) figures.pools.push_back(row);
     }
     append_rows(name, pool.by_zone, figures.zones);
-
-    const size_t first = stacks.size();
-    merge_stacks(name, pool.by_stack, catalog.code, stacks);
-    ByName<MemoryUse> by_function;
-    for (const StackUse& each : std::span(stacks).subspan(first))
-      by_function[allocating_function(catalog.code, each.stack)] += each.use;
+    ByName<MemoryUse> by_function = merge_stacks(name, pool.by_stack, catalog.code, stacks);
     append_rows(name, by_function, figures.functions);
   }
   if (std::ranges::all_of(figures.zones,

@@ -61,7 +61,7 @@ CLI::Option* add_size(CLI::App& app, const std::string& name, uint64_t& target,
     const std::optional<int64_t> size = parse_size(text);
     if (!size || *size < least_kib << 10) {
       throw Error(in_quotes(text) + " is not a size of at least " + std::to_string(least_kib) + "K",
-                  "give " + name + " one like 64M or 2G");
+                  "give " + name + (least_kib < 16 ? " one like 32K" : " one like 64M or 2G"));
     }
     target = *size;
   });

@@ -203,11 +203,11 @@ void Collector::finish_stacks() {
   // A second time, so that a block that is damaged or was not stored takes no other's stacks along.
   decoder_->flush();
   decoder_->restate_stacks();
-  decoder_->builder().findings.add(
-      "no_heap_calls", options_.heap && !buffers_->header().has_seen_heap ? 1 : 0,
-      "No process called malloc through Skein. One that is linked statically, has its own malloc "
-      "or "
-      "is setuid cannot be followed; link it dynamically, or report its blocks with SKEIN_ALLOC.");
+  decoder_->builder().findings.add("no_heap_calls",
+                                   options_.heap && !buffers_->header().has_seen_heap ? 1 : 0,
+                                   "No process called malloc through Skein. If the program does "
+                                   "allocate, it is linked statically, has its own malloc or is "
+                                   "setuid; change that, or report its blocks with SKEIN_ALLOC.");
 }
 
 void Collector::store(store::BatchBuilder& builder) {

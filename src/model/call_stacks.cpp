@@ -11,11 +11,14 @@ std::string_view CallStacks::module_of(const Frame& frame) const {
   return module == nullptr ? "" : module->file_name();
 }
 
-void CallStacks::name_by_offsets() {
+size_t CallStacks::name_by_offsets() {
+  size_t count = 0;
   for (const Frame& frame : frames) {
-    if (frame.function.empty())
-      frames[frame.key].function = fmt::format("{}+{:#x}", module_of(frame), frame.offset);
+    if (!frame.function.empty()) continue;
+    frames[frame.key].function = fmt::format("{}+{:#x}", module_of(frame), frame.offset);
+    ++count;
   }
+  return count;
 }
 
 CallStacks::Frames CallStacks::frames_of(StackId stack) const {

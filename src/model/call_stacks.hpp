@@ -62,8 +62,8 @@ struct CallStacks {
   // The name of its file, if it has one.
   [[nodiscard]] std::string_view module_of(const Frame& frame) const;
 
-  // For the frames that have no function.
-  void name_by_offsets();
+  // For the frames that have no function. Returns how many they are.
+  size_t name_by_offsets();
 };
 
 }  // namespace skein

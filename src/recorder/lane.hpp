@@ -88,6 +88,7 @@ class Lane {
     uint32_t left = 0;
     uint32_t used = 0;
   } tickets;
+  std::atomic<uint64_t> readable_stack = 0;  // see ReadableStack
 
   // Works with or without a session.
   static void name_this_thread(std::string_view name);

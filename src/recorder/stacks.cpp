@@ -8,6 +8,7 @@
 #include "live/stacks.hpp"
 #include "recorder/modules.hpp"
 #include "recorder/payload.hpp"
+#include "recorder/readable_stack.hpp"
 
 namespace skein::recorder {
 namespace {
@@ -49,9 +50,10 @@ constinit std::array<CachedRule, 1 << 16> rules{};
 }
 
 // Out of line, so that the common cases keep their registers out of memory.
-[[gnu::noinline]] bool step_by_any_rule(unwind::Rule rule, unwind::Registers& at) {
-  return unwind::step(rule, at, [](uint64_t place, uint64_t& word) {
-    if (place % 8 != 0) return false;
+[[gnu::noinline]] bool step_by_any_rule(unwind::Rule rule, unwind::Registers& at,
+                                        ReadableStack stack) {
+  return unwind::step(rule, at, [&](uint64_t place, uint64_t& word) {
+    if (place % 8 != 0 || !stack.reaches(place + 8)) return false;
     word = word_at(place);
     return true;
   });
@@ -64,12 +66,13 @@ constexpr bool has_fixed_size(unwind::Rule rule) {
 }
 
 // Calls visit(address) for each frame, from the innermost. Returns whether it reached the end.
-[[gnu::always_inline]] inline bool walk(const unwind::Registers& caller, uint64_t era,
+[[gnu::always_inline]] inline bool walk(Lane& lane, const unwind::Registers& caller, uint64_t era,
                                         auto&& visit) {
   const uint64_t salt = era * 0x9e3779b97f4a7c15;
   uint64_t address = caller.pc - 1;
   uint64_t sp = caller.sp;
   uint64_t fp = caller.fp;
+  ReadableStack stack(lane.readable_stack, sp);
   for (size_t left = live::max_stack_depth; left > 0; --left) {
     visit(address);
     CachedRule& cached = rules[(address ^ address >> 16) % rules.size()];
@@ -80,20 +83,22 @@ constexpr bool has_fixed_size(unwind::Rule rule) {
     const auto rule = std::bit_cast<unwind::Rule>(word);
     // As a branch, this lets the processor follow the chain without waiting for the rules.
     if (word == std::bit_cast<uint64_t>(unwind::frame_pointer_rule) &&
-        expect(fp - sp < unwind::max_frame_size && fp % 8 == 0)) {
+        expect(fp - sp < unwind::max_frame_size && fp % 8 == 0 && stack.reaches(fp + 16))) {
       address = unwind::without_signature(word_at(fp + 8)) - 1;
       sp = fp + 16;
       fp = word_at(fp);
-    } else if (expect(has_fixed_size(rule) && rule.cfa_offset > 0)) {
+    } else if (expect(has_fixed_size(rule) && rule.cfa_offset > 0 &&
+                      stack.reaches(sp + rule.cfa_offset))) {
       sp += rule.cfa_offset;
       address = unwind::without_signature(word_at(sp + 8 * int64_t{rule.return_slot})) - 1;
       if (rule.fp_base != unwind::unsaved) fp = word_at(sp + 8 * int64_t{rule.fp_slot});
     } else {
       unwind::Registers at = {address + 1, sp, fp};
-      if (rule.is_outermost() || !step_by_any_rule(rule, at)) return rule.is_outermost();
+      if (rule.is_outermost() || !step_by_any_rule(rule, at, stack)) return rule.is_outermost();
       address = rule.is_signal() ? at.pc : at.pc - 1;
       sp = at.sp;
       fp = at.fp;
+      if (rule.is_signal()) stack.move_to(sp);
     }
   }
   return false;
@@ -125,9 +130,9 @@ uint64_t seed_for(const Lane& lane, uint64_t era) {
   return live::stirred(process_seed(), era << 32 | lane.session().site_stamp());
 }
 
-[[gnu::always_inline]] inline uint64_t key_of(const unwind::Registers& caller, uint64_t era,
-                                              uint64_t seed) {
-  walk(caller, era, [&](uint64_t address) { seed = live::stirred(seed, address); });
+[[gnu::always_inline]] inline uint64_t key_of(Lane& lane, const unwind::Registers& caller,
+                                              uint64_t era, uint64_t seed) {
+  walk(lane, caller, era, [&](uint64_t address) { seed = live::stirred(seed, address); });
   return seed | 1;
 }
 
@@ -151,7 +156,7 @@ uint64_t seed_for(const Lane& lane, uint64_t era) {
 bool walk_modules(Lane& lane, const unwind::Registers& caller, uint64_t era, auto&& visit) {
   Module module;
   uint64_t key = 0;
-  return walk(caller, era, [&](uint64_t address) {
+  return walk(lane, caller, era, [&](uint64_t address) {
     if (!module.holds(address)) {
       module = Module::at(address);
       key = module.segments.empty() ? 0 : record_module(lane, module, seed_for(lane, era));
@@ -162,15 +167,15 @@ bool walk_modules(Lane& lane, const unwind::Registers& caller, uint64_t era, aut
 
 }  // namespace
 
-uint64_t known_stack(const Lane& lane, const unwind::Registers& caller) {
+uint64_t known_stack(Lane& lane, const unwind::Registers& caller) {
   const uint64_t era = generation();
-  const uint64_t key = key_of(caller, era, seed_for(lane, era));
+  const uint64_t key = key_of(lane, caller, era, seed_for(lane, era));
   return recorded.has(key) ? key : 0;
 }
 
 uint64_t record_stack(Lane& lane, const unwind::Registers& caller) {
   const uint64_t era = generation();
-  const uint64_t key = key_of(caller, era, seed_for(lane, era));
+  const uint64_t key = key_of(lane, caller, era, seed_for(lane, era));
   if (recorded.has(key)) return key;
 
   std::array<live::CodeAddress, live::max_stack_depth + 1> frames;

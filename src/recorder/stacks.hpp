@@ -9,7 +9,7 @@ namespace skein::recorder {
 
 // These need a lane that has joined, and the second an Entry too.
 // 0 if the stack is yet to be recorded.
-uint64_t known_stack(const Lane& lane, const unwind::Registers& caller);
+uint64_t known_stack(Lane& lane, const unwind::Registers& caller);
 uint64_t record_stack(Lane& lane, const unwind::Registers& caller);
 
 // Other code may come to lie at the same addresses, so all that is known of them is void.

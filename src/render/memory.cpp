@@ -62,7 +62,8 @@ class MemoryPage {
       : page_(page), figures_(report.memory), start_(report.info.start) {
     for (const PoolRow& row : figures_.pools) {
       has_several_pools_ |= row.pool != figures_.pools[0].pool;
-      has_several_processes_ |= row.pid != figures_.pools[0].pid;
+      has_several_processes_ |=
+          row.pid != figures_.pools[0].pid || row.process != figures_.pools[0].process;
     }
   }
 

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "symbols/elf_file.hpp"
+#include "symbols/range_index.hpp"
 #include "unwind/cfi.hpp"
 
 namespace skein::symbols {
@@ -14,13 +15,17 @@ class Image {
 
   // The address that the file gives to this byte of it, if it is code.
   [[nodiscard]] std::optional<uint64_t> address_of(uint64_t file_offset) const;
-  [[nodiscard]] unwind::Function function_at(uint64_t address) const;
+  unwind::Function function_at(uint64_t address);
 
  private:
+  [[nodiscard]] unwind::Tables tables() const;
+
   std::vector<Elf64_Phdr> segments_;
+  uint64_t entry_point_ = 0;
   std::string tables_;
   uint64_t tables_address_ = 0;
   uint64_t index_address_ = 0;
+  RangeIndex<uint64_t> entries_;  // in place of the file's index, if it has none
 };
 
 }  // namespace skein::symbols

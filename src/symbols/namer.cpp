@@ -53,7 +53,7 @@ class Namer::Files {
     const ElfFile* described = own_.get();
     if (!own_ || own_->section(".debug_info").handle == nullptr) {
       for (const auto& path : places_of_debug_file(module, own_.get(), folders)) {
-        if ((debug_ = open_as(path, module))) break;
+        if (!debug_) debug_ = open_as(path, module);
       }
       if (debug_) described = debug_.get();
     }

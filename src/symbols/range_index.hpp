@@ -21,7 +21,7 @@ class RangeIndex {
   // Null if there is nothing.
   Content* find(uint64_t address) {
     auto after = std::ranges::upper_bound(ranges_, address, {}, &Range::start);
-    return after != ranges_.begin() && address < (--after)->end ? &after->content : nullptr;
+    return after != ranges_.begin() && address < after[-1].end ? &after[-1].content : nullptr;
   }
 
  private:

@@ -44,7 +44,6 @@ void note_allocating_zones(const Batch& batch, EnclosingZones::ByZone& zones) {
 }
 
 void complete_entities(Catalog& catalog) {
-  catalog.code.name_by_offsets();
   for (const Thread& thread : catalog.threads) catalog.processes[thread.process];
   for (const Queue& queue : catalog.queues) {
     catalog.processes[queue.process];
@@ -126,6 +125,9 @@ Survey survey(std::span<const std::unique_ptr<Source>> sources, Findings& findin
     });
   }
   complete_entities(result.catalog);
+  findings.derive("unnamed_frames", result.catalog.code.name_by_offsets(),
+                  "Frames show as offsets. Their file was gone, or the trace was full or had not "
+                  "been finished when their names were found.");
   move_timeless(result.sources);
   result.catalog.info = joined(result.sources);
   result.anchors.seal();

@@ -254,19 +254,43 @@ Cursor entry_at(const Tables& tables, uint64_t address) {
   return cursor.take(cursor.fixed<uint32_t>());
 }
 
+// An FDE, up to its instructions.
+struct Description {
+  Description(const Tables& tables, uint64_t entry) : own(entry_at(tables, entry)), shared(own) {
+    const uint64_t link = own.address();
+    const auto distance = own.fixed<uint32_t>();
+    if (distance == 0) return;  // a CIE
+    shared = entry_at(tables, link - distance);
+    common = read_common(shared);
+    start = own.pointer(common.pointer_encoding);
+    size = own.number(common.pointer_encoding);
+    if (common.has_augmentation) own.take(own.uleb());
+  }
+
+  Cursor own;
+  Cursor shared;
+  Common common;
+  uint64_t start = 0;
+  uint64_t size = 0;
+};
+
 }  // namespace
 
 Function function_at(const Tables& tables, uint64_t address) {
-  const uint64_t found = search_index(tables, address);
-  if (found == 0) return {};
-  Cursor own = entry_at(tables, found);
-  const uint64_t link = own.address();
-  Cursor shared = entry_at(tables, link - own.fixed<uint32_t>());
-  const Common common = read_common(shared);
-  const uint64_t start = own.pointer(common.pointer_encoding);
-  if (address - start >= own.number(common.pointer_encoding)) return {};
-  if (common.has_augmentation) own.take(own.uleb());
-  return {start, Machine(common, start, address).run(shared, own)};
+  const uint64_t entry = search_index(tables, address);
+  return entry == 0 ? Function() : function_of(tables, entry, address);
+}
+
+Extent extent_of(const Tables& tables, uint64_t entry) {
+  const Description found(tables, entry);
+  const auto size = Cursor(tables, entry).fixed<uint32_t>();
+  return {found.start, found.size, size == 0 ? 0 : entry + sizeof size + size};
+}
+
+Function function_of(const Tables& tables, uint64_t entry, uint64_t address) {
+  const Description found(tables, entry);
+  if (address - found.start >= found.size) return {};
+  return {found.start, Machine(found.common, found.start, address).run(found.shared, found.own)};
 }
 
 }  // namespace skein::unwind

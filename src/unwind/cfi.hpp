@@ -27,4 +27,13 @@ struct Function {
 // The tables may hold anything.
 Function function_at(const Tables& tables, uint64_t address);
 
+// For a file that lacks .eh_frame_hdr, as GCC's static programs do. `entry` is in .eh_frame.
+struct Extent {
+  uint64_t start = 0;  // of its function; 0 if it has none
+  uint64_t size = 0;
+  uint64_t next_entry = 0;  // 0 after the last
+};
+Extent extent_of(const Tables& tables, uint64_t entry);
+Function function_of(const Tables& tables, uint64_t entry, uint64_t address);
+
 }  // namespace skein::unwind

@@ -4,7 +4,13 @@ add_executable(heap_program heap_program.cpp)
 add_executable(busy_program busy_program.cpp)
 add_library(heap_plugin_a MODULE plugin.cpp)
 add_library(heap_plugin_b MODULE plugin.cpp)
-foreach(target heap_program busy_program heap_plugin_a heap_plugin_b)
+add_executable(busy_program_static busy_program.cpp)
+target_link_options(busy_program_static PRIVATE -static)
+add_executable(c_host c_host.c)
+add_library(own_new_plugin MODULE own_new_plugin.cpp)
+set(recorded heap_program busy_program busy_program_static c_host heap_plugin_a heap_plugin_b
+             own_new_plugin)
+foreach(target ${recorded})
   target_compile_options(${target} PRIVATE ${as_shipped})
   target_link_options(${target} PRIVATE -fno-sanitize=all)
   target_link_libraries(${target} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
@@ -21,6 +27,6 @@ skein_test(memory
   SOURCES heap_test.cpp ledger_test.cpp pools_test.cpp real_programs_test.cpp samples_test.cpp
           support.cpp symbols_test.cpp
   USES skein_test_judges
-  RUNS heap_program busy_program heap_plugin_a heap_plugin_b pool_program skein_sources)
+  RUNS ${recorded} pool_program skein_sources)
 skein_test(memory_threads SOURCES support.cpp threads_test.cpp USES skein_test_judges
            RUNS busy_program LABEL concurrent)

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <sys/mman.h>
 #include <array>
 #include <atomic>
 #include <csignal>
@@ -36,6 +37,7 @@ extern "C" [[gnu::destructor]] void after_main() {
   kept = std::malloc(1002);
 }
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): only then does DWARF have its full name
 [[gnu::always_inline]] inline void inlined_leak() {
   kept = std::malloc(1000);  // the tests look for this line
 }
@@ -56,7 +58,7 @@ SCENE reuse() {
 
 SCENE grow() {
   void* block = nullptr;
-  for (size_t size = 1000; size <= 100'000; size += 1000) block = std::realloc(block, size);
+  for (size_t size = 1000; size <= 100'000; size += 1000) block = keep(std::realloc(block, size));
   const volatile size_t too_much = SIZE_MAX / 2;
   if (void* larger = std::realloc(block, too_much)) block = larger;
   kept = block;
@@ -158,6 +160,33 @@ void many(char** /*arguments*/) {
   }
 }
 
+// As a coroutine without tables of its own: they say that its caller lies in the guard page.
+void switched(char** /*arguments*/) {
+#if defined(__x86_64__)
+  constexpr size_t size = 64 << 10;
+  auto* stack =
+      static_cast<char*>(mmap(nullptr, 2 * size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  mprotect(stack, size, PROT_READ | PROT_WRITE);
+  asm volatile("mov %%rsp, %%rbx; mov %0, %%rsp; call leak; mov %%rbx, %%rsp"
+               :
+               : "r"(stack + size)
+               : "rax", "rbx", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "memory");
+#else
+  leak();
+#endif
+}
+
+void siblings(char** /*arguments*/) {
+  keep_small(1);
+  for (int i = 0; i < 100; ++i) {
+    if (fork() == 0) {
+      keep_small(2048);
+      _exit(0);
+    }
+    wait(nullptr);
+  }
+}
+
 void killed(char** /*arguments*/) {
   leak();
   std::raise(SIGKILL);
@@ -166,11 +195,9 @@ void killed(char** /*arguments*/) {
 }  // namespace
 
 int main(int /*argc*/, char** argv) {
-  const std::map<std::string, void (*)(char**)> scenes = {{"known", known},
-                                                          {"forked", forked},
-                                                          {"plugins", plugins},
-                                                          {"many", many},
-                                                          {"killed", killed}};
+  const std::map<std::string, void (*)(char**)> scenes = {
+      {"known", known},   {"forked", forked},     {"plugins", plugins},  {"many", many},
+      {"killed", killed}, {"switched", switched}, {"siblings", siblings}};
   scenes.at(argv[1])(argv + 2);
 }
 // NOLINTEND(clang-analyzer-unix.Malloc,clang-analyzer-cplusplus.NewDeleteLeaks)

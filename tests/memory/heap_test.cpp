@@ -1,5 +1,3 @@
-#include <filesystem>
-
 #include "memory/support.hpp"
 
 namespace skein::test {
@@ -110,10 +108,30 @@ TEST(Heap, SampledFiguresAreWithinFivePercent) {
   EXPECT_LT(profile.report.totals.allocator_calls, 1'200'000 / 6);
 }
 
+TEST(Heap, ForkedChildrenSampleApart) {
+  REQUIRE_PRELOAD();
+  const Profile profile(heap_program({"siblings"}), {"--heap-sample", "4K"});
+  // Each has an even chance.
+  EXPECT_THAT(profile.use_of("keep_small").allocated / 4096, AllOf(Gt(20), Lt(80)));
+}
+
+TEST(Heap, AStackThatWasSwitchedByHandIsWalkedAsFarAsItGoes) {
+  REQUIRE_PRELOAD();
+  const Profile profile(heap_program({"switched"}), {"--heap"});
+  EXPECT_EQ(profile.outcome.status, 0);
+  EXPECT_EQ(profile.use_of("inlined_leak()").leaked, 100'000);
+}
+
+TEST(Heap, APluginOfACProgramKeepsItsOwnOperatorNew) {
+  REQUIRE_PRELOAD();
+  const Words command = {program_path("c_host"), in_build("tests/lib/libown_new_plugin.so")};
+  const Profile profile(command, {"--heap"});
+  EXPECT_EQ(profile.outcome.out, "1\n");
+  EXPECT_EQ(profile.use_of("enter").leaked, 333);
+}
+
 TEST(Heap, AProgramThatCannotBeFollowedIsAFinding) {
-  const std::string fixed = "/sbin/ldconfig";  // glibc links it statically
-  REQUIRE_TOOL(std::filesystem::exists(fixed), fixed);
-  const Profile profile({fixed, "--version"}, {"--heap"});
+  const Profile profile({program_path("busy_program_static"), "tree"}, {"--heap"});
   EXPECT_EQ(profile.outcome.status, 0);
   EXPECT_THAT(profile.findings(), ElementsAre(Pair("no_heap_calls", 1)));
 }

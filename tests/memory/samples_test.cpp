@@ -41,6 +41,12 @@ TEST(Samples, GoThroughADistributionsStrippedProgram) {
   EXPECT_GT(percent_of(profile, profile.samples_of("__libc_start_main").total), 80);
 }
 
+TEST(Samples, GoThroughAStaticProgram) {
+  REQUIRE_SAMPLING();
+  const Profile profile({program_path("busy_program_static"), "tree"}, {"--sample"});
+  EXPECT_GT(weight_with(profile.folded({}), ";main;seventy"), 50);
+}
+
 TEST(Samples, NoneAreKeptDuringAPause) {
   REQUIRE_SAMPLING();
   const Profile profile({program_path("busy_program"), "tree"}, {"--sample", "--paused"});
@@ -92,6 +98,17 @@ TEST(ProcessCounters, AreInEveryRecordingEvenOfADescendantThatNeverJoins) {
   EXPECT_THAT(resident >> 20, AllOf(Ge(64), Le(80)));
   // It is found only after it has used some, and is last seen a little before its end.
   EXPECT_THAT(cpu_seconds, AllOf(Gt(0.05), Lt(1)));
+}
+
+TEST(ProcessCounters, ComeBackFromEveryTimelineFormat) {
+  const Profile profile(scripted({"zones a 1", "spin 50"}), {});
+  ASSERT_GT(profile.report.totals.counter_samples, 0);
+  for (const char* name : {"t.json", "t.pftrace", "t.db", "t.ctf"}) {
+    run({skein_path(), "export", profile.path, "-o", profile.scratch / name});
+    const analysis::Report again = report_of(profile.scratch / name);
+    EXPECT_EQ(again.totals.counter_samples, profile.report.totals.counter_samples) << name;
+    EXPECT_THAT(again.findings, IsEmpty()) << name;
+  }
 }
 
 }  // namespace

@@ -28,53 +28,53 @@ class Symbols : public Test {
  protected:
   void SetUp() override {
     REQUIRE_PRELOAD();
-    ASSERT_EQ(run({"objcopy", "--strip-all", original_, stripped_}).status, 0);
+    ASSERT_EQ(run({"objcopy", "--strip-all", original, stripped}).status, 0);
   }
 
   void split_off(const std::filesystem::path& debug_file) const {
     std::filesystem::create_directories(debug_file.parent_path());
     ASSERT_EQ(
-        run({"objcopy", "--only-keep-debug", "--compress-debug-sections", original_, debug_file})
+        run({"objcopy", "--only-keep-debug", "--compress-debug-sections", original, debug_file})
             .status,
         0);
   }
 
-  Scratch scratch_;
-  std::string original_ = program_path("heap_program");
-  std::string stripped_ = scratch_ / "stripped";
+  Scratch scratch;
+  std::string original = program_path("heap_program");
+  std::string stripped = scratch / "stripped";
 };
 
 TEST_F(Symbols, AreInTheTraceAndSurviveACopyAndAMerge) {
-  std::filesystem::copy_file(original_, scratch_ / "copy");
-  Profile profile({scratch_ / "copy", "killed"}, {"--heap"});
-  std::filesystem::remove(scratch_ / "copy");
-  run({skein_path(), "export", profile.path, profile.path, "-o", scratch_ / "twice.skein"});
-  profile.report = report_of(scratch_ / "twice.skein");
+  std::filesystem::copy_file(original, scratch / "copy");
+  Profile profile({scratch / "copy", "killed"}, {"--heap"});
+  std::filesystem::remove(scratch / "copy");
+  run({skein_path(), "export", profile.path, profile.path, "-o", scratch / "twice.skein"});
+  profile.report = report_of(scratch / "twice.skein");
   expect_source_places(profile);
   EXPECT_EQ(profile.use_of("inlined_leak()").leaked, 200'000);
 }
 
 TEST_F(Symbols, ComeFromADebugFileByBuildId) {
-  const std::string notes = run({"readelf", "-n", original_}).out;
+  const std::string notes = run({"readelf", "-n", original}).out;
   const std::string id = notes.substr(notes.find("Build ID: ") + 10, 40);
-  split_off(scratch_ / ("debug/.build-id/" + id.substr(0, 2) + "/" + id.substr(2) + ".debug"));
+  split_off(scratch / ("debug/.build-id/" + id.substr(0, 2) + "/" + id.substr(2) + ".debug"));
   expect_source_places(
-      Profile({stripped_, "killed"}, {"--heap", "--debug-folder", scratch_ / "debug"}));
+      Profile({stripped, "killed"}, {"--heap", "--debug-folder", scratch / "debug"}));
 }
 
 TEST_F(Symbols, ComeFromADebugFileThatTheProgramNames) {
-  split_off(scratch_ / "program.debug");
-  run({"objcopy", "--add-gnu-debuglink=" + scratch_ / "program.debug", stripped_});
-  expect_source_places(Profile({stripped_, "killed"}, {"--heap"}));
+  split_off(scratch / "program.debug");
+  run({"objcopy", "--add-gnu-debuglink=" + scratch / "program.debug", stripped});
+  expect_source_places(Profile({stripped, "killed"}, {"--heap"}));
 }
 
 TEST_F(Symbols, AreNotTakenFromAnotherBuild) {
-  std::filesystem::copy_file(program_path("busy_program"), scratch_ / "program.debug");
-  run({"objcopy", "--add-gnu-debuglink=" + scratch_ / "program.debug", stripped_});
-  const Profile profile({stripped_, "killed"}, {"--heap"});
+  std::filesystem::copy_file(program_path("busy_program"), scratch / "program.debug");
+  run({"objcopy", "--add-gnu-debuglink=" + scratch / "program.debug", stripped});
+  const Profile profile({stripped, "killed"}, {"--heap"});
 
   // Without a symbol, a function is named by its start.
-  const std::string symbols = run({"nm", original_}).out;
+  const std::string symbols = run({"nm", original}).out;
   const size_t line = symbols.rfind('\n', symbols.find(" leak\n")) + 1;
   const std::string start = symbols.substr(line, 16);
   EXPECT_EQ(profile.use_of("stripped+0x" + start.substr(start.find_first_not_of('0'))).leaked,

@@ -31,6 +31,8 @@ class Inside {
 
 // Finds the allocator and joins the session, unless that is done. False while it is finding.
 bool is_started();
+// A part of that.
+void find_operators();
 
 inline bool is_watching() {
   return !nesting.is_inside && skein_detail_recording();

@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <malloc.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -55,12 +56,14 @@ void find(Function& function, const char* name) {
     find(next.valloc, "valloc");
     find(next.pvalloc, "pvalloc");
     stage = Stage::found;
+    find_operators();
   }
   // There is no environment until libc's own constructor has run.
   if (Stage found = Stage::found;
       environ != nullptr && stage.compare_exchange_strong(found, Stage::joined)) {
     if (const char* bytes = std::getenv(live::heap_sample_variable))
       sample_interval = std::strtoull(bytes, nullptr, 10);
+    if (sample_interval != 0) pthread_atfork(nullptr, nullptr, reseed);
     skein_source_heap_start();
   }
   errno = saved_errno;

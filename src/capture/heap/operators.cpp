@@ -1,10 +1,11 @@
 // Stands in for operator new and delete, since those of jemalloc and its kin never call malloc.
 #include <dlfcn.h>
+#include <elf.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <atomic>
-#include <cstdlib>
 #include <new>
 #include <string_view>
 
@@ -35,42 +36,33 @@ constexpr std::array<std::string_view, 20> symbols = {
     "_ZdlPvSt11align_val_tRKSt9nothrow_t",
     "_ZdaPvSt11align_val_tRKSt9nothrow_t",
 };
-constinit std::array<std::atomic<void*>, symbols.size()> nexts{};
+constinit std::array<void*, symbols.size()> nexts{};
 
 consteval size_t place_of(std::string_view symbol) {
   return std::ranges::find(symbols, symbol) - symbols.begin();
 }
 
-// All at once, since the loader's lock is best taken early and seldom.
-void find_in(void* library) {
-  for (size_t i = 0; library != nullptr && i < symbols.size(); ++i) {
-    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): they are literals
-    if (nexts[i] == nullptr) nexts[i] = dlsym(library, symbols[i].data());
+// The loader skips a symbol whose value is zero.
+void withdraw(const char* name) {
+  Dl_info found{};
+  Dl_info own{};
+  Elf64_Sym* symbol = nullptr;
+  if (dladdr1(dlsym(RTLD_DEFAULT, name), &found, reinterpret_cast<void**>(&symbol),
+              RTLD_DL_SYMENT) == 0 ||
+      dladdr(&nexts, &own) == 0 || found.dli_fbase != own.dli_fbase || symbol == nullptr) {
+    return;
   }
-}
-
-// In a C program, such as Python, the C++ library comes in with a plugin and is visible only to
-// that. Whatever is opened here stays open, since the operators are in it.
-[[gnu::noinline, gnu::cold]] void* find(size_t place, const void* caller) {
-  is_started();
-  const Inside inside;
-  find_in(RTLD_NEXT);
-  for (const char* name : {"libstdc++.so.6", "libc++.so.1"}) {
-    if (nexts[place] == nullptr) find_in(dlopen(name, RTLD_LAZY | RTLD_NOLOAD));
-  }
-  if (Dl_info found{}; nexts[place] == nullptr && dladdr(caller, &found) != 0)
-    find_in(dlopen(found.dli_fname, RTLD_LAZY | RTLD_NOLOAD));
-  // The first call takes the message of a failed search, and the second frees it.
-  dlerror();
-  dlerror();
-  return nexts[place];
+  auto* value = reinterpret_cast<char*>(&symbol->st_value);
+  char* page = value - reinterpret_cast<uintptr_t>(value) % getpagesize();
+  if (mprotect(page, 1, PROT_READ | PROT_WRITE) != 0) return;
+  symbol->st_value = 0;
+  mprotect(page, 1, PROT_READ);
 }
 
 template <size_t place, class Function>
 [[gnu::always_inline]] inline Function* next() {
-  void* function = std::get<place>(nexts).load(std::memory_order_relaxed);
-  if (function == nullptr) function = find(place, __builtin_return_address(0));
-  return reinterpret_cast<Function*>(function);
+  is_started();
+  return reinterpret_cast<Function*>(std::get<place>(nexts));
 }
 
 template <size_t place, class... More>
@@ -86,12 +78,26 @@ template <size_t place, class... More>
   auto* function = next<place, void(void*, More...)>();
   note_free(block, let_go(block));
   nesting.being_deleted = block;
-  // A plugin's destructor that jumps here leaves no trace of which library it is in.
-  function != nullptr ? function(block, more...) : std::free(block);
+  function(block, more...);
   nesting.being_deleted = nullptr;
 }
 
 }  // namespace
+
+// In a C program, such as Python, the operators come with plugins, and each may have its own. No
+// stand-in could tell which one a call is meant for, so there they step aside. The malloc below
+// those operators is still seen.
+void find_operators() {
+  for (size_t i = 0; i < symbols.size(); ++i) {
+    const char* name = symbols[i].data();  // NOLINT(bugprone-suspicious-stringview-data-usage)
+    nexts[i] = dlsym(RTLD_NEXT, name);
+    if (nexts[i] == nullptr) withdraw(name);
+  }
+  // The first call takes the message of a failed search, and the second frees it.
+  dlerror();
+  dlerror();
+}
+
 }  // namespace skein::heap
 
 using namespace skein::heap;

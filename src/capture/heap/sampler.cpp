@@ -18,7 +18,7 @@ struct Stretches {
 
   void choose_next() {
     if (random == 0) random = live::cycle_counter() ^ reinterpret_cast<uint64_t>(this);
-    random = live::stirred(random, 1);
+    random = live::stirred(live::stirred(random, 1), 1);
     const uint64_t place = (random >> 16) % sample_interval + 1;
     until_chosen = after_chosen + place;
     after_chosen = sample_interval - place;
@@ -59,6 +59,10 @@ uint64_t choose(uint64_t address, uint64_t bytes) {
   const uint64_t weight = weight_of(bytes);
   if (weight != 0) remember(address);
   return weight;
+}
+
+void reseed() {
+  stretches = {};
 }
 
 void remember(uint64_t address) {

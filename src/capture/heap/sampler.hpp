@@ -21,4 +21,7 @@ Chosen forget(uint64_t address);
 // Undoes that, for a block that was not freed after all.
 void remember(uint64_t address);
 
+// In a forked child, which would otherwise choose as all its siblings do.
+void reseed();
+
 }  // namespace skein::heap

@@ -54,7 +54,9 @@ template <class Event>
 void OwnEvents::take(Record<Event>& record) {
   Event& event = record.event;
   if constexpr (requires { event.thread; } && !std::is_same_v<Event, Gap>) {
-    if (event.thread == 0)
+    bool has_owner = event.thread != 0;
+    if constexpr (requires { event.process; }) has_owner |= event.process != 0;
+    if (!has_owner)
       return import_.findings.add("skipped_events", 1, "Events are damaged, and were left out.");
   }
   if (!std::exchange(producer_->is_described, true))

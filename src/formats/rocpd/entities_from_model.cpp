@@ -49,6 +49,8 @@ Place EntitiesFromModel::of_thread(Key thread) {
 }
 
 Place EntitiesFromModel::of_process(Key process) {
+  if (const auto first = first_threads_.find(process); first != first_threads_.end())
+    return of_thread(first->second);
   Place place = processes_.at(process);
   place.thread = roster_.stand_in(Table::thread, place);
   return place;
@@ -146,6 +148,7 @@ void EntitiesFromModel::add_process(const Process& process) {
 }
 
 void EntitiesFromModel::add_thread(const Thread& thread) {
+  first_threads_.try_emplace(thread.process, thread.key);
   Place& place = threads_[thread.key] = processes_.at(thread.process);
   place.thread =
       roster_.add({Table::thread, thread.tid, place,

@@ -17,6 +17,7 @@ class EntitiesFromModel {
 
   // Thread 0 stands for the whole trace.
   Place of_thread(Key thread);
+  // With a thread of it, which rocpd needs.
   Place of_process(Key process);
   // With the thread that launched the work, if that is known and of the queue's process.
   Place of_queue(Key queue, Key thread);
@@ -44,6 +45,7 @@ class EntitiesFromModel {
   std::unordered_set<int64_t> node_hashes_;
   std::unordered_map<Key, Place> processes_;
   std::unordered_map<Key, Place> threads_;
+  std::unordered_map<Key, Key> first_threads_;  // by process
   std::unordered_map<Key, Place> queues_;
   std::unordered_map<Key, Id> definitions_;
   std::map<std::pair<Id, std::string>, Id> agents_;  // by process and label

@@ -135,7 +135,8 @@ void Ledger::settle(Entry block) {
 
 void Ledger::complain(std::string_view kind, std::string_view what, const Entry& call,
                       const Entry* block) {
-  if (is_incomplete_ || call.may_be_unmatched || call.time < window_.from) return;
+  if (is_incomplete_ || call.may_be_unmatched || call.address == 0 || call.time < window_.from)
+    return;
   const auto earlier = std::ranges::find(findings_.all(), kind, &Finding::kind);
   if (earlier != findings_.all().end()) return findings_.derive(kind, 1, earlier->detail);
   std::string origin;
