@@ -1,7 +1,7 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench/bin)
 
 set(benchmarks zone_cost.cpp mix.cpp memory.cpp long_run.cpp writers.cpp reader.cpp gpu.cpp
-               requests.cpp heap.cpp)
+               requests.cpp heap.cpp report.cpp)
 add_executable(skein-bench command.cpp harness.cpp main.cpp tracers.cpp ${benchmarks})
 target_link_libraries(skein-bench PRIVATE skein_base simdjson::simdjson)
 add_dependencies(skein-bench skein_cli skein_sources)

@@ -10,6 +10,11 @@ find_package(simdjson REQUIRED)
 find_package(SQLite3 REQUIRED)
 pkg_check_modules(babeltrace IMPORTED_TARGET babeltrace2)  # optional: reads CTF
 
+# Optional: writes Parquet. Arrow's own CMake package would bring its builds of our other libraries.
+find_path(SKEIN_ARROW_INCLUDE_DIR parquet/arrow/writer.h HINTS $ENV{ARROW_PREFIX}/include)
+find_library(SKEIN_ARROW_LIBRARY arrow HINTS $ENV{ARROW_PREFIX}/lib)
+find_library(SKEIN_PARQUET_LIBRARY parquet HINTS $ENV{ARROW_PREFIX}/lib)
+
 # Optional: each is for one source, and only its headers are used.
 find_package(Vulkan QUIET)
 find_path(SKEIN_OPENCL_INCLUDE_DIR CL/cl_layer.h)

@@ -1,3 +1,4 @@
+add_subdirectory(causes)
 add_subdirectory(server)
 
 include(shaders.cmake)

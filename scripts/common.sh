@@ -67,7 +67,7 @@ from_conda() {
   micromamba create -y -q -p "$prefix" -c conda-forge "${@:2}" >&2 && touch "$prefix/.complete"
 }
 
-# These two tell CMake where they put what they install.
+# These tell CMake or the tests where they put what they install.
 provide_tracy() {
   [[ -n ${TRACY_PREFIX:-} ]] || from_conda tracy tracy-profiler-client=0.13 || return 1
   export TRACY_PREFIX=${TRACY_PREFIX:-$cache_dir/tracy}
@@ -77,6 +77,17 @@ provide_cuda_headers() {
   [[ -z ${CUDAToolkit_ROOT:-} && ! -e /usr/local/cuda/include/cupti.h ]] || return 0
   from_conda cuda cuda-{cupti,cudart,nvtx}-dev=13.2 cuda-crt=13.2 || return 1
   export CUDAToolkit_ROOT=$cache_dir/cuda
+}
+
+provide_arrow() {
+  [[ -n ${ARROW_PREFIX:-} ]] || from_conda arrow libparquet=25 || return 1
+  export ARROW_PREFIX=${ARROW_PREFIX:-$cache_dir/arrow}
+}
+
+# The readers of Parquet, and the checkers of the Spark example.
+provide_data_tools() {
+  from_conda data-tools pyspark=4 openjdk=17 duckdb-cli ruff mypy || return 1
+  export SKEIN_DATA_TOOLS=$cache_dir/data-tools
 }
 
 # configure PRESET: sets up build/PRESET. In CI, warnings are errors.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/vocabulary.hpp"
+
 namespace skein::analysis {
 
 void DeviceUse::add(const Gap& gap) {
@@ -18,27 +20,50 @@ void DeviceUse::add(const Gap& gap) {
   merge_gaps();
 }
 
-void DeviceUse::add(Key device, const GpuOp& op) {
+// What has begun so far runs without a break from `split_until` to its end.
+void DeviceUse::Use::split_up_to(Nanos time) {
+  const auto length = [&](size_t work) {
+    return std::max<Nanos>(std::min(until[work], time) - split_until, 0);
+  };
+  row.compute += length(0);
+  row.overlap += std::min(length(0), length(1));
+  row.communication += std::max<Nanos>(length(1) - length(0), 0);
+  row.copies += std::max<Nanos>(length(2) - std::max(length(0), length(1)), 0);
+  split_until = time;
+}
+
+DeviceUse::Pause DeviceUse::add(Key device, const GpuOp& op) {
   if (devices_.empty()) merge_gaps();
   Use& use = devices_[device];
-  if (use.row.operations++ == 0) use.busy_until = op.start;
+  if (use.row.operations++ == 0) use.until.fill(use.busy_until = use.split_until = op.start);
+  use.split_up_to(op.start);
+  const size_t kernel_work = collective_of_kernel(op.name).empty() ? 0 : 1;
+  Nanos& until =
+      use.until[op.kind == GpuOpKind::copy || op.kind == GpuOpKind::fill ? 2 : kernel_work];
+  until = std::max(until, op.end());
+
+  Pause pause = {use.busy_until};
   if (op.start > use.busy_until) {
     const Nanos unknown = time_in_gaps(use, {use.busy_until, op.start});
+    pause.idle = op.start - use.busy_until - unknown;
     use.row.unknown += unknown;
-    use.row.idle += op.start - use.busy_until - unknown;
+    use.row.idle += pause.idle;
     use.busy_until = op.start;
   }
   if (op.end() > use.busy_until) {
     use.row.busy += op.end() - use.busy_until;
     use.busy_until = op.end();
   }
+  return pause;
 }
 
 std::vector<DeviceRow> DeviceUse::rows(const Catalog& catalog) const {
   std::vector<DeviceRow> rows;
   for (const Device& device : catalog.devices) {
-    const auto use = devices_.find(device.key);
-    DeviceRow& row = rows.emplace_back(use == devices_.end() ? DeviceRow() : use->second.row);
+    const auto known = devices_.find(device.key);
+    Use use = known == devices_.end() ? Use() : known->second;
+    use.split_up_to(use.busy_until);
+    DeviceRow& row = rows.emplace_back(use.row);
     row.name = device.name;
     row.api = device.api;
     row.clock_error = device.clock_error;

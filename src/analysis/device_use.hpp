@@ -1,6 +1,7 @@
 // How long each device was busy, and how long it is known to have been idle.
 #pragma once
 
+#include <array>
 #include <map>
 #include <string>
 #include <vector>
@@ -20,6 +21,11 @@ struct DeviceRow {
   Nanos idle = 0;     // none does
   Nanos unknown = 0;  // none is in the trace, but the trace has a gap
   Nanos clock_error = 0;
+  // These three make up `busy`. Each has only the time that those before it lack.
+  Nanos compute = 0;
+  Nanos communication = 0;
+  Nanos copies = 0;
+  Nanos overlap = 0;  // compute and communication both run
 
   [[nodiscard]] Nanos span() const { return busy + idle + unknown; }
 };
@@ -28,7 +34,12 @@ class DeviceUse {
  public:
   // All gaps come first, and then the operations in order of start.
   void add(const Gap& gap);
-  void add(Key device, const GpuOp& op);
+  // The time just before an operation in which nothing ran. `idle` is the part that is known.
+  struct Pause {
+    Nanos start = 0;
+    Nanos idle = 0;
+  };
+  Pause add(Key device, const GpuOp& op);
 
   [[nodiscard]] std::vector<DeviceRow> rows(const Catalog& catalog) const;
 
@@ -37,6 +48,10 @@ class DeviceUse {
     DeviceRow row;
     Nanos busy_until = 0;
     size_t next_gap = 0;
+    Nanos split_until = 0;
+    std::array<Nanos, 3> until{};  // compute, communication and copies
+
+    void split_up_to(Nanos time);
   };
 
   void merge_gaps();

@@ -26,6 +26,17 @@ uint64_t Report::busy_time() const {
 void ReportBuilder::begin(const Catalog& catalog) {
   catalog_ = &catalog;
   report_.info = catalog.info;
+  report_.alignments = catalog.alignments;
+  if (!options_.selection.process && !options_.selection.rank) ranks_.emplace(catalog);
+  // It doubles the cost of a zone, which a long trace of nothing else would not repay.
+  constexpr uint64_t many_zones = 2'000'000;
+  const bool may_repay = catalog.zone_count < many_zones || catalog.queues.size() > 0 ||
+                         catalog.has_frames_or_links || options_.step_zone;
+  if (options_.investigates && may_repay) {
+    investigation_.emplace(
+        catalog, with_numbers_folded(options_.step_zone.value_or(std::string(training_step))),
+        options_.keeps_shapes);
+  }
   report_.processes.assign(catalog.processes.begin(), catalog.processes.end());
   std::stable_sort(report_.processes.begin(), report_.processes.end(),
                    [](const Process& a, const Process& b) {
@@ -38,6 +49,9 @@ void ReportBuilder::begin(const Catalog& catalog) {
 
 void ReportBuilder::write(const Batch& batch) {
   add_zones(batch);
+  if (options_.follows_hta) hta_.note_steps(batch);
+  if (investigation_) investigation_->add(batch);
+  if (ranks_) ranks_->add(batch);
   for (const Mark& mark : batch.marks) add(mark);
   for (const CounterSample& sample : batch.counters) add(sample);
   for (const Gap& gap : batch.gaps) add(gap);
@@ -88,7 +102,51 @@ void ReportBuilder::finish(Findings& findings) {
   findings.derive("too_many_names", has_overflowed ? 1 : 0,
                   "Past 50,000 names, or 16 MiB of them, the rest share the row (other names); put "
                   "what varies in an argument, not in the name.");
+  if (investigation_) report_.evidence = investigation_->finish();
+  if (ranks_) report_.ranks = ranks_->finish(findings);
   report_.findings = findings.all();
+  drop_other_processes();
+  find_locks();
+  find_busiest_zone();
+  report_.causes = diagnose(report_);
+}
+
+void ReportBuilder::drop_other_processes() {
+  const timeline::Selection& selection = options_.selection;
+  if (!selection.process && !selection.rank) return;
+  std::erase_if(report_.processes, [&](const Process& process) { return !selection.has(process); });
+  std::erase_if(report_.threads, [&](const ThreadRow& row) {
+    return !selection.has(catalog_->processes.at(row.thread.process));
+  });
+  std::erase_if(report_.devices, [](const DeviceRow& row) { return row.operations == 0; });
+  report_.alignments.clear();
+}
+
+void ReportBuilder::find_locks() {
+  std::map<std::string_view, const TimeRow*> holds;
+  for (const TimeRow& row : report_.async_zones) {
+    if (row.name.starts_with(lock_hold_prefix))
+      holds[std::string_view(row.name).substr(lock_hold_prefix.size())] = &row;
+  }
+  for (const TimeRow& row : report_.zones) {
+    if (!row.name.starts_with(lock_wait_prefix)) continue;
+    const std::string name = row.name.substr(lock_wait_prefix.size());
+    if (const auto held = holds.find(name); held != holds.end())
+      report_.locks.push_back({name, row, *held->second});
+  }
+}
+
+void ReportBuilder::find_busiest_zone() {
+  double all = 0;
+  const TimeRow* busiest = nullptr;
+  for (const TimeRow& row : report_.zones) {
+    if (profiler_zones_.contains(row.name)) continue;
+    all += static_cast<double>(row.self);
+    if (busiest == nullptr || row.self > busiest->self) busiest = &row;
+  }
+  if (busiest == nullptr || all <= 0) return;
+  report_.busiest_zone = busiest->name;
+  report_.busiest_share = static_cast<double>(busiest->self) / all;
 }
 
 ThreadRow& ReportBuilder::thread_row(Key thread) {
@@ -96,6 +154,10 @@ ThreadRow& ReportBuilder::thread_row(Key thread) {
 }
 
 void ReportBuilder::add_zones(const Batch& batch) {
+  for (const Site& site : batch.sites) {
+    if (role_of(site) == Role::profiler && profiler_zones_.size() < 1000)
+      profiler_zones_.emplace(site.name);
+  }
   std::vector<TimeTotals::Group*> groups(batch.sites.size());
   batch.for_each_run([&](Key thread, std::span<const Zone> zones) {
     uint64_t count = 0;
@@ -160,13 +222,15 @@ void ReportBuilder::add(const AsyncZone& zone) {
   async_zones_.add(async_zones_.group(zone.site.name), zone.duration, 0, zone.unfinished);
 }
 
-void ReportBuilder::add(const GpuOp& op) {
+void ReportBuilder::add(GpuOp op) {
+  if (options_.follows_hta && !hta_.adapt(op, *catalog_)) return;
   ++report_.totals.gpu_ops;
   TimeTotals& totals = gpu_ops_[name_of(op.kind)];
   TimeTotals::Group& group = totals.group(op.name);
   totals.add(group, op.duration, 0, false);
   group.bytes += op.bytes;
-  devices_.add(catalog_->queues.at(op.queue).device, op);
+  const DeviceUse::Pause before = devices_.add(catalog_->queues.at(op.queue).device, op);
+  if (investigation_) investigation_->add(op, before);
 }
 
 void ReportBuilder::add(const GpuRange& range) {

@@ -2,15 +2,21 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "analysis/device_use.hpp"
+#include "analysis/diagnosis.hpp"
+#include "analysis/history/investigation.hpp"
+#include "analysis/hta_conventions.hpp"
 #include "analysis/memory.hpp"
+#include "analysis/ranks.hpp"
 #include "analysis/requests/figures.hpp"
 #include "analysis/samples.hpp"
 #include "analysis/time_totals.hpp"
 #include "model/stream.hpp"
+#include "timeline/timeline.hpp"
 
 namespace skein::analysis {
 
@@ -35,6 +41,12 @@ struct GapRow {
   Gap gap;
   int64_t pid = 0;  // both 0 if it concerns every thread
   int64_t tid = 0;
+};
+
+struct LockRow {
+  std::string name;
+  TimeRow waits;
+  TimeRow holds;
 };
 
 struct Report {
@@ -68,14 +80,31 @@ struct Report {
   RequestFigures requests;
   MemoryFigures memory;
   SampleFigures samples;
+  std::vector<LockRow> locks;  // the most waited for first
+  Evidence evidence;
+  RankFigures ranks;
+  std::vector<Alignment> alignments;
+  std::vector<Cause> causes;
+  std::string busiest_zone;  // by self time
+  double busiest_share = 0;
   std::vector<Finding> findings;
 
   // Of all devices together.
   [[nodiscard]] uint64_t busy_time() const;
 };
 
+struct ReportOptions {
+  bool investigates = true;  // without it there is no evidence
+  bool follows_hta = false;
+  bool keeps_shapes = false;
+  std::optional<std::string> step_zone;
+  timeline::Selection selection;  // only to leave out the rows of other processes
+};
+
 class ReportBuilder final : public Sink {
  public:
+  explicit ReportBuilder(ReportOptions options = {}) : options_(std::move(options)) {}
+
   [[nodiscard]] Wishes wishes() const override { return {.blocks = true}; }
   void begin(const Catalog& catalog) override;
   void write(const Batch& batch) override;
@@ -90,13 +119,18 @@ class ReportBuilder final : public Sink {
   void add(const Mark& mark);
   void add(const CounterSample& sample);
   void add(const AsyncZone& zone);
-  void add(const GpuOp& op);
+  void add(GpuOp op);
   void add(const GpuRange& range);
   void add(const Gap& gap);
+  void find_locks();
+  void find_busiest_zone();
+  void drop_other_processes();
 
+  ReportOptions options_;
   const Catalog* catalog_ = nullptr;
   Report report_;
   TimeTotals zones_;
+  std::set<std::string> profiler_zones_;
   TimeTotals async_zones_;
   std::map<std::string_view, TimeTotals> gpu_ops_;  // by kind
   std::map<std::string_view, TimeTotals> gpu_ranges_;
@@ -105,6 +139,9 @@ class ReportBuilder final : public Sink {
   RequestFiguresBuilder requests_;
   MemoryFiguresBuilder memory_;
   SampleFiguresBuilder samples_;
+  HtaConventions hta_;
+  std::optional<Investigation> investigation_;
+  std::optional<RankFiguresBuilder> ranks_;
 };
 
 }  // namespace skein::analysis

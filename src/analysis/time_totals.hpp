@@ -25,6 +25,12 @@ struct TimeRow {
   Nanos p99 = 0;
   Nanos max = 0;
   bool exact = true;  // the percentiles; all else always is
+
+  [[nodiscard]] uint64_t bytes_per_second() const {
+    return total <= 0 ? 0
+                      : static_cast<uint64_t>(std::min(
+                            1e9 * static_cast<double>(bytes) / static_cast<double>(total), 1e19));
+  }
 };
 
 class TimeTotals {

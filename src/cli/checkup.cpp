@@ -22,7 +22,7 @@ namespace {
 int record_probe(const std::string& name, std::string trace, const File& log) {
   std::array<std::string, 9> words = {
       "skein",     "record", "-o", std::move(trace),
-      "--require", name,     "--", collector::installation() / "lib/skein/skein-probe",
+      "--require", name,     "--", installation() / "lib/skein/skein-probe",
       name};
   std::array<char*, words.size() + 1> arguments{};
   for (size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();

@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "analysis/comparison.hpp"
 #include "collector/options.hpp"
 #include "formats/options.hpp"
 #include "live/requests.hpp"
@@ -51,6 +52,29 @@ struct ReportCommand {
   bool json = false;
   size_t rows = 20;
   std::optional<std::string> request;  // to explain
+  std::set<std::string, std::less<>> sections;
+  std::optional<std::string> name;
+  std::optional<analysis::Figure> order;
+  analysis::ReportOptions options;
+};
+
+struct SqlCommand {
+  Reading reading;
+  std::optional<std::string> query;
+  bool csv = false;
+  bool json = false;
+};
+
+struct DiffCommand {
+  Reading reading;  // without paths
+  std::vector<std::string> base;
+  std::vector<std::string> now;
+  analysis::CompareOptions options;
+  bool json = false;
+  bool markdown = false;
+  size_t rows = 20;
+  std::string flame;
+  FlameWeight weight = FlameWeight::zones;
 };
 
 struct ExportCommand {
@@ -66,7 +90,7 @@ struct PrintCommand {
 };
 
 using Command = std::variant<PrintCommand, RecordCommand, CollectCommand, ControlCommand,
-                             DoctorCommand, ReportCommand, ExportCommand>;
+                             DoctorCommand, ReportCommand, SqlCommand, DiffCommand, ExportCommand>;
 
 int run(const PrintCommand& command);
 int run(const RecordCommand& command);
@@ -74,6 +98,8 @@ int run(const CollectCommand& command);
 int run(const ControlCommand& command);
 int run(const DoctorCommand& command);
 int run(const ReportCommand& command);
+int run(const SqlCommand& command);
+int run(const DiffCommand& command);
 int run(const ExportCommand& command);
 
 }  // namespace skein::cli

@@ -54,13 +54,7 @@ bool holds_only_requests(const ExportCommand& command) {
 
 int run(const ExportCommand& command) {
   std::error_code unused;
-  for (const std::string& input : command.reading.paths) {
-    if (!std::filesystem::equivalent(input == "-" ? "/dev/stdin" : input, command.output, unused))
-      continue;
-    throw Error("the output " + in_quotes(command.output) + " is also an input",
-                "give -o another name");
-  }
-
+  refuse_to_overwrite(command.reading.paths, command.output);
   const Sources sources = open_all(command.reading);
   std::unique_ptr<Sink> sink = io::create_trace(command.output, command.format, command.options);
   Reading reading = command.reading;

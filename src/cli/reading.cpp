@@ -1,7 +1,9 @@
 #include "cli/reading.hpp"
 
+#include <filesystem>
 #include <set>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/terminal.hpp"
 #include "io/formats.hpp"
@@ -23,6 +25,14 @@ Sources open_all(const Reading& reading, bool wants_args) {
 Findings replay(const Sources& sources, const Reading& reading, Sink& sink, std::string label) {
   ProgressBar bar(std::move(label));
   return timeline::replay(sources, reading.selection, sink, [&](double done) { bar.update(done); });
+}
+
+void refuse_to_overwrite(const std::vector<std::string>& inputs, const std::string& output) {
+  for (const std::string& input : inputs) {
+    if (std::error_code unused;
+        std::filesystem::equivalent(input == "-" ? "/dev/stdin" : input, output, unused))
+      throw Error("the output " + in_quotes(output) + " is also an input", "give it another name");
+  }
 }
 
 int exit_status_for(const Reading& reading, const Findings& findings) {

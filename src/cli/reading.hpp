@@ -12,6 +12,9 @@ Sources open_all(const Reading& reading, bool wants_args = true);
 // With a progress bar that has this label.
 Findings replay(const Sources& sources, const Reading& reading, Sink& sink, std::string label);
 
+// Throws an Error if the output is one of the inputs.
+void refuse_to_overwrite(const std::vector<std::string>& inputs, const std::string& output);
+
 // Applies --strict.
 int exit_status_for(const Reading& reading, const Findings& findings);
 

@@ -13,7 +13,7 @@ namespace skein::cli {
 int run(const ReportCommand& command) {
   const Reading& reading = command.reading;
   const render::TextStyle style = {width_of(STDOUT_FILENO), command.rows,
-                                   takes_style(STDOUT_FILENO)};
+                                   takes_style(STDOUT_FILENO), command.sections};
   if (command.request) {
     analysis::Explainer explainer(*command.request);
     const Findings findings = replay(open_all(reading), reading, explainer, "Reading");
@@ -21,11 +21,17 @@ int run(const ReportCommand& command) {
                               : render::explanation_text(explainer.explanation(), style));
     return exit_status_for(reading, findings);
   }
-  analysis::ReportBuilder builder;
+  analysis::ReportOptions options = command.options;
+  options.selection = reading.selection;
+  // Arguments double the time that an import takes.
+  options.keeps_shapes = command.sections.contains("by-shape");
+  analysis::ReportBuilder builder(options);
   const Findings findings =
-      replay(open_all(reading, /*wants_args=*/false), reading, builder, "Reading");
-  print_result(command.json ? render::report_json(builder.report())
-                            : render::report_text(builder.report(), style));
+      replay(open_all(reading, options.keeps_shapes), reading, builder, "Reading");
+  analysis::Report report = builder.report();
+  if (command.name) analysis::keep_names(report, *command.name);
+  if (command.order) analysis::sort_by(report, *command.order);
+  print_result(command.json ? render::report_json(report) : render::report_text(report, style));
   return exit_status_for(reading, findings);
 }
 

@@ -10,6 +10,8 @@
 #include "collector/environment.hpp"
 #include "collector/program.hpp"
 #include "collector/sources.hpp"
+#include "live/rank.hpp"
+#include "model/vocabulary.hpp"
 
 namespace skein::collector {
 namespace {
@@ -70,9 +72,16 @@ int record(const Options& options, const std::vector<std::string>& command, bool
     collector.discard();
     throw;
   }
-  collector.processes().add_bystander({0, program->pid(), getpid(),
-                                       std::filesystem::path(path).filename(),
-                                       shell_command(command), start, start});
+  Process first = {0,
+                   program->pid(),
+                   getpid(),
+                   std::filesystem::path(path).filename(),
+                   shell_command(command),
+                   start,
+                   start};
+  if (const int64_t rank = live::rank_in_environment(); rank != live::no_rank)
+    first.properties.emplace(rank_property, std::to_string(rank));
+  collector.processes().add_bystander(std::move(first));
 
   collector.measure_processes();
   collect_while_running(collector, *program, await_descendants, hooks);

@@ -59,9 +59,4 @@ live::SourceId source_named(std::string_view name) {
   throw Error(in_quotes(name) + " is not a source", "the sources are " + names);
 }
 
-std::filesystem::path installation() {
-  std::error_code unknown;
-  return std::filesystem::read_symlink("/proc/self/exe", unknown).parent_path().parent_path();
-}
-
 }  // namespace skein::collector

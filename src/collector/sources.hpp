@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/installation.hpp"
 #include "live/sources.hpp"
 
 namespace skein::collector {
@@ -32,8 +33,5 @@ std::span<const SourceInfo> all_sources();
 const SourceInfo& info_of(live::SourceId id);
 // Throws an Error.
 live::SourceId source_named(std::string_view name);
-
-// The folder that holds bin/, lib/ and share/.
-std::filesystem::path installation();
 
 }  // namespace skein::collector

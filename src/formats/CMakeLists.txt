@@ -4,6 +4,6 @@ skein_library(formats
           import/pairing.cpp import/timed_events.cpp import/track_events.cpp import/tracks.cpp
   USES skein_model)
 
-foreach(folder json chrome csv ctf flame otlp perfetto rocpd rocprofv3 triton)
+foreach(folder json tables chrome csv ctf flame otlp parquet perfetto rocpd rocprofv3 triton)
   add_subdirectory(${folder})
 endforeach()

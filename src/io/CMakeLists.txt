@@ -1,6 +1,6 @@
-skein_library(io SOURCES decode.cpp formats.cpp input.cpp unknown_format.cpp
+skein_library(io SOURCES decode.cpp formats.cpp input.cpp stored.cpp unknown_format.cpp
   USES skein_store skein_timeline skein_chrome skein_csv skein_ctf skein_flame skein_perfetto
-       skein_otlp skein_rocpd skein_rocprofv3 skein_triton)
+       skein_otlp skein_parquet skein_rocpd skein_rocprofv3 skein_triton)
 
 # libskein-io.so: the public reader and writer.
 add_library(skein-io SHARED api/reader.cpp api/records.cpp api/registry.cpp api/stacks.cpp

@@ -16,6 +16,7 @@
 #include "formats/input.hpp"
 #include "formats/otlp/reader.hpp"
 #include "formats/otlp/writer.hpp"
+#include "formats/parquet/writer.hpp"
 #include "formats/perfetto/reader.hpp"
 #include "formats/perfetto/writer.hpp"
 #include "formats/rocpd/source.hpp"
@@ -82,6 +83,7 @@ const std::vector<Format> formats = {
      streamed<flame::make_folded_writer>, true},
     {"flamegraph", ".svg", nullptr, nullptr, streamed<flame::make_svg_writer>, false},
     {"csv", ".csv", nullptr, nullptr, streamed<csv::make_writer>, true},
+    {"parquet", ".parquet", nullptr, nullptr, parquet::make_writer, false},
 };
 
 class WithFindings final : public Source {
@@ -91,12 +93,20 @@ class WithFindings final : public Source {
 
   void read(Detail detail, const Receiver& receive) override {
     source_->read(detail, receive);
+    pass_on_findings(receive);
+  }
+  void read_some(const Need& needs_zones, const Receiver& receive) override {
+    source_->read_some(needs_zones, receive);
+    pass_on_findings(receive);
+  }
+
+ private:
+  void pass_on_findings(const Receiver& receive) const {
     Batch batch;
     batch.findings = findings_.all();
     if (!batch.findings.empty()) receive(batch, 1);
   }
 
- private:
   std::unique_ptr<Source> source_;
   Findings findings_;
 };

@@ -61,7 +61,7 @@ enum class Payload : uint8_t {
   counter,          //   event, value
   link,             //   from id, to id
   thread_name,      //   text
-  process,          //   parent pid, name, arguments with a NUL after each
+  process,          //   parent pid, name, arguments with a NUL after each, rank
   process_exit,     //   ticks, status
   gpu_op,           // * kind, bytes, the id that it completes, symbol, work, args
   gpu_submitted,    // * ticks, work, args

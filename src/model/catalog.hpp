@@ -6,6 +6,15 @@
 
 namespace skein {
 
+// How one of several merged traces was put on the common clock.
+struct Alignment {
+  std::string host;
+  std::optional<int64_t> rank;
+  std::string_view method;  // reference, same_clock, collectives, wall_clock or nothing
+  Nanos offset = 0;         // that was added to its times
+  std::optional<Nanos> error;
+};
+
 // Every key in an event or entity that reaches a Sink is in here. The exceptions are the keys
 // of definitions, of stacks and of a GpuOp's issuer, which damage to a file may have left dangling.
 struct Catalog {
@@ -16,6 +25,10 @@ struct Catalog {
   EntityTable<Queue> queues;
   EntityTable<Definition> definitions;
   CallStacks code;
+  std::vector<Alignment> alignments;  // one for each source
+  // As far as the first reading tells: 0 and false are also "unknown".
+  uint64_t zone_count = 0;
+  bool has_frames_or_links = false;
 
   [[nodiscard]] const Process& process_of(Key thread) const {
     return processes.at(threads.at(thread).process);

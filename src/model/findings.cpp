@@ -14,6 +14,9 @@ constexpr size_t max_distinct = 200;
 bool is_benign(std::string_view kind) {
   constexpr auto benign = std::to_array<std::string_view>({"not_exported",
                                                            "no_symbols",
+                                                           "aligned_by_collectives",
+                                                           "unaligned",
+                                                           "unmatched_collectives",
                                                            "unnamed_frames",
                                                            "memory_incomplete",
                                                            "no_gpu_work",

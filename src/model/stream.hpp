@@ -23,6 +23,12 @@ class Source {
 
   virtual ~Source() = default;
   virtual void read(Detail detail, const Receiver& receive) = 0;
+
+  // All of it, except that it may leave out the nested zones of a stretch that is not needed.
+  using Need = std::function<bool(TimeRange stretch)>;
+  virtual void read_some(const Need& /*needs_zones*/, const Receiver& receive) {
+    read(Detail::all, receive);
+  }
 };
 
 // Takes a whole timeline, with every derived member filled in.

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "live/rank.hpp"
 #include "recorder/guards.hpp"
 #include "recorder/payload.hpp"
 
@@ -60,6 +61,7 @@ void describe_family(Lane& lane, const Membership& membership) {
       .number(membership.parent_pid)
       .text(program_invocation_short_name)
       .text(read_proc(0, "cmdline", arguments))
+      .number(live::rank_in_environment())
       .commit_detail();
 
   const pid_t root = lane.session().header().root_pid;

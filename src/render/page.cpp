@@ -23,6 +23,12 @@ void Page::paragraph(std::string_view text, std::string_view indent) {
   }
 }
 
+void Page::item(std::string_view label, std::string_view text) {
+  const size_t start = text_.size();
+  paragraph(text, std::string(label.size(), ' '));
+  text_.replace(start, label.size(), label);
+}
+
 void Page::heading(std::string_view title) {
   const std::string fitted = shorten(printable(title), style_.width);
   text_ += style_.bold_headings ? fmt::format("\n\033[1m{}\033[0m\n", fitted)

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -15,19 +17,32 @@ struct TextStyle {
   size_t width = 100;
   size_t rows = 20;  // in each table; 0 for all
   bool bold_headings = false;
+  std::set<std::string, std::less<>> sections;  // empty for the usual ones
 };
+
+constexpr auto section_names = std::to_array<std::string_view>(
+    {"diagnosis",   "processes", "requests", "gpu",      "idle",          "queues",
+     "launches",    "copies",    "start-up", "families", "by-zone",       "by-module",
+     "by-operator", "by-shape",  "locks",    "steps",    "critical-path", "ranks",
+     "clocks",      "zones",     "kernels",  "samples",  "memory",        "counters"});
 
 using Cells = std::vector<std::string>;
 
 class Page {
  public:
-  explicit Page(const TextStyle& style) : style_(style) {}
+  explicit Page(TextStyle style) : style_(std::move(style)) {}
+
+  [[nodiscard]] bool wants(std::string_view section, bool is_usual = true) const {
+    return style_.sections.empty() ? is_usual : style_.sections.contains(section);
+  }
 
   // Texts are any bytes: they are made printable.
   void line(std::string_view text);
   // The end is kept, and the start is shortened to make room for it.
   void line_with_end(std::string_view start, std::string_view end);
   void paragraph(std::string_view text, std::string_view indent = "");
+  // A paragraph that hangs under its label.
+  void item(std::string_view label, std::string_view text);
   void heading(std::string_view title);
   void table(const Table& table) { text_ += table.render(style_.width); }
   void findings(std::span<const Finding> findings);

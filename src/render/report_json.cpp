@@ -1,5 +1,7 @@
 #include "render/report_json.hpp"
 
+#include "render/diagnosis.hpp"
+#include "render/evidence.hpp"
 #include "render/memory.hpp"
 #include "render/requests_json.hpp"
 #include "render/samples.hpp"
@@ -47,6 +49,7 @@ void write_processes(Json& json, const Report& report) {
         .field("name", process.name)
         .field("command", process.command)
         .field("ending", name_of(process.ending));
+    if (const std::optional<int64_t> rank = rank_of(process)) json.field("rank", *rank);
     if (process.ending == Ending::exited) json.field("exit_status", process.status);
     if (process.ending == Ending::signaled) json.field("signal", process.status);
   });
@@ -88,6 +91,7 @@ std::string report_json(const Report& report) {
     json.field("version", 1);
     write_trace(json, report.info);
     write_totals(json, report);
+    write_diagnosis(json, report);
     write_processes(json, report);
     json.rows("zones", report.zones, [&](const TimeRow& row) {
       write_times(json, row).field("self_ns", row.self).field("unfinished", row.unfinished);
@@ -107,6 +111,10 @@ std::string report_json(const Report& report) {
           .field("operations", row.operations)
           .field("span_ns", row.span())
           .field("busy_ns", row.busy)
+          .field("compute_ns", row.compute)
+          .field("communication_ns", row.communication)
+          .field("copies_ns", row.copies)
+          .field("overlap_ns", row.overlap)
           .field("idle_ns", row.idle)
           .field("unknown_ns", row.unknown)
           .field("clock_error_ns", row.clock_error);
@@ -127,6 +135,7 @@ std::string report_json(const Report& report) {
           .field("events", row.gap.events);
     });
     write_requests(json, report);
+    write_evidence(json, report);
     write_memory(json, report);
     write_samples(json, report.samples);
     write_findings(json, report.findings);

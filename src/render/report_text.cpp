@@ -7,6 +7,8 @@
 #include <cstring>
 
 #include "base/units.hpp"
+#include "render/diagnosis.hpp"
+#include "render/evidence.hpp"
 #include "render/memory.hpp"
 #include "render/requests_text.hpp"
 #include "render/samples.hpp"
@@ -44,23 +46,36 @@ bool ended_well(const Process& process) {
          (process.ending == Ending::exited && process.status == 0);
 }
 
+// Most other formats tell neither parent nor ending.
+bool is_told(const Process& process) {
+  return process.parent_pid != 0 || process.ending != Ending::none;
+}
+
 class ReportPage {
  public:
   ReportPage(const Report& report, const TextStyle& style) : report_(report), page_(style) {}
 
   std::string render() {
     overview();
-    processes();
-    threads();
-    write_requests(page_, report_);
-    times("Zones", "zone", report_.zones);
-    times("Async zones", "zone", report_.async_zones);
-    times("GPU operations", "operation", report_.gpu_ops);
-    times("GPU labels and zones", "range", report_.gpu_ranges);
-    devices();
-    write_samples(page_, report_.samples);
-    write_memory(page_, report_);
-    counters();
+    if (page_.wants("diagnosis")) write_diagnosis(page_, report_);
+    if (page_.wants("processes")) {
+      processes();
+      threads();
+    }
+    if (page_.wants("requests")) write_requests(page_, report_);
+    write_evidence(page_, report_);
+    if (page_.wants("zones")) {
+      times("Zones", "zone", report_.zones);
+      times("Async zones", "zone", report_.async_zones);
+    }
+    if (page_.wants("kernels")) {
+      times("GPU operations", "operation", report_.gpu_ops);
+      times("GPU labels and zones", "range", report_.gpu_ranges);
+      devices();
+    }
+    if (page_.wants("samples")) write_samples(page_, report_.samples);
+    if (page_.wants("memory")) write_memory(page_, report_);
+    if (page_.wants("counters")) counters();
     gaps();
     page_.findings(report_.findings);
     return page_.text();
@@ -97,7 +112,10 @@ class ReportPage {
 
   void processes() {
     std::vector<Process> rows = report_.processes;
-    if (rows.size() == 1 && ended_well(rows[0])) return;
+    // PyTorch makes up processes for rows of its own.
+    if (std::ranges::any_of(rows, [](const Process& row) { return row.pid > 0; }))
+      std::erase_if(rows, [](const Process& row) { return row.pid <= 0 && !is_told(row); });
+    if (rows.size() == 1 && (ended_well(rows[0]) || !is_told(rows[0]))) return;
     // What went wrong must not be among the rows that are left out.
     if (page_.room_for(rows.size()) < rows.size()) {
       std::stable_partition(rows.begin(), rows.end(), [](auto& row) { return !ended_well(row); });
@@ -106,11 +124,9 @@ class ReportPage {
         "Processes",
         {{"pid"}, {"parent", Kind::figure, 1}, {"ending", Kind::word}, {"command", Kind::name}},
         rows, [&](const Process& process) -> Cells {
-          // Most other formats tell neither parent nor ending.
-          const bool is_told = process.parent_pid != 0 || process.ending != Ending::none;
           return {process.pid == 0 ? "" : std::to_string(process.pid),
-                  is_told ? std::to_string(process.parent_pid) : "",
-                  is_told ? ending_text(process, report_.info.state) : "",
+                  is_told(process) ? std::to_string(process.parent_pid) : "",
+                  is_told(process) ? ending_text(process, report_.info.state) : "",
                   process.command.empty() ? process.name : process.command};
         });
   }

@@ -50,7 +50,7 @@ std::vector<size_t> Table::fit_columns(size_t width) const {
     if (columns_[victim].expendability == 0) break;
     natural[victim] = 0;
   }
-  size_t limit = width;
+  size_t limit = std::min(width, std::ranges::max(natural));
   while (limit > shortest_name && total_width(with_names_up_to(limit)) > width) --limit;
   return with_names_up_to(limit);
 }

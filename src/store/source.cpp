@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <deque>
+
 #include "base/bytes.hpp"
+#include "base/worker.hpp"
 #include "store/event_block.hpp"
 #include "store/framing.hpp"
 #include "store/live_location.hpp"
@@ -13,68 +16,121 @@ namespace {
 
 using Found = BlockScanner::Found;
 
+// One block on its way through a decoder.
+struct Job {
+  void decode() {
+    problem.clear();
+    try {
+      decoder.decode(payload, detail, batch);
+    } catch (const Malformed& failure) {
+      problem = failure.what();
+    }
+  }
+
+  BlockScanner::Item item{};
+  std::string payload;
+  Source::Detail detail = Source::Detail::all;
+  BlockDecoder decoder;
+  Batch batch;
+  std::string problem;
+  bool is_pending = false;
+  Worker worker;
+};
+
+// Past this many, the thread that takes the batches cannot keep up.
+size_t decoders_for(uint64_t file_size) {
+  constexpr uint64_t small_file = 1 << 20;
+  return file_size < small_file ? 1 : std::clamp(std::thread::hardware_concurrency(), 1U, 6U);
+}
+
 // One reading of the blocks, which keeps track of what is amiss.
 class Pass {
  public:
-  Pass(Source::Detail detail, const Source::Receiver& receive, uint64_t total_size)
-      : detail_(detail), receive_(receive), total_size_(total_size) {}
+  // What is needed may depend on the batch before, so then none is decoded ahead.
+  Pass(Source::Detail detail, const Source::Need& needs_zones, const Source::Receiver& receive,
+       uint64_t total_size)
+      : detail_(detail),
+        needs_zones_(needs_zones),
+        receive_(receive),
+        total_size_(total_size),
+        jobs_(needs_zones || detail != Source::Detail::all ? 1 : decoders_for(total_size)) {}
 
   void read(const File& file, uint64_t start, uint64_t end) {
     BlockScanner scanner(file, start, end);
     while (const auto item = scanner.next()) {
       bytes_read_ += scanner.offset() - item->offset;
       if (item->found == Found::damage) {
+        finish_jobs();
         note_damage(*item, "fails its checksum");
       } else if (item->found == Found::cut_off) {
         cut_off_ = true;
       } else if (item->kind == BlockKind::events) {
-        read_events(*item);
+        start_job(*item);
       } else if (item->kind != BlockKind::live_buffers) {
         findings.add("unknown_block", 1,
                      "The trace has kinds of blocks that a later release added, and they were "
                      "skipped; use a newer Skein.");
       }
     }
+    finish_jobs();
   }
 
   [[nodiscard]] bool is_whole() const { return !cut_off_ && info_.state == TraceState::closed; }
 
   void finish(TraceState state) {
-    batch_.clear();
+    Batch batch;
     info_.state = state;
     if (!seen_.empty()) {
       if (!info_.windowed) info_.start = seen_.start;
       info_.end = std::max(info_.start, seen_.end);
     }
-    batch_.info = {info_};
-    batch_.findings = findings.all();
-    if (!missing_.empty()) add_missing_gap();
-    receive_(batch_, 1);
+    batch.info = {info_};
+    batch.findings = findings.all();
+    if (!missing_.empty()) add_missing_gap(batch);
+    receive_(batch, 1);
   }
 
   Findings findings;
 
  private:
-  void read_events(const BlockScanner::Item& item) {
-    try {
-      decoder_.decode(item.payload, detail_, batch_);
-    } catch (const Malformed& problem) {
-      return note_damage(item, fmt::format("is malformed ({})", problem.what()));
-    }
-    if (!batch_.info.empty()) {
-      info_ = batch_.info.back();
-      batch_.info.clear();
+  Job& next_job() { return jobs_[turn_++ % jobs_.size()]; }
+
+  void start_job(const BlockScanner::Item& item) {
+    Job& job = next_job();
+    finish_job(job);
+    job.item = item;
+    job.payload = item.payload;
+    job.detail = needs_zones_ && !needs_zones_(item.range) ? Source::Detail::outline : detail_;
+    job.is_pending = true;
+    jobs_.size() == 1 ? job.decode() : job.worker.start([&job] { job.decode(); });
+  }
+
+  void finish_jobs() {
+    for (size_t i = 0; i < jobs_.size(); ++i) finish_job(next_job());
+  }
+
+  void finish_job(Job& job) {
+    if (!std::exchange(job.is_pending, false)) return;
+    job.worker.wait();
+    if (!job.problem.empty())
+      return note_damage(job.item, fmt::format("is malformed ({})", job.problem));
+    Batch& batch = job.batch;
+    const TimeRange range = job.item.range;
+    if (job.detail != detail_) batch.runs.clear();
+    if (!batch.info.empty()) {
+      info_ = batch.info.back();
+      batch.info.clear();
       seen_.include({info_.start, info_.end});
     }
-    seen_.include(item.range);
-    if (!item.range.empty()) {
+    seen_.include(range);
+    if (!range.empty()) {
       if (!missing_.empty()) {
-        if (missing_end_unknown_) missing_.include(std::max(item.range.start, missing_.start));
-        add_missing_gap();
+        if (missing_end_unknown_) missing_.include(std::max(range.start, missing_.start));
+        add_missing_gap(batch);
       }
-      last_time_ = item.range.end;
+      last_time_ = range.end;
     }
-    receive_(batch_, static_cast<double>(bytes_read_) / static_cast<double>(total_size_));
+    receive_(batch, static_cast<double>(bytes_read_) / static_cast<double>(total_size_));
   }
 
   void note_damage(const BlockScanner::Item& item, std::string_view how) {
@@ -88,17 +144,18 @@ class Pass {
     if (missing_end_unknown_ && last_time_) missing_.include(*last_time_);
   }
 
-  void add_missing_gap() {
-    batch_.gaps.push_back({0, GapKind::missing, missing_.start, missing_.end - missing_.start});
+  void add_missing_gap(Batch& batch) {
+    batch.gaps.push_back({0, GapKind::missing, missing_.start, missing_.end - missing_.start});
     missing_ = {};
   }
 
   Source::Detail detail_;
+  const Source::Need& needs_zones_;
   const Source::Receiver& receive_;
   uint64_t total_size_;
   uint64_t bytes_read_ = 0;
-  BlockDecoder decoder_;
-  Batch batch_;
+  std::deque<Job> jobs_;
+  size_t turn_ = 0;
   TraceInfo info_;
   TimeRange seen_;
   std::optional<Nanos> last_time_;
@@ -116,9 +173,15 @@ class StoreSource final : public Source {
         recovered_(recover(file_)),
         size_(recovered_ ? recovered_->trace_size : file_.size()) {}
 
-  void read(Detail detail, const Receiver& receive) override {
+  void read(Detail detail, const Receiver& receive) override { read_blocks(detail, {}, receive); }
+  void read_some(const Need& needs_zones, const Receiver& receive) override {
+    read_blocks(Detail::all, needs_zones, receive);
+  }
+
+ private:
+  void read_blocks(Detail detail, const Need& needs_zones, const Receiver& receive) const {
     const uint64_t recovered_size = recovered_ ? recovered_->blocks.size() : 0;
-    Pass pass(detail, receive, size_ + recovered_size);
+    Pass pass(detail, needs_zones, receive, size_ + recovered_size);
     if (!header_is_intact_ && size_ >= file_header_size) {
       pass.findings.add("damaged_block", 1, "The file's header is damaged; no event is in it.");
     }
@@ -141,7 +204,6 @@ class StoreSource final : public Source {
     pass.finish(TraceState::open);
   }
 
- private:
   File file_;
   bool header_is_intact_;
   bool is_recording_;

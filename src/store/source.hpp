@@ -9,6 +9,7 @@
 namespace skein::store {
 
 // Shows the trace as it is now, even if it goes on growing. Damage gives findings, not errors.
+// Several threads may read it at once.
 std::unique_ptr<Source> open_source(File file);
 
 }  // namespace skein::store

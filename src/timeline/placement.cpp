@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "base/tuple.hpp"
+#include "model/vocabulary.hpp"
 
 namespace skein::timeline {
 namespace {
@@ -69,28 +70,55 @@ void Placement::apply(Batch& batch) const {
   });
 }
 
-Placement Placer::place(const TraceInfo& info) {
+Placer::Identity Placer::identify(Source& source) {
+  Identity identity = {.source = &source};
+  source.read(Source::Detail::outline, [&](Batch& batch, double /*done*/) {
+    if (!batch.info.empty()) identity.info = batch.info.back();
+    for (const Process& process : batch.processes) {
+      if (!identity.rank) identity.rank = rank_of(process);
+    }
+  });
+  return identity;
+}
+
+Placement Placer::place(Source& source) {
+  const Identity identity = identify(source);
+  const TraceInfo& info = identity.info;
   Placement placement;
-  if (placed_++ == 0) {
-    first_ = info;
+  if (alignments.empty()) {
+    first_ = identity;
+    alignments.push_back({info.host, identity.rank, "reference", 0, 0});
   } else {
     // Triton's file has neither host nor date, and is on the clock of whatever it is merged with.
-    if (first_.unix_offset == 0 && first_.host.empty()) first_ = info;
-    placement.key_offset = scattered(std::to_string(placed_) + ":" + std::to_string(id_limit_)) | 1;
-    placement.device_offset = info.host == first_.host ? 0 : scattered(info.host);
+    if (first_.info.unix_offset == 0 && first_.info.host.empty() && !first_.rank) first_ = identity;
+    placement.time_offset = alignments.emplace_back(align(identity)).offset;
+    placement.key_offset =
+        scattered(std::to_string(alignments.size()) + ":" + std::to_string(id_limit_)) | 1;
+    placement.device_offset = info.host == first_.info.host ? 0 : scattered(info.host);
     placement.id_offset = id_limit_;
-
-    // Within one boot the offset to the wall clock hardly changes, and the clocks are the same.
-    constexpr Nanos same_boot = 1'000'000'000;
-    const Nanos difference = info.unix_offset - first_.unix_offset;
-    const bool is_known = info.unix_offset != 0 && first_.unix_offset != 0;
-    if (is_known && (info.host != first_.host || std::abs(difference) > same_boot)) {
-      placement.time_offset = difference;
-      ++foreign_clocks_;
-    }
   }
   id_limit_ += info.id_limit;
   return placement;
+}
+
+Alignment Placer::align(const Identity& other) {
+  // Within one boot the offset to the wall clock hardly changes, and the clocks are the same.
+  constexpr Nanos same_boot = 1'000'000'000;
+  const TraceInfo& info = other.info;
+  const Nanos difference = info.unix_offset - first_.info.unix_offset;
+  Alignment alignment = {info.host, other.rank, "nothing"};
+  if (info.unix_offset != 0 && first_.info.unix_offset != 0) {
+    const bool is_near = info.host == first_.info.host && std::abs(difference) <= same_boot;
+    if (is_near && !info.host.empty()) return {info.host, other.rank, "same_clock", 0, 0};
+    alignment.method = "wall_clock";
+    alignment.offset = difference;
+  }
+  if (!other.rank || !first_.rank || other.rank == first_.rank) return alignment;
+
+  if (!first_rendezvous_) first_rendezvous_ = rendezvous_in(*first_.source);
+  const std::optional<Fit> fit =
+      fit_clocks(*first_rendezvous_, rendezvous_in(*other.source), alignment.offset);
+  return fit ? Alignment{info.host, other.rank, "collectives", fit->offset, fit->error} : alignment;
 }
 
 }  // namespace skein::timeline

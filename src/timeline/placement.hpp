@@ -1,7 +1,7 @@
 // Moves one source's keys, ids and times to where they meet no other source's by accident.
 #pragma once
 
-#include "model/batch.hpp"
+#include "timeline/alignment.hpp"
 
 namespace skein::timeline {
 
@@ -17,16 +17,24 @@ struct Placement {
 // Places sources one after another. The first stays where it is.
 class Placer {
  public:
-  Placement place(const TraceInfo& info);
+  Placement place(Source& source);
 
-  // How many were not on the first one's clock, and are aligned only as well as their wall clocks.
-  [[nodiscard]] uint64_t foreign_clocks() const { return foreign_clocks_; }
+  // One for each so far.
+  std::vector<Alignment> alignments;
 
  private:
-  TraceInfo first_;
-  uint64_t placed_ = 0;
+  struct Identity {
+    TraceInfo info;
+    std::optional<int64_t> rank;
+    Source* source = nullptr;
+  };
+
+  static Identity identify(Source& source);
+  Alignment align(const Identity& other);
+
+  Identity first_;
+  std::optional<Rendezvous> first_rendezvous_;
   EventId id_limit_ = 0;
-  uint64_t foreign_clocks_ = 0;
 };
 
 }  // namespace skein::timeline

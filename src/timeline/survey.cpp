@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/units.hpp"
 #include "model/references.hpp"
 
 namespace skein::timeline {
@@ -61,12 +62,31 @@ void note_references(const Batch& batch, AnchorIndex& anchors) {
   }
 }
 
-TraceInfo read_info(Source& source) {
-  TraceInfo info;
-  source.read(Source::Detail::outline, [&](Batch& batch, double /*done*/) {
-    if (!batch.info.empty()) info = batch.info.back();
-  });
-  return info;
+void note_bulk(const Batch& batch, Catalog& catalog) {
+  for (const ZoneRun& run : batch.runs) catalog.zone_count += run.count;
+  catalog.has_frames_or_links |=
+      !batch.links.empty() || std::ranges::count(batch.marks, MarkKind::frame, &Mark::kind) > 0;
+}
+
+// So that a merged file still tells.
+void describe_alignments(std::span<const Alignment> alignments, Findings& findings) {
+  Nanos error = 0;
+  for (const Alignment& each : alignments) error = std::max(error, each.error.value_or(0));
+  const auto count = [&](std::string_view method) {
+    return std::ranges::count(alignments, method, &Alignment::method);
+  };
+  findings.add("aligned_by_wall_clock", count("wall_clock"),
+               "Traces from other hosts or boots were placed by their wall clocks, and line up "
+               "only as well as those agree.");
+  findings.add("aligned_by_collectives", count("collectives"),
+               "Ranks were placed by the collectives that they share, to within " +
+                   format_duration(error) + " at the start of the trace.");
+  findings.add(
+      "unaligned",
+      std::ranges::count_if(
+          alignments, [](const Alignment& each) { return each.method == "nothing" && each.rank; }),
+      "Ranks have no date and share no collective that bounds their clocks, so their times are "
+      "taken as they are.");
 }
 
 // A file without events has no times, and must not stretch the others back to zero.
@@ -109,14 +129,14 @@ Survey survey(std::span<const std::unique_ptr<Source>> sources, Findings& findin
   Placer placer;
   for (const std::unique_ptr<Source>& source : sources) {
     // A source tells its extent last, and only one that is merged needs it sooner.
-    const Placement placement =
-        sources.size() == 1 ? Placement() : placer.place(read_info(*source));
+    const Placement placement = sources.size() == 1 ? Placement() : placer.place(*source);
     const auto sources_done = static_cast<double>(result.sources.size());
     PlacedSource& placed = result.sources.emplace_back(PlacedSource{source.get(), placement});
     source->read(Source::Detail::outline, [&](Batch& batch, double done) {
       placement.apply(batch);
       if (!batch.info.empty()) placed.info = batch.info.back();
       note_entities(batch, result.catalog);
+      note_bulk(batch, result.catalog);
       note_stacks(batch, result.catalog.code);
       note_references(batch, result.anchors);
       note_allocating_zones(batch, result.allocating_zones);
@@ -131,9 +151,8 @@ Survey survey(std::span<const std::unique_ptr<Source>> sources, Findings& findin
   move_timeless(result.sources);
   result.catalog.info = joined(result.sources);
   result.anchors.seal();
-  findings.add("aligned_by_wall_clock", placer.foreign_clocks(),
-               "Traces from other hosts or boots were placed by their wall clocks, and line up "
-               "only as well as those agree.");
+  describe_alignments(placer.alignments, findings);
+  result.catalog.alignments = std::move(placer.alignments);
   return result;
 }
 

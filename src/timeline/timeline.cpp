@@ -4,10 +4,12 @@
 
 #include "base/error.hpp"
 #include "base/units.hpp"
+#include "model/vocabulary.hpp"
 #include "timeline/cut.hpp"
 #include "timeline/deferred.hpp"
 #include "timeline/gap_findings.hpp"
 #include "timeline/memory/ledger.hpp"
+#include "timeline/process_cut.hpp"
 #include "timeline/sample_cut.hpp"
 #include "timeline/self_time.hpp"
 #include "timeline/survey.hpp"
@@ -45,6 +47,7 @@ class Replay {
         wishes_(sink.wishes()),
         window_(select_window(survey.catalog.info, selection)),
         deferred_(survey.catalog, survey.anchors, findings) {
+    if (selection.process || selection.rank) process_cut_.emplace(survey.catalog, selection);
     if (selection.within) name_cut_.emplace(*selection.within);
     if (selection.within && survey.samples > 0) sample_cut_.emplace();
     if (wishes_.blocks || wishes_.live_bytes) {
@@ -84,9 +87,14 @@ class Replay {
     return selection_.from || selection_.to || selection_.within;
   }
 
+  void write(Batch& batch) {
+    if (process_cut_) process_cut_->cut(batch);
+    sink_.write(batch);
+  }
+
   std::function<void(Batch&, double)> writer(double from, double to) {
     return [=, this](Batch& batch, double done) {
-      sink_.write(batch);
+      write(batch);
       progress_(from + (to - from) * done);
     };
   }
@@ -111,7 +119,14 @@ class Replay {
     const Window window = {std::max(window_.from, placed.info.start), window_.to};
     const bool is_partial = is_selective() || placed.info.windowed;
     ZoneRepair repair;
-    placed.source->read(Source::Detail::all, [&](Batch& batch, double done) {
+    Source::Need needs_zones;
+    if (selection_.needs_zones && !selection_.within) {
+      needs_zones = [&, offset = placed.placement.time_offset](TimeRange stretch) {
+        return selection_.needs_zones(
+            stretch.empty() ? stretch : TimeRange{stretch.start + offset, stretch.end + offset});
+      };
+    }
+    placed.source->read_some(needs_zones, [&](Batch& batch, double done) {
       placed.placement.apply(batch);
       repair.repair(batch);
       if (ledger_) ledger_->take_from(batch, placed.info);
@@ -121,7 +136,7 @@ class Replay {
       progress_(survey_done + (sources_done - survey_done) * share);
     });
     repair.close_all(survey_.catalog, [&](Batch& batch) { pass_on(batch, window, is_partial); });
-    if (sample_cut_) sample_cut_->deliver([&](Batch& batch) { sink_.write(batch); });
+    if (sample_cut_) sample_cut_->deliver([&](Batch& batch) { write(batch); });
     deferred_.end_source(window, is_partial);
   }
 
@@ -135,7 +150,7 @@ class Replay {
     self_time_.derive(batch);
     survey_.anchors.offer(batch);
     for (const Gap& gap : batch.gaps) gaps_.count(gap);
-    if (batch.row_count() > 0) sink_.write(batch);
+    if (batch.row_count() > 0) write(batch);
   }
 
   void cut_by_name(NameCut& cut, Batch& batch) {
@@ -155,6 +170,7 @@ class Replay {
   const Progress& progress_;
   Sink::Wishes wishes_;
   Window window_;
+  std::optional<ProcessCut> process_cut_;
   std::optional<NameCut> name_cut_;
   std::optional<SampleCut> sample_cut_;
   std::optional<Ledger> ledger_;
@@ -164,6 +180,24 @@ class Replay {
 };
 
 }  // namespace
+
+bool Selection::has(const Process& candidate) const {
+  return (!process || *process == candidate.name || *process == std::to_string(candidate.pid)) &&
+         (!rank || rank == rank_of(candidate));
+}
+
+Findings stated_findings(std::span<const std::unique_ptr<Source>> sources) {
+  Findings findings;
+  GapFindings gaps;
+  for (const std::unique_ptr<Source>& source : sources) {
+    source->read(Source::Detail::outline, [&](const Batch& batch, double /*done*/) {
+      for (const Finding& finding : batch.findings) findings.add(finding);
+      for (const Gap& gap : batch.gaps) gaps.count(gap);
+    });
+  }
+  gaps.add_to(findings);
+  return findings;
+}
 
 Findings replay(std::span<const std::unique_ptr<Source>> sources, const Selection& selection,
                 Sink& sink, const Progress& progress) {

@@ -18,6 +18,13 @@ struct Selection {
   std::optional<Nanos> to;
   // Zones of this name, with what encloses them, what they contain and the GPU work they launched.
   std::optional<std::string> within;
+  std::optional<std::string> process;  // a pid or a name
+  std::optional<int64_t> rank;
+  // A hint for a sink that can do without some zones. Those that it lacks may make other zones
+  // unfinished, and launches unknown.
+  Source::Need needs_zones;
+
+  [[nodiscard]] bool has(const Process& candidate) const;
 };
 
 // Called now and then with a figure from 0 to 1.
@@ -27,5 +34,8 @@ using Progress = std::function<void(double done)>;
 // selection matches nothing.
 Findings replay(std::span<const std::unique_ptr<Source>> sources, const Selection& selection,
                 Sink& sink, const Progress& progress = {});
+
+// Those that can be had quickly: what the sources themselves state, and their gaps.
+Findings stated_findings(std::span<const std::unique_ptr<Source>> sources);
 
 }  // namespace skein::timeline

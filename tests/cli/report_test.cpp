@@ -88,8 +88,9 @@ TEST_F(ReportCommand, FitsAnyWidthWhateverTheNames) {
 }
 
 TEST_F(ReportCommand, SaysHowManyRowsItLeavesOut) {
-  EXPECT_THAT(report({"--rows", "1"}), testing::AllOf(testing::HasSubstr("and 1 more"),
-                                                      testing::Not(testing::HasSubstr("submit"))));
+  EXPECT_THAT(
+      report({"--rows", "1", "--section", "zones"}),
+      testing::AllOf(testing::HasSubstr("and 1 more"), testing::Not(testing::HasSubstr("submit"))));
 }
 
 TEST_F(ReportCommand, ReadsAPipe) {

@@ -79,7 +79,7 @@ void Sketch::next_batch() {
   info.end = std::max(info.end, done.time_range().end);
   info.id_limit = last_id_ + 1;
   done.info = {info};
-  done.processes = {{1, 10, 9, "sketch", "sketch", 0, info.end, Ending::exited}};
+  done.processes = {{1, 10, 9, "sketch", "sketch", 0, info.end, Ending::exited, 0, 0, properties}};
   done.devices = {{1, "device", "Test"}};
 }
 

@@ -34,6 +34,7 @@ class Sketch {
   Trace load(const timeline::Selection& selection = {});
 
   TraceInfo info;
+  Properties properties;  // of the process
 
  private:
   struct Lane {

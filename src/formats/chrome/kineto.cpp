@@ -1,6 +1,7 @@
 #include "formats/chrome/kineto.hpp"
 
 #include <fmt/core.h>
+#include "model/vocabulary.hpp"
 
 namespace skein::chrome {
 namespace {
@@ -74,12 +75,18 @@ void Kineto::finish() {
     if (!models_[stream.device].empty()) device.name += ": " + models_[stream.device];
     catalog.devices.state(device);
     catalog.queues.state({key, process_for(stream.rank), device.key, stream.name});
+    if (stream.is_streamless) catalog.queues[key].properties.emplace(streamless_property, "1");
     context_.import.doubt_owner(key);
   }
-  for (const auto& [own_rank, thread] : callers_) {
-    const Rank rank = own_rank ? own_rank : rank_;
-    if (rank)
-      catalog.processes[catalog.threads[thread].process].properties["rank"] = std::to_string(*rank);
+  const auto set_rank = [&](Key process, int64_t rank) {
+    catalog.processes[process].properties.try_emplace(std::string(rank_property),
+                                                      std::to_string(rank));
+  };
+  for (const auto& [rank, thread] : callers_) {
+    if (rank) set_rank(catalog.threads[thread].process, *rank);
+  }
+  for (const Process& process : catalog.processes) {
+    if (rank_) set_rank(process.key, *rank_);
   }
 }
 
@@ -145,8 +152,10 @@ Key Kineto::queue_of(const Entry& entry) {
     device = args[key].is_set() ? id_in(args[key]) : device;
   std::string_view number = is_mtia && args["stream"].is_set() ? args["stream"].text : entry.tid;
   if (number.starts_with("stream ")) number.remove_prefix(7);
-  stream->second = {args["rank"].integer(), std::string(device), "stream " + std::string(number),
-                    is_mtia ? "MTIA" : "GPU"};
+  const bool is_streamless = is_mtia && !args["stream"].is_set();
+  stream->second = {args["rank"].integer(), std::string(device),
+                    (is_streamless ? "engine " : "stream ") + std::string(number),
+                    is_mtia ? "MTIA" : "GPU", is_streamless};
   return entry.event.row;
 }
 
@@ -158,7 +167,7 @@ Key Kineto::process_for(Rank rank) {
   Process& process = catalog.processes[mix(1, rank.value_or(-1))];
   if (rank) {
     process.name = fmt::format("rank {}", *rank);
-    process.properties["rank"] = std::to_string(*rank);
+    process.properties.emplace(rank_property, std::to_string(*rank));
   }
   return process.key;
 }

@@ -30,6 +30,7 @@ class Kineto {
     std::string device;
     std::string name;
     std::string_view kind;  // of the device
+    bool is_streamless = false;
   };
 
   bool take_slice(const Entry& entry);

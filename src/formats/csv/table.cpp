@@ -54,7 +54,8 @@ bool could_be_formula(std::string_view text) {
           std::string_view("=+-@").find(text[first]) != std::string_view::npos);
 }
 
-// Always quoted, so that a program that splits at semicolons or tabs finds no new cell inside.
+}  // namespace
+
 void append_text(std::string& out, std::string_view text) {
   if (text.empty()) return;
   std::string spare;
@@ -62,8 +63,6 @@ void append_text(std::string& out, std::string_view text) {
   for (const char c : valid_utf8(text, spare)) out.append(c == '"' ? 2 : 1, c);
   out += '"';
 }
-
-}  // namespace
 
 Table::Table(std::string_view table_name) {
   std::string names;

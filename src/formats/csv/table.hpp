@@ -47,6 +47,9 @@ class Row {
   std::array<std::optional<Value>, static_cast<size_t>(Column::count)> cells_;
 };
 
+// Always quoted, so that a program that splits at semicolons or tabs finds no new cell inside.
+void append_text(std::string& out, std::string_view text);
+
 class Table {
  public:
   // Throws an Error if there is none of that name.

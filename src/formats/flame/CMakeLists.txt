@@ -1,1 +1,2 @@
-skein_library(flame SOURCES reader.cpp stacks.cpp svg.cpp writer.cpp USES skein_formats)
+skein_library(flame SOURCES difference.cpp reader.cpp stacks.cpp svg.cpp writer.cpp
+  USES skein_formats)

@@ -1,6 +1,7 @@
 #include "formats/flame/stacks.hpp"
 
 #include <algorithm>
+
 #include "base/bytes.hpp"
 #include "base/text.hpp"
 #include "formats/flame/weights.hpp"
@@ -21,7 +22,15 @@ std::string frame_of(std::string_view name) {
   return frame_mark + (name.empty() ? "(unnamed)" : printable(name));
 }
 
-std::vector<std::string_view> frames_of(std::string_view path) {
+}  // namespace
+
+std::string Stacks::path_of(Frames frames) {
+  std::string path;
+  for (const std::string_view frame : frames) path.append(1, frame_mark).append(frame);
+  return path;
+}
+
+std::vector<std::string_view> Stacks::frames_of(std::string_view path) {
   std::vector<std::string_view> frames;
   while (!path.empty()) {
     frames.push_back(path.substr(1, path.find(frame_mark, 1) - 1));
@@ -29,8 +38,6 @@ std::vector<std::string_view> frames_of(std::string_view path) {
   }
   return frames;
 }
-
-}  // namespace
 
 void Stacks::add(const Batch& batch) {
   if (info_of(weight_).unit != Unit::nanoseconds) {

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <unordered_map>
 #include <vector>
 
-#include <map>
 #include "base/spill_sort.hpp"
 #include "base/text_map.hpp"
 #include "formats/options.hpp"
@@ -32,6 +32,10 @@ class Stacks {
   // are printable, not empty, and come outermost first.
   using Frames = std::span<const std::string_view>;
   void drain(const std::function<void(Frames frames, uint64_t weight)>& receive);
+
+  // As one text. With a NUL after each, these sort as drain() has them.
+  static std::string path_of(Frames frames);
+  static std::vector<std::string_view> frames_of(std::string_view path);
 
  private:
   struct Node {

@@ -17,65 +17,12 @@ constexpr int row_height = 17;
 constexpr int header_height = 56;
 constexpr int footer_height = 30;
 
-struct Box {
-  std::string name;
-  uint32_t depth = 0;
-  uint64_t start = 0;
-  uint64_t weight = 0;
-  bool ends_a_stack = false;
-};
-
 // At most `size` bytes, and no part of a character.
 std::string shortened(std::string_view text, size_t size) {
   if (text.size() <= size) return std::string(text);
   while (size > 0 && (text[size] & 0xc0) == 0x80) --size;
   return std::string(text.substr(0, size)) + "…";
 }
-
-// Joins sorted stacks into boxes, and keeps those that are wide enough to be found by zooming.
-class Boxes {
- public:
-  explicit Boxes(uint64_t total) : min_weight_(total / 100'000) {}
-
-  void add(Stacks::Frames names, uint64_t weight) {
-    size_t shared = 0;
-    while (shared < std::min(open_.size(), names.size()) && open_[shared].name == names[shared])
-      ++shared;
-    close_from(shared);
-    for (const std::string_view name : names.subspan(shared))
-      open_.push_back({std::string(name), static_cast<uint32_t>(open_.size() + 1), reached_});
-    open_.back().ends_a_stack = true;
-    reached_ = add_weights(reached_, weight);
-  }
-
-  std::vector<Box> finish() && {
-    close_from(0);
-    kept_.push_back({"all", 0, 0, reached_});
-    return std::move(kept_);
-  }
-
- private:
-  void close_from(size_t depth) {
-    constexpr size_t max_frames = 20'000;
-    constexpr size_t max_name_size = 1'000;
-    for (; open_.size() > depth; open_.pop_back()) {
-      Box& frame = open_.back();
-      frame.weight = reached_ - frame.start;
-      if (frame.weight < min_weight_) continue;
-      frame.name = shortened(frame.name, max_name_size);
-      kept_.push_back(std::move(frame));
-      while (kept_.size() > max_frames) {
-        min_weight_ = add_weights(min_weight_, min_weight_ / 2 + 1);
-        std::erase_if(kept_, [&](const Box& each) { return each.weight < min_weight_; });
-      }
-    }
-  }
-
-  uint64_t min_weight_;
-  uint64_t reached_ = 0;
-  std::vector<Box> open_;
-  std::vector<Box> kept_;
-};
 
 // For the content of an element, from printable text.
 std::string xml_text(std::string_view text) {
@@ -94,48 +41,89 @@ std::string xml_text(std::string_view text) {
   return out;
 }
 
-// Warm for the CPU and cool for the GPU. A name always has the same shade.
-std::string colour_of(std::string_view name, bool is_gpu) {
-  const uint64_t bits = mix(0, name);
+}  // namespace
+
+void Picture::add(Stacks::Frames names, uint64_t weight, uint64_t base) {
+  size_t shared = 0;
+  while (shared < std::min(open_.size(), names.size()) && open_[shared].name == names[shared])
+    ++shared;
+  close_from(shared);
+  for (const std::string_view name : names.subspan(shared))
+    open_.push_back(
+        {std::string(name), static_cast<uint32_t>(open_.size() + 1), reached_, base_reached_});
+  open_.back().ends_a_stack = true;
+  reached_ = add_weights(reached_, weight);
+  base_reached_ = add_weights(base_reached_, base);
+}
+
+void Picture::close_from(size_t depth) {
+  constexpr size_t max_boxes = 20'000;
+  constexpr size_t max_name_size = 1'000;
+  for (; open_.size() > depth; open_.pop_back()) {
+    Box& box = open_.back();
+    box.weight = reached_ - box.start;
+    box.base = base_reached_ - box.base;
+    if (box.weight < min_weight_ || box.weight == 0) continue;
+    box.name = shortened(box.name, max_name_size);
+    kept_.push_back(std::move(box));
+    while (kept_.size() > max_boxes) {
+      min_weight_ = add_weights(min_weight_, min_weight_ / 2 + 1);
+      std::erase_if(kept_, [&](const Box& each) { return each.weight < min_weight_; });
+    }
+  }
+}
+
+std::string Picture::amount_of(const Box& box) const {
+  const auto text = [unit = info_of(weight_).unit](uint64_t weight) {
+    if (unit == Unit::samples) return format_count(weight, "sample");
+    return unit == Unit::bytes
+               ? format_bytes(weight)
+               : format_duration(static_cast<int64_t>(std::min<uint64_t>(weight, INT64_MAX)));
+  };
+  return scale_ == 0 ? text(box.weight)
+                     : text(box.weight / scale_) + " from " + text(box.base / scale_);
+}
+
+std::string Picture::colour_of(const Box& box) const {
+  if (scale_ != 0) {
+    // A change by a quarter has the full colour.
+    const double change =
+        static_cast<double>(box.weight) / std::max(static_cast<double>(box.base), 1.0) - 1;
+    const int pale = 232 - static_cast<int>(std::min(4 * std::abs(change), 1.0) * 140);
+    return change > 0 ? fmt::format("rgb(236,{0},{0})", pale)
+                      : fmt::format("rgb({},{},236)", pale, (pale + 232) / 2);
+  }
+  // Warm for the CPU and cool for the GPU. A name always has the same shade.
+  const uint64_t bits = mix(0, box.name);
   const uint64_t shade = bits % 50;
   const uint64_t hue = bits / 50 % 90;
-  if (is_gpu) return fmt::format("rgb({},{},{})", 90 + shade, 150 + hue / 2, 205 + shade);
+  if (box.ends_a_stack && (weight_ == FlameWeight::kernels || weight_ == FlameWeight::copies))
+    return fmt::format("rgb({},{},{})", 90 + shade, 150 + hue / 2, 205 + shade);
   return fmt::format("rgb({},{},{})", 205 + shade, 120 + hue, 60 + shade / 2);
 }
 
-std::string amount_of(uint64_t weight, Unit unit) {
-  if (unit == Unit::samples) return format_count(weight, "sample");
-  return unit == Unit::bytes
-             ? format_bytes(weight)
-             : format_duration(static_cast<int64_t>(std::min<uint64_t>(weight, INT64_MAX)));
-}
-
-std::string box_of(const Box& frame, double total, uint32_t top_depth, Unit unit, bool is_gpu) {
+std::string Picture::element_for(const Box& box, uint32_t top_depth) const {
   // Without the script, as in an <img>, labels are cut for a picture of this many characters.
   constexpr double characters_across = 160;
-  const double share = static_cast<double>(frame.weight) / total;
-  const double left = static_cast<double>(frame.start) / total;
+  const auto total = static_cast<double>(std::max<uint64_t>(reached_, 1));
+  const double share = static_cast<double>(box.weight) / total;
+  const double left = static_cast<double>(box.start) / total;
   const auto room = static_cast<size_t>(share * characters_across);
-  const uint64_t y = header_height + uint64_t{top_depth - frame.depth} * row_height;
+  const uint64_t y = header_height + uint64_t{top_depth - box.depth} * row_height;
   return fmt::format(
       R"svg(<g data-start="{0}" data-weight="{1}"><title>{2} ({3}, {4:.2f}%)</title>)svg"
       R"(<rect x="{5:.4f}%" y="{6}" width="{4:.4f}%" height="{7}" fill="{8}"/>)"
       R"(<text x="{5:.4f}%" y="{9}" dx="3">{10}</text></g>)"
       "\n",
-      frame.start, frame.weight, xml_text(frame.name), amount_of(frame.weight, unit), 100 * share,
-      100 * left, y, row_height - 1, colour_of(frame.name, is_gpu), y + 12,
-      room < 4 ? "" : xml_text(shortened(frame.name, room - 2)));
+      box.start, box.weight, xml_text(box.name), amount_of(box), 100 * share, 100 * left, y,
+      row_height - 1, colour_of(box), y + 12,
+      room < 4 ? "" : xml_text(shortened(box.name, room - 2)));
 }
 
-}  // namespace
-
-void draw_svg(Stacks& stacks, std::string_view subtitle, Output& output) {
-  const FlameWeight weight = stacks.weight();
-  const bool ends_on_gpu = weight == FlameWeight::kernels || weight == FlameWeight::copies;
-  Boxes boxes(stacks.total());
-  stacks.drain([&](Stacks::Frames names, uint64_t own) { boxes.add(names, own); });
-  const std::vector<Box> frames = std::move(boxes).finish();
-  const uint32_t top_depth = std::ranges::max(frames, {}, &Box::depth).depth;
+void Picture::draw(std::string_view subtitle, Output& output) {
+  close_from(0);
+  kept_.push_back({"all", 0, 0, base_reached_, reached_});
+  const uint32_t top_depth = std::ranges::max(kept_, {}, &Box::depth).depth;
   const uint64_t height = header_height + (top_depth + 1) * row_height + footer_height;
 
   std::string out = fmt::format(
@@ -151,11 +139,10 @@ void draw_svg(Stacks& stacks, std::string_view subtitle, Output& output) {
 <text id="details" x="1%" y="{4}"></text>
 <svg id="frames" x="1%" width="98%">
 )",
-      height, svg_style, info_of(weight).title, xml_text(shortened(printable(subtitle), 100)),
+      height, svg_style, info_of(weight_).title, xml_text(shortened(printable(subtitle), 100)),
       height - 10);
-  const auto total = static_cast<double>(std::max<uint64_t>(stacks.total(), 1));
-  for (const Box& frame : frames) {
-    out += box_of(frame, total, top_depth, info_of(weight).unit, ends_on_gpu && frame.ends_a_stack);
+  for (const Box& box : kept_) {
+    out += element_for(box, top_depth);
     if (out.size() >= size_t{256} << 10) output.write(std::exchange(out, {}));
   }
   output.write(out + fmt::format("</svg>\n<script><![CDATA[{}]]></script>\n</svg>\n", svg_script));

@@ -10,6 +10,7 @@
 #include "base/demangle.hpp"
 #include "base/text.hpp"
 #include "live/gpu_kinds.hpp"
+#include "model/vocabulary.hpp"
 #include "store/live/memory_decoder.hpp"
 #include "store/live/request_decoder.hpp"
 
@@ -235,6 +236,8 @@ class PayloadDecoder {
     process.parent_pid = static_cast<int64_t>(number());
     process.name = text();
     process.command = shell_command(text());
+    if (const auto rank = static_cast<int64_t>(number()); rank >= 0)
+      process.properties[std::string(rank_property)] = std::to_string(rank);
   }
 
   void read_bystander() {

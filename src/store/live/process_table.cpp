@@ -55,6 +55,7 @@ void ProcessTable::add_bystander(Process process) {
   entry->process.parent_pid = process.parent_pid;
   entry->process.name = std::move(process.name);
   entry->process.command = std::move(process.command);
+  entry->process.properties = std::move(process.properties);
   entry->process.start = std::min(entry->process.start, process.start);
   entry->changed = true;
 }

@@ -1,0 +1,12 @@
+find_package(OpenCL QUIET)
+if(OpenCL_FOUND)
+  add_executable(skein-example-causes causes.cpp)
+  target_link_libraries(skein-example-causes PRIVATE skein::skein OpenCL::OpenCL)
+  target_compile_definitions(skein-example-causes PRIVATE CL_TARGET_OPENCL_VERSION=120)
+endif()
+
+pkg_check_modules(mpi QUIET IMPORTED_TARGET mpi-c)
+if(mpi_FOUND)
+  add_executable(skein-example-ranks ranks.c)
+  target_link_libraries(skein-example-ranks PRIVATE skein::skein PkgConfig::mpi)
+endif()

@@ -1,0 +1,199 @@
+#include "analysis/diagnosis.hpp"
+
+#include <array>
+#include <set>
+
+#include "analysis/report.hpp"
+
+namespace skein::analysis {
+namespace {
+
+using enum CauseKind;
+
+constexpr double noticeable = 0.10;
+
+double ratio(Nanos part, Nanos whole) {
+  return whole <= 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
+class Doctor {
+ public:
+  explicit Doctor(const Report& report)
+      : report_(report),
+        evidence_(report.evidence),
+        duration_(report.info.end - report.info.start) {
+    for (const DeviceRow& row : report.devices) {
+      devices_ += row.operations > 0 ? 1 : 0;
+      add_to(span_, row.busy + row.idle);
+      add_to(copies_, row.copies);
+      add_to(communication_, row.communication);
+    }
+    add_to(span_, -sum_of(evidence_.gpu.idle, idle::start_up).time);
+  }
+
+  std::vector<Cause> causes() && {
+    check_start_up();
+    check_idle_time();
+    check_busy_time();
+    check_ranks();
+    check_locks();
+    check_steps();
+    // Idle time without a known reason is often the effect of one of the others.
+    std::ranges::stable_sort(causes_, std::greater(), [](const Cause& cause) {
+      return std::pair(cause.kind != unexplained, cause.time);
+    });
+    causes_.resize(std::min<size_t>(causes_.size(), 4), {});
+    return std::move(causes_);
+  }
+
+ private:
+  // Adds up the rows of those kinds, whose time is that of so many `owners` together.
+  void consider(CauseKind kind, const std::vector<ShareRow>& rows, std::set<std::string_view> kinds,
+                Nanos whole, Nanos owners, double least = noticeable) {
+    Sum sum;
+    const ShareRow* largest = nullptr;
+    for (const ShareRow& row : rows) {
+      if (!kinds.contains(row.kind)) continue;
+      sum += row.sum;
+      if (largest == nullptr && !row.name.empty()) largest = &row;
+    }
+    if (ratio(sum.time, whole) < least) return;
+    Cause cause = {kind, sum.time / std::max<Nanos>(owners, 1), ratio(sum.time, whole), sum.count,
+                   sum.longest_at};
+    if (largest != nullptr) cause.subject = {largest->name, ratio(largest->sum.time, sum.time)};
+    causes_.push_back(cause);
+  }
+
+  void check_start_up() {
+    const Nanos time = evidence_.start_up_time;
+    if (ratio(time, duration_) < noticeable) return;
+    consider(start_up, evidence_.start_up, {StartUp::first_call, StartUp::build}, duration_, 1, 0);
+    // Several threads may start up side by side.
+    causes_.back().time = std::min(time, duration_);
+    causes_.back().share = ratio(causes_.back().time, duration_);
+  }
+
+  void check_idle_time() {
+    const std::vector<ShareRow>& rows = evidence_.gpu.idle;
+    consider(allocator, rows, {idle::allocator}, span_, devices_, noticeable / 2);
+    consider(host_stall, rows, {idle::host}, span_, devices_);
+    consider(launch_bound, rows, {idle::launching, idle::launch_gap}, span_, devices_,
+             1.5 * noticeable);
+    consider(synchronisation, rows, {idle::synchronisation}, span_, devices_);
+    consider(queued, rows, {idle::queued}, span_, devices_);
+    consider(unexplained, rows, {idle::unknown}, span_, devices_, 2.5 * noticeable);
+    consider(host_only, evidence_.gpu.outside, {idle::host}, duration_, 1, 3 * noticeable);
+  }
+
+  [[nodiscard]] Cause of_operations(CauseKind kind, Family family, Nanos time) const {
+    const Sum sum = sum_of(evidence_.gpu.families, name_of(family));
+    Cause cause = {kind, time / std::max<Nanos>(devices_, 1), ratio(time, span_), sum.count,
+                   sum.longest_at};
+    for (const TimeRow& row : report_.gpu_ops) {
+      if (family_of(kind_named<GpuOpKind>(row.kind).value_or(GpuOpKind::other), row.name) != family)
+        continue;
+      cause.subject = {row.name, ratio(row.total, sum.time)};
+      break;
+    }
+    return cause;
+  }
+
+  void check_busy_time() {
+    if (ratio(copies_, span_) >= 2.5 * noticeable)
+      causes_.push_back(of_operations(copy_bound, Family::copy, copies_));
+
+    // What is only waiting for a straggler is told as that.
+    Nanos moving = communication_;
+    if (report_.ranks.straggler) add_to(moving, -sum_of(report_.ranks.waits).time);
+    if (ratio(moving, span_) >= 1.5 * noticeable)
+      causes_.push_back(of_operations(communication, Family::collective, moving));
+
+    const Sum small = sum_of(evidence_.gpu.families, name_of(Family::elementwise));
+    if (small.count < 20 || ratio(small.time, span_) < 3 * noticeable) return;
+    Cause cause = of_operations(elementwise, Family::elementwise, small.time);
+    const std::vector<ShareRow>& sources = evidence_.gpu.elementwise_sources;
+    const auto part = [&](size_t i) {
+      return Cause::Part{sources[i].name, ratio(sources[i].sum.time, sum_of(sources).time)};
+    };
+    if (!sources.empty()) cause.subject = part(0);
+    if (sources.size() > 1 && part(1).share >= 2 * noticeable) cause.second = part(1);
+    causes_.push_back(cause);
+  }
+
+  void check_ranks() {
+    const std::vector<RankRow>& ranks = report_.ranks.ranks;
+    for (const RankRow& row : ranks) {
+      if (row.rank != report_.ranks.straggler) continue;
+      const Nanos time = row.caused.time / (std::ssize(ranks) - 1);
+      causes_.push_back({straggler,
+                         time,
+                         ratio(time, duration_),
+                         row.times_last,
+                         row.caused.longest_at,
+                         {"rank " + std::to_string(row.rank),
+                          ratio(row.caused.time, sum_of(report_.ranks.waits).time)}});
+    }
+  }
+
+  void check_locks() {
+    Nanos lifetimes = 0;
+    Nanos threads = 0;
+    for (const ThreadRow& row : report_.threads) {
+      if (row.recorded == 0) continue;
+      add_to(lifetimes, std::min(row.thread.end - row.thread.start, duration_));
+      ++threads;
+    }
+    std::vector<ShareRow> waits;
+    waits.reserve(report_.locks.size());
+    for (const LockRow& row : report_.locks)
+      waits.push_back({"", row.name, {row.waits.count, row.waits.total, 0, report_.info.start}});
+    consider(lock, waits, {""}, lifetimes, threads);
+  }
+
+  // Users notice a spike that costs little of the whole.
+  void check_steps() {
+    for (const StepRow& row : evidence_.steps) {
+      if (row.all.count < 5) continue;  // too few for a median to mean anything
+      const double share = ratio(row.slow.time, row.all.time);
+      if (row.differences.empty() || (share < noticeable && row.slow.longest / 4 < row.p50))
+        continue;
+      const StepRow::Difference& largest = row.differences[0];
+      const auto slow = static_cast<Nanos>(row.slow.count);
+      // It ranks behind the cause of the same time that tells why.
+      causes_.push_back({slow_steps,
+                         row.slow.time / std::max<Nanos>(2, std::ssize(report_.ranks.ranks)),
+                         share,
+                         row.slow.count,
+                         row.slow.longest_at,
+                         {largest.name, std::min(1.0, ratio(largest.in_slow - largest.in_typical,
+                                                            row.slow.time / slow))}});
+      return;
+    }
+  }
+
+  const Report& report_;
+  const Evidence& evidence_;
+  Nanos duration_;
+  // Of all devices together.
+  Nanos devices_ = 0;
+  Nanos span_ = 0;  // without start-up
+  Nanos copies_ = 0;
+  Nanos communication_ = 0;
+  std::vector<Cause> causes_;
+};
+
+}  // namespace
+
+std::string_view name_of(CauseKind kind) {
+  constexpr std::array names = {"start_up",        "allocator",  "host_stall", "launch_bound",
+                                "synchronisation", "queued",     "copy_bound", "communication",
+                                "elementwise",     "host_only",  "straggler",  "lock",
+                                "slow_steps",      "unexplained"};
+  return names.at(static_cast<size_t>(kind));
+}
+
+std::vector<Cause> diagnose(const Report& report) {
+  return Doctor(report).causes();
+}
+
+}  // namespace skein::analysis

@@ -1,0 +1,48 @@
+// Picks from a report's figures the few that explain the most time. docs/diagnosis.md has the
+// rules.
+#pragma once
+
+#include "analysis/shares.hpp"
+
+namespace skein::analysis {
+
+struct Report;
+
+enum class CauseKind : uint8_t {
+  start_up,
+  allocator,
+  host_stall,
+  launch_bound,
+  synchronisation,
+  queued,
+  copy_bound,
+  communication,
+  elementwise,
+  host_only,
+  straggler,
+  lock,
+  slow_steps,
+  unexplained,
+};
+
+std::string_view name_of(CauseKind kind);
+
+struct Cause {
+  struct Part {
+    std::string name;  // empty if there is none
+    double share = 0;  // of the cause
+  };
+
+  CauseKind kind;
+  Nanos time = 0;    // for one device, thread or rank, on average
+  double share = 0;  // of what its sentence names
+  uint64_t count = 0;
+  Nanos at = 0;  // its longest instance
+  Part subject;  // its largest part
+  Part second;   // the next, where that tells something
+};
+
+// The largest first; at most four.
+std::vector<Cause> diagnose(const Report& report);
+
+}  // namespace skein::analysis

@@ -1,0 +1,54 @@
+// Frames or training steps, and how the slow ones differ from the typical ones.
+#pragma once
+
+#include "analysis/history/history.hpp"
+#include "analysis/shares.hpp"
+#include "base/spill_sort.hpp"
+
+namespace skein::analysis {
+
+struct StepRow {
+  // A zone's mean self time in a step, on all threads of its process.
+  struct Difference {
+    std::string name;
+    Nanos in_slow = 0;
+    Nanos in_typical = 0;
+  };
+
+  std::string name;
+  Sum all;
+  Nanos p50 = 0;
+  Nanos p99 = 0;
+  Sum slow;  // over one and a half times the median; the times are what is beyond the median
+  std::vector<Difference> differences;  // the largest first
+};
+
+class Steps {
+ public:
+  // `zone_name` has its numbers folded.
+  Steps(const Catalog& catalog, std::string zone_name)
+      : catalog_(catalog), zone_name_(std::move(zone_name)) {}
+
+  void add(const Batch& batch, std::span<const History::SiteInfo> sites, const Names& names);
+  std::vector<StepRow> rows(History& history);
+
+ private:
+  struct Step {
+    Key process;
+    Nanos start;
+    Nanos duration;
+  };
+
+  void add(std::string_view name, const Step& step);
+  static std::vector<StepRow::Difference> compare(const std::deque<Step>& slow,
+                                                  const std::deque<Step>& typical,
+                                                  History& history);
+
+  const Catalog& catalog_;
+  std::string zone_name_;
+  std::vector<StepRow> series_;
+  std::map<std::pair<Key, std::string>, Nanos> last_frames_;  // by process and series
+  SpillSort sorted_{size_t{2} << 20};                         // by series and duration
+};
+
+}  // namespace skein::analysis

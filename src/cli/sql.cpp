@@ -1,0 +1,129 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <iostream>
+
+#include "base/error.hpp"
+#include "cli/reading.hpp"
+#include "cli/results.hpp"
+#include "cli/terminal.hpp"
+#include "io/input.hpp"
+#include "io/stored.hpp"
+#include "render/page.hpp"
+
+namespace skein::cli {
+namespace {
+
+std::atomic<sql::Database*> to_interrupt;
+
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t\r\n;") + 1);
+}
+
+class Shell {
+ public:
+  Shell(const SqlCommand& command, Sources sources)
+      : database_({std::move(sources), command.reading.selection,
+                   [this](double done) { show_progress(done); }}) {
+    const Print print = [this](std::string_view text) {
+      bar_.reset();
+      print_result(text);
+    };
+    constexpr size_t whole_names = 1 << 20;
+    const size_t width = isatty(STDOUT_FILENO) != 0 ? width_of(STDOUT_FILENO) : whole_names;
+    result_ = command.csv ? csv_result(print) : table_result(print, width);
+    if (command.json) result_ = json_result(print);
+  }
+
+  void run(const std::string& query) {
+    if (trimmed(query) == ".tables" || trimmed(query) == ".schema") {
+      for (const tables::Table& table : tables::all_tables())
+        print_result(fmt::format("{} {}\n", table.name, sql::declaration_of(table)));
+      return;
+    }
+    database_.run(query, *result_);
+    bar_.reset();
+  }
+
+  // From a terminal a mistake is only told. From a script it is the end.
+  void read_queries(bool is_typed) {
+    if (is_typed) {
+      print_note(
+          "End each query with a semicolon. .tables lists the tables, and .quit or Ctrl-D "
+          "leaves.\n");
+      to_interrupt = &database_;
+      std::signal(SIGINT, [](int /*number*/) { to_interrupt.load()->interrupt(); });
+    }
+    std::string query;
+    for (std::string line;;) {
+      if (is_typed) print_note(query.empty() ? "skein> " : "  ...> ");
+      if (!std::getline(std::cin, line) ||
+          (query.empty() && (trimmed(line) == ".quit" || trimmed(line) == ".exit")))
+        break;
+      query += line + "\n";
+      if (trimmed(query).empty()) query.clear();
+      if (query.starts_with('.') || sql::is_complete(query))
+        run(std::exchange(query, {}), is_typed);
+    }
+    run(query, is_typed);
+    if (is_typed) std::signal(SIGINT, SIG_DFL);
+  }
+
+ private:
+  void run(const std::string& query, bool goes_on) {
+    try {
+      run(query);
+    } catch (const Error& error) {
+      bar_.reset();
+      if (!goes_on) throw;
+      print_note(std::string("skein: ") + error.what() + "\n");
+    }
+  }
+
+  void show_progress(double done) {
+    if (!bar_) bar_.emplace("Reading");
+    bar_->update(done);
+  }
+
+  std::optional<ProgressBar> bar_;
+  sql::Database database_;
+  std::unique_ptr<sql::Result> result_;
+};
+
+// For its findings.
+class Nothing final : public Sink {
+ public:
+  [[nodiscard]] Wishes wishes() const override { return {.blocks = true}; }
+  void begin(const Catalog& /*catalog*/) override {}
+  void write(const Batch& /*batch*/) override {}
+  void finish(Findings& /*findings*/) override {}
+};
+
+}  // namespace
+
+int run(const SqlCommand& command) {
+  const Reading& reading = command.reading;
+  if (!command.query && std::ranges::count(reading.paths, "-") > 0)
+    throw Error("the trace and the queries cannot both be standard input",
+                "give the query with -q");
+  Sources sources;
+  for (const std::string& path : reading.paths) {
+    ProgressBar bar("Importing");
+    sources.push_back(
+        io::open_stored(io::open_input(path, [&](double done) { bar.update(done); })));
+  }
+  Nothing nothing;
+  const Findings findings = reading.strict ? replay(sources, reading, nothing, "Checking")
+                                           : timeline::stated_findings(sources);
+  std::vector<Finding> worrying = findings.all();
+  std::erase_if(worrying, [](const Finding& finding) { return is_benign(finding.kind); });
+  print_note(render::findings_text(worrying, width_of(STDERR_FILENO)));
+
+  Shell shell(command, std::move(sources));
+  command.query ? shell.run(*command.query) : shell.read_queries(isatty(STDIN_FILENO) != 0);
+  return exit_status_for(reading, findings);
+}
+
+}  // namespace skein::cli

@@ -1,0 +1,32 @@
+// A trace as tables, for SQL and Parquet alike. docs/sql.md lists them. Only ever add columns.
+#pragma once
+
+#include "formats/tables/rows.hpp"
+#include "model/findings.hpp"
+
+namespace skein::tables {
+
+enum class Type : uint8_t { integer, text, number, any };
+
+struct Column {
+  std::string_view name;
+  Type type = Type::integer;
+};
+
+// What a table needs of a reading, from the least to the most.
+enum class Need : uint8_t { catalog, events, own_zones, all_zones, blocks };
+
+struct Table {
+  std::string_view name;
+  std::vector<Column> columns;
+  Need need;
+  // For a table that needs only the catalog, it is called once with an empty batch.
+  void (*from_batch)(Rows& rows, const Batch& batch);
+  void (*at_end)(Rows& rows, const Findings& findings) = nullptr;
+
+  [[nodiscard]] std::optional<size_t> index_of(std::string_view column) const;
+};
+
+const std::vector<Table>& all_tables();
+
+}  // namespace skein::tables

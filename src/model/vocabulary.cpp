@@ -1,0 +1,152 @@
+#include "model/vocabulary.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/numbers.hpp"
+#include "model/values.hpp"
+
+namespace skein {
+namespace {
+
+using Words = std::initializer_list<std::string_view>;
+
+bool has_any(std::string_view text, Words words) {
+  return std::ranges::any_of(
+      words, [&](std::string_view word) { return text.find(word) != std::string_view::npos; });
+}
+
+bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+
+bool is_capital(char c) {
+  return c >= 'A' && c <= 'Z';
+}
+
+bool is_alphanumeric(char c) {
+  return is_digit(c) || is_capital(c) || (c >= 'a' && c <= 'z');
+}
+
+// Small letters and digits alone, so that all_reduce and AllReduce are one.
+std::string squeezed(std::string_view name) {
+  std::string text;
+  for (const char c : name) {
+    if (is_alphanumeric(c)) text += is_capital(c) ? static_cast<char>(c - 'A' + 'a') : c;
+  }
+  return text;
+}
+
+Family family_in(std::string_view text) {
+  using enum Family;
+  if (has_any(text, {"attention", "attn", "flashfwd", "flashbwd", "fmha", "sdpa"}))
+    return attention;
+  if (has_any(text, {"elementwise", "pointwise", "tritonpoi", "multitensorapply", "andmulkernel"}))
+    return elementwise;
+  if (has_any(text, {"fprop", "dgrad", "wgrad", "convol", "conv1d", "conv2d", "conv3d", "winograd",
+                     "scudnn", "igemm", "spconv"}))
+    return convolution;
+  if (has_any(text,
+              {"gemm", "gemv", "matmul", "nvjet", "cijk", "mulmat", "splitkreduce", "wvsplitk"}))
+    return gemm;
+  if (has_any(text,
+              {"reduce", "reduction", "softmax", "norm", "tritonred", "tritonper", "bnfw", "bnbw"}))
+    return reduction;
+  return other;
+}
+
+bool is_api_call(const Site& site) {
+  const auto starts = [&](std::string_view prefix) {
+    return site.name.starts_with(prefix) && site.name.size() > prefix.size() &&
+           is_capital(site.name[prefix.size()]);
+  };
+  return std::ranges::any_of(Words{"cuda", "cu", "hip", "vk", "cl"}, starts) ||
+         site.name.starts_with("hsa_") || site.category.ends_with("_runtime") ||
+         site.category.ends_with("_driver");
+}
+
+Role role_of_call(std::string_view name) {
+  if (has_any(name, {"Synchronize", "WaitForFences", "WaitSemaphores", "WaitIdle", "clFinish",
+                     "clWaitForEvents", "signal_wait"}))
+    return Role::wait;
+  if (has_any(name, {"Memcpy", "EnqueueRead", "EnqueueWrite", "EnqueueMap"})) return Role::transfer;
+  if (has_any(name, {"Malloc", "Alloc", "Free", "HostRegister", "clCreateBuffer", "clCreateImage",
+                     "pool_allocate"}))
+    return has_any(name, {"CommandBuffers", "DescriptorSets"}) ? Role::call : Role::allocation;
+  if (has_any(name, {"Pipelines", "BuildProgram", "CompileProgram", "LinkProgram", "ModuleLoad",
+                     "LibraryLoad"}))
+    return Role::build;
+  return Role::call;
+}
+
+}  // namespace
+
+Family family_of(GpuOpKind kind, std::string_view name) {
+  if (kind == GpuOpKind::copy || kind == GpuOpKind::fill) return Family::copy;
+  if (!collective_of_kernel(name).empty()) return Family::collective;
+  // The function's own name counts for more than its arguments.
+  const Family family = family_in(squeezed(name.substr(0, name.find('<'))));
+  return family != Family::other ? family : family_in(squeezed(name));
+}
+
+std::string_view name_of(Family family) {
+  constexpr std::array names = {"gemm",      "convolution", "attention", "elementwise",
+                                "reduction", "collective",  "copy",      "other"};
+  return names.at(static_cast<size_t>(family));
+}
+
+Role role_of(const Site& site) {
+  if (site.name.starts_with("nn.Module: ")) return Role::module;
+  if (site.category == "cpu_op" || site.category == "Operator") return Role::operation;
+  if (site.category == "Trace") return Role::profiler;
+  if (site.category == "python_function") return Role::function;
+  if (site.category == "lock" && site.name.starts_with(lock_wait_prefix)) return Role::lock_wait;
+  return is_api_call(site) ? role_of_call(site.name) : Role::zone;
+}
+
+std::string with_numbers_folded(std::string_view name) {
+  std::string text;
+  for (size_t at = 0; at < name.size();) {
+    const size_t end = std::min(name.find_first_not_of("0123456789", at), name.size());
+    // One in brackets is a line of source.
+    const bool stands_alone = end > at && at > 0 && !is_alphanumeric(name[at - 1]) &&
+                              name[at - 1] != '(' &&
+                              (end == name.size() || !is_alphanumeric(name[end]));
+    const size_t size = std::max<size_t>(end - at, 1);
+    text += stands_alone ? "N" : name.substr(at, size);
+    at += size;
+  }
+  return text;
+}
+
+std::string_view collective_of_zone(std::string_view name) {
+  constexpr std::array<std::string_view, 7> starts = {"All",    "Barrier", "Bcast", "Reduce",
+                                                      "Gather", "Scatter", "Scan"};
+  const bool is_of_mpi = name.starts_with("MPI_") && !name.starts_with("MPI_Alloc") &&
+                         std::ranges::any_of(starts, [&](std::string_view start) {
+                           return name.substr(4).starts_with(start);
+                         });
+  return is_of_mpi || (name.starts_with("gloo:") && !has_any(name, {"send", "recv"})) ? name : "";
+}
+
+std::string_view collective_of_kernel(std::string_view name) {
+  if (name.starts_with("void ")) name.remove_prefix(5);
+  name = name.substr(0, name.find_first_of("(<"));
+  return has_any(name, {"nccl", "rccl", "hccl", "msccl", "cross_device_reduce"}) ? name : "";
+}
+
+bool is_rendezvous(std::string_view collective) {
+  return has_any(squeezed(collective),
+                 {"allreduce", "allgather", "alltoall", "barrier", "reducescatter"});
+}
+
+std::string shapes_in(Args args) {
+  return text_of(args, "Input Dims") + text_of(args, "Input dims");
+}
+
+std::optional<int64_t> rank_of(const Process& process) {
+  const auto rank = process.properties.find(rank_property);
+  return rank == process.properties.end() ? std::nullopt : parse_number<int64_t>(rank->second);
+}
+
+}  // namespace skein

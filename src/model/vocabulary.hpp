@@ -1,0 +1,71 @@
+// What names tell of zones and kernels. All that is known of vendors' habits is here.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "model/events.hpp"
+
+namespace skein {
+
+enum class Family : uint8_t {
+  gemm,
+  convolution,
+  attention,
+  elementwise,
+  reduction,
+  collective,
+  copy,
+  other
+};
+
+Family family_of(GpuOpKind kind, std::string_view name);
+std::string_view name_of(Family family);
+
+enum class Role : uint8_t {
+  zone,  // the program's own
+  operation,
+  module,
+  function,  // an interpreter's
+  lock_wait,
+  profiler,  // it spans the recording, and is no work
+  // From here on, calls of a GPU's API.
+  call,
+  wait,
+  transfer,  // it may wait, too
+  allocation,
+  build,
+};
+
+Role role_of(const Site& site);
+constexpr bool is_api_call(Role role) {
+  return role >= Role::call;
+}
+constexpr bool may_wait_for_gpu(Role role) {
+  return role == Role::wait || role == Role::transfer;
+}
+
+constexpr std::string_view lock_wait_prefix = "wait: ";
+constexpr std::string_view lock_hold_prefix = "hold: ";
+// With its number folded.
+constexpr std::string_view training_step = "ProfilerStep#N";
+
+// "Linear_12" and "layers.3.mlp" become "Linear_N" and "layers.N.mlp".
+std::string with_numbers_folded(std::string_view name);
+
+// What a zone or kernel in which ranks wait for one another is matched by; empty for any other.
+std::string_view collective_of_zone(std::string_view name);
+std::string_view collective_of_kernel(std::string_view name);
+// Whether no rank can leave it before all have entered.
+bool is_rendezvous(std::string_view collective);
+
+// The shapes of an operator's inputs, if it has them.
+std::string shapes_in(Args args);
+
+constexpr std::string_view rank_property = "rank";
+std::optional<int64_t> rank_of(const Process& process);
+
+// A queue with this property is a device's own engine, on which the program starts nothing.
+constexpr std::string_view streamless_property = "streamless";
+
+}  // namespace skein

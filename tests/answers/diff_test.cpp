@@ -1,0 +1,137 @@
+#include <random>
+
+#include "analysis/comparison.hpp"
+#include "analysis/statistics.hpp"
+#include "answers/support.hpp"
+
+namespace skein::test {
+namespace {
+
+using namespace testing;
+
+// A frame that holds twelve zones.
+analysis::Report noisy_run(std::mt19937& random, double slowdown, double noise) {
+  analysis::Report report;
+  for (int i = 0; i < 12; ++i) {
+    const double time =
+        1e6 * (12 - i) * std::normal_distribution(1.0, noise)(random) * (i == 3 ? slowdown : 1);
+    report.zones.push_back({.name = "zone " + std::to_string(i),
+                            .count = 1,
+                            .total = static_cast<Nanos>(time),
+                            .self = static_cast<Nanos>(time)});
+    report.info.end += report.zones.back().total;
+  }
+  report.zones.push_back({.name = "frame", .count = 1, .total = report.info.end});
+  return report;
+}
+
+analysis::Comparison compare(std::mt19937& random, double slowdown, double noise = 0.02) {
+  analysis::Comparer comparer({.fail_over = 5});
+  for (int i = 0; i < 10; ++i) comparer.add(noisy_run(random, i < 5 ? 1 : slowdown, noise), i >= 5);
+  return comparer.finish();
+}
+
+TEST(Diff, FindsASlowdownInNoiseAndRarelyCriesWolf) {
+  std::mt19937 random(9);  // NOLINT(cert-msc32-c,cert-msc51-cpp,bugprone-random-generator-seed)
+  int false_alarms = 0;
+  int first = 0;
+  int caught = 0;
+  int covered = 0;
+  for (int trial = 0; trial < 1000; ++trial) {
+    false_alarms += compare(random, 1).fails() ? 1 : 0;
+    const analysis::Comparison slower = compare(random, 1.1);
+    const analysis::Change& top = slower.changes[0];
+    first += top.name == "zone 3" ? 1 : 0;
+    caught += top.fails ? 1 : 0;
+    covered += std::abs(top.now - top.base - 0.9e6) <= top.margin.value_or(0) ? 1 : 0;
+  }
+  RecordProperty("counts",
+                 testing::PrintToString(std::tuple(false_alarms, first, caught, covered)));
+  EXPECT_LE(false_alarms, 10);
+  EXPECT_GE(first, 990);
+  EXPECT_GE(caught, 980);
+  EXPECT_NEAR(covered, 950, 25);
+}
+
+TEST(Diff, MoreNoiseGivesNoMoreFalseAlarms) {
+  std::mt19937 random(9);  // NOLINT(cert-msc32-c,cert-msc51-cpp,bugprone-random-generator-seed)
+  for (const double noise : {0.025, 0.03, 0.05, 0.2}) {
+    int false_alarms = 0;
+    for (int trial = 0; trial < 2000; ++trial)
+      false_alarms += compare(random, 1, noise).fails() ? 1 : 0;
+    EXPECT_LE(false_alarms, 20) << noise;
+  }
+}
+
+TEST(Diff, StudentsTIsThatOfTheTables) {
+  EXPECT_NEAR(analysis::tail_of_t(12.706, 1), 0.025, 1e-5);
+  EXPECT_NEAR(analysis::tail_of_t(4.303, 2), 0.025, 1e-5);
+  EXPECT_NEAR(analysis::tail_of_t(3.499, 7), 0.005, 1e-5);
+  EXPECT_NEAR(analysis::tail_of_t(-2.306, 8), 0.975, 1e-5);
+}
+
+class DiffCommand : public Test {
+ protected:
+  void SetUp() override {
+    for (Simulation* side : {&before, &after}) {
+      side->begin(0, "frame");
+      for (int i = 0; i < 100; ++i)
+        side->work("draw", side == &after && i < 2 ? 200 * us : 100 * us);
+      side->work(side == &after ? "new |`@all`" : "old", 10 * us);
+      side->launch("blur", 50 * us);
+      side->end(side->now = side->gpu_free);
+      side->batch().allocations.push_back(
+          {1, AllocationKind::allocate, "heap", 1, 0, 8, side == &after ? 300U : 100U});
+    }
+  }
+
+  Outcome diff(const Words& options) {
+    return run(Words{skein_path(), "diff", "--base", before.saved(), "--new", after.saved()} +
+               options);
+  }
+
+  Simulation before;
+  Simulation after;
+};
+
+TEST_F(DiffCommand, RanksTheChangeAheadOfWhatHoldsIt) {
+  const Rows rows = fields_of(nlohmann::json::parse(diff({"--json"}).out)["changes"],
+                              {"kind", "name", "verdict"});
+  EXPECT_EQ(rows.at(0), "zone|draw|higher");
+  EXPECT_THAT(rows, IsSupersetOf({"zone|frame|higher", "zone|old|missing", "zone|new |`@all`|new",
+                                  "gpu|blur|same", "pool|heap|higher"}));
+}
+
+TEST_F(DiffCommand, GatesOnTheChosenFigure) {
+  EXPECT_EQ(diff({"--fail-over", "5"}).status, 0);
+  EXPECT_EQ(diff({"--fail-over", "1%"}).status, 1);
+  const Outcome tail = diff({"--fail-over", "5", "--figure", "p99"});
+  EXPECT_EQ(tail.status, 1);
+  EXPECT_THAT(unwrapped(tail.out), HasSubstr("draw zone 100 us 200 us +100 us +100.0% FAILS"));
+  EXPECT_EQ(diff({"--fail-over", "5", "--figure", "p99", "--name", "blur"}).status, 0);
+  EXPECT_EQ(diff({"--fail-over", "150", "--figure", "leaked"}).status, 1);
+  EXPECT_EQ(diff({"--fail-over", "5", "--name", "misspelt"}).status, 2);
+}
+
+TEST_F(DiffCommand, WritesMarkdownAndAFlameGraph) {
+  EXPECT_THAT(diff({"--markdown", "--flame", before.scratch / "d.svg"}).out,
+              HasSubstr("| ` new \\x7c\\x60@all\\x60 ` | zone |"));
+  EXPECT_THAT(read_file(before.scratch / "d.svg"),
+              ContainsRegex("draw \\(10.2 ms from 10.0 ms[^\n]*rgb\\(236,221,221\\)"));
+}
+
+TEST(Diff, ComparesRequests) {
+  const Scratch scratch;
+  for (const Nanos latency : {10 * ms, 12 * ms}) {
+    Scene scene;
+    scene.request("bert", 0, ms, latency);
+    scene.save(scratch / std::to_string(latency / ms));
+  }
+  const Outcome outcome = run({skein_path(), "diff", "--base", scratch / "10", "--new",
+                               scratch / "12", "--figure", "p99", "--json"});
+  EXPECT_THAT(fields_of(nlohmann::json::parse(outcome.out)["changes"], {"kind", "percent"}),
+              ElementsAre("request|20"));
+}
+
+}  // namespace
+}  // namespace skein::test

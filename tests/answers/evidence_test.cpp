@@ -1,0 +1,136 @@
+#include <random>
+
+#include "answers/support.hpp"
+
+namespace skein::test {
+namespace {
+
+using namespace testing;
+
+const Words kind_name_time = {"kind", "name", "time_ns"};
+
+TEST(Evidence, GpuTimeSplitsWithoutCountingTwice) {
+  Simulation trace;
+  trace.kernel(0, 100, "sgemm");
+  trace.kernel(60, 160, "ncclKernel_AllReduce(int)", 0, 2);
+  trace.kernel(150, 200, "upload");
+  trace.batch().gpu_ops.back().kind = GpuOpKind::copy;
+  trace.kernel(230, 250, "sgemm");
+  EXPECT_THAT(fields_of(trace.report()["devices"],
+                        {"compute_ns", "communication_ns", "copies_ns", "idle_ns", "overlap_ns"}),
+              ElementsAre("120|60|40|30|40"));
+}
+
+TEST(Evidence, PartsAddUpOnRandomPrograms) {
+  for (uint32_t seed = 1; seed <= 5; ++seed) {
+    std::mt19937 random(seed);
+    Simulation program;
+    for (int i = 0; i < 3000; ++i) {
+      const auto time = static_cast<Nanos>(random() % 2000) * (random() % 2 == 0 ? us : 10);
+      const uint64_t choice = random() % 8;
+      if (choice < 4) program.launch("kernel", time);
+      if (choice == 4) program.wait();
+      if (choice > 4) program.work(choice == 5 ? "cudaFree" : "host", time);
+      if (random() % 500 == 0) program.next_batch();
+    }
+    const nlohmann::json report = program.report();
+    const auto sum = [&](const char* key) {
+      Nanos time = 0;
+      for (const nlohmann::json& row : report[key]) time += row["time_ns"].get<Nanos>();
+      return time;
+    };
+    EXPECT_EQ(sum("gpu_idle"), report["devices"][0]["idle_ns"]) << seed;
+    EXPECT_EQ(sum("critical_path"), report["trace"]["duration_ns"]) << seed;
+  }
+}
+
+TEST(Evidence, CriticalPathCrossesThreadsAndQueues) {
+  Simulation trace;
+  const EventId decode = trace.zone(0, 100, "decode", 2);
+  trace.zone(100, 900, "unrelated", 2);
+  trace.zone(0, 20, "early");
+  const EventId use = trace.zone(110, 140, "use");
+  trace.batch().links.push_back({decode, use});
+  const EventId launch = trace.zone(140, 150, "cudaGraphLaunch");
+  trace.zone(150, 200, "overlapped");
+  trace.kernel(160, 400, "first", launch);
+  trace.kernel(170, 300, "beside", launch, 2);
+  trace.kernel(405, 800, "second", launch, 2);
+  trace.zone(200, 807, "cudaDeviceSynchronize");
+  trace.zone(807, 1000, "finish");
+  EXPECT_THAT(fields_of(trace.report()["critical_path"], kind_name_time),
+              UnorderedElementsAre("cpu|decode|100", "gap|(from thread to thread)|10", "cpu|use|30",
+                                   "cpu|cudaGraphLaunch|10", "gap|(from launch to start)|10",
+                                   "gpu|first|240", "gap|(between operations)|5", "gpu|second|395",
+                                   "cpu|cudaDeviceSynchronize|7", "cpu|finish|193"));
+}
+
+TEST(Evidence, GpuTimeGoesToItsLaunchersWithNumbersFolded) {
+  Simulation program;
+  for (const char* module : {"nn.Module: Linear_0", "nn.Module: Linear_17"}) {
+    program.begin(program.now, "layers.3");
+    program.begin(program.now, module);
+    program.launch("ampere_sgemm_128x64", 70 * us);
+    program.end(program.now);
+    program.launch("upload", 10 * us, GpuOpKind::copy, 10'000);
+    program.end(program.now);
+  }
+  const nlohmann::json report = program.report();
+  EXPECT_THAT(fields_of(report["gpu_by_module"], {"name", "time_ns"}),
+              ElementsAre("nn.Module: Linear_N|140000"));
+  EXPECT_THAT(fields_of(report["gpu_by_zone"], {"name", "time_ns"}),
+              ElementsAre("layers.N|160000"));
+  EXPECT_THAT(fields_of(report["gpu_families"], {"name", "count"}),
+              ElementsAre("gemm|2", "copy|2"));
+  EXPECT_THAT(unwrapped(report_text({program.saved(), "--section", "copies"})),
+              EndsWith("upload 2 19.5 KiB 20.0 us 954 MiB "));
+}
+
+TEST(Evidence, SlowFramesAreToldFromTypicalOnes) {
+  Simulation game;
+  for (int frame = 0; frame <= 100; ++frame) {
+    game.mark(game.now, "main");
+    game.batch().marks.back().kind = MarkKind::frame;
+    game.work("draw", 10 * ms);
+    game.work("collect garbage", frame % 50 == 7 ? 61 * ms : ms);
+  }
+  const nlohmann::json report = game.report();
+  EXPECT_THAT(fields_of(report["steps"], {"name", "count", "p50_ns", "slow"}),
+              ElementsAre("main|100|11000000|2"));
+  EXPECT_THAT(fields_of(report["steps"][0]["differences"], {"name", "slow_ns", "typical_ns"}),
+              ElementsAre("collect garbage|61000000|1000000"));
+  EXPECT_THAT(fields_of(report["diagnosis"], {"cause", "subject"}),
+              ElementsAre("slow_steps|collect garbage"));
+  EXPECT_THAT(fields_of(game.report({"--step", "draw"})["steps"], {"name", "count"}),
+              Contains("draw|101"));
+}
+
+TEST(Evidence, LocksHaveTheirWaitsAndHolds) {
+  Simulation program;
+  program.work("wait: world", 40);
+  program.batch().async_zones.push_back({program.new_id(), 1, {"hold: world"}, 40, 15});
+  program.work("update", 60);
+  const nlohmann::json report = program.report();
+  EXPECT_THAT(fields_of(report["locks"], {"name", "wait_ns", "hold_ns"}),
+              ElementsAre("world|40|15"));
+  EXPECT_THAT(fields_of(report["diagnosis"], {"cause", "subject"}), ElementsAre("lock|world"));
+}
+
+TEST(Evidence, OptionsChooseSectionsRowsAndOrder) {
+  Simulation program;
+  for (const char* name : {"draw sky", "draw tree", "draw tree", "think"})
+    program.work(name, name[5] == 's' ? 90 : 10);
+  program.launch("kernel", 10);
+  EXPECT_THAT(fields_of(program.report({"--name", "draw", "--sort", "count"})["zones"], {"name"}),
+              ElementsAre("draw tree", "draw sky"));
+  EXPECT_THAT(fields_of(program.report({"--name", "*k"})["zones"], {"name"}), ElementsAre("think"));
+  EXPECT_THAT(report_text({program.saved(), "--section", "zones"}),
+              AllOf(HasSubstr("Zones"), Not(HasSubstr("Diagnosis")), Not(HasSubstr("Devices"))));
+  EXPECT_THAT(run({skein_path(), "report", program.saved(), "--section", "zone"}).err,
+              HasSubstr("it takes diagnosis, "));
+  EXPECT_THAT(run({skein_path(), "report", program.saved(), "--process", "7"}).err,
+              HasSubstr("no process matches"));
+}
+
+}  // namespace
+}  // namespace skein::test

@@ -1,0 +1,26 @@
+// Blocks are decoded on several threads, and each scan of a table has one.
+#include "answers/support.hpp"
+#include "support/scripted.hpp"
+
+namespace skein::test {
+namespace {
+
+using namespace testing;
+
+TEST(ReadingThreads, ALargeTraceGivesEachZoneOnceAndAScanCanBeLeft) {
+  const Scratch scratch;
+  const Words trace = {scratch / "t.skein"};
+  run(recording(trace[0], scripted({"begin all", "zones a 1500000", "end all"})));
+  const nlohmann::json report = report_json(trace);
+  EXPECT_THAT(fields_of(report["zones"], {"name", "count"}), ElementsAre("all|1", "a|1500000"));
+  EXPECT_EQ(
+      report["zones"][0]["self_ns"].get<Nanos>() + report["zones"][1]["total_ns"].get<Nanos>(),
+      report["zones"][0]["total_ns"]);
+  EXPECT_THAT(
+      ask_skein(trace,
+                "select name, (select name from zones where depth = 1 limit 1) from zones limit 2"),
+      ElementsAre("a|a", "a|a"));
+}
+
+}  // namespace
+}  // namespace skein::test
