@@ -13,7 +13,7 @@ include(cmake/dependencies.cmake)
 
 # In dependency order; docs/architecture.md says what each folder may use.
 foreach(folder live unwind recorder base model store symbols collector formats timeline io capture
-               analysis render sql cli)
+               analysis render sql view cli)
   add_subdirectory(src/${folder})
 endforeach()
 include(cmake/install.cmake)

@@ -8,6 +8,8 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw libelf)
 find_package(simdjson REQUIRED)
 find_package(SQLite3 REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+find_program(SKEIN_ESBUILD esbuild REQUIRED)
 pkg_check_modules(babeltrace IMPORTED_TARGET babeltrace2)  # optional: reads CTF
 
 # Optional: writes Parquet. Arrow's own CMake package would bring its builds of our other libraries.

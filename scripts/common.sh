@@ -8,17 +8,17 @@ cd -P "$(dirname "${BASH_SOURCE[0]}")/.."
 # Debian's and Ubuntu's names. The tests also build the benchmarks, so that those cannot rot.
 build_packages=(g++ cmake ninja-build pkg-config libcli11-dev libfmt-dev libxxhash-dev libzstd-dev
   zlib1g-dev libsqlite3-dev libsimdjson-dev libprotozero-dev libbabeltrace2-dev libvulkan-dev
-  glslang-tools opencl-c-headers libdw-dev)
+  glslang-tools opencl-c-headers libdw-dev libcpp-httplib-dev esbuild)
 # shellcheck disable=SC2034  # used by the scripts that source this one
 {
   demo_packages=("${build_packages[@]}" mesa-vulkan-drivers)
-  server_packages=("${build_packages[@]}" libcpp-httplib-dev ocl-icd-opencl-dev pocl-opencl-icd)
+  server_packages=("${build_packages[@]}" ocl-icd-opencl-dev pocl-opencl-icd)
   bench_packages=("${build_packages[@]}" nlohmann-json3-dev liblttng-ust-dev lttng-tools iproute2
     python3 mesa-vulkan-drivers ocl-icd-opencl-dev pocl-opencl-icd heaptrack)
   test_packages=("${demo_packages[@]}" libgtest-dev libgmock-dev nlohmann-json3-dev
     vulkan-tools vulkan-validationlayers ffmpeg xvfb xauth procps sqlite3 babeltrace2 libxml2-utils zstd
     ocl-icd-opencl-dev pocl-opencl-icd clpeak clblast-tests mpv glmark2-x11 libgl1-mesa-dri iproute2 jq
-    libcpp-httplib-dev heaptrack libjemalloc2 python3)
+    heaptrack libjemalloc2 python3)
   lint_packages=(clang-format shellcheck jq git liblttng-ust-dev)
   cache_dir=${SKEIN_CACHE_DIR:-${XDG_CACHE_HOME:-${HOME:-/var}/.cache}/skein}
 }

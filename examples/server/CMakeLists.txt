@@ -1,7 +1,6 @@
 find_package(OpenCL QUIET)
-pkg_check_modules(httplib QUIET IMPORTED_TARGET cpp-httplib)
-if(NOT OpenCL_FOUND OR NOT httplib_FOUND)
-  message(STATUS "Leaving out the example server: it needs ocl-icd-opencl-dev and libcpp-httplib-dev")
+if(NOT OpenCL_FOUND)
+  message(STATUS "Leaving out the example server: it needs ocl-icd-opencl-dev")
   return()
 endif()
 

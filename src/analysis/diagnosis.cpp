@@ -58,8 +58,12 @@ class Doctor {
       if (largest == nullptr && !row.name.empty()) largest = &row;
     }
     if (ratio(sum.time, whole) < least) return;
-    Cause cause = {kind, sum.time / std::max<Nanos>(owners, 1), ratio(sum.time, whole), sum.count,
-                   sum.longest_at};
+    Cause cause = {kind,
+                   sum.time / std::max<Nanos>(owners, 1),
+                   ratio(sum.time, whole),
+                   sum.count,
+                   sum.longest_at,
+                   sum.longest};
     if (largest != nullptr) cause.subject = {largest->name, ratio(largest->sum.time, sum.time)};
     causes_.push_back(cause);
   }
@@ -87,8 +91,12 @@ class Doctor {
 
   [[nodiscard]] Cause of_operations(CauseKind kind, Family family, Nanos time) const {
     const Sum sum = sum_of(evidence_.gpu.families, name_of(family));
-    Cause cause = {kind, time / std::max<Nanos>(devices_, 1), ratio(time, span_), sum.count,
-                   sum.longest_at};
+    Cause cause = {kind,
+                   time / std::max<Nanos>(devices_, 1),
+                   ratio(time, span_),
+                   sum.count,
+                   sum.longest_at,
+                   sum.longest};
     for (const TimeRow& row : report_.gpu_ops) {
       if (family_of(kind_named<GpuOpKind>(row.kind).value_or(GpuOpKind::other), row.name) != family)
         continue;
@@ -130,6 +138,7 @@ class Doctor {
                          ratio(time, duration_),
                          row.times_last,
                          row.caused.longest_at,
+                         row.caused.longest,
                          {"rank " + std::to_string(row.rank),
                           ratio(row.caused.time, sum_of(report_.ranks.waits).time)}});
     }
@@ -165,6 +174,7 @@ class Doctor {
                          share,
                          row.slow.count,
                          row.slow.longest_at,
+                         row.slow.longest + row.p50,
                          {largest.name, std::min(1.0, ratio(largest.in_slow - largest.in_typical,
                                                             row.slow.time / slow))}});
       return;

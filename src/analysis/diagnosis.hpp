@@ -37,9 +37,10 @@ struct Cause {
   Nanos time = 0;    // for one device, thread or rank, on average
   double share = 0;  // of what its sentence names
   uint64_t count = 0;
-  Nanos at = 0;  // its longest instance
-  Part subject;  // its largest part
-  Part second;   // the next, where that tells something
+  Nanos at = 0;      // its longest instance
+  Nanos length = 0;  // of that
+  Part subject;      // its largest part
+  Part second;       // the next, where that tells something
 };
 
 // The largest first; at most four.

@@ -1,21 +1,10 @@
 #include "analysis/report.hpp"
+#include "model/values.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 namespace skein::analysis {
-namespace {
-
-double to_double(const Value& value) {
-  return std::visit(
-      []<class T>(T content) {
-        if constexpr (std::is_arithmetic_v<T>) return static_cast<double>(content);
-        return std::nan("");
-      },
-      value);
-}
-
-}  // namespace
 
 uint64_t Report::busy_time() const {
   uint64_t sum = 0;
@@ -203,10 +192,11 @@ void ReportBuilder::add(const Mark& mark) {
 }
 
 void ReportBuilder::add(const CounterSample& sample) {
+  if (sample.of_pool) return;
   if (sample.thread != 0) ++thread_row(sample.thread).recorded;
   ++report_.totals.counter_samples;
   CounterRow& row = counters_[sample.name];
-  const double value = to_double(sample.value);
+  const double value = as_double(sample.value);
   const bool is_first = row.samples++ == 0;
   row.min = is_first ? value : std::fmin(row.min, value);
   row.max = is_first ? value : std::fmax(row.max, value);

@@ -30,6 +30,16 @@ class DirectOutput final : public Output {
   File file_;
 };
 
+class BorrowedOutput final : public Output {
+ public:
+  explicit BorrowedOutput(const File& file) : file_(file) {}
+  void write(std::string_view bytes) override { file_.write(bytes); }
+  void commit() override {}
+
+ private:
+  const File& file_;
+};
+
 // Where the file system allows, the file has no name until it is whole, so that not even SIGKILL
 // leaves a part behind.
 class AtomicOutput final : public Output {
@@ -92,6 +102,10 @@ std::unique_ptr<Output> open_output(const std::string& path) {
   const fs::path target = fs::weakly_canonical(fs::absolute(path, error), error);
   if (error) throw file_error("write", path, error.value());
   return std::make_unique<AtomicOutput>(path, target);
+}
+
+std::unique_ptr<Output> output_into(const File& file) {
+  return std::make_unique<BorrowedOutput>(file);
 }
 
 DraftPath::DraftPath(const std::string& target) : target_(target) {

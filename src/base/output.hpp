@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/file.hpp"
+
 namespace skein {
 
 // Unbuffered: write large pieces.
@@ -19,6 +21,9 @@ class Output {
 // A file that appears whole or not at all. "-" is standard output; it, pipes and devices are
 // written as the bytes come.
 std::unique_ptr<Output> open_output(const std::string& path);
+
+// The file stays open, and must outlive the output.
+std::unique_ptr<Output> output_into(const File& file);
 
 std::unique_ptr<Output> gzipped(std::unique_ptr<Output> output);
 

@@ -1,8 +1,8 @@
 add_executable(skein_cli arguments.cpp checkup.cpp control.cpp diff.cpp doctor.cpp export.cpp
                          main.cpp reading.cpp record.cpp report.cpp results.cpp sampling_rule.cpp
-                         sql.cpp terminal.cpp)
+                         sql.cpp terminal.cpp view.cpp)
 set_target_properties(skein_cli PROPERTIES OUTPUT_NAME skein)
-target_link_libraries(skein_cli PRIVATE skein_collector skein_io skein_render skein_sql
+target_link_libraries(skein_cli PRIVATE skein_collector skein_io skein_render skein_sql skein_view
                                         CLI11::CLI11)
 if(TARGET skein-parquet)
   add_dependencies(skein_cli skein-parquet)

@@ -344,6 +344,24 @@ CLI::App& define_diff(CLI::App& root, DiffCommand& command) {
   return app;
 }
 
+CLI::App& define_view(CLI::App& root, ViewCommand& command) {
+  CLI::App& app = *root.add_subcommand("view", "Show a trace in the browser, whatever its size");
+  app.add_option("--port", command.port, "Listen on this one (default: any that is free)")
+      ->type_name("N")
+      ->check(CLI::Range(0, 65535).description(""));
+  app.add_flag_callback(
+      "--no-open", [&] { command.opens_browser = false; }, "Only print the address");
+  app.add_flag_callback(
+      "--no-cache", [&] { command.uses_cache = false; }, "Neither use nor keep a stored index");
+  add_time(app, "--sql-time", command.sql_time, "The limit for a query (default 30s)");
+  add_reading(app, command.reading);
+  app.footer(
+      "Examples:\n"
+      "  skein view trace.skein\n"
+      "  skein view trace.json.gz --port 8400 --no-open    # for ssh -L 8400:127.0.0.1:8400");
+  return app;
+}
+
 CLI::App& define_export(CLI::App& root, ExportCommand& command) {
   CLI::App& app = *root.add_subcommand("export", "Write a trace in another format");
   app.add_option("-o,--output", command.output, "The file to write; - for standard output")
@@ -365,6 +383,7 @@ CLI::App& define_export(CLI::App& root, ExportCommand& command) {
       "Examples:\n"
       "  skein export trace.skein -o trace.pftrace    # for ui.perfetto.dev\n"
       "  skein export trace.skein -o trace.db         # for AMD's rocpd and Optiq\n"
+      "  skein export trace.skein -o report.html      # to attach to a ticket\n"
       "  skein export trace.skein -o gpu.svg --weight kernels\n"
       "  skein export trace.skein -o folder --format ctf");
   return app;
@@ -477,6 +496,7 @@ Command parse_arguments(std::vector<std::string> words) {
   ReportCommand report;
   SqlCommand query;
   DiffCommand diff;
+  ViewCommand view;
   ExportCommand convert;
   ControlCommand control;
   DoctorCommand doctor;
@@ -484,6 +504,7 @@ Command parse_arguments(std::vector<std::string> words) {
   const CLI::App& report_app = define_report(root, report);
   const CLI::App& sql_app = define_sql(root, query);
   const CLI::App& diff_app = define_diff(root, diff);
+  const CLI::App& view_app = define_view(root, view);
   const CLI::App& export_app = define_export(root, convert);
   const CLI::App& ctl_app = define_ctl(root, control);
   const CLI::App& doctor_app = define_doctor(root, doctor);
@@ -512,6 +533,7 @@ Command parse_arguments(std::vector<std::string> words) {
   if (report_app.parsed()) return complete(report, after_dashes);
   if (sql_app.parsed()) return complete(query, after_dashes);
   if (diff_app.parsed()) return diff;
+  if (view_app.parsed()) return complete(view, after_dashes);
   if (export_app.parsed()) return complete(convert, after_dashes);
   if (ctl_app.parsed() && control.sampling && ctl_app.count("RULE") == 0) {
     throw Error("requests needs a rule", "write, say, `requests rate=10` or `requests default`");

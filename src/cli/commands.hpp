@@ -77,6 +77,14 @@ struct DiffCommand {
   FlameWeight weight = FlameWeight::zones;
 };
 
+struct ViewCommand {
+  Reading reading;
+  int port = 0;
+  bool opens_browser = true;
+  bool uses_cache = true;
+  Nanos sql_time = 30'000'000'000;
+};
+
 struct ExportCommand {
   Reading reading;
   std::string output;
@@ -89,8 +97,9 @@ struct PrintCommand {
   std::string text;
 };
 
-using Command = std::variant<PrintCommand, RecordCommand, CollectCommand, ControlCommand,
-                             DoctorCommand, ReportCommand, SqlCommand, DiffCommand, ExportCommand>;
+using Command =
+    std::variant<PrintCommand, RecordCommand, CollectCommand, ControlCommand, DoctorCommand,
+                 ReportCommand, SqlCommand, DiffCommand, ViewCommand, ExportCommand>;
 
 int run(const PrintCommand& command);
 int run(const RecordCommand& command);
@@ -100,6 +109,7 @@ int run(const DoctorCommand& command);
 int run(const ReportCommand& command);
 int run(const SqlCommand& command);
 int run(const DiffCommand& command);
+int run(const ViewCommand& command);
 int run(const ExportCommand& command);
 
 }  // namespace skein::cli

@@ -9,6 +9,8 @@
 #include "cli/terminal.hpp"
 #include "io/formats.hpp"
 #include "render/report_text.hpp"
+#include "view/api.hpp"
+#include "view/document.hpp"
 
 namespace skein::cli {
 
@@ -44,10 +46,24 @@ class RequestsThatStartIn final : public Sink {
   std::unique_ptr<Sink> sink_;
 };
 
-bool holds_only_requests(const ExportCommand& command) {
-  const std::string_view format =
-      command.format.empty() ? io::format_by_ending(command.output) : command.format;
-  return format == "triton" || format.starts_with("otlp");
+Findings export_page(const ExportCommand& command) {
+  std::unique_ptr<Output> output = open_output(command.output);
+  if (command.output.ends_with(".gz")) output = gzipped(std::move(output));
+  const std::shared_ptr<view::Snapshot> trace = open_session(command.reading, false)->snapshot();
+  ProgressBar bar("Exporting");
+  output->write(
+      view::document(view::answers_for_export(*trace, [&](double done) { bar.update(done); })));
+  output->commit();
+  return trace->index().findings();
+}
+
+Findings export_trace(const ExportCommand& command, std::string_view format) {
+  const Sources sources = open_all(command.reading);
+  std::unique_ptr<Sink> sink = io::create_trace(command.output, command.format, command.options);
+  Reading reading = command.reading;
+  if (format == "triton" || format.starts_with("otlp"))
+    sink = std::make_unique<RequestsThatStartIn>(reading.selection, std::move(sink));
+  return replay(sources, reading, *sink, "Exporting");
 }
 
 }  // namespace
@@ -55,12 +71,9 @@ bool holds_only_requests(const ExportCommand& command) {
 int run(const ExportCommand& command) {
   std::error_code unused;
   refuse_to_overwrite(command.reading.paths, command.output);
-  const Sources sources = open_all(command.reading);
-  std::unique_ptr<Sink> sink = io::create_trace(command.output, command.format, command.options);
-  Reading reading = command.reading;
-  if (holds_only_requests(command))
-    sink = std::make_unique<RequestsThatStartIn>(reading.selection, std::move(sink));
-  const Findings findings = replay(sources, reading, *sink, "Exporting");
+  const std::string_view format =
+      command.format.empty() ? io::format_by_ending(command.output) : command.format;
+  const Findings findings = format == "html" ? export_page(command) : export_trace(command, format);
 
   if (command.output != "-" && std::filesystem::is_regular_file(command.output, unused)) {
     print_note("skein: wrote " + in_quotes(command.output) + " (" +

@@ -27,6 +27,17 @@ Findings replay(const Sources& sources, const Reading& reading, Sink& sink, std:
   return timeline::replay(sources, reading.selection, sink, [&](double done) { bar.update(done); });
 }
 
+std::unique_ptr<view::Session> open_session(const Reading& reading, bool uses_cache) {
+  std::optional<ProgressBar> bar;
+  std::string_view shown;
+  return std::make_unique<view::Session>(
+      view::Subject{reading.paths, reading.selection, uses_cache},
+      [&](std::string_view step, double done) {
+        if (std::exchange(shown, step) != step || !bar) bar.emplace(std::string(step));
+        bar->update(done);
+      });
+}
+
 void refuse_to_overwrite(const std::vector<std::string>& inputs, const std::string& output) {
   for (const std::string& input : inputs) {
     if (std::error_code unused;

@@ -2,15 +2,19 @@
 #pragma once
 
 #include "cli/commands.hpp"
+#include "view/session.hpp"
 
 namespace skein::cli {
 
-using Sources = std::vector<std::unique_ptr<Source>>;
+using view::Sources;
 
 Sources open_all(const Reading& reading, bool wants_args = true);
 
 // With a progress bar that has this label.
 Findings replay(const Sources& sources, const Reading& reading, Sink& sink, std::string label);
+
+// With the viewer's index.
+std::unique_ptr<view::Session> open_session(const Reading& reading, bool uses_cache);
 
 // Throws an Error if the output is one of the inputs.
 void refuse_to_overwrite(const std::vector<std::string>& inputs, const std::string& output);

@@ -10,7 +10,7 @@
 #include "cli/terminal.hpp"
 #include "io/input.hpp"
 #include "io/stored.hpp"
-#include "render/page.hpp"
+#include "render/text_page.hpp"
 
 namespace skein::cli {
 namespace {

@@ -59,6 +59,11 @@ std::unique_ptr<Sink> create_otlp(const std::string& path, const WriteOptions& o
              : streamed<otlp::make_protobuf_writer>(path, options);
 }
 
+// The page belongs to the viewer, which the library does not have.
+std::unique_ptr<Sink> refuse_html(const std::string& /*path*/, const WriteOptions& /*options*/) {
+  throw Error("only skein export writes html", "write a .skein file, and export that");
+}
+
 // Readers are tried in this order.
 const std::vector<Format> formats = {
     {"skein", ".skein", [](const Input& input) { return store::looks_like_store(input.head); },
@@ -84,6 +89,7 @@ const std::vector<Format> formats = {
     {"flamegraph", ".svg", nullptr, nullptr, streamed<flame::make_svg_writer>, false},
     {"csv", ".csv", nullptr, nullptr, streamed<csv::make_writer>, true},
     {"parquet", ".parquet", nullptr, nullptr, parquet::make_writer, false},
+    {"html", ".html", nullptr, nullptr, refuse_html, false},
 };
 
 class WithFindings final : public Source {
@@ -99,6 +105,7 @@ class WithFindings final : public Source {
     source_->read_some(needs_zones, receive);
     pass_on_findings(receive);
   }
+  [[nodiscard]] bool is_live() const override { return source_->is_live(); }
 
  private:
   void pass_on_findings(const Receiver& receive) const {

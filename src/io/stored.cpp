@@ -6,19 +6,6 @@
 #include "store/source.hpp"
 
 namespace skein::io {
-namespace {
-
-class IntoFile final : public Output {
- public:
-  explicit IntoFile(const File& file) : file_(file) {}
-  void write(std::string_view bytes) override { file_.write(bytes); }
-  void commit() override {}
-
- private:
-  const File& file_;
-};
-
-}  // namespace
 
 std::unique_ptr<Source> open_stored(Input input) {
   const bool is_stored = store::looks_like_store(input.head);
@@ -26,7 +13,7 @@ std::unique_ptr<Source> open_stored(Input input) {
   std::unique_ptr<Source> source = open_trace(std::move(input));
   if (is_stored) return source;
   File file = File::temporary();
-  timeline::replay({&source, 1}, {}, *store::make_sink(std::make_unique<IntoFile>(file)), progress);
+  timeline::replay({&source, 1}, {}, *store::make_sink(output_into(file)), progress);
   return store::open_source(std::move(file));
 }
 

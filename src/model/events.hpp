@@ -115,7 +115,8 @@ struct CounterSample {
   std::string_view name;
   Nanos time = 0;
   Value value;
-  Key process = 0;  // in place of a thread, for one that was measured from outside
+  Key process = 0;       // in place of a thread, for one that was measured from outside
+  bool of_pool = false;  // derived: the timeline made it from allocations
 
   static auto fields(auto& e) { return std::tie(e.thread, e.name, e.time, e.value, e.process); }
 };

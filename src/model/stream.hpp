@@ -29,6 +29,9 @@ class Source {
   virtual void read_some(const Need& /*needs_zones*/, const Receiver& receive) {
     read(Detail::all, receive);
   }
+
+  // Whether it has events from outside its file, which may change while the file does not.
+  [[nodiscard]] virtual bool is_live() const { return false; }
 };
 
 // Takes a whole timeline, with every derived member filled in.

@@ -8,6 +8,7 @@
 #include "base/units.hpp"
 #include "render/fit.hpp"
 #include "render/report_json.hpp"
+#include "render/text_page.hpp"
 
 namespace skein::render {
 namespace {
@@ -110,7 +111,7 @@ std::string as_code(std::string_view name) {
 
 std::string comparison_text(const Comparison& comparison, std::span<const Finding> findings,
                             const TextStyle& style) {
-  Page page(style);
+  TextPage page(style);
   page.paragraph(runs_text(comparison));
   if (comparison.options.fail_over) page.paragraph(gate_text(comparison));
   for (const Section& section : sections_of(comparison))

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "model/vocabulary.hpp"
 #include "render/fit.hpp"
 
 namespace skein::render {
@@ -141,11 +142,12 @@ void write_diagnosis(Page& page, const Report& report) {
   page.heading("Diagnosis");
   for (size_t i = 0; i < report.causes.size(); ++i) {
     const Cause& cause = report.causes[i];
-    page.item(fmt::format("  {}. ", i + 1),
-              fmt::format("{} [{}]", sentences_of(cause, report), wording_of(cause).section));
+    const Lead lead = cause.kind == analysis::CauseKind::lock
+                          ? lead_to(std::string(lock_wait_prefix) + cause.subject.name)
+                          : lead_to(cause.at, cause.length);
+    page.item(i + 1, sentences_of(cause, report), wording_of(cause).section, lead);
   }
-  page.paragraph((report.causes.empty() ? "No cause of lost time stands out. " : "") + summary,
-                 "  ");
+  page.note((report.causes.empty() ? "No cause of lost time stands out. " : "") + summary);
 }
 
 void write_diagnosis(Json& json, const Report& report) {

@@ -17,6 +17,11 @@ std::string spaced(std::string_view word) {
   return text;
 }
 
+Lead lead_to_longest(const analysis::Sum& sum) {
+  if (sum.longest == 0) return {.amount = static_cast<double>(sum.time)};
+  return lead_to(sum.longest_at, sum.longest, static_cast<double>(sum.time));
+}
+
 class EvidencePage {
  public:
   EvidencePage(Page& page, const Report& report)
@@ -56,23 +61,26 @@ class EvidencePage {
 
   void shares(const std::string& title, const std::string& noun, const std::vector<ShareRow>& rows,
               Nanos whole, const std::string& kind = "") {
-    page_.section(title,
-                  {{kind.empty() ? noun : kind, kind.empty() ? Kind::name : Kind::word},
-                   {noun, Kind::name},
-                   {"time"},
-                   {"share"},
-                   {"count", Kind::figure, 1},
-                   {"longest", Kind::figure, 2},
-                   {"at", Kind::figure, 3}},
-                  rows, [&](const ShareRow& row) -> Cells {
-                    return {kind.empty() ? row.name : spaced(row.kind),
-                            kind.empty() ? "" : row.name,
-                            format_duration(row.sum.time),
-                            percent(row.sum.time, whole),
-                            format_count(row.sum.count),
-                            format_duration(row.sum.longest),
-                            row.sum.longest == 0 ? "" : since_start(row.sum.longest_at)};
-                  });
+    page_.section(
+        title,
+        {{kind.empty() ? noun : kind, kind.empty() ? Kind::name : Kind::word},
+         {noun, Kind::name},
+         {"time"},
+         {"share"},
+         {"count", Kind::figure, 1},
+         {"longest", Kind::figure, 2},
+         {"at", Kind::figure, 3}},
+        rows,
+        [&](const ShareRow& row) -> Cells {
+          return {kind.empty() ? row.name : spaced(row.kind),
+                  kind.empty() ? "" : row.name,
+                  format_duration(row.sum.time),
+                  percent(row.sum.time, whole),
+                  format_count(row.sum.count),
+                  format_duration(row.sum.longest),
+                  row.sum.longest == 0 ? "" : since_start(row.sum.longest_at)};
+        },
+        [](const ShareRow& row) { return lead_to_longest(row.sum); });
   }
 
   void split() {
@@ -144,7 +152,8 @@ class EvidencePage {
         [](const analysis::TimeRow& row) -> Cells {
           return {row.name, format_count(row.count), format_bytes(row.bytes),
                   format_duration(row.total), format_bytes(row.bytes_per_second())};
-        });
+        },
+        [](const analysis::TimeRow& row) { return lead_to(row.name); });
   }
 
   // What is under a ten-thousandth of the trace is not worth a row.
@@ -156,51 +165,58 @@ class EvidencePage {
   }
 
   void locks() {
-    page_.section("Locks",
-                  {{"lock", Kind::name},
-                   {"taken"},
-                   {"waited"},
-                   {"p99 wait", Kind::figure, 2},
-                   {"max wait", Kind::figure, 1},
-                   {"held"},
-                   {"max hold", Kind::figure, 3}},
-                  report_.locks, [](const analysis::LockRow& row) -> Cells {
-                    return {row.name,
-                            format_count(row.holds.count),
-                            format_duration(row.waits.total),
-                            format_duration(row.waits.p99),
-                            format_duration(row.waits.max),
-                            format_duration(row.holds.total),
-                            format_duration(row.holds.max)};
-                  });
+    page_.section(
+        "Locks",
+        {{"lock", Kind::name},
+         {"taken"},
+         {"waited"},
+         {"p99 wait", Kind::figure, 2},
+         {"max wait", Kind::figure, 1},
+         {"held"},
+         {"max hold", Kind::figure, 3}},
+        report_.locks,
+        [](const analysis::LockRow& row) -> Cells {
+          return {row.name,
+                  format_count(row.holds.count),
+                  format_duration(row.waits.total),
+                  format_duration(row.waits.p99),
+                  format_duration(row.waits.max),
+                  format_duration(row.holds.total),
+                  format_duration(row.holds.max)};
+        },
+        [](const analysis::LockRow& row) { return lead_to(row.waits.name); });
   }
 
   void steps() {
-    page_.section("Frames and steps",
-                  {{"series", Kind::name},
-                   {"count"},
-                   {"p50"},
-                   {"p99", Kind::figure, 1},
-                   {"max"},
-                   {"at", Kind::figure, 2},
-                   {"slow"}},
-                  report_.evidence.steps, [&](const analysis::StepRow& row) -> Cells {
-                    return {row.name,
-                            format_count(row.all.count),
-                            format_duration(row.p50),
-                            format_duration(row.p99),
-                            format_duration(row.all.longest),
-                            since_start(row.all.longest_at),
-                            format_count(row.slow.count)};
-                  });
+    page_.section(
+        "Frames and steps",
+        {{"series", Kind::name},
+         {"count"},
+         {"p50"},
+         {"p99", Kind::figure, 1},
+         {"max"},
+         {"at", Kind::figure, 2},
+         {"slow"}},
+        report_.evidence.steps,
+        [&](const analysis::StepRow& row) -> Cells {
+          return {row.name,
+                  format_count(row.all.count),
+                  format_duration(row.p50),
+                  format_duration(row.p99),
+                  format_duration(row.all.longest),
+                  since_start(row.all.longest_at),
+                  format_count(row.slow.count)};
+        },
+        [](const analysis::StepRow& row) { return lead_to(row.all.longest_at, row.all.longest); });
     for (const analysis::StepRow& series : report_.evidence.steps) {
-      page_.section("Self time in a slow " + series.name + ", and in a typical one",
-                    {{"zone", Kind::name}, {"slow"}, {"typical"}, {"more"}}, series.differences,
-                    [](const auto& row) -> Cells {
-                      return {row.name, format_duration(row.in_slow),
-                              format_duration(row.in_typical),
-                              format_duration(row.in_slow - row.in_typical)};
-                    });
+      page_.section(
+          "Self time in a slow " + series.name + ", and in a typical one",
+          {{"zone", Kind::name}, {"slow"}, {"typical"}, {"more"}}, series.differences,
+          [](const auto& row) -> Cells {
+            return {row.name, format_duration(row.in_slow), format_duration(row.in_typical),
+                    format_duration(row.in_slow - row.in_typical)};
+          },
+          [](const auto& row) { return lead_to(row.name, static_cast<double>(row.in_slow)); });
     }
   }
 
@@ -209,21 +225,24 @@ class EvidencePage {
     std::vector<analysis::RankRow> rows = report_.ranks.ranks;
     std::ranges::stable_sort(rows, std::greater(),
                              [](const analysis::RankRow& row) { return row.caused.time; });
-    page_.section("Ranks",
-                  {{"rank"},
-                   {"collectives", Kind::figure, 2},
-                   {"in them", Kind::figure, 1},
-                   {"waited"},
-                   {"came last"},
-                   {"made others wait"}},
-                  rows, [](const analysis::RankRow& row) -> Cells {
-                    return {std::to_string(row.rank),
-                            format_count(row.collectives),
-                            format_duration(row.in_collectives),
-                            format_duration(row.waited),
-                            format_count(row.times_last),
-                            format_duration(row.caused.time)};
-                  });
+    page_.section(
+        "Ranks",
+        {{"rank"},
+         {"collectives", Kind::figure, 2},
+         {"in them", Kind::figure, 1},
+         {"waited"},
+         {"came last"},
+         {"made others wait"}},
+        rows,
+        [](const analysis::RankRow& row) -> Cells {
+          return {std::to_string(row.rank),
+                  format_count(row.collectives),
+                  format_duration(row.in_collectives),
+                  format_duration(row.waited),
+                  format_count(row.times_last),
+                  format_duration(row.caused.time)};
+        },
+        [](const analysis::RankRow& row) { return lead_to_longest(row.caused); });
     shares("Waiting, by collective", "collective", report_.ranks.waits,
            sum_of(report_.ranks.waits).time);
   }

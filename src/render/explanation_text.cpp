@@ -5,6 +5,7 @@
 #include "base/units.hpp"
 #include "model/values.hpp"
 #include "render/requests_text.hpp"
+#include "render/text_page.hpp"
 
 namespace skein::render {
 namespace {
@@ -33,10 +34,10 @@ std::string members_text(const RequestBatch& batch, EventId without = 0) {
 
 class Story {
  public:
-  Story(const Explanation& story, const TextStyle& style)
-      : story_(story), root_(story.steps[0]), page_(style), bar_width_(style.width / 3) {}
+  Story(Page& page, const Explanation& story)
+      : story_(story), root_(story.steps[0]), page_(page), bar_width_(page.style().width / 3) {}
 
-  std::string render() {
+  void write() {
     introduce();
     waterfall();
     tensors();
@@ -46,7 +47,6 @@ class Story {
     work("Other GPU work while it computed", "overlap", story_.other_work);
     if (story_.is_abridged) page_.paragraph("It has too many steps or batches to list them all.");
     page_.findings(story_.findings);
-    return page_.text();
   }
 
  private:
@@ -136,10 +136,11 @@ class Story {
 
   void waterfall() {
     constexpr size_t deepest_indent = 8;
-    std::vector<Cells> rows;
+    std::vector<Table::Row> rows;
     const auto add = [&](size_t depth, std::string_view name, Nanos start, Nanos end, char ink) {
-      rows.push_back({std::string(2 * std::min(depth, deepest_indent), ' ') + std::string(name),
-                      at(start), format_duration(end - start), bar(start, end, ink)});
+      rows.push_back({{std::string(2 * std::min(depth, deepest_indent), ' ') + std::string(name),
+                       at(start), format_duration(end - start), bar(start, end, ink)},
+                      lead_to(start, end - start)});
     };
     // The phases of a parent go between its steps, in order of time.
     std::vector<std::span<const Stretch>> left;  // by depth
@@ -161,8 +162,8 @@ class Story {
       left.emplace_back(step.stretches);
     }
     leave_to(0);
-    page_.section("Waterfall", {{"step", Kind::name}, {"at"}, {"length"}, {"", Kind::word, 1}},
-                  rows, std::identity());
+    page_.section("Waterfall", {{"step", Kind::name}, {"at"}, {"length"}, {"", Kind::bar, 1}}, rows,
+                  std::mem_fn(&Table::Row::cells), std::mem_fn(&Table::Row::lead));
   }
 
   void tensors() {
@@ -186,62 +187,89 @@ class Story {
                   rows, std::identity());
   }
 
+  // To the batch, and to its members other than that step.
+  [[nodiscard]] Lead lead_of(const RequestBatch& batch, size_t step) const {
+    constexpr size_t most = 64;
+    const Step& own = story_.steps[step];
+    Lead lead = lead_to(batch.start, batch.duration);
+    for (const BatchMember& member : batch.members) {
+      if (member.number && member.request_id != own.request.id && lead.requests.size() < most)
+        lead.requests.push_back(request_key(own.row.pid, *member.number));
+    }
+    return lead;
+  }
+
   void batches() {
-    page_.section("Its batches",
-                  {{"batch", Kind::name},
-                   {"at", Kind::figure, 2},
-                   {"length", Kind::figure, 1},
-                   {"size"},
-                   {"GPU time"},
-                   {"its share"},
-                   {"mates", Kind::name}},
-                  story_.batches, [&](const Explanation::Served& served) -> Cells {
-                    const RequestBatch& batch = served.batch;
-                    return {std::string(batch.name),
-                            at(batch.start),
-                            format_duration(batch.duration),
-                            format_count(batch.members.size()),
-                            batch.gpu == 0 ? "" : format_duration(batch.gpu),
-                            batch.gpu == 0 ? "" : format_duration(served.share),
-                            members_text(batch, story_.steps[served.step].request.id)};
-                  });
+    page_.section(
+        "Its batches",
+        {{"batch", Kind::name},
+         {"at", Kind::figure, 2},
+         {"length", Kind::figure, 1},
+         {"size"},
+         {"GPU time"},
+         {"its share"},
+         {"mates", Kind::name}},
+        story_.batches,
+        [&](const Explanation::Served& served) -> Cells {
+          const RequestBatch& batch = served.batch;
+          return {std::string(batch.name),
+                  at(batch.start),
+                  format_duration(batch.duration),
+                  format_count(batch.members.size()),
+                  batch.gpu == 0 ? "" : format_duration(batch.gpu),
+                  batch.gpu == 0 ? "" : format_duration(served.share),
+                  members_text(batch, story_.steps[served.step].request.id)};
+        },
+        [&](const Explanation::Served& served) { return lead_of(served.batch, served.step); });
     if (std::ranges::any_of(story_.batches, [](auto& served) { return served.batch.inferred; }))
-      page_.paragraph(inference_note, "  ");
+      page_.note(inference_note);
   }
 
   void ahead() {
-    page_.section("Batches that ran while it waited",
-                  {{"batch", Kind::name},
-                   {"at", Kind::figure, 2},
-                   {"overlap"},
-                   {"GPU time", Kind::figure, 1},
-                   {"requests", Kind::name}},
-                  story_.ahead, [&](const Explanation::Ahead& ahead) -> Cells {
-                    const RequestBatch& batch = ahead.batch;
-                    return {std::string(batch.name), at(batch.start),
-                            format_duration(ahead.overlap),
-                            batch.gpu == 0 ? "" : format_duration(batch.gpu), members_text(batch)};
-                  });
+    page_.section(
+        "Batches that ran while it waited",
+        {{"batch", Kind::name},
+         {"at", Kind::figure, 2},
+         {"overlap"},
+         {"GPU time", Kind::figure, 1},
+         {"requests", Kind::name}},
+        story_.ahead,
+        [&](const Explanation::Ahead& ahead) -> Cells {
+          const RequestBatch& batch = ahead.batch;
+          return {std::string(batch.name), at(batch.start), format_duration(ahead.overlap),
+                  batch.gpu == 0 ? "" : format_duration(batch.gpu), members_text(batch)};
+        },
+        [&](const Explanation::Ahead& ahead) { return lead_of(ahead.batch, ahead.step); });
   }
 
   void work(std::string_view title, const char* time, const std::vector<Explanation::Work>& rows) {
-    page_.section(title, {{"operation", Kind::name}, {"kind", Kind::word, 1}, {"count"}, {time}},
-                  rows, [](const Explanation::Work& row) -> Cells {
-                    return {row.name, std::string(row.kind), format_count(row.count),
-                            format_duration(row.time)};
-                  });
+    page_.section(
+        title, {{"operation", Kind::name}, {"kind", Kind::word, 1}, {"count"}, {time}}, rows,
+        [](const Explanation::Work& row) -> Cells {
+          return {row.name, std::string(row.kind), format_count(row.count),
+                  format_duration(row.time)};
+        },
+        [](const Explanation::Work& row) {
+          return lead_to(row.name, static_cast<double>(row.time));
+        });
   }
 
   const Explanation& story_;
   const Step& root_;
-  Page page_;
+  Page& page_;
   size_t bar_width_;
 };
 
 }  // namespace
 
+void write_explanation(Page& page, const Explanation& story) {
+  Story(page, story).write();
+}
+
 std::string explanation_text(const Explanation& story, const TextStyle& style) {
-  return Story(story, style).render();
+  TextPage page(style);
+  write_explanation(page, story);
+  return page.text();
 }
 
 }  // namespace skein::render

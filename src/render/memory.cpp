@@ -56,10 +56,15 @@ void write_frames(Page& page, std::span<const FrameRow> frames) {
   }
 }
 
+std::string leak_text(const MemoryUse& use) {
+  return fmt::format("{} in {}", format_bytes(use.leaked),
+                     format_count(whole(use.leaked_blocks), "block"));
+}
+
 class MemoryPage {
  public:
-  MemoryPage(Page& page, const analysis::Report& report)
-      : page_(page), figures_(report.memory), start_(report.info.start) {
+  MemoryPage(Page& page, const analysis::MemoryFigures& figures, Nanos start)
+      : page_(page), figures_(figures), start_(start) {
     for (const PoolRow& row : figures_.pools) {
       has_several_pools_ |= row.pool != figures_.pools[0].pool;
       has_several_processes_ |=
@@ -73,37 +78,65 @@ class MemoryPage {
     by_name("zone", figures_.zones);
     stacks("Live at the peak", &MemoryUse::peak,
            [](const MemoryUse& use) { return format_bytes(use.peak); });
-    stacks("Leaked", &MemoryUse::leaked, [](const MemoryUse& use) {
-      return fmt::format("{} in {}", format_bytes(use.leaked),
-                         format_count(whole(use.leaked_blocks), "block"));
-    });
+    stacks("Leaked", &MemoryUse::leaked, leak_text);
     stacks("Allocated most often", &MemoryUse::blocks, [](const MemoryUse& use) {
       return fmt::format("{}, {} in all, {} temporary", format_count(whole(use.blocks), "block"),
                          format_bytes(use.allocated), format_count(whole(use.temporary_blocks)));
     });
   }
 
+  void write_live() {
+    if (figures_.pools.empty()) return page_.paragraph("Nothing is live.");
+    live("pool", figures_.pools, [&](const PoolRow& row) {
+      return has_several_processes_ ? fmt::format("{} of {} {}", row.pool, row.process, row.pid)
+                                    : row.pool;
+    });
+    const auto name_of = [&](const MemoryRow& row) {
+      return has_several_pools_ ? fmt::format("{} ({})", row.name, row.pool) : row.name;
+    };
+    live("function", figures_.functions, name_of);
+    live("zone", figures_.zones, name_of);
+    stacks("Live", &MemoryUse::leaked, leak_text);
+  }
+
  private:
+  template <class Row>
+  void live(const std::string& noun, std::vector<Row> rows, auto&& name_of) {
+    std::ranges::stable_sort(rows, std::greater(), [](const Row& row) { return row.use.leaked; });
+    page_.section(
+        "Live, by " + noun, {{noun, Kind::name}, {"bytes"}, {"blocks"}}, rows,
+        [&](const Row& row) -> Cells {
+          return {name_of(row), format_bytes(row.use.leaked),
+                  format_count(whole(row.use.leaked_blocks))};
+        },
+        [](const Row& row) { return Lead{.amount = static_cast<double>(row.use.leaked)}; });
+  }
+
   void pools() {
-    page_.section("Memory",
-                  with_figures({{"pool", Kind::name},
-                                {"process", Kind::name, 5},
-                                {"pid"},
-                                {"peak at", Kind::figure, 4}}),
-                  figures_.pools, [&](const PoolRow& row) {
-                    return with_figures({row.pool + (row.is_sampled ? " (estimated)" : ""),
-                                         has_several_processes_ ? row.process : "",
-                                         has_several_processes_ ? std::to_string(row.pid) : "",
-                                         format_duration(row.peak_time - start_)},
-                                        row.use);
-                  });
+    page_.section(
+        "Memory",
+        with_figures({{"pool", Kind::name},
+                      {"process", Kind::name, 5},
+                      {"pid"},
+                      {"peak at", Kind::figure, 4}}),
+        figures_.pools,
+        [&](const PoolRow& row) {
+          return with_figures({row.pool + (row.is_sampled ? " (estimated)" : ""),
+                               has_several_processes_ ? row.process : "",
+                               has_several_processes_ ? std::to_string(row.pid) : "",
+                               format_duration(row.peak_time - start_)},
+                              row.use);
+        },
+        [](const PoolRow& row) { return lead_to(row.peak_time, 0); });
   }
 
   void by_name(const std::string& noun, const std::vector<MemoryRow>& rows) {
-    page_.section("Memory by " + noun, with_figures({{noun, Kind::name}, {"pool", Kind::name}}),
-                  rows, [&](const MemoryRow& row) {
-                    return with_figures({row.name, has_several_pools_ ? row.pool : ""}, row.use);
-                  });
+    page_.section(
+        "Memory by " + noun, with_figures({{noun, Kind::name}, {"pool", Kind::name}}), rows,
+        [&](const MemoryRow& row) {
+          return with_figures({row.name, has_several_pools_ ? row.pool : ""}, row.use);
+        },
+        [](const MemoryRow& row) { return Lead{.amount = static_cast<double>(row.use.peak)}; });
   }
 
   void stacks(const std::string& title, auto MemoryUse::*figure, auto&& summary) {
@@ -143,7 +176,11 @@ void write_use(Json& json, const MemoryUse& use) {
 }  // namespace
 
 void write_memory(Page& page, const analysis::Report& report) {
-  MemoryPage(page, report).write();
+  MemoryPage(page, report.memory, report.info.start).write();
+}
+
+void write_live_memory(Page& page, const analysis::MemoryFigures& figures) {
+  MemoryPage(page, figures, 0).write_live();
 }
 
 void write_memory(Json& json, const analysis::Report& report) {

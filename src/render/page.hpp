@@ -1,4 +1,4 @@
-// A page of text for a terminal: paragraphs, headings and tables.
+// What reports are written to: paragraphs, headings and tables. Texts are any bytes.
 #pragma once
 
 #include <algorithm>
@@ -31,49 +31,55 @@ using Cells = std::vector<std::string>;
 class Page {
  public:
   explicit Page(TextStyle style) : style_(std::move(style)) {}
+  virtual ~Page() = default;
 
+  [[nodiscard]] const TextStyle& style() const { return style_; }
   [[nodiscard]] bool wants(std::string_view section, bool is_usual = true) const {
     return style_.sections.empty() ? is_usual : style_.sections.contains(section);
   }
 
-  // Texts are any bytes: they are made printable.
-  void line(std::string_view text);
+  virtual void heading(std::string_view title) = 0;
   // The end is kept, and the start is shortened to make room for it.
-  void line_with_end(std::string_view start, std::string_view end);
-  void paragraph(std::string_view text, std::string_view indent = "");
-  // A paragraph that hangs under its label.
-  void item(std::string_view label, std::string_view text);
-  void heading(std::string_view title);
-  void table(const Table& table) { text_ += table.render(style_.width); }
-  void findings(std::span<const Finding> findings);
+  virtual void line_with_end(std::string_view start, std::string_view end) = 0;
+  void line(std::string_view text) { line_with_end(text, ""); }
+  virtual void paragraph(std::string_view text) = 0;
+  // A paragraph under a table.
+  virtual void note(std::string_view text) = 0;
+  // A note about the command line.
+  virtual void hint(std::string_view text) = 0;
+  // One of a numbered list, which refers to a section.
+  virtual void item(size_t number, std::string_view text, std::string_view section,
+                    const Lead& lead) = 0;
+  virtual void table(const Table& table) = 0;
+  virtual void findings(std::span<const Finding> findings) = 0;
 
   // How many of so many rows the style allows, and the note about the others.
   [[nodiscard]] size_t room_for(size_t rows) const {
     return style_.rows == 0 ? rows : std::min(rows, style_.rows);
   }
-  void note_left_out(size_t rows);
+  virtual void note_left_out(size_t rows) = 0;
 
-  // cells(row) gives the cells of one row. An empty table is left out.
+  // cells(row) gives the cells of one row, and lead(row) its Lead. An empty table is left out.
   template <class Row>
   void section(std::string_view title, std::vector<Table::Column> columns,
-               const std::vector<Row>& rows, auto&& cells) {
+               const std::vector<Row>& rows, auto&& cells, auto&& lead) {
     if (rows.empty()) return;
     Table shown(std::move(columns));
-    for (const Row& row : std::span(rows).first(room_for(rows.size()))) shown.add_row(cells(row));
+    for (const Row& row : std::span(rows).first(room_for(rows.size())))
+      shown.add_row(cells(row), lead(row));
     heading(title);
     table(shown);
     note_left_out(rows.size());
   }
-
-  [[nodiscard]] const std::string& text() const { return text_; }
+  template <class Row>
+  void section(std::string_view title, std::vector<Table::Column> columns,
+               const std::vector<Row>& rows, auto&& cells) {
+    section(title, std::move(columns), rows, cells, [](const Row& /*row*/) { return Lead(); });
+  }
 
  private:
   TextStyle style_;
-  std::string text_;
 };
-
-// Each with its kind and count, and its detail wrapped below.
-std::string findings_text(std::span<const Finding> findings, size_t width);
 
 // Empty if the whole is zero.
 std::string percent(Nanos part, Nanos whole);

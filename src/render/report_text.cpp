@@ -53,9 +53,9 @@ bool is_told(const Process& process) {
 
 class ReportPage {
  public:
-  ReportPage(const Report& report, const TextStyle& style) : report_(report), page_(style) {}
+  ReportPage(Page& page, const Report& report) : report_(report), page_(page) {}
 
-  std::string render() {
+  void write() {
     overview();
     if (page_.wants("diagnosis")) write_diagnosis(page_, report_);
     if (page_.wants("processes")) {
@@ -78,7 +78,6 @@ class ReportPage {
     if (page_.wants("counters")) counters();
     gaps();
     page_.findings(report_.findings);
-    return page_.text();
   }
 
  private:
@@ -156,35 +155,38 @@ class ReportPage {
 
   void times(std::string_view title, const std::string& noun, const std::vector<TimeRow>& rows) {
     const bool has_self = &rows == &report_.zones;
-    page_.section(title,
-                  {{noun, Kind::name},
-                   {"kind", Kind::word, 5},
-                   {"count"},
-                   {"total"},
-                   {"self", Kind::figure, 1},
-                   {"mean", Kind::figure, 4},
-                   {"p50", Kind::figure, 6},
-                   {"p99", Kind::figure, 3},
-                   {"max", Kind::figure, 2},
-                   {"bytes", Kind::figure, 7},
-                   {"unfinished", Kind::figure, 8}},
-                  rows, [&](const TimeRow& row) -> Cells {
-                    return {row.name,
-                            std::string(row.kind),
-                            format_count(row.count),
-                            format_duration(row.total),
-                            has_self ? format_duration(row.self) : "",
-                            format_duration(row.mean),
-                            format_duration(row.p50),
-                            format_duration(row.p99),
-                            format_duration(row.max),
-                            row.bytes == 0 ? "" : format_bytes(row.bytes),
-                            count_unless_zero(row.unfinished)};
-                  });
+    page_.section(
+        title,
+        {{noun, Kind::name},
+         {"kind", Kind::word, 5},
+         {"count"},
+         {"total"},
+         {"self", Kind::figure, 1},
+         {"mean", Kind::figure, 4},
+         {"p50", Kind::figure, 6},
+         {"p99", Kind::figure, 3},
+         {"max", Kind::figure, 2},
+         {"bytes", Kind::figure, 7},
+         {"unfinished", Kind::figure, 8}},
+        rows,
+        [&](const TimeRow& row) -> Cells {
+          return {row.name,
+                  std::string(row.kind),
+                  format_count(row.count),
+                  format_duration(row.total),
+                  has_self ? format_duration(row.self) : "",
+                  format_duration(row.mean),
+                  format_duration(row.p50),
+                  format_duration(row.p99),
+                  format_duration(row.max),
+                  row.bytes == 0 ? "" : format_bytes(row.bytes),
+                  count_unless_zero(row.unfinished)};
+        },
+        [](const TimeRow& row) { return lead_to(row.name, static_cast<double>(row.total)); });
     const bool is_damaged = std::any_of(report_.gaps.begin(), report_.gaps.end(),
                                         [](auto& row) { return row.gap.kind == GapKind::missing; });
     if (!rows.empty() && (report_.totals.dropped > 0 || is_damaged)) {
-      page_.paragraph("Events are missing (see Gaps), so counts and totals may be too low.", "  ");
+      page_.note("Events are missing (see Gaps), so counts and totals may be too low.");
     }
   }
 
@@ -233,22 +235,30 @@ class ReportPage {
   void gaps() {
     page_.section(
         "Gaps", {{"kind", Kind::word}, {"at"}, {"length"}, {"tid", Kind::figure, 1}, {"events"}},
-        report_.gaps, [&](const analysis::GapRow& row) -> Cells {
+        report_.gaps,
+        [&](const analysis::GapRow& row) -> Cells {
           return {std::string(name_of(row.gap.kind)),
                   format_duration(row.gap.start - report_.info.start),
                   format_duration(row.gap.duration), row.tid == 0 ? "" : std::to_string(row.tid),
                   count_unless_zero(row.gap.events)};
-        });
+        },
+        [](const analysis::GapRow& row) { return lead_to(row.gap.start, row.gap.duration); });
   }
 
   const Report& report_;
-  Page page_;
+  Page& page_;
 };
 
 }  // namespace
 
+void write_report(Page& page, const Report& report) {
+  ReportPage(page, report).write();
+}
+
 std::string report_text(const Report& report, const TextStyle& style) {
-  return ReportPage(report, style).render();
+  TextPage page(style);
+  write_report(page, report);
+  return page.text();
 }
 
 std::string ending_text(const Process& process, TraceState state) {

@@ -45,7 +45,7 @@ Table phase_table(const ModelRow& row) {
     cells.push_back(compares ? duration(measure.in_slowest) : "");
     cells.push_back(
         compares ? (measure.difference() >= 0 ? "+" : "") + duration(measure.difference()) : "");
-    table.add_row(cells);
+    table.add_row(cells, {.amount = measure.spread.mean});
   };
   for (size_t i = 0; i < phase_count; ++i) {
     const auto phase = static_cast<Phase>(i);
@@ -90,7 +90,7 @@ void write_model(Page& page, const ModelRow& row) {
                         format_count(row.slowest_count(), "request"),
                         format_count(ModelRow::enough_for_a_tail));
   }
-  if (!note.empty()) page.paragraph(note, "  ");
+  if (!note.empty()) page.note(note);
 }
 
 void write_batches(Page& page, const analysis::RequestFigures& figures) {
@@ -122,7 +122,8 @@ void write_shares(Page& page, const Report& report) {
   Table table({{"charged to", Kind::name}, {"GPU time"}, {"share"}});
   const auto add = [&](const std::string& name, uint64_t time) {
     const auto ns = static_cast<Nanos>(time);
-    table.add_row({name, format_duration(ns), percent(ns, busy)});
+    table.add_row({name, format_duration(ns), percent(ns, busy)},
+                  {.amount = static_cast<double>(time)});
   };
   std::vector<std::pair<analysis::ModelKey, uint64_t>> models(shares.models.begin(),
                                                               shares.models.end());
@@ -139,7 +140,7 @@ void write_shares(Page& page, const Report& report) {
                                              : "GPU time of requests");
   page.table(table);
   page.note_left_out(models.size());
-  if (report.requests.is_inferred()) page.paragraph(inference_note, "  ");
+  if (report.requests.is_inferred()) page.note(inference_note);
 }
 
 void write_slowest(Page& page, const Report& report) {
@@ -152,28 +153,33 @@ void write_slowest(Page& page, const Report& report) {
   const size_t shown = page.room_for(SIZE_MAX) == SIZE_MAX ? rows.size() : page.room_for(few);
   if (shown < rows.size()) rows.erase(rows.begin() + static_cast<ptrdiff_t>(shown), rows.end());
 
-  page.section("Slowest requests",
-               {{"id"},
-                {"model", Kind::name},
-                {"caller's id", Kind::name, 3},
-                {"at", Kind::figure, 2},
-                {"latency"},
-                {"GPU time", Kind::figure, 1},
-                {"longest phase", Kind::word, 4}},
-               rows, [&](const RequestRow& row) -> Cells {
-                 const auto length = [&](Phase phase) { return row.phases[phase].value_or(0); };
-                 const Phase longest = std::ranges::max(parts, {}, length);
-                 return {
-                     processes.size() > 1 ? fmt::format("{}:{}", row.pid, row.number)
-                                          : std::to_string(row.number),
-                     model_text(row.key),
-                     row.caller_id,
-                     format_duration(row.start - report.info.start),
-                     format_duration(row.phases.latency()),
-                     row.gpu == 0 ? "" : format_duration(row.gpu),
-                     fmt::format("{} {}", phase_text(longest), format_duration(length(longest)))};
-               });
-  page.paragraph("--request ID explains one.", "  ");
+  page.section(
+      "Slowest requests",
+      {{"id"},
+       {"model", Kind::name},
+       {"caller's id", Kind::name, 3},
+       {"at", Kind::figure, 2},
+       {"latency"},
+       {"GPU time", Kind::figure, 1},
+       {"longest phase", Kind::word, 4}},
+      rows,
+      [&](const RequestRow& row) -> Cells {
+        const auto length = [&](Phase phase) { return row.phases[phase].value_or(0); };
+        const Phase longest = std::ranges::max(parts, {}, length);
+        return {processes.size() > 1 ? fmt::format("{}:{}", row.pid, row.number)
+                                     : std::to_string(row.number),
+                model_text(row.key),
+                row.caller_id,
+                format_duration(row.start - report.info.start),
+                format_duration(row.phases.latency()),
+                row.gpu == 0 ? "" : format_duration(row.gpu),
+                fmt::format("{} {}", phase_text(longest), format_duration(length(longest)))};
+      },
+      [](const RequestRow& row) -> Lead {
+        return {.requests = {request_key(row.pid, row.number)},
+                .amount = static_cast<double>(row.phases.latency())};
+      });
+  page.hint("--request ID explains one.");
 }
 
 }  // namespace

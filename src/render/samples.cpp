@@ -13,21 +13,26 @@ using Kind = Table::Kind;
 
 void write_functions(Page& page, std::string_view title, const std::vector<FunctionRow>& rows,
                      Nanos whole) {
-  page.section(title,
-               {{"function", Kind::name},
-                {"module", Kind::name, 2},
-                {"self"},
-                {"time", Kind::figure, 1},
-                {"total"},
-                {"time", Kind::figure, 3}},
-               rows, [&](const FunctionRow& row) -> Cells {
-                 return {row.name,
-                         row.module,
-                         percent(row.self.time, whole),
-                         format_duration(row.self.time),
-                         percent(row.total.time, whole),
-                         format_duration(row.total.time)};
-               });
+  page.section(
+      title,
+      {{"function", Kind::name},
+       {"module", Kind::name, 2},
+       {"self"},
+       {"time", Kind::figure, 1},
+       {"total"},
+       {"time", Kind::figure, 3}},
+      rows,
+      [&](const FunctionRow& row) -> Cells {
+        return {row.name,
+                row.module,
+                percent(row.self.time, whole),
+                format_duration(row.self.time),
+                percent(row.total.time, whole),
+                format_duration(row.total.time)};
+      },
+      [](const FunctionRow& row) {
+        return lead_to(row.self.samples > 0 ? row.name : "", static_cast<double>(row.self.time));
+      });
 }
 
 }  // namespace
@@ -41,13 +46,11 @@ void write_samples(Page& page, const analysis::SampleFigures& figures) {
                            [](const FunctionRow& row) { return row.total.time; });
   write_functions(page, "Functions, by total time", rows, figures.all.time);
   if (figures.cut_short * 20 > figures.all.samples) {
-    page.paragraph(
-        fmt::format("In {} of the samples the outer callers are unknown, so totals are too low. "
-                    "A larger --sample-stack helps if stacks are deep; docs/call-stacks.md has the "
-                    "other causes.",
-                    percent(static_cast<Nanos>(figures.cut_short),
-                            static_cast<Nanos>(figures.all.samples))),
-        "  ");
+    page.note(fmt::format(
+        "In {} of the samples the outer callers are unknown, so totals are too low. "
+        "A larger --sample-stack helps if stacks are deep; docs/call-stacks.md has the "
+        "other causes.",
+        percent(static_cast<Nanos>(figures.cut_short), static_cast<Nanos>(figures.all.samples))));
   }
 
   page.section("Threads on and off the CPU",

@@ -22,16 +22,16 @@ size_t total_width(const std::vector<size_t>& widths) {
 
 }  // namespace
 
-void Table::add_row(const std::vector<std::string>& cells) {
-  for (size_t i = 0; i < cells.size(); ++i) cells_[i].push_back(printable(cells[i]));
+void Table::add_row(const std::vector<std::string>& cells, Lead lead) {
+  Row& row = rows_.emplace_back(Row{{}, std::move(lead)});
+  for (const std::string& cell : cells) row.cells.push_back(printable(cell));
 }
 
 // A column that is left out has the width 0.
 std::vector<size_t> Table::fit_columns(size_t width) const {
   std::vector<size_t> natural(columns_.size());
   for (size_t i = 0; i < columns_.size(); ++i) {
-    for (const std::string& cell : cells_[i])
-      natural[i] = std::max(natural[i], display_width(cell));
+    for (const Row& row : rows_) natural[i] = std::max(natural[i], display_width(row.cells[i]));
     if (natural[i] > 0 || i == 0) natural[i] = std::max(natural[i], columns_[i].heading.size());
   }
   const auto with_names_up_to = [&](size_t limit) {
@@ -57,10 +57,13 @@ std::vector<size_t> Table::fit_columns(size_t width) const {
 
 std::string Table::render(size_t width) const {
   const std::vector<size_t> widths = fit_columns(width);
-  std::vector<std::string> lines(1 + cells_[0].size());
+  std::vector<std::string> lines(1 + rows_.size());
   for (size_t i = 0; i < columns_.size(); ++i) {
     if (widths[i] == 0) continue;
-    std::vector<std::string> cells = shorten_apart(cells_[i], widths[i]);
+    std::vector<std::string> cells;
+    cells.reserve(lines.size());
+    for (const Row& row : rows_) cells.push_back(row.cells[i]);
+    cells = shorten_apart(cells, widths[i]);
     cells.insert(cells.begin(), shorten(columns_[i].heading, widths[i]));
     for (size_t row = 0; row < cells.size(); ++row) {
       const std::string padding(widths[i] - display_width(cells[row]), ' ');

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "render/lead.hpp"
+
 namespace skein::render {
 
 class Table {
@@ -12,6 +14,7 @@ class Table {
     name,    // on the left; shortened when room is short
     word,    // on the left
     figure,  // on the right
+    bar,     // on the left; the viewer draws the time of the row's lead instead
   };
 
   struct Column {
@@ -20,10 +23,18 @@ class Table {
     int expendability = 0;  // when room is very short, the highest goes first; 0 never does
   };
 
+  struct Row {
+    std::vector<std::string> cells;
+    Lead lead;
+  };
+
   explicit Table(std::vector<Column> columns) : columns_(std::move(columns)) {}
 
   // Any bytes: they are made printable.
-  void add_row(const std::vector<std::string>& cells);
+  void add_row(const std::vector<std::string>& cells, Lead lead = {});
+
+  [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
+  [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
 
   // Columns that are empty in every row are left out.
   [[nodiscard]] std::string render(size_t width) const;
@@ -32,7 +43,7 @@ class Table {
   [[nodiscard]] std::vector<size_t> fit_columns(size_t width) const;
 
   std::vector<Column> columns_;
-  std::vector<std::vector<std::string>> cells_ = decltype(cells_)(columns_.size());  // by column
+  std::vector<Row> rows_;
 };
 
 }  // namespace skein::render

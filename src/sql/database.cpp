@@ -24,16 +24,50 @@ tables::Cell cell_at(sqlite3_stmt* statement, int column) {
   return std::string_view(bytes, sqlite3_column_bytes(statement, column));
 }
 
+int allow_reading(void* /*context*/, int action, const char* /*table*/, const char* name,
+                  const char* /*database*/, const char* /*trigger*/) {
+  if (action == SQLITE_FUNCTION) {
+    const std::string_view function = name;
+    return function == "load_extension" || function == "fts3_tokenizer" ? SQLITE_DENY : SQLITE_OK;
+  }
+  const bool reads = action == SQLITE_SELECT || action == SQLITE_READ || action == SQLITE_RECURSIVE;
+  return reads ? SQLITE_OK : SQLITE_DENY;
+}
+
+Error overdue() {
+  return {"the query ran out of time", "narrow it, raise --sql-time, or use skein sql"};
+}
+
 }  // namespace
 
 Database::Database(Traces traces) : module_(std::move(traces)) {
   module_.traces.progress = [this, show = std::move(module_.traces.progress)](double done) {
     if (is_interrupted_) throw Error("the query was interrupted", "narrow it by time or name");
+    if (is_overdue()) throw overdue();
     if (show) show(done);
   };
   module_.create_tables(connection_.get());
   sqlite3_create_function(connection_.get(), "folded", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
                           nullptr, folded, nullptr, nullptr);
+}
+
+void Database::confine(Nanos time_allowed) {
+  constexpr int longest_value = 16 << 20;
+  constexpr int64_t all_memory = int64_t{256} << 20;
+  constexpr int steps_between_checks = 100;
+  deadline_ = std::chrono::steady_clock::now() + std::chrono::nanoseconds(time_allowed);
+  sqlite3* connection = connection_.get();
+  sqlite3_set_authorizer(connection, allow_reading, nullptr);
+  sqlite3_limit(connection, SQLITE_LIMIT_ATTACHED, 0);
+  sqlite3_limit(connection, SQLITE_LIMIT_LENGTH, longest_value);
+  sqlite3_hard_heap_limit64(all_memory);
+  sqlite3_progress_handler(
+      connection, steps_between_checks,
+      [](void* self) { return static_cast<Database*>(self)->is_overdue() ? 1 : 0; }, this);
+}
+
+bool Database::is_overdue() const {
+  return deadline_ && std::chrono::steady_clock::now() > *deadline_;
 }
 
 void Database::interrupt() {
@@ -73,6 +107,9 @@ void Database::give_rows(sqlite3_stmt* statement, Result& result) {
 
 void Database::fail() {
   if (module_.failure) std::rethrow_exception(std::exchange(module_.failure, nullptr));
+  if (is_overdue()) throw overdue();
+  if (sqlite3_errcode(connection_.get()) == SQLITE_AUTH)
+    throw Error("a query here may only read the trace", "use skein sql for anything else");
   throw Error("in the query: " + printable(sqlite3_errmsg(connection_.get())),
               "the query .tables lists the tables and their columns");
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 
 #include "sql/module.hpp"
 
@@ -20,6 +21,9 @@ class Database {
  public:
   explicit Database(Traces traces);
 
+  // From now on it only reads its own tables, in bounded memory, and only for so long.
+  void confine(Nanos time_allowed);
+
   // Any number of statements. Throws an Error.
   void run(const std::string& text, Result& result);
   // Ends the current run(). Safe in a signal handler.
@@ -27,8 +31,10 @@ class Database {
 
  private:
   void give_rows(sqlite3_stmt* statement, Result& result);
+  [[nodiscard]] bool is_overdue() const;
   [[noreturn]] void fail();
 
+  std::optional<std::chrono::steady_clock::time_point> deadline_;
   std::atomic<bool> is_interrupted_ = false;
   Module module_;
   Connection connection_ = open_temporary();

@@ -177,6 +177,7 @@ class StoreSource final : public Source {
   void read_some(const Need& needs_zones, const Receiver& receive) override {
     read_blocks(Detail::all, needs_zones, receive);
   }
+  [[nodiscard]] bool is_live() const override { return is_recording_ || recovered_.has_value(); }
 
  private:
   void read_blocks(Detail detail, const Need& needs_zones, const Receiver& receive) const {

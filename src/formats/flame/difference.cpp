@@ -44,15 +44,15 @@ std::unique_ptr<Sink> Difference::sink_for(bool is_new) {
 }
 
 void Difference::draw(Output& output) {
-  Picture picture(weight_, totals_[1], runs_[0] * runs_[1]);
+  Boxes boxes(totals_[1]);
   by_path_.drain([&](int64_t /*key*/, std::string_view record) {
     const size_t size = record.size() - sizeof(Weights);
     const auto [base, now] = ByteReader(record.substr(size)).plain<Weights>();
-    picture.add(Stacks::frames_of(record.substr(0, size - 1)), now, base);
+    boxes.add(Stacks::frames_of(record.substr(0, size - 1)), now, base);
   });
-  picture.draw("The mean of " + format_count(runs_[1], "new run") +
-                   ". Red has grown from the base, and blue has shrunk.",
-               output);
+  const std::string subtitle = "The mean of " + format_count(runs_[1], "new run") +
+                               ". Red has grown from the base, and blue has shrunk.";
+  flame::draw({weight_, boxes.finish(), subtitle, runs_[0] * runs_[1]}, output);
   output.commit();
 }
 

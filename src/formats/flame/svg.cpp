@@ -17,13 +17,6 @@ constexpr int row_height = 17;
 constexpr int header_height = 56;
 constexpr int footer_height = 30;
 
-// At most `size` bytes, and no part of a character.
-std::string shortened(std::string_view text, size_t size) {
-  if (text.size() <= size) return std::string(text);
-  while (size > 0 && (text[size] & 0xc0) == 0x80) --size;
-  return std::string(text.substr(0, size)) + "…";
-}
-
 // For the content of an element, from printable text.
 std::string xml_text(std::string_view text) {
   std::string out;
@@ -41,51 +34,20 @@ std::string xml_text(std::string_view text) {
   return out;
 }
 
-}  // namespace
-
-void Picture::add(Stacks::Frames names, uint64_t weight, uint64_t base) {
-  size_t shared = 0;
-  while (shared < std::min(open_.size(), names.size()) && open_[shared].name == names[shared])
-    ++shared;
-  close_from(shared);
-  for (const std::string_view name : names.subspan(shared))
-    open_.push_back(
-        {std::string(name), static_cast<uint32_t>(open_.size() + 1), reached_, base_reached_});
-  open_.back().ends_a_stack = true;
-  reached_ = add_weights(reached_, weight);
-  base_reached_ = add_weights(base_reached_, base);
-}
-
-void Picture::close_from(size_t depth) {
-  constexpr size_t max_boxes = 20'000;
-  constexpr size_t max_name_size = 1'000;
-  for (; open_.size() > depth; open_.pop_back()) {
-    Box& box = open_.back();
-    box.weight = reached_ - box.start;
-    box.base = base_reached_ - box.base;
-    if (box.weight < min_weight_ || box.weight == 0) continue;
-    box.name = shortened(box.name, max_name_size);
-    kept_.push_back(std::move(box));
-    while (kept_.size() > max_boxes) {
-      min_weight_ = add_weights(min_weight_, min_weight_ / 2 + 1);
-      std::erase_if(kept_, [&](const Box& each) { return each.weight < min_weight_; });
-    }
-  }
-}
-
-std::string Picture::amount_of(const Box& box) const {
-  const auto text = [unit = info_of(weight_).unit](uint64_t weight) {
+std::string amount_of(const Picture& picture, const Box& box) {
+  const auto text = [unit = info_of(picture.weight).unit](uint64_t weight) {
     if (unit == Unit::samples) return format_count(weight, "sample");
     return unit == Unit::bytes
                ? format_bytes(weight)
                : format_duration(static_cast<int64_t>(std::min<uint64_t>(weight, INT64_MAX)));
   };
-  return scale_ == 0 ? text(box.weight)
-                     : text(box.weight / scale_) + " from " + text(box.base / scale_);
+  return picture.scale == 0
+             ? text(box.weight)
+             : text(box.weight / picture.scale) + " from " + text(box.base / picture.scale);
 }
 
-std::string Picture::colour_of(const Box& box) const {
-  if (scale_ != 0) {
+std::string colour_of(const Picture& picture, const Box& box) {
+  if (picture.scale != 0) {
     // A change by a quarter has the full colour.
     const double change =
         static_cast<double>(box.weight) / std::max(static_cast<double>(box.base), 1.0) - 1;
@@ -97,15 +59,16 @@ std::string Picture::colour_of(const Box& box) const {
   const uint64_t bits = mix(0, box.name);
   const uint64_t shade = bits % 50;
   const uint64_t hue = bits / 50 % 90;
-  if (box.ends_a_stack && (weight_ == FlameWeight::kernels || weight_ == FlameWeight::copies))
+  if (box.ends_a_stack &&
+      (picture.weight == FlameWeight::kernels || picture.weight == FlameWeight::copies))
     return fmt::format("rgb({},{},{})", 90 + shade, 150 + hue / 2, 205 + shade);
   return fmt::format("rgb({},{},{})", 205 + shade, 120 + hue, 60 + shade / 2);
 }
 
-std::string Picture::element_for(const Box& box, uint32_t top_depth) const {
+std::string element_for(const Picture& picture, const Box& box, uint32_t top_depth) {
   // Without the script, as in an <img>, labels are cut for a picture of this many characters.
   constexpr double characters_across = 160;
-  const auto total = static_cast<double>(std::max<uint64_t>(reached_, 1));
+  const auto total = static_cast<double>(std::max<uint64_t>(picture.boxes.back().weight, 1));
   const double share = static_cast<double>(box.weight) / total;
   const double left = static_cast<double>(box.start) / total;
   const auto room = static_cast<size_t>(share * characters_across);
@@ -115,15 +78,15 @@ std::string Picture::element_for(const Box& box, uint32_t top_depth) const {
       R"(<rect x="{5:.4f}%" y="{6}" width="{4:.4f}%" height="{7}" fill="{8}"/>)"
       R"(<text x="{5:.4f}%" y="{9}" dx="3">{10}</text></g>)"
       "\n",
-      box.start, box.weight, xml_text(box.name), amount_of(box), 100 * share, 100 * left, y,
-      row_height - 1, colour_of(box), y + 12,
+      box.start, box.weight, xml_text(box.name), amount_of(picture, box), 100 * share, 100 * left,
+      y, row_height - 1, colour_of(picture, box), y + 12,
       room < 4 ? "" : xml_text(shortened(box.name, room - 2)));
 }
 
-void Picture::draw(std::string_view subtitle, Output& output) {
-  close_from(0);
-  kept_.push_back({"all", 0, 0, base_reached_, reached_});
-  const uint32_t top_depth = std::ranges::max(kept_, {}, &Box::depth).depth;
+}  // namespace
+
+void draw(const Picture& picture, Output& output) {
+  const uint32_t top_depth = std::ranges::max(picture.boxes, {}, &Box::depth).depth;
   const uint64_t height = header_height + (top_depth + 1) * row_height + footer_height;
 
   std::string out = fmt::format(
@@ -139,10 +102,10 @@ void Picture::draw(std::string_view subtitle, Output& output) {
 <text id="details" x="1%" y="{4}"></text>
 <svg id="frames" x="1%" width="98%">
 )",
-      height, svg_style, info_of(weight_).title, xml_text(shortened(printable(subtitle), 100)),
-      height - 10);
-  for (const Box& box : kept_) {
-    out += element_for(box, top_depth);
+      height, svg_style, info_of(picture.weight).title,
+      xml_text(shortened(printable(picture.subtitle), 100)), height - 10);
+  for (const Box& box : picture.boxes) {
+    out += element_for(picture, box, top_depth);
     if (out.size() >= size_t{256} << 10) output.write(std::exchange(out, {}));
   }
   output.write(out + fmt::format("</svg>\n<script><![CDATA[{}]]></script>\n</svg>\n", svg_script));

@@ -65,9 +65,7 @@ class Writer final : public Sink {
         "nothing_to_draw", stacks.total() == 0 ? 1 : 0,
         "The trace has nothing of this kind; --weight takes " + std::string(weight_names) + ".");
     if (draws_) {
-      Picture picture(stacks.weight(), stacks.total());
-      stacks.drain([&](Stacks::Frames names, uint64_t weight) { picture.add(names, weight); });
-      picture.draw(command_, *output_);
+      draw({stacks.weight(), boxes_of(stacks), command_}, *output_);
     } else {
       write_folded(stacks, *output_);
     }

@@ -188,7 +188,8 @@ void Ledger::deliver(Sink::Wishes wishes, const std::function<void(Batch&, doubl
     if (!wishes.live_bytes || has_counters_) return;
     const Account& account = accounts_[number];
     const std::string name = std::string(live_bytes_prefix) + account.pool;
-    batch.counters.push_back({0, batch.keep(std::string_view(name)), time, bytes, account.process});
+    batch.counters.push_back(
+        {0, batch.keep(std::string_view(name)), time, bytes, account.process, true});
     if (batch.is_full()) flush(0.7);
   });
   for (size_t i = 0; i < peaks.size() && wishes.blocks; ++i) {

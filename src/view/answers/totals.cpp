@@ -1,0 +1,92 @@
+#include "view/answers/totals.hpp"
+
+#include <map>
+
+#include "analysis/by_name.hpp"
+#include "analysis/shares.hpp"
+#include "base/units.hpp"
+#include "render/json_page.hpp"
+
+namespace skein::view {
+namespace {
+
+struct Total {
+  analysis::Sum sum;
+  Nanos self = 0;
+};
+
+Nanos time_in(TimeRange window, const Item& item) {
+  return std::min(item.end(), window.end) - std::max(item.start, window.start);
+}
+
+Nanos self_time_in(TimeRange window, const Index& index, const Lane& lane, const Item& zone) {
+  Nanos self = time_in(window, zone);
+  if (self == zone.duration) return self - static_cast<Nanos>(zone.extra);
+  const Lane* children = index.lane(lane.below);
+  if (children == nullptr) return self;
+  const TimeRange part = {std::max(zone.start, window.start), std::min(zone.end(), window.end)};
+  index.each(
+      *children, part, [&](const Item& child, Place /*place*/) { self -= time_in(part, child); },
+      [&](const Summary& summary) {
+        if (summary.start < part.start || summary.end > part.end) return true;
+        self -= static_cast<Nanos>(summary.busy);
+        return false;
+      });
+  return self;
+}
+
+void write_table(render::Page& page, Role role, analysis::ByName<Total>& totals) {
+  constexpr std::array titles = {"Gaps",           "Frames",   "CPU samples", "Off the CPU",
+                                 "Marks",          "Zones",    "Async zones", "GPU ranges",
+                                 "GPU operations", "Requests", "Phases",      "Batches"};
+  using Row = std::pair<std::string_view, Total>;
+  std::vector<Row> rows(totals.begin(), totals.end());
+  std::ranges::sort(rows, [](const Row& a, const Row& b) {
+    return std::tie(b.second.sum.time, b.second.sum.count, a.first) <
+           std::tie(a.second.sum.time, a.second.sum.count, b.first);
+  });
+  const auto cells = [&](const Row& row) -> render::Cells {
+    const analysis::Sum& sum = row.second.sum;
+    if (role == Role::marks) return {std::string(row.first), format_count(sum.count), "", "", ""};
+    return {std::string(row.first), format_count(sum.count), format_duration(sum.time),
+            role == Role::zones ? format_duration(row.second.self) : "",
+            format_duration(sum.longest)};
+  };
+  page.section(titles.at(static_cast<size_t>(role)),
+               {{"name", render::Table::Kind::name}, {"count"}, {"total"}, {"self"}, {"longest"}},
+               rows, cells, [](const Row& row) {
+                 return render::lead_to(std::string(row.first),
+                                        static_cast<double>(row.second.sum.time));
+               });
+}
+
+}  // namespace
+
+std::string totals_json(const Index& index, Lanes lanes, TimeRange window) {
+  std::map<Role, std::vector<const Lane*>> by_role;
+  for (const Lane* lane : lanes) by_role[static_cast<Role>(lane->role)].push_back(lane);
+  by_role.erase(Role::counter);
+  const auto write = [&](render::Page& page, Role role) {
+    analysis::ByName<Total> totals;
+    BySite<Total*> total_of(index, [&](std::string_view name) { return &totals[name]; });
+    for (const Lane* lane : by_role[role]) {
+      index.each(*lane, window, [&](const Item& item, Place /*place*/) {
+        const Nanos time = time_in(window, item);
+        if (time == 0 && item.duration > 0) return;
+        Total& total = *total_of(item.site);
+        total.sum.add(item.start, time);
+        if (role == Role::zones)
+          analysis::add_to(total.self, self_time_in(window, index, *lane, item));
+      });
+    }
+    write_table(page, role, totals);
+  };
+  return render::json_page(0, [&](render::Page& page) {
+    using enum Role;
+    for (const Role role : {zones, operations, ranges, async, requests, phases, batches, frames,
+                            samples, waits, marks, gaps})
+      write(page, role);
+  });
+}
+
+}  // namespace skein::view

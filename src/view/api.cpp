@@ -1,0 +1,164 @@
+#include "view/api.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+#include <sstream>
+
+#include "base/error.hpp"
+#include "base/numbers.hpp"
+#include "formats/flame/weights.hpp"
+#include "render/explanation_text.hpp"
+#include "render/json_page.hpp"
+#include "view/answers/event.hpp"
+#include "view/answers/find.hpp"
+#include "view/answers/flames.hpp"
+#include "view/answers/memory.hpp"
+#include "view/answers/requests.hpp"
+#include "view/answers/sql.hpp"
+#include "view/answers/totals.hpp"
+
+namespace skein::view {
+namespace {
+
+Error bad_parameter(std::string_view name) {
+  return {"the parameter " + in_quotes(name) + " is missing or wrong", "reload the page"};
+}
+
+// A question with the snapshot that is to answer it.
+struct Asking {
+  const Question& question;
+  Snapshot& trace;
+  const Index& index;
+  Nanos sql_time;
+
+  [[nodiscard]] bool has(std::string_view name) const { return question.parameters.contains(name); }
+
+  [[nodiscard]] std::string text(std::string_view name) const {
+    const auto found = question.parameters.find(name);
+    return found == question.parameters.end() ? "" : found->second;
+  }
+
+  // Differences of such numbers cannot overflow.
+  [[nodiscard]] int64_t number(std::string_view name, int64_t low = -(int64_t{1} << 61),
+                               int64_t high = int64_t{1} << 61) const {
+    const std::optional<int64_t> value = parse_number<int64_t>(text(name));
+    if (!value || *value < low || *value > high) throw bad_parameter(name);
+    return *value;
+  }
+
+  [[nodiscard]] TimeRange window() const {
+    const Nanos from = number("from");
+    return {from, number("to", from)};
+  }
+
+  [[nodiscard]] Place place() const {
+    return {static_cast<LaneId>(number("lane", 0)), static_cast<uint64_t>(number("ordinal", 0))};
+  }
+
+  // All, if it names none.
+  [[nodiscard]] std::vector<const Lane*> lanes() const {
+    std::set<LaneId> ids;
+    std::istringstream words(question.body);
+    for (LaneId id = 0; words >> id;) ids.insert(id);
+    if (!words.eof()) throw bad_parameter("lanes");
+    std::vector<const Lane*> chosen;
+    for (const Lane& lane : index.lanes()) {
+      if (ids.empty() || ids.contains(lane.id)) chosen.push_back(&lane);
+    }
+    return chosen;
+  }
+};
+
+std::string status(const Asking& ask) {
+  return fmt::format("{{\"generation\": {}}}\n", ask.trace.generation());
+}
+
+std::string picture(const Asking& ask) {
+  constexpr size_t most_cells = 1'000'000;
+  const std::vector<const Lane*> lanes = ask.lanes();
+  const auto cells = static_cast<size_t>(ask.number("cells", 1, 10'000));
+  if (lanes.size() * cells > most_cells)
+    throw Error("the picture is too large", "make the window smaller");
+  return picture_json(ask.index, lanes, ask.window(), cells);
+}
+
+std::string search(const Asking& ask) {
+  return event_json(ask.index, find_next(ask.index, ask.text("text"),
+                                         {ask.number("start"), ask.place()}, ask.has("backward")));
+}
+
+std::string longest(const Asking& ask) {
+  const TimeRange window = ask.has("from") ? ask.window() : all_time;
+  return event_json(ask.index, find_longest(ask.index, ask.lanes(), window, ask.text("name")));
+}
+
+std::string request(const Asking& ask) {
+  analysis::Explainer explainer(ask.text("key"));
+  ask.trace.replay(explainer);
+  const analysis::Explanation& story = explainer.explanation();
+  return render::json_page(story.info.start,
+                           [&](render::Page& page) { render::write_explanation(page, story); });
+}
+
+std::string flame_graph(const Asking& ask) {
+  const std::string name = ask.text("weight");
+  const auto* found = std::ranges::find(flame::weights, name, &flame::WeightInfo::name);
+  if (found == flame::weights.end()) throw bad_parameter("weight");
+  const auto weight = static_cast<FlameWeight>(found - flame::weights.begin());
+  return ask.trace.remembered(name, [&] { return flames_json(ask.trace, {&weight, 1})[0]; });
+}
+
+const std::map<std::string_view, std::string (*)(const Asking&)> answerers = {
+    {"status", status},
+    {"trace", [](const Asking& ask) { return ask.index.trace_json(); }},
+    {"report", [](const Asking& ask) { return ask.index.report_json(); }},
+    {"picture", picture},
+    {"event", [](const Asking& ask) { return event_json(ask.index, ask.place()); }},
+    {"search", search},
+    {"longest", longest},
+    {"totals", [](const Asking& ask) { return totals_json(ask.index, ask.lanes(), ask.window()); }},
+    {"latencies", [](const Asking& ask) { return latencies_json(ask.index, ask.number("track")); }},
+    {"request", request},
+    {"memory", [](const Asking& ask) { return memory_json(ask.index); }},
+    {"live", [](const Asking& ask) { return live_memory_json(ask.trace, ask.number("time")); }},
+    {"flame", flame_graph},
+    {"schema", [](const Asking& /*ask*/) { return schema_json(); }},
+    {"sql",
+     [](const Asking& ask) { return query_json(ask.trace, ask.question.body, ask.sql_time); }},
+};
+
+}  // namespace
+
+std::optional<std::string> Api::answer(const Question& question) const {
+  const auto answerer = answerers.find(question.name);
+  if (answerer == answerers.end()) return std::nullopt;
+  if (answerer->second == status) session_.follow();
+  const std::shared_ptr<Snapshot> trace = session_.snapshot();
+  try {
+    return answerer->second({question, *trace, trace->index(), sql_time_});
+  } catch (const Malformed& damage) {
+    throw Error(std::string("the index is damaged: ") + damage.what(),
+                "start the viewer with --no-cache");
+  }
+}
+
+std::string answers_for_export(Snapshot& trace, const timeline::Progress& progress) {
+  constexpr size_t most_models = 50;
+  const Index& index = trace.index();
+  std::string json = fmt::format(R"({{"trace": {}, "report": {}, "memory": {})", index.trace_json(),
+                                 index.report_json(), memory_json(index));
+  std::set<uint64_t> models;
+  for (const Lane& lane : index.lanes()) {
+    if (lane.is(Role::requests) && models.size() < most_models && models.insert(lane.track).second)
+      json += fmt::format(R"(, "latencies?track={}": {})", lane.track,
+                          latencies_json(index, lane.track));
+  }
+  const std::vector<FlameWeight> weights = index.flame_weights();
+  const std::vector<std::string> flames = flames_json(trace, weights, progress);
+  for (size_t i = 0; i < weights.size(); ++i)
+    json += fmt::format(R"(, "flame?weight={}": {})", flame::info_of(weights[i]).name, flames[i]);
+  return json + "}";
+}
+
+}  // namespace skein::view

@@ -1,0 +1,89 @@
+// The frame of a small chart: axes, and a place to draw. It scales with the page.
+import { svg } from './dom';
+import { moment } from './format';
+import type { Span } from './answers';
+import { logTicks, ticks } from './scale';
+
+export interface Axis {
+  /** From 0 at the origin to 1 at the far end. */
+  share(value: number): number;
+  marks: [value: number, label: string][];
+}
+
+export function linearAxis(span: Span, most: number, label: (value: number) => string): Axis {
+  return {
+    share: (value) => (value - span.start) / (span.end - span.start || 1),
+    marks: ticks(span, most).values.map((value) => [value, label(value)]),
+  };
+}
+
+export function timeAxis(span: Span, most: number): Axis {
+  return linearAxis(span, most, (time) => moment(time, ticks(span, most).step));
+}
+
+export function logAxis(span: Span, most: number, label: (value: number) => string): Axis {
+  return {
+    share: (value) => Math.log(value / span.start) / (Math.log(span.end / span.start) || 1),
+    marks: logTicks(span, most).map((value) => [value, label(value)]),
+  };
+}
+
+const margin = { left: 64, right: 28, top: 14, bottom: 24 };
+
+export class Chart {
+  readonly element: SVGSVGElement;
+  readonly left = margin.left;
+  readonly top = margin.top;
+  readonly right: number;
+  readonly bottom: number;
+
+  constructor(
+    label: string,
+    private readonly size: { width: number; height: number },
+    private readonly across: Axis,
+    private readonly up: Axis,
+  ) {
+    this.right = size.width - margin.right;
+    this.bottom = size.height - margin.bottom;
+    const viewBox = `0 0 ${size.width} ${size.height}`;
+    this.element = svg('svg', { class: 'chart', viewBox, role: 'group', 'aria-label': label });
+    for (const [value, text] of across.marks) {
+      const x = this.x(value);
+      this.add(svg('path', { class: 'grid', d: `M${x} ${this.top}V${this.bottom}` }));
+      this.add(svg('text', { x, y: this.bottom + 16, 'text-anchor': 'middle' }, text));
+    }
+    for (const [value, text] of up.marks) {
+      const y = this.y(value);
+      this.add(svg('path', { class: 'grid', d: `M${this.left} ${y}H${this.right}` }));
+      this.add(svg('text', { x: this.left - 6, y: y + 4, 'text-anchor': 'end' }, text));
+    }
+    this.add(svg('path', { class: 'axis', d: `M${this.left} ${this.bottom}H${this.right}` }));
+  }
+
+  x(value: number): number {
+    return this.left + this.across.share(value) * (this.right - this.left);
+  }
+
+  y(value: number): number {
+    return this.bottom - this.up.share(value) * (this.bottom - this.top);
+  }
+
+  /** How far across the pointer is, from 0 to 1. */
+  shareAt(event: MouseEvent): number {
+    const bounds = this.element.getBoundingClientRect();
+    const x = ((event.clientX - bounds.left) / bounds.width) * this.size.width;
+    return (x - this.left) / (this.right - this.left);
+  }
+
+  add<Shape extends SVGElement>(shape: Shape): Shape {
+    return this.element.appendChild(shape);
+  }
+
+  /** The area under a level that changes at these points, until `end`. */
+  addSteps(points: [x: number, y: number][], end: number, style: string): void {
+    const steps = points.map(([x, y]) => `H${this.x(x).toFixed(1)}V${this.y(y).toFixed(1)}`);
+    const start = this.x(points[0]?.[0] ?? end);
+    const d = `M${start} ${this.bottom}${steps.join('')}H${this.x(end)}V${this.bottom}`;
+    this.add(svg('path', { class: style, d }));
+  }
+}

@@ -1,0 +1,63 @@
+// Builds elements. Strings become text nodes, never markup, so no name from a trace can be code.
+
+export type Child = Node | string;
+type Attributes = Record<string, string | number>;
+
+function furnish<E extends Element>(element: E, attributes: Attributes, children: Child[]): E {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  element.append(...children);
+  return element;
+}
+
+export function el<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  attributes: Attributes = {},
+  ...children: Child[]
+): HTMLElementTagNameMap[Tag] {
+  return furnish(document.createElement(tag), attributes, children);
+}
+
+export function svg<Tag extends keyof SVGElementTagNameMap>(
+  tag: Tag,
+  attributes: Attributes = {},
+  ...children: Child[]
+): SVGElementTagNameMap[Tag] {
+  return furnish(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
+}
+
+export function button(face: Child, label: string, act: () => void): HTMLButtonElement {
+  const element = el('button', { type: 'button', title: label, 'aria-label': label }, face);
+  element.onclick = act;
+  return element;
+}
+
+export function note(text: string): HTMLElement {
+  return el('p', { class: 'note' }, text);
+}
+
+export function percent(share: number): string {
+  return `${(share * 100).toFixed(3)}%`;
+}
+
+export function isTyping({ target }: Event): boolean {
+  return (
+    target instanceof HTMLTextAreaElement ||
+    target instanceof HTMLSelectElement ||
+    (target instanceof HTMLInputElement && target.type !== 'checkbox')
+  );
+}
+
+/** Follows the pointer until it is let go, even outside the window. */
+export function drag(
+  start: PointerEvent,
+  move: (event: PointerEvent) => void,
+  end?: (event: PointerEvent) => void,
+): void {
+  const target = start.currentTarget as HTMLElement;
+  const done = new AbortController();
+  const { signal } = done;
+  target.setPointerCapture(start.pointerId);
+  target.addEventListener('pointermove', move, { signal });
+  if (end) target.addEventListener('pointerup', end, { signal });
+  target.addEventListener('lostpointercapture', () => done.abort(), { signal });
+}
