@@ -7,11 +7,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <chrono>
+#include <csignal>
 #include <stdexcept>
 
 #include "base/error.hpp"
-#include "base/file.hpp"
 #include "base/text.hpp"
 
 namespace skein::bench {
@@ -39,27 +38,49 @@ pid_t spawn(Words command, const File& out, const File& err) {
 
 }  // namespace
 
-Usage try_run(const Words& command) {
+Running::Running(const Words& command) {
   prctl(PR_SET_CHILD_SUBREAPER, 1);  // orphans become our children, so that they are counted
-  const File out = File::temporary();
-  const File err = File::temporary();
-  const auto started = std::chrono::steady_clock::now();
-  const pid_t child = spawn(command, out, err);
+  child_ = spawn(command, out_, err_);
+}
 
+Running::~Running() {
+  if (child_ != 0 && kill(child_, SIGKILL) == 0) waitpid(child_, nullptr, 0);
+}
+
+std::string Running::first_line() const {
+  for (siginfo_t ended{}; ended.si_pid == 0; usleep(200)) {
+    waitid(P_PID, child_, &ended, WEXITED | WNOHANG | WNOWAIT);
+    const std::string text = out_.read_at(0, out_.size());
+    if (const size_t end = text.find('\n'); end != std::string::npos) return text.substr(0, end);
+  }
+  throw std::runtime_error("a command ended early\n" + err_.read_at(0, err_.size()));
+}
+
+Usage Running::stop() {
+  kill(child_, SIGTERM);
+  return wait();
+}
+
+Usage Running::wait() {
   Usage usage;
   int status = 0;
   rusage used{};
   for (pid_t ended = 0; (ended = wait4(-1, &status, 0, &used)) > 0;) {
     usage.cpu_ns += nanos_of(used.ru_utime) + nanos_of(used.ru_stime);
     usage.peak_mib = std::max(usage.peak_mib, static_cast<double>(used.ru_maxrss) / 1024);
-    if (ended == child)
+    if (ended == child_)
       usage.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
   }
+  child_ = 0;
   usage.wall_ns =
-      std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - started).count();
-  usage.out = out.read_at(0, out.size());
-  usage.err = err.read_at(0, err.size());
+      std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - started_).count();
+  usage.out = out_.read_at(0, out_.size());
+  usage.err = err_.read_at(0, err_.size());
   return usage;
+}
+
+Usage try_run(const Words& command) {
+  return Running(command).wait();
 }
 
 Usage run(const Words& command) {

@@ -90,6 +90,14 @@ provide_data_tools() {
   export SKEIN_DATA_TOOLS=$cache_dir/data-tools
 }
 
+# The tools that check and test the viewer's page. Building it needs none of them.
+provide_node_modules() {
+  [[ ! web/node_modules/.package-lock.json -nt web/package-lock.json ]] || return 0
+  have npm || return 1
+  say "Installing with npm into web/node_modules"
+  npm ci --prefix web --loglevel error >&2
+}
+
 # configure PRESET: sets up build/PRESET. In CI, warnings are errors.
 configure() {
   local options=(--log-level=WARNING "-DSKEIN_WERROR=$([[ -n ${CI:-} ]] && echo ON || echo OFF)")

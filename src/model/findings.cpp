@@ -31,6 +31,7 @@ bool is_benign(std::string_view kind) {
                                                            "skipped_text",
                                                            "sums_as_marks",
                                                            "nothing_to_draw",
+                                                           "not_drawn",
                                                            "arrow_not_drawn",
                                                            "counter_not_plotted",
                                                            "aligned_by_wall_clock",

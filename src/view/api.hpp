@@ -1,4 +1,4 @@
-// The questions that the page asks. web/src/api.ts has their parameters and answers.
+// The questions that the page asks. web/src/answers.ts has the shapes of their answers.
 #pragma once
 
 #include "view/session.hpp"

@@ -7,7 +7,7 @@ import { ask } from '../server';
 import type { View } from '../view';
 import { fill } from '../waiting';
 
-const firstQuery = `SELECT name, count(*) AS count, sum(end_ns - start_ns) AS total_ns
+const firstQuery = `SELECT name, count(*) AS count, sum(dur_ns) AS total_ns
 FROM zones GROUP BY name ORDER BY total_ns DESC LIMIT 20`;
 
 async function resultOf(query: string): Promise<Child[]> {

@@ -1,0 +1,45 @@
+// The example inference server under load, on PoCL.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+
+import { visit } from './browser.js';
+import { built, skein, view } from './programs.js';
+
+const load = '"$0/skein-example-server" | "$0/skein-example-client" --requests 100';
+skein('record', '-o', 'server.skein', '--', 'sh', '-c', load, built('bin'));
+
+test('the charts lead to a request, and that to its mates and kernels', async (t) => {
+  await visit(t, await view(t, 'server.skein'), async (user, page) => {
+    await user.openTab('Requests');
+    await page.getByLabel('Model').selectOption({ label: 'sentiment' });
+    await user.settle();
+    assert.match(await user.text('[aria-label="Requests"]'), /100 requests: p50/);
+
+    await user.click('[aria-label="Latency histogram"] rect.mark >> nth=-1');
+    assert.match(await user.text('.chips b'), /^Among \d+ requests? from/);
+    const [slowest] = (await user.text('.chips a')).split(' ');
+    await page.locator('circle', { hasText: `${slowest}: ` }).dispatchEvent('click');
+    await user.settle();
+    const story = '[aria-label="Request"]';
+    assert.ok((await user.text(story)).includes('sentiment'));
+    assert.ok((await page.locator(`${story} td.bar span`).count()) >= 6);
+
+    await user.click(`${story} td.list a`);
+    assert.notEqual(new URLSearchParams(new URL(page.url()).hash).get('request'), slowest);
+
+    await page.getByPlaceholder('Open a request by its id').fill('planted');
+    await user.press('Enter');
+    assert.match(await user.text(story), /planted/);
+    await user.click(`${story} .table:last-of-type td.name a`);
+    assert.equal((await user.facts('Event')).category, 'kernel');
+  });
+});
+
+test('a request on the timeline leads to its story', async (t) => {
+  await visit(t, await view(t, 'server.skein'), async (user) => {
+    await user.search('sentiment');
+    const { request, latency } = await user.facts('Event');
+    await user.click(`.details a:text-is("${request}")`);
+    assert.ok((await user.text('[aria-label="Request"] p')).includes(latency));
+  });
+});
