@@ -141,9 +141,12 @@ void measure(Session& session) {
   Session::show("  of the hundredth", small.zoom_ms, "ms");
   Session::show("The needle, which was selected", large.needle_ns, "ns");
   Session::show("The search for it", large.search_ms, "ms");
-  session.judge("Indexing, over the report", large.indexing_s.median() / large.report_s.median(), "x", 2);
-  session.judge("First picture, over that of the hundredth", large.first_ms.median() / small.first_ms.median(), "x", 2);
-  session.judge("Slowest zoom, over that of the hundredth", large.zoom_ms.median() / small.zoom_ms.median(), "x", 2);
+  session.judge("Indexing, over the report", large.indexing_s.median() / large.report_s.median(),
+                "x", 2);
+  session.judge("First picture, over that of the hundredth",
+                large.first_ms.median() / small.first_ms.median(), "x", 2);
+  session.judge("Slowest zoom, over that of the hundredth",
+                large.zoom_ms.median() / small.zoom_ms.median(), "x", 2);
   session.judge("Memory of the server", large.mib.median(), "MiB", 512);
 }
 

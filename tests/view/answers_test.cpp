@@ -42,7 +42,8 @@ TEST_F(Answers, AZoneHasItsPlaceItsFiguresAndTheKernelsOfItsChildren) {
               ElementsAre("1000|1200|180|file.cpp|function"));
   EXPECT_THAT(fields_of({step["statistics"]}, {"count", "total", "min", "max"}),
               ElementsAre("2|300|100|200"));
-  EXPECT_THAT(fields_of(step["arrows"], {"kind", "name", "start"}), ElementsAre("launches|gemm|1050"));
+  EXPECT_THAT(fields_of(step["arrows"], {"kind", "name", "start"}),
+              ElementsAre("launches|gemm|1050"));
 }
 
 TEST_F(Answers, GapsAndUnfinishedZonesAreMarkedAsSuch) {
@@ -77,7 +78,9 @@ TEST_F(Answers, LiveMemoryIsThatOfTheMoment) {
                                  {1, AllocationKind::allocate, "pool", 30, 0, 2, 40},
                                  {1, AllocationKind::free, "pool", 50, 0, 1}};
   Viewer viewer = open(program);
-  const auto live = [&](Nanos time) { return Viewer::rows_of(viewer.ask("live", {{"time", time}})); };
+  const auto live = [&](Nanos time) {
+    return Viewer::rows_of(viewer.ask("live", {{"time", time}}));
+  };
   EXPECT_THAT(live(5), IsEmpty());
   EXPECT_THAT(live(40), IsSupersetOf({StartsWith("pool|340 B"), StartsWith("load|300 B")}));
   EXPECT_THAT(live(60), AllOf(Contains(StartsWith("work|40 B")), Each(Not(StartsWith("load")))));
@@ -85,7 +88,8 @@ TEST_F(Answers, LiveMemoryIsThatOfTheMoment) {
 
 TEST_F(Answers, LatenciesCountEachRequestAndKeepTheSlowest) {
   Scene scene;
-  for (Nanos i = 0; i < 1000; ++i) scene.request("model", i * ms, i * ms + 1, (i + (i == 400 ? 90 : 2)) * ms);
+  for (Nanos i = 0; i < 1000; ++i)
+    scene.request("model", i * ms, i * ms + 1, (i + (i == 400 ? 90 : 2)) * ms);
   Viewer viewer = open(scene);
   const int64_t track = viewer.ask("trace")["groups"][0]["tracks"][0]["id"];
   const json latencies = viewer.ask("latencies", {{"track", track}});
@@ -109,8 +113,10 @@ TEST_F(Answers, NamesComeBackAsTheyAre) {
 TEST_F(Answers, WrongParametersAreRefused) {
   program.work("a", 10);
   Viewer viewer = open(program);
-  EXPECT_THAT(refusal(viewer, "picture", {{"from", 5}, {"to", 4}, {"cells", 1}}), HasSubstr("'to'"));
-  EXPECT_THAT(refusal(viewer, "picture", {{"from", 0}, {"to", 4}, {"cells", 0}}), HasSubstr("'cells'"));
+  EXPECT_THAT(refusal(viewer, "picture", {{"from", 5}, {"to", 4}, {"cells", 1}}),
+              HasSubstr("'to'"));
+  EXPECT_THAT(refusal(viewer, "picture", {{"from", 0}, {"to", 4}, {"cells", 0}}),
+              HasSubstr("'cells'"));
   EXPECT_THAT(refusal(viewer, "totals", {{"from", INT64_MIN}, {"to", 4}}), HasSubstr("'from'"));
   EXPECT_THAT(refusal(viewer, "longest", {}, "1 x"), HasSubstr("'lanes'"));
   EXPECT_THAT(refusal(viewer, "flame", {{"weight", "none"}}), HasSubstr("'weight'"));
@@ -119,8 +125,9 @@ TEST_F(Answers, WrongParametersAreRefused) {
 TEST_F(Answers, AQueryCanOnlyReadTheTrace) {
   program.work("a", 10);
   Viewer viewer = open(program);
-  EXPECT_THAT(Viewer::rows_of(json::array({viewer.ask("sql", {}, "select name, dur_ns from zones")})),
-              ElementsAre("a|10"));
+  EXPECT_THAT(
+      Viewer::rows_of(json::array({viewer.ask("sql", {}, "select name, dur_ns from zones")})),
+      ElementsAre("a|10"));
   const std::string other = scratch / "other.db";
   for (const std::string& query :
        Words{"attach '" + other + "' as other", "vacuum into '" + other + "'", "create table t(a)",
@@ -139,7 +146,8 @@ TEST_F(Answers, AQueryIsBoundedInTimeRowsAndMemory) {
   EXPECT_EQ(first["more"], true);
   EXPECT_THAT(refusal(patient, "sql", {}, "select zeroblob(1e9)"), HasSubstr("too big"));
   Viewer hasty = open(program, 50 * ms);
-  EXPECT_THAT(refusal(hasty, "sql", {}, endless + "select count(*) from n"), HasSubstr("out of time"));
+  EXPECT_THAT(refusal(hasty, "sql", {}, endless + "select count(*) from n"),
+              HasSubstr("out of time"));
 }
 
 }  // namespace

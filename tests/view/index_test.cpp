@@ -37,7 +37,8 @@ class RandomIndex : public TestWithParam<uint32_t> {
 
 TEST_P(RandomIndex, ASearchMeetsEachMatchOnceInEitherDirection) {
   Words expected;
-  for (const ZoneRow& zone : trace.zones) expected.push_back(line_of(zone.where.name, zone.start, zone.end()));
+  for (const ZoneRow& zone : trace.zones)
+    expected.push_back(line_of(zone.where.name, zone.start, zone.end()));
   std::erase_if(expected, [](const std::string& line) { return line.starts_with("first"); });
 
   const auto search = [&](Viewer::Parameters wish, int64_t start) {
@@ -95,7 +96,8 @@ TEST_P(RandomIndex, EachKernelLeadsToItsLaunchAndBack) {
   }
   Words expected;
   for (const GpuOp& op : trace.events.gpu_ops)
-    expected.push_back(fmt::format("{} from {}", line_of(op.name, op.start, op.end()), op.launch.start));
+    expected.push_back(
+        fmt::format("{} from {}", line_of(op.name, op.start, op.end()), op.launch.start));
   EXPECT_THAT(arrows, AllOf(Not(IsEmpty()), UnorderedElementsAreArray(expected)));
 }
 
@@ -134,7 +136,8 @@ TEST_F(LongLane, APictureCoversEachEventInBoundedBoxesAtAnyScale) {
     EXPECT_LE(boxes.size() / box_fields, 2 * cells);
 
     // Each box is a run of neighbours, and together they are all that touch the window.
-    auto next = std::ranges::lower_bound(zones, boxes.empty() ? from : boxes[0], {}, &TimeRange::end);
+    auto next =
+        std::ranges::lower_bound(zones, boxes.empty() ? from : boxes[0], {}, &TimeRange::end);
     EXPECT_TRUE(next == zones.begin() || next[-1].end < from) << width;
     for (size_t i = 0; i < boxes.size(); i += box_fields) {
       const Nanos count = boxes[i + 3];
@@ -148,8 +151,9 @@ TEST_F(LongLane, APictureCoversEachEventInBoundedBoxesAtAnyScale) {
 
 TEST_F(LongLane, OneMicrosecondIsFoundByNameByLengthAndByPlace) {
   const std::string needle = line_of("needle", zones[100'000].start, zones[100'000].end);
-  EXPECT_EQ(line_of(viewer.ask("search", {{"text", "eedl"}, {"start", 0}, {"lane", 0}, {"ordinal", 0}})),
-            needle);
+  EXPECT_EQ(
+      line_of(viewer.ask("search", {{"text", "eedl"}, {"start", 0}, {"lane", 0}, {"ordinal", 0}})),
+      needle);
   EXPECT_EQ(line_of(viewer.ask("longest")), needle);
   const int64_t lane = viewer.lanes("zones").at(0);
   EXPECT_EQ(line_of(viewer.ask("event", {{"lane", lane}, {"ordinal", 100'000}})), needle);

@@ -10,7 +10,8 @@ skein('record', '-o', 'demo.skein', '--', built('bin/skein-example'));
 test('a zone leads to its kernels and along its link', async (t) => {
   await visit(t, await view(t, 'demo.skein'), async (user) => {
     const rows = await user.texts('.label .name');
-    for (const name of ['frame', 'filter', 'camera', 'checker']) assert.ok(rows.includes(name), name);
+    for (const name of ['frame', 'filter', 'camera', 'checker'])
+      assert.ok(rows.includes(name), name);
 
     const whole = await user.timeOnScreen();
     await user.search('filter on the GPU');
@@ -76,7 +77,10 @@ test('memory shows what is live at its peak, and at a chosen moment', async (t) 
     await user.openTab('Memory');
     assert.match(await user.text('figure h2'), /peak 1.00 MiB/);
     assert.match(await live(), /^train\|1.00 MiB/m);
-    await user.page.locator('.chart').first().click({ position: { x: 900, y: 50 } });
+    await user.page
+      .locator('.chart')
+      .first()
+      .click({ position: { x: 900, y: 50 } });
     await user.settle();
     assert.match(await live(), /^load\|2.00 KiB/m);
     assert.doesNotMatch(await live(), /train/);

@@ -18,7 +18,12 @@ test('it has the report, its charts and the flame graph', async (t) => {
   const { summary, gpu_ops: ops } = JSON.parse(skein('report', 'server.skein', '--json'));
   const kernel = ops.find(({ kind }) => kind === 'kernel').name;
   const act = async (user, page) => {
-    assert.deepEqual(await user.texts('header nav a'), ['Report', 'Flame graph', 'Requests', 'Memory']);
+    assert.deepEqual(await user.texts('header nav a'), [
+      'Report',
+      'Flame graph',
+      'Requests',
+      'Memory',
+    ]);
     assert.ok((await user.text('article')).includes(summary));
     assert.equal(await page.locator('[aria-label="Activity over time"] .area').count(), 2);
     await user.openTab('Flame graph');

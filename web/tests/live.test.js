@@ -6,7 +6,13 @@ import { visit } from './browser.js';
 import { built, start, view } from './programs.js';
 
 test('the timeline follows until the user selects, and notices the end', async (t) => {
-  const program = [built('tests/bin/scripted'), 'name early', 'zones first 3', 'say ready', 'listen'];
+  const program = [
+    built('tests/bin/scripted'),
+    'name early',
+    'zones first 3',
+    'say ready',
+    'listen',
+  ];
   const { child } = await start(t, ['record', '-o', 'live.skein', '--', ...program]);
   await visit(t, await view(t, 'live.skein'), async (user, page) => {
     const follow = page.getByLabel('Follow');

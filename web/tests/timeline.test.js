@@ -25,7 +25,10 @@ function onTimeline(name, act, settings) {
 
 onTimeline('events are drawn where they are, and a click describes one', async (user, page) => {
   const opacityAt = async (share) => (await user.colourAt(await user.spot('main', share)))[3];
-  assert.deepEqual([await opacityAt(0.33), await opacityAt(0.55), await opacityAt(0.85)], [255, 0, 255]);
+  assert.deepEqual(
+    [await opacityAt(0.33), await opacityAt(0.55), await opacityAt(0.85)],
+    [255, 0, 255],
+  );
 
   await page.mouse.click(...(await user.spot('main', 0.3)));
   await user.settle();
@@ -143,7 +146,8 @@ test('the address holds the view', async (t) => {
 onTimeline(
   'it is dark where the system is, until told otherwise',
   async (user) => {
-    const brightness = async () => Math.max(...(await user.colourAt(await user.spot('main', 0.33))).slice(0, 3));
+    const brightness = async () =>
+      Math.max(...(await user.colourAt(await user.spot('main', 0.33))).slice(0, 3));
     assert.ok((await brightness()) < 140);
     await user.click('[aria-label="Light or dark"]');
     assert.ok((await brightness()) > 200);
