@@ -5,6 +5,7 @@
 #include <set>
 #include <sstream>
 
+#include "base/bytes.hpp"
 #include "base/error.hpp"
 #include "base/numbers.hpp"
 #include "formats/flame/weights.hpp"

@@ -1,5 +1,6 @@
 #include "view/answers/event.hpp"
 
+#include "base/bytes.hpp"
 #include "model/values.hpp"
 #include "render/json.hpp"
 

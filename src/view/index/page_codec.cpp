@@ -1,6 +1,7 @@
 #include "view/index/page_codec.hpp"
 
 #include <array>
+#include <utility>
 
 #include "base/bytes.hpp"
 
