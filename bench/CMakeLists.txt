@@ -1,4 +1,5 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench/bin)
+set(CMAKE_UNITY_BUILD OFF)  # all benchmarks have the same parts, under the same names
 
 set(benchmarks zone_cost.cpp mix.cpp memory.cpp long_run.cpp writers.cpp reader.cpp gpu.cpp
                requests.cpp heap.cpp report.cpp view.cpp)

@@ -14,7 +14,7 @@ bool set_if_given(auto& setting, const auto& value) {
   return value.has_value();
 }
 
-bool apply(live::SamplingRule& rule, const std::string& part) {
+bool apply_setting(live::SamplingRule& rule, const std::string& part) {
   const size_t equals = part.find('=');
   const std::string key = part.substr(0, equals);
   const std::string value = equals == std::string::npos ? "" : part.substr(equals + 1);
@@ -41,7 +41,7 @@ live::SamplingRule sampling_rule_of(const std::string& text) {
   live::SamplingRule rule;
   std::istringstream parts(text + ",");
   for (std::string part; std::getline(parts, part, ',');) {
-    if (apply(rule, part)) continue;
+    if (apply_setting(rule, part)) continue;
     throw Error(in_quotes(part) + " cannot be part of a rule for requests",
                 "write any of model=NAME, rate=N, count=N, tensors, tensors=SIZE (up to 64K), off "
                 "and default");

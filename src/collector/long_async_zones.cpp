@@ -4,8 +4,8 @@ namespace skein::collector {
 namespace {
 
 // Zones that never end must not pile up.
-constexpr size_t max_open = 4096;
-constexpr size_t max_text_size = 1024;
+constexpr size_t max_open_zones = 4096;
+constexpr size_t max_zone_text_size = 1024;
 
 }  // namespace
 
@@ -22,11 +22,11 @@ size_t LongAsyncZones::follow(Batch& batch) {
     if (early_ends_.erase(zone.id) > 0) continue;
     open_[zone.id] = {
         {.id = zone.id, .thread = zone.thread, .start = zone.start, .unfinished = true},
-        std::string(zone.site.name.substr(0, max_text_size)),
-        std::string(zone.site.category.substr(0, max_text_size))};
-    if (open_.size() > max_open) open_.erase(open_.begin());
+        std::string(zone.site.name.substr(0, max_zone_text_size)),
+        std::string(zone.site.category.substr(0, max_zone_text_size))};
+    if (open_.size() > max_open_zones) open_.erase(open_.begin());
   }
-  while (early_ends_.size() > max_open) early_ends_.erase(early_ends_.begin());
+  while (early_ends_.size() > max_open_zones) early_ends_.erase(early_ends_.begin());
   return batch.async_zones.size() - begins;
 }
 

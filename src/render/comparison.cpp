@@ -18,14 +18,14 @@ using analysis::Comparison;
 using Verdict = Change::Verdict;
 using Kind = Table::Kind;
 
-const std::vector<Table::Column> columns = {{"name", Kind::name},
-                                            {"kind", Kind::word, 2},
-                                            {"base"},
-                                            {"new"},
-                                            {"difference", Kind::figure, 3},
-                                            {"change"},
-                                            {"95% interval", Kind::figure, 1},
-                                            {"verdict", Kind::word}};
+const std::vector<Table::Column> change_columns = {{"name", Kind::name},
+                                                   {"kind", Kind::word, 2},
+                                                   {"base"},
+                                                   {"new"},
+                                                   {"difference", Kind::figure, 3},
+                                                   {"change"},
+                                                   {"95% interval", Kind::figure, 1},
+                                                   {"verdict", Kind::word}};
 
 std::string amount(const Change& change, double value) {
   const auto whole = static_cast<int64_t>(std::min(std::round(std::abs(value)), 9e18));
@@ -115,7 +115,7 @@ std::string comparison_text(const Comparison& comparison, std::span<const Findin
   page.paragraph(runs_text(comparison));
   if (comparison.options.fail_over) page.paragraph(gate_text(comparison));
   for (const Section& section : sections_of(comparison))
-    page.section(section.title, columns, section.rows, cells_of);
+    page.section(section.title, change_columns, section.rows, cells_of);
   page.findings(findings);
   return page.text();
 }
@@ -127,9 +127,9 @@ std::string comparison_markdown(const Comparison& comparison, std::span<const Fi
   for (const auto& [title, changes] : sections_of(comparison)) {
     if (changes.empty()) continue;
     text += "\n### " + title + "\n\n|";
-    for (const Table::Column& column : columns) text += " " + column.heading + " |";
+    for (const Table::Column& column : change_columns) text += " " + column.heading + " |";
     text += "\n|";
-    for (const Table::Column& column : columns)
+    for (const Table::Column& column : change_columns)
       text += column.kind == Kind::figure ? "--:|" : "---|";
     const size_t shown = rows == 0 ? changes.size() : std::min(rows, changes.size());
     for (const Change& change : std::span(changes).first(shown)) {

@@ -111,7 +111,7 @@ void Database::fail() {
   if (sqlite3_errcode(connection_.get()) == SQLITE_AUTH)
     throw Error("a query here may only read the trace", "use skein sql for anything else");
   throw Error("in the query: " + printable(sqlite3_errmsg(connection_.get())),
-              "the query .tables lists the tables and their columns");
+              "in skein sql, .tables lists the tables and their columns");
 }
 
 bool is_complete(const std::string& text) {

@@ -38,6 +38,37 @@ TEST_F(ReportCommand, TheWholePage) {
   EXPECT_EQ(report(), R"(sketch
 5.00 ms, 1 process, 2 threads: 3 zones, 2 GPU operations, 2 counter samples
 
+Diagnosis
+  1. Work that has been launched does not start for 1.00 ms, 25% of the GPU's
+     time; the longest delay is at 1.00 ms. It may wait for another queue,
+     device or process. [idle]
+  From its first operation to its last the GPU is busy for 75.0%.
+
+GPU time, from first operation to last
+  device     span  compute   idle
+  device  4.00 ms    75.0%  25.0%
+
+Why the GPU was idle
+  cause      time   share  count  longest       at
+  queued  1.00 ms  100.0%      1  1.00 ms  1.00 ms
+
+From launch to start
+  launches                           count      p50      p99      max
+  all, with their time in the queue      2  1.00 us  2.00 ms  2.00 ms
+
+GPU time by family
+  family     time   share  count  longest       at
+  other   3.00 ms  100.0%      2  2.00 ms  2.00 ms
+
+GPU time by the zone that launched it
+  zone       time   share  count  longest       at
+  submit  3.00 ms  100.0%      2  2.00 ms  2.00 ms
+
+Critical path
+  on   name       time  share  count  longest       at
+  cpu  frame   5.00 ms  99.9%      2  5.00 ms  5.00 us
+  cpu  submit  4.00 us   0.1%      2  3.00 us  2.00 us
+
 Zones
   zone    count    total     self     mean      p50      p99      max
   frame       1  5.00 ms  5.00 ms  5.00 ms  5.00 ms  5.00 ms  5.00 ms

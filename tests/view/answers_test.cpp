@@ -38,9 +38,9 @@ TEST_F(Answers, AZoneHasItsPlaceItsFiguresAndTheKernelsOfItsChildren) {
   }
   Viewer viewer = open(program);
   const json step = viewer.ask("longest", {{"name", "step"}});
-  EXPECT_THAT(fields_of({step}, {"start", "end", "self", "file", "function"}),
+  EXPECT_THAT(fields_of(json::array({step}), {"start", "end", "self", "file", "function"}),
               ElementsAre("1000|1200|180|file.cpp|function"));
-  EXPECT_THAT(fields_of({step["statistics"]}, {"count", "total", "min", "max"}),
+  EXPECT_THAT(fields_of(json::array({step["statistics"]}), {"count", "total", "min", "max"}),
               ElementsAre("2|300|100|200"));
   EXPECT_THAT(fields_of(step["arrows"], {"kind", "name", "start"}),
               ElementsAre("launches|gemm|1050"));

@@ -36,10 +36,12 @@ test('the charts lead to a request, and that to its mates and kernels', async (t
 });
 
 test('a request on the timeline leads to its story', async (t) => {
-  await visit(t, await view(t, 'server.skein'), async (user) => {
+  await visit(t, await view(t, 'server.skein'), async (user, page) => {
     await user.search('sentiment');
-    const { request, latency } = await user.facts('Event');
+    const { request } = await user.facts('Event');
+    const { latency } = await user.facts('Details');
     await user.click(`.details a:text-is("${request}")`);
-    assert.ok((await user.text('[aria-label="Request"] p')).includes(latency));
+    assert.ok((await user.text('[aria-label="Request"]')).includes(`It took ${latency}`));
+    assert.equal(await page.locator('option:checked').textContent(), 'sentiment');
   });
 });

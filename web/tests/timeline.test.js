@@ -159,9 +159,9 @@ onTimeline('SQL shows rows, and mistakes', async (user, page) => {
   await user.press('6');
   await user.click('button:text-is("Run")');
   assert.ok((await user.rows('.result')).includes('inner|1|100000000'));
-  await page.getByLabel('Query').fill('select nothing from zones');
+  await page.getByLabel('Query').fill('select colour from zones');
   await user.press('Control+Enter');
-  assert.match(await user.text('.result'), /no such column: nothing/);
+  assert.match(await user.text('.result'), /no such column: colour/);
 });
 
 test('names stay text in every view', async (t) => {

@@ -1,4 +1,5 @@
 # `skein doctor` records this program. It links no GPU library, so that it starts on any machine.
+set(CMAKE_UNITY_BUILD OFF)
 add_executable(skein_probe compute.cpp main.cpp)
 target_include_directories(skein_probe PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(skein_probe PRIVATE ${CMAKE_DL_LIBS})

@@ -85,11 +85,11 @@ bt_graph_simple_sink_component_consume_func_status consume(bt_message_iterator* 
                           : BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_OK;
 }
 
-bool is(const bt_field* field, bt_field_class_type type) {
+}  // namespace
+
+bool has_type(const bt_field* field, bt_field_class_type type) {
   return field != nullptr && bt_field_class_type_is(bt_field_get_class_type(field), type) != 0;
 }
-
-}  // namespace
 
 std::vector<std::vector<std::string>> group_traces(const std::vector<std::string>& folders) {
   std::vector<std::vector<std::string>> groups;
@@ -154,26 +154,26 @@ std::optional<Nanos> time_of(const bt_clock_snapshot* snapshot) {
 }
 
 const bt_field* member_of(const bt_field* structure, const char* name) {
-  return is(structure, BT_FIELD_CLASS_TYPE_STRUCTURE)
+  return has_type(structure, BT_FIELD_CLASS_TYPE_STRUCTURE)
              ? bt_field_structure_borrow_member_field_by_name_const(structure, name)
              : nullptr;
 }
 
 std::optional<uint64_t> bits_of(const bt_field* integer) {
-  if (is(integer, BT_FIELD_CLASS_TYPE_UNSIGNED_INTEGER))
+  if (has_type(integer, BT_FIELD_CLASS_TYPE_UNSIGNED_INTEGER))
     return bt_field_integer_unsigned_get_value(integer);
-  if (is(integer, BT_FIELD_CLASS_TYPE_SIGNED_INTEGER))
+  if (has_type(integer, BT_FIELD_CLASS_TYPE_SIGNED_INTEGER))
     return bt_field_integer_signed_get_value(integer);
   return std::nullopt;
 }
 
 std::optional<std::string_view> text_of(const bt_field* string) {
-  if (!is(string, BT_FIELD_CLASS_TYPE_STRING)) return std::nullopt;
+  if (!has_type(string, BT_FIELD_CLASS_TYPE_STRING)) return std::nullopt;
   return std::string_view(bt_field_string_get_value(string), bt_field_string_get_length(string));
 }
 
 uint64_t length_of(const bt_field* array) {
-  return is(array, BT_FIELD_CLASS_TYPE_ARRAY) ? bt_field_array_get_length(array) : 0;
+  return has_type(array, BT_FIELD_CLASS_TYPE_ARRAY) ? bt_field_array_get_length(array) : 0;
 }
 
 }  // namespace skein::ctf

@@ -24,6 +24,8 @@ void for_each_message(const std::vector<std::string>& folders,
 // Since 1970, if the clock tells, and else since its own zero.
 std::optional<Nanos> time_of(const bt_clock_snapshot* snapshot);
 
+bool has_type(const bt_field* field, bt_field_class_type type);
+
 // Each is null, or none, unless the field is there and of that type.
 const bt_field* member_of(const bt_field* structure, const char* name);
 std::optional<uint64_t> bits_of(const bt_field* integer);

@@ -9,10 +9,6 @@
 namespace skein::ctf {
 namespace {
 
-bool is(const bt_field* field, bt_field_class_type type) {
-  return bt_field_class_type_is(bt_field_get_class_type(field), type) != 0;
-}
-
 void for_each_member(const bt_field* structure, auto&& visit) {
   const bt_field_class* type = bt_field_borrow_class_const(structure);
   for (uint64_t i = 0; i < bt_field_class_structure_get_member_count(type); ++i) {
@@ -24,9 +20,9 @@ void for_each_member(const bt_field* structure, auto&& visit) {
 
 // Null for an option that is not set.
 const bt_field* chosen(const bt_field* field) {
-  while (field != nullptr &&
-         (is(field, BT_FIELD_CLASS_TYPE_VARIANT) || is(field, BT_FIELD_CLASS_TYPE_OPTION))) {
-    field = is(field, BT_FIELD_CLASS_TYPE_VARIANT)
+  while (field != nullptr && (has_type(field, BT_FIELD_CLASS_TYPE_VARIANT) ||
+                              has_type(field, BT_FIELD_CLASS_TYPE_OPTION))) {
+    field = has_type(field, BT_FIELD_CLASS_TYPE_VARIANT)
                 ? bt_field_variant_borrow_selected_option_field_const(field)
                 : bt_field_option_borrow_field_const(field);
   }
@@ -35,14 +31,15 @@ const bt_field* chosen(const bt_field* field) {
 
 std::optional<Value> plain_value(const bt_field* field) {
   if (field == nullptr) return std::string_view();
-  if (is(field, BT_FIELD_CLASS_TYPE_UNSIGNED_INTEGER)) return *bits_of(field);
-  if (is(field, BT_FIELD_CLASS_TYPE_SIGNED_INTEGER)) return static_cast<int64_t>(*bits_of(field));
-  if (is(field, BT_FIELD_CLASS_TYPE_SINGLE_PRECISION_REAL))
+  if (has_type(field, BT_FIELD_CLASS_TYPE_UNSIGNED_INTEGER)) return *bits_of(field);
+  if (has_type(field, BT_FIELD_CLASS_TYPE_SIGNED_INTEGER))
+    return static_cast<int64_t>(*bits_of(field));
+  if (has_type(field, BT_FIELD_CLASS_TYPE_SINGLE_PRECISION_REAL))
     return double{bt_field_real_single_precision_get_value(field)};
-  if (is(field, BT_FIELD_CLASS_TYPE_DOUBLE_PRECISION_REAL))
+  if (has_type(field, BT_FIELD_CLASS_TYPE_DOUBLE_PRECISION_REAL))
     return bt_field_real_double_precision_get_value(field);
-  if (is(field, BT_FIELD_CLASS_TYPE_BOOL)) return bt_field_bool_get_value(field) != 0;
-  if (is(field, BT_FIELD_CLASS_TYPE_BIT_ARRAY))
+  if (has_type(field, BT_FIELD_CLASS_TYPE_BOOL)) return bt_field_bool_get_value(field) != 0;
+  if (has_type(field, BT_FIELD_CLASS_TYPE_BIT_ARRAY))
     return bt_field_bit_array_get_value_as_integer(field);
   return text_of(field);
 }
@@ -55,7 +52,7 @@ void append_json(std::string& out, const bt_field* field) {
       append_json_string(out, as_text(*plain));
     return;
   }
-  const bool is_structure = is(field, BT_FIELD_CLASS_TYPE_STRUCTURE);
+  const bool is_structure = has_type(field, BT_FIELD_CLASS_TYPE_STRUCTURE);
   out += is_structure ? '{' : '[';
   if (is_structure) {
     for_each_member(field, [&](const char* name, const bt_field* member) {

@@ -11,8 +11,8 @@ class OpenSlices {
 
   void begin(std::string_view record) {
     // Begins that are never ended must not pile up.
-    constexpr size_t max_depth = 16384;
-    if (open_.size() == max_depth) abandon_innermost();
+    constexpr size_t max_open = 16384;
+    if (open_.size() == max_open) abandon_innermost();
     open_.emplace_back(record);
   }
 

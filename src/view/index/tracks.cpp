@@ -38,10 +38,11 @@ std::vector<Lane> finish_lanes(Track& track) {
 void describe_track(render::Json& json, const Track& track, std::vector<Lane> lanes) {
   constexpr std::array kinds = {"gaps",   "frames", "requests", "batches",
                                 "thread", "async",  "queue",    "counter"};
+  const bool name_says_it = track.name.find(track.note) != std::string::npos;
   json.field("id", track.id)
       .field("kind", kinds.at(static_cast<size_t>(track.kind)))
       .field("name", track.name)
-      .field("note", track.note);
+      .field("note", name_says_it ? "" : track.note);
   std::erase_if(lanes, [](const Lane& lane) { return lane.root.count == 0; });
   json.rows("lanes", lanes, [&](const Lane& lane) {
     json.field("id", lane.id)

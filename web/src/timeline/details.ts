@@ -1,6 +1,6 @@
 // What the panel under the timeline says of the selection.
 import { link } from '../address';
-import type { Arrow, Pair, Span, TraceEvent } from '../answers';
+import type { Arrow, Pair, Span, TraceEvent, Track } from '../answers';
 import { button, type Child, el, note } from '../dom';
 import { bytes, count, duration, moment } from '../format';
 import { elementsOf, toRequest } from '../parts';
@@ -28,7 +28,8 @@ function factOf({ key, value }: Pair): Entry {
   return [term.replace(/_/g, ' '), text];
 }
 
-function basicsOf(event: TraceEvent, track: string): Entry[] {
+function basicsOf(event: TraceEvent, track: Track | undefined): Entry[] {
+  const story = { ...toRequest(event.request), model: track?.id };
   const length = duration(event.end - event.start);
   return [
     ['start', moment(event.start)],
@@ -37,12 +38,11 @@ function basicsOf(event: TraceEvent, track: string): Entry[] {
       event.unfinished ? `${length}, unfinished` : event.end > event.start ? length : '',
     ],
     ['self', event.self === undefined ? '' : duration(event.self)],
-    ['track', track],
+    ['track', track && `${track.name} ${track.note}`.trim()],
     ['category', event.category],
     ['function', event.function],
     ['source', event.line > 0 ? `${event.file}:${event.line}` : event.file],
-    ['request', event.request && link(toRequest(event.request), event.request)],
-    ...event.facts.map(factOf),
+    ['request', event.request && link(story, event.request)],
   ];
 }
 
@@ -55,7 +55,7 @@ function statisticsOf({ statistics }: TraceEvent): Entry[] {
 
 export function eventDetails(
   event: TraceEvent,
-  track: string,
+  track: Track | undefined,
   follow: (arrow: Arrow) => void,
 ): Child[] {
   const arrows = event.arrows.map((arrow, i): Entry => {
@@ -72,6 +72,7 @@ export function eventDetails(
       'div',
       { class: 'columns' },
       column('Event', basicsOf(event, track)),
+      column('Details', event.facts.map(factOf)),
       column('All of this name', statisticsOf(event)),
       column('Arrows', arrows, ...(event.abridged ? [note('There may be more.')] : [])),
       column('Arguments', args),

@@ -45,7 +45,9 @@ export class Labels {
 
   private labelOf({ id, group, track }: Row): HTMLElement {
     const { layout, changed } = this.scene;
-    const { name, note } = track ?? group;
+    const { name, note: given } = track ?? group;
+    // A model has a track of each of these kinds.
+    const note = track?.kind === 'requests' || track?.kind === 'batches' ? track.kind : given;
     const toggler = (face: SVGElement, verb: string, ids: 'toggled' | 'pinned'): HTMLElement =>
       button(face, `${verb} ${name} ${note}`.trim(), () => {
         layout.toggle(layout[ids], id);

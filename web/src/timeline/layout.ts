@@ -165,7 +165,8 @@ export class Layout {
   }
 
   private addTrack(group: Group, track: Track): void {
-    const row = this.addRow(group, track, track.lanes.length > mostOpen.lanes);
+    const isMain = track === this.groups[0]?.tracks[0] && track.kind === 'thread';
+    const row = this.addRow(group, track, !isMain && track.lanes.length > mostOpen.lanes);
     row.strips = stripsOf(row, track.lanes);
     for (const strip of row.strips) {
       this.strips.set(strip.lane.id, strip);

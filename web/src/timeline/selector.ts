@@ -160,8 +160,7 @@ export class Selector {
       viewport[move](event);
       layout.scrollTo(event.lane);
     }
-    const { name = '', note = '' } = layout.ownerOf(event.lane)?.track ?? {};
     const follow = (arrow: Arrow): void => this.choose('reveal', () => eventAt(arrow));
-    fill(this.panel, eventDetails(event, `${name} ${note}`.trim(), follow));
+    fill(this.panel, eventDetails(event, layout.ownerOf(event.lane)?.track, follow));
   }
 }

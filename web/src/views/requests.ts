@@ -55,11 +55,13 @@ async function storyOf(key: string | undefined): Promise<Child[]> {
 export function requestsView(trace: Trace): View {
   const element = el('section', { class: 'sheet', 'aria-label': 'Requests' });
   const choice = el('select', { 'aria-label': 'Model' });
+  const isModel = ({ kind }: Track): boolean => kind === 'requests';
+  const servers = trace.groups.filter((group) => group.tracks.some(isModel));
   const tracks: Track[] = [];
-  for (const group of trace.groups) {
-    for (const track of group.tracks.filter(({ kind }) => kind === 'requests')) {
+  for (const group of servers) {
+    for (const track of group.tracks.filter(isModel)) {
       tracks.push(track);
-      const place = trace.groups.length > 1 ? ` (${group.note || group.name})` : '';
+      const place = servers.length > 1 ? ` (${group.note || group.name})` : '';
       choice.append(el('option', { value: track.id }, track.name + place));
     }
   }
