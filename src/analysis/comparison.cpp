@@ -167,9 +167,9 @@ Comparison Comparer::finish() const {
   });
   for (Judged& each : all) {
     Change& change = each.change;
-    change.fails = options_.fail_over && is_gated(each) &&
-                   change.now > change.base * (1 + *options_.fail_over / 100) &&
-                   each.chance.value_or(0) <= largest_chance;
+    change.is_over = options_.fail_over && is_gated(each) &&
+                     change.now > change.base * (1 + *options_.fail_over / 100);
+    change.fails = change.is_over && each.chance.value_or(0) <= largest_chance;
     comparison.changes.push_back(change);
   }
   return comparison;

@@ -24,7 +24,8 @@ struct Change {
   double now = 0;
   std::optional<double> margin;  // of the difference, at 95%
   Verdict verdict = Verdict::same;
-  bool fails = false;
+  bool is_over = false;  // the gate's percentage
+  bool fails = false;    // and that is no noise
 
   [[nodiscard]] bool is_in_bytes() const { return kind == "pool" || kind == "function"; }
   // Of the base. None if that is zero.

@@ -57,6 +57,13 @@ DeviceUse::Pause DeviceUse::add(Key device, const GpuOp& op) {
   return pause;
 }
 
+void DeviceUse::doubt(Key device, Nanos time) {
+  if (time == 0) return;
+  DeviceRow& row = devices_[device].row;
+  row.idle -= time;
+  row.unknown += time;
+}
+
 std::vector<DeviceRow> DeviceUse::rows(const Catalog& catalog) const {
   std::vector<DeviceRow> rows;
   for (const Device& device : catalog.devices) {

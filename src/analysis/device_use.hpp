@@ -40,6 +40,8 @@ class DeviceUse {
     Nanos idle = 0;
   };
   Pause add(Key device, const GpuOp& op);
+  // Takes back so much of its idle time, as unknown.
+  void doubt(Key device, Nanos time);
 
   [[nodiscard]] std::vector<DeviceRow> rows(const Catalog& catalog) const;
 

@@ -18,10 +18,13 @@ double ratio(Nanos part, Nanos whole) {
 
 class Doctor {
  public:
-  explicit Doctor(const Report& report)
+  Doctor(const Report& report, const std::optional<std::string>& within)
       : report_(report),
         evidence_(report.evidence),
         duration_(report.info.end - report.info.start) {
+    for (const TimeRow& row : report.zones) {
+      if (row.name == within) duration_ = std::min(duration_, row.total);
+    }
     for (const DeviceRow& row : report.devices) {
       devices_ += row.operations > 0 ? 1 : 0;
       add_to(span_, row.busy + row.idle);
@@ -112,7 +115,7 @@ class Doctor {
 
     // What is only waiting for a straggler is told as that.
     Nanos moving = communication_;
-    if (report_.ranks.straggler) add_to(moving, -sum_of(report_.ranks.waits).time);
+    if (!report_.ranks.stragglers.empty()) add_to(moving, -sum_of(report_.ranks.waits).time);
     if (ratio(moving, span_) >= 1.5 * noticeable)
       causes_.push_back(of_operations(communication, Family::collective, moving));
 
@@ -121,7 +124,7 @@ class Doctor {
     Cause cause = of_operations(elementwise, Family::elementwise, small.time);
     const std::vector<ShareRow>& sources = evidence_.gpu.elementwise_sources;
     const auto part = [&](size_t i) {
-      return Cause::Part{sources[i].name, ratio(sources[i].sum.time, sum_of(sources).time)};
+      return Cause::Part{sources[i].name, ratio(sources[i].sum.time, small.time)};
     };
     if (!sources.empty()) cause.subject = part(0);
     if (sources.size() > 1 && part(1).share >= 2 * noticeable) cause.second = part(1);
@@ -129,19 +132,18 @@ class Doctor {
   }
 
   void check_ranks() {
-    const std::vector<RankRow>& ranks = report_.ranks.ranks;
+    const auto& [ranks, waits, stragglers] = report_.ranks;
+    if (stragglers.empty()) return;
+    Sum caused;
+    std::string name = stragglers.size() == 1 ? "rank" : "the group of ranks";
     for (const RankRow& row : ranks) {
-      if (row.rank != report_.ranks.straggler) continue;
-      const Nanos time = row.caused.time / (std::ssize(ranks) - 1);
-      causes_.push_back({straggler,
-                         time,
-                         ratio(time, duration_),
-                         row.times_last,
-                         row.caused.longest_at,
-                         row.caused.longest,
-                         {"rank " + std::to_string(row.rank),
-                          ratio(row.caused.time, sum_of(report_.ranks.waits).time)}});
+      if (!stragglers.contains(row.rank)) continue;
+      name += (row.rank == *stragglers.begin() ? " " : ", ") + std::to_string(row.rank);
+      caused += row.caused;
     }
+    const Nanos time = caused.time / (std::ssize(ranks) - std::ssize(stragglers));
+    causes_.push_back({straggler, time, ratio(time, duration_), caused.count, caused.longest_at,
+                       caused.longest, {name, ratio(caused.time, sum_of(waits).time)}});
   }
 
   void check_locks() {
@@ -202,8 +204,8 @@ std::string_view name_of(CauseKind kind) {
   return names.at(static_cast<size_t>(kind));
 }
 
-std::vector<Cause> diagnose(const Report& report) {
-  return Doctor(report).causes();
+std::vector<Cause> diagnose(const Report& report, const std::optional<std::string>& within) {
+  return Doctor(report, within).causes();
 }
 
 }  // namespace skein::analysis

@@ -43,7 +43,7 @@ struct Cause {
   Part second;       // the next, where that tells something
 };
 
-// The largest first; at most four.
-std::vector<Cause> diagnose(const Report& report);
+// The largest first; at most four. `within` names the zones that the trace was cut to.
+std::vector<Cause> diagnose(const Report& report, const std::optional<std::string>& within);
 
 }  // namespace skein::analysis

@@ -22,6 +22,19 @@ std::optional<int64_t> straggler_among(const std::vector<RankRow>& ranks, Nanos 
              : std::nullopt;
 }
 
+// Slow ranks take turns at being last, but none of them has much to wait for.
+std::set<int64_t> slow_group_among(std::vector<RankRow> ranks, Nanos duration) {
+  std::erase_if(ranks, [](const RankRow& row) { return row.collectives == 0; });
+  if (ranks.empty()) return {};
+  std::ranges::sort(ranks, {}, &RankRow::waited);
+  const Nanos usual = ranks[ranks.size() / 2].waited;
+  std::set<int64_t> group;
+  for (const RankRow& row : ranks) {
+    if (usual >= duration / 10 && row.waited < usual / 4) group.insert(row.rank);
+  }
+  return group;
+}
+
 }  // namespace
 
 RankFiguresBuilder::RankFiguresBuilder(const Catalog& catalog) : catalog_(catalog) {
@@ -106,7 +119,9 @@ RankFigures RankFiguresBuilder::finish(Findings& findings) {
   std::erase_if(figures.waits, [](const ShareRow& row) { return row.sum.count == 0; });
   merge_and_sort(figures.waits);
   for (const auto& [rank, row] : ranks_) figures.ranks.push_back(row);
-  figures.straggler = straggler_among(figures.ranks, catalog_.info.end - catalog_.info.start);
+  const Nanos duration = catalog_.info.end - catalog_.info.start;
+  figures.stragglers = slow_group_among(figures.ranks, duration);
+  if (const auto worst = straggler_among(figures.ranks, duration)) figures.stragglers.insert(*worst);
   return figures;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "analysis/shares.hpp"
 #include "base/spill_sort.hpp"
@@ -25,7 +26,7 @@ struct RankRow {
 struct RankFigures {
   std::vector<RankRow> ranks;
   std::vector<ShareRow> waits;  // by collective
-  std::optional<int64_t> straggler;
+  std::set<int64_t> stragglers;
 };
 
 class RankFiguresBuilder {

@@ -24,7 +24,7 @@ void ReportBuilder::begin(const Catalog& catalog) {
   if (options_.investigates && may_repay) {
     investigation_.emplace(
         catalog, with_numbers_folded(options_.step_zone.value_or(std::string(training_step))),
-        options_.keeps_shapes);
+        options_.keeps_shapes, options_.selection.within);
   }
   report_.processes.assign(catalog.processes.begin(), catalog.processes.end());
   std::stable_sort(report_.processes.begin(), report_.processes.end(),
@@ -97,7 +97,7 @@ void ReportBuilder::finish(Findings& findings) {
   drop_other_processes();
   find_locks();
   find_busiest_zone();
-  report_.causes = diagnose(report_);
+  report_.causes = diagnose(report_, options_.selection.within);
 }
 
 void ReportBuilder::drop_other_processes() {
@@ -142,6 +142,10 @@ ThreadRow& ReportBuilder::thread_row(Key thread) {
   return report_.threads[catalog_->threads.index_of(thread)];
 }
 
+TimeTotals::Group& ReportBuilder::group_in(TimeTotals& totals, std::string_view name) const {
+  return options_.folds_serials ? totals.group(with_serials_folded(name)) : totals.group(name);
+}
+
 void ReportBuilder::add_zones(const Batch& batch) {
   for (const Site& site : batch.sites) {
     if (role_of(site) == Role::profiler && profiler_zones_.size() < 1000)
@@ -153,7 +157,7 @@ void ReportBuilder::add_zones(const Batch& batch) {
     for (const Zone& zone : zones) {
       if (zone.continues) continue;
       TimeTotals::Group*& group = groups[zone.site];
-      if (group == nullptr) group = &zones_.group(batch.sites[zone.site].name);
+      if (group == nullptr) group = &group_in(zones_, batch.sites[zone.site].name);
       zones_.add(*group, zone.duration, zone.self, zone.unfinished);
       ++count;
     }
@@ -209,7 +213,7 @@ void ReportBuilder::add(const CounterSample& sample) {
 void ReportBuilder::add(const AsyncZone& zone) {
   ++thread_row(zone.thread).recorded;
   ++report_.totals.async_zones;
-  async_zones_.add(async_zones_.group(zone.site.name), zone.duration, 0, zone.unfinished);
+  async_zones_.add(group_in(async_zones_, zone.site.name), zone.duration, 0, zone.unfinished);
 }
 
 void ReportBuilder::add(GpuOp op) {
@@ -219,8 +223,9 @@ void ReportBuilder::add(GpuOp op) {
   TimeTotals::Group& group = totals.group(op.name);
   totals.add(group, op.duration, 0, false);
   group.bytes += op.bytes;
-  const DeviceUse::Pause before = devices_.add(catalog_->queues.at(op.queue).device, op);
-  if (investigation_) investigation_->add(op, before);
+  const Key device = catalog_->queues.at(op.queue).device;
+  const DeviceUse::Pause before = devices_.add(device, op);
+  if (investigation_) devices_.doubt(device, investigation_->add(op, before));
 }
 
 void ReportBuilder::add(const GpuRange& range) {

@@ -97,8 +97,9 @@ struct ReportOptions {
   bool investigates = true;  // without it there is no evidence
   bool follows_hta = false;
   bool keeps_shapes = false;
+  bool folds_serials = false;  // in the names of zones
   std::optional<std::string> step_zone;
-  timeline::Selection selection;  // only to leave out the rows of other processes
+  timeline::Selection selection;  // how the events that it is given were cut
 };
 
 class ReportBuilder final : public Sink {
@@ -114,6 +115,7 @@ class ReportBuilder final : public Sink {
 
  private:
   ThreadRow& thread_row(Key thread);
+  TimeTotals::Group& group_in(TimeTotals& totals, std::string_view name) const;
   void add_zones(const Batch& batch);
   static void note_unfinished(const Batch& batch, ThreadRow& row, std::span<const Zone> zones);
   void add(const Mark& mark);

@@ -24,7 +24,7 @@ int run(const DiffCommand& command) {
       Reading reading = command.reading;
       reading.paths = {path};
       const Sources sources = open_all(reading, /*wants_args=*/false);
-      analysis::ReportBuilder builder({.investigates = false});
+      analysis::ReportBuilder builder({.investigates = false, .folds_serials = true});
       const Findings own = replay(sources, reading, builder, "Reading");
       for (const Finding& finding : own.all()) {
         if (!is_benign(finding.kind))
@@ -41,6 +41,11 @@ int run(const DiffCommand& command) {
     throw Error("--fail-over has nothing to judge",
                 "both sides need a name that has the --figure and matches --name");
   }
+  const auto has_figure = [&](const auto& change) {
+    return change.figure == command.options.figure;
+  };
+  if (!comparison.changes.empty() && std::ranges::none_of(comparison.changes, has_figure))
+    print_note(fmt::format("skein: no row has the figure {}\n", command.options.figure));
   if (picture) difference.draw(*picture);
   if (command.json) {
     print_result(render::comparison_json(comparison, findings.all()));

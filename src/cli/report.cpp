@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "analysis/report.hpp"
+#include "base/error.hpp"
 #include "cli/reading.hpp"
 #include "cli/terminal.hpp"
 #include "render/explanation_text.hpp"
@@ -29,6 +30,12 @@ int run(const ReportCommand& command) {
   const Findings findings =
       replay(open_all(reading, options.keeps_shapes), reading, builder, "Reading");
   analysis::Report report = builder.report();
+  const auto is_chosen = [&](const analysis::StepRow& row) {
+    return row.name == with_numbers_folded(options.step_zone.value_or(""));
+  };
+  if (options.step_zone && std::ranges::none_of(report.evidence.steps, is_chosen))
+    throw Error("no finished zone is called " + in_quotes(*options.step_zone),
+                "give --step a name from the section zones");
   if (command.name) analysis::keep_names(report, *command.name);
   if (command.order) analysis::sort_by(report, *command.order);
   print_result(command.json ? render::report_json(report) : render::report_text(report, style));

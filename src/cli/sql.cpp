@@ -16,6 +16,7 @@ namespace skein::cli {
 namespace {
 
 std::atomic<sql::Database*> to_interrupt;
+std::atomic<bool> was_interrupted;
 
 std::string_view trimmed(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
@@ -38,7 +39,9 @@ class Shell {
   }
 
   void run(const std::string& query) {
-    if (trimmed(query) == ".tables" || trimmed(query) == ".schema") {
+    if (const std::string_view text = trimmed(query); text.starts_with('.')) {
+      if (text != ".tables" && text != ".schema")
+        throw Error("there is no command " + in_quotes(text), "there are .tables and .quit");
       for (const tables::Table& table : tables::all_tables())
         print_result(fmt::format("{} {}\n", table.name, sql::declaration_of(table)));
       return;
@@ -54,14 +57,18 @@ class Shell {
           "End each query with a semicolon. .tables lists the tables, and .quit or Ctrl-D "
           "leaves.\n");
       to_interrupt = &database_;
-      std::signal(SIGINT, [](int /*number*/) { to_interrupt.load()->interrupt(); });
+      std::signal(SIGINT, [](int /*number*/) {
+        was_interrupted = true;
+        to_interrupt.load()->interrupt();
+      });
     }
     std::string query;
     for (std::string line;;) {
       if (is_typed) print_note(query.empty() ? "skein> " : "  ...> ");
-      if (!std::getline(std::cin, line) ||
-          (query.empty() && (trimmed(line) == ".quit" || trimmed(line) == ".exit")))
-        break;
+      if (!std::getline(std::cin, line)) break;
+      if (was_interrupted.exchange(false)) query.clear();
+      if (query.empty() && (trimmed(line) == ".quit" || trimmed(line) == ".exit")) break;
+      if (query.empty() && trimmed(line).starts_with("--")) continue;
       query += line + "\n";
       if (trimmed(query).empty()) query.clear();
       if (query.starts_with('.') || sql::is_complete(query))

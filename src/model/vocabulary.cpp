@@ -119,6 +119,27 @@ std::string with_numbers_folded(std::string_view name) {
   return text;
 }
 
+std::string with_serials_folded(std::string_view name) {
+  constexpr size_t shortest_address = 8;
+  std::string text;
+  while (!name.empty()) {
+    text += name.front();
+    name.remove_prefix(1);
+    const bool is_address = text.ends_with("0x");
+    if (!is_address && !text.ends_with('#')) continue;
+    const size_t digits = std::min(
+        name.find_first_not_of(is_address ? "0123456789abcdefABCDEF" : "0123456789"), name.size());
+    if (digits < (is_address ? shortest_address : 1)) continue;
+    text += 'N';
+    name.remove_prefix(digits);
+  }
+  return text;
+}
+
+bool is_of_backward_pass(const Site& site) {
+  return role_of(site) == Role::operation && has_any(site.name, {"Backward", "autograd::engine"});
+}
+
 std::string_view collective_of_zone(std::string_view name) {
   constexpr std::array<std::string_view, 7> starts = {"All",    "Barrier", "Bcast", "Reduce",
                                                       "Gather", "Scatter", "Scan"};

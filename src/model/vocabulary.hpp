@@ -52,6 +52,11 @@ constexpr std::string_view training_step = "ProfilerStep#N";
 
 // "Linear_12" and "layers.3.mlp" become "Linear_N" and "layers.N.mlp".
 std::string with_numbers_folded(std::string_view name);
+// Folds only what differs from run to run: "ProfilerStep#12" and "object at 0x7f3a5c00" become
+// "ProfilerStep#N" and "object at 0xN".
+std::string with_serials_folded(std::string_view name);
+
+bool is_of_backward_pass(const Site& site);
 
 // What a zone or kernel in which ranks wait for one another is matched by; empty for any other.
 std::string_view collective_of_zone(std::string_view name);

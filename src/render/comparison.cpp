@@ -87,10 +87,17 @@ std::string gate_text(const Comparison& comparison) {
   if (!comparison.options.fail_over) return "";
   const auto failures =
       static_cast<uint64_t>(std::ranges::count_if(comparison.changes, &Change::fails));
-  return fmt::format("The gate {}: {} of {} rose by over {}% in {}.",
-                     failures > 0 ? "fails" : "passes", format_count(failures),
-                     format_count(comparison.gated, "row"), *comparison.options.fail_over,
-                     comparison.options.figure);
+  const auto over =
+      static_cast<uint64_t>(std::ranges::count_if(comparison.changes, &Change::is_over));
+  std::string text = fmt::format("The gate {}: {} of {} rose by over {}% in {}",
+                                 failures > 0 ? "fails" : "passes", format_count(over),
+                                 format_count(comparison.gated, "row"),
+                                 *comparison.options.fail_over, comparison.options.figure);
+  if (over > failures) {
+    text += fmt::format(", but noise may explain {} of them; give more runs",
+                        format_count(over - failures));
+  }
+  return text + ".";
 }
 
 // As code, in which nothing is markup, a link or a mention. A backtick cannot be escaped there.

@@ -92,8 +92,11 @@ std::string sentences_of(const Cause& cause, const Report& report) {
   const Wording& wording = wording_of(cause);
   constexpr std::string_view next = "Next is {second}, with {second_part}.";
   std::string pattern(wording.sentence);
+  const std::string_view advice = cause.subject.name == analysis::no_zone
+                                      ? "Add zones to the program, or record it with --sample."
+                                      : wording.advice;
   for (const std::string_view more : {cause.subject.name.empty() ? "" : wording.detail,
-                                      cause.second.name.empty() ? "" : next, wording.advice}) {
+                                      cause.second.name.empty() ? "" : next, advice}) {
     if (!more.empty()) pattern.append(" ").append(more);
   }
   const auto whole_percent = [](double share) { return fmt::format("{:.0f}%", 100 * share); };
@@ -122,6 +125,10 @@ std::string summary_of(const Report& report) {
       text += fmt::format("; the largest family of its work is {}, with {}", families[0].name,
                           percent(families[0].sum.time, sum_of(families).time));
     }
+    if (span < (report.info.end - report.info.start) / 10)
+      text += ". That is only " + format_duration(span) + " of the trace";
+    if (sum_of(report.evidence.gpu.idle, analysis::idle::start_up).time > span / 100)
+      text += ". The causes leave start-up out of the GPU's time";
     return text + ".";
   }
   if (const auto& functions = report.samples.functions; !functions.empty()) {

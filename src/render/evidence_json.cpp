@@ -74,7 +74,7 @@ void write_ranks(Json& json, const Report& report) {
         .field("waited_ns", row.waited)
         .field("times_last", row.times_last)
         .field("caused_ns", row.caused.time)
-        .field("straggler", row.rank == report.ranks.straggler);
+        .field("straggler", report.ranks.stragglers.contains(row.rank));
   });
   json.rows("clocks", report.alignments, [&](const Alignment& row) {
     json.field("host", row.host).field("method", row.method).field("offset_ns", row.offset);

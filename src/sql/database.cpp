@@ -108,6 +108,7 @@ void Database::give_rows(sqlite3_stmt* statement, Result& result) {
 void Database::fail() {
   if (module_.failure) std::rethrow_exception(std::exchange(module_.failure, nullptr));
   if (is_overdue()) throw overdue();
+  if (is_interrupted_) throw Error("the query was interrupted", "give another");
   if (sqlite3_errcode(connection_.get()) == SQLITE_AUTH)
     throw Error("a query here may only read the trace", "use skein sql for anything else");
   throw Error("in the query: " + printable(sqlite3_errmsg(connection_.get())),

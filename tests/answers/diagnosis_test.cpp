@@ -77,6 +77,25 @@ TEST(Diagnosis, DoesNotTakeAPauseForAStall) {
   EXPECT_THAT(program.report()["diagnosis"], IsEmpty());
 }
 
+TEST(Diagnosis, DoesNotTakeWhatWasCutAwayForIdleTime) {
+  for (const bool waits : {false, true}) {
+    Simulation program;
+    program.begin(0, "run");
+    program.work("set up", 900 * ms);
+    for (int i = 0; i < 20; ++i) {
+      program.launch("other", 9 * ms);
+      if (waits) program.wait();
+      program.begin(program.now, "part");
+      program.launch("sgemm", ms);
+      program.end(program.now);
+    }
+    program.end(program.now);
+    const nlohmann::json report = program.report({"--within", "part"});
+    EXPECT_THAT(report["diagnosis"], IsEmpty()) << waits;
+    EXPECT_LT(report["devices"][0]["idle_ns"], ms) << waits;
+  }
+}
+
 TEST(Diagnosis, StandsAtTheTopWithItsFigureAndSection) {
   Simulation program;
   for (int i = 0; i < 3; ++i) {

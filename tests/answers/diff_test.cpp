@@ -120,6 +120,28 @@ TEST_F(DiffCommand, WritesMarkdownAndAFlameGraph) {
               ContainsRegex("draw \\(10.2 ms from 10.0 ms[^\n]*rgb\\(236,221,221\\)"));
 }
 
+TEST(Diff, MatchesNamesThatDifferOnlyInASerialNumberOrAnAddress) {
+  Simulation before;
+  Simulation after;
+  for (const char* name : {"Step#9", "Step#10", "at 0x7f00aa11bb22>", "layer 1"})
+    before.work(name, ms);
+  for (const char* name : {"Step#2", "at 0x55cc00dd33ee>", "layer 2"}) after.work(name, ms);
+  const Outcome outcome = run({skein_path(), "diff", "--base", before.saved(), "--new",
+                               after.saved(), "--figure", "p99", "--json"});
+  EXPECT_THAT(fields_of(nlohmann::json::parse(outcome.out)["changes"], {"name", "verdict"}),
+              UnorderedElementsAre("Step#N|same", "at 0xN>|same", "layer 1|missing", "layer 2|new"));
+}
+
+TEST(Diff, SaysWhenOnlyTheNoiseLetsTheGatePass) {
+  std::array<Simulation, 4> runs;
+  const std::array<Nanos, 4> times = {10 * ms, 14 * ms, 20 * ms, 28 * ms};
+  for (size_t i = 0; i < runs.size(); ++i) runs[i].work("draw", times[i]);
+  const Outcome outcome = run({skein_path(), "diff", "--base", runs[0].saved(), runs[1].saved(),
+                               "--new", runs[2].saved(), runs[3].saved(), "--fail-over", "5"});
+  EXPECT_THAT(unwrapped(outcome.out),
+              HasSubstr("passes: 2 of 2 rows rose by over 5% in total, but noise may explain 2"));
+}
+
 TEST(Diff, ComparesRequests) {
   const Scratch scratch;
   for (const Nanos latency : {10 * ms, 12 * ms}) {

@@ -65,6 +65,25 @@ TEST(Evidence, CriticalPathCrossesThreadsAndQueues) {
                                    "cpu|cudaDeviceSynchronize|7", "cpu|finish|193"));
 }
 
+TEST(Evidence, CriticalPathFollowsTheBackwardPassThatAThreadWaitsFor) {
+  Simulation trace;
+  trace.begin(0, "step");
+  trace.zone(ms, 9 * ms, "AddmmBackward", 2);
+  trace.batch().sites.back().category = "cpu_op";
+  trace.kernel(10 * ms + us, 11 * ms, "sgd", trace.zone(10 * ms, 10 * ms + us, "cudaGraphLaunch"));
+  trace.end(10 * ms + us);
+  EXPECT_THAT(fields_of(trace.report()["critical_path"], kind_name_time),
+              IsSupersetOf({"cpu|AddmmBackward|8000000", "cpu|step|2000000"}));
+}
+
+TEST(Evidence, AStepMustBeAZoneOfTheTrace) {
+  Simulation trace;
+  trace.work("tick 1", ms);
+  EXPECT_EQ(run({skein_path(), "report", trace.saved(), "--step", "tick 1"}).status, 0);
+  EXPECT_THAT(run({skein_path(), "report", trace.saved(), "--step", "tock"}).err,
+              HasSubstr("no finished zone is called"));
+}
+
 TEST(Evidence, GpuTimeGoesToItsLaunchersWithNumbersFolded) {
   Simulation program;
   for (const char* module : {"nn.Module: Linear_0", "nn.Module: Linear_17"}) {

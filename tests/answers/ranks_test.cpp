@@ -13,7 +13,7 @@ const Words rank_fields = {"rank",      "collectives", "in_collectives_ns",
 
 // Each rank has the pid 10 on a host of its own, whose wall clock is wrong by rank * 7 ms.
 Words save_job(const Scratch& scratch, int ranks, int slow_rank,
-               const char* collective = "ncclKernel_AllReduce") {
+               const char* collective = "ncclKernel_AllReduce", int also_slow = -1) {
   Words paths;
   for (int rank = 0; rank < ranks; ++rank) {
     Sketch trace;
@@ -26,7 +26,7 @@ Words save_job(const Scratch& scratch, int ranks, int slow_rank,
     for (int i = 0; i < 24; ++i) {
       const Nanos start = boot + i * step;
       const Nanos computed =
-          start + (rank == slow_rank ? 15 * ms : 10 * ms) + (i + rank) % ranks * (100 * us);
+          start + (rank == slow_rank || rank == also_slow ? 15 * ms : 10 * ms) + (i + rank) % ranks * (100 * us);
       const EventId launch = trace.zone(start, start + us, "cudaGraphLaunch");
       trace.kernel(start + us, computed, "sgemm", launch);
       trace.kernel(computed, start + step, collective, launch);
@@ -42,6 +42,13 @@ TEST(Ranks, TheStragglerIsNamedFirstAndAnEvenJobHasNone) {
   EXPECT_THAT(fields_of(report_json(save_job(scratch, 8, 5))["diagnosis"], {"cause", "subject"}),
               ElementsAre("straggler|rank 5"));
   EXPECT_THAT(report_json(save_job(scratch, 8, -1))["diagnosis"], IsEmpty());
+}
+
+TEST(Ranks, SeveralSlowRanksAreNamedTogether) {
+  const Scratch scratch;
+  const Words job = save_job(scratch, 8, 2, "ncclKernel_AllReduce", 6);
+  EXPECT_THAT(fields_of(report_json(job)["diagnosis"], {"cause", "subject", "count"}),
+              ElementsAre("straggler|the group of ranks 2, 6|24"));
 }
 
 TEST(Ranks, EqualPidsStayApart) {

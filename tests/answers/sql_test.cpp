@@ -109,6 +109,16 @@ TEST(Sql, ReadsStatementsFromItsInputAndStopsAtAMistake) {
   EXPECT_THAT(outcome.err, HasSubstr("no such column: nonsense"));
 }
 
+TEST(Sql, ACommandMayFollowAComment) {
+  Simulation program;
+  program.work("a", 5);
+  Child shell({skein_path(), "sql", program.saved()});
+  shell.send("-- which are there?\n.tables\n.mode csv\n");
+  const Outcome outcome = shell.wait();
+  EXPECT_THAT(outcome.out, HasSubstr("gpu_ops"));
+  EXPECT_THAT(outcome.err, HasSubstr("there is no command"));
+}
+
 TEST(Sql, TellsOfLostEvents) {
   Simulation program;
   program.work("a", 5);

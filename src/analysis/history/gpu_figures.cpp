@@ -13,7 +13,7 @@ Nanos end_of_launch(const GpuOp& op) {
 
 }  // namespace
 
-void GpuFiguresBuilder::add(const GpuOp& op, DeviceUse::Pause before) {
+Nanos GpuFiguresBuilder::add(const GpuOp& op, DeviceUse::Pause before) {
   const bool is_kernel = op.kind != GpuOpKind::copy && op.kind != GpuOpKind::fill;
   std::optional<Family>& known = kernel_families_[op.name];
   if (!known || kernel_families_.has_overflowed()) known = family_of(GpuOpKind::kernel, op.name);
@@ -21,8 +21,8 @@ void GpuFiguresBuilder::add(const GpuOp& op, DeviceUse::Pause before) {
   families_[family].add(op.start, op.duration);
   span_.include({op.start, op.end()});
   add_to_queue(op);
-  if (before.idle > 0) explain(op, before);
-  if (op.launch.thread == 0) return;
+  const Nanos cut_away = before.idle > 0 ? explain(op, before) : 0;
+  if (op.launch.thread == 0) return cut_away;
 
   if (first_launcher_ == 0) first_launcher_ = op.launch.thread;
   Launched& launched = by_place_[history_.at(op.launch.thread, op.launch.start).place];
@@ -30,7 +30,8 @@ void GpuFiguresBuilder::add(const GpuOp& op, DeviceUse::Pause before) {
   if (family == Family::elementwise) launched.elementwise.add(op.start, op.duration);
   const Nanos delay = std::max<Nanos>(op.start - end_of_launch(op), 0);
   delay_.add(delay, spare_values_);
-  if (before.idle > 0 && op.launch.start >= before.start) latency_.add(delay, spare_values_);
+  if (before.idle > cut_away && op.launch.start >= before.start) latency_.add(delay, spare_values_);
+  return cut_away;
 }
 
 void GpuFiguresBuilder::add_to_queue(const GpuOp& op) {
@@ -45,21 +46,24 @@ void GpuFiguresBuilder::add_to_queue(const GpuOp& op) {
   busy_until = std::max(busy_until, op.end());
 }
 
-void GpuFiguresBuilder::explain(const GpuOp& op, DeviceUse::Pause pause) {
+Nanos GpuFiguresBuilder::explain(const GpuOp& op, DeviceUse::Pause pause) {
   const Nanos length = op.start - pause.start;
-  if (op.launch.thread == 0 || pause.idle != length)
-    return idle_[{length < short_gap ? idle::launch_gap : idle::unknown, 0}].add(pause.start,
-                                                                                 pause.idle);
+  if (op.launch.thread == 0 || pause.idle != length) {
+    idle_[{length < short_gap ? idle::launch_gap : idle::unknown, 0}].add(pause.start, pause.idle);
+    return 0;
+  }
 
   const Nanos launched = std::clamp(end_of_launch(op), pause.start, op.start);
-  explain_host(op.launch.thread, pause.start, launched);
   const Nanos rest = op.start - launched;
   const bool is_short = rest < (launched > pause.start ? long_gap : short_gap);
+  // What kept it waiting may have run for all of the pause.
+  if (!is_short && history_.is_cut()) return length;
   if (rest > 0) idle_[{is_short ? idle::launch_gap : idle::queued, 0}].add(launched, rest);
+  return explain_host(op.launch.thread, pause.start, launched);
 }
 
-void GpuFiguresBuilder::explain_host(Key thread, Nanos from, Nanos to) {
-  if (from == to) return;
+Nanos GpuFiguresBuilder::explain_host(Key thread, Nanos from, Nanos to) {
+  if (from == to) return 0;
   // Had the host not waited for the device to finish, it would have been that far ahead.
   constexpr Nanos clock_slack = 20'000;
   const auto waits = [&](const History::Stay& stay) {
@@ -70,12 +74,15 @@ void GpuFiguresBuilder::explain_host(Key thread, Nanos from, Nanos to) {
   const Nanos lead = waits(wait) && wait.start < from ? wait.end - wait.start : 0;
 
   Nanos lost_to_wait = 0;
+  Nanos cut_away = 0;
   history_.for_each(&History::behind, thread, from, to, [&](const History::Stay& stay) {
     const Place& place = history_.places[stay.place];
     Nanos time = stay.end - stay.start;
     const bool is_stall = to - from >= long_gap || (time >= long_stay && !is_api_call(place.role));
     std::string_view cause = is_stall ? idle::host : idle::launching;
-    if (start_up_.includes(stay, place)) {
+    if (history_.is_cut() && stay.place == 0) {
+      cut_away += std::exchange(time, 0);
+    } else if (start_up_.includes(stay, place)) {
       cause = idle::start_up;
     } else if (place.role == Role::allocation) {
       cause = idle::allocator;
@@ -88,6 +95,7 @@ void GpuFiguresBuilder::explain_host(Key thread, Nanos from, Nanos to) {
     if (time > 0) idle_[{cause, stay.place}].add(stay.end - time, time);
   });
   if (lost_to_wait > 0) idle_[{idle::synchronisation, wait.place}].add(wait.start, lost_to_wait);
+  return cut_away;
 }
 
 void GpuFiguresBuilder::add_outside(GpuFigures& figures) {

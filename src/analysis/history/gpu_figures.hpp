@@ -51,8 +51,8 @@ class GpuFiguresBuilder {
   GpuFiguresBuilder(const Catalog& catalog, History& history, const StartUp& start_up)
       : catalog_(catalog), history_(history), start_up_(start_up) {}
 
-  // In order of start.
-  void add(const GpuOp& op, DeviceUse::Pause before);
+  // In order of start. Returns how much of the pause may be work that was cut away.
+  Nanos add(const GpuOp& op, DeviceUse::Pause before);
   GpuFigures finish();
 
  private:
@@ -65,8 +65,9 @@ class GpuFiguresBuilder {
     Nanos busy_until = 0;
   };
 
-  void explain(const GpuOp& op, DeviceUse::Pause pause);
-  void explain_host(Key thread, Nanos from, Nanos to);
+  // These two return the same.
+  Nanos explain(const GpuOp& op, DeviceUse::Pause pause);
+  Nanos explain_host(Key thread, Nanos from, Nanos to);
   void add_to_queue(const GpuOp& op);
   void add_outside(GpuFigures& figures);
   void add_launches(GpuFigures& figures) const;

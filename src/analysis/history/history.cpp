@@ -13,32 +13,40 @@ constexpr size_t write_size = size_t{1} << 20;
 const std::vector<History::SiteInfo>& History::add(const Batch& batch) {
   sites_.clear();
   if (batch.zones.empty()) return sites_;
-  for (const Site& site : batch.sites)
-    sites_.push_back({places.names.number_of(with_numbers_folded(site.name)), role_of(site)});
+  for (const Site& site : batch.sites) {
+    sites_.push_back({places.names.number_of(with_numbers_folded(site.name)), role_of(site),
+                      !within_ || site.name == *within_, is_of_backward_pass(site)});
+  }
   batch.for_each_run([&](Key thread, auto zones) { add_run(batch, lines_[thread], zones); });
   return sites_;
 }
 
 void History::add_run(const Batch& batch, Line& line, std::span<const Zone> zones) {
-  const auto innermost = [&] { return open_.empty() ? 0 : open_.back().second; };
+  const auto innermost = [&] { return open_.empty() ? Open{} : open_.back(); };
+  const auto arrive = [&](Nanos time) {
+    change(line, {time, innermost().is_wanted ? innermost().place : 0});
+  };
   const auto leave_to = [&](size_t depth) {
     while (open_.size() > depth) {
-      const Zone& zone = *open_.back().first;
+      const Zone& zone = *open_.back().zone;
       open_.pop_back();
-      if (!zone.continues) change(line, {zone.end(), innermost()});
+      if (!zone.continues) arrive(zone.end());
     }
   };
   for (const Zone& zone : zones) {
     leave_to(zone.depth);
-    const auto [name, role] = sites_[zone.site];
-    if (role == Role::profiler) {
-      open_.emplace_back(&zone, innermost());
+    const SiteInfo& site = sites_[zone.site];
+    const Open outer = innermost();
+    const bool is_wanted = outer.is_wanted || site.is_wanted;
+    if (site.role == Role::profiler) {
+      open_.push_back({&zone, outer.place, is_wanted});
       continue;
     }
-    const bool has_shapes = keeps_shapes_ && role == Role::operation;
+    line.runs_backward |= site.is_backward && zone.depth == 0;
+    const bool has_shapes = keeps_shapes_ && site.role == Role::operation;
     const uint32_t shapes = has_shapes ? places.names.number_of(shapes_in(batch.args_of(zone))) : 0;
-    open_.emplace_back(&zone, places.enter(innermost(), name, role, shapes));
-    if (!zone.began_earlier) change(line, {zone.start, innermost()});
+    open_.push_back({&zone, places.enter(outer.place, site.name, site.role, shapes), is_wanted});
+    if (!zone.began_earlier) arrive(zone.start);
   }
   leave_to(0);
 }
@@ -74,6 +82,9 @@ void History::seal() {
   for (auto& [process, threads] : threads_) {
     std::ranges::sort(threads, std::greater(),
                       [&](Key thread) { return std::pair(lines_.at(thread).at_work, thread); });
+    const auto backward =
+        std::ranges::find_if(threads, [&](Key thread) { return lines_.at(thread).runs_backward; });
+    if (backward != threads.end()) backward_threads_[process] = *backward;
   }
 }
 
@@ -108,12 +119,21 @@ History::Stay History::at(Key thread, Nanos time) {
 History::Stay History::behind(Key thread, Nanos time) {
   constexpr Nanos long_absence = 200'000;
   const Stay own = at(thread, time);
-  if (own.place != 0 || own.end - long_absence < own.start) return own;
-  const std::span<const Key> threads = threads_of(catalog_.threads.at(thread).process);
-  if (threads.empty()) return own;
-  const Stay other = at(threads[0], time);
-  return {std::max(own.start, other.start), std::min(own.end, other.end), other.place,
-          other.thread};
+  const Place& place = places[own.place];
+  if (own.end - long_absence < own.start || place.operation != 0 || is_api_call(place.role))
+    return own;
+  // The other thread's stay, where that is in a zone.
+  const auto or_else = [&](Stay stay, Key other_thread) {
+    const Stay other = at(other_thread, time);
+    const Stay& chosen = other.place != 0 ? other : stay;
+    return Stay{std::max(stay.start, other.start), std::min(stay.end, other.end), chosen.place,
+                chosen.thread};
+  };
+  const Key process = catalog_.threads.at(thread).process;
+  const std::span<const Key> threads = threads_of(process);
+  const Stay stay = own.place != 0 || threads.empty() ? own : or_else(own, threads[0]);
+  const auto backward = backward_threads_.find(process);
+  return backward == backward_threads_.end() ? stay : or_else(stay, backward->second);
 }
 
 std::span<const Key> History::threads_of(Key process) const {

@@ -14,12 +14,17 @@ namespace skein::analysis {
 
 class History {
  public:
-  History(const Catalog& catalog, bool keeps_shapes)
-      : catalog_(catalog), keeps_shapes_(keeps_shapes) {}
+  // Of a trace that is cut to the zones called `within`, all other time is outside any zone.
+  History(const Catalog& catalog, bool keeps_shapes, std::optional<std::string> within)
+      : catalog_(catalog), keeps_shapes_(keeps_shapes), within_(std::move(within)) {}
+
+  [[nodiscard]] bool is_cut() const { return within_.has_value(); }
 
   struct SiteInfo {
     uint32_t name;
     Role role;
+    bool is_wanted;    // it and what it holds are not cut away
+    bool is_backward;  // an operator of PyTorch's backward pass
   };
   // Returns what it has learnt of the batch's sites.
   const std::vector<SiteInfo>& add(const Batch& batch);
@@ -35,7 +40,8 @@ class History {
   };
   Stay at(Key thread, Nanos time);
   // The same, except that a thread which is long outside all zones is taken to wait for the thread
-  // of its process that works the longest.
+  // of its process that works the longest, and one that is long outside all operators and calls
+  // for a backward pass that runs meanwhile.
   Stay behind(Key thread, Nanos time);
 
   // Calls visit(stay) for each, cut to that stretch. `find` is one of the two above.
@@ -71,6 +77,12 @@ class History {
     Nanos pending_start = 0;
     Change latest = {-time_limit, 0};
     uint64_t at_work = 0;
+    bool runs_backward = false;
+  };
+  struct Open {
+    const Zone* zone;
+    uint32_t place;
+    bool is_wanted;
   };
   struct Loaded {
     uint64_t offset = UINT64_MAX;
@@ -84,10 +96,12 @@ class History {
 
   const Catalog& catalog_;
   bool keeps_shapes_;
+  std::optional<std::string> within_;
   std::vector<SiteInfo> sites_;
-  std::vector<std::pair<const Zone*, uint32_t>> open_;  // with their places
+  std::vector<Open> open_;
   std::unordered_map<Key, Line> lines_;
   std::unordered_map<Key, std::vector<Key>> threads_;  // by process, once it is sealed
+  std::unordered_map<Key, Key> backward_threads_;  // likewise
   File file_;
   uint64_t written_ = 0;
   std::string unwritten_;

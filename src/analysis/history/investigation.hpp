@@ -17,8 +17,9 @@ struct Evidence {
 
 class Investigation {
  public:
-  Investigation(const Catalog& catalog, std::string step_zone, bool keeps_shapes)
-      : history_(catalog, keeps_shapes),
+  Investigation(const Catalog& catalog, std::string step_zone, bool keeps_shapes,
+                std::optional<std::string> within)
+      : history_(catalog, keeps_shapes, std::move(within)),
         start_up_(catalog),
         steps_(catalog, std::move(step_zone)),
         gpu_(catalog, history_, start_up_),
@@ -32,10 +33,11 @@ class Investigation {
     for (const Link& link : batch.links) path_.add(link);
   }
 
-  void add(const GpuOp& op, DeviceUse::Pause before) {
+  // Returns how much of the pause may be work that was cut away.
+  Nanos add(const GpuOp& op, DeviceUse::Pause before) {
     history_.seal();
-    gpu_.add(op, before);
     path_.add(op);
+    return gpu_.add(op, before);
   }
 
   Evidence finish() {

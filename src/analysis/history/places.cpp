@@ -38,7 +38,7 @@ std::string Places::path_of(uint32_t place) const {
 }
 
 std::string Places::name_of(uint32_t place) const {
-  return place == 0 ? "(no zone)" : names[places_[place].name];
+  return place == 0 ? std::string(no_zone) : names[places_[place].name];
 }
 
 }  // namespace skein::analysis

@@ -38,6 +38,8 @@ struct Place {
   auto operator<=>(const Place&) const = default;
 };
 
+constexpr std::string_view no_zone = "(no zone)";
+
 // Place 0 is outside all zones.
 class Places {
  public:
