@@ -142,8 +142,13 @@ class Doctor {
       caused += row.caused;
     }
     const Nanos time = caused.time / (std::ssize(ranks) - std::ssize(stragglers));
-    causes_.push_back({straggler, time, ratio(time, duration_), caused.count, caused.longest_at,
-                       caused.longest, {name, ratio(caused.time, sum_of(waits).time)}});
+    causes_.push_back({straggler,
+                       time,
+                       ratio(time, duration_),
+                       caused.count,
+                       caused.longest_at,
+                       caused.longest,
+                       {name, ratio(caused.time, sum_of(waits).time)}});
   }
 
   void check_locks() {

@@ -121,7 +121,8 @@ RankFigures RankFiguresBuilder::finish(Findings& findings) {
   for (const auto& [rank, row] : ranks_) figures.ranks.push_back(row);
   const Nanos duration = catalog_.info.end - catalog_.info.start;
   figures.stragglers = slow_group_among(figures.ranks, duration);
-  if (const auto worst = straggler_among(figures.ranks, duration)) figures.stragglers.insert(*worst);
+  if (const auto worst = straggler_among(figures.ranks, duration))
+    figures.stragglers.insert(*worst);
   return figures;
 }
 

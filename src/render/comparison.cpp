@@ -89,10 +89,10 @@ std::string gate_text(const Comparison& comparison) {
       static_cast<uint64_t>(std::ranges::count_if(comparison.changes, &Change::fails));
   const auto over =
       static_cast<uint64_t>(std::ranges::count_if(comparison.changes, &Change::is_over));
-  std::string text = fmt::format("The gate {}: {} of {} rose by over {}% in {}",
-                                 failures > 0 ? "fails" : "passes", format_count(over),
-                                 format_count(comparison.gated, "row"),
-                                 *comparison.options.fail_over, comparison.options.figure);
+  std::string text =
+      fmt::format("The gate {}: {} of {} rose by over {}% in {}", failures > 0 ? "fails" : "passes",
+                  format_count(over), format_count(comparison.gated, "row"),
+                  *comparison.options.fail_over, comparison.options.figure);
   if (over > failures) {
     text += fmt::format(", but noise may explain {} of them; give more runs",
                         format_count(over - failures));

@@ -213,23 +213,26 @@ class ReportPage {
   }
 
   void counters() {
-    page_.section("Counters",
-                  {{"counter", Kind::name},
-                   {"samples", Kind::figure, 2},
-                   {"min", Kind::figure, 1},
-                   {"max"},
-                   {"last"}},
-                  report_.counters, [](const analysis::CounterRow& row) -> Cells {
-                    const auto text = [&](double value) {
-                      const bool is_size =
-                          row.name == resident_counter || row.name.starts_with(live_bytes_prefix);
-                      return is_size && value >= 0 && value < 1e19
-                                 ? format_bytes(static_cast<uint64_t>(value))
-                                 : number(value);
-                    };
-                    return {row.name, format_count(row.samples), text(row.min), text(row.max),
-                            text(row.last)};
-                  });
+    page_.section(
+        "Counters",
+        {{"counter", Kind::name},
+         {"samples", Kind::figure, 2},
+         {"min", Kind::figure, 1},
+         {"max"},
+         {"last"}},
+        report_.counters,
+        [](const analysis::CounterRow& row) -> Cells {
+          const auto text = [&](double value) {
+            const bool is_size =
+                row.name == resident_counter || row.name.starts_with(live_bytes_prefix);
+            return is_size && value >= 0 && value < 1e19
+                       ? format_bytes(static_cast<uint64_t>(value))
+                       : number(value);
+          };
+          return {row.name, format_count(row.samples), text(row.min), text(row.max),
+                  text(row.last)};
+        },
+        [](const analysis::CounterRow& row) { return lead_to(row.name); });
   }
 
   void gaps() {

@@ -94,25 +94,27 @@ void write_model(Page& page, const ModelRow& row) {
 }
 
 void write_batches(Page& page, const analysis::RequestFigures& figures) {
-  page.section("Batches",
-               {{"batch", Kind::name},
-                {"count"},
-                {"mean size"},
-                {"p50", Kind::figure, 2},
-                {"max", Kind::figure, 1},
-                {"GPU time"},
-                {"source", Kind::word}},
-               figures.batches, [](const analysis::BatchRow& row) -> Cells {
-                 const double mean =
-                     static_cast<double>(row.members) / static_cast<double>(row.count);
-                 return {row.name,
-                         format_count(row.count),
-                         fmt::format("{:.2f}", mean),
-                         format_count(row.median_size()),
-                         format_count(row.sizes.rbegin()->first),
-                         row.gpu == 0 ? "" : format_duration(static_cast<Nanos>(row.gpu)),
-                         row.inferred ? "inferred" : ""};
-               });
+  page.section(
+      "Batches",
+      {{"batch", Kind::name},
+       {"count"},
+       {"mean size"},
+       {"p50", Kind::figure, 2},
+       {"max", Kind::figure, 1},
+       {"GPU time"},
+       {"source", Kind::word}},
+      figures.batches,
+      [](const analysis::BatchRow& row) -> Cells {
+        const double mean = static_cast<double>(row.members) / static_cast<double>(row.count);
+        return {row.name,
+                format_count(row.count),
+                fmt::format("{:.2f}", mean),
+                format_count(row.median_size()),
+                format_count(row.sizes.rbegin()->first),
+                row.gpu == 0 ? "" : format_duration(static_cast<Nanos>(row.gpu)),
+                row.inferred ? "inferred" : ""};
+      },
+      [](const analysis::BatchRow& row) { return lead_to(row.name); });
 }
 
 void write_shares(Page& page, const Report& report) {

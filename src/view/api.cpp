@@ -94,6 +94,10 @@ std::string longest(const Asking& ask) {
   return event_json(ask.index, find_longest(ask.index, ask.lanes(), window, ask.text("name")));
 }
 
+std::string spanning(const Asking& ask) {
+  return event_json(ask.index, find_spanning(ask.index, ask.window()));
+}
+
 std::string request(const Asking& ask) {
   analysis::Explainer explainer(ask.text("key"));
   ask.trace.replay(explainer);
@@ -118,6 +122,7 @@ const std::map<std::string_view, std::string (*)(const Asking&)> answerers = {
     {"event", [](const Asking& ask) { return event_json(ask.index, ask.place()); }},
     {"search", search},
     {"longest", longest},
+    {"spanning", spanning},
     {"totals", [](const Asking& ask) { return totals_json(ask.index, ask.lanes(), ask.window()); }},
     {"latencies", [](const Asking& ask) { return latencies_json(ask.index, ask.number("track")); }},
     {"request", request},

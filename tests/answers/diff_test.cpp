@@ -128,8 +128,9 @@ TEST(Diff, MatchesNamesThatDifferOnlyInASerialNumberOrAnAddress) {
   for (const char* name : {"Step#2", "at 0x55cc00dd33ee>", "layer 2"}) after.work(name, ms);
   const Outcome outcome = run({skein_path(), "diff", "--base", before.saved(), "--new",
                                after.saved(), "--figure", "p99", "--json"});
-  EXPECT_THAT(fields_of(nlohmann::json::parse(outcome.out)["changes"], {"name", "verdict"}),
-              UnorderedElementsAre("Step#N|same", "at 0xN>|same", "layer 1|missing", "layer 2|new"));
+  EXPECT_THAT(
+      fields_of(nlohmann::json::parse(outcome.out)["changes"], {"name", "verdict"}),
+      UnorderedElementsAre("Step#N|same", "at 0xN>|same", "layer 1|missing", "layer 2|new"));
 }
 
 TEST(Diff, SaysWhenOnlyTheNoiseLetsTheGatePass) {

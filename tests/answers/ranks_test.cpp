@@ -25,8 +25,8 @@ Words save_job(const Scratch& scratch, int ranks, int slow_rank,
     const Nanos step = slow_rank >= 0 ? 16 * ms : 11 * ms;
     for (int i = 0; i < 24; ++i) {
       const Nanos start = boot + i * step;
-      const Nanos computed =
-          start + (rank == slow_rank || rank == also_slow ? 15 * ms : 10 * ms) + (i + rank) % ranks * (100 * us);
+      const Nanos computed = start + (rank == slow_rank || rank == also_slow ? 15 * ms : 10 * ms) +
+                             (i + rank) % ranks * (100 * us);
       const EventId launch = trace.zone(start, start + us, "cudaGraphLaunch");
       trace.kernel(start + us, computed, "sgemm", launch);
       trace.kernel(computed, start + step, collective, launch);

@@ -96,6 +96,23 @@ TEST_F(Answers, LatenciesCountEachRequestAndKeepTheSlowest) {
   EXPECT_EQ(latencies["bins"].front(), 999);
   EXPECT_EQ(latencies["bins"].back(), 1);
   EXPECT_THAT(fields_of(latencies["points"], {"start", "latency"}), Contains("400000000|90000000"));
+  EXPECT_THAT(latencies["slowest"][0]["points"], SizeIs(12));
+  EXPECT_THAT(fields_of(latencies["slowest"].back()["points"], {"start"}),
+              ElementsAre("400000000"));
+}
+
+TEST_F(Answers, AStretchOfTimeLeadsToTheEventThatFillsIt) {
+  program.begin(0, "outer");
+  program.zone(0, 10, "inner");
+  program.end(50);
+  program.batch().counters.push_back({1, "level", 20, int64_t{3}});
+  Viewer viewer = open(program);
+  const auto at = [&](Nanos from, Nanos to) {
+    return viewer.ask("spanning", {{"from", from}, {"to", to}});
+  };
+  EXPECT_EQ(at(0, 10)["name"], "inner");
+  EXPECT_EQ(at(20, 20)["value"], 3);
+  EXPECT_TRUE(at(0, 11).is_null());
 }
 
 TEST_F(Answers, NamesComeBackAsTheyAre) {

@@ -54,6 +54,8 @@ export interface Trace {
   command: string;
   duration: number;
   recording: boolean;
+  /** What is missing or wrong. */
+  findings: { kind: string; detail: string }[];
   weights: Weight[];
   overview: { bin: number; events: number[]; gpu: number[] };
   groups: Group[];
@@ -93,6 +95,8 @@ export interface TraceEvent extends Spot {
   request: string;
   stack: string;
   self?: number;
+  /** Of a counter. */
+  value?: number;
   facts: Pair[];
   args: Pair[];
   statistics?: Record<'count' | 'total' | 'mean' | 'min' | 'p50' | 'p99' | 'max', number>;
@@ -118,6 +122,12 @@ export type Part =
   | ({ kind: 'item'; text: string } & Lead)
   | ({ kind: 'table' } & Table);
 
+export interface RequestPoint {
+  start: number;
+  latency: number;
+  request: string;
+}
+
 /** The bins are equal steps of the logarithm, from `low` to `high`. */
 export interface Latencies {
   count: number;
@@ -127,7 +137,9 @@ export interface Latencies {
   p50: number;
   p99: number;
   bins: number[];
-  points: { start: number; latency: number; bin: number; request: string }[];
+  points: RequestPoint[];
+  /** A dozen of each bin. */
+  slowest: { points: RequestPoint[] }[];
 }
 
 export interface Pool {
@@ -151,6 +163,7 @@ export interface Answers {
   event: TraceEvent | null;
   search: TraceEvent | null;
   longest: TraceEvent | null;
+  spanning: TraceEvent | null;
   totals: Part[];
   latencies: Latencies;
   request: Part[];

@@ -54,7 +54,8 @@ export function levelBoxes(flat: number[]): LevelBox[] {
   }));
 }
 
-/** A counter keeps its value until its next sample. */
+/** A counter keeps its value until its next sample, or the end of its process. */
 export function levelAt(boxes: LevelBox[], time: number): LevelBox | undefined {
+  if (time > (boxes.at(-1)?.end ?? 0)) return undefined;
   return boxes.filter((box) => box.start <= time).at(-1);
 }

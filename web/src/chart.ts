@@ -24,7 +24,9 @@ export function timeAxis(span: Span, most: number): Axis {
 export function logAxis(span: Span, most: number, label: (value: number) => string): Axis {
   return {
     share: (value) => Math.log(value / span.start) / (Math.log(span.end / span.start) || 1),
-    marks: logTicks(span, most).map((value) => [value, label(value)]),
+    marks: logTicks(span, most)
+      .map((value): Axis['marks'][number] => [value, label(value)])
+      .filter(([, text], i, marks) => text !== marks[i - 1]?.[1]),
   };
 }
 

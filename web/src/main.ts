@@ -38,6 +38,7 @@ class Page {
   private readonly tabs = allTabs.filter((tab) => !(isExported && tab.needsServer));
   private readonly links = this.tabs.map((tab) => address.link({ view: tab.name }, tab.title));
   private readonly views = new Map<Tab, View>();
+  private readonly scrolls = new WeakMap<Element, number>();
   private readonly subject = el('span', { class: 'subject' });
   private readonly main = el('main');
 
@@ -72,11 +73,14 @@ class Page {
   }
 
   private describe(): void {
-    const { command, recording } = this.trace;
+    const { command, recording, findings } = this.trace;
+    const title = findings.map(({ detail }) => detail).join('\n');
+    const kinds = findings.map(({ kind }) => kind.replace(/_/g, ' ')).join(', ');
     document.title = `${command || 'Trace'} · Skein`;
     this.subject.replaceChildren(
       el('span', { class: 'command', title: command }, command),
       el('span', {}, duration(this.trace.duration)),
+      kinds && el('span', { class: 'findings', title }, `⚠ ${kinds}`),
       recording && !isExported ? el('span', { class: 'recording' }, 'recording') : '',
     );
   }
@@ -92,7 +96,9 @@ class Page {
     const view = this.views.get(tab) ?? tab.open(this.trace);
     this.views.set(tab, view);
     if (!view.element.isConnected) {
+      for (const old of this.main.children) this.scrolls.set(old, old.scrollTop);
       this.main.replaceChildren(view.element);
+      view.element.scrollTop = this.scrolls.get(view.element) ?? 0;
       view.element.tabIndex = -1;
       view.element.focus();
     }

@@ -67,8 +67,8 @@ class TableWriter {
     } else if (requests.length > 1 && i === this.shown.at(-1)) {
       cell.className = 'list';
       cell.append(...requestLinks(requests));
-    } else if (requests[0] === text.trim()) {
-      cell.append(link(toRequest(text.trim()), text));
+    } else if (requests[0] && [requests[0], requests[0].split(':')[1]].includes(text.trim())) {
+      cell.append(link(toRequest(requests[0]), text));
     } else if (isNaming && leadsSomewhere(row)) {
       cell.append(link(toTimeline({ ...this.within, ...row }), text));
     } else {

@@ -1,9 +1,11 @@
 // The example inference server under load, on PoCL.
 import assert from 'node:assert/strict';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 
 import { visit } from './browser.js';
-import { built, skein, view } from './programs.js';
+import { built, scratch, skein, view } from './programs.js';
 
 const load = '"$0/skein-example-server" | "$0/skein-example-client" --requests 100';
 skein('record', '-o', 'server.skein', '--', 'sh', '-c', load, built('bin'));
@@ -16,7 +18,7 @@ test('the charts lead to a request, and that to its mates and kernels', async (t
     assert.match(await user.text('[aria-label="Requests"]'), /100 requests: p50/);
 
     await user.click('[aria-label="Latency histogram"] rect.mark >> nth=-1');
-    assert.match(await user.text('.chips b'), /^Among \d+ requests? from/);
+    assert.match(await user.text('.chips b'), /^The slowest of \d+ requests? from/);
     const [slowest] = (await user.text('.chips a')).split(' ');
     await page.locator('circle', { hasText: `${slowest}: ` }).dispatchEvent('click');
     await user.settle();
@@ -32,6 +34,23 @@ test('the charts lead to a request, and that to its mates and kernels', async (t
     assert.match(await user.text(story), /planted/);
     await user.click(`${story} .table:last-of-type td.name a`);
     assert.equal((await user.facts('Event')).category, 'kernel');
+  });
+});
+
+test('the report leads to a slow request, and its waterfall to the timeline', async (t) => {
+  await visit(t, await view(t, 'server.skein'), async (user) => {
+    await user.openTab('Report');
+    await user.click('h2:text-is("Slowest requests") + .table a');
+    await user.click('h2:text-is("Waterfall") + .table a');
+    assert.equal((await user.facts('Event')).category, 'request');
+  });
+});
+
+test('a cut file is flagged', async (t) => {
+  const whole = readFileSync(join(scratch, 'server.skein'));
+  writeFileSync(join(scratch, 'cut.skein'), whole.subarray(0, whole.length - 10));
+  await visit(t, await view(t, 'cut.skein'), async (user) => {
+    assert.match(await user.text('header .findings'), /^⚠ \w+/);
   });
 });
 

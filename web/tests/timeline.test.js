@@ -91,6 +91,8 @@ onTimeline('a search goes both ways, goes round, and reveals a microsecond', asy
   assert.deepEqual(met, ['first step', 'second step', 'first step', 'second step']);
   await user.search('nothing');
   assert.equal(await user.text('.timeline .status'), 'No match');
+  await user.press('/', 'Escape', '0');
+  assert.equal(await user.page.getByPlaceholder('Search names').inputValue(), '');
 
   await user.search('needle');
   assert.equal((await user.facts('Event')).duration, '1.00 us');

@@ -101,7 +101,7 @@ class History {
   std::vector<Open> open_;
   std::unordered_map<Key, Line> lines_;
   std::unordered_map<Key, std::vector<Key>> threads_;  // by process, once it is sealed
-  std::unordered_map<Key, Key> backward_threads_;  // likewise
+  std::unordered_map<Key, Key> backward_threads_;      // likewise
   File file_;
   uint64_t written_ = 0;
   std::string unwritten_;

@@ -1,5 +1,7 @@
 #include "view/answers/event.hpp"
 
+#include <bit>
+
 #include "base/bytes.hpp"
 #include "model/values.hpp"
 #include "render/json.hpp"
@@ -125,6 +127,7 @@ std::string event_json(const Index& index, std::optional<Place> place) {
         .field("request", details.request)
         .field("stack", details.stack);
     if (role == Role::zones) json.field("self", item->duration - static_cast<Nanos>(item->extra));
+    if (role == Role::counter) json.field("value", std::bit_cast<double>(item->extra));
     write_args(json, "facts", details.facts);
     write_args(json, "args", details.args);
     if (const auto figures = index.statistics_of(role, site.name)) write_statistics(json, *figures);

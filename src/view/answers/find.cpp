@@ -84,11 +84,24 @@ std::optional<Place> find_longest(const Index& index, Lanes lanes, TimeRange win
     longest = item.duration;
   };
   for (const Lane* lane : lanes) {
-    if (lane->is(Role::counter)) continue;
+    if (lane->is(Role::counter) && name.empty()) continue;
     index.each(*lane, window, consider,
                [&](const Summary& summary) { return summary.longest > longest; });
   }
   return best;
+}
+
+std::optional<Place> find_spanning(const Index& index, TimeRange span) {
+  std::optional<Place> found;
+  for (const Lane& lane : index.lanes()) {
+    const bool is_moment = span.start == span.end && lane.is(Role::counter);
+    index.each(lane, {span.start, span.start}, [&](const Item& item, Place place) {
+      if (!found && item.start == span.start &&
+          (is_moment || item.start + item.duration == span.end))
+        found = place;
+    });
+  }
+  return found;
 }
 
 }  // namespace skein::view

@@ -21,4 +21,7 @@ std::optional<Place> find_next(const Index& index, std::string_view text, Positi
 std::optional<Place> find_longest(const Index& index, Lanes lanes, TimeRange window,
                                   std::string_view name);
 
+// An event with just that start and end, or for a moment a counter's value that begins then.
+std::optional<Place> find_spanning(const Index& index, TimeRange span);
+
 }  // namespace skein::view

@@ -23,6 +23,8 @@ class LiveBlocks final : public Sink {
     for (MemoryBlock block : batch.blocks) {
       if (block.allocated - origin > time_ || (block.freed && *block.freed - origin <= time_))
         continue;
+      const Process& process = catalog_->process_of(block.thread);
+      if (process.ending != Ending::none && process.end - origin < time_) continue;
       block.freed.reset();
       block.is_new = true;
       block.is_temporary = block.is_at_peak = false;

@@ -12,6 +12,7 @@ namespace {
 constexpr size_t histogram_bins = 40;
 constexpr size_t scatter_rows = 2 * histogram_bins;
 constexpr size_t scatter_columns = 200;
+constexpr size_t listed_of_a_bin = 12;
 
 // Which of so many equal steps from low to high.
 size_t step_of(double value, double low, double high, size_t steps) {
@@ -57,13 +58,17 @@ std::string latencies_json(const Index& index, uint64_t track) {
 
   std::array<uint64_t, histogram_bins> bins{};
   std::map<std::pair<size_t, size_t>, Item> points;
+  std::array<std::multimap<Nanos, Item>, histogram_bins> slowest;
   each_whole_request([&](const Item& item) {
     const size_t row = step_of(log_of(latency_of(item)), log_of(latencies.start),
                                log_of(latencies.end), scatter_rows);
     const size_t column =
         step_of(static_cast<double>(item.start), static_cast<double>(starts.start),
                 static_cast<double>(starts.end), scatter_columns);
-    ++bins[row * histogram_bins / scatter_rows];
+    const size_t bin = row * histogram_bins / scatter_rows;
+    ++bins[bin];
+    slowest[bin].emplace(latency_of(item), item);
+    if (slowest[bin].size() > listed_of_a_bin) slowest[bin].erase(slowest[bin].begin());
     Item& point = points.try_emplace({column, row}, item).first->second;
     if (latency_of(item) > latency_of(point)) point = item;
   });
@@ -78,14 +83,14 @@ std::string latencies_json(const Index& index, uint64_t track) {
     json.key("bins").array([&] {
       for (const uint64_t bin : bins) json.value(bin);
     });
-    json.rows("points", points, [&](const auto& point) {
-      const auto& [spot, item] = point;
+    const auto describe = [&](const auto& entry) {
       Arena arena;
-      json.field("start", item.start)
-          .field("latency", latency_of(item))
-          .field("bin", spot.second * histogram_bins / scatter_rows)
-          .field("request", index.details(item.details, arena).request);
-    });
+      json.field("start", entry.second.start)
+          .field("latency", latency_of(entry.second))
+          .field("request", index.details(entry.second.details, arena).request);
+    };
+    json.rows("points", points, describe);
+    json.rows("slowest", slowest, [&](const auto& bin) { json.rows("points", bin, describe); });
   });
   return json.text();
 }

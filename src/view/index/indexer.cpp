@@ -1,6 +1,7 @@
 #include "view/index/indexer.hpp"
 
 #include "formats/flame/weights.hpp"
+#include "model/findings.hpp"
 #include "render/json_page.hpp"
 #include "render/report_text.hpp"
 #include "view/index/placer.hpp"
@@ -93,6 +94,11 @@ class Indexer final : public Sink {
     json.field("command", info.command)
         .field("duration", info.end - info.start)
         .field("recording", info.state == TraceState::recording);
+    std::vector<Finding> worrying = report.findings;
+    std::erase_if(worrying, [](const Finding& finding) { return is_benign(finding.kind); });
+    json.rows("findings", worrying, [&](const Finding& finding) {
+      json.field("kind", finding.kind).field("detail", finding.detail);
+    });
     json.rows("weights", weights_of(report), [&](FlameWeight weight) {
       constexpr std::array units = {"ns", "samples", "bytes"};
       const flame::WeightInfo& row = flame::info_of(weight);

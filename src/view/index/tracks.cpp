@@ -14,7 +14,7 @@ constexpr uint64_t exact_in_javascript(uint64_t hash) {
 
 void describe_thread(Track& track, std::string_view name, int64_t tid) {
   track.name = name.empty() ? "thread" : name;
-  track.note = std::to_string(tid);
+  track.note = tid == 0 ? "" : std::to_string(tid);
 }
 
 // A request's phases lie right under it.

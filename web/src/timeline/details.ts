@@ -5,6 +5,7 @@ import { button, type Child, el, note } from '../dom';
 import { bytes, count, duration, moment } from '../format';
 import { elementsOf, toRequest } from '../parts';
 import { ask, covering } from '../server';
+import { levelText } from './paint_lanes';
 
 type Entry = [term: string, value: Child | undefined];
 
@@ -38,6 +39,7 @@ function basicsOf(event: TraceEvent, track: Track | undefined): Entry[] {
       event.unfinished ? `${length}, unfinished` : event.end > event.start ? length : '',
     ],
     ['self', event.self === undefined ? '' : duration(event.self)],
+    ['value', event.value === undefined ? '' : levelText(track, event.value)],
     ['track', track && `${track.name} ${track.note}`.trim()],
     ['category', event.category],
     ['function', event.function],

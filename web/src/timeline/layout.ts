@@ -40,6 +40,15 @@ function stripsOf(row: Row, lanes: Lane[]): Strip[] {
   });
 }
 
+function busiestOf(groups: Group[]): Set<Group> {
+  const counted = groups.map((group) => ({
+    group,
+    events: group.tracks.flatMap(({ lanes }) => lanes).reduce((sum, { count }) => sum + count, 0),
+  }));
+  counted.sort((a, b) => b.events - a.events);
+  return new Set(counted.slice(0, mostOpen.groups).map(({ group }) => group));
+}
+
 export class Layout {
   /** The ids of rows that are not collapsed as they start. */
   toggled = new Set<number>();
@@ -62,8 +71,9 @@ export class Layout {
       for (const track of group.tracks) if (this.pinned.has(track.id)) this.addTrack(group, track);
     }
     this.pinnedHeight = this.height;
-    groups.forEach((group, i) => {
-      const heading = this.addRow(group, undefined, i >= mostOpen.groups);
+    const open = busiestOf(groups);
+    groups.forEach((group) => {
+      const heading = this.addRow(group, undefined, !open.has(group));
       this.height += heading.height;
       if (heading.isCollapsed) return;
       for (const track of group.tracks) if (!this.pinned.has(track.id)) this.addTrack(group, track);

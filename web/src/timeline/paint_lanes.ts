@@ -48,7 +48,7 @@ export class LanePainter {
     }
   }
 
-  levels({ lane, row, height }: Strip, y: number, boxes: LevelBox[], traceEnd: number): void {
+  levels({ lane, row, height }: Strip, y: number, boxes: LevelBox[]): void {
     const { pen, palette } = this;
     const colour = palette.ofHue(hueOf(row.track?.name ?? ''));
     const yOf = levelScale(lane, y, height);
@@ -61,7 +61,7 @@ export class LanePainter {
     boxes.forEach((box, i) => {
       if (box.low < box.high) step(box, box.low, box.high);
       const start = box.low < box.high ? box.end : box.start;
-      step({ start, end: boxes[i + 1]?.start ?? traceEnd }, box.last, box.last);
+      step({ start, end: boxes[i + 1]?.start ?? box.end }, box.last, box.last);
     });
     pen.fillStyle = colour;
     pen.fill(outline);

@@ -19,7 +19,7 @@ function paintRow(pen: Pen, palette: Palette, scene: Scene, row: Row): void {
   for (const strip of layout.visibleStrips([row])) {
     const { id } = strip.lane;
     const levels = pictures.levels.get(id);
-    if (levels) painter.levels(strip, y + strip.top, levels, scene.trace.duration);
+    if (levels) painter.levels(strip, y + strip.top, levels);
     else painter.events(strip, y + strip.top, pictures.events.get(id) ?? []);
     if (scene.event?.lane !== id) continue;
     const [x, top, width, height] = rectOf(viewport, scene.event, y + strip.top, strip.height - 1);

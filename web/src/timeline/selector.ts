@@ -115,7 +115,9 @@ export class Selector {
   private seek(name: string, range?: Range): void {
     this.choose('frame', async () => {
       const window = range ? covering(range) : {};
-      const found = name === '' ? null : await ask('longest', { name, ...window });
+      const found = await (name === ''
+        ? ask('spanning', window)
+        : ask('longest', { name, ...window }));
       if (found) return found;
       if (!range) throw new Error(`the timeline has no event named "${name}"`);
       this.scene.viewport.frame(range);

@@ -22,7 +22,10 @@ export class Toolbar {
     };
     this.input.onkeydown = ({ key, shiftKey }) => {
       if (key === 'Enter') this.search(shiftKey);
-      if (key === 'Escape') this.input.blur();
+      if (key !== 'Escape') return;
+      scene.search = '';
+      scene.changed();
+      this.input.blur();
     };
     this.follow.onchange = () => {
       scene.isFollowing = this.follow.checked;
@@ -44,6 +47,7 @@ export class Toolbar {
     const { search, isFollowing, trace } = this.scene;
     if (this.input.value !== search) this.input.value = search;
     this.follow.checked = isFollowing;
+    if (trace.groups.length === 0) this.status.textContent = 'This trace has no events.';
     this.followLabel.hidden = !trace.recording;
   }
 

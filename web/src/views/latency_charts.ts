@@ -37,9 +37,13 @@ export function histogram(
     const shape = { x, y: chart.bottom - height, width, height, role: 'button', tabindex: 0 };
     const bar = chart.add(svg('rect', shape, svg('title', {}, describeBin(latencies, bin))));
     bar.setAttribute('class', bin === chosen ? 'mark chosen' : 'mark');
+    bar.id = `bin-${bin}`;
     bar.onclick = () => choose(bin);
     bar.onkeydown = ({ key }) => {
-      if (key === 'Enter') choose(bin);
+      if (key !== 'Enter') return;
+      choose(bin);
+      // The chart is made anew, and the keyboard should stay where it was.
+      requestAnimationFrame(() => document.getElementById(bar.id)?.focus());
     };
   });
   for (const [name, drop] of [['p50', 0] as const, ['p99', 12] as const]) {

@@ -25,7 +25,12 @@ function peakOf(boxes: LevelBox[]): LevelBox | undefined {
   return [...boxes].sort((a, b) => b.high - a.high)[0];
 }
 
-function figureOf(pool: Pool, length: number, time: number | undefined): HTMLElement {
+const chartsOnTop = 3;
+
+function figureOf(pool: Pool, trace: Trace, time: number | undefined): HTMLElement {
+  const { duration: length, groups } = trace;
+  const owner = groups.find(({ tracks }) => tracks.some(({ lanes }) => lanes[0]?.id === pool.lane));
+  const whose = owner && groups.length > 1 ? ` in ${owner.name} ${owner.note}` : '';
   const boxes = levelBoxes(pool.boxes);
   const highest = peakOf(boxes)?.high ?? 0;
   const across = timeAxis({ start: 0, end: length }, 10);
@@ -34,7 +39,7 @@ function figureOf(pool: Pool, length: number, time: number | undefined): HTMLEle
     [box.start, box.high],
     [box.end, box.last],
   ]);
-  chart.addSteps(points, length, 'area first');
+  chart.addSteps(points, boxes.at(-1)?.end ?? length, 'area first');
   if (time !== undefined) {
     chart.add(svg('path', { class: 'rule chosen', d: `M${chart.x(time)} 0V${chart.bottom}` }));
     chart.element.classList.add('clickable');
@@ -46,7 +51,7 @@ function figureOf(pool: Pool, length: number, time: number | undefined): HTMLEle
     {},
     pool.name,
     ' ',
-    el('span', { class: 'note' }, `peak ${bytes(highest)}`),
+    el('span', { class: 'note' }, `peak ${bytes(highest)}${whose}`),
   );
   return el('figure', {}, caption, chart.element);
 }
@@ -57,14 +62,16 @@ async function liveAt(time: number): Promise<Child[]> {
   return [heading, ...elementsOf(await ask('live', { time }))];
 }
 
-export function memoryView({ duration }: Trace): View {
+export function memoryView(trace: Trace): View {
+  const { duration } = trace;
   const charts = el('div');
+  const moreCharts = el('div');
   const slider = el('input', { type: 'range', max: duration, 'aria-label': 'Moment', hidden: '' });
   slider.step = String(Math.ceil(duration / 500));
   slider.onchange = () => address.go({ moment: slider.value });
   const live = el('article', { 'aria-label': 'Live memory' });
   const element = el('section', { class: 'sheet memory', 'aria-label': 'Memory' });
-  element.append(charts, slider, live);
+  element.append(charts, slider, live, moreCharts);
   const memory = ask('memory');
 
   const draw = async (): Promise<Child[]> => {
@@ -79,7 +86,9 @@ export function memoryView({ duration }: Trace): View {
     }
     const rest =
       all > pools.length ? `${count(all - pools.length)} smaller pools are left out.` : '';
-    return [...pools.map((pool) => figureOf(pool, duration, time)), rest && note(rest)];
+    const figures = pools.map((pool) => figureOf(pool, trace, time));
+    moreCharts.replaceChildren(...figures.splice(chartsOnTop), rest && note(rest));
+    return figures;
   };
   return { element, show: () => fill(charts, draw()) };
 }

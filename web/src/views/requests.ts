@@ -10,15 +10,15 @@ import { fill } from '../waiting';
 import { describeBin, histogram, scatter } from './latency_charts';
 
 function slowest(latencies: Latencies, bin: number | undefined): HTMLElement {
-  const entries = latencies.points
-    .filter((point) => bin === undefined || point.bin === bin)
+  const entries = latencies.slowest
+    .flatMap(({ points }, i) => (bin === undefined || i === bin ? points : []))
     .sort((a, b) => b.latency - a.latency)
     .slice(0, 12)
     .map(({ request, latency }) => {
       const face = [request, ' ', el('span', { class: 'note' }, duration(latency))];
       return isExported ? el('span', {}, ...face) : address.link(toRequest(request), ...face);
     });
-  const title = bin === undefined ? 'Among the slowest' : `Among ${describeBin(latencies, bin)}`;
+  const title = bin === undefined ? 'The slowest' : `The slowest of ${describeBin(latencies, bin)}`;
   return el('p', { class: 'chips' }, el('b', {}, title), ...entries);
 }
 

@@ -26,10 +26,8 @@ async function tables(): Promise<Child[]> {
 export function sqlView(): View {
   const query = el('textarea', { rows: 6, spellcheck: 'false', 'aria-label': 'Query' });
   const result = el('div', { class: 'result', role: 'region', 'aria-label': 'Result' });
-  const run = (): void => {
-    address.remember({ sql: query.value });
-    fill(result, resultOf(query.value));
-  };
+  const run = (): void => fill(result, resultOf(query.value));
+  query.oninput = () => address.remember({ sql: query.value });
   query.onkeydown = (event) => {
     if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) run();
   };
