@@ -10,7 +10,12 @@ void OpenZones::take_from(const Batch& batch, std::span<const Zone> run) {
   const auto innermost = std::find_if(run.rbegin(), run.rend(),
                                       [](const Zone& z) { return z.continues || z.depth == 0; });
   if (innermost == run.rend() || !innermost->continues) return;
-  for (const Zone& zone : run.first(run.rend() - innermost)) {
+  // Those that stay open for long stand at the start of the run, and the others near its end.
+  while (size() < run.size() && run[size()].continues && run[size()].depth == size())
+    add(batch, run[size()]);
+  auto first = innermost;
+  while (first->depth > size() && first + 1 != run.rend()) ++first;
+  for (const Zone& zone : std::span(first.base() - 1, innermost.base())) {
     if (zone.continues && zone.depth == size()) add(batch, zone);
   }
 }

@@ -80,7 +80,10 @@ std::string BlockEncoder::encode(const Batch& batch, const ZoneStreams& zones, T
 }
 
 void BlockDecoder::decode(std::string_view payload, Source::Detail detail, Batch& batch) {
+  // The old zones are overwritten, which spares zeroing megabytes for each block.
+  std::vector<Zone> old_zones = std::exchange(batch.zones, {});
   batch.clear();
+  if (detail == Source::Detail::all) batch.zones = std::move(old_zones);
   checkpoints_.clear();
   steps_.clear();
   delays_.clear();

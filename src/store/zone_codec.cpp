@@ -51,6 +51,7 @@ class Decoder {
       }
       if (begun == zones.size()) throw Malformed("more begins than zones");
       Zone& zone = zones[begun++];
+      __builtin_prefetch(&zones[std::min(begun + 24, zones.size() - 1)], 1);
       zone = {.id = next_id, .site = step - 1U, .depth = depth};
       if (step == long_begin_step) read_long_begin(zone);
       if (zone.site >= site_count) throw Malformed("a zone at an unknown site");

@@ -21,6 +21,7 @@ void SelfTime::derive_run(std::vector<Open>& open, std::span<Zone> zones) {
   uint64_t unfinished = 0;
   for (size_t i = 0; i < zones.size(); ++i) {
     Zone& zone = zones[i];
+    __builtin_prefetch(&zones[std::min(i + 48, zones.size() - 1)], 1);
     Zone& parent = *path[zone.depth];
     path[zone.depth + 1] = &zone;
     zone.parent = parent.id;
