@@ -97,6 +97,8 @@ std::string_view name_of(Family family) {
 
 Role role_of(const Site& site) {
   if (site.name.starts_with("nn.Module: ")) return Role::module;
+  // PyTorch of 2021 files its steps among the operators.
+  if (site.name.starts_with("ProfilerStep#")) return Role::zone;
   if (site.category == "cpu_op" || site.category == "Operator") return Role::operation;
   if (site.category == "Trace") return Role::profiler;
   if (site.category == "python_function") return Role::function;

@@ -67,13 +67,14 @@ TEST(Evidence, CriticalPathCrossesThreadsAndQueues) {
 
 TEST(Evidence, CriticalPathFollowsTheBackwardPassThatAThreadWaitsFor) {
   Simulation trace;
-  trace.begin(0, "step");
+  trace.begin(0, "ProfilerStep#5");
+  trace.batch().sites.back().category = "Operator";
   trace.zone(ms, 9 * ms, "AddmmBackward", 2);
   trace.batch().sites.back().category = "cpu_op";
   trace.kernel(10 * ms + us, 11 * ms, "sgd", trace.zone(10 * ms, 10 * ms + us, "cudaGraphLaunch"));
   trace.end(10 * ms + us);
   EXPECT_THAT(fields_of(trace.report()["critical_path"], kind_name_time),
-              IsSupersetOf({"cpu|AddmmBackward|8000000", "cpu|step|2000000"}));
+              IsSupersetOf({"cpu|AddmmBackward|8000000", "cpu|ProfilerStep#N|2000000"}));
 }
 
 TEST(Evidence, AStepMustBeAZoneOfTheTrace) {

@@ -62,6 +62,8 @@ void Placer::add_zones(const Batch& batch, Key thread, std::span<const Zone> zon
   }
   std::vector<LaneWriter>& rows = track->lanes[Role::zones];
   for (const Zone& zone : zones) {
+    // Another core has decoded them, so they are not in this one's cache.
+    __builtin_prefetch(&zone + std::min<ptrdiff_t>(48, &zones.back() - &zone));
     if (zone.continues) continue;
     Offset& site = zone_sites_[zone.site];
     if (site == 0) site = out_.add(batch.sites[zone.site]);
