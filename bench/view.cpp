@@ -38,7 +38,9 @@ class Viewer {
   }
 
   // Valid until the next.
-  simdjson::dom::element ask(const std::string& question) { return parser_.parse(get(question)); }
+  simdjson::dom::element ask(const std::string& question) {
+    return parser_.parse(get(question)).value();
+  }
 
   simdjson::dom::element picture(int64_t from, int64_t to) {
     return ask(fmt::format("picture?from={}&to={}&cells=1000", from, to));

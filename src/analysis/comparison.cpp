@@ -142,12 +142,11 @@ Comparison Comparer::finish() const {
     change.verdict = verdict_on(change);
     if (is_added || is_missing) change.verdict = is_added ? Verdict::added : Verdict::missing;
 
-    const auto mean = [&](size_t side, double Values::*sum) {
-      return sides[side].*sum / real(runs_[side]);
-    };
-    const double size = std::max(mean(0, &Values::total), mean(1, &Values::total));
+    const double base_runs = real(runs_[0]);
+    const double new_runs = real(runs_[1]);
+    const double size = std::max(sides[0].total / base_runs, sides[1].total / new_runs);
     largest[change.kind] = std::max(largest[change.kind], size);
-    all.push_back({change, std::abs(mean(1, &Values::own) - mean(0, &Values::own)), size,
+    all.push_back({change, std::abs(sides[1].own / new_runs - sides[0].own / base_runs), size,
                    contrast.chance_of_increase(),
                    contrast.risk_of(change.base * options_.fail_over.value_or(0) / 100)});
   }

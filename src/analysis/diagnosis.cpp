@@ -51,8 +51,9 @@ class Doctor {
 
  private:
   // Adds up the rows of those kinds, whose time is that of so many `owners` together.
-  void consider(CauseKind kind, const std::vector<ShareRow>& rows, std::set<std::string_view> kinds,
-                Nanos whole, Nanos owners, double least = noticeable) {
+  void consider(CauseKind kind, const std::vector<ShareRow>& rows,
+                const std::set<std::string_view>& kinds, Nanos whole, Nanos owners,
+                double least = noticeable) {
     Sum sum;
     const ShareRow* largest = nullptr;
     for (const ShareRow& row : rows) {

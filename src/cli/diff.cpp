@@ -8,6 +8,26 @@
 #include "render/comparison.hpp"
 
 namespace skein::cli {
+namespace {
+
+void add_with_path(const Findings& of_run, const std::string& path, Findings& all) {
+  for (const Finding& finding : of_run.all()) {
+    if (is_benign(finding.kind)) continue;
+    all.add(finding.kind, finding.count, fmt::format("In {}: {}", in_quotes(path), finding.detail));
+  }
+}
+
+std::string rendered(const DiffCommand& command, const analysis::Comparison& comparison,
+                     const Findings& findings) {
+  if (command.json) return render::comparison_json(comparison, findings.all());
+  if (command.markdown)
+    return render::comparison_markdown(comparison, findings.all(), command.rows);
+  return render::comparison_text(
+      comparison, findings.all(),
+      {width_of(STDOUT_FILENO), command.rows, takes_style(STDOUT_FILENO)});
+}
+
+}  // namespace
 
 int run(const DiffCommand& command) {
   std::unique_ptr<Output> picture;
@@ -26,11 +46,7 @@ int run(const DiffCommand& command) {
       const Sources sources = open_all(reading, /*wants_args=*/false);
       analysis::ReportBuilder builder({.investigates = false, .folds_serials = true});
       const Findings own = replay(sources, reading, builder, "Reading");
-      for (const Finding& finding : own.all()) {
-        if (!is_benign(finding.kind))
-          findings.add(finding.kind, finding.count,
-                       fmt::format("In {}: {}", in_quotes(path), finding.detail));
-      }
+      add_with_path(own, path, findings);
       comparer.add(builder.report(), is_new);
       if (picture) replay(sources, reading, *difference.sink_for(is_new), "Drawing");
     }
@@ -47,15 +63,7 @@ int run(const DiffCommand& command) {
   if (!comparison.changes.empty() && std::ranges::none_of(comparison.changes, has_figure))
     print_note(fmt::format("skein: no row has the figure {}\n", command.options.figure));
   if (picture) difference.draw(*picture);
-  if (command.json) {
-    print_result(render::comparison_json(comparison, findings.all()));
-  } else if (command.markdown) {
-    print_result(render::comparison_markdown(comparison, findings.all(), command.rows));
-  } else {
-    print_result(render::comparison_text(
-        comparison, findings.all(),
-        {width_of(STDOUT_FILENO), command.rows, takes_style(STDOUT_FILENO)}));
-  }
+  print_result(rendered(command, comparison, findings));
   return std::max(comparison.fails() ? exit_gate_failed : 0,
                   exit_status_for(command.reading, findings));
 }

@@ -39,7 +39,8 @@ class Resumption {
     offsets.erase(0);
     for (const uint64_t offset : offsets) {
       BlockScanner one(trace_, offset, size_);
-      if (decode(*one.next(), Source::Detail::all)) take_open_zones(offset);
+      const std::optional<BlockScanner::Item> item = one.next();
+      if (item && decode(*item, Source::Detail::all)) take_open_zones(offset);
     }
     return info_;
   }

@@ -62,7 +62,7 @@ void Snapshot::write_index(std::unique_ptr<Output> output, const ShowProgress& p
 }
 
 void Snapshot::read(const std::function<void(const Sources&, const timeline::Selection&)>& work) {
-  const std::lock_guard lock(reading_);
+  const std::scoped_lock lock(reading_);
   if (sources_.empty()) {
     if (cache_path(subject_.paths, subject_.selection) != cached_)
       throw Error("the trace has changed since the viewer was started", "start it again");
@@ -78,17 +78,17 @@ void Snapshot::replay(Sink& sink, const timeline::Progress& progress) {
 }
 
 std::string Snapshot::remembered(const std::string& key, const std::function<std::string()>& make) {
-  const std::lock_guard lock(reading_);
+  const std::scoped_lock lock(reading_);
   const auto known = answers_.find(key);
   return known != answers_.end() ? known->second : answers_.emplace(key, make()).first->second;
 }
 
-Session::Session(const Subject& subject, const ShowProgress& progress) : subject_(subject) {
+Session::Session(Subject subject, const ShowProgress& progress) : subject_(std::move(subject)) {
   take(0, progress);
 }
 
 std::shared_ptr<Snapshot> Session::snapshot() const {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   return snapshot_;
 }
 
@@ -109,7 +109,7 @@ void Session::take(uint64_t generation, const ShowProgress& progress) {
   const Clock::time_point start = Clock::now();
   auto taken = std::make_shared<Snapshot>(subject_, generation, progress);
   due_ = Clock::now() + (Clock::now() - start);
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   snapshot_ = std::move(taken);
 }
 

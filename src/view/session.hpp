@@ -53,7 +53,7 @@ class Snapshot {
 class Session {
  public:
   // Throws an Error.
-  explicit Session(const Subject& subject, const ShowProgress& progress = {});
+  explicit Session(Subject subject, const ShowProgress& progress = {});
 
   [[nodiscard]] std::shared_ptr<Snapshot> snapshot() const;
   // Takes a new one of a trace that is being recorded, unless the last is recent.

@@ -11,7 +11,8 @@ nlohmann::json Viewer::ask(const std::string& name, const Parameters& parameters
                            const std::string& body) {
   view::Question question = {name, {}, body};
   for (const auto& [key, value] : parameters)
-    question.parameters[key] = std::visit([](auto given) { return fmt::to_string(given); }, value);
+    question.parameters[key] =
+        std::visit([](const auto& given) { return fmt::to_string(given); }, value);
   return nlohmann::json::parse(api_.answer(question).value_or(""));
 }
 

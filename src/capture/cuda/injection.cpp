@@ -110,6 +110,7 @@ std::string start() {
       continue;
     }
     CUpti_SubscriberHandle subscriber = nullptr;
+    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): it takes dlerror() to be empty
     CUptiResult result = cupti.Subscribe(&subscriber, on_call, nullptr);
     if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
       return "Another profiler holds CUPTI, so Skein has stepped aside; run without that one.";
