@@ -26,12 +26,6 @@ class Distribution {
     }
   }
 
-  // Fetches what adding that value will touch.
-  void expect(Nanos value) const {
-    const size_t index = bucket_of(value) - first_bucket_;
-    if (index < buckets_.size()) __builtin_prefetch(&buckets_[index], 1);
-  }
-
   [[nodiscard]] bool is_exact() const { return buckets_.empty(); }
   // By nearest rank: the smallest value that this share of all does not exceed. Needs a value.
   Nanos percentile(uint64_t percent);

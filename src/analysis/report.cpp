@@ -155,10 +155,8 @@ void ReportBuilder::add_zones(const Batch& batch) {
   batch.for_each_run([&](Key thread, std::span<const Zone> zones) {
     uint64_t count = 0;
     for (size_t i = 0; i < zones.size(); ++i) {
-      // A batch is larger than the nearer caches, and drives the histograms out of them.
+      // A batch is larger than the nearer caches.
       __builtin_prefetch(&zones[std::min(i + 48, zones.size() - 1)]);
-      const Zone& soon = zones[std::min(i + 12, zones.size() - 1)];
-      if (groups[soon.site] != nullptr) groups[soon.site]->durations.expect(soon.duration);
       const Zone& zone = zones[i];
       if (zone.continues) continue;
       TimeTotals::Group*& group = groups[zone.site];

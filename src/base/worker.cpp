@@ -28,6 +28,17 @@ void Worker::wait() {
   if (failure_) std::rethrow_exception(failure_);
 }
 
+void Worker::share(std::function<void()> job, const std::function<void()>& own_job) {
+  start(std::move(job));
+  try {
+    own_job();
+  } catch (...) {
+    wait();
+    throw;
+  }
+  wait();
+}
+
 void Worker::work() {
   std::unique_lock lock(mutex_);
   while (true) {

@@ -20,6 +20,8 @@ class Worker {
   void start(std::function<void()> job);
   // Throws what the job threw.
   void wait();
+  // Does one job there and one here. Both have ended when it returns or throws.
+  void share(std::function<void()> job, const std::function<void()>& own_job);
 
  private:
   void work();

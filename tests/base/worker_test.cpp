@@ -25,5 +25,16 @@ TEST(BackgroundOutput, PassesOnAFailure) {
   EXPECT_THROW(output->commit(), Error);
 }
 
+TEST(Worker, SharedWorkHasEndedEvenWhenTheOwnersPartThrows) {
+  bool has_ended = false;
+  Worker worker;
+  const auto slow = [&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    has_ended = true;
+  };
+  EXPECT_THROW(worker.share(slow, [] { throw std::runtime_error("full"); }), std::runtime_error);
+  EXPECT_TRUE(has_ended);
+}
+
 }  // namespace
 }  // namespace skein::test

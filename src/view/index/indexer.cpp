@@ -1,5 +1,6 @@
 #include "view/index/indexer.hpp"
 
+#include "base/worker.hpp"
 #include "formats/flame/weights.hpp"
 #include "model/findings.hpp"
 #include "render/json_page.hpp"
@@ -60,8 +61,7 @@ class Indexer final : public Sink {
   }
 
   void write(const Batch& batch) override {
-    builder_.write(batch);
-    placer_->add(batch);
+    worker_.share([&] { builder_.write(batch); }, [&] { placer_->add(batch); });
   }
 
   void finish(Findings& findings) override {
@@ -111,6 +111,7 @@ class Indexer final : public Sink {
   Appender out_;
   analysis::ReportBuilder builder_;
   std::unique_ptr<Placer> placer_;
+  Worker worker_;
 };
 
 }  // namespace

@@ -13,7 +13,14 @@ class LaneWriter {
   LaneWriter(Appender& out, LaneId id, Role role) : out_(&out), id_(id), role_(role) {}
 
   Place add(const Item& item) {
-    items_.push_back(item);
+    // Field by field: a whole copy stalls on wide loads of what has only just been stored.
+    Item& added = items_.emplace_back();
+    added.start = item.start;
+    added.duration = item.duration;
+    added.site = item.site;
+    added.extra = item.extra;
+    added.details = item.details;
+    added.unfinished = item.unfinished;
     reached_ = std::max(reached_, item.end());
     if (items_.size() == page_items) write_page();
     return {id_, count_++};
