@@ -1,3 +1,5 @@
+#include "base/worker.hpp"
+
 #include <gmock/gmock.h>
 
 #include "base/error.hpp"
