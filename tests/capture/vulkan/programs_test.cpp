@@ -136,7 +136,8 @@ TEST_F(Programs, MpvPresentsEachFrame) {
 
 TEST_F(Programs, OpenGlOnZinkGivesItsRenderings) {
   REQUIRE_TOOL(on_path("glmark2") && on_path("xvfb-run"), "glmark2-x11 and xvfb");
-  const Trace trace = record_on_screen({"LIBGL_ALWAYS_SOFTWARE=1",
+  // With its threads, Zink may present to a window that glmark2 has closed, also without Skein.
+  const Trace trace = record_on_screen({"GALLIUM_THREAD=0", "LIBGL_ALWAYS_SOFTWARE=1",
                                         "MESA_LOADER_DRIVER_OVERRIDE=zink", "GALLIUM_DRIVER=zink",
                                         "glmark2", "-s", "320x240", "-b", "build:nframes=100"});
   EXPECT_EQ(count_of(trace, GpuOpKind::pass), 101);
