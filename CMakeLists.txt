@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(skein VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "A tracing profiler for programs that use CPUs and GPUs")
 
+option(SKEIN_BUILD_TOOLS "Build all, and not only libskein" ${PROJECT_IS_TOP_LEVEL})
 option(SKEIN_BUILD_TESTS "Build the tests" OFF)
 option(SKEIN_BUILD_BENCH "Build the benchmarks" OFF)
 option(SKEIN_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
@@ -9,14 +10,22 @@ option(SKEIN_WERROR "Treat warnings as errors" OFF)
 set(SKEIN_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
 
 include(cmake/build_settings.cmake)
-include(cmake/dependencies.cmake)
+find_package(Threads REQUIRED)
 
 # In dependency order; docs/architecture.md says what each folder may use.
-foreach(folder live unwind recorder base model store symbols collector formats timeline io capture
-               analysis render sql view cli)
+set(folders live unwind recorder)
+if(SKEIN_BUILD_TOOLS)
+  include(cmake/dependencies.cmake)
+  list(APPEND folders base model store symbols formats timeline io capture collector analysis render
+              sql view cli)
+endif()
+foreach(folder ${folders})
   add_subdirectory(src/${folder})
 endforeach()
-include(cmake/install.cmake)
+add_subdirectory(packaging)
+if(NOT SKEIN_BUILD_TOOLS)
+  return()
+endif()
 
 if(SKEIN_BUILD_EXAMPLES OR SKEIN_BUILD_TESTS)
   add_subdirectory(examples)

@@ -23,6 +23,9 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options(-Wno-restrict)  # GCC 12 warns about a correct "text" + std::string
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  add_compile_options(-Wno-deprecated-declarations)  # it blames std::stable_sort of libstdc++ 12
+endif()
 if(SKEIN_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -39,4 +42,13 @@ function(skein_library name)
   add_library(skein_${name} STATIC ${arg_SOURCES})
   target_include_directories(skein_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(skein_${name} PUBLIC ${arg_USES})
+endfunction()
+
+# skein_folders_in(FILE VARIABLE)
+# The folders that a file of SKEIN_FOLDER(name) lines lists, which the compiler also reads.
+function(skein_folders_in file variable)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(STRINGS ${file} lines REGEX "^SKEIN_FOLDER")
+  list(TRANSFORM lines REPLACE "^SKEIN_FOLDER\\(([a-z0-9_]+)\\).*" "\\1")
+  set(${variable} ${lines} PARENT_SCOPE)
 endfunction()

@@ -6,9 +6,10 @@ caller_dir=$PWD
 cd -P "$(dirname "${BASH_SOURCE[0]}")/.."
 
 # Debian's and Ubuntu's names. The tests also build the benchmarks, so that those cannot rot.
-build_packages=(g++ cmake ninja-build pkg-config libcli11-dev libfmt-dev libxxhash-dev libzstd-dev
-  zlib1g-dev libsqlite3-dev libsimdjson-dev libprotozero-dev libbabeltrace2-dev libvulkan-dev
-  glslang-tools opencl-c-headers libdw-dev libcpp-httplib-dev esbuild)
+library_packages=(libcli11-dev libfmt-dev libxxhash-dev libzstd-dev zlib1g-dev libsqlite3-dev
+  libsimdjson-dev libprotozero-dev libbabeltrace2-dev libvulkan-dev opencl-c-headers libdw-dev
+  libcpp-httplib-dev)
+build_packages=(g++ cmake ninja-build pkg-config glslang-tools esbuild "${library_packages[@]}")
 # shellcheck disable=SC2034  # used by the scripts that source this one
 {
   demo_packages=("${build_packages[@]}" mesa-vulkan-drivers)
@@ -18,7 +19,8 @@ build_packages=(g++ cmake ninja-build pkg-config libcli11-dev libfmt-dev libxxha
   test_packages=("${demo_packages[@]}" libgtest-dev libgmock-dev nlohmann-json3-dev
     vulkan-tools vulkan-validationlayers ffmpeg xvfb xauth procps sqlite3 babeltrace2 libxml2-utils zstd
     ocl-icd-opencl-dev pocl-opencl-icd clpeak clblast-tests mpv glmark2-x11 libgl1-mesa-dri iproute2 jq
-    heaptrack libjemalloc2 python3)
+    heaptrack libjemalloc2 python3 git dpkg-dev file)
+  fuzz_packages=(clang-19 libclang-rt-19-dev llvm-19)
   lint_packages=(clang-format shellcheck jq git liblttng-ust-dev)
   cache_dir=${SKEIN_CACHE_DIR:-${XDG_CACHE_HOME:-${HOME:-/var}/.cache}/skein}
 }

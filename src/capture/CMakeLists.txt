@@ -1,3 +1,6 @@
+# The sites of the sources' zones come into every trace, and should not tell where Skein was built.
+add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/src=skein)
+
 # skein_source(NAME SOURCES file... EXPORTS symbol... [USES target...])
 # The library lib/skein/libskein-NAME.so, which a traced program comes to load.
 function(skein_source name)
@@ -9,31 +12,31 @@ function(skein_source name)
   set(exports ${CMAKE_CURRENT_BINARY_DIR}/${name}.map)
   file(CONFIGURE OUTPUT ${exports} CONTENT "{ global: ${arg_EXPORTS}; local: *; };\n")
   target_link_options(skein_${name} PRIVATE
-    LINKER:-z,nodelete LINKER:--as-needed LINKER:--version-script=${exports})
+    LINKER:-z,nodelete LINKER:--as-needed LINKER:--disable-new-dtags
+    LINKER:--version-script=${exports})
   set_target_properties(skein_${name} PROPERTIES
     OUTPUT_NAME skein-${name}
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/skein
     LINK_DEPENDS ${exports}
-    INSTALL_RPATH $ORIGIN/..
+    INSTALL_RPATH "$ORIGIN/..;$ORIGIN/libraries"
     BUILD_WITH_INSTALL_RPATH ON)
   install(TARGETS skein_${name} LIBRARY DESTINATION lib/skein)
   add_dependencies(skein_sources skein_${name})
 endfunction()
 add_custom_target(skein_sources)
 
-# skein_optional_source(FOLDER IS_POSSIBLE WHAT_IT_NEEDS)
-function(skein_optional_source folder is_possible needs)
-  if(is_possible)
-    add_subdirectory(${folder})
-  else()
-    message(STATUS "Leaving out the source ${folder}: it needs ${needs}")
-  endif()
+# skein_probe([INCLUDE_DIRECTORY...]): gives this folder's probe.cpp to `skein doctor`.
+function(skein_probe)
+  target_sources(skein_probe PRIVATE probe.cpp)
+  target_include_directories(skein_probe SYSTEM PRIVATE ${ARGN})
 endfunction()
 
-foreach(folder clock common heap markers rocm rocprofiler_v2 probe)
+foreach(folder clock common heap markers probe rocprofiler_v2 table)
   add_subdirectory(${folder})
 endforeach()
-skein_optional_source(vulkan "${Vulkan_FOUND}" libvulkan-dev)
-skein_optional_source(opencl "${SKEIN_OPENCL_INCLUDE_DIR}" opencl-c-headers)
-skein_optional_source(cuda "${SKEIN_CUPTI_INCLUDE_DIRS}" "the headers of CUDA and CUPTI")
-skein_optional_source(nvtx "${SKEIN_NVTX_INCLUDE_DIR}" "the headers of NVTX")
+
+skein_folders_in(../live/sources.def source_folders)
+foreach(folder ${source_folders})
+  target_sources(skein_source_table PRIVATE ${folder}/about.cpp)
+  add_subdirectory(${folder})
+endforeach()

@@ -74,7 +74,7 @@ void read_outcome(const std::string& trace, Checkup& checkup) {
 
 }  // namespace
 
-Checkup check_up(const collector::SourceInfo& source) {
+Checkup check_up(const sources::SourceInfo& source) {
   Checkup checkup{source, source.is_built()};
   if (!checkup.is_built) {
     checkup.remedy =

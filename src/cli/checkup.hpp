@@ -4,18 +4,18 @@
 #include <string>
 #include <vector>
 
-#include "collector/sources.hpp"
+#include "capture/table/sources.hpp"
 
 namespace skein::cli {
 
 struct Checkup {
-  const collector::SourceInfo& source;
+  const sources::SourceInfo& source;
   bool is_built = false;
   bool works = false;
   std::vector<std::string> devices;  // whose work was recorded
   std::string remedy;                // with its cause; empty if all is well
 };
 
-Checkup check_up(const collector::SourceInfo& source);
+Checkup check_up(const sources::SourceInfo& source);
 
 }  // namespace skein::cli

@@ -60,9 +60,9 @@ int run(const DoctorCommand& command) {
   std::vector<Checkup> checkups;
   {
     ProgressBar progress("Trying each source");
-    const auto sources = collector::all_sources();
-    for (const collector::SourceInfo& source : sources) {
-      progress.update(static_cast<double>(checkups.size()) / static_cast<double>(sources.size()));
+    const auto all = sources::all_sources();
+    for (const sources::SourceInfo& source : all) {
+      progress.update(static_cast<double>(checkups.size()) / static_cast<double>(all.size()));
       checkups.push_back(check_up(source));
     }
   }

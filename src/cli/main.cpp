@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/arguments.hpp"
+#include "cli/grammar/arguments.hpp"
 #include "cli/terminal.hpp"
 #include "collector/program.hpp"
 

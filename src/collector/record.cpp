@@ -6,10 +6,10 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "capture/table/sources.hpp"
 #include "collector/collector.hpp"
 #include "collector/environment.hpp"
 #include "collector/program.hpp"
-#include "collector/sources.hpp"
 #include "live/rank.hpp"
 #include "model/vocabulary.hpp"
 
@@ -52,7 +52,7 @@ int record(const Options& options, const std::vector<std::string>& command, bool
   }
 
   for (const live::SourceId id : options.required_sources) {
-    if (const SourceInfo& source = info_of(id); !source.is_built()) {
+    if (const sources::SourceInfo& source = sources::info_of(id); !source.is_built()) {
       throw Error("this Skein was built without the source " + std::string(source.name),
                   "install " + std::string(source.build_needs) + ", and build it again");
     }

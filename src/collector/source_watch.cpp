@@ -6,15 +6,15 @@
 #include <algorithm>
 #include <array>
 
+#include "capture/table/sources.hpp"
 #include "collector/proc.hpp"
-#include "collector/sources.hpp"
 
 namespace skein::collector {
 namespace {
 
 using Stage = live::SourceStage;
 
-constexpr Nanos longest_interval = 5'000'000'000;
+constexpr Nanos longest_between_looks = 5'000'000'000;
 constexpr int most_processes = 64;
 
 struct OtherApi {
@@ -44,7 +44,7 @@ bool SourceWatch::has_reached(live::SourceId id, Stage stage) const {
 bool SourceWatch::is_all_well() const {
   const auto delivers = [&](live::SourceId id) { return has_reached(id, Stage::delivering); };
   return std::ranges::all_of(options_.required_sources, delivers) &&
-         std::ranges::any_of(all_sources(), [&](const SourceInfo& source) {
+         std::ranges::any_of(sources::all_sources(), [&](const sources::SourceInfo& source) {
            return source.is_gpu && delivers(source.id);
          });
 }
@@ -52,7 +52,7 @@ bool SourceWatch::is_all_well() const {
 void SourceWatch::look(Nanos now) {
   if (now < next_look_ || is_all_well()) return;
   next_look_ = now + interval_;
-  interval_ = std::min(interval_ * 3 / 2, longest_interval);
+  interval_ = std::min(interval_ * 3 / 2, longest_between_looks);
   int allowance = most_processes;
   look_at(header_.root_pid, allowance);
 }
@@ -60,7 +60,7 @@ void SourceWatch::look(Nanos now) {
 void SourceWatch::look_at(int64_t pid, int& allowance) {
   if (allowance-- <= 0) return;
   for (const std::string& name : pid == getpid() ? std::set<std::string>() : libraries_of(pid)) {
-    for (const SourceInfo& source : all_sources()) {
+    for (const sources::SourceInfo& source : sources::all_sources()) {
       if (is_among(source.telltales, name)) used_.insert(source.id);
     }
     for (const OtherApi& api : other_apis) {
@@ -71,7 +71,7 @@ void SourceWatch::look_at(int64_t pid, int& allowance) {
 }
 
 std::string SourceWatch::why_nothing_from(live::SourceId id) const {
-  const SourceInfo& source = info_of(id);
+  const sources::SourceInfo& source = sources::info_of(id);
   if (has_reached(id, Stage::failed)) {
     return fmt::format("{} could not be recorded; see source_not_started.", source.title);
   }
@@ -94,7 +94,7 @@ std::string SourceWatch::why_nothing_from(live::SourceId id) const {
 
 bool SourceWatch::explain(bool has_gpu_work, Findings& findings) const {
   bool is_satisfied = true;
-  for (const SourceInfo& source : all_sources()) {
+  for (const sources::SourceInfo& source : sources::all_sources()) {
     if (has_reached(source.id, Stage::delivering) && (has_gpu_work || !source.is_gpu)) continue;
     std::string why = why_nothing_from(source.id);
     if (options_.required_sources.contains(source.id)) {

@@ -4,6 +4,12 @@ skein_library(formats
           import/pairing.cpp import/timed_events.cpp import/track_events.cpp import/tracks.cpp
   USES skein_model)
 
-foreach(folder json tables chrome csv ctf flame otlp parquet perfetto rocpd rocprofv3 triton)
+add_subdirectory(json)
+add_subdirectory(tables)
+
+add_library(skein_every_format INTERFACE)
+skein_folders_in(folders.def format_folders)
+foreach(folder ${format_folders})
   add_subdirectory(${folder})
+  target_link_libraries(skein_every_format INTERFACE skein_${folder})
 endforeach()

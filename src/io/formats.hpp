@@ -2,15 +2,19 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
-#include "formats/input.hpp"
-#include "formats/options.hpp"
-#include "model/stream.hpp"
+#include "formats/format.hpp"
 #include "timeline/timeline.hpp"
 
 namespace skein::io {
+
+std::span<const Format> all_formats();
+
+// By content. Throws an Error.
+const Format& format_of(const Input& input);
 
 // Tells the format by content. "-" is standard input. Throws an Error.
 std::unique_ptr<Source> open_trace(const std::string& path,

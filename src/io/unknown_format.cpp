@@ -31,7 +31,7 @@ constexpr std::array<Foreign, 11> known = {{
 
 }  // namespace
 
-Error unknown_format(const Input& input) {
+Error unknown_format(const Input& input, std::span<const Format> formats) {
   const std::string path = in_quotes(input.path);
   if (!input.file.is_open())
     return {path + " is a folder without a CTF trace", "name the files in it"};
@@ -41,9 +41,13 @@ Error unknown_format(const Input& input) {
     if (input.head.starts_with(foreign.start))
       return {refusal + "it is " + std::string(foreign.what), foreign.remedy};
   }
+  std::string readable;
+  for (const Format& format : formats) {
+    if (format.open != nullptr)
+      readable.append(readable.empty() ? "" : ", ").append(format.read_as);
+  }
   return {refusal + "it begins " + in_quotes(input.head.substr(0, 16)),
-          "name a .skein file, Chrome, rocprofv3 or Triton JSON, Perfetto, OTLP, rocpd, .rpd, CTF "
-          "or folded stacks"};
+          "name one of these: " + readable};
 }
 
 }  // namespace skein::io

@@ -5,7 +5,11 @@
 
 namespace skein::live {
 
-enum class SourceId : uint8_t { vulkan, opencl, cuda, rocm, nvtx, roctx };
+enum class SourceId : uint8_t {
+#define SKEIN_FOLDER(name) name,
+#include "live/sources.def"
+#undef SKEIN_FOLDER
+};
 
 enum class SourceStage : uint8_t {
   loaded,      // a process has started its API
@@ -17,6 +21,9 @@ enum class SourceStage : uint8_t {
 constexpr uint64_t bit_of(SourceId source, SourceStage stage) {
   return uint64_t{1} << (4 * static_cast<int>(source) + static_cast<int>(stage));
 }
+
+// The `lib` of the Skein that records, for a program that brings a libskein and nothing else.
+constexpr const char* libraries_variable = "SKEIN_LIBRARIES";
 
 // Set to "submits" when Vulkan is to time whole submissions only.
 constexpr const char* gpu_detail_variable = "SKEIN_GPU_DETAIL";

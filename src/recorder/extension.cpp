@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "live/sources.hpp"
 #include "recorder/guards.hpp"
 
 namespace {
@@ -25,12 +26,18 @@ std::array<char, PATH_MAX> own_folder;
   }
 }
 
+void* open_in(const char* folder, const char* name) {
+  if (folder == nullptr || folder[0] == '\0') return nullptr;
+  std::array<char, PATH_MAX + 64> path{};
+  std::snprintf(path.data(), path.size(), "%s/skein/libskein-%.32s.so", folder, name);
+  return dlopen(path.data(), RTLD_NOW | RTLD_LOCAL);
+}
+
 }  // namespace
 
 const void* skein_extension(const char* name) {
   const skein::recorder::KeepErrno keep_errno;
-  std::array<char, PATH_MAX + 64> path{};
-  std::snprintf(path.data(), path.size(), "%s/skein/libskein-%.32s.so", own_folder.data(), name);
-  void* library = own_folder[0] == '\0' ? nullptr : dlopen(path.data(), RTLD_NOW | RTLD_LOCAL);
+  void* library = open_in(own_folder.data(), name);
+  if (library == nullptr) library = open_in(secure_getenv(skein::live::libraries_variable), name);
   return library == nullptr ? nullptr : dlsym(library, "skein_extension_calls");
 }

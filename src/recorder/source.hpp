@@ -1,5 +1,5 @@
-// What libskein offers the libraries in src/capture/ beyond its public API. These functions are
-// exported but private: a source and the recorder always come from one build.
+// What libskein offers the libraries in src/capture/ beyond its public API. Programs do not call
+// these, but one may bring an older libskein than the sources', so they too only ever grow.
 //
 // Any thread may call them. They copy what they are given and keep no state, so a source need not
 // know when sessions open and close. Times are CLOCK_MONOTONIC nanoseconds.

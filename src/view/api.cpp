@@ -149,6 +149,13 @@ std::optional<std::string> Api::answer(const Question& question) const {
   }
 }
 
+std::vector<std::string> question_names() {
+  std::vector<std::string> names;
+  names.reserve(answerers.size());
+  for (const auto& [name, answerer] : answerers) names.emplace_back(name);
+  return names;
+}
+
 std::string answers_for_export(Snapshot& trace, const timeline::Progress& progress) {
   constexpr size_t most_models = 50;
   const Index& index = trace.index();

@@ -23,6 +23,8 @@ class Api {
   Nanos sql_time_;
 };
 
+std::vector<std::string> question_names();
+
 // For a page without a server: a JSON object with the answers that its charts need.
 std::string answers_for_export(Snapshot& trace, const timeline::Progress& progress);
 

@@ -3,5 +3,7 @@ if(SKEIN_SANITIZE)
   return()
 endif()
 
-skein_test(install SOURCES install_test.cpp RUNS skein-io skein_cli skein_example skein_vulkan)
-target_compile_definitions(install_test PRIVATE SKEIN_CMAKE="${CMAKE_COMMAND}")
+skein_test(install SOURCES consumers_test.cpp installation_test.cpp packages_test.cpp
+           RUNS skein-io skein_cli skein_example skein_manual skein_sources)
+target_compile_definitions(install_test PRIVATE SKEIN_CMAKE="${CMAKE_COMMAND}"
+                                                SKEIN_CPACK="${CMAKE_CPACK_COMMAND}")

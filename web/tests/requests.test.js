@@ -10,6 +10,12 @@ import { built, scratch, skein, view } from './programs.js';
 const load = '"$0/skein-example-server" | "$0/skein-example-client" --requests 100';
 skein('record', '-o', 'server.skein', '--', 'sh', '-c', load, built('bin'));
 
+function requestWithMates() {
+  const query = `select number from requests join batch_members m on request_id = requests.id
+    join batches on batches.id = m.batch_id where members > 1 limit 1`;
+  return String(JSON.parse(skein('sql', 'server.skein', '--json', '-q', query))[0].number);
+}
+
 test('the charts lead to a request, and that to its mates and kernels', async (t) => {
   await visit(t, await view(t, 'server.skein'), async (user, page) => {
     await user.openTab('Requests');
@@ -26,13 +32,20 @@ test('the charts lead to a request, and that to its mates and kernels', async (t
     assert.ok((await user.text(story)).includes('sentiment'));
     assert.ok((await page.locator(`${story} td.bar span`).count()) >= 6);
 
-    await user.click(`${story} td.list a`);
-    assert.notEqual(new URLSearchParams(new URL(page.url()).hash).get('request'), slowest);
+    // Which requests shared a batch, and which tables a story has, differ from run to run.
+    const table = (title) => `${story} h2:text-is("${title}") + .table`;
+    const open = async (id) => {
+      await page.getByPlaceholder('Open a request by its id').fill(id);
+      await user.press('Enter');
+    };
+    await open(requestWithMates());
+    const before = page.url();
+    await user.click(`${table('Its batches')} td.list a`);
+    assert.notEqual(page.url(), before);
 
-    await page.getByPlaceholder('Open a request by its id').fill('planted');
-    await user.press('Enter');
+    await open('planted');
     assert.match(await user.text(story), /planted/);
-    await user.click(`${story} .table:last-of-type td.name a`);
+    await user.click(`${table('GPU work of its batches')} tr:has(td:text-is("kernel")) td.name a`);
     assert.equal((await user.facts('Event')).category, 'kernel');
   });
 });

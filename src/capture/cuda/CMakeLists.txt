@@ -1,3 +1,9 @@
+if(NOT SKEIN_CUPTI_INCLUDE_DIRS)
+  message(STATUS "Leaving out the source cuda: it needs the headers of CUDA and CUPTI")
+  return()
+endif()
+skein_probe()
+
 skein_source(cuda
   SOURCES activities.cpp api_calls.cpp cupti.cpp injection.cpp
   EXPORTS InitializeInjection

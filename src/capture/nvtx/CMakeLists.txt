@@ -1,3 +1,9 @@
+if(NOT SKEIN_NVTX_INCLUDE_DIR)
+  message(STATUS "Leaving out the source nvtx: it needs the headers of NVTX")
+  return()
+endif()
+skein_probe(${SKEIN_NVTX_INCLUDE_DIR})
+
 skein_source(nvtx SOURCES injection.cpp names.cpp EXPORTS InitializeInjectionNvtx2 USES skein_ranges)
 target_include_directories(skein_nvtx SYSTEM PRIVATE ${SKEIN_NVTX_INCLUDE_DIR})
 target_compile_definitions(skein_nvtx PRIVATE NVTX_NO_IMPL)

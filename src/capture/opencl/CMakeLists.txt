@@ -1,3 +1,9 @@
+if(NOT SKEIN_OPENCL_INCLUDE_DIR)
+  message(STATUS "Leaving out the source opencl: it needs opencl-c-headers")
+  return()
+endif()
+skein_probe(${SKEIN_OPENCL_INCLUDE_DIR})
+
 skein_source(opencl
   SOURCES collector.cpp devices.cpp enqueues.cpp layer.cpp memory.cpp queues.cpp
   EXPORTS clGetLayerInfo clInitLayer

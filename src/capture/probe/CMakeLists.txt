@@ -1,21 +1,9 @@
 # `skein doctor` records this program. It links no GPU library, so that it starts on any machine.
 set(CMAKE_UNITY_BUILD OFF)
-add_executable(skein_probe compute.cpp main.cpp)
+add_executable(skein_probe main.cpp)
 target_include_directories(skein_probe PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(skein_probe PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(skein_probe PROPERTIES
   OUTPUT_NAME skein-probe RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/skein)
 install(TARGETS skein_probe RUNTIME DESTINATION lib/skein)
 add_dependencies(skein_sources skein_probe)
-
-function(skein_probe_of api include_dirs)
-  if(include_dirs)
-    target_sources(skein_probe PRIVATE ${api}.cpp)
-    target_include_directories(skein_probe SYSTEM PRIVATE ${include_dirs})
-    string(TOUPPER ${api} name)
-    target_compile_definitions(skein_probe PRIVATE SKEIN_HAS_${name})
-  endif()
-endfunction()
-skein_probe_of(vulkan "${Vulkan_INCLUDE_DIR}")
-skein_probe_of(opencl "${SKEIN_OPENCL_INCLUDE_DIR}")
-skein_probe_of(nvtx "${SKEIN_NVTX_INCLUDE_DIR}")

@@ -10,17 +10,11 @@
 int main(int argc, char** argv) try {
   using namespace skein::probe;
   const std::map<std::string_view, void (*)()> probes = {
-#ifdef SKEIN_HAS_VULKAN
-      {"vulkan", vulkan},
-#endif
-#ifdef SKEIN_HAS_OPENCL
-      {"opencl", opencl},
-#endif
-#ifdef SKEIN_HAS_NVTX
-      {"nvtx", nvtx},
-#endif
-      {"cuda", cuda},     {"rocm", rocm}, {"roctx", roctx}};
-  if (argc != 2 || !probes.contains(argv[1]))
+#define SKEIN_FOLDER(name) {#name, name},
+#include "live/sources.def"
+#undef SKEIN_FOLDER
+  };
+  if (argc != 2 || !probes.contains(argv[1]) || probes.at(argv[1]) == nullptr)
     throw std::runtime_error("Run `skein doctor` instead.");
   alarm(30);  // a driver may hang
   probes.at(argv[1])();

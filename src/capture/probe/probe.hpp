@@ -40,11 +40,9 @@ inline void check(int status, const std::string& step, const char* remedy = "che
   throw std::runtime_error(step + " failed with " + std::to_string(status) + "; " + remedy);
 }
 
-void vulkan();
-void opencl();
-void cuda();
-void rocm();
-void nvtx();
-void roctx();
+// Each is defined by the probe.cpp of its folder, and is null if that source is not built.
+#define SKEIN_FOLDER(name) [[gnu::weak]] void name();
+#include "live/sources.def"
+#undef SKEIN_FOLDER
 
 }  // namespace skein::probe

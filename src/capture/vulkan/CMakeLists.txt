@@ -1,3 +1,9 @@
+if(NOT Vulkan_FOUND)
+  message(STATUS "Leaving out the source vulkan: it needs libvulkan-dev")
+  return()
+endif()
+skein_probe(${Vulkan_INCLUDE_DIRS})
+
 skein_source(vulkan
   SOURCES batches.cpp blocks.cpp calibrated_clock.cpp collector.cpp command_buffers.cpp device.cpp
           findings.cpp host_reset.cpp image.cpp labels.cpp layer.cpp names.cpp physical_device.cpp

@@ -1,5 +1,7 @@
 #include "formats/csv/table.hpp"
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "model/values.hpp"
@@ -94,6 +96,12 @@ void Table::append(std::string& out, const Row& row) const {
     out += ',';
   }
   out.back() = '\n';
+}
+
+std::vector<std::string_view> table_names() {
+  std::vector<std::string_view> names(tables.size());
+  std::ranges::transform(tables, names.begin(), &Choice::name);
+  return names;
 }
 
 }  // namespace skein::csv

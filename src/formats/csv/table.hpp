@@ -68,4 +68,6 @@ class Table {
   std::vector<Column> columns_;
 };
 
+std::vector<std::string_view> table_names();
+
 }  // namespace skein::csv

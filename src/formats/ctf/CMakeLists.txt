@@ -1,4 +1,5 @@
-skein_library(ctf SOURCES folders.cpp metadata.cpp stream.cpp streams.cpp tracer.cpp writer.cpp
+skein_library(ctf
+  SOURCES folders.cpp formats.cpp metadata.cpp stream.cpp streams.cpp tracer.cpp writer.cpp
   USES skein_formats)
 
 if(babeltrace_FOUND)

@@ -1,5 +1,9 @@
 #include "formats/ctf/babeltrace.hpp"
 
+#include <dlfcn.h>
+
+#include <filesystem>
+
 #include <map>
 #include <memory>
 
@@ -24,11 +28,25 @@ auto owned(Object* object, void (*put)(const Base*)) {
   throw Malformed(printable(cause.substr(0, std::min(cause.find(": "), cause.find(" `")))));
 }
 
-// Only from the system's own folder of plugins.
+// The tarball has a copy that goes with its libbabeltrace2.
+const bt_plugin* bundled_plugin() {
+  Dl_info library{};
+  if (dladdr(reinterpret_cast<void*>(&bt_plugin_find), &library) == 0) return nullptr;
+  const auto path =
+      std::filesystem::path(library.dli_fname).replace_filename("babeltrace-plugin-ctf.so");
+  if (std::error_code unknown; !std::filesystem::exists(path, unknown)) return nullptr;
+  const bt_plugin_set* plugins = nullptr;
+  bt_plugin_find_all_from_file(path.c_str(), BT_FALSE, &plugins);
+  static const bt_plugin_set* const kept = plugins;
+  return kept == nullptr ? nullptr : bt_plugin_set_borrow_plugin_by_index_const(kept, 0);
+}
+
+// Never from a folder that a variable or the user's home names.
 const bt_component_class_source* source_class() {
   static const bt_plugin* const plugin = [] {
-    const bt_plugin* found = nullptr;
-    bt_plugin_find("ctf", BT_FALSE, BT_FALSE, BT_TRUE, BT_TRUE, BT_FALSE, &found);
+    const bt_plugin* found = bundled_plugin();
+    if (found == nullptr)
+      bt_plugin_find("ctf", BT_FALSE, BT_FALSE, BT_TRUE, BT_TRUE, BT_FALSE, &found);
     return found;
   }();
   if (plugin == nullptr)

@@ -20,7 +20,7 @@ class Encoder {
     size_ = 0;
     put(class_id<Class>());
     put(uint64_t{0});
-    describe(record, [this](std::string_view /*name*/, const auto& member) { put(member); });
+    describe(record, [&](std::string_view /*name*/, const auto& member) { put(member); });
     return {bytes_.data(), size_};
   }
 
@@ -34,7 +34,7 @@ class Encoder {
       put_text(member);
     } else if constexpr (std::is_same_v<T, Value>) {
       put(static_cast<uint8_t>(member.index()));
-      std::visit([this](const auto& held) { put(held); }, member);
+      std::visit([&](const auto& held) { put(held); }, member);
     } else if constexpr (std::is_same_v<T, Args>) {
       for (const Arg& arg : member.first(put_count(member.size()))) {
         put(arg.key);

@@ -1,3 +1,5 @@
-skein_library(otlp SOURCES json.cpp protobuf.cpp reader.cpp to_model.cpp writer.cpp USES skein_json)
+skein_library(otlp
+  SOURCES formats.cpp json.cpp protobuf.cpp reader.cpp to_model.cpp writer.cpp
+  USES skein_json)
 # The two encodings mirror each other, name for name.
 set_source_files_properties(json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -208,7 +208,7 @@ class Decoder {
   double size_ = static_cast<double>(input_.file.size());
 };
 
-bool recognises(const Input& input) {
+bool is_json(const Input& input) {
   const std::optional<size_t> start = json::find_document(input.head);
   if (!start || input.head[*start] != '{' || input.head.find('\0') < *start) return false;
   std::string_view key = std::string_view(input.head).substr(*start);
@@ -223,6 +223,6 @@ void decode(const Input& input, Findings& findings, const Receiver& receiver) {
 }  // namespace
 
 const Encoding json_encoding = {
-    R"({"resourceSpans":[)", ",", "]}\n", append_span, group, recognises, decode};
+    R"({"resourceSpans":[)", ",", "]}\n", append_span, group, is_json, decode};
 
 }  // namespace skein::otlp

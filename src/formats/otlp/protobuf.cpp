@@ -252,7 +252,7 @@ bool succeeds(auto&& work) {
 }
 
 // Perfetto's traces begin alike, so it takes a span with ids to be sure.
-bool recognises(const Input& input) {
+bool is_protobuf(const Input& input) {
   constexpr int most_groups = 16;
   if (!input.head.starts_with('\n') && input.head.find('\n', 4) != 4) return false;
   Walker walker(input);
@@ -296,6 +296,6 @@ void decode(const Input& input, Findings& findings, const Receiver& receiver) {
 
 }  // namespace
 
-const Encoding protobuf_encoding = {"", "", "", append_span, group, recognises, decode};
+const Encoding protobuf_encoding = {"", "", "", append_span, group, is_protobuf, decode};
 
 }  // namespace skein::otlp

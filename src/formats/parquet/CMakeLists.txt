@@ -1,4 +1,4 @@
-skein_library(parquet SOURCES helper.cpp writer.cpp USES skein_tables)
+skein_library(parquet SOURCES formats.cpp helper.cpp writer.cpp USES skein_tables)
 
 if(NOT SKEIN_ARROW_INCLUDE_DIR OR NOT SKEIN_ARROW_LIBRARY OR NOT SKEIN_PARQUET_LIBRARY)
   message(STATUS "Leaving out Parquet: it needs Arrow's libparquet; ARROW_PREFIX may say where")

@@ -1,1 +1,1 @@
-skein_library(triton SOURCES reader.cpp writer.cpp USES skein_json)
+skein_library(triton SOURCES formats.cpp reader.cpp writer.cpp USES skein_json)

@@ -1,4 +1,4 @@
-#include "cli/sampling_rule.hpp"
+#include "cli/grammar/sampling_rule.hpp"
 
 #include <sstream>
 

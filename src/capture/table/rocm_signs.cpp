@@ -1,13 +1,14 @@
-#include "collector/rocm_signs.hpp"
+#include "capture/table/rocm_signs.hpp"
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
 
-namespace skein::collector {
+#include "capture/table/variables.hpp"
+
+namespace skein::sources {
 namespace {
 
 namespace fs = std::filesystem;
@@ -16,12 +17,8 @@ constexpr std::array roctx_libraries = {"libroctx64.so.4", "librocprofiler-sdk-r
                                         "librocprofiler-sdk-roctx.so.0"};
 
 std::string find_library(std::string_view name) {
-  const auto value_of = [](const char* variable) {
-    const char* value = std::getenv(variable);
-    return std::string(value == nullptr ? "" : value);
-  };
-  const std::string rocm = value_of("ROCM_PATH");
-  std::istringstream folders(value_of("LD_LIBRARY_PATH") + ":" +
+  const std::string rocm = inherited("ROCM_PATH");
+  std::istringstream folders(inherited("LD_LIBRARY_PATH") + ":" +
                              (rocm.empty() ? "/opt/rocm" : rocm) +
                              "/lib:/usr/lib/x86_64-linux-gnu:/usr/lib64:/usr/lib");
   for (std::string folder; std::getline(folders, folder, ':');) {
@@ -52,7 +49,7 @@ std::string find_rocprofiler_sdk() {
   return path.empty() ? find_library("librocprofiler-sdk.so") : path;
 }
 
-bool may_use_roctx(const std::vector<std::string>& command) {
+bool may_use_roctx(std::span<const std::string> command) {
   constexpr size_t most_words = 32;
   std::error_code unknown;
   return fs::exists("/dev/kfd", unknown) ||
@@ -63,4 +60,4 @@ bool may_use_roctx(const std::vector<std::string>& command) {
                      is_linked_to_roctx);
 }
 
-}  // namespace skein::collector
+}  // namespace skein::sources

@@ -1,5 +1,5 @@
 // The table of capture sources: what each is, how a program comes to load it, and what to tell the
-// user when it does not.
+// user when it does not. Unlike the sources themselves, it is part of the `skein` program.
 #pragma once
 
 #include <filesystem>
@@ -8,9 +8,19 @@
 #include <string_view>
 
 #include "base/installation.hpp"
+#include "capture/table/variables.hpp"
 #include "live/sources.hpp"
 
-namespace skein::collector {
+namespace skein::sources {
+
+// A program that is about to be recorded.
+struct Loading {
+  Variables& variables;
+  std::filesystem::path library;  // the source's
+  bool is_required;
+  bool submits_only;
+  std::span<const std::string> command;  // as far as it is known
+};
 
 struct SourceInfo {
   live::SourceId id;
@@ -24,14 +34,21 @@ struct SourceInfo {
   // between.
   std::string_view telltales;
   std::string_view why_not_loaded;  // though the process has such a library
+  void (*load)(const Loading& loading);
 
   [[nodiscard]] std::filesystem::path library() const;
   [[nodiscard]] bool is_built() const;
 };
 
+// Each is defined by the about.cpp of its folder, even if the source cannot be built.
+#define SKEIN_FOLDER(name) SourceInfo about_##name();
+#include "live/sources.def"
+#undef SKEIN_FOLDER
+
 std::span<const SourceInfo> all_sources();
+std::vector<std::string_view> source_names();
 const SourceInfo& info_of(live::SourceId id);
 // Throws an Error.
 live::SourceId source_named(std::string_view name);
 
-}  // namespace skein::collector
+}  // namespace skein::sources

@@ -1,0 +1,247 @@
+#include "cli/grammar/recording.hpp"
+
+#include <sstream>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "capture/table/sources.hpp"
+#include "cli/grammar/sampling_rule.hpp"
+#include "cli/grammar/values.hpp"
+#include "collector/rank_path.hpp"
+#include "live/layout.hpp"
+
+namespace skein::cli {
+namespace {
+
+collector::SlowZone slow_zone_of(const std::string& rule) {
+  const size_t equals = rule.rfind('=');
+  if (equals == std::string::npos) {
+    throw Error(in_quotes(rule) + " names no time", "write --slow-zone NAME=TIME, as in draw=20ms");
+  }
+  return {rule.substr(0, equals), duration_of("--slow-zone", rule.substr(equals + 1))};
+}
+
+collector::SlowZone slow_request_of(const std::string& rule) {
+  const size_t time = rule.rfind('=') + 1;  // 0 if there is no model
+  return {rule.substr(0, time == 0 ? 0 : time - 1),
+          duration_of("--slow-request", rule.substr(time))};
+}
+
+void add_sources(CLI::App& app, const std::string& name, std::set<live::SourceId>& target,
+                 const std::string& help) {
+  add_parsed(app, name, "SOURCE,...", help, [&target](const std::string& list) {
+    std::istringstream words(list);
+    for (std::string word; std::getline(words, word, ',');) {
+      target.insert(sources::source_named(word));
+    }
+  })->trigger_on_parse();
+}
+
+void add_source_options(CLI::App& app, collector::Options& options) {
+  app.option_defaults()->group("Sources: " + list_of(sources::source_names()));
+  add_sources(app, "--require", options.required_sources, "Fail if one of these gives nothing");
+  add_sources(app, "--without", options.disabled_sources, "Keep these out of the program");
+  add_parsed(app, "--gpu-detail", "LEVEL",
+             "Of Vulkan: operations (default), or submits, which costs less",
+             [&](const std::string& level) {
+               if (level != "operations" && level != "submits") {
+                 throw Error(in_quotes(level) + " is not a level of detail",
+                             "--gpu-detail takes operations or submits");
+               }
+               options.submits_only = level == "submits";
+             });
+}
+
+// They must be in place before the program starts, so only `record` has them.
+void add_heap_and_samples(CLI::App& app, collector::Options& options) {
+  app.option_defaults()->group("Memory and CPU");
+  app.add_flag("--heap", options.heap, "Every malloc and new, with its call stack");
+  add_size(app, "--heap-sample", options.heap_sample, "The same for one block in so many bytes", 1)
+      ->each([&](const std::string& /*text*/) { options.heap = true; });
+  const auto turn_on = [&](const std::string& /*text*/) { options.sample = true; };
+  app.add_flag("--sample", options.sample, "CPU samples with call stacks, and time off the CPU");
+  app.add_option("--sample-rate", options.samples.rate,
+                 "Samples a second of CPU time (default 997)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 10'000).description(""))
+      ->each(turn_on);
+  add_size(app, "--sample-stack", options.samples.stack_size,
+           "How much stack each looks at (default 16K, at most 63K)", 1)
+      ->each(turn_on);
+}
+
+void add_session_options(CLI::App& app, collector::Options& options) {
+  app.add_option("-o,--output", options.output, "The trace to write (default trace.skein)")
+      ->type_name("FILE");
+
+  app.option_defaults()->group("What to keep");
+  add_time(app, "--delay", options.delay, "Start recording after this", duration_of);
+  CLI::Option* duration = add_time(app, "--duration", options.duration, "Record for this long");
+  add_time(app, "--period", options.period, "Record again this often")->needs(duration);
+  app.add_flag("--paused", options.start_paused,
+               "Wait for `skein ctl FILE resume` or skein_resume()");
+  add_parsed(app, "--categories", "LIST", "Only these, as in io,render*; -NAME leaves one out",
+             [&](std::string list) {
+               std::erase(list, ' ');
+               if (list.size() >= sizeof live::Header::categories) {
+                 throw Error("--categories is longer than 2,047 bytes",
+                             "use patterns such as render*");
+               }
+               options.categories = list;
+             });
+  add_parsed(app, "--requests", "RULE", "Which to trace, as in rate=100 or model=bert,count=50",
+             [&](const std::string& rule) { options.sampling.push_back(sampling_rule_of(rule)); })
+      ->trigger_on_parse();
+  add_size(app, "--max-size", options.max_size, "Count further events instead of storing them");
+
+  app.option_defaults()->group("Memory and CPU");
+  app.add_flag("--stacks", options.pool_stacks, "Call stacks for the blocks of pools and GPUs");
+  add_parsed(app, "--debug-folder", "FOLDER", "Look for separate debug files here too",
+             [&](const std::string& folder) {
+               if (std::error_code unused; !std::filesystem::is_directory(folder, unused))
+                 throw Error(in_quotes(folder) + " is not a folder",
+                             "give --debug-folder one that holds debug files");
+               options.debug_folders.push_back(folder);
+             })
+      ->trigger_on_parse();
+
+  add_source_options(app, options);
+
+  app.option_defaults()->group("Flight recorder");
+  add_time(app, "--last", options.last, "Keep only the most recent stretch");
+  add_parsed(app, "--slow-zone", "NAME=TIME", "Write a snapshot when that zone takes longer",
+             [&](const std::string& rule) { options.slow_zones.push_back(slow_zone_of(rule)); })
+      ->trigger_on_parse();
+  add_parsed(
+      app, "--slow-request", "[MODEL=]TIME", "Write a snapshot when a request takes longer",
+      [&](const std::string& rule) { options.slow_requests.push_back(slow_request_of(rule)); })
+      ->trigger_on_parse();
+  add_time(app, "--slow-frame", options.slow_frame, "Write a snapshot when a frame takes longer");
+  app.add_option("--max-snapshots", options.max_snapshots, "Keep the latest N (default 20)")
+      ->type_name("N")
+      ->check(CLI::Range(1, INT_MAX).description(""));
+
+  app.option_defaults()->group("Buffers");
+  add_size(app, "--buffer-size", options.buffer_size, "Shared by all threads (default 16M)");
+  app.add_flag("--drop", options.drop_when_full,
+               "When they are full, drop events instead of waiting");
+  app.add_option("--live-folder", options.live_folder, "Keep them here, not beside the trace")
+      ->type_name("FOLDER");
+  add_parsed(app, "--clock", "counter|system",
+             "What threads read (default: the cycle counter, if it is sound)",
+             [&](const std::string& name) {
+               if (name != "counter" && name != "system") {
+                 throw Error(in_quotes(name) + " is not a clock",
+                             "--clock takes counter or system");
+               }
+               options.system_clock = name == "system";
+             });
+}
+
+void check(const collector::Options& options) {
+  for (const live::SourceId id : options.required_sources) {
+    if (!options.disabled_sources.contains(id)) continue;
+    throw Error(std::string(sources::info_of(id).name) + " is in both --require and --without",
+                "take it out of one");
+  }
+  if (options.samples.stack_size > 63 << 10)
+    throw Error("--sample-stack is more than the kernel copies", "give at most 63K");
+  if (options.period != 0 && options.period <= options.duration) {
+    throw Error("--period is not longer than --duration", "write, say, --duration 1s --period 1m");
+  }
+}
+
+}  // namespace
+
+void define(CLI::App& root, RecordCommand& command) {
+  CLI::App& app = *root.add_subcommand("record", "Run a program and record its CPU and GPU work");
+  app.add_flag_callback(
+      "--no-wait", [&] { command.await_descendants = false; },
+      "End with the program, even if processes that it started run on");
+  add_heap_and_samples(app, command.options);
+  app.option_defaults()->group("Options");
+  add_session_options(app, command.options);
+  // Whatever follows the program's name is the program's.
+  app.prefix_command();
+  app.footer(
+      "The program and its arguments come last, after --.\n\n"
+      "Examples:\n"
+      "  skein record -- vkcube --c 100\n"
+      "  skein record --sample --heap -- python3 job.py\n"
+      "  skein record -o game.skein -- ./game --level 3");
+}
+
+void define(CLI::App& root, ControlCommand& command) {
+  CLI::App& app = *root.add_subcommand("ctl", "Steer a recording that is running");
+  app.add_option("FILE", command.path, "The trace that it writes")->type_name("")->required();
+  add_parsed(app, "ACTION", "", "pause, resume, snapshot, stop or requests",
+             [&](const std::string& action) {
+               if (action == "requests") return void(command.sampling.emplace());
+               const std::map<std::string, live::Request> requests = {
+                   {"pause", live::pause_request},
+                   {"resume", live::resume_request},
+                   {"snapshot", live::snapshot_request},
+                   {"stop", live::stop_request}};
+               if (!requests.contains(action))
+                 throw Error(in_quotes(action) + " is not an action",
+                             "write pause, resume, snapshot or stop, or requests and a rule");
+               command.request = requests.at(action);
+             })
+      ->required();
+  add_parsed(app, "RULE", "", "After requests: which to trace, as `record --requests` takes it",
+             [&](const std::string& rule) {
+               if (!command.sampling)
+                 throw Error("only the action requests takes a rule",
+                             "leave out " + in_quotes(rule));
+               command.sampling = sampling_rule_of(rule);
+             });
+  app.footer(
+      "A snapshot's path is printed. After stop, the program runs on.\n\n"
+      "Examples:\n"
+      "  skein ctl server.skein requests model=bert,rate=10\n"
+      "  skein report \"$(skein ctl server.skein snapshot)\"");
+}
+
+void define(CLI::App& root, DoctorCommand& command) {
+  CLI::App& app = *root.add_subcommand("doctor", "Tell which GPU and marker sources work here");
+  app.add_flag("--json", command.json, "The same, for scripts");
+  app.footer(
+      "Each source is tried by recording a little real work.\n\n"
+      "Examples:\n"
+      "  skein doctor\n"
+      "  skein doctor --json | jq '.sources[] | select(.works) | .name'");
+}
+
+RecordCommand complete(RecordCommand command, std::vector<std::string> unparsed,
+                       const std::vector<std::string>& after_dashes, bool has_dashes) {
+  if (!unparsed.empty() && unparsed[0].starts_with('-')) {
+    throw Error("record has no option " + in_quotes(unparsed[0]), "see `skein record --help`");
+  }
+  check(command.options);
+  command.options.output = collector::path_for_rank(command.options.output);
+  command.program = std::move(unparsed);
+  if (!command.program.empty() && has_dashes) command.program.emplace_back("--");
+  command.program.insert(command.program.end(), after_dashes.begin(), after_dashes.end());
+  if (command.program.empty())
+    throw Error("no program was named", "write `skein record -- PROGRAM`");
+  return command;
+}
+
+CollectCommand parse_collect(const std::vector<std::string>& words) {
+  if (words.size() != 5) throw Error("collect is for libskein to run", "see `skein --help`");
+  CollectCommand command = {{}, std::strtol(words[1].c_str(), nullptr, 10), words[2] == "join"};
+  CLI::App app;
+  app.set_help_flag();
+  add_session_options(app, command.options);
+  try {
+    app.parse(words[4]);
+  } catch (const CLI::ParseError& error) {
+    throw Error("in the session's options: " + printable(error.what()),
+                "see `skein record --help`");
+  }
+  command.options.output = collector::path_for_rank(words[3]);
+  check(command.options);
+  return command;
+}
+
+}  // namespace skein::cli

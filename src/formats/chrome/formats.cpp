@@ -1,0 +1,17 @@
+#include "formats/chrome/reader.hpp"
+#include "formats/chrome/writer.hpp"
+#include "formats/format.hpp"
+
+namespace skein::chrome {
+
+std::vector<Format> formats() {
+  return {{.name = "chrome",
+           .read_as = "Chrome JSON",
+           .recognises = recognises,
+           .open = open_source,
+           .ending = ".json",
+           .create = streamed<make_writer>,
+           .may_be_gzipped = true}};
+}
+
+}  // namespace skein::chrome

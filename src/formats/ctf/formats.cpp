@@ -1,0 +1,16 @@
+#include "formats/ctf/reader.hpp"
+#include "formats/ctf/writer.hpp"
+#include "formats/format.hpp"
+
+namespace skein::ctf {
+
+std::vector<Format> formats() {
+  return {{.name = "ctf",
+           .read_as = "CTF",
+           .recognises = recognises,
+           .open = open_source,
+           .ending = ".ctf",
+           .create = make_writer}};
+}
+
+}  // namespace skein::ctf

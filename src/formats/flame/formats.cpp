@@ -1,0 +1,18 @@
+#include "formats/flame/reader.hpp"
+#include "formats/flame/writer.hpp"
+#include "formats/format.hpp"
+
+namespace skein::flame {
+
+std::vector<Format> formats() {
+  return {{.name = "folded",
+           .read_as = "folded stacks",
+           .recognises = recognises,
+           .open = open_source,
+           .ending = ".folded",
+           .create = streamed<make_folded_writer>,
+           .may_be_gzipped = true},
+          {.name = "flamegraph", .ending = ".svg", .create = streamed<make_svg_writer>}};
+}
+
+}  // namespace skein::flame

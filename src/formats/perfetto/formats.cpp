@@ -1,0 +1,17 @@
+#include "formats/format.hpp"
+#include "formats/perfetto/reader.hpp"
+#include "formats/perfetto/writer.hpp"
+
+namespace skein::perfetto {
+
+std::vector<Format> formats() {
+  return {{.name = "perfetto",
+           .read_as = "Perfetto",
+           .recognises = recognises,
+           .open = open_source,
+           .ending = ".pftrace",
+           .create = streamed<make_writer>,
+           .may_be_gzipped = true}};
+}
+
+}  // namespace skein::perfetto

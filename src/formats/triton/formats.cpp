@@ -1,0 +1,16 @@
+#include "formats/format.hpp"
+#include "formats/triton/reader.hpp"
+#include "formats/triton/writer.hpp"
+
+namespace skein::triton {
+
+std::vector<Format> formats() {
+  return {{.name = "triton",
+           .read_as = "Triton's JSON",
+           .recognises = recognises,
+           .open = open_source,
+           .create = streamed<make_writer>,
+           .may_be_gzipped = true}};
+}
+
+}  // namespace skein::triton

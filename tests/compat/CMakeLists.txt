@@ -1,0 +1,12 @@
+# Each folder holds what one release offered and stored. Its files are never edited.
+add_executable(release_1_engine release-1/engine.c)
+add_executable(release_1_server release-1/server.cpp)
+add_executable(release_1_tool release-1/tool.cpp)
+target_link_libraries(release_1_engine PRIVATE skein::skein)
+target_link_libraries(release_1_server PRIVATE skein::tracy Threads::Threads)
+target_link_libraries(release_1_tool PRIVATE skein::io)
+set_target_properties(release_1_server PROPERTIES CXX_STANDARD 17)
+
+skein_test(compat SOURCES interface_test.cpp programs_test.cpp traces_test.cpp
+           USES skein_test_scripted skein_view
+           RUNS release_1_engine release_1_server release_1_tool)

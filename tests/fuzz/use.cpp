@@ -1,0 +1,73 @@
+#include "fuzz/use.hpp"
+
+#include <array>
+
+#include "analysis/report.hpp"
+#include "base/error.hpp"
+#include "io/formats.hpp"
+#include "render/report_json.hpp"
+#include "render/report_text.hpp"
+#include "support/scratch.hpp"
+#include "view/session.hpp"
+
+namespace skein::fuzz {
+namespace {
+
+void replay_file(const std::string& path, Sink& sink) {
+  const std::unique_ptr<Source> source = io::open_trace(path);
+  timeline::replay({&source, 1}, {}, sink);
+}
+
+}  // namespace
+
+std::string scratch_path(std::string_view name) {
+  static const test::Scratch scratch;
+  return scratch / name;
+}
+
+std::string saved(std::string_view name, std::string_view bytes) {
+  const std::string path = scratch_path(name);
+  test::write_file(path, bytes);
+  return path;
+}
+
+void use_trace(const std::string& path, size_t input_size) {
+  // Those that take longest to start come least often.
+  constexpr std::array uses = {"report", "chrome", "report", "perfetto", "skein",  "report",
+                               "csv",    "folded", "report", "otlp",     "triton", "flamegraph",
+                               "report", "chrome", "index",  "rocpd",    "ctf"};
+  const std::string_view use = uses[input_size % uses.size()];
+  if (use == "index") {
+    const view::Session session({.paths = {path}, .uses_cache = false});
+  } else if (use == "report") {
+    analysis::ReportBuilder builder;
+    replay_file(path, builder);
+    render::report_text(builder.report(), {100, 20});
+    render::report_json(builder.report());
+  } else {
+    replay_file(path, *io::create_trace(scratch_path(use), use, {}));
+  }
+}
+
+std::vector<std::string> sample_paths() {
+  std::vector<std::string> paths;
+  for (const std::string name : {"whole", "killed", "written"})
+    paths.push_back(test::in_source("tests/compat/release-1/" + name + ".skein"));
+  return paths;
+}
+
+std::vector<std::string> samples_as(std::string_view format) {
+  std::vector<std::string> exports;
+  const std::string output = scratch_path("sample");
+  for (const std::string& path : sample_paths()) {
+    try {
+      replay_file(path, *io::create_trace(output, format, {}));
+      exports.push_back(test::read_file(output));
+    } catch (const Error&) {
+      continue;  // it has nothing that the format holds
+    }
+  }
+  return exports;
+}
+
+}  // namespace skein::fuzz
