@@ -1,6 +1,7 @@
 // Runs the fuzz targets without a fuzzer: on their seeds, and on what once made them fail.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "fuzz/targets.hpp"
