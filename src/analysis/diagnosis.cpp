@@ -41,9 +41,11 @@ class Doctor {
     check_ranks();
     check_locks();
     check_steps();
-    // Idle time without a known reason is often the effect of one of the others.
+    check_requests();
+    // Whoever traces requests asks about those first. Idle time without a known reason is often the
+    // effect of one of the others.
     std::ranges::stable_sort(causes_, std::greater(), [](const Cause& cause) {
-      return std::pair(cause.kind != unexplained, cause.time);
+      return std::tuple(cause.kind == slow_requests, cause.kind != unexplained, cause.time);
     });
     causes_.resize(std::min<size_t>(causes_.size(), 4), {});
     return std::move(causes_);
@@ -189,6 +191,29 @@ class Doctor {
     }
   }
 
+  void check_requests() {
+    const ModelRow* worst = nullptr;
+    const auto excess = [](const ModelRow& row) { return row[Phase::latency].difference(); };
+    for (const ModelRow& row : report_.requests.models) {
+      if (row.count < 100 || excess(row) <= row[Phase::latency].in_middle) continue;
+      if (worst == nullptr || excess(row) > excess(*worst)) worst = &row;
+    }
+    if (worst == nullptr) return;
+    const Phase phase = worst->tail_phase();
+    const std::vector<RequestRow>& slowest = report_.requests.slowest;
+    const auto example = std::ranges::find(slowest, worst->key, &RequestRow::key);
+    const bool is_listed = example != slowest.end();
+    causes_.push_back({.kind = slow_requests,
+                       .time = static_cast<Nanos>(std::min(excess(*worst), double{time_limit})),
+                       .share = excess(*worst) / (*worst)[Phase::latency].in_slowest,
+                       .count = worst->slowest_count(),
+                       .at = is_listed ? example->start : report_.info.start,
+                       .length = is_listed ? example->phases.latency() : duration_,
+                       .subject = {std::string(name_of(phase)),
+                                   std::min(1.0, (*worst)[phase].difference() / excess(*worst))},
+                       .model = worst->key.model});
+  }
+
   const Report& report_;
   const Evidence& evidence_;
   Nanos duration_;
@@ -206,7 +231,7 @@ std::string_view name_of(CauseKind kind) {
   constexpr std::array names = {"start_up",        "allocator",  "host_stall", "launch_bound",
                                 "synchronisation", "queued",     "copy_bound", "communication",
                                 "elementwise",     "host_only",  "straggler",  "lock",
-                                "slow_steps",      "unexplained"};
+                                "slow_steps",      "unexplained", "slow_requests"};
   return names.at(static_cast<size_t>(kind));
 }
 

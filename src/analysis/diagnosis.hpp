@@ -23,6 +23,7 @@ enum class CauseKind : uint8_t {
   lock,
   slow_steps,
   unexplained,
+  slow_requests,
 };
 
 std::string_view name_of(CauseKind kind);
@@ -34,13 +35,14 @@ struct Cause {
   };
 
   CauseKind kind;
-  Nanos time = 0;    // for one device, thread or rank, on average
+  Nanos time = 0;    // for one device, thread, rank or request, on average
   double share = 0;  // of what its sentence names
   uint64_t count = 0;
   Nanos at = 0;      // its longest instance
   Nanos length = 0;  // of that
   Part subject;      // its largest part
   Part second;       // the next, where that tells something
+  std::string model;  // of slow requests
 };
 
 // The largest first; at most four. `within` names the zones that the trace was cut to.

@@ -17,27 +17,36 @@
 namespace skein::cli {
 namespace {
 
+// Such as "3 zones, 1 GPU operation and 1 other event"; empty if there is nothing.
+std::string counts_text(const collector::Summary& summary) {
+  std::vector<std::string> parts;
+  for (const auto& [count, noun] : {std::pair(summary.requests, "finished request"),
+                                    {summary.samples, "CPU sample"},
+                                    {summary.allocator_calls, "allocator call"},
+                                    {summary.zones, "zone"},
+                                    {summary.gpu_ops, "GPU operation"},
+                                    {summary.other_events, "other event"}}) {
+    if (count > 0) parts.push_back(format_count(count, noun));
+  }
+  std::string text;
+  for (size_t i = 0; i < parts.size(); ++i)
+{
+    if (i > 0) text += i + 1 == parts.size() ? " and " : ", ";
+    text += parts[i];
+  }
+  return text;
+}
+
 std::string summary_text(const collector::Summary& summary, const collector::Options& options) {
   const std::string path = printable(shell_word(options.output));
   std::string text = fmt::format("skein: wrote {} ({}), {} of recording\n", path,
                                  format_bytes(summary.bytes), format_duration(summary.duration));
-  std::string counts;
-  for (const auto& [count, noun] : {std::pair(summary.requests, "finished request"),
-                                    {summary.samples, "CPU sample"},
-                                    {summary.allocator_calls, "allocator call"}}) {
-    if (count > 0) counts += format_count(count, noun) + ", ";
-  }
   const bool is_about_cpu = options.heap || options.sample;
-  if (summary.zones + summary.gpu_ops + summary.other_events + summary.dropped > 0 ||
-      summary.requests > 0) {
-    text += fmt::format("  {}{}, {} and {} on {}{}\n", counts, format_count(summary.zones, "zone"),
-                        format_count(summary.gpu_ops, "GPU operation"),
-                        format_count(summary.other_events, "other event"),
-                        format_count(summary.threads, "thread"),
-                        options.last == 0 ? "" : " in the whole run");
-  } else if (!counts.empty()) {
-    text += fmt::format("  {}no zones{}\n", counts, options.last == 0 ? "" : " in the whole run");
-  } else if (!is_about_cpu) {
+  if (const std::string counts = counts_text(summary); !counts.empty()) {
+    text += "  " + counts;
+    if (summary.zones > 0) text += " on " + format_count(summary.threads, "thread");
+    text += options.last == 0 ? "\n" : " in the whole run\n";
+  } else if (!is_about_cpu && summary.dropped == 0) {
     text +=
         "  No events: the program has no Skein zones or markers, or none reached the trace.\n"
         "  --sample and --heap need none.\n";

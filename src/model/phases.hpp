@@ -8,7 +8,6 @@
 
 namespace skein {
 
-// The latency is the sum of receive, queue, compute, steps, send and overhead.
 enum class Phase : uint8_t {
   latency,
   receive,
@@ -26,6 +25,10 @@ enum class Phase : uint8_t {
   first_response,  // from the start of the latency
 };
 constexpr size_t phase_count = static_cast<size_t>(Phase::first_response) + 1;
+
+// These add up to the latency.
+constexpr std::array latency_parts = {Phase::receive, Phase::queue, Phase::compute,
+                                      Phase::steps,   Phase::send,  Phase::overhead};
 
 std::string_view name_of(Phase phase);
 // Whether it is a part of another that is itself a part of the latency.

@@ -21,7 +21,7 @@ struct Wording {
 };
 
 // In the order of CauseKind.
-constexpr std::array<Wording, 14> wordings = {{
+constexpr std::array<Wording, 15> wordings = {{
     {"start-up", "One-time start-up takes {time}, {share} of the trace.",
      "Of that, {part} is in {subject}.",
      "Warm up before you measure, or leave it out with --from or --within."},
@@ -71,6 +71,10 @@ constexpr std::array<Wording, 14> wordings = {{
      "The GPU is idle for {time}, {share} of its time, before work whose launch is not in the "
      "trace; the longest gap is at {at}.",
      "", "Look at what the host does then."},
+    {"requests",
+     "The slowest 1% of the requests to {model} take {time} longer than the median, which is {share} "
+     "of their latency.",
+     "Of that, {part} is in the phase {subject}.", "Explain one of the slowest with --request ID."},
 }};
 
 const Wording& wording_of(const Cause& cause) {
@@ -105,6 +109,7 @@ std::string sentences_of(const Cause& cause, const Report& report) {
                      fmt::arg("count", format_count(cause.count)),
                      fmt::arg("at", format_duration(cause.at - report.info.start)),
                      fmt::arg("subject", brief(cause.subject.name)),
+fmt::arg("model", cause.model.empty() ? "the server" : brief(cause.model)),
                      fmt::arg("part", whole_percent(cause.subject.share)),
                      fmt::arg("second", brief(cause.second.name)),
                      fmt::arg("second_part", whole_percent(cause.second.share)));

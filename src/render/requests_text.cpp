@@ -17,10 +17,6 @@ using analysis::RequestRow;
 using analysis::Spread;
 using Kind = Table::Kind;
 
-// The parts that add up to the latency.
-constexpr std::array parts = {Phase::receive, Phase::queue, Phase::compute,
-                              Phase::steps,   Phase::send,  Phase::overhead};
-
 std::string duration(double ns) {
   return format_duration(std::llround(ns));
 }
@@ -52,7 +48,7 @@ Table phase_table(const ModelRow& row) {
     // Without a front end, the handler is all there is.
     if (phase == Phase::handler && row.key.protocol.empty()) continue;
     if (phase == Phase::first_response && row.between_responses.count == 0) continue;
-    const bool is_part = std::ranges::count(parts, phase) != 0;
+    const bool is_part = std::ranges::count(latency_parts, phase) != 0;
     const size_t indent = (is_part ? 2 : 0) + (is_subphase(phase) ? 4 : 0);
     add(std::string(indent, ' ') + phase_text(phase), row[phase]);
   }
@@ -68,8 +64,7 @@ Table phase_table(const ModelRow& row) {
 std::string tail_sentence(const ModelRow& row) {
   const double more = row[Phase::latency].difference();
   if (more <= 0) return "";
-  const Phase most =
-      std::ranges::max(parts, {}, [&](Phase phase) { return row[phase].difference(); });
+  const Phase most = row.tail_phase();
   return fmt::format("The slowest 1% take {} longer than the median, {} of it in {}.",
                      duration(more), duration(row[most].difference()), phase_text(most));
 }
@@ -167,7 +162,7 @@ void write_slowest(Page& page, const Report& report) {
       rows,
       [&](const RequestRow& row) -> Cells {
         const auto length = [&](Phase phase) { return row.phases[phase].value_or(0); };
-        const Phase longest = std::ranges::max(parts, {}, length);
+        const Phase longest = std::ranges::max(latency_parts, {}, length);
         return {processes.size() > 1 ? fmt::format("{}:{}", row.pid, row.number)
                                      : std::to_string(row.number),
                 model_text(row.key),

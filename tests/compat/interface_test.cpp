@@ -45,10 +45,13 @@ std::string whole_trace() {
 
 TEST(Interface, ExportedSymbols) {
   if (is_sanitized()) GTEST_SKIP() << "a sanitizer adds its own";
-  expect_listed("symbols.txt",
-                first_cells(run({"nm", "-D", "--defined-only", "--format=just-symbols",
-                                 in_build("lib/libskein.so.1"), in_build("lib/libskein-io.so.1")})
-                                .out));
+  Names present;
+  for (const char* library : {"lib/libskein.so.1", "lib/libskein-io.so.1"}) {
+    const auto listed = run({"nm", "-D", "--defined-only", "--format=just-symbols", in_build(library)});
+    EXPECT_EQ(listed.err, "");
+    present.merge(first_cells(listed.out));
+  }
+  expect_listed("symbols.txt", present);
 }
 
 TEST(Interface, CommandsOptionsAndTheirWords) {

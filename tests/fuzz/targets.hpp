@@ -1,4 +1,4 @@
-// The fuzz targets: one for each parser of untrusted bytes. docs/testing.md says how to run them.
+// The fuzz targets: one for each parser of untrusted bytes. CONTRIBUTING.md says how to run them.
 #pragma once
 
 #include <span>

@@ -45,6 +45,16 @@ TEST_F(RequestReport, PercentilesAndHowTheSlowestDiffer) {
                     Not(HasSubstr("Too few"))));
 }
 
+TEST_F(RequestReport, ALongTailLeadsTheDiagnosis) {
+  const nlohmann::json causes = report_json(saved(many_requests(1000)))["diagnosis"];
+  EXPECT_THAT(fields_of(causes, {"cause", "subject", "count", "section"}),
+              ElementsAre("slow_requests|queue|10|requests"));
+  EXPECT_NEAR(causes[0]["time_ns"], 50'495'000, 2);
+  Scene even;
+  for (Nanos n = 1; n <= 200; ++n) even.request("m", n * ms, n * ms + n * 1000, (n + 1) * ms);
+  EXPECT_THAT(report_json(saved(even))["diagnosis"], IsEmpty());
+}
+
 TEST_F(RequestReport, WarnsOfTooFewSamples) {
   EXPECT_THAT(unwrapped(report_text(saved(many_requests(150)))),
               HasSubstr("Too few samples: p99 and the slowest 1% rest on 2 requests"));

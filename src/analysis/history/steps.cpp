@@ -10,6 +10,23 @@ constexpr size_t max_series = 32;
 constexpr uint64_t compared = 50;  // of each group
 constexpr size_t max_threads = 64;
 
+using Difference = StepRow::Difference;
+using Differences = std::map<uint32_t, Difference>;  // by name
+
+// Those that grew by a hundredth of the largest growth or more.
+std::vector<Difference> largest_of(const Differences& all, size_t count, const Places& places) {
+  const auto growth = [](const Difference& row) { return row.in_slow - row.in_typical; };
+  std::vector<Difference> rows;
+  for (const auto& [name, difference] : all) {
+    if (growth(difference) > 0)
+      rows.emplace_back(difference).name = name == 0 ? places.name_of(0) : places.names[name];
+  }
+  std::ranges::stable_sort(rows, std::greater(), growth);
+  rows.resize(std::min(rows.size(), count));
+  while (rows.size() > 1 && growth(rows.back()) < growth(rows[0]) / 100) rows.pop_back();
+  return rows;
+}
+
 }  // namespace
 
 void Steps::add(const Batch& batch, std::span<const History::SiteInfo> sites, const Names& names) {
@@ -18,7 +35,7 @@ void Steps::add(const Batch& batch, std::span<const History::SiteInfo> sites, co
     batch.for_each_run([&](Key thread, std::span<const Zone> zones) {
       for (const Zone& zone : zones) {
         if (!zone.continues && !zone.unfinished && is_step(sites[zone.site]))
-          add(zone_name_, {catalog_.threads.at(thread).process, zone.start, zone.duration});
+          add(zone_name_, {thread, zone.start, zone.duration});
       }
     });
   }
@@ -28,7 +45,7 @@ void Steps::add(const Batch& batch, std::span<const History::SiteInfo> sites, co
     Nanos& last =
         last_frames_.try_emplace({process, std::string(mark.site.name)}, mark.time).first->second;
     if (mark.time <= last) continue;
-    add(mark.site.name.empty() ? "frame" : mark.site.name, {process, last, mark.time - last});
+    add(mark.site.name.empty() ? "frame" : mark.site.name, {mark.thread, last, mark.time - last});
     last = mark.time;
   }
 }
@@ -66,36 +83,37 @@ std::vector<StepRow> Steps::rows(History& history) {
   return series_;
 }
 
-std::vector<StepRow::Difference> Steps::compare(const std::deque<Step>& slow,
-                                                const std::deque<Step>& typical, History& history) {
+// Only the step's own thread accounts for its length. The others may be what that thread waits for,
+// or may merely wait for it.
+std::vector<Difference> Steps::compare(const std::deque<Step>& slow,
+                                       const std::deque<Step>& typical, History& history) const {
   if (slow.empty()) return {};
-  std::map<uint32_t, StepRow::Difference> by_name;
-  const auto add_up = [&](const std::deque<Step>& steps, Nanos StepRow::Difference::*sum) {
+  Differences own;
+  Differences others;
+  const auto add_up = [&](const std::deque<Step>& steps, Nanos Difference::*sum) {
     for (const Step& step : steps) {
-      const std::span<const Key> threads = history.threads_of(step.process);
+      const auto add_thread = [&](auto find, Key thread, Differences& to) {
+        history.for_each(find, thread, step.start, step.start + step.duration, [&](auto& stay) {
+          add_to(to[history.places[stay.place].name].*sum, stay.end - stay.start);
+        });
+      };
+      add_thread(&History::behind, step.thread, own);
+      const auto threads = history.threads_of(catalog_.threads.at(step.thread).process);
       for (const Key thread : threads.first(std::min(threads.size(), max_threads))) {
-        history.for_each(&History::at, thread, step.start, step.start + step.duration,
-                         [&](const History::Stay& stay) {
-                           // Other threads are outside zones for as long as the first one takes.
-                           if (stay.place != 0 || thread == threads[0])
-                             add_to(by_name[history.places[stay.place].name].*sum,
-                                    stay.end - stay.start);
-                         });
+        if (thread != step.thread) add_thread(&History::at, thread, others);
       }
     }
-    for (auto& [name, difference] : by_name) difference.*sum /= std::ssize(steps);
+    for (Differences* each : {&own, &others}) {
+      for (auto& [name, difference] : *each) difference.*sum /= std::ssize(steps);
+    }
   };
-  add_up(slow, &StepRow::Difference::in_slow);
-  add_up(typical, &StepRow::Difference::in_typical);
+  add_up(slow, &Difference::in_slow);
+  add_up(typical, &Difference::in_typical);
 
-  std::vector<StepRow::Difference> rows;
-  for (auto& [name, difference] : by_name) {
-    difference.name = name == 0 ? history.places.name_of(0) : history.places.names[name];
-    if (difference.in_slow > difference.in_typical) rows.push_back(difference);
-  }
-  std::ranges::stable_sort(rows, std::greater(),
-                           [](const auto& row) { return row.in_slow - row.in_typical; });
-  rows.resize(std::min<size_t>(rows.size(), 5));
+  std::erase_if(others, [&](const auto& row) { return row.first == 0 || own.contains(row.first); });
+  std::vector<Difference> rows = largest_of(own, 5, history.places);
+  for (const Difference& row : largest_of(others, 3, history.places))
+    rows.emplace_back(row).on_other_threads = true;
   return rows;
 }
 

@@ -8,11 +8,12 @@
 namespace skein::analysis {
 
 struct StepRow {
-  // A zone's mean self time in a step, on all threads of its process.
+  // A zone's mean self time in a step.
   struct Difference {
     std::string name;
     Nanos in_slow = 0;
     Nanos in_typical = 0;
+    bool on_other_threads = false;  // of the process, than the one that marks the step
   };
 
   std::string name;
@@ -20,7 +21,7 @@ struct StepRow {
   Nanos p50 = 0;
   Nanos p99 = 0;
   Sum slow;  // over one and a half times the median; the times are what is beyond the median
-  std::vector<Difference> differences;  // the largest first
+  std::vector<Difference> differences;  // the step's own thread first, and the largest first
 };
 
 class Steps {
@@ -34,15 +35,14 @@ class Steps {
 
  private:
   struct Step {
-    Key process;
+    Key thread;
     Nanos start;
     Nanos duration;
   };
 
   void add(std::string_view name, const Step& step);
-  static std::vector<StepRow::Difference> compare(const std::deque<Step>& slow,
-                                                  const std::deque<Step>& typical,
-                                                  History& history);
+  std::vector<StepRow::Difference> compare(const std::deque<Step>& slow,
+                                           const std::deque<Step>& typical, History& history) const;
 
   const Catalog& catalog_;
   std::string zone_name_;

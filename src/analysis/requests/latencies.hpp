@@ -1,6 +1,7 @@
 // How long the requests of each model take, phase by phase, and how the slowest differ.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <vector>
@@ -43,6 +44,10 @@ struct ModelRow {
 
   [[nodiscard]] const Measure& operator[](Phase phase) const {
     return phases[static_cast<size_t>(phase)];
+  }
+  // The part of the latency in which the slowest differ most.
+  [[nodiscard]] Phase tail_phase() const {
+    return std::ranges::max(latency_parts, {}, [&](Phase part) { return (*this)[part].difference(); });
   }
   [[nodiscard]] uint64_t slowest_count() const { return (count + 99) / 100; }
   [[nodiscard]] bool has_few_samples() const { return count < enough_for_a_tail; }
