@@ -21,6 +21,6 @@ function(skein_test name)
 endfunction()
 
 foreach(folder support programs base recorder capture store collector formats timeline io analysis
-               render cli requests memory answers view compat fuzz install)
+               render cli requests memory answers view compat fuzz install tutorials)
   add_subdirectory(${folder})
 endforeach()

@@ -22,9 +22,11 @@ class Doctor {
       : report_(report),
         evidence_(report.evidence),
         duration_(report.info.end - report.info.start) {
+    Nanos inside = 0;
     for (const TimeRow& row : report.zones) {
-      if (row.name == within) duration_ = std::min(duration_, row.total);
+      if (within && is_called(row.name, *within)) add_to(inside, row.total);
     }
+    if (inside > 0) duration_ = std::min(duration_, inside);
     for (const DeviceRow& row : report.devices) {
       devices_ += row.operations > 0 ? 1 : 0;
       add_to(span_, row.busy + row.idle);
@@ -200,18 +202,22 @@ class Doctor {
     }
     if (worst == nullptr) return;
     const Phase phase = worst->tail_phase();
+    Cause cause = {slow_requests,
+                   static_cast<Nanos>(std::min(excess(*worst), double{time_limit})),
+                   excess(*worst) / (*worst)[Phase::latency].in_slowest,
+                   worst->slowest_count(),
+                   report_.info.start,
+                   duration_};
+    cause.subject.name = name_of(phase);
+    cause.subject.share = std::min(1.0, (*worst)[phase].difference() / excess(*worst));
+    cause.model = worst->key.model;
     const std::vector<RequestRow>& slowest = report_.requests.slowest;
-    const auto example = std::ranges::find(slowest, worst->key, &RequestRow::key);
-    const bool is_listed = example != slowest.end();
-    causes_.push_back({.kind = slow_requests,
-                       .time = static_cast<Nanos>(std::min(excess(*worst), double{time_limit})),
-                       .share = excess(*worst) / (*worst)[Phase::latency].in_slowest,
-                       .count = worst->slowest_count(),
-                       .at = is_listed ? example->start : report_.info.start,
-                       .length = is_listed ? example->phases.latency() : duration_,
-                       .subject = {std::string(name_of(phase)),
-                                   std::min(1.0, (*worst)[phase].difference() / excess(*worst))},
-                       .model = worst->key.model});
+    if (const auto row = std::ranges::find(slowest, worst->key, &RequestRow::key);
+        row != slowest.end()) {
+      cause.at = row->start;
+      cause.length = row->phases.latency();
+    }
+    causes_.push_back(cause);
   }
 
   const Report& report_;
@@ -228,9 +234,9 @@ class Doctor {
 }  // namespace
 
 std::string_view name_of(CauseKind kind) {
-  constexpr std::array names = {"start_up",        "allocator",  "host_stall", "launch_bound",
-                                "synchronisation", "queued",     "copy_bound", "communication",
-                                "elementwise",     "host_only",  "straggler",  "lock",
+  constexpr std::array names = {"start_up",        "allocator",   "host_stall",   "launch_bound",
+                                "synchronisation", "queued",      "copy_bound",   "communication",
+                                "elementwise",     "host_only",   "straggler",    "lock",
                                 "slow_steps",      "unexplained", "slow_requests"};
   return names.at(static_cast<size_t>(kind));
 }

@@ -38,10 +38,10 @@ struct Cause {
   Nanos time = 0;    // for one device, thread, rank or request, on average
   double share = 0;  // of what its sentence names
   uint64_t count = 0;
-  Nanos at = 0;      // its longest instance
-  Nanos length = 0;  // of that
-  Part subject;      // its largest part
-  Part second;       // the next, where that tells something
+  Nanos at = 0;       // its longest instance
+  Nanos length = 0;   // of that
+  Part subject;       // its largest part
+  Part second;        // the next, where that tells something
   std::string model;  // of slow requests
 };
 

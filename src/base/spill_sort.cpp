@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <queue>
+#include <tuple>
 #include <utility>
 
-#include <tuple>
 #include "base/bytes.hpp"
 
 namespace skein {

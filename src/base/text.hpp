@@ -7,6 +7,8 @@
 
 namespace skein {
 
+constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+
 struct CodePoint {
   char32_t value;
   size_t size;  // in bytes; 0 if the text does not begin with valid UTF-8

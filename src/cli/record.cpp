@@ -29,8 +29,7 @@ std::string counts_text(const collector::Summary& summary) {
     if (count > 0) parts.push_back(format_count(count, noun));
   }
   std::string text;
-  for (size_t i = 0; i < parts.size(); ++i)
-{
+  for (size_t i = 0; i < parts.size(); ++i) {
     if (i > 0) text += i + 1 == parts.size() ? " and " : ", ";
     text += parts[i];
   }

@@ -11,16 +11,9 @@ namespace skein::cli {
 namespace {
 
 using tables::Cell;
+using tables::text_of;
 
 constexpr size_t print_size = size_t{64} << 10;
-
-// Empty for NULL.
-std::string text_of(const Cell& cell) {
-  if (const auto* integer = std::get_if<int64_t>(&cell)) return digits_of(*integer);
-  if (const auto* real = std::get_if<double>(&cell)) return digits_of(*real);
-  const auto* text = std::get_if<std::string_view>(&cell);
-  return text == nullptr ? "" : std::string(*text);
-}
 
 // A page at a time, since a column is as wide as its widest cell.
 class TableResult final : public sql::Result {

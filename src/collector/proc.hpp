@@ -1,10 +1,10 @@
 // What the kernel tells about other processes.
 #pragma once
 
+#include <optional>
 #include <set>
 #include <vector>
 
-#include <optional>
 #include "model/entities.hpp"
 
 namespace skein::collector {

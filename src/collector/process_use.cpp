@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <utility>
+
 #include "collector/proc.hpp"
 #include "live/clock.hpp"
 

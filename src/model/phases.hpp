@@ -27,8 +27,8 @@ enum class Phase : uint8_t {
 constexpr size_t phase_count = static_cast<size_t>(Phase::first_response) + 1;
 
 // These add up to the latency.
-constexpr std::array latency_parts = {Phase::receive, Phase::queue, Phase::compute,
-                                      Phase::steps,   Phase::send,  Phase::overhead};
+constexpr std::array<Phase, 6> latency_parts = {Phase::receive, Phase::queue, Phase::compute,
+                                                Phase::steps,   Phase::send,  Phase::overhead};
 
 std::string_view name_of(Phase phase);
 // Whether it is a part of another that is itself a part of the latency.

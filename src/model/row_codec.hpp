@@ -1,6 +1,7 @@
 // One event as a string of bytes, for sorts and temporary files.
 #pragma once
 
+#include "base/text_buffer.hpp"
 #include "base/tuple.hpp"
 #include "model/field_codec.hpp"
 
@@ -8,43 +9,31 @@ namespace skein {
 
 class RowWriter {
  public:
-  void clear() { size_ = 0; }
-  [[nodiscard]] std::string_view bytes() const { return {bytes_.data(), size_}; }
+  void clear() { bytes_.clear(); }
+  [[nodiscard]] std::string_view bytes() const { return bytes_.text(); }
 
   template <class Event>
   void event(const Event& event) {
     for_each(Event::fields(event), [&](const auto& field) { put_field(*this, field); });
   }
 
-  void small(uint64_t value) { put(room(longest_varint), value); }
+  void small(uint64_t value) {
+    constexpr size_t longest_varint = 10;
+    char* out = bytes_.room(longest_varint);
+    for (; value >= 0x80; value >>= 7) *out++ = static_cast<char>(value | 0x80);
+    *out++ = static_cast<char>(value);
+    bytes_.advance_to(out);
+  }
   void number(uint64_t value) { small(value); }
   void hash(uint64_t value) { small(value); }
-  void raw(std::string_view bytes) {
-    char* const out = room(bytes.size());
-    size_ += bytes.copy(out, bytes.size());
-  }
+  void raw(std::string_view bytes) { bytes_ += bytes; }
   void text(std::string_view text) {
-    put(room(longest_varint + text.size()), text.size());
-    size_ += text.copy(bytes_.data() + size_, text.size());
+    small(text.size());
+    bytes_ += text;
   }
 
  private:
-  static constexpr size_t longest_varint = 10;
-
-  char* room(size_t size) {
-    if (size_ + size > bytes_.size()) [[unlikely]]
-      bytes_.resize(2 * (size_ + size));
-    return bytes_.data() + size_;
-  }
-
-  void put(char* out, uint64_t value) {
-    for (; value >= 0x80; value >>= 7) *out++ = static_cast<char>(value | 0x80);
-    *out++ = static_cast<char>(value);
-    size_ = out - bytes_.data();
-  }
-
-  std::string bytes_;
-  size_t size_ = 0;
+  TextBuffer bytes_;
 };
 
 // Texts point into the bytes.

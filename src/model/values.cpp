@@ -46,17 +46,21 @@ std::optional<int64_t> integer_of(Args args, std::string_view key) {
   return value != nullptr ? as_integer(*value) : std::nullopt;
 }
 
+void append_json_value(std::string& out, const Value& value) {
+  if (std::isfinite(as_double(value))) {
+    out += as_text(value);
+  } else {
+    append_json_string(out, as_text(value));
+  }
+}
+
 void append_json_object(std::string& out, Args args) {
   out += '{';
   for (const Arg& arg : args) {
     if (&arg != args.data()) out += ',';
     append_json_string(out, arg.key);
     out += ':';
-    if (std::isfinite(as_double(arg.value))) {
-      out += as_text(arg.value);
-    } else {
-      append_json_string(out, as_text(arg.value));
-    }
+    append_json_value(out, arg.value);
   }
   out += '}';
 }

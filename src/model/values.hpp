@@ -17,7 +17,9 @@ const Value* find_arg(Args args, std::string_view key);
 std::string text_of(Args args, std::string_view key);
 std::optional<int64_t> integer_of(Args args, std::string_view key);
 
-// {"key":value}. NaN and the infinities, which JSON lacks, are strings.
+// NaN and the infinities, which JSON lacks, are strings.
+void append_json_value(std::string& out, const Value& value);
+// {"key":value}
 void append_json_object(std::string& out, Args args);
 
 }  // namespace skein

@@ -121,6 +121,13 @@ std::string with_numbers_folded(std::string_view name) {
   return text;
 }
 
+bool is_called(std::string_view name, std::string_view wanted) {
+  const size_t fold = wanted.find('N');
+  return name == wanted ||
+         (fold != std::string_view::npos && name.starts_with(wanted.substr(0, fold)) &&
+          with_numbers_folded(name) == wanted);
+}
+
 std::string with_serials_folded(std::string_view name) {
   constexpr size_t shortest_address = 8;
   std::string text;

@@ -52,6 +52,8 @@ constexpr std::string_view training_step = "ProfilerStep#N";
 
 // "Linear_12" and "layers.3.mlp" become "Linear_N" and "layers.N.mlp".
 std::string with_numbers_folded(std::string_view name);
+// Whether `wanted` is that name, as it is or with its numbers folded.
+bool is_called(std::string_view name, std::string_view wanted);
 // Folds only what differs from run to run: "ProfilerStep#12" and "object at 0x7f3a5c00" become
 // "ProfilerStep#N" and "object at 0xN".
 std::string with_serials_folded(std::string_view name);

@@ -72,7 +72,8 @@ constexpr std::array<Wording, 15> wordings = {{
      "trace; the longest gap is at {at}.",
      "", "Look at what the host does then."},
     {"requests",
-     "The slowest 1% of the requests to {model} take {time} longer than the median, which is {share} "
+     "The slowest 1% of the requests to {model} take {time} longer than the median, which is "
+     "{share} "
      "of their latency.",
      "Of that, {part} is in the phase {subject}.", "Explain one of the slowest with --request ID."},
 }};
@@ -109,7 +110,7 @@ std::string sentences_of(const Cause& cause, const Report& report) {
                      fmt::arg("count", format_count(cause.count)),
                      fmt::arg("at", format_duration(cause.at - report.info.start)),
                      fmt::arg("subject", brief(cause.subject.name)),
-fmt::arg("model", cause.model.empty() ? "the server" : brief(cause.model)),
+                     fmt::arg("model", cause.model.empty() ? "the server" : brief(cause.model)),
                      fmt::arg("part", whole_percent(cause.subject.share)),
                      fmt::arg("second", brief(cause.second.name)),
                      fmt::arg("second_part", whole_percent(cause.second.share)));

@@ -61,7 +61,8 @@ void write_steps(Json& json, const Report& report) {
     json.rows("differences", row.differences, [&](const auto& each) {
       json.field("name", each.name)
           .field("slow_ns", each.in_slow)
-          .field("typical_ns", each.in_typical).field("on_other_threads", each.on_other_threads);
+          .field("typical_ns", each.in_typical)
+          .field("on_other_threads", each.on_other_threads);
     });
   });
 }

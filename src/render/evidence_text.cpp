@@ -211,10 +211,12 @@ class EvidencePage {
     for (const analysis::StepRow& series : report_.evidence.steps) {
       page_.section(
           "Self time in a slow " + series.name + ", and in a typical one",
-          {{"zone", Kind::name}, {"slow"}, {"typical"}, {"more"}, {"threads", Kind::word}}, series.differences,
+          {{"zone", Kind::name}, {"slow"}, {"typical"}, {"more"}, {"threads", Kind::word}},
+          series.differences,
           [](const auto& row) -> Cells {
             return {row.name, format_duration(row.in_slow), format_duration(row.in_typical),
-                    format_duration(row.in_slow - row.in_typical), row.on_other_threads ? "other" : ""};
+                    format_duration(row.in_slow - row.in_typical),
+                    row.on_other_threads ? "other" : ""};
           },
           [](const auto& row) { return lead_to(row.name, static_cast<double>(row.in_slow)); });
     }

@@ -21,10 +21,10 @@ struct TextStyle {
 };
 
 constexpr auto section_names = std::to_array<std::string_view>(
-    {"diagnosis",   "processes", "requests", "gpu",      "idle",          "queues",
-     "launches",    "copies",    "start-up", "families", "by-zone",       "by-module",
-     "by-operator", "by-shape",  "locks",    "steps",    "critical-path", "ranks",
-     "clocks",      "zones",     "kernels",  "samples",  "memory",        "counters", "findings"});
+    {"diagnosis", "processes", "requests",      "gpu",     "idle",      "queues",      "launches",
+     "copies",    "start-up",  "families",      "by-zone", "by-module", "by-operator", "by-shape",
+     "locks",     "steps",     "critical-path", "ranks",   "clocks",    "zones",       "kernels",
+     "samples",   "memory",    "counters",      "findings"});
 
 using Cells = std::vector<std::string>;
 

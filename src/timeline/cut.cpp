@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/vocabulary.hpp"
+
 namespace skein::timeline {
 namespace {
 
@@ -67,8 +69,9 @@ void NameCut::cut(Batch& batch) {
   std::erase_if(batch.allocations,
                 [&](const Allocation& call) { return !is_inside(call.thread, call.start); });
   std::erase_if(batch.async_zones, [&](const AsyncZone& zone) {
-    has_matched_ |= zone.site.name == name_;
-    return zone.site.name != name_ && !is_inside(zone.thread, zone.start);
+    const bool is_wanted = is_called(zone.site.name, name_);
+    has_matched_ |= is_wanted;
+    return !is_wanted && !is_inside(zone.thread, zone.start);
   });
 }
 
@@ -94,7 +97,7 @@ void NameCut::judge_run(const Batch& batch, Key thread, std::span<Zone> zones) {
     if (i < open.size() && open[i].id == zone.id) fates[i] = open[i];
     const bool has_inside_parent = !path.empty() && fates[path.back()].inside;
     fates[i].id = zone.id;
-    fates[i].inside = has_inside_parent || batch.sites[zone.site].name == name_;
+    fates[i].inside = has_inside_parent || is_called(batch.sites[zone.site].name, name_);
     fates[i].kept |= fates[i].inside;
     if (fates[i].inside && !has_inside_parent) insides_[thread].push_back({zone.start, zone.end()});
     has_matched_ |= fates[i].inside;

@@ -1,8 +1,8 @@
 #include "unwind/cfi.hpp"
 
 #include <array>
-
 #include <bit>
+
 #include "unwind/expression.hpp"
 
 namespace skein::unwind {

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <array>
-
 #include <utility>
+
 #include "unwind/cursor.hpp"
 
 namespace skein::unwind {

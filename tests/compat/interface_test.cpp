@@ -47,7 +47,8 @@ TEST(Interface, ExportedSymbols) {
   if (is_sanitized()) GTEST_SKIP() << "a sanitizer adds its own";
   Names present;
   for (const char* library : {"lib/libskein.so.1", "lib/libskein-io.so.1"}) {
-    const auto listed = run({"nm", "-D", "--defined-only", "--format=just-symbols", in_build(library)});
+    const auto listed =
+        run({"nm", "-D", "--defined-only", "--format=just-symbols", in_build(library)});
     EXPECT_EQ(listed.err, "");
     present.merge(first_cells(listed.out));
   }

@@ -47,12 +47,14 @@ TEST_F(RequestReport, PercentilesAndHowTheSlowestDiffer) {
 
 TEST_F(RequestReport, ALongTailLeadsTheDiagnosis) {
   const nlohmann::json causes = report_json(saved(many_requests(1000)))["diagnosis"];
-  EXPECT_THAT(fields_of(causes, {"cause", "subject", "count", "section"}),
-              ElementsAre("slow_requests|queue|10|requests"));
+  ASSERT_EQ(causes.size(), 1);
+  EXPECT_EQ(causes[0]["cause"], "slow_requests");
+  EXPECT_EQ(causes[0]["subject"], "queue");
+  EXPECT_EQ(causes[0]["count"], 10);
   EXPECT_NEAR(causes[0]["time_ns"], 50'495'000, 2);
   Scene even;
   for (Nanos n = 1; n <= 200; ++n) even.request("m", n * ms, n * ms + n * 1000, (n + 1) * ms);
-  EXPECT_THAT(report_json(saved(even))["diagnosis"], IsEmpty());
+  EXPECT_THAT(report_json(saved(std::move(even)))["diagnosis"], testing::IsEmpty());
 }
 
 TEST_F(RequestReport, WarnsOfTooFewSamples) {

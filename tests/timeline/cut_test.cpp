@@ -61,6 +61,15 @@ TEST(Cut, WithinKeepsAncestorsContentsAndLaunchedWork) {
   EXPECT_THAT(trace.finding_lines(), testing::IsEmpty());
 }
 
+TEST(Cut, AFoldedNameStandsForEveryNumber) {
+  const Trace whole = random_sketch(1).load();
+  const Trace part = random_sketch(1).load({.within = "zone N"});
+  for (const char* name : {"zone 2", "zone 3"}) {
+    EXPECT_THAT(whole.zones_named(name), testing::Not(testing::IsEmpty()));
+    EXPECT_EQ(part.zones_named(name).size(), whole.zones_named(name).size());
+  }
+}
+
 TEST(Cut, SelectionsThatMatchNothingAreErrors) {
   EXPECT_THAT([] { two_steps().load({.within = "drew"}); },
               ThrowsMessage<Error>(HasSubstr("no zone is called 'drew'")));

@@ -15,7 +15,7 @@ const std::vector<History::SiteInfo>& History::add(const Batch& batch) {
   if (batch.zones.empty()) return sites_;
   for (const Site& site : batch.sites) {
     sites_.push_back({places.names.number_of(with_numbers_folded(site.name)), role_of(site),
-                      !within_ || site.name == *within_, is_of_backward_pass(site)});
+                      !within_ || is_called(site.name, *within_), is_of_backward_pass(site)});
   }
   batch.for_each_run([&](Key thread, auto zones) { add_run(batch, lines_[thread], zones); });
   return sites_;

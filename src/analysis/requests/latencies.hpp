@@ -47,7 +47,8 @@ struct ModelRow {
   }
   // The part of the latency in which the slowest differ most.
   [[nodiscard]] Phase tail_phase() const {
-    return std::ranges::max(latency_parts, {}, [&](Phase part) { return (*this)[part].difference(); });
+    return std::ranges::max(latency_parts, {},
+                            [&](Phase part) { return (*this)[part].difference(); });
   }
   [[nodiscard]] uint64_t slowest_count() const { return (count + 99) / 100; }
   [[nodiscard]] bool has_few_samples() const { return count < enough_for_a_tail; }

@@ -9,10 +9,10 @@
 #include <array>
 #include <atomic>
 #include <cerrno>
+#include <cstddef>
 #include <cstdlib>
 #include <cstring>
 
-#include <cstddef>
 #include "capture/heap/blocks.hpp"
 #include "live/stacks.hpp"
 

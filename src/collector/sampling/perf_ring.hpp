@@ -3,10 +3,10 @@
 
 #include <linux/perf_event.h>
 
+#include <memory>
 #include <string>
 #include <vector>
 
-#include <memory>
 #include "base/file.hpp"
 #include "collector/options.hpp"
 

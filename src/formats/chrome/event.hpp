@@ -2,8 +2,8 @@
 #pragma once
 
 #include <string_view>
-
 #include <utility>
+
 #include "formats/chrome/values.hpp"
 #include "formats/layout.hpp"
 

@@ -2,10 +2,11 @@
 #pragma once
 
 #include <algorithm>
-#include <cstring>
-
 #include <utility>
+
+#include "base/bytes.hpp"
 #include "base/text.hpp"
+#include "base/text_buffer.hpp"
 #include "formats/ctf/records.hpp"
 
 namespace skein::ctf {
@@ -17,11 +18,11 @@ class Encoder {
   // Valid until the next call. The timestamp is left for the stream to fill in.
   template <class Class>
   std::string_view encode(Class& record) {
-    size_ = 0;
+    bytes_.clear();
     put(class_id<Class>());
     put(uint64_t{0});
     describe(record, [&](std::string_view /*name*/, const auto& member) { put(member); });
-    return {bytes_.data(), size_};
+    return bytes_.text();
   }
 
   // Arguments and properties that had no room, since the last call.
@@ -48,7 +49,7 @@ class Encoder {
         put(property->second);
       }
     } else {
-      std::memcpy(take(sizeof member), &member, sizeof member);
+      bytes_ += bytes_of(member);
     }
   }
 
@@ -64,18 +65,11 @@ class Encoder {
   void put_text(std::string_view text) {
     const auto is_plain = [](char c) { return static_cast<signed char>(c) > 0; };
     if (!std::ranges::all_of(text, is_plain)) text = valid_utf8(text, spare_);
-    *std::ranges::copy(text, take(text.size() + 1)).out = '\0';
+    bytes_ += text;
+    bytes_ += '\0';
   }
 
-  char* take(size_t size) {
-    if (size_ + size > bytes_.size()) [[unlikely]]
-      bytes_.resize(2 * (size_ + size));
-    size_ += size;
-    return bytes_.data() + size_ - size;
-  }
-
-  std::string bytes_;
-  size_t size_ = 0;
+  TextBuffer bytes_;
   std::string spare_;
   uint64_t left_out_ = 0;
 };

@@ -46,10 +46,7 @@ std::optional<Value> plain_value(const bt_field* field) {
 
 void append_json(std::string& out, const bt_field* field) {
   if (const std::optional<Value> plain = plain_value(field = chosen(field))) {
-    if (std::isfinite(as_double(*plain)))
-      out += as_text(*plain);
-    else
-      append_json_string(out, as_text(*plain));
+    append_json_value(out, *plain);
     return;
   }
   const bool is_structure = has_type(field, BT_FIELD_CLASS_TYPE_STRUCTURE);

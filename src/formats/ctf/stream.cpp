@@ -2,9 +2,9 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
 #include <cstring>
 
-#include <algorithm>
 #include "base/error.hpp"
 #include "formats/ctf/encoder.hpp"
 

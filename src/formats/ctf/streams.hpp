@@ -3,9 +3,9 @@
 
 #include <deque>
 #include <functional>
+#include <optional>
 #include <vector>
 
-#include <optional>
 #include "base/spill_sort.hpp"
 #include "formats/ctf/stream.hpp"
 

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <array>
-
 #include <utility>
+
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "base/worker.hpp"
 
 namespace skein::json {
@@ -14,7 +15,6 @@ namespace {
 
 constexpr size_t piece_size = size_t{1} << 20;
 constexpr std::string_view white_space = " \t\r\n";
-constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
 std::string_view after_white_space(std::string_view text) {
   return text.substr(std::min(text.find_first_not_of(white_space), text.size()));

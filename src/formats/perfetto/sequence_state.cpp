@@ -93,10 +93,10 @@ Value SequenceState::value_of(std::string_view annotation, Arena& arena, uint64_
     const Value held = value_of(inner, arena, depth + 1);
     const bool is_json = find_field(inner, annotation::entries).has_bytes ||
                          find_field(inner, annotation::elements).has_bytes;
-    if (is_json || std::isfinite(as_double(held))) {
+    if (is_json) {
       json += as_text(held);
     } else {
-      append_json_string(json, as_text(held));
+      append_json_value(json, held);
     }
   };
   for_each_field(annotation, [&](const Field& field) {

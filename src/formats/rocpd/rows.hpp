@@ -5,10 +5,10 @@
 #pragma once
 
 #include <array>
-#include <span>
-
 #include <optional>
+#include <span>
 #include <string_view>
+
 #include "model/entities.hpp"
 
 namespace skein::rocpd {

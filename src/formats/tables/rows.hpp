@@ -4,12 +4,21 @@
 #include <functional>
 #include <unordered_set>
 
+#include "base/numbers.hpp"
 #include "model/batch.hpp"
 #include "model/catalog.hpp"
 
 namespace skein::tables {
 
 using Cell = std::variant<std::monostate, int64_t, double, std::string_view>;
+
+// Empty for NULL.
+inline std::string text_of(const Cell& cell) {
+  if (const auto* integer = std::get_if<int64_t>(&cell)) return digits_of(*integer);
+  if (const auto* real = std::get_if<double>(&cell)) return digits_of(*real);
+  const auto* text = std::get_if<std::string_view>(&cell);
+  return text == nullptr ? "" : std::string(*text);
+}
 
 // Unsigned numbers keep their bits, and what is absent is NULL.
 template <class T>

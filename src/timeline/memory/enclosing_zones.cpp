@@ -1,5 +1,7 @@
 #include "timeline/memory/enclosing_zones.hpp"
 
+#include "model/vocabulary.hpp"
+
 namespace skein::timeline {
 
 void EnclosingZones::enter(const Batch& batch) {
@@ -15,8 +17,9 @@ void EnclosingZones::enter(const Batch& batch) {
       path.resize(zone.depth);
       const uint32_t parent = path.empty() ? none : path.back();
       path.push_back(static_cast<uint32_t>(details_.size()));
-      details_.push_back({parent, (parent != none && details_[parent].is_within) ||
-                                      batch.sites[zone.site].name == within_});
+      details_.push_back(
+          {parent, (parent != none && details_[parent].is_within) ||
+                       (within_ && is_called(batch.sites[zone.site].name, *within_))});
       if (const auto late = late_.find(zone.id); late != late_.end())
         late->second = describe(path.back(), true);
     }

@@ -1,6 +1,5 @@
 #include "view/answers/sql.hpp"
 
-#include "base/numbers.hpp"
 #include "formats/flame/boxes.hpp"
 #include "render/json.hpp"
 #include "sql/database.hpp"
@@ -70,10 +69,7 @@ class FirstRows final : public sql::Result {
 
   static std::string text_of(const tables::Cell& cell) {
     constexpr size_t longest = 2000;
-    if (const auto* integer = std::get_if<int64_t>(&cell)) return digits_of(*integer);
-    if (const auto* real = std::get_if<double>(&cell)) return digits_of(*real);
-    const auto* text = std::get_if<std::string_view>(&cell);
-    return text == nullptr ? "NULL" : flame::shortened(*text, longest);
+    return cell.index() == 0 ? "NULL" : flame::shortened(tables::text_of(cell), longest);
   }
 
   std::vector<Column> columns_;

@@ -2,8 +2,8 @@
 
 #include <filesystem>
 #include <random>
-
 #include <set>
+
 #include "base/bytes.hpp"
 #include "base/error.hpp"
 #include "formats/awkward_names.hpp"

@@ -1,0 +1,113 @@
+// Runs the commands of docs/tutorials/, and looks in their output for what the pages show.
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <sstream>
+
+#include "support/process.hpp"
+#include "support/scratch.hpp"
+
+namespace skein::test {
+namespace {
+
+struct Example {
+  std::string command;
+  std::string shown;
+};
+
+// In a `console` block, a command follows "$ " and goes on in lines that begin with "> ".
+std::vector<Example> examples_in(const std::string& page) {
+  std::vector<Example> examples;
+  std::istringstream lines(read_file(in_source("docs/tutorials/" + page)));
+  bool is_inside = false;
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("```")) {
+      is_inside = line == "```console";
+    } else if (is_inside && line.starts_with("$ ")) {
+      examples.push_back({line.substr(2)});
+    } else if (is_inside && line.starts_with("> ")) {
+      examples.back().command += "\n" + line.substr(2);
+    } else if (is_inside) {
+      examples.back().shown += line + "\n";
+    }
+  }
+  return examples;
+}
+
+// Without figures and their units, which differ from run to run.
+Words words_of(const std::string& text) {
+  const Words left_out = {"...", "ns", "us",  "ms",  "s",   "ns,", "us,",
+                          "ms,", "s,", "ns.", "us.", "ms.", "s."};
+  Words words;
+  std::istringstream stream(text);
+  for (std::string word; stream >> word;) {
+    if (word.find_first_of("0123456789") == std::string::npos &&
+        std::ranges::count(left_out, word) == 0)
+      words.push_back(word);
+  }
+  return words;
+}
+
+class Tutorial : public testing::Test {
+ protected:
+  void follow(const std::string& page) const {
+    const std::vector<Example> examples = examples_in(page);
+    ASSERT_GE(examples.size(), 4);
+    for (const auto& [command, shown] : examples) {
+      SCOPED_TRACE(command);
+      if (command.starts_with("skein view ")) {
+        Child(in_shell("exec " + command + " --no-open")).await_output("http://127.0.0.1:");
+        continue;
+      }
+      const Outcome outcome = run(in_shell("exec 2>&1\n" + command));
+      ASSERT_EQ(outcome.status, 0) << outcome.out;
+      // A sanitizer changes what is slow.
+      if (!is_sanitized()) expect_in_order(words_of(shown), outcome.out);
+    }
+  }
+
+  Scratch scratch;
+
+ private:
+  // Drivers leak.
+  [[nodiscard]] Words in_shell(const std::string& script) const {
+    return {"env",
+            "-C",
+            scratch.path(),
+            "LSAN_OPTIONS=detect_leaks=0",
+            "XDG_CACHE_HOME=" + scratch.path(),
+            "PATH=" + in_build("bin") + ":/usr/bin:/bin",
+            "bash",
+            "-ec",
+            script};
+  }
+
+  static void expect_in_order(const Words& wanted, const std::string& output) {
+    const Words words = words_of(output);
+    auto place = words.begin();
+    for (const std::string& word : wanted) {
+      place = std::find(place, words.end(), word);
+      ASSERT_NE(place++, words.end()) << "\"" << word << "\" is missing from\n" << output;
+    }
+  }
+};
+
+TEST_F(Tutorial, AFrameSpike) {
+  follow("frame-spike.md");
+}
+
+TEST_F(Tutorial, ASlowPyTorchModel) {
+  REQUIRE_CORPUS();
+  std::filesystem::copy(in_corpus("chrome-json/kineto/tracelens-h100-qwen.json.gz"),
+                        scratch / "qwen.json.gz");
+  follow("pytorch.md");
+}
+
+TEST_F(Tutorial, ABadP99) {
+  REQUIRE_TOOL(std::filesystem::exists("/etc/OpenCL/vendors/pocl.icd"), "pocl-opencl-icd");
+  follow("p99.md");
+}
+
+}  // namespace
+}  // namespace skein::test
