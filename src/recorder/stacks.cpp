@@ -45,7 +45,7 @@ constinit std::array<CachedRule, 1 << 16> rules{};
   return rule;
 }
 
-[[gnu::no_sanitize("address", "thread")]] inline uint64_t word_at(uint64_t address) {
+__attribute__((no_sanitize("address", "thread"))) inline uint64_t word_at(uint64_t address) {
   return *reinterpret_cast<const uint64_t*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 

@@ -69,10 +69,10 @@ TEST_F(Errors, AnInputThatIsNoTrace) {
   expect_refusal({"report", "missing.skein"}, 2, "cannot read 'missing.skein'", "check the path");
   expect_refusal({"report", "empty.skein"}, 2, "'empty.skein' is empty", "skein record");
   expect_refusal({"report", "notes.skein"}, 2, "'notes.skein' is not a trace",
-                 "name a .skein file");
+                 "one of these: a .skein file");
   expect_refusal({"report", "."}, 2, "is a folder", "name the files");
   expect_refusal({"export", "good.skein", "notes.skein", "-o", "t.json"}, 2, "is not a trace",
-                 "name a .skein file");
+                 "one of these: a .skein file");
   expect_refusal({"ctl", "good.skein", "stop"}, 2, "is not being recorded", "skein record");
 }
 

@@ -21,6 +21,11 @@ function leadsSomewhere(lead: Lead): boolean {
   return !isExported && (lead.start !== undefined || lead.name !== undefined);
 }
 
+/** A batch ends in the list of its members, where a row that is one request has no time. */
+function listsRequests({ requests = [], start }: Row): boolean {
+  return requests.length > 0 && start !== undefined;
+}
+
 function requestLinks(requests: string[]): Child[] {
   return requests.flatMap((key, i) => [i === 0 ? '' : ', ', link(toRequest(key), key)]);
 }
@@ -64,7 +69,7 @@ class TableWriter {
     const isNaming = i === this.naming();
     if (kind === 'bar') {
       cell.append(this.bar(row));
-    } else if (requests.length > 1 && i === this.shown.at(-1)) {
+    } else if (!isExported && listsRequests(row) && i === this.shown.at(-1)) {
       cell.className = 'list';
       cell.append(...requestLinks(requests));
     } else if (requests[0] && [requests[0], requests[0].split(':')[1]].includes(text.trim())) {
@@ -84,8 +89,7 @@ class TableWriter {
 
   private naming(): number {
     const first = this.shown[0] ?? 0;
-    const isList = this.table.rows.some((row) => (row.requests?.length ?? 0) > 1);
-    return isList
+    return this.table.rows.some(listsRequests)
       ? first
       : (this.shown.find((i) => this.table.columns[i]?.kind === 'name') ?? first);
   }
