@@ -25,6 +25,8 @@ is written like 250ms or 1.5s, and a
 .I SIZE
 like 64M.
 .SH COMMANDS
+Each takes
+.BR \-h " or " \-\-help .
 )";
 
 constexpr std::string_view closing = R"(.SH EXIT STATUS
