@@ -67,19 +67,25 @@ class ByteReader {
     return value;
   }
 
-  uint64_t varint() {
-    uint64_t value = 0;
-    for (int shift = 0; shift < 64; shift += 7) {
-      const uint64_t byte = plain<uint8_t>();
-      value |= (byte & 0x7f) << shift;
-      if (byte < 0x80) return value;
-    }
-    throw Malformed("a number is too long");
+  [[gnu::always_inline]] uint64_t varint() {
+    const uint64_t first = plain<uint8_t>();
+    return first < 0x80 ? first : rest_of_varint(first & 0x7f);
   }
 
   std::string_view sized() { return take(varint()); }
 
  private:
+  uint64_t rest_of_varint(uint64_t value) {
+    constexpr size_t longest = 9;
+    for (size_t i = 0; i < longest; ++i) {
+      if (i == rest_.size()) throw Malformed("it ends too early");
+      const uint64_t byte = static_cast<uint8_t>(rest_[i]);
+      value |= (byte & 0x7f) << (7 * i + 7);
+      if (byte < 0x80) return rest_.remove_prefix(i + 1), value;
+    }
+    throw Malformed("a number is too long");
+  }
+
   std::string_view rest_;
 };
 

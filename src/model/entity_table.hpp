@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <unordered_map>
 #include <vector>
 
@@ -18,11 +19,15 @@ class EntityTable {
   Entity& operator[](Key key) {
     const auto [place, added] = index_.try_emplace(key, rows_.size());
     if (added) rows_.emplace_back().key = key;
+    guesses_[key % guesses_.size()] = static_cast<uint32_t>(place->second);
     return rows_[place->second];
   }
 
   [[nodiscard]] bool contains(Key key) const { return index_.contains(key); }
-  [[nodiscard]] size_t index_of(Key key) const { return index_.at(key); }
+  [[nodiscard]] size_t index_of(Key key) const {
+    const size_t guess = guesses_[key % guesses_.size()];
+    return guess < rows_.size() && rows_[guess].key == key ? guess : index_.at(key);
+  }
   [[nodiscard]] const Entity& at(Key key) const { return rows_[index_of(key)]; }
   // Null if there is none.
   [[nodiscard]] const Entity* find(Key key) const {
@@ -37,6 +42,7 @@ class EntityTable {
  private:
   std::vector<Entity> rows_;
   std::unordered_map<Key, size_t> index_;
+  std::array<uint32_t, 64> guesses_{};  // writers ask for each event, and the map divides
 };
 
 }  // namespace skein

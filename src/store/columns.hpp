@@ -1,6 +1,7 @@
 // A table of rows as one column of bytes for each field. docs/file-format.md is the specification.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <string_view>
@@ -33,6 +34,7 @@ class ColumnWriter {
     previous_ = previous;
     bytes_.advance_to(out);
   }
+  void zeros(size_t count) { bytes_.advance_to(std::fill_n(bytes_.room(count), count, 0)); }
   void hash(uint64_t value) {
     if (value == 0) return small(0);
     const auto& [recent, code] = recent_hashes_[value >> 56];
@@ -40,10 +42,22 @@ class ColumnWriter {
   }
   // The text must outlive the writer.
   void text(std::string_view text) {
-    if (text.empty()) return small(0);
-    const Known& recent = recent_[place_of(text)];
-    const bool is_same = recent.text.data() == text.data() && recent.text.size() == text.size();
-    is_same ? small(recent.code) : look_up(text);
+    const uint64_t code = recent_code(text);
+    code != not_recent ? small(code) : look_up(text);
+  }
+  template <class Row>
+  void texts(std::span<const Row> rows, auto&& field) {
+    char* out = bytes_.room(rows.size() * longest_varint);
+    for (const Row& row : rows) {
+      if (const uint64_t code = recent_code(field(row)); code != not_recent) {
+        out = put(out, code);
+        continue;
+      }
+      bytes_.advance_to(out);
+      look_up(field(row));
+      out = bytes_.room(rows.size() * longest_varint);
+    }
+    bytes_.advance_to(out);
   }
 
   [[nodiscard]] std::string_view bytes() const { return bytes_.text(); }
@@ -55,11 +69,32 @@ class ColumnWriter {
   };
 
   static constexpr size_t longest_varint = 10;
+  static constexpr uint64_t not_recent = UINT64_MAX;
 
   static char* put(char* out, uint64_t value) {
+    if (value < 0x80) [[likely]]
+      return *out = static_cast<char>(value), out + 1;
+    if (value >> 56 != 0) return put_random(out, value);
     for (; value >= 0x80; value >>= 7) *out++ = static_cast<char>(value | 0x80);
     *out++ = static_cast<char>(value);
     return out;
+  }
+  // Nine bytes or ten, with no branch: which of the two a random id takes cannot be predicted.
+  static char* put_random(char* out, uint64_t value) {
+    uint64_t spread = (value & 0xfffffff) | (value << 4 & 0x0fffffff'00000000);
+    spread = (spread & 0x00003fff'00003fff) | (spread << 2 & 0x3fff0000'3fff0000);
+    spread = (spread & 0x007f007f'007f007f) | (spread << 1 & 0x7f007f00'7f007f00);
+    spread |= 0x80808080'80808080;
+    std::memcpy(out, &spread, sizeof spread);
+    out[8] = static_cast<char>(value >> 56);
+    out[9] = 1;
+    return out + 9 + (value >> 63);
+  }
+  [[nodiscard]] uint64_t recent_code(std::string_view text) const {
+    if (text.empty()) return 0;
+    const Known& recent = recent_[place_of(text)];
+    const bool is_same = recent.text.data() == text.data() && recent.text.size() == text.size();
+    return is_same ? recent.code : not_recent;
   }
   static size_t place_of(std::string_view text) {
     return reinterpret_cast<uintptr_t>(text.data()) * 0x9e3779b97f4a7c15 >> 58;
@@ -114,9 +149,15 @@ void encode_column(std::span<const Row> rows, ColumnWriter& column) {
   const auto field = [](const Row& row) -> auto& {
     return std::get<index>(fields_of(row));
   };
-  if constexpr (std::is_integral_v<std::decay_t<decltype(field(rows[0]))>>) {
+  using Field = std::decay_t<decltype(field(rows[0]))>;
+  if constexpr (std::is_integral_v<Field> || (std::is_enum_v<Field> && sizeof(Field) == 1)) {
     column.integers(rows, field);
+  } else if constexpr (std::is_same_v<Field, std::string_view>) {
+    column.texts(rows, field);
   } else {
+    if constexpr (std::is_same_v<Field, Args>) {
+      if (std::ranges::all_of(rows, &Args::empty, field)) return column.zeros(rows.size());
+    }
     for (const Row& row : rows) put_field(column, field(row));
   }
 }

@@ -8,6 +8,17 @@ namespace {
 
 constexpr size_t page_entries = 128;
 
+// Most searches end where the one before did, or one further on. Moves `point` to the answer.
+auto partition_point_near(auto& items, size_t& point, auto is_before) {
+  const auto is_point = [&](size_t i) {
+    return i <= items.size() && (i == 0 || is_before(items[i - 1])) &&
+           (i == items.size() || !is_before(items[i]));
+  };
+  if (!is_point(point) && !is_point(++point))
+    point = std::ranges::partition_point(items, is_before) - items.begin();
+  return items.begin() + static_cast<std::ptrdiff_t>(point);
+}
+
 }  // namespace
 
 void AnchorIndex::want(EventId id) {
@@ -49,11 +60,12 @@ bool AnchorIndex::store(EventId id, const Anchor& anchor) {
 }
 
 AnchorIndex::Entry* AnchorIndex::locate(EventId id, bool to_change) {
-  const auto next_page = std::upper_bound(first_ids_.begin(), first_ids_.end(), id);
+  const auto next_page = partition_point_near(first_ids_, last_page_after_,
+                                              [&](EventId first) { return first <= id; });
   EventId next_wanted = next_page == first_ids_.end() ? UINT64_MAX : *next_page;
   if (next_page != first_ids_.begin()) {
     Page& page = load(next_page - first_ids_.begin() - 1);
-    const auto entry = std::partition_point(page.entries.begin(), page.entries.end(),
+    const auto entry = partition_point_near(page.entries, last_entry_,
                                             [&](const Entry& known) { return known.id < id; });
     if (entry != page.entries.end() && entry->id == id) {
       page.dirty |= to_change;
@@ -68,7 +80,7 @@ AnchorIndex::Entry* AnchorIndex::locate(EventId id, bool to_change) {
 
 AnchorIndex::Page& AnchorIndex::load(size_t number) {
   constexpr size_t page_bytes = page_entries * sizeof(Entry);
-  Page& page = cache_[number % cache_.size()];
+  Page& page = cache_[number & (cache_.size() - 1)];
   if (page.number == number) return page;
   const auto bytes = [&] {
     return std::span(reinterpret_cast<char*>(page.entries.data()),

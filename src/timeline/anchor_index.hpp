@@ -1,6 +1,7 @@
 // Finds the events that launches and links refer to, however many there are.
 #pragma once
 
+#include <bit>
 #include <vector>
 
 #include "base/file.hpp"
@@ -14,7 +15,7 @@ namespace skein::timeline {
 // time, so few pages are in use at once.
 class AnchorIndex {
  public:
-  explicit AnchorIndex(size_t cached_pages = 1024) : cache_(cached_pages) {}
+  explicit AnchorIndex(size_t cached_pages = 1024) : cache_(std::bit_ceil(cached_pages)) {}
 
   void want(EventId id);
   void seal();
@@ -51,6 +52,8 @@ class AnchorIndex {
   std::vector<EventId> first_ids_;  // of each page
   std::vector<Page> cache_;
   File file_;
+  size_t last_page_after_ = 0;  // where the last search ended
+  size_t last_entry_ = 0;
   EventId unwanted_from_ = 0;
   uint64_t unwanted_count_ = 0;
 };

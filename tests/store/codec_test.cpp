@@ -78,6 +78,21 @@ TEST(Codec, ColumnsCanBeAddedInEitherDirection) {
   EXPECT_EQ(later.at(0).added, "default");
 }
 
+TEST(Codec, NumbersOfEveryWidthArePlainVarints) {
+  std::mt19937_64 random(1);
+  for (int i = 0; i < 6400; ++i) {
+    const uint64_t value = random() >> (i % 64);
+    store::ColumnWriter column;
+    column.small(value);
+    std::string expected;
+    append_varint(expected, value);
+    ASSERT_EQ(column.bytes(), expected) << value;
+    ASSERT_EQ(ByteReader(expected).varint(), value);
+    expected.pop_back();
+    ASSERT_THROW(ByteReader(expected).varint(), Malformed);
+  }
+}
+
 TEST(Codec, ExportToSkeinKeepsEveryEvent) {
   for (uint32_t seed = 0; seed < 10; ++seed) {
     const Scratch scratch;

@@ -217,7 +217,7 @@ class Writer final : public Sink {
                 });
   }
 
-  void write_one(const GpuOp& op) {
+  [[gnu::flatten]] void write_one(const GpuOp& op) {
     const Place place = {layout_->place(op), op.start, op.duration};
     write_slice(place, op.name, gpu_op_category(op.kind), [&](Event& event) {
       if (op.bytes != 0) event.arg("bytes", op.bytes);

@@ -35,7 +35,10 @@ class RequestDecoder {
          {&request.trace_high, &request.trace_low, &request.span, &request.parent_span}) {
       *part = number();
     }
-    request.model = batch_.keep(text());
+    // Shared with the request before, it is stored without being hashed.
+    const std::string_view model = text();
+    const bool is_repeated = !batch_.requests.empty() && batch_.requests.back().model == model;
+    request.model = is_repeated ? batch_.requests.back().model : batch_.keep(model);
     request.caller_id = batch_.keep(text());
     batch_.requests.push_back(request);
   }
@@ -128,8 +131,8 @@ size_t take_plain_activities(const ThreadContext& context, std::span<const uint6
   return taken;
 }
 
-void decode_request_payload(const ThreadContext& context, live::Payload type, EventId id,
-                            std::string_view bytes) {
+[[gnu::flatten]] void decode_request_payload(const ThreadContext& context, live::Payload type,
+                                             EventId id, std::string_view bytes) {
   RequestDecoder decoder(context, bytes);
   if (type == live::Payload::activity) return decoder.read_activity();
   if (type == live::Payload::request) return decoder.read_request(id);
