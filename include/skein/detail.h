@@ -6,6 +6,9 @@
 
 /* NOLINTBEGIN(modernize-*): this header is also C. */
 #ifdef __cplusplus
+#if __cplusplus < 201703L
+#error "Skein needs C++17 or later; compile with -std=c++17"
+#endif
 #include <initializer_list>
 #include <type_traits>
 #define SKEIN_DETAIL_NULL nullptr

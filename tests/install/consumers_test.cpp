@@ -54,13 +54,12 @@ TEST_P(Consumer, UsesFindPackage) {
 
 TEST_P(Consumer, UsesPkgConfig) {
   // pkg-config escapes the space for a shell, as in a makefile.
-  const std::string script = R"(
-    flags="$(pkg-config --cflags --libs skein) -Wl,-rpath,'$1/lib'"
-    eval "$CC '$2/main.c' -o in_c $flags && $CXX -std=c++17 '$2/main.cpp' -o in_cxx $flags"
-    flags="$(pkg-config --cflags --libs skein-io) -Wl,-rpath,'$1/lib'"
-    eval "$CXX -std=c++17 '$2/with_io.cpp' -o with_io $flags")";
-  build_with({"PKG_CONFIG_PATH=" + prefix + "/lib/pkgconfig", "sh", "-ec", script, "sh", prefix,
-              consumer});
+  const std::string script = R"sh(
+    flags="$(pkg-config --cflags --libs skein)"
+    eval "$CC '$1/main.c' -o in_c $flags && $CXX -std=c++17 '$1/main.cpp' -o in_cxx $flags"
+    flags="$(pkg-config --cflags --libs skein-io)"
+    eval "$CXX -std=c++17 '$1/with_io.cpp' -o with_io $flags")sh";
+  build_with({"PKG_CONFIG_PATH=" + prefix + "/lib/pkgconfig", "sh", "-ec", script, "sh", consumer});
   expect_working_installation();
 }
 

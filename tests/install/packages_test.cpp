@@ -56,6 +56,8 @@ TEST_F(Package, TheTarballWorksWithItsOwnLibraries) {
       cut -d. -f1 | sort -u | xargs)sh",
                                         prefix});
   EXPECT_EQ(others, "libc libgcc_s libm libstdc++\n");
+  EXPECT_THAT(output_of({"ls", "-R", prefix + "/share/doc/skein/licences"}),
+              testing::AllOf(testing::HasSubstr("libcli11-dev"), testing::HasSubstr("LGPL-2.1")));
 
   // The manual's figures are those of a tarball that is built on Debian 12.
   if (read_file("/etc/os-release").find("bookworm") == std::string::npos) return;

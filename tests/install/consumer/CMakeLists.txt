@@ -1,7 +1,6 @@
 # A project of someone else's, which knows Skein only as installed, or by its address in SKEIN_URL.
 cmake_minimum_required(VERSION 3.22)
 project(consumer LANGUAGES C CXX)
-set(CMAKE_CXX_STANDARD 17)
 add_compile_options(-Wall -Wextra -Wpedantic -Werror)
 
 if(SKEIN_URL)
