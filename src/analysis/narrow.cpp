@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "base/tuple.hpp"
+#include "model/vocabulary.hpp"
 
 namespace skein::analysis {
 
@@ -14,19 +15,22 @@ Nanos figure_of(const TimeRow& row, Figure figure) {
 
 bool matches(const std::string& pattern, const std::string& name) {
   if (pattern.find_first_of("*?") == std::string::npos)
-    return name.find(pattern) != std::string::npos;
+    return name.find(pattern) != std::string::npos || is_called(name, pattern);
   return fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
 }
 
 void keep_names(Report& report, const std::string& pattern) {
   GpuFigures& gpu = report.evidence.gpu;
-  for_each(
-      std::tie(report.zones, report.async_zones, report.gpu_ops, report.gpu_ranges, report.counters,
-               report.locks, report.memory.functions, report.memory.zones, report.samples.functions,
-               gpu.by_zone, gpu.by_operator, gpu.by_module, gpu.by_shape, report.evidence.start_up),
-      [&](auto& rows) {
-        std::erase_if(rows, [&](const auto& row) { return !matches(pattern, row.name); });
-      });
+  for_each(std::tie(report.zones, report.async_zones, report.gpu_ops, report.gpu_ranges,
+                    report.counters, report.locks, report.memory.functions, report.memory.zones,
+                    report.samples.functions, gpu.by_zone, gpu.by_operator, gpu.by_module,
+                    gpu.by_shape, report.evidence.start_up, report.requests.batches),
+           [&](auto& rows) {
+             std::erase_if(rows, [&](const auto& row) { return !matches(pattern, row.name); });
+           });
+  for_each(std::tie(report.requests.models, report.requests.slowest), [&](auto& rows) {
+    std::erase_if(rows, [&](const auto& row) { return !matches(pattern, row.key.model); });
+  });
 }
 
 void sort_by(Report& report, Figure figure) {

@@ -12,7 +12,8 @@ constexpr std::array<std::string_view, 8> figure_names = {"total", "self", "coun
 // Not for `name`.
 Nanos figure_of(const TimeRow& row, Figure figure);
 
-// A pattern with * or ? must match the whole name, as in a shell; any other, a part of it.
+// A pattern with * or ? must match the whole name, as in a shell; any other, a part of it,
+// or the whole with its numbers folded.
 bool matches(const std::string& pattern, const std::string& name);
 
 // In the tables whose rows have names.

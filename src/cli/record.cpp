@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "capture/table/sources.hpp"
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
 #include "collector/program.hpp"
@@ -16,6 +17,15 @@
 
 namespace skein::cli {
 namespace {
+
+// "A, B or C"
+std::string gpu_apis() {
+  std::string list;
+  for (const sources::SourceInfo& source : sources::all_sources()) {
+    if (source.is_gpu) list.append(list.empty() ? "" : ", ").append(source.title);
+  }
+  return list.replace(list.rfind(','), 1, " or");
+}
 
 // Such as "3 zones, 1 GPU operation and 1 other event"; empty if there is nothing.
 std::string counts_text(const collector::Summary& summary) {
@@ -54,7 +64,7 @@ std::string summary_text(const collector::Summary& summary, const collector::Opt
     return finding.kind == "no_gpu_work" || finding.kind == "required_source";
   });
   if (!summary.has_gpu_work() && summary.dropped == 0 && !is_explained && !is_about_cpu) {
-    text += "  No GPU work: no use of Vulkan, OpenCL, CUDA or ROCm was seen; try `skein doctor`.\n";
+    text += fmt::format("  No GPU work: no use of {} was seen; try `skein doctor`.\n", gpu_apis());
   }
   if (summary.dropped > 0)
     text += fmt::format("  {} dropped\n", format_count(summary.dropped, "event"));

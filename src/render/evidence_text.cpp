@@ -41,9 +41,7 @@ class EvidencePage {
                                      {"module", &gpu_.by_module},
                                      {"operator", &gpu_.by_operator},
                                      {"shape", &gpu_.by_shape}}) {
-      if (page_.wants(std::string("by-") + noun))
-        shares(fmt::format("GPU time by the {} that launched it", noun), noun, *rows,
-               gpu_.launched.time);
+      if (page_.wants(std::string("by-") + noun)) launchers(noun, *rows);
     }
     if (page_.wants("locks")) locks();
     if (page_.wants("steps")) steps();
@@ -81,6 +79,15 @@ class EvidencePage {
                   row.sum.longest == 0 ? "" : since_start(row.sum.longest_at)};
         },
         [](const ShareRow& row) { return lead_to_longest(row.sum); });
+  }
+
+  void launchers(const std::string& noun, const std::vector<ShareRow>& rows) {
+    const Nanos known = gpu_.launched.time;
+    shares(fmt::format("GPU time by the {} that launched it", noun), noun, rows, known);
+    if (const Nanos all = sum_of(gpu_.families).time; !rows.empty() && known < all) {
+      page_.note(fmt::format("Shares are of the {} whose launch is in the trace, out of {}.",
+                             format_duration(known), format_duration(all)));
+    }
   }
 
   void split() {

@@ -259,9 +259,23 @@ void write_report(Page& page, const Report& report) {
 }
 
 std::string report_text(const Report& report, const TextStyle& style) {
-  TextPage page(style);
-  write_report(page, report);
-  return page.text();
+  const auto text_with = [&](decltype(style.sections) sections) {
+    TextPage page({style.width, style.rows, style.bold_headings, std::move(sections)});
+    write_report(page, report);
+    return page.text();
+  };
+  TextPage notes(style);
+  for (const std::string& section : style.sections) {
+    // Findings are always shown.
+    if (section == "findings" || text_with({section}) != text_with({"findings"})) continue;
+    notes.paragraph(fmt::format(
+        "Nothing to show in {}: the trace has no such events, or the options leave none.{}",
+        section,
+        section == "by-module"  ? " PyTorch writes modules with with_stack=True."
+        : section == "by-shape" ? " PyTorch writes shapes with record_shapes=True."
+                                : ""));
+  }
+  return text_with(style.sections) + (notes.text().empty() ? "" : "\n") + notes.text();
 }
 
 std::string ending_text(const Process& process, TraceState state) {

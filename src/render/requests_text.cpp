@@ -176,7 +176,7 @@ void write_slowest(Page& page, const Report& report) {
         return {.requests = {request_key(row.pid, row.number)},
                 .amount = static_cast<double>(row.phases.latency())};
       });
-  page.hint("--request ID explains one.");
+  page.hint("--request ID explains one, and --rows 0 lists up to a hundred.");
 }
 
 }  // namespace

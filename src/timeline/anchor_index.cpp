@@ -14,8 +14,8 @@ auto partition_point_near(auto& items, size_t& point, auto is_before) {
     return i <= items.size() && (i == 0 || is_before(items[i - 1])) &&
            (i == items.size() || !is_before(items[i]));
   };
-  if (!is_point(point) && !is_point(++point))
-    point = std::ranges::partition_point(items, is_before) - items.begin();
+  if (!is_point(point)) ++point;
+  if (!is_point(point)) point = std::ranges::partition_point(items, is_before) - items.begin();
   return items.begin() + static_cast<std::ptrdiff_t>(point);
 }
 

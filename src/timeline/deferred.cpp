@@ -160,8 +160,8 @@ bool Deferred::resolve(GpuOp& op, Rules rules, Arena& arena) {
     if (rules.needs_launch) return false;
     op.args = with_flag(op.args, "launch_not_recorded", arena);
     findings_.derive("launch_not_recorded", 1,
-                     "GPU operations were launched by calls outside the trace; they are kept, "
-                     "without a launch.");
+                     "GPU operations were launched by calls outside the trace, or outside the "
+                     "part that was chosen; they are kept, without a launch.");
   } else if (op.start < op.launch.start) {
     findings_.derive("op_before_launch", 1,
                      "GPU operations seem to start before their launch, so the device's clock is "

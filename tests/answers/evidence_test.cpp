@@ -136,6 +136,13 @@ TEST(Evidence, LocksHaveTheirWaitsAndHolds) {
   EXPECT_THAT(fields_of(report["diagnosis"], {"cause", "subject"}), ElementsAre("lock|world"));
 }
 
+TEST(Evidence, ANameCanBeGivenAsItIsFolded) {
+  Simulation program;
+  for (const char* name : {"layer_1", "layer_20", "head_1"}) program.work(name, 10);
+  EXPECT_THAT(fields_of(program.report({"--name", "layer_N", "--sort", "name"})["zones"], {"name"}),
+              ElementsAre("layer_1", "layer_20"));
+}
+
 TEST(Evidence, OptionsChooseSectionsRowsAndOrder) {
   Simulation program;
   for (const char* name : {"draw sky", "draw tree", "draw tree", "think"})
@@ -146,6 +153,9 @@ TEST(Evidence, OptionsChooseSectionsRowsAndOrder) {
   EXPECT_THAT(fields_of(program.report({"--name", "*k"})["zones"], {"name"}), ElementsAre("think"));
   EXPECT_THAT(report_text({program.saved(), "--section", "zones"}),
               AllOf(HasSubstr("Zones"), Not(HasSubstr("Diagnosis")), Not(HasSubstr("Devices"))));
+  EXPECT_THAT(unwrapped(report_text({program.saved(), "--section", "zones,by-module"})),
+              AllOf(HasSubstr("Nothing to show in by-module"), HasSubstr("with_stack=True"),
+                    Not(HasSubstr("Nothing to show in zones"))));
   EXPECT_THAT(run({skein_path(), "report", program.saved(), "--section", "zone"}).err,
               HasSubstr("it takes diagnosis, "));
   EXPECT_THAT(run({skein_path(), "report", program.saved(), "--process", "7"}).err,

@@ -36,6 +36,8 @@ TEST_F(Installation, HasAManualPageWithEveryOption) {
 TEST_F(Installation, HasExamplesInEveryHelp) {
   EXPECT_THAT(output_of({skein, "--version"}), testing::MatchesRegex("skein [0-9.]+\n"));
   EXPECT_THAT(output_of({skein, "--help"}), HasSubstr("Examples:\n  skein "));
+  EXPECT_THAT(output_of({skein, "help", "record"}), HasSubstr("[OPTIONS] -- PROGRAM"));
+  EXPECT_THAT(run({skein, "repot"}).err, HasSubstr("no command 'repot'; there are record, report"));
   std::istringstream lines(output_of({skein, "complete", ""}));
   for (std::string command, meaning; lines >> command && std::getline(lines, meaning);)
     EXPECT_THAT(output_of({skein, command, "--help"}), HasSubstr("Examples:\n  skein " + command));
@@ -66,6 +68,7 @@ TEST_P(Shell, CompletesCommandsOptionsWordsFilesAndPrograms) {
            {"doc", "<skein><doctor>"},
            {"record --heap-s", "<record><--heap-sample>"},
            {"report --section gpu,cri", "<--section><gpu,critical-path>"},
+           {"report --sort=mea", "<--sort=mean>"},
            {"view --no-open onl", "<--no-open><only trace.skein>"},
            {"ctl file sna", "<file><snapshot>"},
            {"record -o x -- sha512s", "<--><sha512sum>"}}) {

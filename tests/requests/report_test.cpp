@@ -57,6 +57,14 @@ TEST_F(RequestReport, ALongTailLeadsTheDiagnosis) {
   EXPECT_THAT(report_json(saved(std::move(even)))["diagnosis"], testing::IsEmpty());
 }
 
+TEST_F(RequestReport, ANameChoosesTheModel) {
+  Scene scene;
+  scene.request("bert", ms, 2 * ms, 3 * ms);
+  scene.request("resnet", ms, 2 * ms, 3 * ms);
+  EXPECT_THAT(report_text(saved(std::move(scene)) + Words{"--name", "bert"}),
+              AllOf(HasSubstr("Requests to bert"), Not(HasSubstr("resnet"))));
+}
+
 TEST_F(RequestReport, WarnsOfTooFewSamples) {
   EXPECT_THAT(unwrapped(report_text(saved(many_requests(150)))),
               HasSubstr("Too few samples: p99 and the slowest 1% rest on 2 requests"));

@@ -69,6 +69,24 @@ struct Grammar {
   DoctorCommand doctor;
 };
 
+void check_command(const CLI::App& root, const std::string& word) {
+  std::string names;
+  for (const CLI::App* app : root.get_subcommands({})) {
+    if (app->get_name() == word) return;
+    names += (names.empty() ? "" : ", ") + app->get_name();
+  }
+  throw Error("there is no command " + in_quotes(word), "there are " + names);
+}
+
+// The parser does not know that `record` takes a program.
+std::string help_of(const CLI::App& root) {
+  constexpr std::string_view usage = "skein record [OPTIONS]";
+  std::string help = root.help();
+  if (const size_t place = help.find(usage); place != std::string::npos)
+    help.insert(place + usage.size(), " -- PROGRAM [ARGUMENT...]");
+  return help;
+}
+
 }  // namespace
 
 Command parse_arguments(std::vector<std::string> words) {
@@ -79,6 +97,11 @@ Command parse_arguments(std::vector<std::string> words) {
   CLI::App& root = grammar.root;
   if (first == "complete") return PrintCommand{completions(root, std::span(words).subspan(1))};
   if (first == "manual") return PrintCommand{manual_page(root)};
+  if (first == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
+  if (!words.empty() && !words[0].starts_with('-')) check_command(root, words[0]);
 
   // CLI11 would look inside these words, and split one such as [a,b].
   const auto dashes = std::find(words.begin(), words.end(), "--");
@@ -89,7 +112,7 @@ Command parse_arguments(std::vector<std::string> words) {
   try {
     root.parse(words);
   } catch (const CLI::CallForHelp&) {
-    return PrintCommand{root.help()};
+    return PrintCommand{help_of(root)};
   } catch (const CLI::CallForVersion&) {
     return PrintCommand{root.version() + "\n"};
   } catch (const CLI::ParseError& error) {

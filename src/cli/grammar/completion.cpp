@@ -47,7 +47,7 @@ std::string offer_values(const CLI::Option& option, const std::string& typed) {
   const std::string type = option.get_type_name();
   if (type.starts_with("FILE") || type.starts_with("FOLDER") || type.starts_with("TRACE"))
     return ":files\n";
-  const std::string earlier = typed.substr(0, typed.rfind(',') + 1);  // of a list
+  const std::string earlier = typed.substr(0, typed.find_last_of(",=") + 1);
   std::string lines;
   for (const std::string_view choice : choices_of(option.get_name()))
     lines += offer(typed, earlier + std::string(choice));
@@ -55,6 +55,10 @@ std::string offer_values(const CLI::Option& option, const std::string& typed) {
 }
 
 std::string offer_options(const CLI::App& app, const std::string& typed) {
+  if (const size_t sign = typed.find('='); sign != std::string::npos) {
+    const CLI::Option* option = app.get_option_no_throw(typed.substr(0, sign));
+    return option != nullptr ? offer_values(*option, typed) : "";
+  }
   std::string lines;
   for (const CLI::Option* option : app.get_options()) {
     for (const std::string& name : option->get_lnames())
@@ -70,7 +74,8 @@ std::string complete_in(const CLI::App& app, std::span<const std::string> words)
   for (size_t i = 1; i + 1 < words.size(); ++i) {
     if (words[i] == "--")
       return runs_program ? ":command " + std::to_string(i + 2) + "\n" : ":files\n";
-    if (std::exchange(awaiting, nullptr) != nullptr) continue;
+    // Bash makes a word of the sign in --option=value.
+    if (words[i] == "=" || std::exchange(awaiting, nullptr) != nullptr) continue;
     if (words[i].starts_with('-')) {
       const CLI::Option* option = app.get_option_no_throw(words[i]);
       if (option != nullptr && option->get_expected_min() > 0) awaiting = option;
@@ -81,7 +86,7 @@ std::string complete_in(const CLI::App& app, std::span<const std::string> words)
     }
   }
   const std::string& typed = words.back();
-  if (awaiting != nullptr) return offer_values(*awaiting, typed);
+  if (awaiting != nullptr) return offer_values(*awaiting, typed == "=" ? "" : typed);
   if (typed.starts_with('-')) return offer_options(app, typed);
   if (runs_program) return ":command " + std::to_string(words.size()) + "\n";
   const CLI::Option* action = app.get_option_no_throw("ACTION");

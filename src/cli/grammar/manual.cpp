@@ -12,8 +12,8 @@ skein \- a tracing profiler for programs that use CPUs and GPUs
 .I COMMAND
 .RI [ OPTION ]...
 .SH DESCRIPTION
-Skein records a program's zones, allocations, CPU samples, inference requests and its Vulkan,
-OpenCL, CUDA and ROCm work on one timeline, and tells where time and memory went.
+Skein records a program's zones, allocations, CPU samples, inference requests and GPU work on one
+timeline, and tells where time and memory went.
 .PP
 A
 .I TRACE

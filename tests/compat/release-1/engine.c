@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 /* Programs that are already compiled have these built in. */
+/* NOLINTBEGIN(readability-implicit-bool-conversion): in C these are ints. */
 _Static_assert(sizeof(skein_site) == 48 && offsetof(skein_site, state) == 40, "skein_site");
 _Static_assert(sizeof(skein_arg) == 32 && offsetof(skein_arg, value) == 16, "skein_arg");
 _Static_assert(sizeof(skein_tensor) == 64 && offsetof(skein_tensor, rank) == 40, "skein_tensor");
@@ -14,6 +15,7 @@ _Static_assert(sizeof(skein_request_callbacks) == 32, "skein_request_callbacks")
 _Static_assert(sizeof(skein_sampling) == 24 && sizeof(skein_batch_member) == 16, "sampling");
 _Static_assert(SKEIN_TYPE_TEXT == 4 && SKEIN_LEVEL_TENSORS == 8 && SKEIN_MEMORY_GPU == 2, "values");
 _Static_assert(SKEIN_INFER_RESPONSE_COMPLETE == 19 && SKEIN_ELEMENT_BF16 == 14, "values");
+/* NOLINTEND(readability-implicit-bool-conversion) */
 
 static void frame(int number) {
   SKEIN_ZONE("frame", skein_arg_int("number", number), skein_arg_uint("meshes", 12),

@@ -16,7 +16,8 @@
 static_assert(sizeof(skein_vulkan_device) == 56 && sizeof(skein_vulkan_zone) == 16);
 static_assert(offsetof(skein_vulkan_calls, collect_on_host) == 64);
 
-// It only has to compile.
+// It only has to compile and link.
+// NOLINTNEXTLINE(misc-use-internal-linkage)
 void draw(VkInstance instance, VkPhysicalDevice physical_device, VkDevice device, VkQueue handle,
           VkCommandBuffer commands) {
   const skein::vk::Context context(instance, physical_device, device, nullptr, nullptr);
