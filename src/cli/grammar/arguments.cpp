@@ -75,7 +75,8 @@ void check_command(const CLI::App& root, const std::string& word) {
     if (app->get_name() == word) return;
     names += (names.empty() ? "" : ", ") + app->get_name();
   }
-  throw Error("there is no command " + in_quotes(word), "there are " + names);
+  throw Error("there is no command " + in_quotes(word),
+              "there are " + names + " (see `skein --help`)");
 }
 
 // The parser does not know that `record` takes a program.
