@@ -268,12 +268,11 @@ std::string report_text(const Report& report, const TextStyle& style) {
   for (const std::string& section : style.sections) {
     // Findings are always shown.
     if (section == "findings" || text_with({section}) != text_with({"findings"})) continue;
-    notes.paragraph(fmt::format(
-        "Nothing to show in {}: the trace has no such events, or the options leave none.{}",
-        section,
-        section == "by-module"  ? " PyTorch writes modules with with_stack=True."
-        : section == "by-shape" ? " PyTorch writes shapes with record_shapes=True."
-                                : ""));
+    std::string note = "Nothing to show in " + section +
+                       ": the trace has no such events, or the options leave none.";
+    if (section == "by-module") note += " PyTorch writes modules with with_stack=True.";
+    if (section == "by-shape") note += " PyTorch writes shapes with record_shapes=True.";
+    notes.paragraph(note);
   }
   return text_with(style.sections) + (notes.text().empty() ? "" : "\n") + notes.text();
 }
