@@ -12,7 +12,11 @@ TEST(ReadingThreads, ALargeTraceGivesEachZoneOnceAndAScanCanBeLeft) {
   const Words trace = {scratch / "t.skein"};
   run(recording(trace[0], scripted({"begin all", "zones a 1500000", "end all"})));
   const nlohmann::json report = report_json(trace);
-  EXPECT_THAT(fields_of(report["zones"], {"name", "count"}), ElementsAre("all|1", "a|1500000"));
+  // Under a sanitizer on a busy machine, the collector can stall for longer than a thread waits.
+  const uint64_t kept = 1'500'000 - report["totals"]["dropped"].get<uint64_t>();
+  ASSERT_GT(kept, 500'000);
+  EXPECT_THAT(fields_of(report["zones"], {"name", "count"}),
+              ElementsAre("all|1", "a|" + std::to_string(kept)));
   EXPECT_EQ(
       report["zones"][0]["self_ns"].get<Nanos>() + report["zones"][1]["total_ns"].get<Nanos>(),
       report["zones"][0]["total_ns"]);

@@ -117,7 +117,8 @@ class Splitter {
 
 bool looks_like_packets(std::string_view head) {
   // Text may begin with a line break, which is the tag of a packet, but has no such bytes.
-  if (std::ranges::none_of(head, [](char c) { return c >= 0 && c < '\t'; })) return false;
+  if (std::ranges::none_of(head, [](char c) { return static_cast<uint8_t>(c) < '\t'; }))
+    return false;
   int whole = 0;
   try {
     for (; whole < 3; ++whole) {
