@@ -44,7 +44,7 @@ TEST_F(Inputs, AnyFormatMayBeCompressedOrPiped) {
     for (const char* command :
          {"gzip", "zstd -c", "gzip | gzip", "dd bs=99 count=1 status=none | gzip; gzip"})
       EXPECT_TRUE(briefly(load_text(filtered(path, command))) == clean) << format << " " << command;
-    EXPECT_EQ(filtered(path, "cat | " + skein_path() + " report --json -"),
+    EXPECT_EQ(filtered(path, "cat | '" + skein_path() + "' report --json -"),
               run({skein_path(), "report", "--json", path}).out);
   }
 }

@@ -81,7 +81,8 @@ TEST(Samples, WithinKeepsThoseInsideTheZonesOnTheirThread) {
 }
 
 TEST(ProcessCounters, AreInEveryRecordingEvenOfADescendantThatNeverJoins) {
-  const Trace trace = record({"sh", "-c", program_path("busy_program") + " large; true"}).trace;
+  const Trace trace =
+      record({"sh", "-c", R"("$0" large; true)", program_path("busy_program")}).trace;
   int64_t resident = 0;
   double cpu_seconds = 0;
   const CounterSample* last = nullptr;

@@ -8,7 +8,8 @@ using namespace testing;
 
 TEST(Samples, CoverTheWholeTreeAndTellTheTimeOffTheCpu) {
   REQUIRE_SAMPLING();
-  const Profile profile({"sh", "-c", program_path("busy_program") + " tree; true"}, {"--sample"});
+  const Profile profile({"sh", "-c", R"("$0" tree; true)", program_path("busy_program")},
+                        {"--sample"});
   EXPECT_EQ(profile.outcome.status, 0) << profile.outcome.err;
   EXPECT_GT(profile.samples_of("seventy").total.time, 70'000'000);
   EXPECT_GT(profile.samples_of("thirty").total.time, 30'000'000);

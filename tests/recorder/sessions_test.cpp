@@ -68,7 +68,7 @@ TEST_F(Sessions, ADaemonIsFollowedBeforeItsFirstEvent) {
 
 TEST_F(Sessions, AScriptThatIsLeftInTheBackgroundIsAwaited) {
   run(with_output(
-      scripted({"system (sleep 0.8; " + program_path("scripted") + " 'zones late 1') &"})));
+      scripted({"system (sleep 0.8; '" + program_path("scripted") + "' 'zones late 1') &"})));
   ASSERT_TRUE(eventually([&] { return is_finished(); }));
   EXPECT_EQ(zone_counts(load_trace(path)), (Counts{{"late", 1}}));
 }

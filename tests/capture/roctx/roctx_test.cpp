@@ -29,7 +29,8 @@ TEST(Roctx, TheNewerLibraryPausesResumesAndNames) {
 }
 
 TEST(Roctx, AProgramBehindAScriptIsRecordedWhenRequired) {
-  expect_markers(record({"sh", "-c", "exec " + program_path("roctx_old")}, {"--require", "roctx"}));
+  expect_markers(
+      record({"sh", "-c", R"(exec "$0")", program_path("roctx_old")}, {"--require", "roctx"}));
 }
 
 TEST(Roctx, TheProgramKeepsItsOwnLibraryWhenTheSourceIsOff) {

@@ -225,9 +225,9 @@ TEST_P(Workload, WorksUnderVulkanOnePointZero) {
 }
 
 TEST_P(Workload, ShowsOneDeviceToProcessesOfDifferentVersions) {
-  const Trace trace =
-      record(on_driver(driver()) + Words{"sh", "-c", "$0 once 1.0 && $0 once"} + workload({}))
-          .trace;
+  const Trace trace = record(on_driver(driver()) +
+                             Words{"sh", "-c", R"("$0" once 1.0 && "$0" once)"} + workload({}))
+                          .trace;
   EXPECT_EQ(trace.catalog.devices.size(), 1);
   EXPECT_EQ(trace.catalog.queues.size(), 2);
 }
