@@ -18,13 +18,22 @@
 namespace skein::cli {
 namespace {
 
-// "A, B or C"
-std::string gpu_apis() {
-  std::string list;
-  for (const sources::SourceInfo& source : sources::all_sources()) {
-    if (source.is_gpu) list.append(list.empty() ? "" : ", ").append(source.title);
+// "A, B and C", with `last` before the last.
+std::string listed(const std::vector<std::string>& parts, std::string_view last) {
+  std::string text;
+  for (size_t i = 0; i < parts.size(); ++i) {
+    if (i > 0) text += i + 1 == parts.size() ? last : ", ";
+    text += parts[i];
   }
-  return list.replace(list.rfind(','), 1, " or");
+  return text;
+}
+
+std::string gpu_apis() {
+  std::vector<std::string> titles;
+  for (const sources::SourceInfo& source : sources::all_sources()) {
+    if (source.is_gpu) titles.emplace_back(source.title);
+  }
+  return listed(titles, " or ");
 }
 
 // Such as "3 zones, 1 GPU operation and 1 other event"; empty if there is nothing.
@@ -38,12 +47,7 @@ std::string counts_text(const collector::Summary& summary) {
                                     {summary.other_events, "other event"}}) {
     if (count > 0) parts.push_back(format_count(count, noun));
   }
-  std::string text;
-  for (size_t i = 0; i < parts.size(); ++i) {
-    if (i > 0) text += i + 1 == parts.size() ? " and " : ", ";
-    text += parts[i];
-  }
-  return text;
+  return listed(parts, " and ");
 }
 
 std::string summary_text(const collector::Summary& summary, const collector::Options& options) {
