@@ -13,7 +13,8 @@ TEST(ReadingThreads, ALargeTraceGivesEachZoneOnceAndAScanCanBeLeft) {
   run(recording(trace[0], scripted({"begin all", "zones a 1500000", "end all"})));
   const nlohmann::json report = report_json(trace);
   // Under a sanitizer on a busy machine, the collector can stall for longer than a thread waits.
-  const uint64_t kept = 1'500'000 - report["totals"]["dropped"].get<uint64_t>();
+  const uint64_t kept =
+      1'500'000 - (is_sanitized() ? report["totals"]["dropped"].get<uint64_t>() : 0);
   ASSERT_GT(kept, 500'000);
   EXPECT_THAT(fields_of(report["zones"], {"name", "count"}),
               ElementsAre("all|1", "a|" + std::to_string(kept)));
