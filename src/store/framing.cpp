@@ -39,9 +39,9 @@ bool is_intact(std::string_view bytes, std::string_view magic, size_t header_siz
 
 std::optional<BlockHeader> parse_block_header(std::string_view bytes) {
   if (!is_intact(bytes, block_magic, sizeof(BlockHeader))) return std::nullopt;
-  const auto header = ByteReader(bytes).plain<BlockHeader>();
-  const bool is_in_range =
-      header.range.empty() || (header.range.start > -time_limit && header.range.end < time_limit);
+  auto header = ByteReader(bytes).plain<BlockHeader>();
+  if (header.range.empty()) header.range = {};  // any other would stretch what includes it
+  const bool is_in_range = header.range.start > -time_limit && header.range.end < time_limit;
   if (header.payload_size > max_block_size || !is_in_range) return std::nullopt;
   return header;
 }

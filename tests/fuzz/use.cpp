@@ -42,7 +42,7 @@ void use_trace(const std::string& path, size_t input_size) {
   } else if (use == "report") {
     analysis::ReportBuilder builder;
     replay_file(path, builder);
-    render::report_text(builder.report(), {100, 20});
+    render::report_text(builder.report(), {});
     render::report_json(builder.report());
   } else {
     replay_file(path, *io::create_trace(scratch_path(use), use, {}));
