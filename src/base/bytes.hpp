@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <iterator>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -19,10 +20,18 @@ class Malformed : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Seven bits a byte, lowest first; the top bit says that more follow.
+constexpr size_t longest_varint = 10;
+
+// Seven bits a byte, lowest first; the top bit says that more follow. Returns where it ends.
+template <class Iterator>
+Iterator put_varint(Iterator out, uint64_t value) {
+  for (; value >= 0x80; value >>= 7) *out++ = static_cast<char>(value | 0x80);
+  *out++ = static_cast<char>(value);
+  return out;
+}
+
 inline void append_varint(std::string& out, uint64_t value) {
-  for (; value >= 0x80; value >>= 7) out += static_cast<char>(value | 0x80);
-  out += static_cast<char>(value);
+  put_varint(std::back_inserter(out), value);
 }
 
 inline void append_sized(std::string& out, std::string_view bytes) {

@@ -1,6 +1,7 @@
 // One event as a string of bytes, for sorts and temporary files.
 #pragma once
 
+#include "base/bytes.hpp"
 #include "base/text_buffer.hpp"
 #include "base/tuple.hpp"
 #include "model/field_codec.hpp"
@@ -17,13 +18,7 @@ class RowWriter {
     for_each(Event::fields(event), [&](const auto& field) { put_field(*this, field); });
   }
 
-  void small(uint64_t value) {
-    constexpr size_t longest_varint = 10;
-    char* out = bytes_.room(longest_varint);
-    for (; value >= 0x80; value >>= 7) *out++ = static_cast<char>(value | 0x80);
-    *out++ = static_cast<char>(value);
-    bytes_.advance_to(out);
-  }
+  void small(uint64_t value) { bytes_.advance_to(put_varint(bytes_.room(longest_varint), value)); }
   void number(uint64_t value) { small(value); }
   void hash(uint64_t value) { small(value); }
   void raw(std::string_view bytes) { bytes_ += bytes; }

@@ -68,16 +68,12 @@ class ColumnWriter {
     uint64_t code = 0;
   };
 
-  static constexpr size_t longest_varint = 10;
   static constexpr uint64_t not_recent = UINT64_MAX;
 
   static char* put(char* out, uint64_t value) {
     if (value < 0x80) [[likely]]
       return *out = static_cast<char>(value), out + 1;
-    if (value >> 56 != 0) return put_random(out, value);
-    for (; value >= 0x80; value >>= 7) *out++ = static_cast<char>(value | 0x80);
-    *out++ = static_cast<char>(value);
-    return out;
+    return value >> 56 != 0 ? put_random(out, value) : put_varint(out, value);
   }
   // Nine bytes or ten, with no branch: which of the two a random id takes cannot be predicted.
   static char* put_random(char* out, uint64_t value) {
