@@ -50,6 +50,14 @@ std::string counts_text(const collector::Summary& summary) {
   return listed(parts, " and ");
 }
 
+std::string_view why_empty(const collector::Options& options) {
+  if (options.start_paused || options.delay != 0 || options.duration != 0)
+    return "none came while recording was on; see --paused, --delay and --duration.";
+  if (!options.categories.empty()) return "none was in the --categories that were to be kept.";
+  return "the program has no Skein zones or markers, or none reached the trace.\n"
+         "  --sample and --heap need none.";
+}
+
 std::string summary_text(const collector::Summary& summary, const collector::Options& options) {
   const std::string path = printable(shell_word(options.output));
   std::string text = fmt::format("skein: wrote {} ({}), {} of recording\n", path,
@@ -60,9 +68,7 @@ std::string summary_text(const collector::Summary& summary, const collector::Opt
     if (summary.zones > 0) text += " on " + format_count(summary.threads, "thread");
     text += options.last == 0 ? "\n" : " in the whole run\n";
   } else if (!is_about_cpu && summary.dropped == 0) {
-    text +=
-        "  No events: the program has no Skein zones or markers, or none reached the trace.\n"
-        "  --sample and --heap need none.\n";
+    text += fmt::format("  No events: {}\n", why_empty(options));
   }
   const bool is_explained = std::ranges::any_of(summary.findings.all(), [](const Finding& finding) {
     return finding.kind == "no_gpu_work" || finding.kind == "required_source";

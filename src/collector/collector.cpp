@@ -69,7 +69,11 @@ void Collector::begin_session() {
   clock_.advance();
   clock_.publish(header);
   info_.start = clock_.now();
-  if (options_.start_paused) header.gate.hold(live::Gate::by_user, info_.start);
+  if (options_.start_paused) {
+    header.gate.hold(live::Gate::by_user, info_.start);
+  } else {
+    schedule_start_ = info_.start;
+  }
   follow_schedule();
   beat();
 
@@ -237,15 +241,17 @@ void Collector::keep_chunks_available(const store::LiveView& view) {
 
 void Collector::follow_schedule() {
   const Nanos now = live::monotonic_ns();
-  const Nanos elapsed = now - info_.start;
+  live::Gate& gate = buffers_->header().gate;
+  if (!schedule_start_ && !gate.awaits_first_resume()) schedule_start_ = now;
+  const Nanos elapsed = now - schedule_start_.value_or(now);
   const Phase phase = phase_at(elapsed, options_.delay, options_.duration, options_.period);
   if (phase.records) {
     lift(live::Gate::by_schedule);
   } else {
-    buffers_->header().gate.hold(live::Gate::by_schedule,
-                                 elapsed < options_.delay ? info_.start : now);
+    gate.hold(live::Gate::by_schedule, elapsed < options_.delay ? info_.start : now);
   }
-  next_step_ = now + std::min(write_interval, phase.until - elapsed);
+  next_step_ =
+      now + (schedule_start_ ? std::min(write_interval, phase.until - elapsed) : write_interval);
 }
 
 void Collector::lift(live::Gate::Hold reason) {

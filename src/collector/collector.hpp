@@ -87,6 +87,7 @@ class Collector {
   store::TickMap tick_map_{};
   size_t freed_chunks_ = 0;
 
+  std::optional<Nanos> schedule_start_;  // with --paused, the first resume
   Nanos next_step_ = 0;
   Nanos next_walk_ = 0;
   uint32_t unserved_ = 0;  // requests whose askers are still waiting

@@ -9,7 +9,7 @@ namespace skein::collector {
 
 struct Phase {
   bool records;
-  Nanos until;  // since the session began
+  Nanos until;  // since the schedule began
 };
 
 constexpr Phase phase_at(Nanos elapsed, Nanos delay, Nanos duration, Nanos period) {

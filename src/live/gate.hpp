@@ -14,6 +14,11 @@ class Gate {
   [[nodiscard]] bool is_open() const { return word_.load(std::memory_order_relaxed) == 0; }
   [[nodiscard]] bool is_closed() const { return (word_ & closed) != 0; }
 
+  // Of a gate that was held from the start: whether the user has yet to lift that.
+  [[nodiscard]] bool awaits_first_resume() const {
+    return (word_ & by_user) != 0 && last_opened_ns_ == 0;
+  }
+
   [[nodiscard]] std::optional<int64_t> paused_since() const {
     const uint64_t word = word_;
     if ((word & (by_user | by_schedule)) == 0) return std::nullopt;

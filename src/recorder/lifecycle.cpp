@@ -176,7 +176,10 @@ void skein_resume() {
   const HeldSession session;
   if (!session) return;
   const int64_t now = live::monotonic_ns();
-  const std::optional<int64_t> since = session->header().gate.lift(live::Gate::by_user, now);
+  live::Header& header = session->header();
+  const bool starts_schedule = header.gate.awaits_first_resume();
+  const std::optional<int64_t> since = header.gate.lift(live::Gate::by_user, now);
+  if (starts_schedule) header.doorbell.ring();
   if (!since) return;
   if (const Lane::Entry lane{Lane::Purpose::detail}) {
     Payload(*lane, live::Payload::pause).number(*since).number(now).commit_detail();

@@ -48,6 +48,21 @@ TEST(Windows, EventsFallInTheWindowsAndPausesFillTheRest) {
   EXPECT_LE(strays, pauses.size());
 }
 
+TEST(Windows, AfterAPausedStartTheDurationCountsFromTheResume) {
+  const Trace trace =
+      record(scripted({"sleep 700", "resume", "zones inside 1", "sleep 1500", "zones after 1"}),
+             {"--paused", "--duration", "500ms"})
+          .trace;
+  EXPECT_THAT(outline(trace), ElementsAre("inside"));
+}
+
+TEST(Windows, TheSummaryNamesWhatKeptAllEventsOut) {
+  EXPECT_THAT(record(scripted({"spin 1"}), {"--paused"}).outcome.err,
+              testing::HasSubstr("No events: none came while recording was on"));
+  EXPECT_THAT(record(scripted({"spin 1"}), {"--categories", "absent"}).outcome.err,
+              testing::HasSubstr("No events: none was in the --categories"));
+}
+
 TEST(Windows, PauseAndResumeByApiKeepWholeZones) {
   const Trace trace =
       record(scripted({"begin kept", "pause", "spin 5", "mark lost", "end kept", "begin lost",
