@@ -4,10 +4,8 @@
 
 namespace skein {
 
-// The folder that holds this program's bin/, lib/ and share/.
-inline std::filesystem::path installation() {
-  std::error_code unknown;
-  return std::filesystem::read_symlink("/proc/self/exe", unknown).parent_path().parent_path();
-}
+// The folder that holds Skein's bin/, lib/ and share/: the one above the program or the library
+// that this code is part of.
+std::filesystem::path installation();
 
 }  // namespace skein

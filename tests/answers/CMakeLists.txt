@@ -6,5 +6,5 @@ skein_test(answers
   SOURCES corpus_test.cpp diagnosis_test.cpp diff_test.cpp evidence_test.cpp ranks_test.cpp
           sql_test.cpp
   USES skein_test_answers
-  RUNS pool_program skein_sources)
+  RUNS pool_program skein-write-trace skein_sources)
 skein_test(answers_threads SOURCES threads_test.cpp USES skein_test_answers LABEL concurrent)
