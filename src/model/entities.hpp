@@ -33,12 +33,18 @@ enum class TraceState : uint8_t {
 struct TraceInfo {
   Nanos start = 0;
   Nanos end = 0;
-  Nanos unix_offset = 0;  // added to a time, gives nanoseconds since 1970; 0 if unknown
+  Nanos unix_offset = 0;  // added to a time, gives nanoseconds since 1970, if has_date()
   std::string host;
   std::string command;    // quoted as for a shell
   uint64_t id_limit = 0;  // every event's id is below it
   TraceState state = TraceState::open;
   bool windowed = false;  // it is a part of a longer run, and nothing before `start` belongs to it
+
+  // Some tools count from 1970 without saying so. No machine has been up for thirty years.
+  [[nodiscard]] bool has_date() const {
+    constexpr Nanos year_2001 = 1'000'000'000'000'000'000;
+    return unix_offset != 0 || start >= year_2001;
+  }
 
   static auto fields(auto& e) {
     return std::tie(e.start, e.end, e.unix_offset, e.host, e.command, e.id_limit, e.state,

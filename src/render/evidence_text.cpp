@@ -258,13 +258,21 @@ class EvidencePage {
 
   void clocks() {
     if (report_.alignments.size() < 2) return;
-    page_.section(
-        "Clocks",
-        {{"rank"}, {"host", Kind::name}, {"aligned by", Kind::word}, {"offset"}, {"error"}},
-        report_.alignments, [](const Alignment& row) -> Cells {
-          return {row.rank ? std::to_string(*row.rank) : "-", row.host, spaced(row.method),
-                  format_duration(row.offset), row.error ? format_duration(*row.error) : "unknown"};
-        });
+    page_.section("Clocks",
+                  {{"file"},
+                   {"rank"},
+                   {"host", Kind::name},
+                   {"aligned by", Kind::word},
+                   {"offset"},
+                   {"error"}},
+                  report_.alignments, [&](const Alignment& row) -> Cells {
+                    return {std::to_string(&row - report_.alignments.data() + 1),
+                            row.rank ? std::to_string(*row.rank) : "-",
+                            row.host,
+                            spaced(row.method),
+                            format_duration(row.offset),
+                            row.error ? format_duration(*row.error) : "unknown"};
+                  });
   }
 
   Page& page_;

@@ -18,7 +18,7 @@ void write_trace(Json& json, const TraceInfo& info) {
         .field("host", info.host)
         .field("state", name_of(info.state))
         .field("duration_ns", info.end - info.start);
-    if (info.unix_offset != 0) json.field("start_unix_ns", info.start + info.unix_offset);
+    if (info.has_date()) json.field("start_unix_ns", info.start + info.unix_offset);
   });
 }
 

@@ -36,7 +36,9 @@ void GapFindings::add_to(Findings& findings) const {
                             "--buffer-size, or --drop.");
         break;
       case GapKind::paused:
-        findings.derive("paused", total.gaps, "Recording was paused for " + duration + " in all.");
+        findings.derive("paused", total.gaps,
+                        "Nothing was recorded for " + duration +
+                            " in all, in pauses or between merged traces.");
         break;
       case GapKind::missing:
         break;  // the source has said why

@@ -90,7 +90,7 @@ Placement Placer::place(Source& source) {
     alignments.push_back({info.host, identity.rank, "reference", 0, 0});
   } else {
     // Triton's file has neither host nor date, and is on the clock of whatever it is merged with.
-    if (first_.info.unix_offset == 0 && first_.info.host.empty() && !first_.rank) first_ = identity;
+    if (!first_.info.has_date() && first_.info.host.empty() && !first_.rank) first_ = identity;
     placement.time_offset = alignments.emplace_back(align(identity)).offset;
     placement.key_offset =
         scattered(std::to_string(alignments.size()) + ":" + std::to_string(id_limit_)) | 1;
@@ -107,7 +107,7 @@ Alignment Placer::align(const Identity& other) {
   const TraceInfo& info = other.info;
   const Nanos difference = info.unix_offset - first_.info.unix_offset;
   Alignment alignment = {info.host, other.rank, "nothing"};
-  if (info.unix_offset != 0 && first_.info.unix_offset != 0) {
+  if (info.has_date() && first_.info.has_date()) {
     const bool is_near = info.host == first_.info.host && std::abs(difference) <= same_boot;
     if (is_near && !info.host.empty()) return {info.host, other.rank, "same_clock", 0, 0};
     alignment.method = "wall_clock";

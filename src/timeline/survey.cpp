@@ -105,14 +105,15 @@ TraceInfo joined(const std::vector<PlacedSource>& sources) {
   TraceInfo all = sources[0].info;
   for (const PlacedSource& source : std::span(sources).subspan(1)) {
     const TraceInfo& info = source.info;
+    const bool had_date = all.has_date();
     all.start = std::min(all.start, info.start);
     all.end = std::max(all.end, info.end);
     all.id_limit += info.id_limit;
     all.windowed |= info.windowed;
-    if (all.unix_offset == 0 && all.host.empty() && all.command.empty()) {
+    if (!had_date && all.host.empty() && all.command.empty()) {
       std::tie(all.unix_offset, all.host, all.command) =
           std::tie(info.unix_offset, info.host, info.command);
-    } else if (info.unix_offset != 0 || !info.host.empty() || !info.command.empty()) {
+    } else if (info.has_date() || !info.host.empty() || !info.command.empty()) {
       if (info.host != all.host) all.host.clear();
       if (info.command != all.command) all.command.clear();
     }

@@ -74,6 +74,24 @@ TEST(Ranks, CollectivesCorrectTheWallClocksAndBoundTheError) {
               ElementsAre("reference|0|0", "wall_clock|-993000000|"));
 }
 
+TEST(Ranks, TimesThatCountFrom1970MeetARecordingOfTheSameMoment) {
+  constexpr Nanos date = 1'700'000'000'000 * ms;
+  const Scratch scratch;
+  Sketch recording;
+  recording.info.unix_offset = date;
+  recording.zone(0, 9 * ms, "recorded");
+  recording.save(scratch / "own.skein");
+  write_file(scratch / "old.json",
+             R"([{"ph":"X","name":"imported","pid":1,"tid":1,"ts":1700000000002000,"dur":1}])");
+  for (const Words& traces : {Words{scratch / "own.skein", scratch / "old.json"},
+                              Words{scratch / "old.json", scratch / "own.skein"}}) {
+    EXPECT_THAT(ask_skein(traces,
+                          "select name, z.start_ns + coalesce(unix_offset_ns, 0) "
+                          "from zones z, trace order by 2"),
+                ElementsAre("recorded|1700000000000000000", "imported|1700000000002000000"));
+  }
+}
+
 TEST(Ranks, EachLauncherGivesEachAFile) {
   const Scratch scratch;
   const auto record_with = [&](const Words& variables, const char* name) {
@@ -155,6 +173,14 @@ TEST_F(Parquet, DuckDbHasTheTotalsOfSql) {
         "select rank, name, count(*), sum(dur_ns) from " + table + " group by 1, 2 order by 1, 2";
     EXPECT_EQ(ask_duckdb(table, query), ask_skein(job, query));
   }
+}
+
+TEST_F(Parquet, TheLibraryWritesItFromAProgramInAnyFolder) {
+  std::filesystem::copy_file(in_build("bin/skein-write-trace"), scratch / "program");
+  data = scratch / "own.parquet";
+  ASSERT_EQ(run({scratch / "program", data}).status, 0);
+  EXPECT_THAT(ask_duckdb("gpu_ops", "select count(*) from gpu_ops where name = 'gemm'"),
+              ElementsAre("10"));
 }
 
 TEST_F(Parquet, DuckDbHasEveryRowOfEveryTable) {

@@ -37,7 +37,7 @@ class Writer final : public Sink {
     if (!has_spans_)
       throw Error("the trace has no requests, and only those are exported to OTLP",
                   "choose another --format");
-    findings.add("no_wall_clock", catalog_->info.unix_offset == 0 ? 1 : 0,
+    findings.add("no_wall_clock", catalog_->info.has_date() ? 0 : 1,
                  "The trace has no date, so its spans lie in 1970; export it together with a "
                  "recording from the same boot.");
     if (!encoding_.closing.empty()) output_->write(encoding_.closing);

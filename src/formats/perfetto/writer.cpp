@@ -42,7 +42,7 @@ class Writer final : public Sink {
     origin_ = std::min<Nanos>(info_->start, 0);
     layout_.emplace(catalog);
     layout_->on_new_row([this](const NamedRow& row) { describe(row); });
-    if (info_->unix_offset != 0) write_wall_clock();
+    if (info_->has_date()) write_wall_clock();
   }
 
   void write(const Batch& batch) override {
