@@ -61,7 +61,7 @@ Findings export_trace(const ExportCommand& command, std::string_view format) {
   const Sources sources = open_all(command.reading);
   std::unique_ptr<Sink> sink = io::create_trace(command.output, command.format, command.options);
   Reading reading = command.reading;
-  if (format == "triton" || format.starts_with("otlp"))
+  if (std::ranges::find(io::all_formats(), format, &Format::name)->holds_only_requests)
     sink = std::make_unique<RequestsThatStartIn>(reading.selection, std::move(sink));
   return replay(sources, reading, *sink, "Exporting");
 }

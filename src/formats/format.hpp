@@ -24,6 +24,7 @@ struct Format {
   std::string_view ending;  // empty if only --format chooses it
   std::unique_ptr<Sink> (*create)(const std::string& path, const WriteOptions& options) = nullptr;
   bool may_be_gzipped = false;
+  bool holds_only_requests = false;  // so a cut by time must keep each of them whole
 };
 
 // Format::create for a writer that makes one stream of bytes.

@@ -100,7 +100,7 @@ std::unique_ptr<Sink> create_trace(const std::string& path, std::string_view for
   for (const Format& format : all_formats()) {
     if (format.name != wanted || format.create == nullptr) continue;
     if (is_gzipped && !format.may_be_gzipped) {
-      throw Error(fmt::format("the {} format is not read from gzip", format.name),
+      throw Error(fmt::format("the {} format cannot be written with gzip", format.name),
                   "leave .gz off " + in_quotes(path));
     }
     return format.create(path, options);

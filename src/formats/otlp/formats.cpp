@@ -20,8 +20,12 @@ std::vector<Format> formats() {
            .open = open_source,
            .ending = ".otlp",
            .create = create_by_ending,
-           .may_be_gzipped = true},
-          {.name = "otlp-json", .create = streamed<make_json_writer>, .may_be_gzipped = true}};
+           .may_be_gzipped = true,
+           .holds_only_requests = true},
+          {.name = "otlp-json",
+           .create = streamed<make_json_writer>,
+           .may_be_gzipped = true,
+           .holds_only_requests = true}};
 }
 
 }  // namespace skein::otlp

@@ -10,7 +10,8 @@ std::vector<Format> formats() {
            .recognises = recognises,
            .open = open_source,
            .create = streamed<make_writer>,
-           .may_be_gzipped = true}};
+           .may_be_gzipped = true,
+           .holds_only_requests = true}};
 }
 
 }  // namespace skein::triton
