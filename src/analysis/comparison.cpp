@@ -171,6 +171,10 @@ Comparison Comparer::finish() const {
     change.fails = change.is_over && each.chance.value_or(0) <= largest_chance;
     comparison.changes.push_back(change);
   }
+  // What the gate speaks of must not be among the rows that are left out.
+  std::ranges::stable_sort(comparison.changes, std::greater(), [](const Change& change) {
+    return std::pair(change.fails, change.is_over);
+  });
   return comparison;
 }
 

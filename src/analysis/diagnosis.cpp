@@ -45,9 +45,11 @@ class Doctor {
     check_steps();
     check_requests();
     // Whoever traces requests asks about those first. Idle time without a known reason is often the
-    // effect of one of the others.
+    // effect of one of the others, and slow steps rank behind a cause of the same time that tells
+    // why.
     std::ranges::stable_sort(causes_, std::greater(), [](const Cause& cause) {
-      return std::tuple(cause.kind == slow_requests, cause.kind != unexplained, cause.time);
+      const Nanos weight = cause.kind == slow_steps ? cause.time / 2 : cause.time;
+      return std::tuple(cause.kind == slow_requests, cause.kind != unexplained, weight);
     });
     causes_.resize(std::min<size_t>(causes_.size(), 4), {});
     return std::move(causes_);
@@ -180,9 +182,8 @@ class Doctor {
         continue;
       const StepRow::Difference& largest = row.differences[0];
       const auto slow = static_cast<Nanos>(row.slow.count);
-      // It ranks behind the cause of the same time that tells why.
       causes_.push_back({slow_steps,
-                         row.slow.time / std::max<Nanos>(2, std::ssize(report_.ranks.ranks)),
+                         row.slow.time / std::max<Nanos>(1, std::ssize(report_.ranks.ranks)),
                          share,
                          row.slow.count,
                          row.slow.longest_at,

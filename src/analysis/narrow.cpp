@@ -16,7 +16,13 @@ Nanos figure_of(const TimeRow& row, Figure figure) {
 bool matches(const std::string& pattern, const std::string& name) {
   if (pattern.find_first_of("*?") == std::string::npos)
     return name.find(pattern) != std::string::npos || is_called(name, pattern);
-  return fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+  // Names are full of brackets, which must not become classes of characters.
+  std::string escaped;
+  for (const char c : pattern) {
+    if (c == '[' || c == '\\') escaped += '\\';
+    escaped += c;
+  }
+  return fnmatch(escaped.c_str(), name.c_str(), 0) == 0;
 }
 
 void keep_names(Report& report, const std::string& pattern) {

@@ -143,6 +143,21 @@ TEST(Diff, SaysWhenOnlyTheNoiseLetsTheGatePass) {
               HasSubstr("passes: 2 of 2 rows rose by over 5% in total, but noise may explain 2"));
 }
 
+TEST(Diff, ShowsTheRowThatFailsTheGateAheadOfLargerGains) {
+  Simulation before;
+  Simulation after;
+  for (char letter = 'a'; letter <= 'z'; ++letter) {
+    before.work(std::string("gain ") + letter, 10 * ms);
+    after.work(std::string("gain ") + letter, 5 * ms);
+  }
+  before.work("regressed", 10 * ms);
+  after.work("regressed", 11 * ms);
+  const Outcome outcome = run(
+      {skein_path(), "diff", "--base", before.saved(), "--new", after.saved(), "--fail-over", "5"});
+  EXPECT_THAT(unwrapped(outcome.out),
+              HasSubstr("regressed zone 10.0 ms 11.0 ms +1.00 ms +10.0% FAILS"));
+}
+
 TEST(Diff, ComparesRequests) {
   const Scratch scratch;
   for (const Nanos latency : {10 * ms, 12 * ms}) {

@@ -119,10 +119,19 @@ TEST(Evidence, SlowFramesAreToldFromTypicalOnes) {
               ElementsAre("main|100|11000000|2"));
   EXPECT_THAT(fields_of(report["steps"][0]["differences"], {"name", "slow_ns", "typical_ns"}),
               ElementsAre("collect garbage|61000000|1000000"));
-  EXPECT_THAT(fields_of(report["diagnosis"], {"cause", "subject"}),
-              ElementsAre("slow_steps|collect garbage"));
+  EXPECT_THAT(fields_of(report["diagnosis"], {"cause", "subject", "time_ns"}),
+              ElementsAre("slow_steps|collect garbage|120000000"));
   EXPECT_THAT(fields_of(game.report({"--step", "draw"})["steps"], {"name", "count"}),
               Contains("draw|101"));
+}
+
+TEST(Evidence, OnlyStarsAndQuestionMarksAreSpecialInAPattern) {
+  Simulation program;
+  for (const char* name : {"[ab] one", "a", "c\\d", "cd"}) program.work(name, ms);
+  EXPECT_THAT(fields_of(program.report({"--name", "[ab]*"})["zones"], {"name"}),
+              ElementsAre("[ab] one"));
+  EXPECT_THAT(fields_of(program.report({"--name", "?\\d"})["zones"], {"name"}),
+              ElementsAre("c\\d"));
 }
 
 TEST(Evidence, LocksHaveTheirWaitsAndHolds) {
