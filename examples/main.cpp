@@ -96,6 +96,10 @@ int run() {
 }  // namespace
 }  // namespace example
 
-int main() {
+int main(int argc, char** /*argv*/) {
+  if (argc > 1) {
+    std::fputs("usage: skein record -- skein-example\n", stderr);
+    return 2;
+  }
   return example::run();
 }

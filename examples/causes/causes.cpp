@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <set>
 #include <skein/skein.hpp>
 #include <string_view>
 #include <thread>
@@ -100,10 +101,15 @@ void run(Gpu& gpu, std::string_view fault, const std::vector<char>& data) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  const std::string_view fault = argc > 1 ? argv[1] : "healthy";
+  if (!std::set<std::string_view>{"healthy", "launch", "copy", "wait", "stall"}.contains(fault)) {
+    std::fputs("usage: skein-example-causes healthy|launch|copy|wait|stall\n", stderr);
+    return 2;
+  }
   const std::vector<char> data(buffer_size, 1);
   Gpu gpu;
   gpu.upload(data);
   gpu.simulate(1);
   gpu.wait();
-  run(gpu, argc > 1 ? argv[1] : "healthy", data);
+  run(gpu, fault, data);
 }

@@ -50,7 +50,7 @@ struct Reading {
 struct ReportCommand {
   Reading reading;
   bool json = false;
-  size_t rows = 20;
+  std::optional<size_t> rows;
   std::optional<std::string> request;  // to explain
   std::set<std::string, std::less<>> sections;
   std::optional<std::string> name;
@@ -72,7 +72,7 @@ struct DiffCommand {
   analysis::CompareOptions options;
   bool json = false;
   bool markdown = false;
-  size_t rows = 20;
+  std::optional<size_t> rows;
   std::string flame;
   FlameWeight weight = FlameWeight::zones;
 };

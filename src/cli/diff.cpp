@@ -21,10 +21,10 @@ std::string rendered(const DiffCommand& command, const analysis::Comparison& com
                      const Findings& findings) {
   if (command.json) return render::comparison_json(comparison, findings.all());
   if (command.markdown)
-    return render::comparison_markdown(comparison, findings.all(), command.rows);
+    return render::comparison_markdown(comparison, findings.all(), {command.rows});
   return render::comparison_text(
       comparison, findings.all(),
-      {width_of(STDOUT_FILENO), command.rows, takes_style(STDOUT_FILENO)});
+      {width_of(STDOUT_FILENO), {command.rows}, takes_style(STDOUT_FILENO)});
 }
 
 }  // namespace

@@ -13,8 +13,8 @@ namespace skein::cli {
 
 int run(const ReportCommand& command) {
   const Reading& reading = command.reading;
-  const render::TextStyle style = {width_of(STDOUT_FILENO), command.rows,
-                                   takes_style(STDOUT_FILENO), command.sections};
+  const render::TextStyle style = {
+      width_of(STDOUT_FILENO), {command.rows}, takes_style(STDOUT_FILENO), command.sections};
   if (command.request) {
     analysis::Explainer explainer(*command.request);
     const Findings findings = replay(open_all(reading), reading, explainer, "Reading");

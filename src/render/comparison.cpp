@@ -128,7 +128,7 @@ std::string comparison_text(const Comparison& comparison, std::span<const Findin
 }
 
 std::string comparison_markdown(const Comparison& comparison, std::span<const Finding> findings,
-                                size_t rows) {
+                                RowLimit rows) {
   std::string text = runs_text(comparison) + "\n";
   if (comparison.options.fail_over) text += "\n**" + gate_text(comparison) + "**\n";
   for (const auto& [title, changes] : sections_of(comparison)) {
@@ -138,7 +138,7 @@ std::string comparison_markdown(const Comparison& comparison, std::span<const Fi
     text += "\n|";
     for (const Table::Column& column : change_columns)
       text += column.kind == Kind::figure ? "--:|" : "---|";
-    const size_t shown = rows == 0 ? changes.size() : std::min(rows, changes.size());
+    const size_t shown = rows.room_for(changes.size());
     for (const Change& change : std::span(changes).first(shown)) {
       Cells cells = cells_of(change);
       cells[0] = as_code(cells[0]);

@@ -73,8 +73,7 @@ constexpr std::array<Wording, 15> wordings = {{
      "", "Look at what the host does then."},
     {"requests",
      "The slowest 1% of the requests to {model} take {time} longer than the median, which is "
-     "{share} "
-     "of their latency.",
+     "{share} of their latency.",
      "Of that, {part} is in the phase {subject}.", "Explain one of the slowest with --request ID."},
 }};
 

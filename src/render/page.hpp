@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -13,9 +14,18 @@
 
 namespace skein::render {
 
+// How many rows of a table are shown.
+struct RowLimit {
+  std::optional<size_t> asked;  // 0 for all
+
+  [[nodiscard]] size_t room_for(size_t rows, size_t usual = 20) const {
+    return asked == 0 ? rows : std::min(rows, asked.value_or(usual));
+  }
+};
+
 struct TextStyle {
   size_t width = 100;
-  size_t rows = 20;  // in each table; 0 for all
+  RowLimit rows;
   bool bold_headings = false;
   std::set<std::string, std::less<>> sections;  // empty for the usual ones
 };
@@ -54,9 +64,7 @@ class Page {
   virtual void findings(std::span<const Finding> findings) = 0;
 
   // How many of so many rows the style allows, and the note about the others.
-  [[nodiscard]] size_t room_for(size_t rows) const {
-    return style_.rows == 0 ? rows : std::min(rows, style_.rows);
-  }
+  [[nodiscard]] size_t room_for(size_t rows) const { return style_.rows.room_for(rows); }
   virtual void note_left_out(size_t rows) = 0;
 
   // cells(row) gives the cells of one row, and lead(row) its Lead. An empty table is left out.

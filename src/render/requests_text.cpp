@@ -146,8 +146,7 @@ void write_slowest(Page& page, const Report& report) {
   if (rows.empty()) return;
   std::set<int64_t> processes;
   for (const RequestRow& row : rows) processes.insert(row.pid);
-  // Only --rows 0 asks for all of them.
-  const size_t shown = page.room_for(SIZE_MAX) == SIZE_MAX ? rows.size() : page.room_for(few);
+  const size_t shown = page.style().rows.room_for(rows.size(), few);
   if (shown < rows.size()) rows.erase(rows.begin() + static_cast<ptrdiff_t>(shown), rows.end());
 
   page.section(
@@ -176,7 +175,7 @@ void write_slowest(Page& page, const Report& report) {
         return {.requests = {request_key(row.pid, row.number)},
                 .amount = static_cast<double>(row.phases.latency())};
       });
-  page.hint("--request ID explains one, and --rows 0 lists up to a hundred.");
+  page.hint("--request ID explains one, and --rows N lists up to a hundred.");
 }
 
 }  // namespace

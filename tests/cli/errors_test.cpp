@@ -86,6 +86,10 @@ TEST_F(Errors, BadUsage) {
   expect_refusal({"record", "--lsat", "1s", "--", "true"}, 125, "no option '--lsat'", "--help");
   expect_refusal({"record", "--period", "1s", "--duration", "2s", "--", "true"}, 125, "--period",
                  "--duration");
+  for (const char* size : {"2G", "16K", "much"}) {
+    expect_refusal({"record", "--buffer-size", size, "--", "true"}, 125, "--buffer-size",
+                   "4M to 1G");
+  }
   expect_refusal({"ctl", "good.skein", "halt"}, 2, "'halt' is not an action", "stop");
 }
 

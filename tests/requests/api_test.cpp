@@ -94,6 +94,15 @@ TEST(RequestApi, ALargeRateStillTakesEachNthRequest) {
               ElementsAre("1 m500 v1:", "2 m1000 v1:", "3 m1500 v1:"));
 }
 
+TEST(RequestApi, OffStaysOffWhateverElseTheRuleSays) {
+  const Scratch scratch;
+  Child child(recording(scratch / "t.skein", scenario("serve"),
+                        {"--requests", "off,tensors", "--requests", "model=a"}));
+  child.send("a\nb\n");
+  child.wait();
+  EXPECT_THAT(request_lines(load_trace(scratch / "t.skein")), ElementsAre("1 a v1:"));
+}
+
 TEST(RequestApi, CtlChangesTheSamplingOfARunningProgram) {
   const Scratch scratch;
   const std::string path = scratch / "t.skein";

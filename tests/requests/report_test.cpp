@@ -50,11 +50,24 @@ TEST_F(RequestReport, ALongTailLeadsTheDiagnosis) {
   ASSERT_EQ(causes.size(), 1);
   EXPECT_EQ(causes[0]["cause"], "slow_requests");
   EXPECT_EQ(causes[0]["subject"], "queue");
+  EXPECT_EQ(causes[0]["section"], "requests");
   EXPECT_EQ(causes[0]["count"], 10);
   EXPECT_NEAR(causes[0]["time_ns"], 50'495'000, 2);
   Scene even;
   for (Nanos n = 1; n <= 200; ++n) even.request("m", n * ms, n * ms + n * 1000, (n + 1) * ms);
   EXPECT_THAT(report_json(saved(std::move(even)))["diagnosis"], testing::IsEmpty());
+}
+
+TEST_F(RequestReport, ListsFiveOfTheSlowestOrAsManyAsAskedFor) {
+  const Words trace = saved(many_requests(1000));
+  const auto ends_with_request = [](int id) {
+    return AllOf(HasSubstr(" " + std::to_string(id) + " m "),
+                 Not(HasSubstr(" " + std::to_string(id - 1) + " m ")));
+  };
+  EXPECT_THAT(unwrapped(report_text(trace)), ends_with_request(996));
+  EXPECT_THAT(unwrapped(report_text(trace + Words{"--rows", "2"})), ends_with_request(999));
+  EXPECT_THAT(unwrapped(report_text(trace + Words{"--rows", "30"})), ends_with_request(971));
+  EXPECT_THAT(unwrapped(report_text(trace + Words{"--rows", "0"})), ends_with_request(901));
 }
 
 TEST_F(RequestReport, ANameChoosesTheModel) {

@@ -14,7 +14,7 @@
 namespace skein::cli {
 namespace {
 
-void add_rows(CLI::App& app, size_t& rows) {
+void add_rows(CLI::App& app, std::optional<size_t>& rows) {
   app.add_option("--rows", rows, "Rows in each table; 0 for all (default 20)")
       ->type_name("N")
       ->check(CLI::Range(0, INT_MAX).description(""));
@@ -174,7 +174,8 @@ void define(CLI::App& root, ExportCommand& command) {
   app.add_option("--table", command.options.table,
                  "Of CSV: events (default), zones, gpu_ops and others")
       ->type_name("NAME");
-  add_size(app, "--packet-size", command.options.packet_size, "Of CTF (default 64K)", 4);
+  add_size(app, "--packet-size", command.options.packet_size, "Of CTF (default 64K)",
+           {"128", "16M"});
   add_reading(app, command.reading);
   app.footer(
       "Examples:\n"

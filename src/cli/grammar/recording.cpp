@@ -56,7 +56,8 @@ void add_source_options(CLI::App& app, collector::Options& options) {
 void add_heap_and_samples(CLI::App& app, collector::Options& options) {
   app.option_defaults()->group("Memory and CPU");
   app.add_flag("--heap", options.heap, "Every malloc and new, with its call stack");
-  add_size(app, "--heap-sample", options.heap_sample, "The same for one block in so many bytes", 1)
+  add_size(app, "--heap-sample", options.heap_sample, "The same for one block in so many bytes",
+           {"1K"})
       ->each([&](const std::string& /*text*/) { options.heap = true; });
   const auto turn_on = [&](const std::string& /*text*/) { options.sample = true; };
   app.add_flag("--sample", options.sample, "CPU samples with call stacks, and time off the CPU");
@@ -66,7 +67,7 @@ void add_heap_and_samples(CLI::App& app, collector::Options& options) {
       ->check(CLI::Range(1, 10'000).description(""))
       ->each(turn_on);
   add_size(app, "--sample-stack", options.samples.stack_size,
-           "How much stack each looks at (default 16K, at most 63K)", 1)
+           "How much stack each looks at (default 16K, at most 63K)", {"1K", "63K"})
       ->each(turn_on);
 }
 
@@ -92,7 +93,8 @@ void add_session_options(CLI::App& app, collector::Options& options) {
   add_parsed(app, "--requests", "RULE", "Which to trace, as in rate=100 or model=bert,count=50",
              [&](const std::string& rule) { options.sampling.push_back(sampling_rule_of(rule)); })
       ->trigger_on_parse();
-  add_size(app, "--max-size", options.max_size, "Count further events instead of storing them");
+  add_size(app, "--max-size", options.max_size, "Count further events instead of storing them",
+           {"16K"});
 
   app.option_defaults()->group("Memory and CPU");
   app.add_flag("--stacks", options.pool_stacks, "Call stacks for the blocks of pools and GPUs");
@@ -122,7 +124,8 @@ void add_session_options(CLI::App& app, collector::Options& options) {
       ->check(CLI::Range(1, INT_MAX).description(""));
 
   app.option_defaults()->group("Buffers");
-  add_size(app, "--buffer-size", options.buffer_size, "Shared by all threads (default 16M)");
+  add_size(app, "--buffer-size", options.buffer_size, "Shared by all threads (default 16M)",
+           {"4M", "1G"});
   app.add_flag("--drop", options.drop_when_full,
                "When they are full, drop events instead of waiting");
   app.add_option("--live-folder", options.live_folder, "Keep them here, not beside the trace")
@@ -144,8 +147,6 @@ void check(const collector::Options& options) {
     throw Error(std::string(sources::info_of(id).name) + " is in both --require and --without",
                 "take it out of one");
   }
-  if (options.samples.stack_size > 63 << 10)
-    throw Error("--sample-stack is more than the kernel copies", "give at most 63K");
   if (options.period != 0 && options.period <= options.duration) {
     throw Error("--period is not longer than --duration", "write, say, --duration 1s --period 1m");
   }
@@ -237,7 +238,7 @@ CollectCommand parse_collect(const std::vector<std::string>& words) {
     app.parse(words[4]);
   } catch (const CLI::ParseError& error) {
     throw Error("in the session's options: " + printable(error.what()),
-                "see `skein record --help`");
+                "see `skein record --help`; only that command has --heap, --sample and --no-wait");
   }
   command.options.output = collector::path_for_rank(words[3]);
   check(command.options);

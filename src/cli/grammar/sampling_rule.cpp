@@ -26,7 +26,7 @@ bool apply_setting(live::SamplingRule& rule, const std::string& part) {
   }
   if (key == "tensors") {
     const int64_t size = part == key ? 0 : parse_size(value).value_or(-1);
-    rule.level |= live::level_tensors;
+    if (rule.level != 0) rule.level |= live::level_tensors;
     rule.tensor_bytes = static_cast<uint32_t>(size);
     return size >= 0 && size <= live::max_tensor_bytes;
   }

@@ -1,5 +1,7 @@
 #include "cli/grammar/values.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "base/error.hpp"
@@ -38,12 +40,13 @@ CLI::Option* add_parsed(CLI::App& app, const std::string& name, const std::strin
 }
 
 CLI::Option* add_size(CLI::App& app, const std::string& name, uint64_t& target,
-                      const std::string& help, int64_t least_kib) {
-  return add_parsed(app, name, "SIZE", help, [name, least_kib, &target](const std::string& text) {
+                      const std::string& help, SizeRange range) {
+  return add_parsed(app, name, "SIZE", help, [name, range, &target](const std::string& text) {
     const std::optional<int64_t> size = parse_size(text);
-    if (!size || *size < least_kib << 10) {
-      throw Error(in_quotes(text) + " is not a size of at least " + std::to_string(least_kib) + "K",
-                  "give " + name + (least_kib < 16 ? " one like 32K" : " one like 64M or 2G"));
+    if (!size || size < parse_size(range.least) || *size > parse_size(range.most).value_or(*size)) {
+      throw Error(in_quotes(text) + " is not a size that " + name + " takes",
+                  range.most.empty() ? fmt::format("give {} or more", range.least)
+                                     : fmt::format("give {} to {}", range.least, range.most));
     }
     target = *size;
   });

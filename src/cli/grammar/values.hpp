@@ -18,8 +18,14 @@ size_t index_among(std::span<const std::string_view> words, const std::string& o
 CLI::Option* add_parsed(CLI::App& app, const std::string& name, const std::string& type,
                         const std::string& help,
                         const std::function<void(const std::string&)>& take);
+
+// As the user would write them.
+struct SizeRange {
+  std::string_view least;
+  std::string_view most;  // empty for any
+};
 CLI::Option* add_size(CLI::App& app, const std::string& name, uint64_t& target,
-                      const std::string& help, int64_t least_kib = 16);
+                      const std::string& help, SizeRange range);
 
 CLI::Option* add_time(CLI::App& app, const std::string& name, auto& target, const std::string& help,
                       Nanos (*parse)(const std::string&,

@@ -72,7 +72,9 @@ skein_vulkan_zone ZoneQueue::begin(VkCommandBuffer commands, std::string name, u
   }
   const std::optional<Ledger::Place> place = ledger_.add(std::move(name), views);
   if (!place) {
-    report_lost(1, "No query was ready for a GPU zone; call collect() about once a frame.");
+    report_lost(1,
+                "No query was ready for a GPU zone; call collect() about once a frame. If the "
+                "session opened after the queue was made, its first frame has none.");
     return {};
   }
   record(commands, [&](VkCommandBuffer target) {
