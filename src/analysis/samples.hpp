@@ -5,6 +5,7 @@
 
 #include "model/batch.hpp"
 #include "model/catalog.hpp"
+#include "model/sums.hpp"
 
 namespace skein::analysis {
 
@@ -14,7 +15,7 @@ struct SampleCount {
 
   SampleCount& operator+=(const SampleCount& other) {
     samples += other.samples;
-    time = static_cast<Nanos>(static_cast<uint64_t>(time) + other.time);
+    add_to(time, other.time);
     return *this;
   }
 };

@@ -6,14 +6,9 @@
 #include <tuple>
 #include <vector>
 
-#include "model/entities.hpp"
+#include "model/sums.hpp"
 
 namespace skein::analysis {
-
-// Sums wrap on a nonsensical trace.
-constexpr void add_to(Nanos& sum, Nanos time) {
-  sum = static_cast<Nanos>(static_cast<uint64_t>(sum) + static_cast<uint64_t>(time));
-}
 
 struct Sum {
   uint64_t count = 0;

@@ -120,8 +120,8 @@ std::string summary_of(const Report& report) {
   Nanos busy = 0;
   Nanos span = 0;
   for (const analysis::DeviceRow& row : report.devices) {
-    analysis::add_to(busy, row.busy);
-    analysis::add_to(span, row.busy + row.idle);
+    add_to(busy, row.busy);
+    add_to(span, row.busy + row.idle);
   }
   if (const auto& families = report.evidence.gpu.families; span > 0 && !families.empty()) {
     std::string text =

@@ -1,6 +1,7 @@
 #include "timeline/gap_findings.hpp"
 
 #include "base/units.hpp"
+#include "model/sums.hpp"
 
 namespace skein::timeline {
 
@@ -8,7 +9,7 @@ void GapFindings::count(const Gap& gap) {
   Total& total = totals_[gap.kind];
   ++total.gaps;
   total.events += gap.events;
-  total.duration += gap.duration;
+  skein::add_to(total.duration, gap.duration);
 }
 
 void GapFindings::add_to(Findings& findings) const {

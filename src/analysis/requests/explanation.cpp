@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "model/sums.hpp"
 
 namespace skein::analysis {
 namespace {
@@ -121,7 +122,7 @@ void Explainer::add(const RequestBatch& batch) {
   Nanos share = 0;
   for (const BatchMember& member : batch.members) {
     const std::optional<size_t> step = step_of(member.request_id);
-    if (step) share += member.gpu;
+    if (step) add_to(share, member.gpu);
     if (!served) served = step;
   }
   if (served) {

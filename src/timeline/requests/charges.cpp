@@ -11,7 +11,7 @@ constexpr uint64_t arrows_from_a_batch = 8;
 constexpr size_t max_members = 1'000'000;
 
 // Sums saturate, since the devices of a nonsensical trace can be busy for centuries.
-void add_to(Nanos& sum, Nanos more) {
+void add_saturating(Nanos& sum, Nanos more) {
   sum = std::min(sum + more, time_limit - 1);
 }
 
@@ -146,7 +146,7 @@ void Charges::charge(RequestBatch batch, Sorted<Work>& by_batch) {
   by_batch.take_equal(&Work::batch_id, batch.id, [&](const Work& work) {
     const bool has_arrows = batch.operations++ < arrows_from_a_batch;
     verdicts_.add(work.place, 0, {work.place, batch.id, work.charged, has_arrows});
-    add_to(batch.gpu, work.charged);
+    add_saturating(batch.gpu, work.charged);
     extent.include({work.start, work.end});
     for (const BatchMember& member : std::span(members).first(has_arrows ? members.size() : 0)) {
       if (member.request_id == 0) continue;
@@ -180,7 +180,7 @@ void Charges::charge_requests(bool only_served) {
     arena_.clear();
     auto request = unpack<Request>(record, arena_);
     const auto take_share = [&](Share share) {
-      add_to(request.own_gpu, share.member.gpu);
+      add_saturating(request.own_gpu, share.member.gpu);
       ++request.batches;
       share.member.number = request.number;
       return_to_batch(share);
@@ -189,8 +189,8 @@ void Charges::charge_requests(bool only_served) {
     request.gpu = request.own_gpu;
     from_children.take_equal(&Families::Amount::request, request.id,
                              [&](const Families::Amount& amount) {
-                               add_to(request.gpu, amount.gpu);
-                               add_to(request.in_children, amount.in_children);
+                               add_saturating(request.gpu, amount.gpu);
+                               add_saturating(request.in_children, amount.in_children);
                              });
     if (only_served && request.gpu == 0) return;
     arrows_.take_equal(&Arrow::request, request.id, [&](const Arrow& arrow) {

@@ -75,8 +75,7 @@ std::string totals_json(const Index& index, Lanes lanes, TimeRange window) {
         if (time == 0 && item.duration > 0) return;
         Total& total = *total_of(item.site);
         total.sum.add(item.start, time);
-        if (role == Role::zones)
-          analysis::add_to(total.self, self_time_in(window, index, *lane, item));
+        if (role == Role::zones) add_to(total.self, self_time_in(window, index, *lane, item));
       });
     }
     write_table(page, role, totals);
