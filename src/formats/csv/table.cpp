@@ -12,9 +12,10 @@ namespace {
 using enum Column;
 
 constexpr std::array<std::string_view, static_cast<size_t>(count)> column_names = {
-    "event",    "id",         "process", "thread",  "device",  "queue", "kind",      "name",
-    "category", "start_ns",   "time_ns", "dur_ns",  "self_ns", "depth", "parent_id", "launch_id",
-    "to_id",    "unfinished", "bytes",   "address", "value",   "args"};
+    "event",     "id",        "process",  "thread",  "device", "queue",      "kind",
+    "name",      "category",  "start_ns", "time_ns", "dur_ns", "self_ns",    "depth",
+    "parent_id", "launch_id", "batch_id", "from_id", "to_id",  "unfinished", "bytes",
+    "address",   "value",     "events",   "args",    "rank",   "process_key"};
 
 struct Choice {
   std::string_view name;
@@ -22,30 +23,36 @@ struct Choice {
   std::vector<Column> columns;
 };
 
+// A column has the name and the meaning that it has in SQL.
 const std::vector<Choice> tables = {
-    {"events", "", {event,     id,       process,    thread, device,  queue, kind,
-                    name,      category, start_ns,   dur_ns, self_ns, depth, parent_id,
-                    launch_id, to_id,    unfinished, bytes,  address, value, args}},
+    {"events", "", {event,     id,       process,  thread, device,     queue, kind,
+                    name,      category, start_ns, dur_ns, self_ns,    depth, parent_id,
+                    launch_id, batch_id, from_id,  to_id,  unfinished, bytes, address,
+                    value,     events,   args,     rank,   process_key}},
     {"zones",
      "zone",
      {id, process, thread, name, category, start_ns, dur_ns, self_ns, depth, parent_id, unfinished,
-      args}},
+      args, rank, process_key}},
     {"async_zones",
      "async_zone",
-     {id, process, thread, name, category, start_ns, dur_ns, unfinished, args}},
+     {id, process, thread, name, category, start_ns, dur_ns, unfinished, args, rank, process_key}},
     {"gpu_ops",
      "gpu_op",
-     {id, process, device, queue, kind, name, start_ns, dur_ns, bytes, launch_id, args}},
+     {id, process, device, queue, kind, name, start_ns, dur_ns, bytes, launch_id, batch_id, args,
+      rank, process_key}},
     {"gpu_ranges",
      "gpu_range",
-     {id, process, device, queue, kind, name, start_ns, dur_ns, launch_id, unfinished, args}},
-    {"marks", "mark", {id, process, thread, kind, name, category, time_ns, args}},
-    {"counters", "counter", {process, name, time_ns, value}},
+     {id, process, device, queue, kind, name, start_ns, dur_ns, launch_id, unfinished, args, rank,
+      process_key}},
+    {"marks",
+     "mark",
+     {id, process, thread, kind, name, category, time_ns, args, rank, process_key}},
+    {"counters", "counter", {process, name, time_ns, value, rank, process_key}},
     {"allocator_calls",
      "allocator_call",
-     {process, thread, kind, name, start_ns, dur_ns, address, bytes, args}},
-    {"links", "link", {id, to_id}},
-    {"gaps", "gap", {process, thread, kind, start_ns, dur_ns, value}},
+     {process, thread, kind, name, start_ns, dur_ns, address, bytes, args, rank, process_key}},
+    {"links", "link", {from_id, to_id}},
+    {"gaps", "gap", {process, thread, kind, start_ns, dur_ns, events, rank, process_key}},
 };
 
 // Spreadsheets run a cell that begins like a formula, even in quotes or after white space.

@@ -26,12 +26,17 @@ enum class Column : uint8_t {
   depth,
   parent_id,
   launch_id,
+  batch_id,
+  from_id,
   to_id,
   unfinished,
   bytes,
   address,
   value,
+  events,
   args,
+  rank,
+  process_key,
   count,
 };
 

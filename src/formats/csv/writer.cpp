@@ -3,6 +3,7 @@
 #include "formats/csv/table.hpp"
 #include "formats/request_zones.hpp"
 #include "model/values.hpp"
+#include "model/vocabulary.hpp"
 
 namespace skein::csv {
 namespace {
@@ -18,6 +19,7 @@ class Writer final : public Sink {
 
   void begin(const Catalog& catalog) override {
     catalog_ = &catalog;
+    for (const Process& each : catalog.processes) ranks_.push_back(rank_of(each));
     table_.append_header(out_);
   }
 
@@ -52,7 +54,7 @@ class Writer final : public Sink {
       set_args(row, batch.args_of(zone));
       row[self_ns] = zone.self;
       row[depth] = uint64_t{zone.depth};
-      if (zone.parent != 0) row[parent_id] = zone.parent;
+      set_unless_zero(row[parent_id], zone.parent);
       write_row("zone", row);
     }
   }
@@ -70,10 +72,10 @@ class Writer final : public Sink {
   Row row_of(const Event& e) {
     Row row;
     if constexpr (requires { e.id; }) row[id] = e.id;
-    if constexpr (requires { e.from_id; }) row[id] = e.from_id;
+    if constexpr (requires { e.from_id; }) row[from_id] = e.from_id;
     if constexpr (requires { e.to_id; }) row[to_id] = e.to_id;
     if constexpr (requires { e.thread; }) set_thread(row, e.thread);
-    if constexpr (requires { e.process; }) row[process] = catalog_->process_of(e).pid;
+    if constexpr (requires { e.process; }) set_process(row, catalog_->process_of(e).key);
     if constexpr (requires { e.queue; }) set_queue(row, e.queue);
     if constexpr (requires { e.kind; }) row[kind] = name_of(e.kind);
     if constexpr (requires { e.site.name; }) set_site(row, e.site);
@@ -82,26 +84,34 @@ class Writer final : public Sink {
     if constexpr (requires { e.start; }) row[start_ns] = e.start;
     if constexpr (requires { e.time; }) row[start_ns] = e.time;
     if constexpr (requires { e.duration; }) row[dur_ns] = e.duration;
-    if constexpr (requires { e.launch_id; }) set_launch(row, e.launch_id);
+    if constexpr (requires { e.launch_id; }) set_unless_zero(row[launch_id], e.launch_id);
+    if constexpr (requires { e.batch_id; }) set_unless_zero(row[batch_id], e.batch_id);
     if constexpr (requires { e.unfinished; }) row[unfinished] = static_cast<int64_t>(e.unfinished);
     if constexpr (requires { e.bytes; }) row[bytes] = e.bytes;
     if constexpr (requires { e.address; }) row[address] = e.address;
     if constexpr (requires { e.value; }) row[value] = e.value;
-    if constexpr (requires { e.events; }) row[value] = e.events;
+    if constexpr (requires { e.events; }) row[events] = e.events;
     if constexpr (requires { e.args.size(); }) set_args(row, e.args);
     return row;
+  }
+
+  void set_process(Row& row, Key key) const {
+    const size_t index = catalog_->processes.index_of(key);
+    row[process] = catalog_->processes.at(key).pid;
+    row[process_key] = uint64_t{index + 1};
+    if (const std::optional<int64_t>& own = ranks_[index]) row[rank] = *own;
   }
 
   void set_thread(Row& row, Key key) const {
     if (key == 0) return;
     const Thread& own = catalog_->threads.at(key);
-    row[process] = catalog_->processes.at(own.process).pid;
+    set_process(row, own.process);
     row[thread] = own.tid;
   }
 
   void set_queue(Row& row, Key key) const {
     const Queue& own = catalog_->queues.at(key);
-    row[process] = catalog_->processes.at(own.process).pid;
+    set_process(row, own.process);
     row[device] = std::string_view(catalog_->devices.at(own.device).name);
     row[queue] = std::string_view(own.name);
   }
@@ -111,8 +121,8 @@ class Writer final : public Sink {
     row[category] = site.category;
   }
 
-  static void set_launch(Row& row, EventId launch) {
-    if (launch != 0) row[launch_id] = launch;
+  static void set_unless_zero(std::optional<Value>& cell, EventId other) {
+    if (other != 0) cell = other;
   }
 
   void set_args(Row& row, Args given) {
@@ -133,6 +143,7 @@ class Writer final : public Sink {
   std::unique_ptr<Output> output_;
   Table table_;
   const Catalog* catalog_ = nullptr;
+  std::vector<std::optional<int64_t>> ranks_;  // in the catalog's order of processes
   std::string out_;
   std::string args_text_;  // of the current row
 };
