@@ -3,11 +3,13 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
+#include <csignal>
 #include <set>
 #include <sstream>
 
 #include "support/process.hpp"
 #include "support/scratch.hpp"
+#include "support/sketch.hpp"
 #include "view/api.hpp"
 
 namespace skein::test {
@@ -43,6 +45,36 @@ std::string whole_trace() {
   return in_source("tests/compat/release-1/whole.skein");
 }
 
+// These two have what that trace lacks.
+constexpr const char* streamed_request = R"([{"id": 1, "model_name": "m", "model_version": 1},
+  {"id": 1, "timestamps": [{"name": "REQUEST_START", "ns": 10},
+    {"name": "INFER_RESPONSE_COMPLETE", "ns": 20}, {"name": "INFER_RESPONSE_COMPLETE", "ns": 30},
+    {"name": "REQUEST_END", "ns": 40}]},
+  {"id": 1, "activity": "TENSOR_QUEUE_INPUT",
+   "tensor": {"name": "in", "data": "1", "shape": "1", "dtype": "INT32"}}])";
+
+std::string killed_rank(const Scratch& scratch, int rank) {
+  Sketch trace;
+  trace.info.host = "node" + std::to_string(rank);
+  trace.properties = {{"rank", std::to_string(rank)}};
+  for (Nanos start = 0; start < 24'000; start += 1000)
+    trace.kernel(start + 10, start + 900, "ncclKernel_AllReduce",
+                 trace.zone(start, start + 5, "launch"));
+  trace.batch().gpu_ranges.push_back(
+      {.id = trace.new_id(), .queue = 1, .name = "step", .duration = 900});
+  trace.begin(24'000, "never ends");
+  trace.next_batch();
+  trace.batch().processes.push_back({.key = 1,
+                                     .pid = 10,
+                                     .end = 25'000,
+                                     .ending = Ending::signaled,
+                                     .status = SIGKILL,
+                                     .properties = trace.properties});
+  const std::string path = scratch / ("rank" + std::to_string(rank) + ".skein");
+  trace.save(path);
+  return path;
+}
+
 TEST(Interface, ExportedSymbols) {
   if (is_sanitized()) GTEST_SKIP() << "a sanitizer adds its own";
   Names present;
@@ -66,20 +98,42 @@ TEST(Interface, CommandsOptionsAndTheirWords) {
       }
     }
   }
+  for (const std::string& action : offered_after({"ctl", "trace.skein", ""}))
+    present.insert("ctl FILE " + action);
   expect_listed("options.txt", present);
 }
 
 TEST(Interface, MembersOfJson) {
+  const Scratch scratch;
   const std::string trace = whole_trace();
+  const std::string stream = scratch / "stream.json";
+  write_file(stream, streamed_request);
   Names present;
-  for (const auto& [name, words] :
-       std::map<std::string, Words>{{"report ", {"report", trace}},
-                                    {"request ", {"report", trace, "--request", "planted"}},
-                                    {"diff ", {"diff", "--base", trace, "--new", trace}}}) {
+  for (const auto& [name, words] : std::vector<std::pair<std::string, Words>>{
+           {"report ", {"report", trace}},
+           {"report ", {"report", stream}},
+           {"report ", {"report", killed_rank(scratch, 0), killed_rank(scratch, 1)}},
+           {"request ", {"report", trace, "--request", "planted"}},
+           {"request ", {"report", stream, "--request", "1"}},
+           {"diff ", {"diff", "--base", trace, "--new", trace}},
+           {"doctor ", {"doctor"}}}) {
     add_paths(nlohmann::json::parse(run(Words{skein_path()} + words + Words{"--json"}).out), name,
               present);
   }
   expect_listed("json.txt", present);
+}
+
+TEST(Interface, ColumnsOfCsv) {
+  Names present;
+  for (const std::string& table : offered_after({"export", "--table", ""})) {
+    const std::string text =
+        run({skein_path(), "export", whole_trace(), "--format=csv", "--table", table, "-o", "-"})
+            .out;
+    std::istringstream header(text.substr(0, text.find('\n')));
+    for (std::string column; std::getline(header, column, ',');)
+      present.insert((table + " ").append(column));
+  }
+  expect_listed("csv.txt", present);
 }
 
 TEST(Interface, RoutesOfTheViewer) {
