@@ -1,4 +1,5 @@
-add_library(skein_fuzz_targets STATIC imports.cpp live.cpp store.cpp targets.cpp use.cpp view.cpp)
+add_library(skein_fuzz_targets STATIC ctf.cpp imports.cpp live.cpp store.cpp targets.cpp use.cpp
+                                      view.cpp)
 target_link_libraries(skein_fuzz_targets PUBLIC skein_test_support skein_view)
 target_compile_options(skein_fuzz_targets PRIVATE -O0)
 skein_test(fuzz SOURCES replay_test.cpp USES skein_fuzz_targets)

@@ -11,14 +11,11 @@
 #include "view/session.hpp"
 
 namespace skein::fuzz {
-namespace {
 
 void replay_file(const std::string& path, Sink& sink) {
   const std::unique_ptr<Source> source = io::open_trace(path);
   timeline::replay({&source, 1}, {}, sink);
 }
-
-}  // namespace
 
 std::string scratch_path(std::string_view name) {
   static const test::Scratch scratch;

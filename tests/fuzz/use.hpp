@@ -13,6 +13,8 @@ namespace skein::fuzz {
 std::string scratch_path(std::string_view name);
 std::string saved(std::string_view name, std::string_view bytes);
 
+void replay_file(const std::string& path, Sink& sink);
+
 // Puts the trace through a report, or one of the writers, or the viewer's index. The size of the
 // input chooses, so a fault recurs.
 void use_trace(const std::string& path, size_t input_size);
