@@ -71,8 +71,7 @@ Findings export_trace(const ExportCommand& command, std::string_view format) {
 int run(const ExportCommand& command) {
   std::error_code unused;
   refuse_to_overwrite(command.reading.paths, command.output);
-  const std::string_view format =
-      command.format.empty() ? io::format_by_ending(command.output) : command.format;
+  const std::string_view format = io::format_to_write(command.output, command.format);
   const Findings findings = format == "html" ? export_page(command) : export_trace(command, format);
 
   if (command.output != "-" && std::filesystem::is_regular_file(command.output, unused)) {

@@ -23,6 +23,7 @@ struct Format {
 
   std::string_view ending;  // empty if only --format chooses it
   std::unique_ptr<Sink> (*create)(const std::string& path, const WriteOptions& options) = nullptr;
+  std::vector<std::string> options;  // those of `skein export` that only some formats take
   bool may_be_gzipped = false;
   bool holds_only_requests = false;  // so a cut by time must keep each of them whole
 };

@@ -95,7 +95,7 @@ std::unique_ptr<Source> open_trace(Input input) {
 std::unique_ptr<Sink> create_trace(const std::string& path, std::string_view format_name,
                                    const WriteOptions& options) {
   const bool is_gzipped = path.ends_with(".gz");
-  const std::string_view wanted = format_name.empty() ? format_by_ending(path) : format_name;
+  const std::string_view wanted = format_to_write(path, format_name);
 
   for (const Format& format : all_formats()) {
     if (format.name != wanted || format.create == nullptr) continue;
@@ -108,6 +108,10 @@ std::unique_ptr<Sink> create_trace(const std::string& path, std::string_view for
   throw Error(format_name.empty() ? "cannot tell the format from the ending of " + in_quotes(path)
                                   : "cannot write the format " + in_quotes(format_name),
               "--format takes " + writable_formats());
+}
+
+std::string_view format_to_write(std::string_view path, std::string_view format_name) {
+  return format_name.empty() ? format_by_ending(path) : format_name;
 }
 
 std::string_view format_by_ending(std::string_view path) {

@@ -27,6 +27,9 @@ std::unique_ptr<Source> open_trace(Input input);
 std::unique_ptr<Sink> create_trace(const std::string& path, std::string_view format,
                                    const WriteOptions& options);
 
+// The name of the one that create_trace() would choose.
+std::string_view format_to_write(std::string_view path, std::string_view format_name);
+
 // The name of the format that has this path's ending; empty if none has.
 std::string_view format_by_ending(std::string_view path);
 

@@ -65,6 +65,15 @@ TEST_F(Errors, AnOutputThatCannotBeWritten) {
   expect_refusal({"export", "good.skein", "-o", "t.txt"}, 2, "cannot tell the format", "chrome");
 }
 
+TEST_F(Errors, AnOptionOfAnotherFormat) {
+  expect_refusal({"export", "good.skein", "-o", "t.json.gz", "--table", "zones"}, 2,
+                 "--table does not apply to the chrome format", "csv");
+  expect_refusal({"export", "good.skein", "-o", "t.svg", "--format", "csv", "--weight", "peak"}, 2,
+                 "--weight does not apply to the csv format", "folded");
+  expect_refusal({"diff", "--base", "good.skein", "--new", "good.skein", "--weight", "peak"}, 2,
+                 "--weight requires --flame", "--help");
+}
+
 TEST_F(Errors, AnInputThatIsNoTrace) {
   expect_refusal({"report", "missing.skein"}, 2, "cannot read 'missing.skein'", "check the path");
   expect_refusal({"report", "empty.skein"}, 2, "'empty.skein' is empty", "skein record");

@@ -1,5 +1,7 @@
 #include "cli/grammar/reading.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <sstream>
@@ -26,16 +28,30 @@ void add_name(CLI::App& app, std::optional<std::string>& name) {
              [&](const std::string& pattern) { name = pattern; });
 }
 
-void add_weight(CLI::App& app, auto& weight) {
-  add_parsed(app, "--weight", "WHAT", "Of a flame graph: " + std::string(flame::weight_names),
-             [&](const std::string& name) {
-               const auto* found =
-                   std::ranges::find(flame::weights, name, &flame::WeightInfo::name);
-               if (found == flame::weights.end())
-                 throw Error(in_quotes(name) + " is not a weight",
-                             "--weight takes " + std::string(flame::weight_names));
-               weight = static_cast<FlameWeight>(found - flame::weights.begin());
-             });
+CLI::Option* add_weight(CLI::App& app, auto& weight) {
+  return add_parsed(
+      app, "--weight", "WHAT", "Of a flame graph: " + std::string(flame::weight_names),
+      [&](const std::string& name) {
+        const auto* found = std::ranges::find(flame::weights, name, &flame::WeightInfo::name);
+        if (found == flame::weights.end())
+          throw Error(in_quotes(name) + " is not a weight",
+                      "--weight takes " + std::string(flame::weight_names));
+        weight = static_cast<FlameWeight>(found - flame::weights.begin());
+      });
+}
+
+void refuse_options_of_other_formats(const CLI::App& app, const ExportCommand& command) {
+  const std::span<const Format> formats = io::all_formats();
+  const auto chosen = std::ranges::find(
+      formats, io::format_to_write(command.output, command.format), &Format::name);
+  if (chosen == formats.end()) return;  // which is an error of its own
+  for (const Format& other : formats) {
+    for (const std::string& option : other.options) {
+      if (app.count(option) == 0 || std::ranges::count(chosen->options, option) > 0) continue;
+      throw Error(fmt::format("{} does not apply to the {} format", option, chosen->name),
+                  fmt::format("leave it out, or write one such as {}", other.name));
+    }
+  }
 }
 
 void add_selection(CLI::App& app, Reading& reading) {
@@ -134,7 +150,7 @@ void define(CLI::App& root, DiffCommand& command) {
   app.add_flag("--markdown", command.markdown, "For a pull request")->excludes(json);
   app.add_option("--flame", command.flame, "Also draw a differential flame graph")
       ->type_name("FILE.svg");
-  add_weight(app, command.weight);
+  add_weight(app, command.weight)->needs("--flame");
   add_selection(app, command.reading);
   app.footer(
       "Examples:\n"
@@ -176,6 +192,7 @@ void define(CLI::App& root, ExportCommand& command) {
       ->type_name("NAME");
   add_size(app, "--packet-size", command.options.packet_size, "Of CTF (default 64K)",
            {"128", "16M"});
+  app.callback([&] { refuse_options_of_other_formats(app, command); });
   add_reading(app, command.reading);
   app.footer(
       "Examples:\n"

@@ -11,6 +11,7 @@ std::vector<Format> formats() {
            .open = open_source,
            .ending = ".json",
            .create = streamed<make_writer>,
+           .options = {"--no-flows"},
            .may_be_gzipped = true}};
 }
 

@@ -4,8 +4,11 @@
 namespace skein::csv {
 
 std::vector<Format> formats() {
-  return {
-      {.name = "csv", .ending = ".csv", .create = streamed<make_writer>, .may_be_gzipped = true}};
+  return {{.name = "csv",
+           .ending = ".csv",
+           .create = streamed<make_writer>,
+           .options = {"--table"},
+           .may_be_gzipped = true}};
 }
 
 }  // namespace skein::csv

@@ -10,7 +10,8 @@ std::vector<Format> formats() {
            .recognises = recognises,
            .open = open_source,
            .ending = ".ctf",
-           .create = make_writer}};
+           .create = make_writer,
+           .options = {"--packet-size"}}};
 }
 
 }  // namespace skein::ctf

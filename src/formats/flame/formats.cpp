@@ -11,8 +11,12 @@ std::vector<Format> formats() {
            .open = open_source,
            .ending = ".folded",
            .create = streamed<make_folded_writer>,
+           .options = {"--weight"},
            .may_be_gzipped = true},
-          {.name = "flamegraph", .ending = ".svg", .create = streamed<make_svg_writer>}};
+          {.name = "flamegraph",
+           .ending = ".svg",
+           .create = streamed<make_svg_writer>,
+           .options = {"--weight"}}};
 }
 
 }  // namespace skein::flame

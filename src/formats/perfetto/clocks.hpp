@@ -27,7 +27,6 @@ class Clocks {
  public:
   void add_snapshot(std::string_view snapshot);
 
-  [[nodiscard]] uint32_t trace_clock() const { return trace_clock_; }
   // None if no snapshots relate the clock to the trace's.
   [[nodiscard]] std::optional<Nanos> to_trace(uint32_t clock, uint64_t time) const {
     return convert(clock, time, 3);
