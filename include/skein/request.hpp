@@ -1,4 +1,4 @@
-// Inference requests for C++: all of <skein/request.h>, whose macros here also take a Request.
+// Inference requests for C++: <skein/request.h>, whose macros here also take a RequestTrace.
 #ifndef SKEIN_REQUEST_HPP
 #define SKEIN_REQUEST_HPP
 

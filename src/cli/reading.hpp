@@ -6,8 +6,6 @@
 
 namespace skein::cli {
 
-using view::Sources;
-
 Sources open_all(const Reading& reading, bool wants_args = true);
 
 // With a progress bar that has this label.

@@ -22,6 +22,11 @@ constexpr uint64_t bit_of(SourceId source, SourceStage stage) {
   return uint64_t{1} << (4 * static_cast<int>(source) + static_cast<int>(stage));
 }
 
+#define SKEIN_FOLDER(name) \
+  static_assert(static_cast<int>(SourceId::name) < 16, "source_stages has no room for " #name);
+#include "live/sources.def"
+#undef SKEIN_FOLDER
+
 // The `lib` of the Skein that records, for a program that brings a libskein and nothing else.
 constexpr const char* libraries_variable = "SKEIN_LIBRARIES";
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <functional>
+#include <memory>
+#include <vector>
 
 #include "model/batch.hpp"
 #include "model/catalog.hpp"
@@ -33,6 +35,8 @@ class Source {
   // Whether it has events from outside its file, which may change while the file does not.
   [[nodiscard]] virtual bool is_live() const { return false; }
 };
+
+using Sources = std::vector<std::unique_ptr<Source>>;
 
 // Takes a whole timeline, with every derived member filled in.
 //

@@ -11,7 +11,6 @@
 
 namespace skein::view {
 
-using Sources = std::vector<std::unique_ptr<Source>>;
 // `step` is a word such as "Indexing".
 using ShowProgress = std::function<void(std::string_view step, double done)>;
 
