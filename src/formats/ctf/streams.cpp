@@ -47,6 +47,8 @@ Streams::Streams(std::string folder, std::string prefix, Framing framing, size_t
       queue_size_(queue_size) {}
 
 void Streams::add(const Timed& record) {
+  if (last_used_ != nullptr && last_used_->earliest_time() <= record.time)
+    return last_used_->add(record);
   if (Reordered* stream = stream_for(record.time)) return stream->add(record);
   late_.add(static_cast<int64_t>(record.time),
             std::string(bytes_of(record.discarded)).append(record.bytes));
@@ -82,7 +84,6 @@ void Streams::remove_old_files() const {
 
 // Of those that can take it, the one that has come furthest: the others stay open for older times.
 Streams::Reordered* Streams::stream_for(uint64_t time) {
-  if (last_used_ != nullptr && last_used_->earliest_time() <= time) return last_used_;
   Reordered* best = nullptr;
   for (Reordered& stream : open_) {
     if (stream.earliest_time() > time) continue;

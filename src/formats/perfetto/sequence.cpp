@@ -1,6 +1,7 @@
 #include "formats/perfetto/sequence.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "formats/perfetto/fields.hpp"
 
@@ -16,6 +17,15 @@ constexpr char number_tag(uint32_t field) {
 }
 constexpr char message_tag(uint32_t field) {
   return static_cast<char>(field << 3 | 2);
+}
+
+// An event's fields are mostly 4 to 8 bytes, for which a call of memcpy costs more than the copy.
+char* put_fields(char* out, std::string_view fields) {
+  const size_t size = fields.size();
+  if (size < 4 || size > 8) return std::ranges::copy(fields, out).out;
+  std::memcpy(out, fields.data(), 4);
+  std::memcpy(out + size - 4, fields.data() + size - 4, 4);
+  return out + size;
 }
 
 }  // namespace
@@ -49,8 +59,7 @@ void Sequence::add_event(uint64_t time, std::string_view fields, std::string_vie
   *out++ = packet::needs_state;
   *out++ = message_tag(packet::track_event);
   char* const size = out;
-  out = std::copy(fields.begin(), fields.end(), out + width);
-  out = std::copy(more_fields.begin(), more_fields.end(), out);
+  out = put_fields(put_fields(out + width, fields), more_fields);
   used_ = out - buffer_.data();
 
   if (width == 1) {
@@ -92,12 +101,9 @@ void Sequence::add_packet(uint32_t field, std::string_view content, uint32_t fla
   used_ += bytes.copy(out, bytes.size());
 }
 
-char* Sequence::room(size_t size) {
-  if (used_ + size > buffer_.size()) {
-    output_.write({buffer_.data(), std::exchange(used_, 0)});
-    buffer_.resize(std::max(size, write_size));
-  }
-  return buffer_.data() + used_;
+void Sequence::make_room(size_t size) {
+  output_.write({buffer_.data(), std::exchange(used_, 0)});
+  buffer_.resize(std::max(size, write_size));
 }
 
 }  // namespace skein::perfetto

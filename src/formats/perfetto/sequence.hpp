@@ -34,7 +34,12 @@ class Sequence {
 
  private:
   void add_packet(uint32_t field, std::string_view content, uint32_t flags);
-  char* room(size_t size);
+  char* room(size_t size) {
+    if (used_ + size > buffer_.size()) [[unlikely]]
+      make_room(size);
+    return buffer_.data() + used_;
+  }
+  void make_room(size_t size);
 
   FlowSplicer output_;
   Interner interner_;
