@@ -3,7 +3,6 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
-#include <csignal>
 #include <set>
 #include <sstream>
 
@@ -53,23 +52,19 @@ constexpr const char* streamed_request = R"([{"id": 1, "model_name": "m", "model
   {"id": 1, "activity": "TENSOR_QUEUE_INPUT",
    "tensor": {"name": "in", "data": "1", "shape": "1", "dtype": "INT32"}}])";
 
-std::string killed_rank(const Scratch& scratch, int rank) {
+std::string saved_rank(const Scratch& scratch, int rank) {
   Sketch trace;
   trace.info.host = "node" + std::to_string(rank);
   trace.properties = {{"rank", std::to_string(rank)}};
   for (Nanos start = 0; start < 24'000; start += 1000)
     trace.kernel(start + 10, start + 900, "ncclKernel_AllReduce",
                  trace.zone(start, start + 5, "launch"));
-  trace.batch().gpu_ranges.push_back(
-      {.id = trace.new_id(), .queue = 1, .name = "step", .duration = 900});
+  trace.batch().gpu_ranges.push_back({.id = trace.new_id(),
+                                      .queue = 1,
+                                      .kind = GpuRangeKind::label,
+                                      .name = "step",
+                                      .duration = 900});
   trace.begin(24'000, "never ends");
-  trace.next_batch();
-  trace.batch().processes.push_back({.key = 1,
-                                     .pid = 10,
-                                     .end = 25'000,
-                                     .ending = Ending::signaled,
-                                     .status = SIGKILL,
-                                     .properties = trace.properties});
   const std::string path = scratch / ("rank" + std::to_string(rank) + ".skein");
   trace.save(path);
   return path;
@@ -108,11 +103,14 @@ TEST(Interface, MembersOfJson) {
   const std::string trace = whole_trace();
   const std::string stream = scratch / "stream.json";
   write_file(stream, streamed_request);
+  const std::string killed = scratch / "killed.skein";
+  run({skein_path(), "record", "-o", killed, "--", "sh", "-c", "kill -KILL $$"});
   Names present;
   for (const auto& [name, words] : std::vector<std::pair<std::string, Words>>{
            {"report ", {"report", trace}},
            {"report ", {"report", stream}},
-           {"report ", {"report", killed_rank(scratch, 0), killed_rank(scratch, 1)}},
+           {"report ", {"report", killed}},
+           {"report ", {"report", saved_rank(scratch, 0), saved_rank(scratch, 1)}},
            {"request ", {"report", trace, "--request", "planted"}},
            {"request ", {"report", stream, "--request", "1"}},
            {"diff ", {"diff", "--base", trace, "--new", trace}},
