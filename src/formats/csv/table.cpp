@@ -24,7 +24,7 @@ struct Choice {
 };
 
 // A column has the name and the meaning that it has in SQL.
-const std::vector<Choice> tables = {
+const std::vector<Choice> choices = {
     {"events", "", {event,     id,       process,  thread, device,     queue, kind,
                     name,      category, start_ns, dur_ns, self_ns,    depth, parent_id,
                     launch_id, batch_id, from_id,  to_id,  unfinished, bytes, address,
@@ -75,7 +75,7 @@ void append_text(std::string& out, std::string_view text) {
 
 Table::Table(std::string_view table_name) {
   std::string names;
-  for (const Choice& table : tables) {
+  for (const Choice& table : choices) {
     names.append(names.empty() ? "" : ", ").append(table.name);
     if (table.name != table_name) continue;
     event_ = table.event;
@@ -106,8 +106,8 @@ void Table::append(std::string& out, const Row& row) const {
 }
 
 std::vector<std::string_view> table_names() {
-  std::vector<std::string_view> names(tables.size());
-  std::ranges::transform(tables, names.begin(), &Choice::name);
+  std::vector<std::string_view> names(choices.size());
+  std::ranges::transform(choices, names.begin(), &Choice::name);
   return names;
 }
 

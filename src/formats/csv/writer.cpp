@@ -2,8 +2,8 @@
 
 #include "formats/csv/table.hpp"
 #include "formats/request_zones.hpp"
+#include "formats/tables/rows.hpp"
 #include "model/values.hpp"
-#include "model/vocabulary.hpp"
 
 namespace skein::csv {
 namespace {
@@ -19,7 +19,7 @@ class Writer final : public Sink {
 
   void begin(const Catalog& catalog) override {
     catalog_ = &catalog;
-    for (const Process& each : catalog.processes) ranks_.push_back(rank_of(each));
+    owners_ = tables::owners_in(catalog);
     table_.append_header(out_);
   }
 
@@ -96,10 +96,10 @@ class Writer final : public Sink {
   }
 
   void set_process(Row& row, Key key) const {
-    const size_t index = catalog_->processes.index_of(key);
-    row[process] = catalog_->processes.at(key).pid;
-    row[process_key] = uint64_t{index + 1};
-    if (const std::optional<int64_t>& own = ranks_[index]) row[rank] = *own;
+    const tables::Owner& owner = owners_[catalog_->processes.index_of(key)];
+    row[process] = owner.pid;
+    row[process_key] = owner.key;
+    if (const auto* number = std::get_if<int64_t>(&owner.rank)) row[rank] = *number;
   }
 
   void set_thread(Row& row, Key key) const {
@@ -143,7 +143,7 @@ class Writer final : public Sink {
   std::unique_ptr<Output> output_;
   Table table_;
   const Catalog* catalog_ = nullptr;
-  std::vector<std::optional<int64_t>> ranks_;  // in the catalog's order of processes
+  std::vector<tables::Owner> owners_;
   std::string out_;
   std::string args_text_;  // of the current row
 };

@@ -4,11 +4,15 @@
 
 namespace skein::tables {
 
-Rows::Rows(const Catalog& its_catalog, Receiver receive)
-    : catalog(its_catalog), receive_(std::move(receive)) {
+std::vector<Owner> owners_in(const Catalog& catalog) {
+  std::vector<Owner> owners;
   for (const Process& process : catalog.processes)
-    processes_.push_back({process.pid, 0, cell_of(rank_of(process)), std::ssize(processes_) + 1});
+    owners.push_back({process.pid, 0, cell_of(rank_of(process)), std::ssize(owners) + 1});
+  return owners;
 }
+
+Rows::Rows(const Catalog& its_catalog, Receiver receive)
+    : catalog(its_catalog), receive_(std::move(receive)), processes_(owners_in(catalog)) {}
 
 Owner Rows::of_thread(Key thread) const {
   const Thread& own = catalog.threads.at(thread);

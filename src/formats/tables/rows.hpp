@@ -44,6 +44,9 @@ struct Owner {
   int64_t key = 0;  // of the process, from 1
 };
 
+// In the order of the catalog's processes.
+std::vector<Owner> owners_in(const Catalog& catalog);
+
 class Rows {
  public:
   // Texts last as long as the batch or the catalog that they came from.

@@ -35,8 +35,8 @@ TEST(Csv, HasATableForEachKindOfEvent) {
           R"(1,10,11,"outer","category",0,10,7,0,,0,,4,1)",
           R"(2,10,11,"inner","category",2,3,3,1,1,0,,4,1)"));
   EXPECT_THAT(table_of(sketch, "gpu_ops"),
-              ElementsAre("id,process,device,queue,kind,name,start_ns,dur_ns,bytes,launch_id,batch_"
-                          "id,args,rank,process_key",
+              ElementsAre("id,process,device,queue,kind,name,start_ns,dur_ns,bytes,launch_id,"
+                          "batch_id,args,rank,process_key",
                           R"(3,10,"device","queue",kernel,"gemm",20,30,0,2,,,4,1)"));
   EXPECT_THROW(table_of(sketch, "kernels"), Error);
 }
