@@ -1,26 +1,13 @@
-// What names tell of zones and kernels. All that is known of vendors' habits is here.
+// What names tell of zones. What they tell of kernels is in kernel_families.hpp.
 #pragma once
 
 #include <optional>
 #include <string>
 
 #include "model/events.hpp"
+#include "model/kernel_families.hpp"
 
 namespace skein {
-
-enum class Family : uint8_t {
-  gemm,
-  convolution,
-  attention,
-  elementwise,
-  reduction,
-  collective,
-  copy,
-  other
-};
-
-Family family_of(GpuOpKind kind, std::string_view name);
-std::string_view name_of(Family family);
 
 enum class Role : uint8_t {
   zone,  // the program's own
@@ -60,11 +47,8 @@ std::string with_serials_folded(std::string_view name);
 
 bool is_of_backward_pass(const Site& site);
 
-// What a zone or kernel in which ranks wait for one another is matched by; empty for any other.
+// What a zone in which ranks wait for one another is matched by; empty for any other.
 std::string_view collective_of_zone(std::string_view name);
-std::string_view collective_of_kernel(std::string_view name);
-// Whether no rank can leave it before all have entered.
-bool is_rendezvous(std::string_view collective);
 
 // The shapes of an operator's inputs, if it has them.
 std::string shapes_in(Args args);
