@@ -19,12 +19,15 @@ enum class Family : uint8_t {
   other
 };
 
+// The name may be mangled or not. One that leaves doubt gives `other`.
 Family family_of(GpuOpKind kind, std::string_view name);
 std::string_view name_of(Family family);
 
-// What a kernel in which ranks wait for one another is matched by; empty for any other.
+// What a kernel that communicates with other ranks is matched by: the part of `name` that holds its
+// namespaces and its function. It is empty for any other kernel, and for one that fuses a matrix
+// product with its communication. It does not allocate, so it may be called for every operation.
 std::string_view collective_of_kernel(std::string_view name);
-// Whether no rank can leave it before all have entered.
+// Whether no rank can leave this collective, a kernel or a zone, before all have entered it.
 bool is_rendezvous(std::string_view collective);
 
 }  // namespace skein

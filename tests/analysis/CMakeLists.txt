@@ -1,1 +1,2 @@
-skein_test(analysis SOURCES distribution_test.cpp report_test.cpp USES skein_test_scripted)
+skein_test(analysis SOURCES distribution_test.cpp kernel_families_test.cpp report_test.cpp
+           USES skein_test_scripted)
