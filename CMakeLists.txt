@@ -7,15 +7,18 @@ option(SKEIN_BUILD_TESTS "Build the tests" OFF)
 option(SKEIN_BUILD_BENCH "Build the benchmarks" OFF)
 option(SKEIN_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SKEIN_WERROR "Treat warnings as errors" OFF)
+option(SKEIN_PRECOMPILE_HEADERS "Precompile the standard headers for the product too" OFF)
+option(SKEIN_BUILD_FUZZER "Build skein-fuzz, with Clang's libFuzzer" OFF)
 set(SKEIN_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
 
 include(cmake/build_settings.cmake)
 find_package(Threads REQUIRED)
 
 # In dependency order; docs/architecture.md says what each folder may use.
-set(folders live unwind recorder)
+set(folders live unwind masking recorder)
 if(SKEIN_BUILD_TOOLS)
   include(cmake/dependencies.cmake)
+  include(cmake/precompiled_headers.cmake)
   list(APPEND folders base model store symbols formats timeline io capture collector analysis render
               sql view cli)
 endif()

@@ -34,14 +34,35 @@ if(SKEIN_SANITIZE)
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${SKEIN_SANITIZE})
 endif()
+# GCC shares this runtime by default. Only then can a program that lacks it load our libraries.
+if(SKEIN_SANITIZE MATCHES address AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  execute_process(
+    COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
+    OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+  cmake_path(GET runtime PARENT_PATH runtime_folder)
+  add_link_options(-shared-libasan LINKER:-rpath,${runtime_folder})
+endif()
 
-# skein_library(NAME SOURCES file... [USES target...])
+if(SKEIN_BUILD_FUZZER)
+  # Counting the depth of the stack takes a kind of thread-local storage that dlopen may refuse.
+  set(skein_fuzzer_options -fsanitize=fuzzer-no-link -fno-sanitize-coverage=stack-depth)
+endif()
+
+# skein_library(NAME [GUEST] SOURCES file... [USES target...])
 # One folder of src/ as the static library skein_NAME, which links only against what it USES.
+# A GUEST is linked into libskein, and so may need nothing but libc.
 function(skein_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "GUEST" "" "SOURCES;USES")
   add_library(skein_${name} STATIC ${arg_SOURCES})
   target_include_directories(skein_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(skein_${name} PUBLIC ${arg_USES})
+  target_compile_options(skein_${name} PRIVATE ${skein_fuzzer_options})
+  if(arg_GUEST)
+    target_compile_options(skein_${name} PRIVATE -fno-exceptions -fno-rtti)
+  elseif(TARGET skein_headers)
+    target_precompile_headers(skein_${name} REUSE_FROM skein_headers)
+    target_link_libraries(skein_${name} PRIVATE fmt::fmt)
+  endif()
 endfunction()
 
 # skein_folders_in(FILE VARIABLE)

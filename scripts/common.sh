@@ -16,11 +16,20 @@ build_packages=(g++ cmake ninja-build pkg-config glslang-tools esbuild "${librar
   server_packages=("${build_packages[@]}" ocl-icd-opencl-dev pocl-opencl-icd)
   bench_packages=("${build_packages[@]}" nlohmann-json3-dev liblttng-ust-dev lttng-tools iproute2
     python3 mesa-vulkan-drivers ocl-icd-opencl-dev pocl-opencl-icd heaptrack)
-  test_packages=("${demo_packages[@]}" libgtest-dev libgmock-dev nlohmann-json3-dev
-    vulkan-tools vulkan-validationlayers ffmpeg xvfb xauth procps sqlite3 babeltrace2 libxml2-utils zstd
-    ocl-icd-opencl-dev pocl-opencl-icd clpeak clblast-tests mpv glmark2-x11 libgl1-mesa-dri iproute2 jq
-    heaptrack libjemalloc2 python3 git dpkg-dev file)
-  fuzz_packages=(clang-19 libclang-rt-19-dev llvm-19)
+  # What the tests are built against, and then what they only run.
+  test_build_packages=("${build_packages[@]}" libgtest-dev libgmock-dev nlohmann-json3-dev
+    ocl-icd-opencl-dev)
+  test_packages=("${test_build_packages[@]}" mesa-vulkan-drivers vulkan-tools
+    vulkan-validationlayers ffmpeg xvfb xauth procps sqlite3 babeltrace2 libxml2-utils zstd
+    pocl-opencl-icd clpeak clblast-tests mpv glmark2-x11 libgl1-mesa-dri iproute2 jq heaptrack
+    libjemalloc2 python3 git dpkg-dev file)
+  if [[ -n ${CI:-} ]]; then
+    test_build_packages+=(libopenmpi-dev openmpi-bin)
+    test_packages+=(libopenmpi-dev openmpi-bin chromium fonts-dejavu-core bindfs clang man-db
+      bash-completion zsh fish)
+  fi
+  sanitizer_packages=(clang-19 libclang-rt-19-dev llvm-19 lld)
+  cross_packages=(g++-aarch64-linux-gnu qemu-user)
   lint_packages=(clang-format shellcheck jq git liblttng-ust-dev)
   cache_dir=${SKEIN_CACHE_DIR:-${XDG_CACHE_HOME:-${HOME:-/var}/.cache}/skein}
 }
@@ -90,6 +99,10 @@ provide_arrow() {
 provide_data_tools() {
   from_conda data-tools pyspark=4 openjdk=17 duckdb-cli ruff mypy || return 1
   export SKEIN_DATA_TOOLS=$cache_dir/data-tools
+}
+
+provide_clang_tidy() {
+  from_conda llvm-22 clang-tools=22 clang-22
 }
 
 # The tools that check and test the viewer's page. Building it needs none of them.

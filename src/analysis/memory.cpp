@@ -16,16 +16,18 @@ struct StackUse {
 
 MemoryUse use_of(const MemoryBlock& block) {
   MemoryUse use = {.peak = block.is_at_peak ? block.weight : 0};
-  if (!block.is_new) return use;
+  if (!block.is_new) return {.peak = use.peak, .older = use.peak};
   use.allocated = block.weight;
   use.blocks = block.count();
   if (block.is_temporary) use.temporary_blocks = use.blocks;
-  if (!block.freed) std::tie(use.leaked, use.leaked_blocks) = std::tie(use.allocated, use.blocks);
+  if (!block.freed) std::tie(use.live, use.live_blocks) = std::tie(use.allocated, use.blocks);
+  if (block.is_leaked)
+    std::tie(use.leaked, use.leaked_blocks) = std::tie(use.allocated, use.blocks);
   return use;
 }
 
 std::array<double, 5> figures_of(const MemoryUse& use) {
-  return {static_cast<double>(use.peak), static_cast<double>(use.leaked),
+  return {static_cast<double>(use.peak), static_cast<double>(use.live),
           static_cast<double>(use.allocated), use.blocks, use.temporary_blocks};
 }
 
@@ -130,6 +132,9 @@ MemoryUse& MemoryUse::operator+=(const MemoryUse& other) {
   blocks += other.blocks;
   leaked_blocks += other.leaked_blocks;
   temporary_blocks += other.temporary_blocks;
+  live += other.live;
+  live_blocks += other.live_blocks;
+  older += other.older;
   return *this;
 }
 

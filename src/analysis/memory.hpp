@@ -17,6 +17,9 @@ struct MemoryUse {
   double blocks = 0;
   double leaked_blocks = 0;
   double temporary_blocks = 0;
+  uint64_t live = 0;  // allocated in the trace and not freed in it, whether or not that is a leak
+  double live_blocks = 0;
+  uint64_t older = 0;  // the part of the peak that was allocated before the trace
 
   MemoryUse& operator+=(const MemoryUse& other);
 };

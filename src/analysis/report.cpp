@@ -17,11 +17,8 @@ void ReportBuilder::begin(const Catalog& catalog) {
   report_.info = catalog.info;
   report_.alignments = catalog.alignments;
   if (!options_.selection.process && !options_.selection.rank) ranks_.emplace(catalog);
-  // It doubles the cost of a zone, which a long trace of nothing else would not repay.
-  constexpr uint64_t many_zones = 2'000'000;
-  const bool may_repay = catalog.zone_count < many_zones || catalog.queues.size() > 0 ||
-                         catalog.has_frames_or_links || options_.step_zone;
-  if (options_.investigates && may_repay) {
+  // It doubles the cost of a zone, and would find nothing in a trace that has only plain ones.
+  if (options_.investigates && (!catalog.has_only_plain_zones || options_.step_zone)) {
     investigation_.emplace(
         catalog, with_numbers_folded(options_.step_zone.value_or(std::string(training_step))),
         options_.keeps_shapes, options_.selection.within);
@@ -153,14 +150,17 @@ void ReportBuilder::add_zones(const Batch& batch) {
   }
   std::vector<TimeTotals::Group*> groups(batch.sites.size());
   batch.for_each_run([&](Key thread, std::span<const Zone> zones) {
+    const uint64_t run = ++runs_;
     uint64_t count = 0;
     for (size_t i = 0; i < zones.size(); ++i) {
       // A batch is larger than the nearer caches.
       __builtin_prefetch(&zones[std::min(i + 48, zones.size() - 1)]);
       const Zone& zone = zones[i];
-      if (zone.continues) continue;
       TimeTotals::Group*& group = groups[zone.site];
       if (group == nullptr) group = &group_in(zones_, batch.sites[zone.site].name);
+      const Nanos fresh = group->coverage.add(zone, run);
+      if (zone.continues) continue;
+      group->repeated += zone.duration - fresh;
       zones_.add(*group, zone.duration, zone.self, zone.unfinished);
       ++count;
     }
@@ -234,7 +234,10 @@ void ReportBuilder::add(GpuOp op) {
 void ReportBuilder::add(const GpuRange& range) {
   if (range.kind == GpuRangeKind::submit) return;  // they have no names of the user's
   TimeTotals& totals = gpu_ranges_[name_of(range.kind)];
-  totals.add(totals.group(range.name), range.duration, 0, range.unfinished);
+  TimeTotals::Group& group = totals.group(range.name);
+  totals.add(group, range.duration, 0, range.unfinished);
+  Coverage& coverage = range_coverage_[{&group, catalog_->queues.at(range.queue).device}];
+  group.repeated += range.duration - coverage.add(range.start, range.end());
 }
 
 void ReportBuilder::add(const Gap& gap) {

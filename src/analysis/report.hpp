@@ -136,6 +136,8 @@ class ReportBuilder final : public Sink {
   TimeTotals async_zones_;
   std::map<std::string_view, TimeTotals> gpu_ops_;  // by kind
   std::map<std::string_view, TimeTotals> gpu_ranges_;
+  std::map<std::pair<const TimeTotals::Group*, Key>, Coverage> range_coverage_;  // by device
+  uint64_t runs_ = 0;
   ByName<CounterRow> counters_;
   DeviceUse devices_;
   RequestFiguresBuilder requests_;

@@ -12,7 +12,8 @@ void TimeTotals::append_rows(std::vector<TimeRow>& rows, std::string_view kind) 
       return std::clamp(group.durations.percentile(percent), group.min, group.max);
     };
     rows.push_back({std::string(entry.first), kind, group.count, group.unfinished, group.bytes,
-                    static_cast<Nanos>(group.total), static_cast<Nanos>(group.self),
+                    static_cast<Nanos>(group.total - group.repeated),
+                    static_cast<Nanos>(group.self),
                     static_cast<Nanos>((group.total + group.count / 2) / group.count), group.min,
                     percentile(50), percentile(99), group.max, group.durations.is_exact()});
   }

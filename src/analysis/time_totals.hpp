@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/by_name.hpp"
+#include "analysis/coverage.hpp"
 #include "analysis/distribution.hpp"
 
 namespace skein::analysis {
@@ -17,7 +18,7 @@ struct TimeRow {
   uint64_t count = 0;
   uint64_t unfinished = 0;
   uint64_t bytes = 0;
-  Nanos total = 0;
+  Nanos total = 0;  // of zones and GPU ranges, without the time that they have in common
   Nanos self = 0;
   Nanos mean = 0;
   Nanos min = 0;
@@ -39,6 +40,8 @@ class TimeTotals {
   struct Group {
     uint64_t count = 0;
     uint64_t total = 0;
+    uint64_t repeated = 0;  // the part of the total that other events of the group cover too
+    Coverage coverage;
     uint64_t self = 0;
     Nanos min = std::numeric_limits<Nanos>::max();
     Nanos max = 0;

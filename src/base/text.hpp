@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace skein {
 
@@ -24,6 +25,8 @@ std::string_view valid_utf8(std::string_view text, std::string& spare);
 
 // For a terminal: control characters and invalid UTF-8 become \n, \t or \xNN.
 std::string printable(std::string_view text);
+// The same, but the line breaks stay.
+std::string printable_lines(std::string_view text);
 
 // Two small digits a byte.
 std::string hexadecimal(std::string_view bytes);
@@ -33,5 +36,8 @@ std::string shell_word(std::string_view word);
 std::string shell_command(std::span<const std::string> words);
 // From words that each end in NUL, as /proc/PID/cmdline has them.
 std::string shell_command(std::string_view packed_words);
+
+// For exec: pointers into the strings, and then a null.
+std::vector<char*> c_strings(const std::vector<std::string>& strings);
 
 }  // namespace skein

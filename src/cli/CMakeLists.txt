@@ -10,6 +10,7 @@ add_executable(skein_cli checkup.cpp control.cpp diff.cpp doctor.cpp export.cpp 
                          record.cpp report.cpp results.cpp sql.cpp terminal.cpp view.cpp)
 set_target_properties(skein_cli PROPERTIES OUTPUT_NAME skein)
 target_link_libraries(skein_cli PRIVATE skein_grammar skein_sql skein_view)
+add_dependencies(skein_cli skein_witness)
 if(TARGET skein-parquet)
   add_dependencies(skein_cli skein-parquet)
 endif()

@@ -10,9 +10,9 @@
 #include <cstring>
 
 #include "analysis/report.hpp"
+#include "base/drafts.hpp"
 #include "base/error.hpp"
 #include "base/file.hpp"
-#include "base/output.hpp"
 #include "io/formats.hpp"
 
 namespace skein::cli {

@@ -75,6 +75,7 @@ struct DiffCommand {
   std::optional<size_t> rows;
   std::string flame;
   FlameWeight weight = FlameWeight::zones;
+  bool force = false;
 };
 
 struct ViewCommand {
@@ -90,6 +91,7 @@ struct ExportCommand {
   std::string output;
   std::string format;
   WriteOptions options;
+  bool force = false;
 };
 
 // Help or the version, which the parser has already put into words.

@@ -33,7 +33,7 @@ int run(const DiffCommand& command) {
   std::unique_ptr<Output> picture;
   if (!command.flame.empty()) {
     for (const auto* paths : {&command.base, &command.now})
-      refuse_to_overwrite(*paths, command.flame);
+      guard_output(*paths, command.flame, command.force);
     picture = open_output(command.flame);
   }
   analysis::Comparer comparer(command.options);

@@ -70,7 +70,7 @@ Findings export_trace(const ExportCommand& command, std::string_view format) {
 
 int run(const ExportCommand& command) {
   std::error_code unused;
-  refuse_to_overwrite(command.reading.paths, command.output);
+  guard_output(command.reading.paths, command.output, command.force);
   const std::string_view format = io::format_to_write(command.output, command.format);
   const Findings findings = format == "html" ? export_page(command) : export_trace(command, format);
 

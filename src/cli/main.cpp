@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/janitor.hpp"
 #include "cli/grammar/arguments.hpp"
 #include "cli/terminal.hpp"
 #include "collector/program.hpp"
@@ -43,7 +44,12 @@ int run_words(const std::vector<std::string>& words) {
   plug_closed_streams();
   survive_file_size_limit();
   try {
-    return std::visit([](const auto& command) { return run(command); }, parse_arguments(words));
+    const Command chosen = parse_arguments(words);
+    // A collector takes each of its children for a part of the recorded program.
+    if (!std::holds_alternative<RecordCommand>(chosen) &&
+        !std::holds_alternative<CollectCommand>(chosen))
+      Janitor::use_processes();
+    return std::visit([](const auto& command) { return run(command); }, chosen);
   } catch (const collector::CannotRun& error) {
     return fail(error, error.exit_status());
   } catch (const std::exception& error) {

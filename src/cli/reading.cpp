@@ -1,13 +1,17 @@
 #include "cli/reading.hpp"
 
+#include <sys/stat.h>
+
 #include <filesystem>
 #include <set>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/terminal.hpp"
+#include "io/copies.hpp"
 #include "io/formats.hpp"
 #include "io/input.hpp"
+#include "io/replacing.hpp"
 
 namespace skein::cli {
 
@@ -19,7 +23,7 @@ Sources open_all(const Reading& reading, bool wants_args) {
     input.wants_args = wants_args;
     sources.push_back(io::open_trace(std::move(input)));
   }
-  return sources;
+  return io::without_copies(std::move(sources), reading.paths);
 }
 
 Findings replay(const Sources& sources, const Reading& reading, Sink& sink, std::string label) {
@@ -38,12 +42,19 @@ std::unique_ptr<view::Session> open_session(const Reading& reading, bool uses_ca
       });
 }
 
-void refuse_to_overwrite(const std::vector<std::string>& inputs, const std::string& output) {
+void guard_output(const std::vector<std::string>& inputs, const std::string& output, bool force) {
+  mode_t withheld = 0;
   for (const std::string& input : inputs) {
-    if (std::error_code unused;
-        std::filesystem::equivalent(input == "-" ? "/dev/stdin" : input, output, unused))
+    const std::string path = input == "-" ? "/dev/stdin" : input;
+    if (std::error_code unused; std::filesystem::equivalent(path, output, unused))
       throw Error("the output " + in_quotes(output) + " is also an input", "give it another name");
+    struct stat status {};
+    if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) continue;
+    if ((status.st_mode & S_IRGRP) == 0) withheld |= S_IRWXG;
+    if ((status.st_mode & S_IROTH) == 0) withheld |= S_IRWXO;
   }
+  if (!force) io::refuse_to_replace_other_files(output, "choose another name, or add --force");
+  umask(umask(0) | withheld);
 }
 
 int exit_status_for(const Reading& reading, const Findings& findings) {

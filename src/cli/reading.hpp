@@ -14,8 +14,9 @@ Findings replay(const Sources& sources, const Reading& reading, Sink& sink, std:
 // With the viewer's index.
 std::unique_ptr<view::Session> open_session(const Reading& reading, bool uses_cache);
 
-// Throws an Error if the output is one of the inputs.
-void refuse_to_overwrite(const std::vector<std::string>& inputs, const std::string& output);
+// Throws an Error if the output is one of the inputs, or without `force` some other file of the
+// user's. Files that this process makes from then on are as private as the inputs.
+void guard_output(const std::vector<std::string>& inputs, const std::string& output, bool force);
 
 // Applies --strict.
 int exit_status_for(const Reading& reading, const Findings& findings);

@@ -59,9 +59,19 @@ std::string_view why_empty(const collector::Options& options) {
 }
 
 std::string summary_text(const collector::Summary& summary, const collector::Options& options) {
-  const std::string path = printable(shell_word(options.output));
-  std::string text = fmt::format("skein: wrote {} ({}), {} of recording\n", path,
-                                 format_bytes(summary.bytes), format_duration(summary.duration));
+  const std::string findings =
+      render::findings_text(summary.findings.all(), width_of(STDERR_FILENO));
+  std::string text;
+  if (summary.was_displaced) {
+    text = fmt::format("skein: {} was moved or removed while it was being recorded{}\n",
+                       printable(shell_word(options.output)),
+                       summary.path.empty() ? ", and the trace is lost" : "; the trace is saved");
+  }
+  if (summary.path.empty()) return text + findings;
+  const std::string path =
+      printable(shell_word(summary.was_displaced ? summary.path : options.output));
+  text += fmt::format("skein: wrote {} ({}), {} of recording\n", path, format_bytes(summary.bytes),
+                      format_duration(summary.duration));
   const bool is_about_cpu = options.heap || options.sample;
   if (const std::string counts = counts_text(summary); !counts.empty()) {
     text += "  " + counts;
@@ -81,8 +91,7 @@ std::string summary_text(const collector::Summary& summary, const collector::Opt
   for (const std::string& snapshot : summary.snapshots) {
     text += fmt::format("  Snapshot: {}\n", printable(shell_word(snapshot)));
   }
-  text += render::findings_text(summary.findings.all(), width_of(STDERR_FILENO));
-  return text + fmt::format("  Next: skein report {}\n", path);
+  return text + findings + fmt::format("  Next: skein report {}\n", path);
 }
 
 }  // namespace
@@ -96,6 +105,7 @@ int run(const RecordCommand& command) {
   }
   bool has_required_sources = true;
   const collector::RecordHooks hooks = {
+      print_note,
       [] {
         print_note(
             "skein: the program has ended; waiting for the processes that it left running (Ctrl-C "

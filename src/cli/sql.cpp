@@ -5,9 +5,11 @@
 #include <iostream>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "cli/reading.hpp"
 #include "cli/results.hpp"
 #include "cli/terminal.hpp"
+#include "io/copies.hpp"
 #include "io/input.hpp"
 #include "io/stored.hpp"
 #include "render/text_page.hpp"
@@ -30,7 +32,8 @@ class Shell {
                    [this](double done) { show_progress(done); }}) {
     const Print print = [this](std::string_view text) {
       bar_.reset();
-      print_result(text);
+      // A file or a pipe gets names as they are.
+      print_result(isatty(STDOUT_FILENO) != 0 ? printable_lines(text) : text);
     };
     constexpr size_t whole_names = 1 << 20;
     const size_t width = isatty(STDOUT_FILENO) != 0 ? width_of(STDOUT_FILENO) : whole_names;
@@ -121,6 +124,7 @@ int run(const SqlCommand& command) {
     sources.push_back(
         io::open_stored(io::open_input(path, [&](double done) { bar.update(done); })));
   }
+  sources = io::without_copies(std::move(sources), reading.paths);
   Nothing nothing;
   const Findings findings = reading.strict ? replay(sources, reading, nothing, "Checking")
                                            : timeline::stated_findings(sources);

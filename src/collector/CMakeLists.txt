@@ -1,7 +1,15 @@
 skein_library(collector
-  SOURCES clock.cpp collector.cpp control.cpp detached.cpp discards.cpp environment.cpp
-          frame_names.cpp live_buffers.cpp long_async_zones.cpp open_requests.cpp proc.cpp
-          process_use.cpp program.cpp record.cpp snapshots.cpp source_watch.cpp trace_file.cpp
-          trace_writer.cpp triggers.cpp
+  SOURCES claim.cpp clock.cpp collector.cpp control.cpp detached.cpp discards.cpp environment.cpp
+          frame_names.cpp live_buffers.cpp live_folders.cpp long_async_zones.cpp open_requests.cpp
+          outsiders.cpp proc.cpp process_use.cpp process_watch.cpp program.cpp record.cpp
+          snapshots.cpp source_watch.cpp trace_file.cpp trace_writer.cpp triggers.cpp
           sampling/code_map.cpp sampling/perf_ring.cpp sampling/sampler.cpp sampling/tasks.cpp
+          signals/relay.cpp
   USES skein_source_table skein_store skein_symbols)
+
+add_executable(skein_witness signals/witness.cpp)
+target_link_libraries(skein_witness PRIVATE skein_live)
+target_link_options(skein_witness PRIVATE LINKER:--as-needed)
+set_target_properties(skein_witness PROPERTIES
+  OUTPUT_NAME signal-witness RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/skein)
+install(TARGETS skein_witness RUNTIME DESTINATION lib/skein)

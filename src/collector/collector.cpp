@@ -2,12 +2,16 @@
 
 #include <fmt/core.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
+#include <cstring>
+#include <filesystem>
 
 #include "collector/proc.hpp"
 #include "collector/schedule.hpp"
+#include "collector/signals/witness.hpp"
 #include "store/live/losses.hpp"
 
 namespace skein::collector {
@@ -37,14 +41,14 @@ Collector::Collector(Options options, std::string command, Origin origin)
       origin_(origin),
       clock_(options_.system_clock),
       info_(describe_trace(std::move(command), clock_.now())),
-      file_(options_.output, options_.last == 0 ? options_.max_size : 0, [this] { beat(); }),
+      file_(claim_name(options_.output, options_.force), options_.last == 0 ? options_.max_size : 0,
+            [this] { beat(); }),
       writer_(file_),
       triggers_(options_, origin.root_pid),
       snapshots_(file_.path(), options_.max_snapshots),
       frame_names_(options_.debug_folders),
-      process_use_(
-          options_.last != 0 ? std::min(counter_repeat, options_.last / 2) : counter_repeat,
-          !origin.is_detached) {
+      process_use_(options_.last != 0 ? std::min(counter_repeat, options_.last / 2)
+                                      : counter_repeat) {
   try {
     begin_session();
   } catch (const Error&) {
@@ -65,6 +69,8 @@ void Collector::begin_session() {
   header.do_not_wait = options_.drop_when_full || options_.last != 0;
   header.wants_stacks = options_.pool_stacks || options_.heap ? 1 : 0;
   sources_.emplace(options_, header);
+  watch_.emplace(header);
+  if (origin_.passes_on_variables) outsiders_.emplace(options_.heap);
   if (options_.sample) start_sampler();
   clock_.advance();
   clock_.publish(header);
@@ -93,6 +99,7 @@ void Collector::start_sampler() {
 
 void Collector::measure_processes() {
   if (buffers_->header().gate.is_open()) {
+    look_at_descendants();
     process_use_.look(processes(), decoder_->builder().batch);
   } else {
     process_use_.stop(decoder_->builder().batch);
@@ -101,7 +108,7 @@ void Collector::measure_processes() {
 
 void Collector::discard() {
   if (buffers_) buffers_->remove();
-  file_.discard();
+  file_.claim().withdraw();
 }
 
 void Collector::step(uint32_t rings) {
@@ -140,6 +147,8 @@ Summary Collector::finish() {
   // Processes that were new to that one may be gone already.
   if (!processes().running().empty()) drain();
   if (const auto trigger = triggers_.take_due(clock_.now(), true)) write_snapshot(*trigger);
+  watch_.reset();
+  outsiders_.reset();
   decoder_->finish(view_, tick_map_, clock_.now());
   process_use_.stop(decoder_->builder().batch);
   finish_stacks();
@@ -148,27 +157,73 @@ Summary Collector::finish() {
   decoder_->flush();
   writer_.write_ending(info_at(clock_.now(), TraceState::closed));
   buffers_->remove();
+  Summary summary = writer_.summary();
+  find_trace(summary);
 
   ticket_ = header.last_ticket;
   acknowledge();
   header.heartbeat_ns = 0;
 
-  Summary summary = writer_.summary();
   summary.has_required_sources = has_required_sources;
-  if (file_.was_removed())
-    summary.findings.add("not_stored", 1, "The file was removed while it was being recorded.");
   summary.snapshots.assign(snapshots_.paths().begin(), snapshots_.paths().end());
   return summary;
 }
 
+void Collector::find_trace(Summary& summary) const {
+  const std::filesystem::path folder = buffers_->location().folder;
+  try {
+    summary.path = file_.secure(folder.parent_path() / folder.stem().concat(".skein"));
+  } catch (const Error& error) {
+    summary.findings.add("not_stored", 1,
+                         fmt::format("There was no place for it: {}.", error.what()));
+  }
+  summary.was_displaced = !is_at(file_.claim().file, file_.path());
+}
+
+void Collector::look_at_descendants() {
+  const Nanos start = live::monotonic_ns();
+  if (!outsiders_ || start < next_descent_) return;
+  for (const int64_t pid : descendants_of(origin_.root_pid)) {
+    if (pid == getpid() || processes().number_of(pid) != 0 || is_in_inner_namespace(pid)) continue;
+    const Process process = describe_process(pid, live::monotonic_ns());
+    if (process.name == witness_name) continue;
+    if (!process.command.empty()) watch_->watch(process, 0);
+    outsiders_->look_at(process, decoder_->builder().findings);
+    if (!origin_.is_detached && process_use_.is_newly_busy(pid)) processes().observe(process);
+  }
+  outsiders_->end_round();
+  const Nanos now = live::monotonic_ns();
+  // In a young recording a look may cost more, or a short run would get only the one.
+  next_descent_ = now + std::min(rest_per_work * (now - start), (now - info_.start) / 2);
+}
+
+void Collector::count_crashes(Batch& batch) {
+  for (const Process& process : batch.processes) {
+    if (!has_crashed(process) || !crashed_.insert(process.key).second) continue;
+    batch.findings.push_back({"crashed", 1,
+                              fmt::format("{} was killed by SIG{}; the section Processes lists it.",
+                                          in_quotes(process.name), sigabbrev_np(process.status))});
+  }
+  // A process is stated again only just after its end, and keys grow.
+  while (crashed_.size() > 10'000) crashed_.erase(crashed_.begin());
+}
+
 void Collector::look_for_deaths() {
+  std::vector<int64_t> watched;
   for (const Process& process : processes().running()) {
     const Nanos before = live::monotonic_ns();
-    if (has_ended_elsewhere(process.pid)) {
-      processes().note_gone(process.pid, Ending::unknown, 0, live::monotonic_ns());
+    if (watch_->watch(process, processes().number_of(process.pid))) {
+      watched.push_back(process.pid);
+    } else if (has_ended_elsewhere(process.pid)) {
+      processes().note_gone(process.pid, std::nullopt, process.end, live::monotonic_ns());
     } else {
       processes().note_alive(process.pid, before);
     }
+  }
+  const Nanos looked = live::monotonic_ns();
+  watch_->look();
+  for (const int64_t pid : watched) {
+    if (!watch_->has_news_of(pid)) processes().note_alive(pid, looked);
   }
 
   // Only descendants are sure to be visible from here. Finding them takes a walk through /proc.
@@ -194,6 +249,9 @@ void Collector::drain() {
   clock_.publish(buffers_->header());
 
   freed_chunks_ = 0;
+  decoder_->meet(view_, tick_map_);
+  watch_->tell(processes());
+  if (outsiders_) outsiders_->take_messages(decoder_->builder().findings);
   decoder_->decode(view_, tick_map_);
   if (sampler_) sampler_->deliver(*decoder_, buffers_->header().gate.is_closed());
   frame_names_.advance(*decoder_);
@@ -217,6 +275,7 @@ void Collector::finish_stacks() {
 void Collector::store(store::BatchBuilder& builder) {
   if (!builder.empty()) {
     const bool hurry = view_.sealed_chunks > buffers_->chunk_count() / 2;
+    count_crashes(builder.batch);
     triggers_.watch(builder);
     if (options_.last != 0) writer_.discount_zones(long_async_zones_.follow(builder.batch));
     writer_.write(builder, info_at(clock_.now(), TraceState::open), hurry);

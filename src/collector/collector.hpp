@@ -9,7 +9,9 @@
 #include "collector/live_buffers.hpp"
 #include "collector/long_async_zones.hpp"
 #include "collector/options.hpp"
+#include "collector/outsiders.hpp"
 #include "collector/process_use.hpp"
+#include "collector/process_watch.hpp"
 #include "collector/sampling/sampler.hpp"
 #include "collector/snapshots.hpp"
 #include "collector/source_watch.hpp"
@@ -21,8 +23,9 @@
 namespace skein::collector {
 
 struct Origin {
-  int64_t root_pid;  // every process of the session descends from it
-  bool is_detached;  // nobody waits for the collector, so exiting processes do
+  int64_t root_pid = 0;             // every process of the session descends from it
+  bool is_detached = false;         // nobody waits for the collector, so exiting processes do
+  bool passes_on_variables = true;  // so programs that are started with exec are meant to join
 };
 
 // For one thread. Once constructed it throws no Error: trouble becomes a finding in the trace.
@@ -34,6 +37,7 @@ class Collector {
   Collector(Options options, std::string command, Origin origin);
 
   [[nodiscard]] const LiveBuffers& buffers() const { return *buffers_; }
+  [[nodiscard]] std::string notice() const { return file_.claim().notice(); }
   // Ends the wait in step(). It may be rung from a signal handler.
   [[nodiscard]] live::Bell& doorbell() const { return buffers_->header().doorbell; }
   store::ProcessTable& processes() { return decoder_->processes(); }
@@ -52,6 +56,9 @@ class Collector {
  private:
   void begin_session();
   void look_for_deaths();
+  void look_at_descendants();
+  void count_crashes(Batch& batch);
+  void find_trace(Summary& summary) const;
   void start_sampler();
   void drain();
   void finish_stacks();
@@ -81,6 +88,9 @@ class Collector {
   std::optional<Sampler> sampler_;
   FrameNames frame_names_;
   ProcessUse process_use_;
+  std::optional<ProcessWatch> watch_;
+  std::optional<Outsiders> outsiders_;
+  std::set<Key> crashed_;
 
   // Of the latest drain.
   store::LiveView view_;
@@ -89,7 +99,8 @@ class Collector {
 
   std::optional<Nanos> schedule_start_;  // with --paused, the first resume
   Nanos next_step_ = 0;
-  Nanos next_walk_ = 0;
+  Nanos next_walk_ = 0;  // through the other pid namespaces
+  Nanos next_descent_ = 0;
   uint32_t unserved_ = 0;  // requests whose askers are still waiting
   uint32_t ticket_ = 0;
 };

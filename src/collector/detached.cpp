@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <chrono>
 #include <csignal>
+#include <cstdio>
 #include <set>
 #include <thread>
 
@@ -51,7 +52,7 @@ std::unique_ptr<Collector> open_or_join(const Process& owner, const Options& opt
   using namespace std::chrono_literals;
   for (int attempts_left = may_join ? 200 : 0;; --attempts_left) {
     try {
-      return std::make_unique<Collector>(options, owner.command, Origin{owner.pid, true});
+      return std::make_unique<Collector>(options, owner.command, Origin{owner.pid, true, may_join});
     } catch (const AlreadyRecording&) {
       if (attempts_left == 0) throw;
     }
@@ -94,6 +95,7 @@ void collect_for(int64_t owner_pid, const Options& options, bool may_join) {
   first.start = first.end = live::monotonic_ns();
   collector->processes().add_bystander(first);
 
+  std::fputs(collector->notice().c_str(), stderr);
   uint32_t rings = collector->doorbell().rings();
   answer(collector->buffers().address(), options);
   do {

@@ -1,58 +1,21 @@
 #include "collector/live_buffers.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/stat.h>
-#include <sys/statfs.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <filesystem>
 #include <new>
 #include <random>
 
 #include "base/error.hpp"
+#include "collector/live_folders.hpp"
 #include "live/pid_namespace.hpp"
 
 namespace skein::collector {
 namespace {
-
-// A write to a mapping of these may wait for a server, or end in SIGBUS when it is gone.
-bool is_remote(const std::string& path) {
-  constexpr std::array<uint32_t, 12> remote_types = {
-      0x6969,      // NFS
-      0x517b,      // SMB
-      0xff534d42,  // CIFS
-      0xfe534d42,  // SMB2
-      0x65735546,  // FUSE, which includes sshfs, virtiofs and the object stores
-      0x01021997,  // 9P
-      0x00c36400,  // Ceph
-      0x0bd00bd0,  // Lustre
-      0x47504653,  // GPFS
-      0x19830326,  // BeeGFS
-      0x5346414f,  // OpenAFS
-      0x6b414653,  // AFS
-  };
-  struct statfs status {};
-  return statfs(path.c_str(), &status) == 0 && std::count(remote_types.begin(), remote_types.end(),
-                                                          static_cast<uint32_t>(status.f_type)) > 0;
-}
-
-std::vector<std::string> folders_to_try(const std::string& trace_path, const Options& options,
-                                        uint64_t session_id) {
-  const std::string name = fmt::format("/skein-{:016x}.live", session_id);
-  if (!options.live_folder.empty()) {
-    return {std::filesystem::absolute(options.live_folder).string() + name};
-  }
-  std::vector<std::string> folders;
-  if (!is_remote(trace_path)) folders.push_back(store::live_folder_beside(trace_path));
-  for (const char* local : {"/dev/shm", "/var/tmp", "/tmp"}) {
-    if (!is_remote(local)) folders.push_back(local + name);
-  }
-  return folders;
-}
 
 // With real blocks behind it, a full disk cannot turn a store into SIGBUS. Returns errno.
 int reserve(const File& file, uint32_t chunk_count) {
@@ -73,7 +36,8 @@ LiveBuffers::LiveBuffers(const std::string& trace_path, const Options& options,
   location_.session_id = uint64_t{random()} << 32 | random() | 1;
 
   std::optional<Error> first_error;
-  for (const std::string& folder : folders_to_try(trace_path, options, location_.session_id)) {
+  for (const std::string& folder :
+       live_folders_to_try(trace_path, options.live_folder, location_.session_id)) {
     try {
       create_in(folder);
       break;
@@ -86,6 +50,9 @@ LiveBuffers::LiveBuffers(const std::string& trace_path, const Options& options,
     throw first_error.value_or(
         Error("there is no local folder for the live buffers", "name one with --live-folder"));
   }
+
+  note_trace_in(location_.folder, trace_path);
+  remove_abandoned_buffers(std::filesystem::path(location_.folder).parent_path());
 
   live::Header& shared = header();
   shared.greeting.magic = live::magic;
@@ -139,8 +106,7 @@ void LiveBuffers::free_slots(std::span<const uint32_t> indices) const {
 }
 
 void LiveBuffers::remove() const {
-  unlink(store::buffers_path_in(location_.folder).c_str());
-  rmdir(location_.folder.c_str());
+  remove_live_folder(location_.folder);
 }
 
 }  // namespace skein::collector

@@ -27,6 +27,7 @@ struct SampleOptions {
 // A duration or size of zero means that there is none.
 struct Options {
   std::string output = "trace.skein";
+  bool force = false;  // whatever has that name is replaced
 
   // What to keep.
   bool start_paused = false;
@@ -59,7 +60,7 @@ struct Options {
 
   // The live buffers.
   uint64_t buffer_size = uint64_t{16} << 20;
-  std::string live_folder;  // the parent of their folder; empty: beside the output, if that will do
+  std::string live_folder;  // the parent of their folder; empty: see live_folders.hpp
   bool drop_when_full = false;
   bool system_clock = false;
 };

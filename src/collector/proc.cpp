@@ -6,15 +6,17 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
 
-#include "base/text.hpp"
+#include "base/numbers.hpp"
 #include "live/layout.hpp"
 #include "live/pid_namespace.hpp"
+#include "model/commands.hpp"
 
 namespace skein::collector {
 namespace {
@@ -29,6 +31,25 @@ std::string read_start(const std::string& path) {
   file.read(text.data(), static_cast<std::streamsize>(text.size()));
   text.resize(file.gcount());
   return text;
+}
+
+// The file is "PID (NAME) STATE PARENT ...", where the name may hold anything. Fields have the
+// numbers that they have in proc(5). Empty if the process is gone.
+std::string stat_field_of(int64_t pid, int number) {
+  const std::string status = read_start(folder_of(pid) + "/stat");
+  std::istringstream fields(status.substr(status.rfind(')') + 1));
+  std::string field;
+  for (int at = 2; at < number; ++at) {
+    if (!(fields >> field)) return "";
+  }
+  return field;
+}
+
+int64_t resident_pages_in(const std::string& statm_path) {
+  int64_t mapped = 0;
+  int64_t resident = 0;
+  std::ifstream(statm_path) >> mapped >> resident;
+  return resident;
 }
 
 std::vector<int64_t> other_processes() {
@@ -62,17 +83,64 @@ bool has_ended(pid_t pid) {
 
 }  // namespace
 
+bool is_zombie_child(int64_t pid) {
+  siginfo_t info{};
+  return waitid(P_PID, static_cast<id_t>(pid), &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+         info.si_pid != 0;
+}
+
 bool has_ended_elsewhere(int64_t pid) {
-  siginfo_t unused{};
-  return pid > 0 && has_ended(static_cast<pid_t>(pid)) &&
-         waitid(P_PID, static_cast<id_t>(pid), &unused, WEXITED | WNOHANG | WNOWAIT) != 0;
+  return pid > 0 && has_ended(static_cast<pid_t>(pid)) && !is_zombie_child(pid);
+}
+
+std::optional<int> wait_status_of_zombie(int64_t pid) {
+  // The kernel shows zero to other users.
+  if (stat_field_of(pid, 3) != "Z" || kill(static_cast<pid_t>(pid), 0) != 0) return std::nullopt;
+  return parse_number<int>(stat_field_of(pid, 52));
+}
+
+// Once the first thread has ended, only the folders of the others have the process's memory.
+std::string memory_file_of(int64_t pid, std::string_view name) {
+  const std::filesystem::path folder = folder_of(pid);
+  if (resident_pages_in(folder / "statm") != 0) return folder / name;
+  std::error_code gone;
+  for (std::filesystem::directory_iterator task(folder / "task", gone), end; !gone && task != end;
+       task.increment(gone)) {
+    if (resident_pages_in(task->path() / "statm") != 0) return task->path() / name;
+  }
+  return folder / name;
+}
+
+std::optional<bool> has_mapping(int64_t pid, std::string_view part_of_path) {
+  std::optional<bool> has;
+  has_line(memory_file_of(pid, "maps"), '\n', [&](const std::string& line) {
+    return *(has = line.find(part_of_path) != std::string::npos);
+  });
+  return has;
+}
+
+bool was_started_without(int64_t pid, std::string_view variable) {
+  const std::string path = memory_file_of(pid, "environ");
+  return std::ifstream(path).is_open() && !has_line(path, '\0', [&](std::string_view entry) {
+           const size_t equals = entry.find('=');
+           return equals == std::string_view::npos || entry.substr(0, equals) == variable;
+         });
+}
+
+std::optional<uid_t> user_of(int64_t pid) {
+  std::optional<uid_t> user;
+  // "Uid: REAL EFFECTIVE ..."
+  has_line(folder_of(pid) + "/status", '\n', [&](const std::string& line) {
+    if (line.starts_with("Uid:")) std::istringstream(line.substr(4)) >> user.emplace() >> *user;
+    return user.has_value();
+  });
+  return user;
 }
 
 Process describe_process(int64_t pid, Nanos now) {
   Process process = {.pid = pid, .start = now, .end = now};
-  process.command = shell_command(read_start(folder_of(pid) + "/cmdline"));
+  process.command = command_text(read_start(memory_file_of(pid, "cmdline")));
 
-  // "PID (NAME) STATE PARENT ...", where the name may hold anything.
   const std::string status = read_start(folder_of(pid) + "/stat");
   const size_t open = status.find('(');
   const size_t close = status.rfind(')');
@@ -95,9 +163,16 @@ std::vector<int64_t> children_of(int64_t pid) {
   return children;
 }
 
+std::vector<int64_t> descendants_of(int64_t pid) {
+  std::vector<int64_t> all = children_of(pid);
+  for (size_t i = 0; i < all.size(); ++i)
+    std::ranges::copy(children_of(all[i]), std::back_inserter(all));
+  return all;
+}
+
 std::set<std::string> libraries_of(int64_t pid) {
   std::set<std::string> names;
-  has_line(folder_of(pid) + "/maps", '\n', [&](const std::string& line) {
+  has_line(memory_file_of(pid, "maps"), '\n', [&](const std::string& line) {
     if (line.find(" r-xp ") != std::string::npos) names.insert(line.substr(line.rfind('/') + 1));
     return false;
   });
@@ -114,11 +189,17 @@ std::optional<Nanos> cpu_time_of(int64_t pid) {
   return time.tv_sec * 1'000'000'000 + time.tv_nsec;
 }
 
+int64_t thread_count_of(int64_t pid) {
+  // The folder has a link for each thread, and two of its own. Reading "stat" would visit them all.
+  struct stat folder {};
+  if (stat((folder_of(pid) + "/task").c_str(), &folder) != 0) return 1;
+  return std::max<int64_t>(static_cast<int64_t>(folder.st_nlink) - 2, 1);
+}
+
 int64_t resident_bytes_of(int64_t pid) {
-  int64_t mapped = 0;
-  int64_t resident = 0;
-  std::ifstream(folder_of(pid) + "/statm") >> mapped >> resident;
-  return resident * getpagesize();
+  int64_t pages = resident_pages_in(folder_of(pid) + "/statm");
+  if (pages == 0) pages = resident_pages_in(memory_file_of(pid, "statm"));
+  return pages * getpagesize();
 }
 
 bool is_in_inner_namespace(int64_t pid) {
@@ -133,9 +214,9 @@ std::vector<int64_t> holders_of_session(const std::string& address, uint64_t own
   std::vector<int64_t> pids = other_processes();
   std::erase_if(pids, [&](int64_t pid) {
     return start_ticks_of(pid) < owner_start ||
-           !(has_line(folder_of(pid) + "/environ", '\0',
+           !(has_line(memory_file_of(pid, "environ"), '\0',
                       [&](auto& line) { return line == variable; }) ||
-             has_line(folder_of(pid) + "/maps", '\n', [&](const std::string& line) {
+             has_line(memory_file_of(pid, "maps"), '\n', [&](const std::string& line) {
                return line.ends_with(buffers) && line.find(" rw-s ") != std::string::npos;
              }));
   });
@@ -143,12 +224,7 @@ std::vector<int64_t> holders_of_session(const std::string& address, uint64_t own
 }
 
 uint64_t start_ticks_of(int64_t pid) {
-  constexpr int fields_after_name = 20;
-  const std::string status = read_start(folder_of(pid) + "/stat");
-  std::istringstream fields(status.substr(status.rfind(')') + 1));
-  std::string field;
-  for (int i = 0; i < fields_after_name; ++i) fields >> field;
-  return std::strtoull(field.c_str(), nullptr, 10);
+  return parse_number<uint64_t>(stat_field_of(pid, 22)).value_or(0);
 }
 
 InnerProcesses::InnerProcesses() {

@@ -1,6 +1,7 @@
 #include "collector/process_use.hpp"
 
-#include <unistd.h>
+#include <sched.h>
+#include <sys/sysinfo.h>
 
 #include <utility>
 
@@ -10,12 +11,27 @@
 namespace skein::collector {
 namespace {
 
-constexpr Nanos shortest_interval = 10'000'000;
-constexpr Nanos longest_interval = 200'000'000;
-// With many processes, looking is to take no more than this share of one processor.
-constexpr Nanos rest_per_work = 200;
 // A descendant that has not joined is worth a row once it has used this much.
 constexpr Nanos least_cpu = 100'000'000;
+
+// The kernel adds to the CPU time of a running thread only at its ticks, which are up to this far
+// apart. So a reading may bring time that was used before the last one.
+constexpr Nanos longest_tick = 10'000'000;
+
+int64_t usable_processors() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : get_nprocs();
+}
+
+// How much of the CPU time that was newly reported belongs to that stretch, and how much is to be
+// put off to the next. Neither all threads nor all processors can work for longer than it lasts.
+std::pair<Nanos, Nanos> split(Nanos reported, Nanos stretch, int64_t threads) {
+  static const int64_t usable = usable_processors();
+  static const int64_t online = get_nprocs();
+  const int64_t at_once = std::min(threads, usable);
+  const Nanos put_off = std::clamp<Nanos>(reported - at_once * stretch, 0, at_once * longest_tick);
+  return {std::min(reported - put_off, online * stretch), put_off};
+}
 
 void add(Batch& batch, Key process, std::string_view name, Nanos time, int64_t value) {
   batch.counters.push_back({0, name, time, value, process});
@@ -24,21 +40,15 @@ void add(Batch& batch, Key process, std::string_view name, Nanos time, int64_t v
 }  // namespace
 
 void ProcessUse::look(store::ProcessTable& processes, Batch& batch) {
-  const Nanos start = live::monotonic_ns();
-  if (first_look_ == 0) next_walk_ = (first_look_ = start) + longest_interval;
-  if (finds_descendants_ && start >= next_walk_) {
-    find_busy_descendants(getpid(), processes);
-    next_walk_ = start + std::max(longest_interval, rest_per_work * (live::monotonic_ns() - start));
-  }
-
   const Nanos now = live::monotonic_ns();
+  if (first_look_ == 0) first_look_ = now;
   for (const Process& process : processes.running()) measure(process.pid, processes, batch);
   std::erase_if(by_pid_, [&](const auto& known) {
     if (known.second.time < now) close(known.second, batch);
     return known.second.time < now;
   });
-  const Nanos cost = std::min(rest_per_work * (live::monotonic_ns() - now), 10 * longest_interval);
-  const Nanos interval = std::clamp((now - first_look_) / 10, shortest_interval, longest_interval);
+  const Nanos cost = std::min(rest_per_work * (live::monotonic_ns() - now), Nanos{2'000'000'000});
+  const Nanos interval = interval_at_age(now - first_look_);
   next_look_ = now + (by_pid_.size() > 4 ? std::max(interval, cost) : interval);
 }
 
@@ -56,8 +66,13 @@ void ProcessUse::measure(int64_t pid, store::ProcessTable& processes, Batch& bat
   if (is_due) last.repeated = now;
   const size_t before = batch.counters.size();
 
+  const int64_t threads = thread_count_of(pid);
+  Nanos counted = *cpu;
   if (last.time != 0 && now > last.time && *cpu >= last.cpu) {
-    const int64_t percent = (100 * (*cpu - last.cpu) + (now - last.time) / 2) / (now - last.time);
+    const Nanos stretch = now - last.time;
+    const auto [used, put_off] = split(*cpu - last.cpu, stretch, std::max(threads, last.threads));
+    counted -= put_off;
+    const int64_t percent = (100 * used + stretch / 2) / stretch;
     if (std::exchange(last.percent, percent) != percent || is_due)
       add(batch, process, cpu_counter, last.time, percent);
   }
@@ -66,17 +81,12 @@ void ProcessUse::measure(int64_t pid, store::ProcessTable& processes, Batch& bat
     add(batch, process, resident_counter, now, resident);
   }
   if (batch.counters.size() > before) processes.observe(pid, now);
-  std::tie(last.process, last.time, last.cpu) = std::tie(process, now, *cpu);
+  std::tie(last.process, last.time, last.cpu, last.threads) =
+      std::tie(process, now, counted, threads);
 }
 
-void ProcessUse::find_busy_descendants(int64_t pid, store::ProcessTable& processes) {
-  for (const int64_t child : children_of(pid)) {
-    if (!by_pid_.contains(child) && cpu_time_of(child) >= least_cpu &&
-        resident_bytes_of(child) != 0 && !is_in_inner_namespace(child)) {
-      processes.observe(describe_process(child, live::monotonic_ns()));
-    }
-    find_busy_descendants(child, processes);
-  }
+bool ProcessUse::is_newly_busy(int64_t pid) const {
+  return !by_pid_.contains(pid) && cpu_time_of(pid) >= least_cpu && resident_bytes_of(pid) != 0;
 }
 
 void ProcessUse::close(const Last& last, Batch& batch) {

@@ -1,12 +1,11 @@
 #include "collector/program.hpp"
 
-#include <spawn.h>
+#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
-#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -15,58 +14,24 @@
 #include <sstream>
 #include <system_error>
 
+#include "base/text.hpp"
+#include "collector/proc.hpp"
 #include "live/clock.hpp"
 
 namespace skein::collector {
 namespace {
 
-constexpr std::array passed_on = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
-                                  SIGUSR1, SIGUSR2, SIGALRM, SIGWINCH};
-
-// Shared with the signal handler.
-std::atomic<pid_t> recipient;
-std::atomic<live::Bell*> bell_to_ring;
-std::atomic<bool> interrupted;
-
-void handle_signal(int number, siginfo_t* info, void* /*context*/) {
-  const int saved_errno = errno;
-  const pid_t program = recipient;
-  // What comes from the terminal, or from the program itself, has reached the program already.
-  const bool has_it = (info->si_code == SI_KERNEL && number != SIGHUP) || info->si_pid == program;
-  if (number != SIGCHLD && program != 0 && !has_it) kill(program, number);
-  if (number == SIGHUP || number == SIGINT || number == SIGQUIT || number == SIGTERM) {
-    interrupted = true;
+// Whoever waits for the end of a pipe, or for a lock, must see it when the program lets go. Only
+// standard error stays, for the summary. What this process has opened itself is closed on exec.
+void close_inherited_descriptors() {
+  const File nothing = File::open("/dev/null", O_RDWR);
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO})
+    dup3(nothing.descriptor(), stream, O_CLOEXEC);
+  std::error_code hidden;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", hidden)) {
+    const int descriptor = std::atoi(entry.path().filename().c_str());
+    if (descriptor > STDERR_FILENO && fcntl(descriptor, F_GETFD) == 0) close(descriptor);
   }
-  if (live::Bell* bell = bell_to_ring) bell->ring();
-  errno = saved_errno;
-}
-
-// Returns the earlier mask, with the handled signals now blocked.
-sigset_t take_over_signals() {
-  struct sigaction action {};
-  action.sa_sigaction = handle_signal;
-  action.sa_flags = SA_SIGINFO | SA_RESTART | SA_NOCLDSTOP;
-  sigaddset(&action.sa_mask, SIGCHLD);
-  for (const int number : passed_on) sigaddset(&action.sa_mask, number);
-  sigset_t earlier;
-  sigprocmask(SIG_BLOCK, &action.sa_mask, &earlier);
-
-  sigaction(SIGCHLD, &action, nullptr);
-  for (const int number : passed_on) {
-    // One that is ignored, as under nohup, stays so for the program.
-    struct sigaction inherited {};
-    sigaction(number, nullptr, &inherited);
-    if (inherited.sa_handler != SIG_IGN) sigaction(number, &action, nullptr);
-  }
-  return earlier;
-}
-
-std::vector<char*> c_strings(const std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (const std::string& string : strings) pointers.push_back(const_cast<char*>(string.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
 }
 
 // Returns errno.
@@ -113,37 +78,42 @@ std::string find_program(const std::string& name) {
   throw CannotRun(name, worst);
 }
 
+// glibc's posix_spawn() would leave the program its own two signals, 32 and 33, as ignored.
 Program::Program(const std::string& path, const std::vector<std::string>& arguments,
-                 const std::vector<std::string>& environment, live::Bell& bell) {
+                 const std::vector<std::string>& environment, SignalRelay& relay, live::Bell& bell)
+    : relay_(relay) {
   // Orphans become our children, so that we know when the last one ends, and how.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  sigset_t mask = take_over_signals();
+  const std::vector<char*> words = c_strings(arguments);
+  const std::vector<char*> variables = c_strings(environment);
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw CannotRun(path, errno);
+  const File failure(ends[0], "a pipe");
 
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigmask(&attributes, &mask);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-  const int error = posix_spawn(&pid_, path.c_str(), nullptr, &attributes,
-                                c_strings(arguments).data(), c_strings(environment).data());
-  posix_spawnattr_destroy(&attributes);
-  if (error != 0) throw CannotRun(path, error);
-
-  recipient = pid_;
-  bell_to_ring = &bell;
-  // Only now, so that the program does not inherit it: a failed write is to be an error.
-  std::signal(SIGPIPE, SIG_IGN);
-  sigdelset(&mask, SIGCHLD);
-  sigprocmask(SIG_SETMASK, &mask, nullptr);
+  relay.take_over();
+  pid_ = fork();
+  if (pid_ == 0) {
+    relay.hand_back();
+    execve(path.c_str(), words.data(), variables.data());
+    _exit(write(ends[1], &errno, sizeof errno) < 0 ? 126 : 127);
+  }
+  int error = errno;
+  close(ends[1]);
+  if (pid_ < 0) throw CannotRun(path, error);
+  if (read(failure.descriptor(), &error, sizeof error) > 0) {
+    waitpid(pid_, nullptr, 0);
+    throw CannotRun(path, error);
+  }
+  relay.start(pid_, arguments, bell);
+  close_inherited_descriptors();
 }
 
 Program::~Program() {
-  bell_to_ring = nullptr;
+  SignalRelay::forget_bell();
 }
 
 bool Program::is_zombie() const {
-  siginfo_t info{};
-  return !wait_status_ && waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
-         info.si_pid != 0;
+  return !wait_status_ && is_zombie_child(pid_);
 }
 
 bool Program::reap(store::ProcessTable& processes) {
@@ -151,18 +121,12 @@ bool Program::reap(store::ProcessTable& processes) {
     int status = 0;
     const pid_t child = waitpid(-1, &status, WNOHANG);
     if (child <= 0) return child == 0;
-    if (child == pid_) {
-      recipient = 0;
-      wait_status_ = status;
-    }
-    const bool exited = WIFEXITED(status);
-    processes.note_gone(child, exited ? Ending::exited : Ending::signaled,
-                        exited ? WEXITSTATUS(status) : WTERMSIG(status), live::monotonic_ns());
+    const Nanos now = live::monotonic_ns();
+    processes.note_gone(child, status, now, now);
+    if (child != pid_) continue;
+    relay_.stop();
+    wait_status_ = status;
   }
-}
-
-bool Program::was_interrupted() {
-  return interrupted;
 }
 
 void end_likewise(int wait_status) {

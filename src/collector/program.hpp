@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/error.hpp"
-#include "live/bell.hpp"
+#include "collector/signals/relay.hpp"
 #include "store/live/process_table.hpp"
 
 namespace skein::collector {
@@ -27,12 +27,11 @@ class CannotRun : public Error {
 // The file that a shell would run. Throws CannotRun.
 std::string find_program(const std::string& name);
 
-// There is one at most, since it takes over this process's signals.
 class Program {
  public:
-  // From here on signals are passed to the program, and each rings the bell. Throws CannotRun.
+  // Starts the program, and the relay with that bell. Throws CannotRun.
   Program(const std::string& path, const std::vector<std::string>& arguments,
-          const std::vector<std::string>& environment, live::Bell& bell);
+          const std::vector<std::string>& environment, SignalRelay& relay, live::Bell& bell);
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
   ~Program();
@@ -44,10 +43,9 @@ class Program {
   bool reap(store::ProcessTable& processes);
   // As waitpid() gave it.
   [[nodiscard]] std::optional<int> wait_status() const { return wait_status_; }
-  // Whether a signal has asked this process to end.
-  [[nodiscard]] static bool was_interrupted();
 
  private:
+  SignalRelay& relay_;
   pid_t pid_ = 0;
   std::optional<int> wait_status_;
 };

@@ -5,12 +5,12 @@
 #include <filesystem>
 #include <utility>
 
-#include "base/text.hpp"
 #include "capture/table/sources.hpp"
 #include "collector/collector.hpp"
 #include "collector/environment.hpp"
 #include "collector/program.hpp"
 #include "live/rank.hpp"
+#include "model/commands.hpp"
 #include "model/vocabulary.hpp"
 
 namespace skein::collector {
@@ -32,7 +32,7 @@ void collect_while_running(Collector& collector, Program& program, bool await_de
       const Nanos now = live::monotonic_ns();
       if (!ended_at) ended_at = now;
       // Descendants that got the same signal have a moment to act on it.
-      if (!interrupted_at && Program::was_interrupted()) interrupted_at = now;
+      if (!interrupted_at && SignalRelay::was_interrupted()) interrupted_at = now;
       if (!await_descendants || (interrupted_at && now - *interrupted_at > silent_wait)) return;
       if (now - *ended_at > silent_wait && !interrupted_at && !std::exchange(has_told, true)) {
         hooks.on_waiting();
@@ -60,23 +60,25 @@ int record(const Options& options, const std::vector<std::string>& command, bool
   std::vector<std::string> resolved = command;
   resolved[0] = path;
 
-  Collector collector(options, shell_command(command), {getpid(), false});
+  SignalRelay relay;
+  Collector collector(options, command_text(command), {.root_pid = getpid()});
   std::optional<Program> program;
   const Nanos start = live::monotonic_ns();
   try {
     program.emplace(
         path, command,
         environment_with(session_variables(collector.buffers().address(), options, resolved)),
-        collector.doorbell());
+        relay, collector.doorbell());
   } catch (const CannotRun&) {
     collector.discard();
     throw;
   }
+  hooks.on_started(collector.notice());
   Process first = {0,
                    program->pid(),
                    getpid(),
                    std::filesystem::path(path).filename(),
-                   shell_command(command),
+                   command_text(command),
                    start,
                    start};
   if (const int64_t rank = live::rank_in_environment(); rank != live::no_rank)

@@ -11,6 +11,8 @@
 namespace skein::collector {
 
 struct RecordHooks {
+  // The program runs. The notice is a line for the user, or empty.
+  std::function<void(const std::string& notice)> on_started;
   // The program has ended, and descendants of it have not.
   std::function<void()> on_waiting;
   // The trace is whole. After `skein ctl stop` the program may still be running.

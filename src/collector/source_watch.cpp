@@ -37,6 +37,13 @@ bool is_among(std::string_view telltales, std::string_view file_name) {
 
 }  // namespace
 
+bool calls_for_skein(const std::string& library) {
+  return library.starts_with("libskein.so") ||
+         std::ranges::any_of(sources::all_sources(), [&](const sources::SourceInfo& source) {
+           return is_among(source.telltales, library);
+         });
+}
+
 bool SourceWatch::has_reached(live::SourceId id, Stage stage) const {
   return (header_.source_stages & live::bit_of(id, stage)) != 0;
 }

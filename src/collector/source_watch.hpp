@@ -10,6 +10,9 @@
 
 namespace skein::collector {
 
+// Whether a process that has the library with this file name would have something to record.
+bool calls_for_skein(const std::string& library);
+
 class SourceWatch {
  public:
   SourceWatch(const Options& options, const live::Header& header)

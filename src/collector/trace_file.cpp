@@ -2,14 +2,13 @@
 
 #include <fcntl.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdio>
 #include <filesystem>
 
+#include "base/drafts.hpp"
 #include "base/output.hpp"
 #include "store/framing.hpp"
 #include "store/live_location.hpp"
@@ -28,35 +27,38 @@ uint64_t cap_with_rlimit(uint64_t cap) {
 
 }  // namespace
 
-TraceFile::TraceFile(const std::string& path, uint64_t size_cap, Heartbeat heartbeat)
-    : file_(File::open(path, O_RDWR | O_CREAT)),
+TraceFile::TraceFile(Claim claim, uint64_t size_cap, Heartbeat heartbeat)
+    : claim_(std::move(claim)),
       size_cap_(cap_with_rlimit(size_cap)),
-      heartbeat_(std::move(heartbeat)) {
-  if (!std::filesystem::is_regular_file(path)) {
-    throw Error("cannot record into " + in_quotes(path) + ", which is not a regular file",
-                "name a file with -o");
-  }
-  if (!store::lock_for_recording(file_)) {
-    throw AlreadyRecording(in_quotes(path) + " is being recorded by another process",
-                           "choose another name with -o, or end that recording with `skein ctl "
-                           "FILE stop`");
-  }
-  path_ = std::filesystem::canonical(path);
-}
-
-bool TraceFile::was_removed() const {
-  struct stat status {};
-  return fstat(file_.descriptor(), &status) == 0 && status.st_nlink == 0;
-}
+      heartbeat_(std::move(heartbeat)) {}
 
 void TraceFile::begin(std::string_view location_block) {
-  file_.truncate(0);
   preamble_ = store::file_header() + std::string(location_block);
   write(preamble_);
 }
 
-void TraceFile::discard() const {
-  if (size_ > 0 || file_.size() == 0) unlink(path_.c_str());
+std::string TraceFile::secure(const std::string& spare_path) const {
+  if (is_at(claim_.file, path())) return path();
+  std::error_code unused;
+  std::string moved = std::filesystem::read_symlink(
+      "/proc/self/fd/" + std::to_string(claim_.file.descriptor()), unused);
+  if (is_at(claim_.file, moved)) return moved;
+
+  const auto write_anew = [&](const std::string& name) {
+    const File copy = File::open(name, O_WRONLY | O_CREAT | O_EXCL, recording_mode);
+    try {
+      copy_blocks(0, [&](std::string_view bytes) { copy.write(bytes); });
+    } catch (const Error&) {
+      unlink(name.c_str());
+      throw;
+    }
+    return name;
+  };
+  try {
+    return write_anew(path());
+  } catch (const Error&) {
+    return write_anew(spare_path);
+  }
 }
 
 void TraceFile::append(std::string_view block, Nanos now) {
@@ -66,10 +68,10 @@ void TraceFile::append(std::string_view block, Nanos now) {
 
   if (needed > reserved_) {
     // A file system that cannot reserve space finds out when it writes.
-    if (fallocate(file_.descriptor(), FALLOC_FL_KEEP_SIZE, static_cast<off_t>(size_),
+    if (fallocate(claim_.file.descriptor(), FALLOC_FL_KEEP_SIZE, static_cast<off_t>(size_),
                   static_cast<off_t>(needed - size_)) != 0 &&
         (errno == ENOSPC || errno == EDQUOT)) {
-      throw file_error("write", file_.path(), errno);
+      throw file_error("write", claim_.file.path(), errno);
     }
     reserved_ = needed;
   }
@@ -84,9 +86,9 @@ void TraceFile::append_ending(std::string_view block) {
 
 void TraceFile::write(std::string_view bytes) {
   try {
-    file_.write_at(size_, bytes);
+    claim_.file.write_at(size_, bytes);
   } catch (const Error&) {
-    file_.truncate(size_);
+    claim_.file.truncate(size_);
     reserved_ = 0;
     throw;
   }
@@ -110,18 +112,12 @@ bool TraceFile::is_worth_trimming(Nanos before, uint64_t keep_bytes) const {
 // trace: readers and recovery know nothing of rings.
 void TraceFile::forget(Nanos before, uint64_t keep_bytes) {
   const uint64_t offset = offset_of(before, keep_bytes);
-  const std::string draft = path_ + ".next";
-  File next = File::open(draft, O_RDWR | O_CREAT | O_TRUNC);
-  try {
-    store::lock_for_recording(next);
-    next.write(preamble_);
-    copy_blocks(offset, [&](std::string_view bytes) { next.write(bytes); });
-    if (rename(draft.c_str(), path_.c_str()) != 0) throw file_error("write", path_, errno);
-  } catch (const Error&) {
-    unlink(draft.c_str());
-    throw;
-  }
-  file_ = File(next.release(), path_);
+  DraftFile next(path(), recording_mode);
+  store::lock_for_recording(next.file());
+  next.file().write(preamble_);
+  copy_blocks(offset, [&](std::string_view bytes) { next.file().write(bytes); });
+  next.commit();
+  claim_.file = std::move(next.file());
 
   const uint64_t removed = offset - preamble_.size();
   for (; !index_.empty() && index_.front().offset < offset; index_.pop_front()) {
@@ -133,7 +129,7 @@ void TraceFile::forget(Nanos before, uint64_t keep_bytes) {
 }
 
 void TraceFile::copy_to(const std::string& path, Nanos from, std::string_view ending) const {
-  const std::unique_ptr<Output> output = open_output(path);
+  const std::unique_ptr<Output> output = open_output(path, recording_mode);
   output->write(store::file_header());
   copy_blocks(offset_of(from, UINT64_MAX), [&](std::string_view bytes) { output->write(bytes); });
   output->write(ending);
@@ -144,7 +140,7 @@ void TraceFile::copy_blocks(uint64_t offset,
                             const std::function<void(std::string_view)>& write) const {
   constexpr uint64_t piece = uint64_t{1} << 20;
   for (; offset < size_; offset += piece) {
-    write(file_.read_at(offset, std::min(piece, size_ - offset)));
+    write(claim_.file.read_at(offset, std::min(piece, size_ - offset)));
     heartbeat_();
   }
 }

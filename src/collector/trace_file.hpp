@@ -6,34 +6,28 @@
 #include <string>
 #include <string_view>
 
-#include "base/error.hpp"
-#include "base/file.hpp"
+#include "collector/claim.hpp"
 #include "model/entities.hpp"
 
 namespace skein::collector {
-
-// Another collector is writing to the file.
-class AlreadyRecording : public Error {
- public:
-  using Error::Error;
-};
 
 class TraceFile {
  public:
   // Called now and then during long work.
   using Heartbeat = std::function<void()>;
 
-  // Locks the file and leaves its content for begin() to replace. `size_cap` may be 0.
-  TraceFile(const std::string& path, uint64_t size_cap, Heartbeat heartbeat);
+  // `size_cap` may be 0.
+  TraceFile(Claim claim, uint64_t size_cap, Heartbeat heartbeat);
 
-  [[nodiscard]] const std::string& path() const { return path_; }  // absolute
+  [[nodiscard]] const Claim& claim() const { return claim_; }
+  [[nodiscard]] const std::string& path() const { return claim_.path; }
   [[nodiscard]] uint64_t size() const { return size_; }
 
-  [[nodiscard]] bool was_removed() const;
-
   void begin(std::string_view location_block);
-  // For a session that never started.
-  void discard() const;
+  // For the end, since the program may have moved or removed the file. One that was removed is
+  // written anew, under its own name or else as `spare_path`. Returns where the trace is, or throws
+  // an Error if it is lost.
+  [[nodiscard]] std::string secure(const std::string& spare_path) const;
 
   // Throws an Error that says why, if the block cannot be stored with room left for an ending.
   void append(std::string_view block, Nanos now);
@@ -66,8 +60,7 @@ class TraceFile {
   void copy_blocks(uint64_t offset, const std::function<void(std::string_view)>& write) const;
   void write(std::string_view bytes);
 
-  File file_;
-  std::string path_;
+  Claim claim_;
   uint64_t size_cap_;
   Heartbeat heartbeat_;
   std::string preamble_;  // the header and the location

@@ -43,7 +43,6 @@ std::string TraceWriter::ending_for_copy(Batch extra, const TraceInfo& info) {
 
 Summary TraceWriter::summary() const {
   Summary summary = summary_;
-  summary.path = file_.path();
   summary.bytes = file_.size();
   return summary;
 }

@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/units.hpp"
+#include "collector/process_watch.hpp"
 #include "model/phases.hpp"
 
 namespace skein::collector {
@@ -124,13 +125,16 @@ void Triggers::watch_frames(const Batch& batch) {
   bound(last_frames_);
 }
 
-// Only its parent learns how a process ended. The program itself is taken to have crashed if it
-// vanishes. A descendant is if it was inside a zone, since forked workers usually leave by _exit.
+// A parent may well end an idle worker with a signal, and forked workers usually leave by _exit. So
+// a descendant that has not crashed for certain counts only if it was inside a zone.
 void Triggers::watch_processes(store::Draft& draft) {
   for (const Process& process : draft.batch.processes) {
-    bool crashed = process.ending == Ending::signaled;
-    if (process.ending == Ending::unknown) {
-      crashed = process.pid == root_pid_;
+    const bool is_root = process.pid == root_pid_;
+    const bool was_cut_off =
+        process.ending == Ending::signaled || process.ending == Ending::unknown;
+    const bool has_failed = process.ending == Ending::exited && process.status != 0 && !is_root;
+    bool crashed = has_crashed(process) || (is_root && was_cut_off);
+    if (!crashed && (was_cut_off || has_failed)) {
       const Batch& batch = draft.unpack_zones();
       batch.for_each_run([&](Key thread, std::span<const Zone> zones) {
         crashed |= zones[0].unfinished && process_of(batch, thread) == process.key;

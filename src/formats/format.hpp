@@ -24,6 +24,9 @@ struct Format {
   std::string_view ending;  // empty if only --format chooses it
   std::unique_ptr<Sink> (*create)(const std::string& path, const WriteOptions& options) = nullptr;
   std::vector<std::string> options;  // those of `skein export` that only some formats take
+  // Whether a file is beyond doubt of this format, so that an export may replace it. `recognises`
+  // only chooses the likeliest reader. Of a compressed file, this is given just the start.
+  bool (*is_certainly)(const Input& input) = nullptr;
   bool may_be_gzipped = false;
   bool holds_only_requests = false;  // so a cut by time must keep each of them whole
 };

@@ -10,6 +10,8 @@
 namespace skein {
 
 struct Input {
+  static constexpr size_t head_size = size_t{64} << 10;
+
   std::string path;  // as the user gave it
   // Read-only, seekable, decompressed, and if it is text, UTF-8. Not open if the path is a folder.
   File file;

@@ -7,6 +7,8 @@
 namespace skein::limits {
 
 constexpr uint64_t nesting = 1000;
+// The frames of one folded stack.
+constexpr int64_t stack_depth = 100'000;
 // Of one event, packet, line or string.
 constexpr uint64_t item_size = uint64_t{32} << 20;
 

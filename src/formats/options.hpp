@@ -7,7 +7,7 @@
 
 namespace skein {
 
-enum class FlameWeight : uint8_t { zones, kernels, copies, samples, allocated, peak, leaked };
+enum class FlameWeight : uint8_t { zones, kernels, copies, samples, allocated, peak, leaked, live };
 
 struct WriteOptions {
   bool flows = true;                  // arrows from launches to GPU operations, and for links

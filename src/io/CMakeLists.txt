@@ -1,4 +1,5 @@
-skein_library(io SOURCES decode.cpp formats.cpp input.cpp stored.cpp unknown_format.cpp
+skein_library(io SOURCES copies.cpp decode.cpp filters.cpp formats.cpp input.cpp replacing.cpp
+                     stored.cpp unknown_format.cpp
   USES skein_store skein_timeline skein_every_format)
 
 # libskein-io.so: the public reader and writer.

@@ -6,6 +6,8 @@
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/output.hpp"
+#include "formats/import/import.hpp"
+#include "io/filters.hpp"
 #include "io/input.hpp"
 #include "io/unknown_format.hpp"
 #include "store/framing.hpp"
@@ -14,6 +16,15 @@
 
 namespace skein::io {
 namespace {
+
+bool is_own(const Input& input) {
+  return store::looks_like_store(input.head);
+}
+
+bool is_own_page(const Input& input) {
+  return input.head.starts_with("<!doctype html>") &&
+         input.head.find("<title>Skein</title>\n<style>") != std::string::npos;
+}
 
 std::unique_ptr<Source> open_own(const Input& input) {
   return store::open_source(File(dup(input.file.descriptor()), input.path));
@@ -28,46 +39,32 @@ std::unique_ptr<Sink> refuse_html(const std::string& /*path*/, const WriteOption
   throw Error("only skein export writes html", "write a .skein file, and export that");
 }
 
+// An empty report would suggest that nothing happened.
+void refuse_if_all_was_skipped(const Import& import, const Input& input) {
+  if (import.has_events()) return;
+  for (const Finding& finding : import.findings.all()) {
+    const bool is_unread = finding.kind.starts_with("skipped_") && !is_benign(finding.kind);
+    if (!is_unread && finding.kind != "not_read") continue;
+    throw Error(in_quotes(input.path) + " holds no event that Skein can read",
+                std::string_view(finding.detail).substr(0, finding.detail.size() - 1));
+  }
+}
+
 std::vector<Format> gather_formats() {
-  std::vector<Format> all = {
-      {.name = "skein",
-       .read_as = "a .skein file",
-       .recognises = [](const Input& input) { return store::looks_like_store(input.head); },
-       .open = open_own,
-       .ending = ".skein",
-       .create = create_own}};
+  std::vector<Format> all = {{.name = "skein",
+                              .read_as = "a .skein file",
+                              .recognises = is_own,
+                              .open = open_own,
+                              .ending = ".skein",
+                              .create = create_own,
+                              .is_certainly = is_own}};
 #define SKEIN_FOLDER(name) std::ranges::copy(name::formats(), std::back_inserter(all));
 #include "formats/folders.def"
 #undef SKEIN_FOLDER
-  all.push_back({.name = "html", .ending = ".html", .create = refuse_html});
+  all.push_back(
+      {.name = "html", .ending = ".html", .create = refuse_html, .is_certainly = is_own_page});
   return all;
 }
-
-class WithFindings final : public Source {
- public:
-  WithFindings(std::unique_ptr<Source> source, Findings findings)
-      : source_(std::move(source)), findings_(std::move(findings)) {}
-
-  void read(Detail detail, const Receiver& receive) override {
-    source_->read(detail, receive);
-    pass_on_findings(receive);
-  }
-  void read_some(const Need& needs_zones, const Receiver& receive) override {
-    source_->read_some(needs_zones, receive);
-    pass_on_findings(receive);
-  }
-  [[nodiscard]] bool is_live() const override { return source_->is_live(); }
-
- private:
-  void pass_on_findings(const Receiver& receive) const {
-    Batch batch;
-    batch.findings = findings_.all();
-    if (!batch.findings.empty()) receive(batch, 1);
-  }
-
-  std::unique_ptr<Source> source_;
-  Findings findings_;
-};
 
 }  // namespace
 
@@ -89,7 +86,9 @@ const Format& format_of(const Input& input) {
 
 std::unique_ptr<Source> open_trace(Input input) {
   std::unique_ptr<Source> source = format_of(input).open(input);
-  return std::make_unique<WithFindings>(std::move(source), std::move(input.findings));
+  if (const auto* import = dynamic_cast<const Import*>(source.get()))
+    refuse_if_all_was_skipped(*import, input);
+  return with_findings(sanitised(std::move(source), !is_own(input)), std::move(input.findings));
 }
 
 std::unique_ptr<Sink> create_trace(const std::string& path, std::string_view format_name,

@@ -40,7 +40,7 @@ Input open_input(const std::string& path, const std::function<void(double)>& pro
   if (std::error_code unused; std::filesystem::is_directory(path, unused)) return input;
   input.file = path == "-" ? File(dup(STDIN_FILENO), input.path) : File::open(path, O_RDONLY);
   make_seekable(input);
-  const auto read_head = [&] { input.head = input.file.read_at(0, size_t{64} << 10); };
+  const auto read_head = [&] { input.head = input.file.read_at(0, Input::head_size); };
   const uint64_t size = input.file.size();
   read_head();
   // A download may compress a file once more.

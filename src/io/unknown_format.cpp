@@ -37,6 +37,12 @@ Error unknown_format(const Input& input, std::span<const Format> formats) {
     return {path + " is a folder without a CTF trace", "name the files in it"};
   const std::string refusal = path + " is not a trace that Skein reads: ";
   if (input.head.find("ustar") == 257) return {refusal + "it is a tar archive", "unpack it first"};
+  // Each plane begins with its name.
+  const std::string_view start = std::string_view(input.head).substr(0, 32);
+  if (start.starts_with('\n') && (start.find("/host:") != std::string_view::npos ||
+                                  start.find("/device:") != std::string_view::npos))
+    return {refusal + "it is a profile of JAX or TensorFlow (XSpace)",
+            "name the .trace.json.gz that is written beside it"};
   for (const Foreign& foreign : known) {
     if (input.head.starts_with(foreign.start))
       return {refusal + "it is " + std::string(foreign.what), foreign.remedy};

@@ -17,6 +17,7 @@
 #include "live/clock.hpp"
 #include "live/gate.hpp"
 #include "live/pool.hpp"
+#include "live/reception.hpp"
 #include "live/site_table.hpp"
 
 namespace skein::live {
@@ -90,6 +91,7 @@ struct Header {
   std::atomic<uint64_t> dropped_without_slot;
   std::atomic<uint64_t> source_stages;  // see live/sources.hpp
   std::atomic<bool> has_seen_heap;
+  Reception reception;
 };
 
 // What a thread has failed to record. Counts are totals; times are those of its latest gap.

@@ -26,9 +26,9 @@ struct Catalog {
   EntityTable<Definition> definitions;
   CallStacks code;
   std::vector<Alignment> alignments;  // one for each source
-  // As far as the first reading tells: 0 and false are also "unknown".
-  uint64_t zone_count = 0;
-  bool has_frames_or_links = false;
+  // There are no GPU calls or work, operators, training steps, frames, links or CPU samples. It is
+  // false if the first reading cannot tell.
+  bool has_only_plain_zones = false;
 
   [[nodiscard]] const Process& process_of(Key thread) const {
     return processes.at(threads.at(thread).process);

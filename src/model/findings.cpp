@@ -13,6 +13,14 @@ constexpr size_t max_distinct = 200;
 
 bool is_benign(std::string_view kind) {
   constexpr auto benign = std::to_array<std::string_view>({"not_exported",
+                                                           "began_before_trace",
+                                                           "duplicate_input",
+                                                           "flow_not_bound",
+                                                           "misnested",
+                                                           "not_read",
+                                                           "range_split",
+                                                           "rounded_times",
+                                                           "secrets_masked",
                                                            "no_symbols",
                                                            "aligned_by_collectives",
                                                            "unaligned",

@@ -14,14 +14,15 @@ struct MemoryBlock {
   uint64_t address = 0;
   uint64_t bytes = 0;
   uint64_t weight = 0;  // the bytes that it stands for: its own, unless the pool is sampled
-  Nanos allocated = 0;  // before the trace's start, if a cut left it live
+  Nanos allocated = 0;  // before the trace's start, if it is not new
   std::optional<Nanos> freed;
   StackId stack{};
   EventId zone_id = 0;
   std::string_view zone;      // its name; outside the heap, after that of its parent
-  bool is_new = true;         // it was not allocated before a cut
+  bool is_new = true;         // it was not allocated before the trace or a cut
   bool is_temporary = false;  // its thread freed it before allocating another
   bool is_at_peak = false;
+  bool is_leaked = false;  // it is new and was never freed, and the trace would have shown its free
 
   // The blocks that it stands for.
   [[nodiscard]] double count() const {

@@ -18,7 +18,7 @@ class Source {
   enum class Detail {
     all,
     outline,  // entities, GPU work, links and scopes of batches; all else, which is the bulk, may
-              // be left out
+              // be left out. One that has any sites has them all, and its marks and samples
   };
   // The receiver may change the batch, which is valid until it returns. `done` runs from 0 to 1.
   using Receiver = std::function<void(Batch& batch, double done)>;

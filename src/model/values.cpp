@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
@@ -44,6 +45,21 @@ std::string text_of(Args args, std::string_view key) {
 std::optional<int64_t> integer_of(Args args, std::string_view key) {
   const Value* value = find_arg(args, key);
   return value != nullptr ? as_integer(*value) : std::nullopt;
+}
+
+void merge_repeated_keys(std::vector<Arg>& args) {
+  constexpr size_t most_searched = 24;  // for fewer, a search is quicker than a table
+  std::unordered_map<std::string_view, size_t> places;
+  size_t kept = 0;
+  for (const Arg& arg : args) {
+    const Args earlier(args.data(), kept);
+    const size_t place = args.size() <= most_searched
+                             ? std::ranges::find(earlier, arg.key, &Arg::key) - earlier.begin()
+                             : places.try_emplace(arg.key, kept).first->second;
+    args[place] = arg;
+    if (place == kept) ++kept;
+  }
+  args.resize(kept);
 }
 
 void append_json_value(std::string& out, const Value& value) {

@@ -1,6 +1,8 @@
 // The values of arguments and counters, for formats with fewer types than Skein has.
 #pragma once
 
+#include <vector>
+
 #include "model/events.hpp"
 
 namespace skein {
@@ -16,6 +18,9 @@ const Value* find_arg(Args args, std::string_view key);
 // Empty, or none, if there is no such argument.
 std::string text_of(Args args, std::string_view key);
 std::optional<int64_t> integer_of(Args args, std::string_view key);
+
+// A key that is there several times keeps its first place, and takes its last value.
+void merge_repeated_keys(std::vector<Arg>& args);
 
 // NaN and the infinities, which JSON lacks, are strings.
 void append_json_value(std::string& out, const Value& value);

@@ -47,6 +47,14 @@ Role role_of(const Site& site) {
   return is_api_call(site) ? role_of_call(site.name) : Role::zone;
 }
 
+bool is_known_to_wait(const Site& site) {
+  const Role role = role_of(site);
+  if (role == Role::call)
+    return has_any(site.name, {"Acquire", "Present", "QueryPoolResults", "Wait"});
+  if (role == Role::operation) return has_any(site.name, {"c10d", "record_param_comms", "wait"});
+  return may_wait_for_gpu(role) || role == Role::lock_wait;
+}
+
 std::string with_numbers_folded(std::string_view name) {
   std::string text;
   for (size_t at = 0; at < name.size();) {

@@ -32,6 +32,9 @@ constexpr bool may_wait_for_gpu(Role role) {
   return role == Role::wait || role == Role::transfer;
 }
 
+// Whether it may be long for waiting: on a GPU, a lock, the display or another rank.
+bool is_known_to_wait(const Site& site);
+
 constexpr std::string_view lock_wait_prefix = "wait: ";
 constexpr std::string_view lock_hold_prefix = "hold: ";
 // With its number folded.
@@ -55,6 +58,12 @@ std::string shapes_in(Args args);
 
 constexpr std::string_view rank_property = "rank";
 std::optional<int64_t> rank_of(const Process& process);
+
+// A thread with this property is a row that a profiler made up for notes of its own.
+constexpr std::string_view made_up_property = "made_up";
+
+// The argument in which PyTorch gives a pool's live bytes after each call of its allocator.
+constexpr std::string_view level_argument = "Total Allocated";
 
 // A queue with this property is a device's own engine, on which the program starts nothing.
 constexpr std::string_view streamless_property = "streamless";

@@ -8,7 +8,10 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "live/exclusion.hpp"
 #include "live/rank.hpp"
+#include "live/requests.hpp"
+#include "masking/scanner.hpp"
 #include "recorder/guards.hpp"
 #include "recorder/payload.hpp"
 
@@ -53,19 +56,53 @@ Ancestor read_ancestor(pid_t pid) {
   return ancestor;
 }
 
+// The start of a process's command line, without its secrets. It is not kept on the stack, which
+// may be a coroutine's. Only the first thread of a process to join comes here.
+std::string_view arguments_of(pid_t pid) {
+  static std::array<char, 4097> whole;
+  static std::array<char, 4096> masked;
+  size_t size = 0;
+  masking::mask(read_proc(pid, "cmdline", whole), masking::Text::command,
+                [&](std::string_view piece) {
+                  const size_t taken = std::min(piece.size(), masked.size() - size);
+                  std::memcpy(masked.data() + size, piece.data(), taken);
+                  size += taken;
+                });
+  return {masked.data(), size};
+}
+
+void announce(live::Header& header, const Membership& membership) {
+  constexpr int64_t patience_ns = 100'000'000;
+  const KeepErrno keep_errno;
+  const bool may_wait = !header.do_not_wait && live::collector_is_at_work(header);
+  header.reception.announce({membership.pid, membership.process}, may_wait ? patience_ns : 0);
+}
+
+bool send_name_to(pid_t collector) {
+  const int line = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+  if (line < 0) return false;
+  const sockaddr_un address = live::exclusion_address(collector);
+  const bool is_sent =
+      sendto(line, program_invocation_short_name, std::strlen(program_invocation_short_name), 0,
+             reinterpret_cast<const sockaddr*>(&address), sizeof address) >= 0;
+  close(line);
+  return is_sent;
+}
+
 }  // namespace
 
 void describe_family(Lane& lane, const Membership& membership) {
-  std::array<char, 4097> arguments{};
   Payload(lane, live::Payload::process)
       .number(membership.parent_pid)
       .text(program_invocation_short_name)
-      .text(read_proc(0, "cmdline", arguments))
+      .text(arguments_of(0))
       .number(live::rank_in_environment())
       .commit_detail();
 
+  if (membership.pid_namespace != 0) return;
+  announce(lane.session().header(), membership);
   const pid_t root = lane.session().header().root_pid;
-  if (membership.pid_namespace != 0 || membership.pid == root) return;
+  if (membership.pid == root) return;
   std::array<Ancestor, 16> chain{};
   size_t length = 0;
   for (pid_t pid = membership.parent_pid; pid != root; pid = chain[length++].parent) {
@@ -79,8 +116,18 @@ void describe_family(Lane& lane, const Membership& membership) {
         .number(ancestor.pid)
         .number(ancestor.parent)
         .text(ancestor.name.data())
-        .text(read_proc(ancestor.pid, "cmdline", arguments))
+        .text(arguments_of(ancestor.pid))
         .commit_detail();
+  }
+}
+
+void tell_of_exclusion() {
+  const Uninterrupted uninterrupted;
+  pid_t pid = getppid();
+  for (int generations = 0; pid > 0 && generations < 32; ++generations) {
+    const Ancestor ancestor = read_ancestor(pid);
+    if (std::strcmp(ancestor.name.data(), "skein") == 0 && send_name_to(pid)) return;
+    pid = ancestor.parent;
   }
 }
 

@@ -9,4 +9,7 @@ namespace skein::recorder {
 // that do not use libskein, and that may be gone before the collector could look.
 void describe_family(Lane& lane, const Membership& membership);
 
+// For a process that has no session to join: if it descends from `skein record`, lets that know.
+void tell_of_exclusion();
+
 }  // namespace skein::recorder

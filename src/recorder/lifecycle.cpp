@@ -1,5 +1,6 @@
 // How a process comes into a session and leaves it: as libskein loads, through <skein/session.h>,
 // and at exit.
+#include <fcntl.h>
 #include <pthread.h>
 #include <skein/session.h>
 #include <unistd.h>
@@ -10,6 +11,7 @@
 
 #include "live/requests.hpp"
 #include "recorder/environment.hpp"
+#include "recorder/family.hpp"
 #include "recorder/guards.hpp"
 #include "recorder/lane.hpp"
 #include "recorder/lifecycle.hpp"
@@ -85,6 +87,11 @@ bool enter(const char* address, bool is_own) {
   return true;
 }
 
+bool can_open_buffers(const char* address) {
+  const char* colon = std::strchr(address, ':');
+  return colon != nullptr && faccessat(AT_FDCWD, colon + 1, R_OK | W_OK, AT_EACCESS) == 0;
+}
+
 const char* address_in(const CollectorReply& reply) {
   return reply.data() + std::strlen(live::session_variable) + 1;
 }
@@ -118,12 +125,12 @@ void join_as_environment_says() {
   if (was_called.exchange(true)) return;
   const char* address = secure_getenv(live::session_variable);
   const char* output = secure_getenv("SKEIN_OUTPUT");
-  if (address == nullptr && (output == nullptr || *output == '\0')) return;
+  if (address == nullptr && (output == nullptr || *output == '\0')) return tell_of_exclusion();
   {
     const Uninterrupted uninterrupted;
     // Even if that session is over: a straggler must not replace its trace by a new one.
     if (address != nullptr) {
-      enter(address, false);
+      if (!enter(address, false) && !can_open_buffers(address)) tell_of_exclusion();
     } else {
       enter_for_output(output);
     }

@@ -126,9 +126,20 @@ std::string summary_of(const Report& report) {
   if (const auto& families = report.evidence.gpu.families; span > 0 && !families.empty()) {
     std::string text =
         "From its first operation to its last the GPU is busy for " + percent(busy, span);
+    const Nanos all = sum_of(families).time;
+    const bool has_kernels = std::ranges::count(report.gpu_ops, name_of(GpuOpKind::kernel),
+                                                &analysis::TimeRow::kind) > 0;
     if (families[0].name != name_of(Family::other)) {
       text += fmt::format("; the largest family of its work is {}, with {}", families[0].name,
-                          percent(families[0].sum.time, sum_of(families).time));
+                          percent(families[0].sum.time, all));
+    }
+    // That much could hide a cause. Draws have no family, and none is expected of them.
+    const Nanos unknown = sum_of(families, name_of(Family::other)).time;
+    if (unknown >= all / 10 && unknown > 0 && has_kernels) {
+      text += fmt::format(
+          ". Of its work, {} is of no known family, and may hide communication or "
+          "element-wise kernels",
+          percent(unknown, all));
     }
     if (span < (report.info.end - report.info.start) / 10)
       text += ". That is only " + format_duration(span) + " of the trace";

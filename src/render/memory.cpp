@@ -23,18 +23,11 @@ uint64_t whole(double count) {
 std::vector<Table::Column> with_figures(std::vector<Table::Column> columns) {
   columns.insert(columns.end(), {{"peak"},
                                  {"leaked"},
+                                 {"still live"},
                                  {"allocated", Kind::figure, 2},
                                  {"blocks", Kind::figure, 1},
                                  {"temporary", Kind::figure, 3}});
   return columns;
-}
-
-Cells with_figures(Cells cells, const MemoryUse& use) {
-  const auto bytes = [](uint64_t size) { return size == 0 ? "-" : format_bytes(size); };
-  const auto count = [](double blocks) { return blocks == 0 ? "-" : format_count(whole(blocks)); };
-  cells.insert(cells.end(), {bytes(use.peak), bytes(use.leaked), bytes(use.allocated),
-                             count(use.blocks), count(use.temporary_blocks)});
-  return cells;
 }
 
 std::string place_of(const FrameRow& row) {
@@ -56,9 +49,12 @@ void write_frames(Page& page, std::span<const FrameRow> frames) {
   }
 }
 
-std::string leak_text(const MemoryUse& use) {
-  return fmt::format("{} in {}", format_bytes(use.leaked),
-                     format_count(whole(use.leaked_blocks), "block"));
+std::string bytes_in_blocks(uint64_t bytes, double blocks) {
+  return fmt::format("{} in {}", format_bytes(bytes), format_count(whole(blocks), "block"));
+}
+
+std::string live_text(const MemoryUse& use) {
+  return bytes_in_blocks(use.live, use.live_blocks);
 }
 
 class MemoryPage {
@@ -66,6 +62,7 @@ class MemoryPage {
   MemoryPage(Page& page, const analysis::MemoryFigures& figures, Nanos start)
       : page_(page), figures_(figures), start_(start) {
     for (const PoolRow& row : figures_.pools) {
+      all_ += row.use;
       has_several_pools_ |= row.pool != figures_.pools[0].pool;
       has_several_processes_ |=
           row.pid != figures_.pools[0].pid || row.process != figures_.pools[0].process;
@@ -78,7 +75,9 @@ class MemoryPage {
     by_name("zone", figures_.zones);
     stacks("Live at the peak", &MemoryUse::peak,
            [](const MemoryUse& use) { return format_bytes(use.peak); });
-    stacks("Leaked", &MemoryUse::leaked, leak_text);
+    stacks("Leaked", &MemoryUse::leaked,
+           [](const MemoryUse& use) { return bytes_in_blocks(use.leaked, use.leaked_blocks); });
+    if (may_be_freed_later()) stacks("Still live at the end", &MemoryUse::live, live_text);
     stacks("Allocated most often", &MemoryUse::blocks, [](const MemoryUse& use) {
       return fmt::format("{}, {} in all, {} temporary", format_count(whole(use.blocks), "block"),
                          format_bytes(use.allocated), format_count(whole(use.temporary_blocks)));
@@ -96,20 +95,34 @@ class MemoryPage {
     };
     live("function", figures_.functions, name_of);
     live("zone", figures_.zones, name_of);
-    stacks("Live", &MemoryUse::leaked, leak_text);
+    stacks("Live", &MemoryUse::live, live_text);
   }
 
  private:
+  [[nodiscard]] bool may_be_freed_later() const { return all_.live > all_.leaked; }
+
+  [[nodiscard]] Cells cells_of(Cells cells, const MemoryUse& use) const {
+    const auto bytes = [](uint64_t size) { return size == 0 ? "-" : format_bytes(size); };
+    const auto count = [](double blocks) {
+      return blocks == 0 ? "-" : format_count(whole(blocks));
+    };
+    cells.insert(cells.end(), {bytes(use.peak),
+                               may_be_freed_later() && all_.leaked == 0 ? "" : bytes(use.leaked),
+                               may_be_freed_later() ? bytes(use.live) : "", bytes(use.allocated),
+                               count(use.blocks), count(use.temporary_blocks)});
+    return cells;
+  }
+
   template <class Row>
   void live(const std::string& noun, std::vector<Row> rows, auto&& name_of) {
-    std::ranges::stable_sort(rows, std::greater(), [](const Row& row) { return row.use.leaked; });
+    std::ranges::stable_sort(rows, std::greater(), [](const Row& row) { return row.use.live; });
     page_.section(
         "Live, by " + noun, {{noun, Kind::name}, {"bytes"}, {"blocks"}}, rows,
         [&](const Row& row) -> Cells {
-          return {name_of(row), format_bytes(row.use.leaked),
-                  format_count(whole(row.use.leaked_blocks))};
+          return {name_of(row), format_bytes(row.use.live),
+                  format_count(whole(row.use.live_blocks))};
         },
-        [](const Row& row) { return Lead{.amount = static_cast<double>(row.use.leaked)}; });
+        [](const Row& row) { return Lead{.amount = static_cast<double>(row.use.live)}; });
   }
 
   void pools() {
@@ -121,20 +134,29 @@ class MemoryPage {
                       {"peak at", Kind::figure, 4}}),
         figures_.pools,
         [&](const PoolRow& row) {
-          return with_figures({row.pool + (row.is_sampled ? " (estimated)" : ""),
-                               has_several_processes_ ? row.process : "",
-                               has_several_processes_ ? std::to_string(row.pid) : "",
-                               format_duration(row.peak_time - start_)},
-                              row.use);
+          return cells_of({row.pool + (row.is_sampled ? " (estimated)" : ""),
+                           has_several_processes_ ? row.process : "",
+                           has_several_processes_ ? std::to_string(row.pid) : "",
+                           format_duration(row.peak_time - start_)},
+                          row.use);
         },
         [](const PoolRow& row) { return lead_to(row.peak_time, 0); });
+    if (all_.older > 0) {
+      page_.note(fmt::format("Of the peak{}, {} was allocated before the trace began.",
+                             figures_.pools.size() > 1 ? "s" : "", format_bytes(all_.older)));
+    }
+    if (may_be_freed_later()) {
+      page_.note(
+          "What is still live need not have leaked: the program ran on while nothing was "
+          "recorded.");
+    }
   }
 
   void by_name(const std::string& noun, const std::vector<MemoryRow>& rows) {
     page_.section(
         "Memory by " + noun, with_figures({{noun, Kind::name}, {"pool", Kind::name}}), rows,
         [&](const MemoryRow& row) {
-          return with_figures({row.name, has_several_pools_ ? row.pool : ""}, row.use);
+          return cells_of({row.name, has_several_pools_ ? row.pool : ""}, row.use);
         },
         [](const MemoryRow& row) { return Lead{.amount = static_cast<double>(row.use.peak)}; });
   }
@@ -160,6 +182,7 @@ class MemoryPage {
   Page& page_;
   const analysis::MemoryFigures& figures_;
   Nanos start_;
+  MemoryUse all_;
   bool has_several_pools_ = false;
   bool has_several_processes_ = false;
 };
@@ -170,7 +193,10 @@ void write_use(Json& json, const MemoryUse& use) {
       .field("allocated_bytes", use.allocated)
       .field("blocks", whole(use.blocks))
       .field("leaked_blocks", whole(use.leaked_blocks))
-      .field("temporary_blocks", whole(use.temporary_blocks));
+      .field("temporary_blocks", whole(use.temporary_blocks))
+      .field("live_bytes", use.live)
+      .field("live_blocks", whole(use.live_blocks))
+      .field("older_bytes", use.older);
 }
 
 }  // namespace

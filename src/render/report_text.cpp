@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "base/units.hpp"
+#include "model/vocabulary.hpp"
 #include "render/diagnosis.hpp"
 #include "render/evidence.hpp"
 #include "render/memory.hpp"
@@ -101,19 +102,19 @@ class ReportPage {
     add(totals.counter_samples, "counter sample");
     add(totals.allocator_calls, "allocator call");
     add(totals.links, "link");
-    page_.paragraph(fmt::format(
-        "{}, {}, {}: {}", format_duration(info.end - info.start),
-        format_count(report_.processes.size(), "process"),
-        format_count(std::max(report_.threads.size(), report_.samples.threads.size()), "thread"),
-        parts.empty() ? "no events" : joined(parts, ", ")));
+    const size_t threads = std::ranges::count_if(report_.threads, [](const ThreadRow& row) {
+      return !row.thread.properties.contains(made_up_property);
+    });
+    page_.paragraph(
+        fmt::format("{}, {}, {}: {}", format_duration(info.end - info.start),
+                    format_count(report_.processes.size(), "process"),
+                    format_count(std::max(threads, report_.samples.threads.size()), "thread"),
+                    parts.empty() ? "no events" : joined(parts, ", ")));
     if (info.state == TraceState::recording) page_.paragraph("It is still being recorded.");
   }
 
   void processes() {
     std::vector<Process> rows = report_.processes;
-    // PyTorch makes up processes for rows of its own.
-    if (std::ranges::any_of(rows, [](const Process& row) { return row.pid > 0; }))
-      std::erase_if(rows, [](const Process& row) { return row.pid <= 0 && !is_told(row); });
     if (rows.size() == 1 && (ended_well(rows[0]) || !is_told(rows[0]))) return;
     // What went wrong must not be among the rows that are left out.
     if (page_.room_for(rows.size()) < rows.size()) {

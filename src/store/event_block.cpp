@@ -9,8 +9,8 @@ namespace {
 enum Section : uint64_t {
   checkpoint_section = 1,
   run_section,
-  // These five are the nested zones, which an outline skips.
   site_section,
+  // These four are the nested zones, which an outline skips.
   zone_args_section,
   step_section,
   delay_section,
@@ -94,7 +94,8 @@ void BlockDecoder::decode(std::string_view payload, Source::Detail detail, Batch
   for (ByteReader reader(payload); !reader.at_end();) {
     const uint64_t id = reader.varint();
     const std::string_view frame = reader.sized();
-    if (detail == Source::Detail::outline && id >= site_section && id <= overflow_section) continue;
+    if (detail == Source::Detail::outline && id >= zone_args_section && id <= overflow_section)
+      continue;
     if (!decode_section(id, frame, batch)) ++unknown;
   }
   if (detail == Source::Detail::all) decode_zones({steps_, delays_, overflow_}, batch);

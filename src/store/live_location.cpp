@@ -58,6 +58,10 @@ std::string buffers_path_in(const std::string& folder) {
   return folder + "/buffers";
 }
 
+std::string folder_of_buffers(const File& buffers) {
+  return buffers.path().substr(0, buffers.path().rfind('/'));
+}
+
 File open_live_buffers(const File& trace, int flags) {
   const LiveLocation location = read_location(trace);
   if (location.session_id == 0) return {};

@@ -20,9 +20,10 @@ struct LiveLocation {
 
 std::string live_folder_beside(const std::string& trace_path);
 std::string buffers_path_in(const std::string& folder);
+std::string folder_of_buffers(const File& buffers);
 
-// The buffers of the trace's session: where it says, or else beside it, since both may have been
-// moved. Not open if there are none, as after a recording that finished.
+// The buffers of the trace's session: beside it, since both may have been moved, or else where it
+// says. Not open if there are none, as after a recording that finished.
 File open_live_buffers(const File& trace, int flags);
 
 // The value for live::session_variable.

@@ -116,7 +116,7 @@ std::optional<Recovered> recover(const File& trace) {
   const LiveView view = view_buffers(*buffers, chunk_count, Viewer::bystander);
   const live::Calibration calibration = header.calibrations[header.calibration_index % 2];
   const TickMap clock = {calibration, calibration.ns_per_tick};
-  Recovered recovered = {trace.size(), File::temporary()};
+  Recovered recovered = {trace.size(), File::temporary(), folder_of_buffers(file)};
 
   BlockEncoder encoder;
   LiveDecoder decoder(*buffers, [&](BatchBuilder& builder) {
@@ -129,6 +129,7 @@ std::optional<Recovered> recover(const File& trace) {
   info.id_limit = id_limit_of(header);
   if (info.start == 0) info.start = info.end;
 
+  decoder.meet(view, clock);
   decoder.decode(view, clock);
   decoder.finish(view, clock, info.end);
   decoder.builder().batch.info = {info};

@@ -11,6 +11,7 @@ namespace skein::store {
 struct Recovered {
   uint64_t trace_size;  // the part of the trace that `blocks` continue
   File blocks;          // a temporary file, without a header
+  std::string folder;   // of the buffers
 };
 
 // Does what the collector would have done next, and then ends the session, but changes neither the

@@ -194,13 +194,13 @@ class StoreSource final : public Source {
     if (recovered_) {
       pass.findings.derive(
           "recovered", 1,
-          "The collector did not finish, so the last events were read from the live "
-          "buffers. Keep their folder with the file, or join the two with `skein "
-          "export -o whole.skein`.");
+          "The collector did not finish, so the last events were read from the live buffers in " +
+              in_quotes(recovered_->folder) +
+              ". Join the two with `skein export -o whole.skein` before you move the trace.");
     } else {
       pass.findings.add("cut_short", 1,
-                        "The file lacks its ending, so later events may be missing. If it came "
-                        "with a .live folder, put that beside it.");
+                        "The file lacks its ending, so later events may be missing. If its "
+                        "collector was killed, read it on the host that recorded it.");
     }
     pass.finish(TraceState::open);
   }

@@ -4,6 +4,7 @@
 
 #include "base/units.hpp"
 #include "model/references.hpp"
+#include "model/vocabulary.hpp"
 
 namespace skein::timeline {
 namespace {
@@ -62,10 +63,14 @@ void note_references(const Batch& batch, AnchorIndex& anchors) {
   }
 }
 
-void note_bulk(const Batch& batch, Catalog& catalog) {
-  for (const ZoneRun& run : batch.runs) catalog.zone_count += run.count;
-  catalog.has_frames_or_links |=
-      !batch.links.empty() || std::ranges::count(batch.marks, MarkKind::frame, &Mark::kind) > 0;
+bool is_plain(const Batch& batch) {
+  const auto is_plain_site = [](const Site& site) {
+    const Role role = role_of(site);
+    return (role == Role::zone || role == Role::lock_wait) && !is_called(site.name, training_step);
+  };
+  return batch.queues.empty() && batch.links.empty() && batch.cpu_samples.empty() &&
+         std::ranges::count(batch.marks, MarkKind::frame, &Mark::kind) == 0 &&
+         std::ranges::all_of(batch.sites, is_plain_site);
 }
 
 // So that a merged file still tells.
@@ -128,23 +133,28 @@ Survey survey(std::span<const std::unique_ptr<Source>> sources, Findings& findin
               const std::function<void(double)>& progress) {
   Survey result;
   Placer placer;
+  bool is_all_plain = true;
   for (const std::unique_ptr<Source>& source : sources) {
     // A source tells its extent last, and only one that is merged needs it sooner.
     const Placement placement = sources.size() == 1 ? Placement() : placer.place(*source);
     const auto sources_done = static_cast<double>(result.sources.size());
     PlacedSource& placed = result.sources.emplace_back(PlacedSource{source.get(), placement});
+    bool has_shown_sites = false;
     source->read(Source::Detail::outline, [&](Batch& batch, double done) {
       placement.apply(batch);
       if (!batch.info.empty()) placed.info = batch.info.back();
       note_entities(batch, result.catalog);
-      note_bulk(batch, result.catalog);
+      has_shown_sites |= !batch.sites.empty();
+      is_all_plain = is_all_plain && is_plain(batch);
       note_stacks(batch, result.catalog.code);
       note_references(batch, result.anchors);
       note_allocating_zones(batch, result.allocating_zones);
       result.samples += batch.cpu_samples.size() + batch.cpu_waits.size();
       progress((sources_done + done) / static_cast<double>(sources.size()));
     });
+    is_all_plain &= has_shown_sites;
   }
+  result.catalog.has_only_plain_zones = is_all_plain;
   complete_entities(result.catalog);
   findings.derive("unnamed_frames", result.catalog.code.name_by_offsets(),
                   "Frames show as offsets. Their file was gone, or the trace was full or had not "

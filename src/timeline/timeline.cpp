@@ -51,8 +51,8 @@ class Replay {
     if (selection.within) name_cut_.emplace(*selection.within);
     if (selection.within && survey.samples > 0) sample_cut_.emplace();
     if (wishes_.blocks || wishes_.live_bytes) {
-      ledger_.emplace(survey.catalog, findings, window_, selection.within,
-                      std::move(survey.allocating_zones));
+      ledger_.emplace(survey.catalog, findings, window_, selection.from || selection.to,
+                      selection.within, std::move(survey.allocating_zones));
     }
   }
 

@@ -1,3 +1,1 @@
-# libskein links it, so it needs only libc.
-skein_library(unwind SOURCES cfi.cpp)
-target_compile_options(skein_unwind PRIVATE -fno-exceptions -fno-rtti)
+skein_library(unwind GUEST SOURCES cfi.cpp)

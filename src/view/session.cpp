@@ -6,6 +6,7 @@
 
 #include "base/bytes.hpp"
 #include "base/error.hpp"
+#include "io/copies.hpp"
 #include "io/input.hpp"
 #include "io/stored.hpp"
 #include "view/cache.hpp"
@@ -52,7 +53,7 @@ void Snapshot::open_sources(const ShowProgress& progress) {
   Sources sources;
   for (const std::string& path : subject_.paths)
     sources.push_back(io::open_stored(io::open_input(path, of_step(progress, "Importing"))));
-  sources_ = std::move(sources);
+  sources_ = io::without_copies(std::move(sources), subject_.paths);
 }
 
 void Snapshot::write_index(std::unique_ptr<Output> output, const ShowProgress& progress) {

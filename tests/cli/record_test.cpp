@@ -1,8 +1,6 @@
 // `skein record` stands between the user and the program without being felt.
 #include <gmock/gmock.h>
 
-#include <csignal>
-
 #include "base/text.hpp"
 #include "support/scripted.hpp"
 
@@ -46,15 +44,26 @@ TEST(Record, TheProgramInheritsNoDescriptorOrSignalSettingOfOurs) {
             run(Words{"nohup"} + inspect).out);
 }
 
-TEST(Record, PassesOnSignals) {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGUSR1}) {
-    Puppet puppet;
-    puppet.perform({"catch " + std::to_string(signal)});
-    kill(puppet.collector(), signal);
-    puppet.perform({"await-signal", "zones cleanup 1"});
-    EXPECT_EQ(puppet.finish().status, 0);
-    EXPECT_EQ(zone_counts(load_trace(puppet.path())), (Counts{{"cleanup", 1}}));
-  }
+TEST(Record, TheProgramStartsWithGlibcsOwnSignalsAsTheyWere) {
+  const Scratch scratch;
+  const Words inspect = {"grep", "^SigIgn", "/proc/self/status"};
+  const auto run_cleanly = [](const Words& command) {
+    return run(scripted({"default-32-and-33", "become exec " + shell_command(command)})).out;
+  };
+  EXPECT_EQ(run_cleanly(recording(scratch / "t.skein", inspect)), run_cleanly(inspect));
+}
+
+TEST(Record, WhatTheProgramClosesIsClosed) {
+  const Scratch scratch;
+  // The program ends only once the reader of its output, and of descriptor 3, has seen the end.
+  const Words program = {"sh", "-c", R"(exec >&- 3>&-; until [ -e "$0" ]; do sleep 0.01; done)",
+                         scratch / "seen"};
+  Child child({"sh", "-c",
+               shell_command(recording(scratch / "t.skein", program)) +
+                   R"( 3>&1 | { cat; echo end; touch "$0"; })",
+               scratch / "seen"});
+  child.await_output("end");
+  EXPECT_EQ(child.wait().status, 0);
 }
 
 TEST(Record, WorksWithItsStandardStreamsClosed) {

@@ -125,7 +125,7 @@ TEST(Faults, OnANetworkFileSystemTheBuffersGoToALocalOne) {
                                                                   program_path("scripted")})),
                 "sh", server.path(), mounted.path()});
   ASSERT_THAT(outcome.out,
-              testing::MatchesRegex("t.skein\n/dev/shm/skein-[0-9a-f]+.live/buffers\n"));
+              testing::MatchesRegex("t.skein\n/var/tmp/skein-[0-9a-f]+.live/buffers\n"));
   EXPECT_FALSE(std::filesystem::exists(outcome.out.substr(8, outcome.out.rfind('/') - 8)));
   EXPECT_EQ(zone_counts(load_trace(server / "t.skein")), (Counts{{"spin", 5}}));
 }

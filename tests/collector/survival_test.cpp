@@ -35,7 +35,7 @@ TEST_P(Deaths, TheReportTellsHowItEndedAndWhatEachThreadWasIn) {
                                 std::string("thread name helper, in load ") + GetParam().step})));
   EXPECT_EQ(outcome.status, GetParam().status);
   EXPECT_EQ(outcome.signal, GetParam().signal);
-  EXPECT_FALSE(std::filesystem::exists(path + ".live"));
+  EXPECT_EQ(live_folder_of(path), "");
 
   const Trace trace = load_trace(path);
   EXPECT_EQ(zone_counts(trace), (Counts{{"draw", 1}, {"frame", 1}, {"load", 1}, {"spin", 1000}}));
@@ -95,8 +95,10 @@ TEST(Survival, TheFileAndItsBuffersCanBeMovedTogether) {
   Puppet puppet;
   kill_midway(puppet);
   const std::string moved = puppet.scratch() / "moved.skein";
+  const std::string folder = live_folder_of(puppet.path());
   std::filesystem::rename(puppet.path(), moved);
-  std::filesystem::rename(puppet.path() + ".live", puppet.scratch() / "away");
+  expect_all_of_midway(load_trace(moved));
+  run({"mv", folder, puppet.scratch() / "away"});
   EXPECT_EQ(load_trace(moved).count_of("cut_short"), 1);
   std::filesystem::rename(puppet.scratch() / "away", moved + ".live");
   expect_all_of_midway(load_trace(moved));
@@ -106,16 +108,18 @@ TEST(Survival, BuffersInAnotherFolderAreFound) {
   const Scratch local;
   Puppet puppet({"--live-folder", local.path()});
   kill_midway(puppet);
-  EXPECT_FALSE(std::filesystem::exists(puppet.path() + ".live"));
+  EXPECT_THAT(live_folder_of(puppet.path()), testing::StartsWith(local.path()));
   expect_all_of_midway(load_trace(puppet.path()));
 }
 
-TEST(Survival, ANewRecordingReplacesWhatAKilledOneLeft) {
+TEST(Survival, AForcedRecordingReplacesWhatAKilledOneLeft) {
   Puppet puppet;
   kill_midway(puppet);
-  EXPECT_EQ(run(recording(puppet.path(), scripted({"spin 1"}))).status, 0);
+  const std::string folder = live_folder_of(puppet.path());
+  ASSERT_TRUE(std::filesystem::exists(folder));
+  EXPECT_EQ(run(recording(puppet.path(), scripted({"spin 1"}), {"--force"})).status, 0);
   EXPECT_THAT(outline(load_trace(puppet.path())), ElementsAre("spin"));
-  EXPECT_FALSE(std::filesystem::exists(puppet.path() + ".live"));
+  EXPECT_FALSE(std::filesystem::exists(folder));
 }
 
 TEST(Survival, ATraceIsReadWhileItIsRecorded) {

@@ -81,7 +81,7 @@ TEST(Windows, CtlPausesResumesAndStops) {
   EXPECT_EQ(puppet.control("pause").status, 0);
   puppet.perform({"zones between 1", "resume", "begin second"});
   EXPECT_EQ(puppet.control("stop").status, 0);
-  EXPECT_FALSE(std::filesystem::exists(puppet.path() + ".live"));
+  EXPECT_EQ(live_folder_of(puppet.path()), "");
 
   puppet.perform({"end second", "spin 2000000"});
   EXPECT_THAT(outline(load_trace(puppet.path())), ElementsAre("first", "second..."));

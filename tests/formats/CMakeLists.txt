@@ -1,16 +1,14 @@
 add_executable(awkward_program awkward_program.cpp)
 target_link_libraries(awkward_program PRIVATE skein::skein Threads::Threads)
 
-add_library(skein_test_made STATIC made_trace.cpp)
-target_link_libraries(skein_test_made PUBLIC skein_test_support)
+skein_test_library(made SOURCES made_trace.cpp USES skein_test_support)
 
 skein_test(formats
   SOURCES chrome/export_test.cpp chrome/writer_test.cpp lanes_test.cpp
   USES skein_chrome skein_test_made simdjson::simdjson
   RUNS awkward_program skein_cli skein_example skein_vulkan)
 
-add_library(skein_test_judges STATIC judges.cpp)
-target_link_libraries(skein_test_judges PUBLIC skein_test_scripted)
+skein_test_library(judges SOURCES judges.cpp USES skein_test_scripted)
 
 skein_test(imports
   SOURCES chrome/dialects_test.cpp chrome/reader_test.cpp corpus_test.cpp ctf/reader_test.cpp

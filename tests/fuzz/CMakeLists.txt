@@ -1,13 +1,13 @@
 add_library(skein_fuzz_targets STATIC ctf.cpp imports.cpp live.cpp store.cpp targets.cpp use.cpp
                                       view.cpp)
 target_link_libraries(skein_fuzz_targets PUBLIC skein_test_support skein_view)
-target_compile_options(skein_fuzz_targets PRIVATE -O0)
+skein_test_code(skein_fuzz_targets)
 skein_test(fuzz SOURCES replay_test.cpp USES skein_fuzz_targets)
 
 # Without libFuzzer it is still compiled, and so linted.
 add_library(skein_fuzz_main OBJECT main.cpp)
 target_link_libraries(skein_fuzz_main PUBLIC skein_fuzz_targets)
-if(SKEIN_SANITIZE MATCHES fuzzer)
+if(SKEIN_BUILD_FUZZER)
   add_executable(skein-fuzz)
   target_link_libraries(skein-fuzz PRIVATE skein_fuzz_main)
   target_link_options(skein-fuzz PRIVATE -fsanitize=fuzzer)

@@ -1,6 +1,7 @@
 // A program that knows nothing of Skein, and spends known times in its functions.
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -9,6 +10,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdlib>
+#include <cstring>
 #include <ctime>
 #include <string_view>
 #include <thread>
@@ -29,11 +31,10 @@ double own_seconds() {
 }
 
 // As a container's runtime may.
-void forbid_sampling() {
-  std::array<sock_filter, 4> rules = {{BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
-                                       BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_perf_event_open, 0, 1),
-                                       BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | EPERM),
-                                       BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)}};
+void forbid(unsigned system_call) {
+  std::array<sock_filter, 4> rules = {
+      {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), BPF_JUMP(BPF_JMP | BPF_JEQ, system_call, 0, 1),
+       BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | EPERM), BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)}};
   const sock_fprog filter = {rules.size(), rules.data()};
   prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
   prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter);
@@ -48,6 +49,28 @@ extern "C" [[gnu::noinline]] void seventy(double seconds) {
 extern "C" [[gnu::noinline]] void thirty(double seconds) {
   spin(0.3 * seconds);
 }
+
+namespace {
+
+void work_with_64_mib() {
+  usleep(50'000);
+  const std::vector<char> resident(64 << 20, 1);
+  asm volatile("" : : "r"(resident.data()) : "memory");
+  seventy(1);
+}
+
+// As programs do to get huge pages. The kernel tells of the new pages when their rights change.
+void move_to_anonymous_pages(uintptr_t address) {
+  const size_t size = getpagesize();
+  void* page = reinterpret_cast<void*>(address / size * size);
+  void* copy =
+      mmap(nullptr, size, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  std::memcpy(copy, page, size);
+  if (mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, page) == MAP_FAILED) std::abort();
+  mprotect(page, size, PROT_READ | PROT_EXEC);
+}
+
+}  // namespace
 
 int main(int /*argc*/, char** argv) {
   const std::string_view scene = argv[1];
@@ -69,11 +92,20 @@ int main(int /*argc*/, char** argv) {
     wait(nullptr);
     sleeper.join();
   } else if (scene == "large") {
-    const std::vector<char> resident(64 << 20, 1);
-    asm volatile("" : : "r"(resident.data()) : "memory");
-    seventy(1);
+    work_with_64_mib();
+  } else if (scene == "first-thread-ends") {
+    std::thread(work_with_64_mib).detach();
+    pthread_exit(nullptr);
+  } else if (scene == "moved-code") {
+    move_to_anonymous_pages(reinterpret_cast<uintptr_t>(seventy));
+    seventy(0.5);
+  } else if (scene == "bursts") {
+    for (int i = 0; i < 40; ++i) {
+      const std::jthread other(seventy, 0.01);
+      thirty(0.02);
+    }
   } else {
-    forbid_sampling();
+    forbid(scene == "without-ioctl" ? SYS_ioctl : SYS_perf_event_open);
     execv(argv[2], argv + 2);
   }
 }

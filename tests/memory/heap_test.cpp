@@ -35,7 +35,6 @@ void expect_known_figures(const Profile& profile) {
 }
 
 TEST(Heap, FiguresAreExact) {
-  REQUIRE_PRELOAD();
   const Profile profile(heap_program({"known"}), {"--heap"});
   expect_known_figures(profile);
   const analysis::MemoryUse& all = profile.report.memory.pools.at(0).use;
@@ -44,7 +43,6 @@ TEST(Heap, FiguresAreExact) {
 }
 
 TEST(Heap, FiguresAreTheSameOverJemalloc) {
-  REQUIRE_PRELOAD();
   const Words with_jemalloc = {"env", "LD_PRELOAD=libjemalloc.so.2"};
   REQUIRE_TOOL(run(with_jemalloc + Words{"true"}).err.empty(), "libjemalloc2");
   const Profile profile(heap_program({"known"}), {"--heap"},
@@ -57,14 +55,12 @@ TEST(Heap, FiguresAreTheSameOverJemalloc) {
 }
 
 TEST(Heap, AStackGoesThroughASignalsFrame) {
-  REQUIRE_PRELOAD();
   const Profile profile(heap_program({"known"}), {"--heap"});
   EXPECT_THAT(functions_of(profile.stack_with("leak_in_handler")),
               IsSupersetOf({"raise_signal", "main", "_start"}));
 }
 
 TEST(Heap, AForkedChildHasItsOwnFiguresAndMayFreeWhatItInherited) {
-  REQUIRE_PRELOAD();
   const Profile profile(heap_program({"forked"}), {"--heap"});
   EXPECT_THAT(profile.findings(), IsEmpty());
   ASSERT_THAT(profile.report.memory.pools, SizeIs(2));
@@ -75,7 +71,6 @@ TEST(Heap, AForkedChildHasItsOwnFiguresAndMayFreeWhatItInherited) {
 }
 
 TEST(Heap, LibrariesThatWereUnloadedKeepTheirOwnNames) {
-  REQUIRE_PRELOAD();
   const std::string a = in_build("tests/lib/libheap_plugin_a.so");
   const Profile profile(heap_program({"plugins", a, in_build("tests/lib/libheap_plugin_b.so"), a}),
                         {"--heap"});
@@ -84,14 +79,12 @@ TEST(Heap, LibrariesThatWereUnloadedKeepTheirOwnNames) {
 }
 
 TEST(Heap, AKilledProgramLosesNothing) {
-  REQUIRE_PRELOAD();
   const Profile profile(heap_program({"killed"}), {"--heap"});
   EXPECT_EQ(profile.outcome.signal, SIGKILL);
   EXPECT_EQ(profile.use_of("inlined_leak()").leaked, 100'000);
 }
 
 TEST(Heap, SampledFiguresAreWithinFivePercent) {
-  REQUIRE_PRELOAD();
   const Profile profile(heap_program({"many"}), {"--heap-sample", "4K"});
   EXPECT_THAT(profile.findings(), IsEmpty());
   constexpr double kept = 400'000 * 250.5;
@@ -109,21 +102,18 @@ TEST(Heap, SampledFiguresAreWithinFivePercent) {
 }
 
 TEST(Heap, ForkedChildrenSampleApart) {
-  REQUIRE_PRELOAD();
   const Profile profile(heap_program({"siblings"}), {"--heap-sample", "4K"});
   // Each has an even chance.
   EXPECT_THAT(profile.use_of("keep_small").allocated / 4096, AllOf(Gt(20), Lt(80)));
 }
 
 TEST(Heap, AStackThatWasSwitchedByHandIsWalkedAsFarAsItGoes) {
-  REQUIRE_PRELOAD();
   const Profile profile(heap_program({"switched"}), {"--heap"});
   EXPECT_EQ(profile.outcome.status, 0);
   EXPECT_EQ(profile.use_of("inlined_leak()").leaked, 100'000);
 }
 
 TEST(Heap, APluginOfACProgramKeepsItsOwnOperatorNew) {
-  REQUIRE_PRELOAD();
   const Words command = {program_path("c_host"), in_build("tests/lib/libown_new_plugin.so")};
   const Profile profile(command, {"--heap"});
   EXPECT_EQ(profile.outcome.out, "1\n");
@@ -134,6 +124,17 @@ TEST(Heap, AProgramThatCannotBeFollowedIsAFinding) {
   const Profile profile({program_path("busy_program_static"), "tree"}, {"--heap"});
   EXPECT_EQ(profile.outcome.status, 0);
   EXPECT_THAT(profile.findings(), ElementsAre(Pair("no_heap_calls", 1)));
+}
+
+TEST(Heap, WhatIsLiveWhenRecordingStopsHasNotLeaked) {
+  const Profile profile({"sh", "-c", "x=$(seq 1000); sleep 1"}, {"--heap", "--duration", "0.5s"});
+  analysis::MemoryUse use;
+  for (const analysis::PoolRow& row : profile.report.memory.pools) {
+    if (row.process == "sh") use += row.use;
+  }
+  EXPECT_EQ(use.leaked, 0);
+  EXPECT_GT(use.live, 3000);
+  EXPECT_GE(weight_with(profile.folded({"--weight", "live"}), ""), use.live);
 }
 
 }  // namespace

@@ -25,7 +25,6 @@ std::pair<double, double> blocks_and_bytes_by_heaptrack(const Words& command) {
 }
 
 TEST_P(RealProgram, RunsUnchangedAndAgreesWithHeaptrack) {
-  REQUIRE_PRELOAD();
   const Words& command = GetParam();
   REQUIRE_TOOL(run({"which", command[0]}).status == 0 && on_path("heaptrack"),
                command[0] + " and heaptrack");

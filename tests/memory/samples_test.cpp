@@ -101,6 +101,30 @@ TEST(ProcessCounters, AreInEveryRecordingEvenOfADescendantThatNeverJoins) {
   EXPECT_THAT(cpu_seconds, AllOf(Gt(0.05), Lt(1)));
 }
 
+double highest_of(const Profile& profile, std::string_view counter) {
+  const auto row = std::ranges::find(profile.report.counters, counter, &analysis::CounterRow::name);
+  return row == profile.report.counters.end() ? 0 : row->max;
+}
+
+TEST(ProcessCounters, GoOnAfterTheFirstThreadHasEnded) {
+  const Profile profile({program_path("busy_program"), "first-thread-ends"}, {});
+  EXPECT_GE(highest_of(profile, resident_counter), 64 << 20);
+}
+
+TEST(ProcessCounters, NeverShowMoreCpuThanThreadsAndProcessorsHave) {
+  const double processors = std::thread::hardware_concurrency();
+  for (int round = 0; round < 3; ++round) {
+    EXPECT_THAT(highest_of(Profile({program_path("busy_program"), "bursts"}, {}), cpu_counter),
+                AllOf(Gt(0), Le(100 * processors)));
+  }
+}
+
+TEST(Samples, NameCodeThatWasMovedToOtherPages) {
+  REQUIRE_SAMPLING();
+  const Profile profile({program_path("busy_program"), "moved-code"}, {"--sample"});
+  EXPECT_GT(percent_of(profile, profile.samples_of("seventy").total), 90);
+}
+
 TEST(ProcessCounters, ComeBackFromEveryTimelineFormat) {
   const Profile profile(scripted({"zones a 1", "spin 50"}), {});
   ASSERT_GT(profile.report.totals.counter_samples, 0);
@@ -114,3 +138,4 @@ TEST(ProcessCounters, ComeBackFromEveryTimelineFormat) {
 
 }  // namespace
 }  // namespace skein::test
+#include <thread>

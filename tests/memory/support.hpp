@@ -37,9 +37,5 @@ bool kernel_allows_sampling();
 
 }  // namespace skein::test
 
-#define REQUIRE_PRELOAD() \
-  if (::skein::test::is_sanitized()) GTEST_SKIP() << "a sanitizer must be the first library"
-
-// No package can change it, so even CI skips these.
 #define REQUIRE_SAMPLING() \
-  if (!::skein::test::kernel_allows_sampling()) GTEST_SKIP() << "needs perf_event_open"
+  REQUIRE_TOOL(::skein::test::kernel_allows_sampling(), "kernel.perf_event_paranoid of 2 or less")

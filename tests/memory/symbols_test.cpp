@@ -27,7 +27,6 @@ void expect_source_places(const Profile& profile) {
 class Symbols : public Test {
  protected:
   void SetUp() override {
-    REQUIRE_PRELOAD();
     ASSERT_EQ(run({"objcopy", "--strip-all", original, stripped}).status, 0);
   }
 

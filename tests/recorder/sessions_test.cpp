@@ -18,7 +18,7 @@ class Sessions : public testing::Test {
   [[nodiscard]] Words with_output(const Words& command) const {
     return Words{"env", "SKEIN_OUTPUT=" + path} + command;
   }
-  [[nodiscard]] bool is_finished() const { return !std::filesystem::exists(path + ".live"); }
+  [[nodiscard]] bool is_finished() const { return live_folder_of(path).empty(); }
 
   Scratch scratch;
   std::string path = scratch / "trace.skein";

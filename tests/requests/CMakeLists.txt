@@ -1,5 +1,3 @@
-find_package(nlohmann_json REQUIRED)
-
 add_executable(requests_program program.cpp)
 add_executable(requests_program_c program.c)
 set_target_properties(requests_program PROPERTIES CXX_STANDARD 17)
@@ -12,9 +10,8 @@ foreach(program requests_program requests_program_c)
   target_link_libraries(${program}_disabled PRIVATE Threads::Threads)
 endforeach()
 
-add_library(skein_test_requests STATIC support.cpp)
-target_compile_options(skein_test_requests PRIVATE -O0)
-target_link_libraries(skein_test_requests PUBLIC skein_test_judges nlohmann_json::nlohmann_json)
+skein_test_library(requests SOURCES support.cpp
+                   USES skein_test_judges nlohmann_json::nlohmann_json)
 
 skein_test(requests
   SOURCES api_test.cpp example_test.cpp exports_test.cpp otlp_test.cpp report_test.cpp

@@ -18,6 +18,11 @@ Scratch::Scratch() : path_(std::filesystem::temp_directory_path() / "skein-test-
 Scratch::~Scratch() {
   std::error_code ignored;
   std::filesystem::remove_all(path_, ignored);
+  // With it go the live buffers of the recordings that were killed in it.
+  for (const auto& entry : std::filesystem::directory_iterator("/var/tmp", ignored)) {
+    if (read_symlink(entry.path() / "trace", ignored).native().starts_with(path_ + "/"))
+      remove_all(entry.path(), ignored);
+  }
 }
 
 std::string read_file(const std::string& path) {

@@ -1,5 +1,6 @@
 #include "support/scripted.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <chrono>
@@ -8,6 +9,7 @@
 
 #include "io/formats.hpp"
 #include "programs/tally.hpp"
+#include "store/live_location.hpp"
 
 namespace skein::test {
 namespace {
@@ -26,6 +28,11 @@ Words scripted(const Words& steps) {
 
 Words recording(const std::string& path, const Words& command, const Words& options) {
   return Words{skein_path(), "record", "-o", path} + options + Words{"--"} + command;
+}
+
+std::string live_folder_of(const std::string& path) {
+  const File buffers = store::open_live_buffers(File::open(path, O_RDONLY), O_RDONLY);
+  return buffers.is_open() ? store::folder_of_buffers(buffers) : "";
 }
 
 Puppet::Puppet(const Words& options)

@@ -17,6 +17,9 @@ Words scripted(const Words& steps);
 // `skein record -o PATH OPTIONS -- COMMAND`
 Words recording(const std::string& path, const Words& command, const Words& options = {});
 
+// Where the buffers of a running or killed recording are; empty if there are none.
+std::string live_folder_of(const std::string& path);
+
 // A recorded `scripted` that takes its steps as the test goes on.
 class Puppet {
  public:

@@ -35,23 +35,30 @@ std::vector<Example> examples_in(const std::string& page) {
   return examples;
 }
 
-// Without figures and their units, which differ from run to run.
-Words words_of(const std::string& text) {
-  const Words left_out = {"...", "ns", "us",  "ms",  "s",   "ns,", "us,",
-                          "ms,", "s,", "ns.", "us.", "ms.", "s."};
+// The figures of one command's output that are the same in every run; with none listed, all are.
+struct Steady {
+  std::string command_part;
+  Words figures;
+};
+
+// Without the other figures and their units, which depend on the machine.
+Words words_of(const std::string& text, const Steady* steady) {
+  const Words units = {"ns", "us", "ms", "s", "ns,", "us,", "ms,", "s,", "ns.", "us.", "ms.", "s."};
   Words words;
   std::istringstream stream(text);
   for (std::string word; stream >> word;) {
-    if (word.find_first_of("0123456789") == std::string::npos &&
-        std::ranges::count(left_out, word) == 0)
-      words.push_back(word);
+    const bool is_figure = word.find_first_of("0123456789") != std::string::npos ||
+                           std::ranges::count(units, word) > 0;
+    const bool is_steady = steady != nullptr && (steady->figures.empty() ||
+                                                 std::ranges::count(steady->figures, word) > 0);
+    if (word != "..." && (!is_figure || is_steady)) words.push_back(word);
   }
   return words;
 }
 
 class Tutorial : public testing::Test {
  protected:
-  void follow(const std::string& page) const {
+  void follow(const std::string& page, const std::vector<Steady>& all_steady) const {
     const std::vector<Example> examples = examples_in(page);
     ASSERT_GE(examples.size(), 4);
     for (const auto& [command, shown] : examples) {
@@ -63,7 +70,11 @@ class Tutorial : public testing::Test {
       const Outcome outcome = run(in_shell("exec 2>&1\n" + command));
       ASSERT_EQ(outcome.status, 0) << outcome.out;
       // A sanitizer changes what is slow.
-      if (!is_sanitized()) expect_in_order(words_of(shown), outcome.out);
+      if (is_sanitized()) continue;
+      const auto steady = std::ranges::find_if(all_steady, [&text = command](const Steady& each) {
+        return text.find(each.command_part) != std::string::npos;
+      });
+      expect_in_order(shown, outcome.out, steady == all_steady.end() ? nullptr : &*steady);
     }
   }
 
@@ -83,8 +94,12 @@ class Tutorial : public testing::Test {
             script};
   }
 
-  static void expect_in_order(const Words& wanted, const std::string& output) {
-    const Words words = words_of(output);
+  static void expect_in_order(const std::string& shown, const std::string& output,
+                              const Steady* steady) {
+    const Words wanted = words_of(shown, steady);
+    for (const std::string& figure : steady == nullptr ? Words() : steady->figures)
+      EXPECT_THAT(wanted, testing::Contains(figure)) << "the page no longer shows it";
+    const Words words = words_of(output, steady);
     auto place = words.begin();
     for (const std::string& word : wanted) {
       place = std::find(place, words.end(), word);
@@ -94,19 +109,20 @@ class Tutorial : public testing::Test {
 };
 
 TEST_F(Tutorial, AFrameSpike) {
-  follow("frame-spike.md");
+  follow("frame-spike.md", {{"--section steps", {"59"}}, {"blur_passes", {"3", "57", "13"}}});
 }
 
 TEST_F(Tutorial, ASlowPyTorchModel) {
   REQUIRE_CORPUS();
   std::filesystem::copy(in_corpus("chrome-json/kineto/tracelens-h100-qwen.json.gz"),
                         scratch / "qwen.json.gz");
-  follow("pytorch.md");
+  follow("pytorch.md", {{"qwen.json.gz", {}}});
 }
 
 TEST_F(Tutorial, ABadP99) {
   REQUIRE_TOOL(std::filesystem::exists("/etc/OpenCL/vendors/pocl.icd"), "pocl-opencl-icd");
-  follow("p99.md");
+  follow("p99.md",
+         {{"--section requests", {"v1:", "1,500", "1%"}}, {"--request planted", {"1,500", "1"}}});
 }
 
 }  // namespace

@@ -35,18 +35,23 @@ class Investigation {
 
   // Returns how much of the pause may be work that was cut away.
   Nanos add(const GpuOp& op, DeviceUse::Pause before) {
-    history_.seal();
+    seal();
     path_.add(op);
     return gpu_.add(op, before);
   }
 
   Evidence finish() {
-    history_.seal();
+    seal();
     return {gpu_.finish(), start_up_.rows(history_.places.names), start_up_.longest_total(),
             steps_.rows(history_), path_.rows()};
   }
 
  private:
+  void seal() {
+    history_.seal();
+    start_up_.seal(history_);
+  }
+
   History history_;
   StartUp start_up_;
   Steps steps_;

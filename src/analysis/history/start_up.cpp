@@ -1,6 +1,18 @@
 #include "analysis/history/start_up.hpp"
 
+#include "base/bytes.hpp"
+
 namespace skein::analysis {
+namespace {
+
+struct SampleTime {
+  Key process;
+  int64_t tid;
+  Nanos time;
+  Nanos period;
+};
+
+}  // namespace
 
 void StartUp::Calls::add(Key thread, const Zone& zone) {
   const Call call = {thread, {zone.start, zone.end()}, zone.self};
@@ -11,8 +23,13 @@ void StartUp::Calls::add(Key thread, const Zone& zone) {
 }
 
 const StartUp::Call* StartUp::Calls::one_time() const {
+  const bool is_known_work = is_api_call(role) || role == Role::operation;
+  return is_known_work || sampled_in_first >= first.self / 2 ? outlier() : nullptr;
+}
+
+const StartUp::Call* StartUp::Calls::outlier() const {
   constexpr Nanos least = 1'000'000;
-  if (may_wait_for_gpu(role) || role == Role::lock_wait || role == Role::profiler) return nullptr;
+  if (may_wait || role == Role::profiler) return nullptr;
   if (role == Role::call && longest.self >= least &&
       longest.self - first.self > later.time - longest.self) {
     return &longest;
@@ -39,9 +56,32 @@ void StartUp::add(const Batch& batch, std::span<const History::SiteInfo> sites) 
         const std::pair key(process, sites[zone.site].name);
         if (calls_.size() >= max_entries && !calls_.contains(key)) continue;
         calls = &calls_.try_emplace(key, Calls{sites[zone.site].role}).first->second;
+        calls->may_wait = is_known_to_wait(batch.sites[zone.site]);
       }
       calls->add(thread, zone);
     }
+  });
+  for (const CpuSample& each : batch.cpu_samples)
+    samples_.add(0, bytes_of(SampleTime{each.process, each.tid, each.time, each.period}));
+}
+
+void StartUp::seal(History& history) {
+  if (samples_.size() == 0) return;
+  std::map<std::pair<Key, int64_t>, Key> threads;  // those with an outlier, by process and tid
+  for (const auto& [key, calls] : calls_) {
+    if (calls.outlier() != nullptr)
+      threads[{key.first, catalog_.threads.at(calls.first.thread).tid}] = calls.first.thread;
+  }
+  std::exchange(samples_, SpillSort()).read([&](SortKey /*key*/, std::string_view record) {
+    const auto sample = ByteReader(record).plain<SampleTime>();
+    const auto thread = threads.find({sample.process, sample.tid});
+    if (thread == threads.end()) return;
+    const uint32_t name = history.places[history.at(thread->second, sample.time).place].name;
+    const auto found = calls_.find({sample.process, name});
+    if (found == calls_.end()) return;
+    Calls& calls = found->second;
+    if (calls.first.thread == thread->second && sample.time <= calls.first.time.end)
+      add_to(calls.sampled_in_first, sample.period);
   });
 }
 

@@ -16,6 +16,10 @@
 #include "capture/heap/blocks.hpp"
 #include "live/stacks.hpp"
 
+// In a sanitized build, libskein cannot run before this has, and malloc may be called sooner.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" [[gnu::weak, gnu::visibility("default")]] void __asan_init();
+
 namespace skein::heap {
 namespace {
 
@@ -63,6 +67,7 @@ void find(Function& function, const char* name) {
       environ != nullptr && stage.compare_exchange_strong(found, Stage::joined)) {
     if (const char* bytes = std::getenv(live::heap_sample_variable))
       sample_interval = std::strtoull(bytes, nullptr, 10);
+    if (__asan_init != nullptr) __asan_init();
     if (sample_interval != 0) pthread_atfork(nullptr, nullptr, reseed);
     skein_source_heap_start();
   }

@@ -40,6 +40,10 @@ CLI::Option* add_weight(CLI::App& app, auto& weight) {
       });
 }
 
+CLI::Option* add_force(CLI::App& app, bool& force) {
+  return app.add_flag("--force", force, "Replace that file even if it is no trace or export");
+}
+
 void refuse_options_of_other_formats(const CLI::App& app, const ExportCommand& command) {
   const std::span<const Format> formats = io::all_formats();
   const auto chosen = std::ranges::find(
@@ -151,6 +155,7 @@ void define(CLI::App& root, DiffCommand& command) {
   app.add_option("--flame", command.flame, "Also draw a differential flame graph")
       ->type_name("FILE.svg");
   add_weight(app, command.weight)->needs("--flame");
+  add_force(app, command.force)->needs("--flame");
   add_selection(app, command.reading);
   app.footer(
       "Examples:\n"
@@ -180,6 +185,7 @@ void define(CLI::App& root, ExportCommand& command) {
   app.add_option("-o,--output", command.output, "The file to write; - for standard output")
       ->type_name("FILE")
       ->required();
+  add_force(app, command.force);
   app.add_option("--format", command.format,
                  "Instead of going by the ending: " + io::writable_formats())
       ->type_name("NAME");

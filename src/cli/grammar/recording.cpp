@@ -74,6 +74,7 @@ void add_heap_and_samples(CLI::App& app, collector::Options& options) {
 void add_session_options(CLI::App& app, collector::Options& options) {
   app.add_option("-o,--output", options.output, "The trace to write (default trace.skein)")
       ->type_name("FILE");
+  app.add_flag("--force", options.force, "Replace that file, whatever it is, and keep no copy");
 
   app.option_defaults()->group("What to keep");
   add_time(app, "--delay", options.delay, "Start recording after this", duration_of);
@@ -128,7 +129,7 @@ void add_session_options(CLI::App& app, collector::Options& options) {
            {"4M", "1G"});
   app.add_flag("--drop", options.drop_when_full,
                "When they are full, drop events instead of waiting");
-  app.add_option("--live-folder", options.live_folder, "Keep them here, not beside the trace")
+  app.add_option("--live-folder", options.live_folder, "Keep them here, not in /var/tmp")
       ->type_name("FOLDER");
   add_parsed(app, "--clock", "counter|system",
              "What threads read (default: the cycle counter, if it is sound)",

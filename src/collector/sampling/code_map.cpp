@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include "collector/proc.hpp"
+
 namespace skein::collector {
 namespace {
 
@@ -42,7 +44,26 @@ const CodeFile::Place& CodeFile::at(uint64_t file_offset, std::vector<ModuleText
   return place;
 }
 
+// The kernel does not tell of munmap, but the file's data would have gone with it.
+bool CodeFile::is_loaded_in(int64_t pid) const {
+  return has_mapping(pid, path_.substr(path_.rfind('/') + 1)).value_or(false);
+}
+
+void CodeMap::map_anonymous(uint64_t start, uint64_t size, int64_t pid) {
+  const uint64_t end = start + size;
+  std::vector<std::pair<uint64_t, Mapping>> moved;
+  for (auto old = by_end_.upper_bound(start); old != by_end_.end() && old->second.start < end;
+       ++old) {
+    const CodeFile* file = old->second.file;
+    if (file != nullptr && (file == program_ || file->is_loaded_in(pid))) moved.emplace_back(*old);
+  }
+  map(start, size, 0, nullptr);
+  for (const auto& [old_end, old] : moved)
+    map(old.start, old_end - old.start, old.file_offset, old.file);
+}
+
 void CodeMap::map(uint64_t start, uint64_t size, uint64_t file_offset, CodeFile* file) {
+  if (by_end_.empty()) program_ = file;
   const uint64_t end = start + size;
   auto next = by_end_.upper_bound(start);
   while (next != by_end_.end() && next->second.start < end) {

@@ -21,6 +21,8 @@ class CodeFile {
   CodeFile(std::string path, uint64_t inode, int64_t pid)
       : path_(std::move(path)), inode_(inode), pid_(pid) {}
 
+  [[nodiscard]] bool is_loaded_in(int64_t pid) const;
+
   struct Place {
     live::CodeAddress code;
     unwind::Rule rule;
@@ -41,8 +43,11 @@ class CodeFile {
 
 class CodeMap {
  public:
-  // It replaces what was there. The file is null for generated code.
+  // It replaces what was there.
   void map(uint64_t start, uint64_t size, uint64_t file_offset, CodeFile* file);
+  // Memory that belongs to no file holds generated code, except where it lies over the code of a
+  // file that is still loaded: programs move their code to huge pages in that way.
+  void map_anonymous(uint64_t start, uint64_t size, int64_t pid);
 
   // `stack` begins at the stack pointer. Appends the frames from the innermost.
   void walk(unwind::Registers at, std::string_view stack, std::vector<live::CodeAddress>& frames,
@@ -56,6 +61,7 @@ class CodeMap {
   };
 
   std::map<uint64_t, Mapping> by_end_;
+  const CodeFile* program_ = nullptr;  // the first that exec maps, which is never unloaded
 };
 
 }  // namespace skein::collector

@@ -99,11 +99,13 @@ void Tasks::read_mapping(ByteReader body) {
       body.plain<std::array<uint64_t, 7>>();
   const std::string path = text_in(body);
   const bool is_file = path.starts_with('/') && !path.starts_with("//anon") &&
-                       !path.starts_with("/memfd:") && !path.starts_with("/dev/zero");
-  CodeFile* file = nullptr;
-  if (is_file || symbols::is_vdso(path))
-    file = &files_.try_emplace({path, inode, generation}, path, inode, pid).first->second;
-  programs_[pid].code.map(start, size, offset, file);
+                       !path.starts_with("/memfd:") && !path.starts_with("/dev/zero") &&
+                       !path.starts_with("/anon_hugepage") && !path.starts_with("/SYSV") &&
+                       path.find("/libhugetlbfs.tmp.") == std::string::npos;
+  CodeMap& code = programs_[pid].code;
+  if (!is_file && !symbols::is_vdso(path)) return code.map_anonymous(start, size, pid);
+  code.map(start, size, offset,
+           &files_.try_emplace({path, inode, generation}, path, inode, pid).first->second);
 }
 
 void Tasks::read_name(ByteReader body, Nanos time, bool is_exec) {

@@ -2,6 +2,7 @@
 
 #include "base/numbers.hpp"
 #include "formats/secrets.hpp"
+#include "model/vocabulary.hpp"
 
 namespace skein::chrome {
 namespace {
@@ -41,7 +42,7 @@ Args Context::args_of(const json::Node& args, std::initializer_list<std::string_
     if (std::ranges::find(left_out, arg.key) != left_out.end()) continue;
     if (arg.kind != json::Node::Kind::scalar && is_environment_dump(arg.key, arg.text)) {
       ++environment_dumps_;
-    } else if (wants_args_ || arg.key == "unfinished") {
+    } else if (wants_args_ || arg.key == "unfinished" || arg.key == level_argument) {
       args_.push_back({arg.key, arg.value(arena_)});
     }
   }

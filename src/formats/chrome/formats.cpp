@@ -12,6 +12,7 @@ std::vector<Format> formats() {
            .ending = ".json",
            .create = streamed<make_writer>,
            .options = {"--no-flows"},
+           .is_certainly = has_trace_events,
            .may_be_gzipped = true}};
 }
 

@@ -42,6 +42,7 @@ Correlation correlation_of(const json::Node& args, uint64_t scope) {
 
 bool Kineto::take(const Entry& entry) {
   const Site& site = entry.event.site;
+  note_row(entry);
   switch (entry.event.phase) {
     case 'X':
       return take_slice(entry);
@@ -64,8 +65,31 @@ void Kineto::set_devices(const json::Node& properties) {
     models_[std::string(id_in(device["id"]))] = device["name"].text;
 }
 
+void Kineto::note_row(const Entry& entry) {
+  const auto [name, category] = std::pair(entry.event.site.name, entry.event.site.category);
+  if (entry.pid.empty() || entry.pid[0] < '0' || entry.pid[0] > '9') {
+    if (category == "Trace" || category == "overhead" || name == "Record Window End" ||
+        name.starts_with("Iteration Start: "))
+      own_rows_.insert(entry.event.row);
+  } else if (program_row_ == 0 &&
+             (category == "cpu_op" || category == "Operator" || category == "user_annotation" ||
+              category == "python_function" || is_call(category))) {
+    program_row_ = entry.event.row;
+  }
+}
+
+void Kineto::adopt_own_rows() {
+  Tracks& tracks = context_.events.tracks;
+  if (program_row_ == 0) own_rows_.clear();
+  for (const Key row : own_rows_) tracks.row(row).group = tracks.row(program_row_).group;
+}
+
 void Kineto::finish() {
   Catalog& catalog = context_.import.catalog;
+  for (const Key row : own_rows_) {
+    if (catalog.threads.contains(row))
+      catalog.threads[row].properties.emplace(made_up_property, "1");
+  }
   for (const auto& [key, stream] : streams_) {
     const Rank rank = stream.rank ? stream.rank : rank_;
     // Each rank counts devices in its own way, and may be on another host.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "formats/chrome/entry.hpp"
 
@@ -18,6 +19,9 @@ class Kineto {
   void set_devices(const json::Node& properties);
   void set_rank(const json::Node& distributed_info) { rank_ = distributed_info["rank"].integer(); }
 
+  // The profiler makes up processes, such as "Spans", for rows of its own. This moves those rows to
+  // the process that it ran in, and comes before the rows become threads.
+  void adopt_own_rows();
   // After the rows have become threads.
   void finish();
 
@@ -33,6 +37,7 @@ class Kineto {
     bool is_streamless = false;
   };
 
+  void note_row(const Entry& entry);
   bool take_slice(const Entry& entry);
   void add_call(const Entry& entry, Correlation correlation);
   void add_memory_event(const Entry& entry);
@@ -45,6 +50,8 @@ class Kineto {
   std::map<Rank, Key> callers_;                // the first thread that called the runtime
   std::map<std::string, std::string> models_;  // by the number of the device
   std::string_view api_;
+  std::set<Key> own_rows_;
+  Key program_row_ = 0;  // the first with an event of the program's
 };
 
 }  // namespace skein::chrome

@@ -4,6 +4,7 @@
 #include "base/numbers.hpp"
 #include "formats/chrome/kineto.hpp"
 #include "formats/chrome/rocprof.hpp"
+#include "formats/chrome/xla.hpp"
 #include "formats/json/reader.hpp"
 #include "formats/own_category.hpp"
 #include "formats/secrets.hpp"
@@ -57,7 +58,8 @@ class TraceReader {
         import_(import),
         context_(import, number, input.wants_args),
         kineto_(context_),
-        rocprof_(context_) {}
+        rocprof_(context_),
+        xla_(context_) {}
 
   // False at the end of the file.
   bool read() {
@@ -71,9 +73,11 @@ class TraceReader {
     }
     if (!has_trace_ && context_.scope == 0) refuse_other_json();
     context_.events.skip("have no phase", other_objects_);
+    kineto_.adopt_own_rows();
     context_.events.finish();
     kineto_.finish();
     rocprof_.finish();
+    xla_.finish();
     count_environment_dumps(import_.findings, context_.environment_dumps());
     return first != 0;
   }
@@ -110,8 +114,7 @@ class TraceReader {
       has_trace_ = is_closed_ = true;
       json_.each_element(event_depth, [&](const Node& event) { add(event); });
     } else if (key == "samples") {
-      json_.each_element(
-          0, [&](const Node& /*sample*/) { context_.events.skip("are samples of stacks"); });
+      json_.each_element(0, [&](const Node& /*sample*/) { context_.events.pass_over("samples"); });
     } else if (key == "systemTraceEvents") {
       const uint64_t start = json_.offset();
       json_.skip_value();
@@ -181,7 +184,7 @@ class TraceReader {
     event.time = origin_ + *time;
     event.duration = *duration;
     event.row = context_.row_of(entry.pid, entry.tid);
-    if (kineto_.take(entry) || rocprof_.take(entry)) return;
+    if (kineto_.take(entry) || rocprof_.take(entry) || xla_.take(entry)) return;
     if (event.phase == 'C') return add_counters(entry, node);
     if (!find_partners(entry, node))
       return context_.events.skip("are async or flows and have no id");
@@ -196,8 +199,10 @@ class TraceReader {
   void add_metadata(const Entry& entry) {
     Tracks& tracks = context_.events.tracks;
     const std::string_view name = (*entry.args)["name"].text;
-    if (entry.event.site.name == "process_name")
+    if (entry.event.site.name == "process_name") {
       tracks.group(context_.group_of(entry.pid)).name = name;
+      xla_.note_process(entry, name);
+    }
     if (entry.event.site.name == "thread_name")
       tracks.row(context_.row_of(entry.pid, entry.tid)).name = name;
   }
@@ -271,6 +276,7 @@ class TraceReader {
   Context context_;
   Kineto kineto_;
   Rocprof rocprof_;
+  Xla xla_;
 
   bool has_trace_ = false;
   bool is_closed_ = false;
@@ -291,6 +297,12 @@ bool recognises(const Input& input) {
   const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
   return line.find("\":") != std::string_view::npos ||
          !parse_decimal(line.substr(line.rfind(' ') + 1), 0);
+}
+
+bool has_trace_events(const Input& input) {
+  const json::Keys keys = json::first_keys(input.head);
+  return keys.contains("traceEvents") ||
+         (keys.contains("ph") && (keys.contains("pid") || keys.contains("tid")));
 }
 
 std::unique_ptr<Source> open_source(const Input& input) {

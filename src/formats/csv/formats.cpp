@@ -1,3 +1,4 @@
+#include "formats/csv/table.hpp"
 #include "formats/csv/writer.hpp"
 #include "formats/format.hpp"
 
@@ -8,6 +9,7 @@ std::vector<Format> formats() {
            .ending = ".csv",
            .create = streamed<make_writer>,
            .options = {"--table"},
+           .is_certainly = [](const Input& input) { return begins_with_header(input.head); },
            .may_be_gzipped = true}};
 }
 

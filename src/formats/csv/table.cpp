@@ -105,6 +105,14 @@ void Table::append(std::string& out, const Row& row) const {
   out.back() = '\n';
 }
 
+bool begins_with_header(std::string_view text) {
+  return std::ranges::any_of(choices, [&](const Choice& table) {
+    std::string header;
+    Table(table.name).append_header(header);
+    return text.starts_with(header);
+  });
+}
+
 std::vector<std::string_view> table_names() {
   std::vector<std::string_view> names(choices.size());
   std::ranges::transform(choices, names.begin(), &Choice::name);

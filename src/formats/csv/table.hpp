@@ -74,5 +74,7 @@ class Table {
 };
 
 std::vector<std::string_view> table_names();
+// Whether the text begins as an export of one of the tables does.
+bool begins_with_header(std::string_view text);
 
 }  // namespace skein::csv

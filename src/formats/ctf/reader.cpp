@@ -3,8 +3,8 @@
 #include <filesystem>
 
 #include "base/bytes.hpp"
+#include "base/drafts.hpp"
 #include "base/error.hpp"
-#include "base/output.hpp"
 #include "formats/ctf/folders.hpp"
 #include "formats/ctf/foreign_events.hpp"
 #include "formats/ctf/mending.hpp"

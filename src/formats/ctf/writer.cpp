@@ -5,8 +5,8 @@
 #include <filesystem>
 
 #include "base/bytes.hpp"
+#include "base/drafts.hpp"
 #include "base/error.hpp"
-#include "base/output.hpp"
 #include "formats/ctf/metadata.hpp"
 #include "formats/ctf/tracer.hpp"
 #include "formats/request_zones.hpp"

@@ -1,4 +1,5 @@
 #include "formats/flame/reader.hpp"
+#include "formats/flame/svg.hpp"
 #include "formats/flame/writer.hpp"
 #include "formats/format.hpp"
 
@@ -12,11 +13,13 @@ std::vector<Format> formats() {
            .ending = ".folded",
            .create = streamed<make_folded_writer>,
            .options = {"--weight"},
+           .is_certainly = has_only_stacks,
            .may_be_gzipped = true},
           {.name = "flamegraph",
            .ending = ".svg",
            .create = streamed<make_svg_writer>,
-           .options = {"--weight"}}};
+           .options = {"--weight"},
+           .is_certainly = [](const Input& input) { return begins_as_picture(input.head); }}};
 }
 
 }  // namespace skein::flame

@@ -114,31 +114,54 @@ class Chart {
   Nanos reached_ = 0;
 };
 
+// What the start of a file looks like.
+struct Looks {
+  explicit Looks(const Input& input)
+      : is_named(input.path.find(".folded") != std::string::npos),
+        is_cut(input.file.size() > input.head.size()) {
+    std::string_view rest = input.head;
+    if (rest.find('\0') != std::string_view::npos) return;
+    // A line may be longer than the head.
+    if (is_cut && rest.find('\n') == std::string_view::npos) {
+      has_stack = std::ranges::count(rest, ';') > 10;
+      counted = lines = is_named || has_stack ? 1 : 0;
+      return;
+    }
+    while (!rest.empty()) {
+      const size_t end = std::min(rest.find_first_of("\r\n"), rest.size());
+      const std::string_view line = trimmed(rest.substr(0, end));
+      rest.remove_prefix(std::min(end + 1, rest.size()));
+      if (is_comment(line)) continue;
+      ++lines;
+      if (!parse(line)) continue;
+      ++counted;
+      has_stack |= line.find(';') != std::string_view::npos;
+    }
+  }
+
+  [[nodiscard]] bool are_all_counted() const {
+    return counted > 0 && counted + (is_cut ? 1 : 0) >= lines;
+  }
+
+  bool is_named;
+  bool is_cut;
+  size_t lines = 0;
+  size_t counted = 0;  // lines that end in a count
+  bool has_stack = false;
+};
+
 }  // namespace
 
 bool recognises(const Input& input) {
-  std::string_view rest = input.head;
-  if (rest.empty() || rest.find('\0') != std::string_view::npos) return false;
-  const bool is_named = input.path.find(".folded") != std::string::npos;
-  // A line may be longer than the head.
-  if (input.file.size() > rest.size() && rest.find('\n') == std::string_view::npos)
-    return is_named || std::ranges::count(rest, ';') > 10;
-  size_t lines = 0;
-  size_t counted = 0;
-  bool has_stack = false;
-  while (!rest.empty()) {
-    const size_t end = std::min(rest.find_first_of("\r\n"), rest.size());
-    const std::string_view line = trimmed(rest.substr(0, end));
-    rest.remove_prefix(std::min(end + 1, rest.size()));
-    if (is_comment(line)) continue;
-    ++lines;
-    if (!parse(line)) continue;
-    ++counted;
-    has_stack |= line.find(';') != std::string_view::npos;
-  }
-  return counted > 0 &&
-         (is_named || counted + (input.file.size() > input.head.size() ? 1 : 0) >= lines ||
-          (has_stack && 2 * counted >= lines));
+  const Looks looks(input);
+  return looks.are_all_counted() ||
+         (looks.counted > 0 &&
+          (looks.is_named || (looks.has_stack && 2 * looks.counted >= looks.lines)));
+}
+
+bool has_only_stacks(const Input& input) {
+  const Looks looks(input);
+  return looks.are_all_counted() && (looks.is_named || looks.has_stack);
 }
 
 std::unique_ptr<Source> open_source(const Input& input) {
@@ -154,6 +177,11 @@ std::unique_ptr<Source> open_source(const Input& input) {
     const std::optional<Line> line = parse(text);
     if (!line && skipped++ == 0) first_skipped = number;
     if (!line) return;
+    if (std::ranges::count(line->stack, ';') >= limits::stack_depth) {
+      throw Error(fmt::format("line {} of {} has more than {} frames", number,
+                              in_quotes(input.path), format_count(limits::stack_depth)),
+                  "check that it is a file of folded stacks");
+    }
     has_fractions |= line->weights[1] != time_limit && line->weights[1] % 1000 != 0;
     std::string record(line->stack);
     std::ranges::replace(record, '\1', ' ');

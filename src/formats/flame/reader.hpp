@@ -9,6 +9,8 @@
 namespace skein::flame {
 
 bool recognises(const Input& input);
+// Unlike notes or a table, whose lines may end in numbers too.
+bool has_only_stacks(const Input& input);
 std::unique_ptr<Source> open_source(const Input& input);
 
 }  // namespace skein::flame

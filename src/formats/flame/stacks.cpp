@@ -102,9 +102,9 @@ void Stacks::add_op(const GpuOp& op) {
 }
 
 void Stacks::add_block(const MemoryBlock& block) {
-  const bool counts = weight_ == FlameWeight::peak
-                          ? block.is_at_peak
-                          : block.is_new && (weight_ == FlameWeight::allocated || !block.freed);
+  bool counts = block.is_new && (weight_ == FlameWeight::allocated || !block.freed);
+  if (weight_ == FlameWeight::peak) counts = block.is_at_peak;
+  if (weight_ == FlameWeight::leaked) counts = block.is_leaked;
   if (!counts) return;
   const bool shows_zone = block.stack == StackId{} && !block.zone.empty();
   add_calls(frame_of(block.pool) + (shows_zone ? frame_of(block.zone) : ""), block.stack,

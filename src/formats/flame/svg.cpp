@@ -85,6 +85,11 @@ std::string element_for(const Picture& picture, const Box& box, uint32_t top_dep
 
 }  // namespace
 
+bool begins_as_picture(std::string_view head) {
+  return head.starts_with("<?xml") &&
+         head.find(R"(<text id="reset" x="1%" y="22" visibility="hidden">)") != std::string::npos;
+}
+
 void draw(const Picture& picture, Output& output) {
   const uint32_t top_depth = std::ranges::max(picture.boxes, {}, &Box::depth).depth;
   const uint64_t height = header_height + (top_depth + 1) * row_height + footer_height;

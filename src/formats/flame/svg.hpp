@@ -16,4 +16,7 @@ struct Picture {
 
 void draw(const Picture& picture, Output& output);
 
+// Whether draw() wrote the file that begins with this.
+bool begins_as_picture(std::string_view head);
+
 }  // namespace skein::flame

@@ -17,7 +17,7 @@ struct WeightInfo {
 };
 
 // In the order of FlameWeight.
-constexpr std::array<WeightInfo, 7> weights = {{
+constexpr std::array<WeightInfo, 8> weights = {{
     {"zones", "Time in zones", Unit::nanoseconds},
     {"kernels", "Kernel time, by the zones that launched it", Unit::nanoseconds},
     {"copies", "Copy time, by the zones that launched it", Unit::nanoseconds},
@@ -25,10 +25,11 @@ constexpr std::array<WeightInfo, 7> weights = {{
     {"allocated", "Bytes allocated", Unit::bytes},
     {"peak", "Bytes live at the peak", Unit::bytes},
     {"leaked", "Bytes leaked", Unit::bytes},
+    {"live", "Bytes still live at the end", Unit::bytes},
 }};
 
 constexpr std::string_view weight_names =
-    "zones, kernels, copies, samples, allocated, peak or leaked";
+    "zones, kernels, copies, samples, allocated, peak, leaked or live";
 
 constexpr const WeightInfo& info_of(FlameWeight weight) {
   return weights.at(static_cast<size_t>(weight));

@@ -41,12 +41,12 @@ void Import::add_async(const AsyncZone& zone) {
 }
 
 void Import::add(const GpuOp& op, Correlation launch) {
-  if (admit(0, op.start, op.duration))
+  if (admit_gpu_work(op.start, op.duration))
     launches_.add(launch != 0 ? launch : Launches::by_flow(op.id), op);
 }
 
 void Import::add(const GpuRange& range, Correlation launch) {
-  if (admit(0, range.start, range.duration)) launches_.add(launch, range);
+  if (admit_gpu_work(range.start, range.duration)) launches_.add(launch, range);
 }
 
 void Import::add(const Mark& mark) {
@@ -104,7 +104,14 @@ void Import::add_flow_target(Key row, FlowTarget target, Nanos start, Nanos dura
 void Import::rename_thread(Key from, Key to) {
   renamed_threads_[from] = to;
   const auto range = thread_ranges_.extract(from);
-  if (range && to != 0) thread_ranges_[to].include(range.mapped());
+  for (size_t i = 0; range && to != 0 && i < 2; ++i)
+    thread_ranges_[to][i].include(range.mapped()[i]);
+}
+
+TimeRange Import::time_range() const {
+  TimeRange range = times_.host_range();
+  if (!times_.may_have_stray_gpu_work()) range.include(times_.gpu_range());
+  return range;
 }
 
 void Import::read(Detail detail, const Receiver& receive) {
@@ -117,17 +124,30 @@ void Import::read(Detail detail, const Receiver& receive) {
     receive(batch, done);
     batch.clear();
   };
-  state_entities(batch);
+  if (!verdict_) verdict_ = judge_times();
+  const Verdict verdict = *verdict_;
+  state_entities(batch, verdict);
   flush();
+  uint64_t untrue = 0;
   if (detail == Detail::all) {
-    nest(timed_, batch, [&](double share) {
+    untrue += nest(timed_, verdict.trusts_host_at_zero, batch, [&](double share) {
       done = share;
       flush();
     });
-    read_requests(batch, flush);
+    untrue += read_requests(batch, verdict, flush);
   }
   done = 1;
-  launches_.read(batch, flush);
+  const auto is_kept = [&](TimeRange work, std::optional<TimeRange> launch) {
+    const bool is_true = keeps(verdict, work, launch);
+    if (!is_true) ++untrue;
+    return is_true;
+  };
+  launches_.read(batch, is_kept, flush);
+  if (untrue > 0) {
+    batch.findings.push_back({"bad_time", untrue,
+                              "Events have the time zero, or one that their launch or all other "
+                              "events contradict, and were left out."});
+  }
   links_.read([&](SortKey /*key*/, std::string_view record) {
     ByteReader ids(record);
     batch.links.push_back({ids.plain<EventId>(), ids.plain<EventId>()});
@@ -137,29 +157,81 @@ void Import::read(Detail detail, const Receiver& receive) {
   flush();
 }
 
-void Import::read_requests(Batch& batch, const std::function<void()>& flush) {
+uint64_t Import::read_requests(Batch& batch, const Verdict& verdict,
+                               const std::function<void()>& flush) {
+  uint64_t left_out = 0;
   requests_.read([&](SortKey key, std::string_view record) {
     RowReader row(batch.arena.copy(record));
     if (key.first == activity_key) {
-      batch.request_activities.push_back(row.event<RequestActivity>(batch.arena));
+      const auto activity = row.event<RequestActivity>(batch.arena);
+      const bool is_true = verdict.trusts_host_at_zero || activity.kind == ActivityKind::tensor ||
+                           !TimeCheck::is_at_zero(activity.time);
+      is_true ? batch.request_activities.push_back(activity) : void(++left_out);
     } else {
       Request& request = batch.requests.emplace_back(row.event<Request>(batch.arena));
-      if (!has_times(request) && !range_.empty()) request.start = range_.start;
+      if (!has_times(request) && !verdict.range.empty()) request.start = verdict.range.start;
     }
     if (batch.is_full()) flush();
   });
+  return left_out;
+}
+
+bool Import::has_valid_span(Nanos start, Nanos duration) {
+  verdict_.reset();
+  if (is_valid_span(start, duration)) return true;
+  findings.add(
+      "bad_time", 1,
+      "Events end before they start, or lie more than 146 years from zero, and were left out.");
+  return false;
 }
 
 bool Import::admit(Key thread, Nanos start, Nanos duration) {
-  if (!is_valid_span(start, duration)) {
-    findings.add(
-        "bad_time", 1,
-        "Events end before they start, or lie more than 146 years from zero, and were left out.");
-    return false;
-  }
-  range_.include({start, start + duration});
-  if (thread != 0) thread_ranges_[thread].include({start, start + duration});
+  if (!has_valid_span(start, duration)) return false;
+  const TimeRange span = {start, start + duration};
+  times_.add_host_event(span);
+  if (thread != 0) thread_ranges_[thread][TimeCheck::is_at_zero(start) ? 0 : 1].include(span);
   return true;
+}
+
+bool Import::admit_gpu_work(Nanos start, Nanos duration) {
+  if (!has_valid_span(start, duration)) return false;
+  times_.add_gpu_work({start, start + duration});
+  return true;
+}
+
+Import::Verdict Import::judge_times() {
+  // Skein's own exports state their extent, and what they hold was judged before.
+  const bool is_own = catalog.info.start != 0 || catalog.info.end != 0;
+  Verdict verdict = {is_own || times_.trusts_host_at_zero(), is_own, false, times_.host_range()};
+  if (is_own) verdict.range = times_.whole_host_range();
+  if (is_own || !times_.may_have_stray_gpu_work()) {
+    verdict.range.include(times_.gpu_range());
+    return verdict;
+  }
+
+  TimeRange agreeing;
+  TimeRange contradicted;
+  int64_t majority = 0;
+  Batch unused;
+  const auto weigh = [&](TimeRange work, std::optional<TimeRange> launch) {
+    unused.arena.clear();
+    if (times_.is_stray_zero(work)) return false;
+    const bool agrees = !times_.is_contradicted(work, launch);
+    (agrees ? agreeing : contradicted).include(work);
+    majority += agrees ? 1 : -1;
+    return false;
+  };
+  launches_.read(unused, weigh, [] {});
+  verdict.has_skewed_gpu_clock = majority < 0;
+  verdict.range.include(agreeing);
+  if (verdict.has_skewed_gpu_clock) verdict.range.include(contradicted);
+  return verdict;
+}
+
+bool Import::keeps(const Verdict& verdict, TimeRange work, std::optional<TimeRange> launch) const {
+  return verdict.trusts_all_gpu_work ||
+         (!times_.is_stray_zero(work) &&
+          (verdict.has_skewed_gpu_clock || !times_.is_contradicted(work, launch)));
 }
 
 void Import::resolve_flows() {
@@ -170,14 +242,16 @@ void Import::resolve_flows() {
   });
 }
 
-void Import::state_entities(Batch& batch) {
-  for (const auto& [key, range] : thread_ranges_) {
+void Import::state_entities(Batch& batch, const Verdict& verdict) {
+  for (const auto& [key, ranges] : thread_ranges_) {
+    TimeRange range = ranges[1];
+    if (verdict.trusts_host_at_zero) range.include(ranges[0]);
     Thread& thread = catalog.threads[key];
     stretch(thread, range);
     stretch(catalog.processes[thread.process], range);
   }
   TraceInfo& info = batch.info.emplace_back(catalog.info);
-  stretch(info, range_);
+  stretch(info, verdict.range);
   info.id_limit = last_id() + 1;
   info.state = TraceState::closed;
   batch.processes.assign(catalog.processes.begin(), catalog.processes.end());

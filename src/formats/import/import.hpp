@@ -7,6 +7,7 @@
 
 #include "formats/import/flows.hpp"
 #include "formats/import/launches.hpp"
+#include "formats/import/time_check.hpp"
 #include "formats/import/timed_events.hpp"
 #include "formats/intake.hpp"
 #include "model/row_codec.hpp"
@@ -16,7 +17,7 @@ namespace skein {
 
 // Of zones with equal times, the one with the lower id is the parent. Threads, processes and the
 // trace are stretched to cover their events. A zone that partly overlaps another on its thread
-// becomes async, and an event with an impossible time is left out; both are counted. More events
+// becomes async, and an event whose time cannot be true is left out; both are counted. More events
 // can be added after a reading, but no more flow points.
 class Import final : public Intake, public Source {
  public:
@@ -52,15 +53,33 @@ class Import final : public Intake, public Source {
   // The queue's process is a guess, and is to become that of the first call that launched on it.
   void doubt_owner(Key queue) { ownerless_queues_.insert(queue); }
 
-  [[nodiscard]] TimeRange time_range() const { return range_; }
+  // Of the events so far, but for those that lie far from all else.
+  [[nodiscard]] TimeRange time_range() const;
+  [[nodiscard]] bool has_events() const {
+    return timed_.size() + requests_.size() + times_.gpu_count() > 0;
+  }
 
   void read(Detail detail, const Receiver& receive) override;
 
  private:
+  // What is taken to be true, in one reading.
+  struct Verdict {
+    bool trusts_host_at_zero = true;
+    bool trusts_all_gpu_work = true;
+    bool has_skewed_gpu_clock = false;
+    TimeRange range;
+  };
+
+  bool has_valid_span(Nanos start, Nanos duration);
   bool admit(Key thread, Nanos start, Nanos duration);
+  bool admit_gpu_work(Nanos start, Nanos duration);
+  [[nodiscard]] Verdict judge_times();
+  [[nodiscard]] bool keeps(const Verdict& verdict, TimeRange work,
+                           std::optional<TimeRange> launch) const;
   void resolve_flows();
-  void state_entities(Batch& batch);
-  void read_requests(Batch& batch, const std::function<void()>& flush);
+  void state_entities(Batch& batch, const Verdict& verdict);
+  // Returns how many activities it has left out for their times.
+  uint64_t read_requests(Batch& batch, const Verdict& verdict, const std::function<void()>& flush);
   void rename_in(Batch& batch) const;
   void find_owners(Batch& batch);
 
@@ -73,8 +92,10 @@ class Import final : public Intake, public Source {
   std::unordered_map<Key, Key> renamed_queues_;
   std::unordered_map<Key, Key> renamed_threads_;
   std::unordered_set<Key> ownerless_queues_;
-  std::unordered_map<Key, TimeRange> thread_ranges_;
-  TimeRange range_;
+  // Of each thread's events that start at zero, and of its others.
+  std::unordered_map<Key, std::array<TimeRange, 2>> thread_ranges_;
+  TimeCheck times_;
+  std::optional<Verdict> verdict_;  // until another event comes
   bool has_unbound_points_ = false;
 };
 

@@ -31,12 +31,15 @@ class Candidates {
     if (!is_nested && launches_.size() < limit) launches_.push_back(launch);
   }
 
-  void choose_for(auto& work) const {
-    if (launches_.empty()) return;
+  // Returns the times of the launch. Of one that only an arrow tells, there are none.
+  std::optional<TimeRange> choose_for(auto& work) const {
+    if (launches_.empty()) return std::nullopt;
     const auto later = std::ranges::upper_bound(launches_, work.start, {}, &Launch::start);
     const Launch& chosen = *(later == launches_.begin() ? later : later - 1);
     work.launch_id = chosen.id;
     if constexpr (requires { work.launch; }) work.launch.thread = chosen.thread;
+    if (chosen.thread == 0) return std::nullopt;
+    return TimeRange{chosen.start, chosen.end};
   }
 
  private:
@@ -63,7 +66,7 @@ void Launches::add(Correlation correlation, const GpuRange& range) {
   sort_.add({static_cast<int64_t>(correlation), range_place}, row_.bytes());
 }
 
-void Launches::read(Batch& batch, const std::function<void()>& flush) {
+void Launches::read(Batch& batch, const Filter& keeps, const std::function<void()>& flush) {
   Candidates candidates;
   int64_t correlation = 0;
   uint64_t ambiguous = 0;
@@ -71,12 +74,12 @@ void Launches::read(Batch& batch, const std::function<void()>& flush) {
     if (std::exchange(correlation, key.first) != key.first) candidates.clear();
     if (key.second < op_place) return candidates.add(ByteReader(record).plain<Launch>());
     RowReader row(batch.keep(record));
-    if (key.second == op_place) {
-      if (candidates.spans_threads()) ++ambiguous;
-      candidates.choose_for(batch.gpu_ops.emplace_back(row.event<GpuOp>(batch.arena)));
-    } else {
-      candidates.choose_for(batch.gpu_ranges.emplace_back(row.event<GpuRange>(batch.arena)));
-    }
+    const auto add_to = [&]<class Work>(std::vector<Work>& table) {
+      Work work = row.event<Work>(batch.arena);
+      if (keeps({work.start, work.end()}, candidates.choose_for(work))) table.push_back(work);
+    };
+    if (key.second == op_place && candidates.spans_threads()) ++ambiguous;
+    key.second == op_place ? add_to(batch.gpu_ops) : add_to(batch.gpu_ranges);
     if (batch.is_full()) flush();
   });
   if (ambiguous == 0) return;

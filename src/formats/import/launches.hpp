@@ -17,9 +17,12 @@ class Launches {
   void add(Correlation correlation, const GpuOp& op);
   void add(Correlation correlation, const GpuRange& range);
 
-  // Adds the work to the batch, and calls flush() whenever that is full. Of several launches with
-  // one correlation, work takes the last outermost one that began before it.
-  void read(Batch& batch, const std::function<void()>& flush);
+  // It is given the times of some work, and those of its launch if they are known.
+  using Filter = std::function<bool(TimeRange work, std::optional<TimeRange> launch)>;
+
+  // Adds the work that `keeps` lets pass to the batch, and calls flush() whenever that is full. Of
+  // several launches with one correlation, work takes the last outermost one that began before it.
+  void read(Batch& batch, const Filter& keeps, const std::function<void()>& flush);
 
  private:
   SpillSort sort_{size_t{16} << 20};

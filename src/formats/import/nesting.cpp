@@ -1,6 +1,8 @@
 #include "formats/import/nesting.hpp"
 
+#include "formats/import/time_check.hpp"
 #include "model/open_zones.hpp"
+#include "model/vocabulary.hpp"
 
 namespace skein {
 namespace {
@@ -10,6 +12,15 @@ using Kind = TimedEvents::Kind;
 
 // As for a recording.
 constexpr size_t max_depth = 16384;
+
+// Many tracers round a start and a duration to microseconds each on its own, and PyTorch maps the
+// clocks of operators and of GPU calls apart. An end may then be late by up to this.
+constexpr Nanos rounding = 1000;
+
+// PyTorch begins and ends an annotation inside calls of its own, which thus overlap it by design.
+bool may_straddle(const Site& site) {
+  return role_of(site) == Role::function || site.name.starts_with("profiler::");
+}
 
 class Nester {
  public:
@@ -35,6 +46,8 @@ class Nester {
   }
 
   [[nodiscard]] bool is_full() const { return zone_count_ >= Batch::max_zones || batch_.is_full(); }
+  // Open zones that fill a batch by themselves must not be restated for each handful of events.
+  [[nodiscard]] size_t restated() const { return restated_; }
 
   // Ends the batch's runs. Zones that are not over before `now` continue.
   void close_runs(Nanos now) {
@@ -52,7 +65,7 @@ class Nester {
     }
     active_.clear();
     site_indices_.clear();
-    zone_count_ = closed_ = 0;
+    zone_count_ = closed_ = restated_ = 0;
   }
 
   // Brings the zones that still continue into the batch, until it is full. False if there are none.
@@ -62,7 +75,18 @@ class Nester {
     return !active_.empty();
   }
 
-  [[nodiscard]] uint64_t misnested() const { return misnested_; }
+  void add_findings() const {
+    Findings findings;
+    findings.add(
+        "misnested", misnested_,
+        "Slices partly overlap others on their thread, as PyTorch's annotations and Python "
+        "frames do, or lie over 16,384 deep. They keep their times, and count as async "
+        "zones.");
+    findings.add("rounded_times", rounded_,
+                 "Slices ended up to a microsecond after their parent ended or their neighbour "
+                 "began. That is taken for rounding, and they were shortened by as much.");
+    batch_.findings.insert(batch_.findings.end(), findings.all().begin(), findings.all().end());
+  }
 
  private:
   struct Lane {
@@ -81,6 +105,7 @@ class Nester {
       lane.path.push_back(depth);
     }
     zone_count_ += lane.zones.size();
+    restated_ += lane.zones.size();
     return lane;
   }
 
@@ -107,11 +132,40 @@ class Nester {
     };
     while (!lane.path.empty() && is_over(lane.zones[lane.path.back()])) lane.path.pop_back();
     zone.args = batch_.add_zone_args(args);
+    if (!lane.path.empty() && lane.zones[lane.path.back()].end() < zone.end())
+      undo_rounding(lane, zone);
     if (!make_room(lane, zone, head.row)) return add_as_async(zone, head.row);
     zone.depth = static_cast<uint32_t>(lane.path.size());
     lane.path.push_back(lane.zones.size());
     lane.zones.push_back(zone);
     ++zone_count_;
+  }
+
+  // For a new zone that begins inside the innermost open one and outlasts it.
+  void undo_rounding(Lane& lane, Zone& zone) {
+    if (zone.unfinished || may_straddle(batch_.sites[zone.site])) return;
+    while (!lane.path.empty()) {
+      Zone& open = lane.zones[lane.path.back()];
+      const Nanos overhang = zone.end() - open.end();
+      const Nanos overlap = open.end() - zone.start;
+      if (overhang <= 0 || std::min(overhang, overlap) > rounding || open.unfinished ||
+          may_straddle(batch_.sites[open.site]))
+        return;
+      ++rounded_;
+      if (overhang <= overlap) {
+        zone.duration = overlap;
+        return;
+      }
+      open.duration -= overlap;
+      lane.path.pop_back();
+    }
+  }
+
+  // An operator keeps its place in the tree, since the GPU work that it launches is told by it.
+  [[nodiscard]] bool must_stay(const Zone& open, const Zone& zone) const {
+    const Site& site = batch_.sites[open.site];
+    return role_of(site) == Role::operation && !may_straddle(site) &&
+           role_of(batch_.sites[zone.site]) != Role::operation;
   }
 
   // Of zones that partly overlap, the shorter give way: a step of a training loop begins inside
@@ -123,7 +177,7 @@ class Nester {
     constexpr size_t max_moved = 1000;
     const Zone& outermost = lane.zones[lane.path[depth]];
     if (zone.unfinished || outermost.began_earlier || outermost.duration >= zone.duration ||
-        lane.zones.size() - lane.path[depth] > max_moved)
+        lane.zones.size() - lane.path[depth] > max_moved || must_stay(outermost, zone))
       return false;
     for (; lane.path.size() > depth; lane.path.pop_back()) {
       const auto place = lane.zones.begin() + static_cast<std::ptrdiff_t>(lane.path.back());
@@ -153,8 +207,10 @@ class Nester {
   std::vector<Key> active_;  // the threads that have a run in this batch
   std::unordered_map<std::string_view, uint32_t> site_indices_;
   size_t zone_count_ = 0;
+  size_t restated_ = 0;
   size_t closed_ = 0;  // zones that have been moved to the batch
   uint64_t misnested_ = 0;
+  uint64_t rounded_ = 0;
 };
 
 // What lies on one row at the time that the walk has reached.
@@ -196,26 +252,30 @@ class FlowRow {
 
 }  // namespace
 
-void nest(TimedEvents& events, Batch& batch, const std::function<void(double)>& flush) {
+uint64_t nest(TimedEvents& events, bool trusts_zero, Batch& batch,
+              const std::function<void(double)>& flush) {
   Nester nester(batch);
   uint64_t count = 0;
+  uint64_t flushed = 0;
+  uint64_t left_out = 0;
   events.read([&](Nanos time, const Head& head, RowReader row) {
-    nester.add(time, head, row);
-    if (++count % 16 != 0 || !nester.is_full()) return;
+    if (trusts_zero || !TimeCheck::is_at_zero(time)) {
+      nester.add(time, head, row);
+    } else if (head.kind != Kind::flow_point && head.kind != Kind::flow_target) {
+      ++left_out;
+    }
+    if (++count % 16 != 0 || !nester.is_full() || count - flushed < nester.restated()) return;
     nester.close_runs(time);
+    flushed = count;
     flush(static_cast<double>(count) / static_cast<double>(events.size()));
   });
   do {
     nester.close_runs(time_limit);
     flush(1);
   } while (nester.take_up_open_zones());
-
-  if (nester.misnested() == 0) return;
-  batch.findings.push_back({"misnested", nester.misnested(),
-                            "Slices partly overlap others on their thread, or lie over 16,384 "
-                            "deep. They keep their times, "
-                            "and count as async zones."});
+  nester.add_findings();
   flush(1);
+  return left_out;
 }
 
 void bind_flow_points(TimedEvents& events, Flows& flows) {

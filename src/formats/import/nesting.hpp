@@ -7,8 +7,10 @@
 namespace skein {
 
 // Fills the batch with runs of nested zones and all else, and calls flush() whenever it is full
-// and at the end. `done` runs from 0 to 1.
-void nest(TimedEvents& events, Batch& batch, const std::function<void(double done)>& flush);
+// and at the end. `done` runs from 0 to 1. Unless it `trusts_zero`, it leaves out the events at the
+// time zero, and returns their number.
+uint64_t nest(TimedEvents& events, bool trusts_zero, Batch& batch,
+              const std::function<void(double done)>& flush);
 
 // Finds the event that each flow point touches.
 void bind_flow_points(TimedEvents& events, Flows& flows);

@@ -1,5 +1,7 @@
 #include "formats/import/pairing.hpp"
 
+#include "model/values.hpp"
+
 namespace skein {
 namespace {
 
@@ -27,13 +29,21 @@ class OpenSlices {
       slice.duration = end.start - slice.start;
       slice.args = joined(slice.args, end.args);
       receive_(slice, tag);
+      last_ended_ = slice.site.name;
       open_.erase(open_.begin() + static_cast<std::ptrdiff_t>(i - 1));
       return true;
     }
     return false;
   }
 
+  // Of an end that matches nothing. One that repeats the end before it is a mistake instead.
+  bool may_have_begun_earlier(std::string_view record) {
+    const std::string_view name = parse(record).slice.site.name;
+    return open_.empty() && (name.empty() || name != last_ended_);
+  }
+
   void abandon_all() {
+    last_ended_.clear();
     for (const std::string& record : open_) abandon(record);
     open_.clear();
   }
@@ -52,11 +62,9 @@ class OpenSlices {
   // A key that the end gives again takes the later value.
   Args joined(Args first, Args second) {
     if (second.empty()) return first;
-    args_.clear();
-    for (const Arg& arg : first) {
-      if (std::ranges::find(second, arg.key, &Arg::key) == second.end()) args_.push_back(arg);
-    }
+    args_.assign(first.begin(), first.end());
     args_.insert(args_.end(), second.begin(), second.end());
+    merge_repeated_keys(args_);
     return args_;
   }
 
@@ -76,6 +84,7 @@ class OpenSlices {
   Nanos trace_end_;
   const Pairing::Receiver& receive_;
   std::vector<std::string> open_;
+  std::string last_ended_;
   std::vector<Arg> args_;
   Arena arena_;
 };
@@ -93,15 +102,20 @@ void Pairing::end(uint64_t row, const Slice& half) {
 void Pairing::drain(Nanos trace_end, Findings& findings, const Receiver& receive) {
   OpenSlices open(std::max(trace_end, range_.end), receive);
   uint64_t unmatched = 0;
+  uint64_t earlier = 0;
   int64_t row = 0;
   halves_.drain([&](int64_t key, std::string_view record) {
     if (std::exchange(row, key) != key) open.abandon_all();
     if (record[0] != 0) return open.begin(record.substr(1));
-    if (!open.end(record.substr(1))) ++unmatched;
+    if (open.end(record.substr(1))) return;
+    ++(open.may_have_begun_earlier(record.substr(1)) ? earlier : unmatched);
   });
   open.abandon_all();
   findings.add("unmatched_end", unmatched,
                "Ends have no open slice of their name on their row, and were ignored.");
+  findings.add("began_before_trace", earlier,
+               "Slices end and have no begin, as when a trace starts in the middle of a run. They "
+               "are in no figure.");
   findings.add("bad_time", out_of_range_,
                "Begins or ends lie more than 146 years from zero, and were left out.");
 }

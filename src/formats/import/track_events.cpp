@@ -41,7 +41,7 @@ std::string_view word_for(char phase) {
     case '=':
       return "contexts";
     default:
-      return "unknown";
+      return {};
   }
 }
 
@@ -86,8 +86,11 @@ FlowTarget TrackEvents::add(const TrackEvent& event) {
       import_.add_flow_point_on(event.row, {event.scope, event.time, FlowRole::end}, event.binding);
       break;
     default:
-      skip(fmt::format("have the phase {} ({})", in_quotes({&event.phase, 1}),
-                       word_for(event.phase)));
+      if (const std::string_view what = word_for(event.phase); !what.empty()) {
+        pass_over(what);
+      } else {
+        skip("have the unknown phase " + in_quotes({&event.phase, 1}));
+      }
   }
   return {};
 }
@@ -99,6 +102,12 @@ void TrackEvents::add_counter(Key row, std::string_view name, Nanos time, const 
 
 void TrackEvents::skip(std::string_view why, uint64_t count) {
   import_.findings.add("skipped_events", count, fmt::format("Events {}, and were left out.", why));
+}
+
+void TrackEvents::pass_over(std::string_view what) {
+  import_.findings.add(
+      "not_read", 1,
+      fmt::format("Skein does not read this format's {}; no figure rests on them.", what));
 }
 
 void TrackEvents::finish() {

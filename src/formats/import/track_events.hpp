@@ -29,6 +29,8 @@ class TrackEvents {
   FlowTarget add(const TrackEvent& event);
   void add_counter(Key row, std::string_view name, Nanos time, const Value& value);
   void skip(std::string_view why, uint64_t count = 1);
+  // For one of a kind, such as "samples", that is whole and has no place in the trace.
+  void pass_over(std::string_view what);
 
   void finish();
 

@@ -61,6 +61,24 @@ std::optional<size_t> find_document(std::string_view text) {
   return std::nullopt;
 }
 
+Keys first_keys(std::string_view text) {
+  Keys keys;
+  const std::optional<size_t> start = find_document(text);
+  if (!start || text.find('\0') < *start) return keys;
+  int depth = 0;
+  for (size_t at = text.find('{', *start); at < text.size(); ++at) {
+    if (text[at] == '{') ++depth;
+    // Some tracers begin with an empty object.
+    if (text[at] == '}' && --depth == 0 && !keys.empty()) break;
+    if (text[at] != '"') continue;
+    const size_t first = ++at;
+    while (at < text.size() && text[at] != '"') at += text[at] == '\\' ? 2 : 1;
+    if (depth == 1 && at < text.size() && after_white_space(text.substr(at + 1)).starts_with(':'))
+      keys.insert(text.substr(first, at - first));
+  }
+  return keys;
+}
+
 char Reader::next_document() {
   if (scanner_.look_ahead(byte_order_mark.size()) == byte_order_mark)
     seek(offset() + byte_order_mark.size());

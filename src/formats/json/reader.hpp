@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "formats/input.hpp"
 #include "formats/json/parser.hpp"
@@ -14,6 +15,10 @@ namespace skein::json {
 // Where in a text the first object or array of objects begins, after any lines of other text.
 std::optional<size_t> find_document(std::string_view text);
 
+// The keys of the first object in such a text, as far as the text goes.
+using Keys = std::set<std::string_view>;
+Keys first_keys(std::string_view text);
+
 // Each method reads the value that comes next, and skips one of another type.
 class Reader {
  public:
@@ -21,6 +26,8 @@ class Reader {
 
   // Moves to the next value at the top level and returns its first byte, or 0 at the end.
   char next_document();
+  // The first byte of the next value.
+  int peek() { return scanner_.peek_token(); }
 
   // Calls visit(key), which has to read or skip the value.
   void each_member(const std::function<void(const std::string& key)>& visit);

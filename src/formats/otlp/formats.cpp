@@ -20,6 +20,7 @@ std::vector<Format> formats() {
            .open = open_source,
            .ending = ".otlp",
            .create = create_by_ending,
+           .is_certainly = recognises,
            .may_be_gzipped = true,
            .holds_only_requests = true},
           {.name = "otlp-json",

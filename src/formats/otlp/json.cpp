@@ -129,7 +129,7 @@ Span span_in(const Node& node, Arena& arena) {
   const auto time = [](const Node& owner, std::string_view key) {
     return static_cast<uint64_t>(member(owner, key).integer().value_or(0));
   };
-  const bool is_server = node["kind"].text == "2" || node["kind"].text == "SPAN_KIND_SERVER";
+  const bool is_server = node["kind"].integer() == 2 || node["kind"].text == "SPAN_KIND_SERVER";
   Span span = {.id = id_in(member(node, "spanId").text, 8).second,
                .parent = id_in(member(node, "parentSpanId").text, 8).second,
                .name = node["name"].text,
@@ -152,12 +152,22 @@ class Decoder {
 
   // The collector's file exporter writes a document on each line.
   void read(Findings& findings) {
-    while (json_.next_document() != 0) each_in("resourceSpans", [&] { read_group(); });
+    while (json_.next_document() != 0) find_groups(0);
     json_.add_findings_to(findings);
   }
 
  private:
   static constexpr int depth = 16;
+
+  // Services hand the groups out in wrappers of their own: Tempo under "batches", or under "trace"
+  // and "resourceSpans", and Jaeger under "result".
+  void find_groups(int wrappers) {
+    constexpr int most_wrappers = 6;
+    const int first = wrappers < most_wrappers ? json_.peek() : 0;
+    if (first == '[') return json_.each_large_element([&] { find_groups(wrappers + 1); });
+    if (first != '{') return json_.skip_value();
+    read_group([&] { find_groups(wrappers + 1); });
+  }
 
   void each_in(std::string_view list, const std::function<void()>& visit) {
     json_.each_member([&](const std::string& key) {
@@ -166,7 +176,7 @@ class Decoder {
   }
 
   // JSON's members have no order, so the spans may have to wait for their resource.
-  void read_group() {
+  void read_group(const std::function<void()>& read_other_member) {
     bool has_resource = false;
     std::optional<uint64_t> put_off;
     json_.each_member([&](const std::string& key) {
@@ -177,9 +187,11 @@ class Decoder {
         receiver_.resource(attributes_in(json_.small_value(depth), arena_));
       } else if (has_spans && has_resource) {
         read_scopes();
-      } else {
-        if (has_spans) put_off = json_.offset();
+      } else if (has_spans) {
+        put_off = json_.offset();
         json_.skip_value();
+      } else {
+        read_other_member();
       }
     });
     if (!put_off) return;
@@ -209,11 +221,13 @@ class Decoder {
 };
 
 bool is_json(const Input& input) {
-  const std::optional<size_t> start = json::find_document(input.head);
-  if (!start || input.head[*start] != '{' || input.head.find('\0') < *start) return false;
-  std::string_view key = std::string_view(input.head).substr(*start);
-  key.remove_prefix(std::min(key.find('"'), key.size() - 1) + 1);
-  return is_key(key.substr(0, key.find('"')), "resourceSpans");
+  const json::Keys keys = json::first_keys(input.head);
+  if (keys.empty() || keys.contains("ph") || keys.contains("traceEvents")) return false;
+  if (keys.contains("resourceSpans") || keys.contains("resource_spans")) return true;
+  return std::ranges::any_of(
+      std::array{R"("resourceSpans")", R"("scopeSpans")", R"("instrumentationLibrarySpans")",
+                 R"("resource_spans")", R"("scope_spans")", R"("instrumentation_library_spans")"},
+      [&](const char* key) { return input.head.find(key) != std::string::npos; });
 }
 
 void decode(const Input& input, Findings& findings, const Receiver& receiver) {

@@ -28,12 +28,13 @@ class TraceSorter {
     catalog.info.host = host;
     offset_ = integer_of(attributes, key::unix_offset);
     if (offset_ && !is_valid_span(*offset_, 0)) offset_.reset();
+    is_own_ = offset_.has_value();
   }
 
   void add(const Span& span) {
     if (find_arg(span.attributes, key::phase) != nullptr) return;
     const bool has_times =
-        span.start <= span.end && span.end < time_limit && (span.start != 0 || offset_.has_value());
+        span.start <= span.end && span.end < time_limit && (span.start != 0 || is_own_);
     if (!has_times || span.id == 0) {
       return import_.findings.add(
           "skipped_events", 1, "Spans lack an id, or times that can be used, and were left out.");
@@ -77,6 +78,7 @@ class TraceSorter {
   SpillSort sort_;
   RowWriter row_;
   Key thread_ = 0;
+  bool is_own_ = false;          // only in Skein's exports can a time of zero be true
   std::optional<Nanos> offset_;  // from the trace's clock to the date
 };
 

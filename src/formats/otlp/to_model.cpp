@@ -90,7 +90,8 @@ void ToModel::find_roles(std::vector<Node>& nodes) {
 }
 
 Nanos ToModel::time_of(uint64_t date) const {
-  if (date >= time_limit) return time_limit;
+  // Zero is protobuf's value for a time that is missing.
+  if (date >= time_limit || (date == 0 && import_.catalog.info.unix_offset > 0)) return time_limit;
   return static_cast<Nanos>(date) - import_.catalog.info.unix_offset;
 }
 

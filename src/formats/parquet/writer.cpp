@@ -7,9 +7,9 @@
 #include <set>
 
 #include "base/bytes.hpp"
+#include "base/drafts.hpp"
 #include "base/error.hpp"
 #include "base/numbers.hpp"
-#include "base/output.hpp"
 #include "base/text.hpp"
 #include "formats/parquet/helper.hpp"
 #include "formats/tables/tables.hpp"
@@ -52,6 +52,19 @@ void check(const std::error_code& error, const fs::path& path) {
   if (error) throw file_error("write", path.string(), error.value());
 }
 
+// A partition is replaced as a whole.
+void refuse_other_files_in(const fs::path& partition) {
+  std::error_code missing;
+  for (const fs::directory_entry& entry : fs::directory_iterator(partition, missing)) {
+    const std::string name = entry.path().filename();
+    constexpr std::string_view sample = "part-00000.parquet";
+    if (name.size() == sample.size() && name.starts_with("part-") && name.ends_with(".parquet"))
+      continue;
+    throw Error(in_quotes(entry.path().string()) + " is not part of an earlier export",
+                "move it away, or give -o another folder");
+  }
+}
+
 class Writer final : public Sink {
  public:
   explicit Writer(std::string folder) : folder_(std::move(folder)), draft_(folder_) {}
@@ -64,6 +77,7 @@ class Writer final : public Sink {
     }
     if (ranks_.empty()) ranks_.insert(0);
     for (const Table& table : tables::all_tables()) {
+      for (const int64_t rank : ranks_) refuse_other_files_in(folder_ / folder_of({&table, rank}));
       auto& [own, rows] = tables_.emplace_back(
           &table, tables::Rows(catalog, [this, &table, rank = table.index_of("rank")](auto row) {
             add(table, rank, row);

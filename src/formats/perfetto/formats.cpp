@@ -12,6 +12,7 @@ std::vector<Format> formats() {
            .ending = ".pftrace",
            .create = streamed<make_writer>,
            .options = {"--no-flows"},
+           .is_certainly = recognises,
            .may_be_gzipped = true}};
 }
 

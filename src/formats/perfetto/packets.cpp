@@ -35,6 +35,18 @@ std::optional<uint64_t> take_header(std::string_view& bytes) {
   }
 }
 
+// Many protobuf files are a list of messages in field 1. Few messages but Perfetto's packets have a
+// number in the fields for the time and the sequence, or anything in the later ones.
+bool has_typical_field(std::string_view packet) {
+  for (protozero::pbf_reader fields(packet.data(), packet.size()); fields.next(); fields.skip()) {
+    const bool is_number = fields.wire_type() == protozero::pbf_wire_type::varint;
+    if (fields.tag() > packet::sequence_id ||
+        (is_number && (fields.tag() == packet::timestamp || fields.tag() == packet::sequence_id)))
+      return true;
+  }
+  return false;
+}
+
 // Takes bytes in pieces of any size.
 class Splitter {
  public:
@@ -120,15 +132,18 @@ bool looks_like_packets(std::string_view head) {
   if (std::ranges::none_of(head, [](char c) { return static_cast<uint8_t>(c) < '\t'; }))
     return false;
   int whole = 0;
+  bool is_typical = false;
   try {
-    for (; whole < 3; ++whole) {
-      if (!head.empty() && head[0] != packet_tag) return whole > 1;
+    for (; whole < 3 || (!is_typical && !head.empty()); ++whole) {
+      if (!head.empty() && head[0] != packet_tag) return is_typical && whole > 1;
       const std::optional<uint64_t> size = take_header(head);
-      if (!size || *size > head.size()) return whole > 0 || size > 1000;
+      if (!size) return is_typical;
+      if (*size > head.size()) return is_typical || (*size > 1000 && has_typical_field(head));
       for (protozero::pbf_reader fields(head.data(), *size); fields.next();) fields.skip();
+      is_typical |= has_typical_field(head.substr(0, *size));
       head.remove_prefix(*size);
     }
-    return true;
+    return is_typical;
   } catch (const protozero::exception&) {
     return false;
   } catch (const Malformed&) {

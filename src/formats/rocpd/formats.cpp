@@ -10,7 +10,8 @@ std::vector<Format> formats() {
            .recognises = recognises,
            .open = open_source,
            .ending = ".db",
-           .create = make_writer}};
+           .create = make_writer,
+           .is_certainly = has_known_tables}};
 }
 
 }  // namespace skein::rocpd

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "base/output.hpp"
+#include "base/drafts.hpp"
 #include "formats/input.hpp"
 #include "formats/rocpd/sqlite.hpp"
 

@@ -28,6 +28,12 @@ bool recognises(const Input& input) {
   return is_sqlite(input.head);
 }
 
+bool has_known_tables(const Input& input) {
+  if (!recognises(input)) return false;
+  const Opened file(input);
+  return is_rocpd(file) || is_rpd(file);
+}
+
 std::unique_ptr<Source> open_source(const Input& input) {
   const Opened file(input);
   auto import = std::make_unique<Import>();

@@ -2,7 +2,7 @@
 
 #include <cstdio>
 
-#include "base/output.hpp"
+#include "base/drafts.hpp"
 #include "formats/rocpd/database.hpp"
 #include "formats/rocpd/from_model.hpp"
 

@@ -7,7 +7,8 @@ std::vector<Format> formats() {
   return {{.name = "rocprofv3",
            .read_as = "rocprofv3's JSON",
            .recognises = recognises,
-           .open = open_source}};
+           .open = open_source,
+           .is_certainly = recognises}};
 }
 
 }  // namespace skein::rocprofv3

@@ -10,6 +10,7 @@ std::vector<Format> formats() {
            .recognises = recognises,
            .open = open_source,
            .create = streamed<make_writer>,
+           .is_certainly = has_activities,
            .may_be_gzipped = true,
            .holds_only_requests = true}};
 }

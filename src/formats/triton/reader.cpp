@@ -110,14 +110,15 @@ class ArrayReader {
 }  // namespace
 
 bool recognises(const Input& input) {
-  const std::optional<size_t> start = json::find_document(input.head);
-  if (!start || input.head.find('\0') < *start) return false;
-  // The keys of the first record, up to anything nested in it.
-  std::string_view first = std::string_view(input.head).substr(*start);
-  first.remove_prefix(std::min(first.find('"'), first.size()));
-  first = first.substr(0, first.find_first_of("[{}"));
-  const auto has = [&](std::string_view key) { return first.find(key) != std::string_view::npos; };
-  return has(R"("timestamps")") || has(R"("model_version")") || has(R"("TENSOR_)");
+  const json::Keys keys = json::first_keys(input.head);
+  return !keys.contains("ph") && !keys.contains("traceEvents") &&
+         (keys.contains("timestamps") || keys.contains("tensor") || keys.contains("activity") ||
+          keys.contains("model_version"));
+}
+
+bool has_activities(const Input& input) {
+  const auto has = [&](const char* text) { return input.head.find(text) != std::string::npos; };
+  return recognises(input) && ((has(R"("timestamps")") && has(R"("ns")")) || has(R"("TENSOR_)"));
 }
 
 std::unique_ptr<Source> open_source(const Input& input) {

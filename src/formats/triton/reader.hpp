@@ -9,6 +9,8 @@
 namespace skein::triton {
 
 bool recognises(const Input& input);
+// Unlike the settings of a model, which may have the same first keys.
+bool has_activities(const Input& input);
 std::unique_ptr<Source> open_source(const Input& input);
 
 }  // namespace skein::triton

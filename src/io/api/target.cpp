@@ -10,6 +10,7 @@
 #include "formats/rocpd/to_model.hpp"
 #include "formats/rocpd/writer.hpp"
 #include "io/formats.hpp"
+#include "io/replacing.hpp"
 
 namespace skein::api {
 namespace {
@@ -83,6 +84,7 @@ std::unique_ptr<Target> open_target(const std::string& path, std::string format,
   fs::create_directories(fs::path(whole).parent_path(), error);
   if (error) throw file_error("write", path, error.value());
 
+  io::refuse_to_replace_other_files(whole, "remove it first, or name another file");
   if (format.empty()) format = io::format_by_ending(path);
   if (format.empty() || format == "rocpd") return std::make_unique<RocpdTarget>(whole, identity);
   if (format == "ctf") return std::make_unique<CtfTarget>(whole, options);

@@ -21,10 +21,12 @@ std::span<const ChunkView> chunks_to_decode(const ThreadView& view, const Checkp
 
 }  // namespace
 
-void LiveDecoder::decode(const LiveView& view, const TickMap& clock) {
+void LiveDecoder::meet(const LiveView& view, const TickMap& clock) {
   processes_.forget_gone();
-  // All first, since a new process may reveal that an old one has gone through exec.
   for (const ThreadView& thread : view.threads) context_for(thread, clock);
+}
+
+void LiveDecoder::decode(const LiveView& view, const TickMap& clock) {
   for (const ThreadView& thread : view.threads) decode_thread(thread, clock);
 }
 
@@ -115,6 +117,13 @@ void LiveDecoder::decode_thread(const ThreadView& view, const TickMap& clock) {
     if (chunk.sequence >= at.sequence) builder_.spent_chunks.push_back(chunk.index);
   }
   builder_.spent_slots.push_back(view.slot);
+  if (!view.exited && context.process.process.ending == Ending::unknown &&
+      zones_.is_inside_zone()) {
+    builder_.findings.add("vanished", 1,
+                          "Threads were inside zones when their process ended without calling "
+                          "exit, so it may have crashed. From Linux 6.15 on, the report tells how "
+                          "each process outside a pid namespace ended.");
+  }
   end_thread(context, view,
              view.exited ? clock.to_ns(view.end_ticks) : context.process.process.end);
 }

@@ -18,6 +18,9 @@ class LiveDecoder {
   LiveDecoder(const live::Buffers& buffers, Store store)
       : header_(buffers.header), builder_(buffers.sites), store_(std::move(store)) {}
 
+  // Brings the view's processes into the table. It comes before decode(), since a new one may
+  // reveal that an old one has gone through exec.
+  void meet(const LiveView& view, const TickMap& clock);
   // Decodes whatever in the view is new, and stores each batch that fills up.
   void decode(const LiveView& view, const TickMap& clock);
   // After a last decode() of the view: closes what is still open at `now` or the latest record.

@@ -8,8 +8,9 @@
 
 #include "base/bytes.hpp"
 #include "base/demangle.hpp"
-#include "base/text.hpp"
 #include "live/gpu_kinds.hpp"
+#include "model/commands.hpp"
+#include "model/values.hpp"
 #include "model/vocabulary.hpp"
 #include "store/live/memory_decoder.hpp"
 #include "store/live/request_decoder.hpp"
@@ -144,6 +145,7 @@ class PayloadDecoder {
     thread_local std::vector<Arg> list;
     list.clear();
     while (!reader_.at_end()) list.push_back({batch_.keep(text()), value()});
+    merge_repeated_keys(list);
     const std::span<Arg> kept = batch_.arena.make<Arg>(list.size());
     std::copy(list.begin(), list.end(), kept.begin());
     return kept;
@@ -235,7 +237,7 @@ class PayloadDecoder {
     Process& process = context_.process.process;
     process.parent_pid = static_cast<int64_t>(number());
     process.name = text();
-    process.command = shell_command(text());
+    process.command = command_text(text());
     if (const auto rank = static_cast<int64_t>(number()); rank >= 0)
       process.properties[std::string(rank_property)] = std::to_string(rank);
   }
@@ -244,7 +246,7 @@ class PayloadDecoder {
     const Nanos seen = context_.process.process.start;
     context_.processes.add_bystander({0, static_cast<int64_t>(number()),
                                       static_cast<int64_t>(number()), std::string(text()),
-                                      shell_command(text()), seen, seen});
+                                      command_text(text()), seen, seen});
   }
 
   void read_pause() {

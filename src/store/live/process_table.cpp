@@ -1,5 +1,7 @@
 #include "store/live/process_table.hpp"
 
+#include <sys/wait.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -102,7 +104,8 @@ void ProcessTable::note_alive(int64_t pid, Nanos time) {
   if (entry != nullptr && entry->process.ending == Ending::none) entry->process.end = time;
 }
 
-void ProcessTable::note_gone(int64_t pid, Ending ending, int32_t status, Nanos time) {
+void ProcessTable::note_gone(int64_t pid, std::optional<int> wait_status, Nanos last_seen,
+                             Nanos time) {
   // Its parent may have left it a zombie, and then left it to the collector.
   const auto known = by_pid_.find(pid);
   Entry* entry = known == by_pid_.end() ? nullptr : &entries_.at(known->second);
@@ -110,14 +113,39 @@ void ProcessTable::note_gone(int64_t pid, Ending ending, int32_t status, Nanos t
 
   entry->changed = entry->in_use = true;
   Process& process = entry->process;
-  if (ending != Ending::unknown) {
-    process.ending = ending;
-    process.status = status;
-    if (!entry->gone_by) process.end = std::max(process.end, time);
+  if (!entry->gone_by && (wait_status || process.ending == Ending::none))
+    process.end = std::max(process.end, last_seen);
+  if (wait_status) {
+    const bool exited = WIFEXITED(*wait_status);
+    process.ending = exited ? Ending::exited : Ending::signaled;
+    process.status = exited ? WEXITSTATUS(*wait_status) : WTERMSIG(*wait_status);
   } else if (process.ending == Ending::none) {
-    process.ending = ending;
+    process.ending = Ending::unknown;
   }
   entry->gone_by = time;
+}
+
+void ProcessTable::note_exec(uint32_t number, Nanos last_seen, Process next) {
+  const auto known = by_number_.find(number);
+  if (known == by_number_.end()) return;
+  Entry& old = entries_.at(known->second);
+  if (old.process.ending == Ending::exec) return;
+
+  // What was learnt of the pid's end is of the new image.
+  next.key = by_pid_[next.pid] = ++last_bystander_;
+  next.parent_pid = old.process.parent_pid != 0 ? old.process.parent_pid : next.parent_pid;
+  next.properties = old.process.properties;
+  next.ending = std::exchange(old.process.ending, Ending::exec);
+  next.status = std::exchange(old.process.status, 0);
+  next.end = std::max(next.end, std::exchange(old.process.end, last_seen));
+  const std::optional<Nanos> gone_by = std::exchange(old.gone_by, next.start);
+  old.changed = true;
+  entries_[last_bystander_] = {std::move(next), 0, gone_by};
+}
+
+uint32_t ProcessTable::number_of(int64_t pid) const {
+  const auto known = by_pid_.find(pid);
+  return known == by_pid_.end() ? 0 : entries_.at(known->second).number;
 }
 
 void ProcessTable::look_into_namespaces(const std::function<bool(uint32_t, int64_t)>& is_gone,

@@ -39,8 +39,12 @@ class ProcessTable {
   // Those that are not known to be gone, and whose pids mean the same to the collector.
   [[nodiscard]] std::vector<Process> running() const;
   void note_alive(int64_t pid, Nanos time);
-  // With an `unknown` ending it keeps any status that it gave, and ends when it was last seen.
-  void note_gone(int64_t pid, Ending ending, int32_t status, Nanos time);
+  // It ended between the two times. Without a status from waitpid(), it keeps any that it gave.
+  void note_gone(int64_t pid, std::optional<int> wait_status, Nanos last_seen, Nanos time);
+  // The process with that number was replaced by `next`, which has not joined, after `last_seen`.
+  void note_exec(uint32_t number, Nanos last_seen, Process next);
+  // 0 unless the process with that pid has joined.
+  [[nodiscard]] uint32_t number_of(int64_t pid) const;
   // The same for each process of another pid namespace, by is_gone(namespace, pid).
   void look_into_namespaces(const std::function<bool(uint32_t, int64_t)>& is_gone, Nanos time);
   // For all that are running.

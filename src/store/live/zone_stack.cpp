@@ -5,17 +5,22 @@
 #include "base/error.hpp"
 #include "base/select.hpp"
 #include "live/records.hpp"
+#include "model/values.hpp"
 
 namespace skein::store {
 namespace {
 
-size_t text_size(Args args) {
+// How many of the first arguments are within the limits.
+size_t count_within_limits(Args args) {
   size_t size = 0;
-  for (const Arg& arg : args) {
+  size_t count = 0;
+  for (const Arg& arg : args.first(std::min(args.size(), live::max_args))) {
     const auto* text = std::get_if<std::string_view>(&arg.value);
     size += arg.key.size() + (text == nullptr ? 0 : text->size());
+    if (size > live::max_text_per_payload) break;
+    ++count;
   }
-  return size;
+  return count;
 }
 
 std::string shortened(std::string_view name) {
@@ -36,8 +41,10 @@ void ZoneStack::open_run(Key thread, const OpenZones& open) {
 void ZoneStack::close_run(Nanos time, OpenZones& open) {
   Batch& batch = builder_.batch;
   open.clear();
-  for (size_t depth = 1; depth <= depth_; ++depth)
+  for (size_t depth = 1; depth <= depth_; ++depth) {
+    join_args(depth);
     open.add(batch, zone_at(depth, time, How::continues));
+  }
   while (depth_ > 0) pop(time, How::continues);
 
   const size_t count = (builder_.steps.step_count() - run_start_) / 2;
@@ -82,28 +89,30 @@ void ZoneStack::add_args(EventId id, Args args) {
                                  "thread, and were left out; add them before the zone ends.");
   }
   Open& zone = open_[depth];
-  Batch& batch = builder_.batch;
   if (zone.args == 0) {
-    zone.args = batch.add_zone_args(args);
+    zone.args = builder_.batch.add_zone_args(args);
     zone.tagged_id |= has_args;
     return;
   }
+  std::vector<Arg>& added = added_args_[depth];
+  added.insert(added.end(), args.begin(), args.end());
+  if (added.size() >= 4 * live::max_args) join_args(depth);
+}
 
-  // A key that is given again takes the later value.
-  Args& kept = batch.zone_args[zone.args - 1];
-  std::vector<Arg> all(kept.begin(), kept.end());
-  for (const Arg& arg : args) {
-    std::erase_if(all, [&](const Arg& known) { return known.key == arg.key; });
-    all.push_back(arg);
-  }
-  if (all.size() > live::max_args || text_size(all) > live::max_text_per_payload) {
-    return builder_.findings.add("truncated", 1,
-                                 "A zone was given more than 256 arguments, or 1 MiB of them; "
-                                 "the later ones were left out.");
-  }
-  const std::span<Arg> joined = batch.arena.make<Arg>(all.size());
-  std::copy(all.begin(), all.end(), joined.begin());
+void ZoneStack::join_args(size_t depth) {
+  if (added_args_.empty()) return;
+  auto added = added_args_.extract(depth);
+  if (!added) return;
+  Args& kept = builder_.batch.zone_args[open_[depth].args - 1];
+  std::vector<Arg>& all = added.mapped();
+  all.insert(all.begin(), kept.begin(), kept.end());
+  merge_repeated_keys(all);
+  const std::span<Arg> joined = builder_.batch.arena.make<Arg>(count_within_limits(all));
+  std::copy_n(all.begin(), joined.size(), joined.begin());
   kept = joined;
+  builder_.findings.add("truncated", all.size() - joined.size(),
+                        "A zone was given more than 256 arguments, or 1 MiB of them; the later "
+                        "ones were left out.");
 }
 
 void ZoneStack::abandon_all(Nanos time) {
@@ -168,6 +177,7 @@ void ZoneStack::push(const Zone& zone) {
 }
 
 void ZoneStack::pop(Nanos time, How how) {
+  join_args(depth_);
   builder_.zone_range.include(time);
   builder_.steps.end(zone_at(depth_--, time, how));
 }

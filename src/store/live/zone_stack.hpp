@@ -1,6 +1,7 @@
 // Pairs a thread's begins and ends, and writes them as the steps of its run.
 #pragma once
 
+#include <map>
 #include <span>
 #include <vector>
 
@@ -28,6 +29,7 @@ class ZoneStack {
   void end(EventId id, Nanos time);
   // The batch must own the arguments.
   void add_args(EventId id, Args args);
+  [[nodiscard]] bool is_inside_zone() const { return depth_ > 0; }
   // The thread is gone.
   void abandon_all(Nanos time);
 
@@ -46,6 +48,7 @@ class ZoneStack {
 
   enum class How { ended, continues, unfinished };
 
+  void join_args(size_t depth);
   void push(const Zone& zone);
   void pop(Nanos time, How how);
   [[nodiscard]] Zone zone_at(size_t depth, Nanos time, How how) const;
@@ -56,6 +59,8 @@ class ZoneStack {
   // From index 1, above one that no end matches, and with a spare on top.
   std::vector<Open> open_ = std::vector<Open>(max_depth + 2, {has_args});
   size_t depth_ = 0;
+  // By depth. Joining them to a zone's earlier ones at each call would take quadratic time.
+  std::map<size_t, std::vector<Arg>> added_args_;
   size_t run_start_ = 0;  // in steps
   size_t restated_ = 0;
 };

@@ -4,6 +4,8 @@
 
 #include "base/error.hpp"
 #include "base/units.hpp"
+#include "model/values.hpp"
+#include "model/vocabulary.hpp"
 
 namespace skein::timeline {
 namespace {
@@ -18,7 +20,11 @@ bool is_free(AllocationKind kind) {
 }  // namespace
 
 void Ledger::take_from(const Batch& batch, const TraceInfo& source) {
-  for (const Gap& gap : batch.gaps) is_incomplete_ |= gap.kind != GapKind::stalled;
+  for (const Gap& gap : batch.gaps) {
+    if (gap.kind == GapKind::stalled) continue;
+    is_incomplete_ = true;
+    if (gap.kind != GapKind::gpu_dropped) last_gap_end_ = std::max(last_gap_end_, gap.end());
+  }
   for (const CounterSample& sample : batch.counters)
     has_counters_ |= sample.name.starts_with(live_bytes_prefix);
   zones_.enter(batch);
@@ -51,6 +57,8 @@ void Ledger::add(const Allocation& call, const TraceInfo& source) {
   Caller& caller = caller_of(call);
   Entry entry = {caller.account, calls_.size() + 1, call.kind, call.may_be_unmatched};
   const std::pair block(caller.account, call.address);
+  if (!call.args.empty()) note_level(call, accounts_[caller.account], source);
+  entry.bytes = call.bytes;
   if (is_free(call.kind)) {
     entry.is_temporary = caller.last_block == block;
   } else {
@@ -61,13 +69,50 @@ void Ledger::add(const Allocation& call, const TraceInfo& source) {
     entry.is_late = call.zone_id != 0;
     entry.is_new = call.start >= std::max(window_.from, source.start);
     entry.thread = call.thread;
-    entry.bytes = call.bytes;
     entry.weight = call.weight != 0 ? call.weight : call.bytes;
     entry.stack = call.stack;
   }
   row_.clear();
   row_.event(entry);
   calls_.add({static_cast<int64_t>(call.address), call.start}, row_.bytes());
+}
+
+void Ledger::note_level(const Allocation& call, Account& account, const TraceInfo& source) {
+  if (call.start >= account.first_time) return;
+  const int64_t level = integer_of(call.args, level_argument).value_or(-1);
+  if (level < 0) return;
+  const auto after = static_cast<uint64_t>(level);
+  account.older_bytes =
+      is_free(call.kind) ? after + call.bytes : after - std::min(after, call.bytes);
+  account.first_thread = call.thread;
+  account.first_time = call.start;
+  account.trace_start = source.start;
+}
+
+void Ledger::settle_older(uint32_t account, uint64_t bytes, const Entry* free) {
+  Account& own = accounts_[account];
+  if (own.first_thread == 0 || bytes == 0) return;
+  own.older_bytes -= std::min(own.older_bytes, bytes);
+  Entry block = {.account = account,
+                 .is_older = true,
+                 .thread = own.first_thread,
+                 .bytes = bytes,
+                 .weight = bytes,
+                 .time = own.trace_start - 1};
+  if (free != nullptr)
+    std::tie(block.address, block.freed, block.freed_order) =
+        std::tie(free->address, free->time, free->order);
+  settle(block);
+}
+
+// Not if the process ran on, as it does after a profiler's window or a snapshot, or if the free may
+// lie in a gap.
+bool Ledger::would_show_free(const Entry& block) const {
+  const Account& account = accounts_[block.account];
+  const Process& process = catalog_.processes.at(account.process);
+  // Most other formats tell neither parent nor ending.
+  const bool ran_on = process.ending == Ending::none && process.parent_pid != 0;
+  return is_stretch_ || (account.first_thread == 0 && !ran_on && block.time >= last_gap_end_);
 }
 
 void Ledger::match_calls(const std::function<void(double)>& progress) {
@@ -94,6 +139,8 @@ void Ledger::match_calls(const std::function<void(double)>& progress) {
     if (++done % progress_interval == 0) progress(static_cast<double>(done) / total);
   });
   leave_address();
+  for (uint32_t account = 0; account < accounts_.size(); ++account)
+    settle_older(account, accounts_[account].older_bytes, nullptr);
 }
 
 void Ledger::match(const Entry& call, std::optional<Entry>& block) {
@@ -110,6 +157,7 @@ void Ledger::match(const Entry& call, std::optional<Entry>& block) {
   } else if (!is_live && block) {
     complain("double_free", "freed twice", call, &*block);
   } else if (!is_live) {
+    settle_older(call.account, call.bytes, &call);
     complain("unknown_free", "freed, but never allocated", call, nullptr);
   }
 }
@@ -165,17 +213,18 @@ MemoryBlock Ledger::block_of(const Entry& entry, Levels::Moment peak) const {
           is_freed ? std::optional(entry.freed) : std::nullopt,
           entry.stack,
           entry.zone_id,
-          zones_.text_of(entry.label),
+          entry.is_older ? "(before the trace)" : zones_.text_of(entry.label),
           entry.is_new,
           entry.is_temporary,
-          is_at_peak};
+          is_at_peak,
+          entry.is_new && !is_freed && would_show_free(entry)};
 }
 
 void Ledger::deliver(Sink::Wishes wishes, const std::function<void(Batch&, double)>& pass_on) {
   if (calls_.size() == 0) return;
   findings_.derive("memory_incomplete", is_incomplete_ ? 1 : 0,
                    "The trace has gaps or was cut, so the figures of memory lack the blocks that "
-                   "were allocated outside it, and blocks that were freed there seem to leak.");
+                   "were allocated outside it, and those that were freed there seem to be live.");
   Batch batch;
   const auto flush = [&](double done) {
     pass_on(batch, done);

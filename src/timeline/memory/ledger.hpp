@@ -13,11 +13,13 @@ namespace skein::timeline {
 // It sees the calls before any cut, since a block may be allocated outside one and live in it.
 class Ledger {
  public:
-  Ledger(const Catalog& catalog, Findings& findings, Window window,
+  // With `is_stretch`, the user has asked what that window allocated and did not free.
+  Ledger(const Catalog& catalog, Findings& findings, Window window, bool is_stretch,
          const std::optional<std::string>& within, EnclosingZones::ByZone late_zones)
       : catalog_(catalog),
         findings_(findings),
         window_(window),
+        is_stretch_(is_stretch),
         needs_zone_(within.has_value()),
         zones_(within, std::move(late_zones)) {}
 
@@ -30,6 +32,12 @@ class Ledger {
   struct Account {
     Key process;
     std::string pool;
+    // If the calls tell the pool's level, which PyTorch's do: the earliest of them, and the bytes
+    // that were live before it and have not turned up as blocks.
+    Key first_thread = 0;
+    Nanos first_time = time_limit;
+    Nanos trace_start = 0;
+    uint64_t older_bytes = 0;
   };
 
   // A record of the sorts: a call, and later the block that it began.
@@ -42,6 +50,7 @@ class Ledger {
     bool is_new = false;
     bool is_late = false;
     bool is_within = false;
+    bool is_older = false;  // than the trace, so no call began it
     uint32_t label = 0;
     Key thread = 0;
     uint64_t bytes = 0;
@@ -55,8 +64,8 @@ class Ledger {
 
     static auto fields(auto& e) {
       return std::tie(e.account, e.order, e.kind, e.may_be_unmatched, e.is_temporary, e.is_new,
-                      e.is_late, e.is_within, e.label, e.thread, e.bytes, e.weight, e.stack,
-                      e.zone_id, e.address, e.time, e.freed, e.freed_order);
+                      e.is_late, e.is_within, e.is_older, e.label, e.thread, e.bytes, e.weight,
+                      e.stack, e.zone_id, e.address, e.time, e.freed, e.freed_order);
     }
   };
 
@@ -68,6 +77,9 @@ class Ledger {
 
   Caller& caller_of(const Allocation& call);
   void add(const Allocation& call, const TraceInfo& source);
+  void note_level(const Allocation& call, Account& account, const TraceInfo& source);
+  void settle_older(uint32_t account, uint64_t bytes, const Entry* free);
+  [[nodiscard]] bool would_show_free(const Entry& block) const;
   void match_calls(const std::function<void(double)>& progress);
   // `block` is the latest at the call's address.
   void match(const Entry& call, std::optional<Entry>& block);
@@ -79,12 +91,14 @@ class Ledger {
   const Catalog& catalog_;
   Findings& findings_;
   Window window_;
+  bool is_stretch_;
   bool needs_zone_;
   EnclosingZones zones_;
   std::deque<Account> accounts_;
   std::map<std::pair<Key, std::string_view>, uint32_t> account_numbers_;
   std::unordered_map<Key, Caller> callers_;  // by thread
   bool is_incomplete_ = false;
+  Nanos last_gap_end_ = -time_limit;
   bool has_counters_ = false;  // of live bytes, from an earlier export
   bool keeps_blocks_ = false;
 

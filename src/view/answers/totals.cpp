@@ -19,6 +19,13 @@ Nanos time_in(TimeRange window, const Item& item) {
   return std::min(item.end(), window.end) - std::max(item.start, window.start);
 }
 
+// What another event of its name has already brought to the total.
+Nanos repeated_time_in(TimeRange window, Role role, const Item& item) {
+  if (item.is_recursive) return time_in(window, item);
+  if (role != Role::ranges) return 0;
+  return std::max<Nanos>(time_in(window, {item.start, static_cast<Nanos>(item.extra)}), 0);
+}
+
 Nanos self_time_in(TimeRange window, const Index& index, const Lane& lane, const Item& zone) {
   Nanos self = time_in(window, zone);
   if (self == zone.duration) return self - static_cast<Nanos>(zone.extra);
@@ -75,6 +82,7 @@ std::string totals_json(const Index& index, Lanes lanes, TimeRange window) {
         if (time == 0 && item.duration > 0) return;
         Total& total = *total_of(item.site);
         total.sum.add(item.start, time);
+        add_to(total.sum.time, -repeated_time_in(window, role, item));
         if (role == Role::zones) add_to(total.self, self_time_in(window, index, *lane, item));
       });
     }

@@ -24,7 +24,7 @@ std::vector<FlameWeight> weights_of(const Report& report) {
   for (const analysis::PoolRow& pool : report.memory.pools) use += pool.use;
   const std::array<bool, flame::weights.size()> has = {
       report.totals.zones > 0, has_copies(false), has_copies(true), report.samples.all.samples > 0,
-      use.allocated > 0,       use.peak > 0,      use.leaked > 0};
+      use.allocated > 0,       use.peak > 0,      use.leaked > 0,   use.live > use.leaked};
   std::vector<FlameWeight> weights;
   for (size_t i = 0; i < has.size(); ++i) {
     if (has[i]) weights.push_back(static_cast<FlameWeight>(i));

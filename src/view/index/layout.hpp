@@ -45,9 +45,12 @@ struct Item {
   Nanos start = 0;
   Nanos duration = 0;
   Offset site = 0;
-  uint64_t extra = 0;  // a zone's time in children, a request's latency, the bits of a counter
+  // A zone's time in children, the time at a GPU range's start that others of its name cover too, a
+  // request's latency, or the bits of a counter.
+  uint64_t extra = 0;
   Offset details = 0;
   bool unfinished = false;
+  bool is_recursive = false;  // a zone inside another of its name
 
   [[nodiscard]] Nanos end() const { return start + duration; }
 };

@@ -52,8 +52,9 @@ void encode_page(std::span<const Item> items, TextBuffer& out) {
   put_column(items, out, [&](const Item& item) {
     return zigzag(item.start - std::exchange(reached, item.end()));
   });
-  put_column(items, out,
-             [](const Item& item) { return item.site << 1 | (item.unfinished ? 1 : 0); });
+  put_column(items, out, [](const Item& item) {
+    return item.site << 2 | (item.is_recursive ? 2 : 0) | (item.unfinished ? 1 : 0);
+  });
   put_column(items, out, [](const Item& item) { return item.extra; });
   put_column(items, out, [](const Item& item) { return item.details; });
 }
@@ -69,7 +70,8 @@ void decode_page(std::string_view bytes, std::span<Item> items) {
     reached += item.duration;
   });
   get_column(in, items, [](Item& item, uint64_t value) {
-    item.site = value >> 1;
+    item.site = value >> 2;
+    item.is_recursive = (value & 2) != 0;
     item.unfinished = (value & 1) != 0;
   });
   get_column(in, items, [](Item& item, uint64_t value) { item.extra = value; });

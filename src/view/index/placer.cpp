@@ -42,7 +42,9 @@ Placer::Placer(Appender& out, const Catalog& catalog)
       overview_(catalog.info.end - origin_) {}
 
 void Placer::add(const Batch& batch) {
-  zone_sites_.assign(batch.sites.size(), 0);
+  zone_sites_.clear();
+  zone_coverage_.clear();
+  for (const Site& site : batch.sites) zone_sites_.push_back({0, &zone_coverage_[site.name]});
   batch.for_each_run(
       [&](Key thread, std::span<const Zone> zones) { add_zones(batch, thread, zones); });
   for_each(std::tie(batch.marks, batch.counters, batch.gaps, batch.cpu_samples, batch.cpu_waits,
@@ -51,7 +53,7 @@ void Placer::add(const Batch& batch) {
            [&](const auto& events) {
              for (const auto& event : events) add(event);
            });
-  tracks_.limit_memory();
+  tracks_.limit_memory(batch.row_count());
 }
 
 void Placer::add_zones(const Batch& batch, Key thread, std::span<const Zone> zones) {
@@ -61,17 +63,20 @@ void Placer::add_zones(const Batch& batch, Key thread, std::span<const Zone> zon
     return;
   }
   std::vector<LaneWriter>& rows = track->lanes[Role::zones];
+  const uint64_t run = ++runs_;
   for (const Zone& zone : zones) {
     // Another core has decoded them, so they are not in this one's cache.
     __builtin_prefetch(&zone + std::min<ptrdiff_t>(48, &zones.back() - &zone));
+    auto& [site, coverage] = zone_sites_[zone.site];
+    const bool is_recursive = coverage->add(zone, run) < zone.duration;
     if (zone.continues) continue;
-    Offset& site = zone_sites_[zone.site];
     if (site == 0) site = out_.add(batch.sites[zone.site]);
     Item item = {.start = zone.start - origin_,
                  .duration = zone.duration,
                  .site = site,
                  .extra = static_cast<uint64_t>(zone.duration - zone.self),
-                 .unfinished = zone.unfinished};
+                 .unfinished = zone.unfinished,
+                 .is_recursive = is_recursive};
     if (zone.referenced || zone.args != 0)
       item.details = out_.add({.id = zone.referenced ? zone.id : 0, .args = batch.args_of(zone)});
     LaneWriter& lane =
@@ -203,8 +208,11 @@ void Placer::add(const AsyncZone& zone) {
 }
 
 void Placer::add(const GpuRange& range) {
-  place(tracks_.of_queue(range.queue), Role::ranges,
-        item_of(range.start, range.duration, {range.name, name_of(range.kind)}, range.unfinished),
+  Item item =
+      item_of(range.start, range.duration, {range.name, name_of(range.kind)}, range.unfinished);
+  const std::string key = fmt::format("{} {}", range.queue, range.name);
+  item.extra = range.duration - range_coverage_[key].add(range.start, range.end());
+  place(tracks_.of_queue(range.queue), Role::ranges, item,
         {.launch_id = range.launch_id, .args = range.args});
 }
 

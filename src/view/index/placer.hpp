@@ -1,6 +1,8 @@
 // Puts each event of a timeline into a lane.
 #pragma once
 
+#include "analysis/by_name.hpp"
+#include "analysis/coverage.hpp"
 #include "base/spill_sort.hpp"
 #include "model/batch.hpp"
 #include "view/index/overview.hpp"
@@ -46,7 +48,12 @@ class Placer {
   Tracks tracks_;
   Overview overview_;
   uint64_t left_out_ = 0;
-  std::vector<Offset> zone_sites_;  // for the current batch; 0 until they are needed
+  // For the current batch: each site's offset, which is 0 until it is needed, and its name's
+  // coverage.
+  std::vector<std::pair<Offset, analysis::Coverage*>> zone_sites_;
+  std::unordered_map<std::string_view, analysis::Coverage> zone_coverage_;
+  uint64_t runs_ = 0;
+  analysis::ByName<analysis::Coverage> range_coverage_;  // by queue and name
   std::unordered_map<StackId, Item> samples_;
   std::unordered_map<const Track*, Nanos> last_frames_;
   std::vector<Track*> counters_;

@@ -114,9 +114,13 @@ size_t Tracks::free_row(Track& track, Role role, Nanos start) {
          rows.begin();
 }
 
-void Tracks::limit_memory() {
+void Tracks::limit_memory(size_t events) {
   constexpr size_t budget = size_t{96} << 20;
   if (lane_count_ * page_items * sizeof(Item) < budget) return;
+  // A check visits every lane, so it must get rarer as they get more.
+  events_since_check_ += events;
+  if (events_since_check_ < lane_count_ / 8) return;
+  events_since_check_ = 0;
   const auto for_each_lane = [&](auto&& visit) {
     for (auto& [id, track] : tracks_) {
       for (auto& [role, rows] : track.lanes) std::ranges::for_each(rows, visit);

@@ -39,8 +39,8 @@ class Tracks {
   // The first row in which nothing lasts beyond that time, or else a new one.
   static size_t free_row(Track& track, Role role, Nanos start);
 
-  // To be called now and then.
-  void limit_memory();
+  // To be called now and then, with the number of events since.
+  void limit_memory(size_t events);
 
   // Writes the member "groups", with a group for each process.
   std::vector<Lane> finish(render::Json& json);
@@ -56,6 +56,7 @@ class Tracks {
   std::map<std::pair<Key, int64_t>, Key> threads_;  // by process and tid
   std::unordered_map<uint64_t, Track> tracks_;
   size_t lane_count_ = 0;
+  size_t events_since_check_ = 0;
 };
 
 }  // namespace skein::view

@@ -9,8 +9,7 @@ target_link_libraries(vulkan_zones_layer PRIVATE skein)
 configure_file(fault_layer.json ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/layers/faults.json COPYONLY)
 configure_file(zones_layer.json ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/zones/zones.json COPYONLY)
 
-add_library(skein_test_vulkan STATIC setup.cpp)
-target_link_libraries(skein_test_vulkan PUBLIC skein_test_capture)
+skein_test_library(vulkan SOURCES setup.cpp USES skein_test_capture)
 
 skein_test(vulkan
   SOURCES faults_test.cpp image_test.cpp programs_test.cpp workload_test.cpp zones_test.cpp

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <filesystem>
-#ifdef __SANITIZE_ADDRESS__
+#ifdef SKEIN_HAS_ASAN
 #include <sanitizer/lsan_interface.h>
 #endif
 
@@ -20,7 +20,7 @@ using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 
 // When a stream fails inside an event, a few hundred bytes of libbabeltrace2's are never freed.
-#ifdef __SANITIZE_ADDRESS__
+#ifdef SKEIN_HAS_ASAN
 using LeaksAllowed = __lsan::ScopedDisabler;
 #else
 struct LeaksAllowed {};

@@ -54,6 +54,11 @@ void sites(long count) {
 Verbs event_verbs() {
   return {
       {"spin", [](Step& step) { spin(step.number()); }},
+      {"repeated-key",
+       [](Step& /*step*/) {
+         SKEIN_ZONE("zone", skein::arg("a", 1), skein::arg("b", 2), skein::arg("a", 3));
+         SKEIN_MARK("mark", skein::arg("a", 1), skein::arg("b", 2), skein::arg("a", 3));
+       }},
       {"zones",
        [](Step& step) {
          const std::string name = step.word();

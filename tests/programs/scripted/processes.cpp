@@ -90,6 +90,15 @@ Verbs process_verbs() {
       {"exec", [](Step& step) { Again(step).exec(); }},
       // NOLINTNEXTLINE(bugprone-command-processor): system() is what is tested
       {"system", [](Step& step) { say(std::to_string(std::system(step.rest().c_str()))); }},
+      {"become", [](Step& step) { execl("/bin/sh", "sh", "-c", step.rest().c_str(), nullptr); }},
+      // glibc refuses to touch these two, and its posix_spawn leaves them ignored.
+      {"default-32-and-33",
+       [](Step& /*step*/) {
+         const std::array<uint64_t, 4> default_action{};
+         for (const int signal : {32, 33})
+           syscall(SYS_rt_sigaction, signal, default_action.data(), nullptr, sizeof(uint64_t));
+       }},
+      {"own-group", [](Step& /*step*/) { setpgid(0, 0); }},
       {"subreaper", [](Step& /*step*/) { prctl(PR_SET_CHILD_SUBREAPER, 1); }},
       {"close-all", [](Step& /*step*/) { closefrom(0); }},
       {"chdir", [](Step& step) { std::filesystem::current_path(step.word()); }},

@@ -1,0 +1,1 @@
+skein_library(masking GUEST SOURCES names.cpp scanner.cpp)

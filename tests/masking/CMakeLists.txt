@@ -1,0 +1,1 @@
+skein_test(masking SOURCES masking_test.cpp USES skein_model)
