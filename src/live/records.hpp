@@ -82,9 +82,13 @@ enum class Payload : uint8_t {
   stack,        //   key, then pairs of module and offset, from the innermost
   heap_allocate,       //   ticks, address, bytes, stack, weight
   heap_resize,         //   the same; it follows the free of the old block
-  heap_free,           //   ticks, address
+  heap_free,           //   ticks, address with `later_block_bit`
   heap_doubtful_free,  //   the same
 };
+
+// Where blocks are sampled, it tells that the thread has made another since the one that it frees.
+// No address of the heap is odd.
+constexpr uint64_t later_block_bit = 1;
 
 // What stands before a payload in one piece that is just so many numbers.
 constexpr uint64_t plain_word(Payload type, size_t numbers) {

@@ -137,12 +137,13 @@ struct Allocation {
   uint64_t weight = 0;  // the bytes that it stands for in a sampled pool; 0 for just its own
   EventId zone_id = 0;  // the call that made it, if it is reported later than that
   bool may_be_unmatched = false;  // the trace may rightly lack the other calls for its address
+  bool has_later_block = false;   // of a free: its thread has allocated since, perhaps unsampled
 
   [[nodiscard]] Nanos end() const { return start + duration; }
 
   static auto fields(auto& e) {
     return std::tie(e.thread, e.kind, e.pool, e.start, e.duration, e.address, e.bytes, e.args,
-                    e.stack, e.weight, e.zone_id, e.may_be_unmatched);
+                    e.stack, e.weight, e.zone_id, e.may_be_unmatched, e.has_later_block);
   }
 };
 

@@ -114,6 +114,13 @@ SCENE drop_small(size_t size) {
   std::free(std::malloc(size));
 }
 
+// Only the second is temporary.
+SCENE make_pair() {
+  void* first = std::malloc(200);
+  std::free(std::malloc(200));
+  std::free(first);
+}
+
 namespace {
 
 void known(char** /*arguments*/) {
@@ -160,6 +167,10 @@ void many(char** /*arguments*/) {
   }
 }
 
+void in_pairs(char** /*arguments*/) {
+  for (size_t i = 0; i < 200'000; ++i) make_pair();
+}
+
 // As a coroutine without tables of its own: they say that its caller lies in the guard page.
 void switched(char** /*arguments*/) {
 #if defined(__x86_64__)
@@ -196,8 +207,8 @@ void killed(char** /*arguments*/) {
 
 int main(int /*argc*/, char** argv) {
   const std::map<std::string, void (*)(char**)> scenes = {
-      {"known", known},   {"forked", forked},     {"plugins", plugins},  {"many", many},
-      {"killed", killed}, {"switched", switched}, {"siblings", siblings}};
+      {"known", known},   {"forked", forked},     {"plugins", plugins},   {"many", many},
+      {"killed", killed}, {"switched", switched}, {"siblings", siblings}, {"in-pairs", in_pairs}};
   scenes.at(argv[1])(argv + 2);
 }
 // NOLINTEND(clang-analyzer-unix.Malloc,clang-analyzer-cplusplus.NewDeleteLeaks)

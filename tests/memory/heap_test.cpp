@@ -101,6 +101,12 @@ TEST(Heap, SampledFiguresAreWithinFivePercent) {
   EXPECT_LT(profile.report.totals.allocator_calls, 1'200'000 / 6);
 }
 
+TEST(Heap, ASampledBlockIsNotTemporaryForWantOfTheOthers) {
+  const Profile profile(heap_program({"in-pairs"}), {"--heap-sample", "4K"});
+  EXPECT_NEAR(profile.use_of("make_pair").blocks / 400'000, 1, 0.05);
+  EXPECT_NEAR(profile.use_of("make_pair").temporary_blocks / 200'000, 1, 0.05);
+}
+
 TEST(Heap, ForkedChildrenSampleApart) {
   const Profile profile(heap_program({"siblings"}), {"--heap-sample", "4K"});
   // Each has an even chance.

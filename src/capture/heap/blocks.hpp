@@ -5,6 +5,7 @@
 #include <skein/skein.h>
 
 #include "capture/heap/sampler.hpp"
+#include "live/records.hpp"
 #include "recorder/heap.hpp"
 
 namespace skein::heap {
@@ -62,7 +63,9 @@ inline Chosen let_go(const void* block) {
 
 inline void note_free(const void* block, Chosen chosen, uint64_t ticks = 0) {
   if (chosen == Chosen::no) return;
-  skein_source_heap_freed(reinterpret_cast<uint64_t>(block), ticks, chosen == Chosen::perhaps);
+  auto address = reinterpret_cast<uint64_t>(block);
+  if (sample_interval != 0 && block != nesting.last_made) address |= live::later_block_bit;
+  skein_source_heap_freed(address, ticks, chosen == Chosen::perhaps);
 }
 
 }  // namespace skein::heap

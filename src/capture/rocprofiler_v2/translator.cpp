@@ -112,9 +112,30 @@ void Translator::add_operation(const TracerRecord& record, Args args) {
   const Key queue = queue_of(is_hip ? "GPU " + std::to_string(record.agent) : "copy engines",
                              (is_hip ? "stream " : "queue ") + std::to_string(record.queue));
   if (is_hip) hip_queues_.insert(queue);
-  intake_.add(GpuOp{intake_.new_id(), queue, kind_of(record, operation), name,
-                    static_cast<Nanos>(record.start), duration_of(record), 0, 0, args},
-              correlation_in(is_hip ? hip_calls : hsa_calls, record.correlation));
+  const GpuOp op = {intake_.new_id(),
+                    queue,
+                    kind_of(record, operation),
+                    name,
+                    static_cast<Nanos>(record.start),
+                    duration_of(record),
+                    0,
+                    0,
+                    args};
+  if (is_hip && op.kind == GpuOpKind::kernel) return add_kernel(op, record.correlation, false);
+  intake_.add(op, correlation_in(is_hip ? hip_calls : hsa_calls, record.correlation));
+}
+
+void Translator::add_kernel(const GpuOp& op, uint64_t call, bool has_counters) {
+  constexpr size_t most_calls = 100'000;
+  if (kernel_balances_.size() > most_calls) kernel_balances_.erase(kernel_balances_.begin());
+  int& balance = kernel_balances_[call];
+  const bool is_repeat = call != 0 && (has_counters ? balance < 0 : balance > 0);
+  balance += has_counters ? 1 : -1;
+  const Correlation launch = correlation_in(hip_calls, call);
+  if (!is_repeat) return intake_.add(op, launch);
+  intake_.add(GpuRange{op.id, op.queue, GpuRangeKind::label, op.name, op.start, op.duration, 0,
+                       false, op.args},
+              launch);
 }
 
 void Translator::add(const ProfilerRecord& record, uint64_t session) {
@@ -140,15 +161,15 @@ void Translator::add(const ProfilerRecord& record, uint64_t session) {
 
   const Key queue =
       queue_of("GPU " + std::to_string(record.gpu), "queue " + std::to_string(record.queue));
-  intake_.add(GpuOp{.id = intake_.new_id(),
-                    .queue = queue,
-                    .kind = GpuOpKind::kernel,
-                    .name = host_.kernel_name(record.kernel),
-                    .start = static_cast<Nanos>(record.start),
-                    .duration = duration_of(record),
-                    .args = args,
-                    .issuer = thread_of(record.thread)},
-              correlation_in(hip_calls, record.correlation));
+  add_kernel(GpuOp{.id = intake_.new_id(),
+                   .queue = queue,
+                   .kind = GpuOpKind::kernel,
+                   .name = host_.kernel_name(record.kernel),
+                   .start = static_cast<Nanos>(record.start),
+                   .duration = duration_of(record),
+                   .args = args,
+                   .issuer = thread_of(record.thread)},
+             record.correlation, true);
 }
 
 }  // namespace skein::plugin

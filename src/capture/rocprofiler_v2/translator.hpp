@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include <map>
 #include "capture/rocprofiler_v2/host.hpp"
 #include "capture/rocprofiler_v2/markers.hpp"
 
@@ -29,6 +30,9 @@ class Translator {
   Key queue_of(const std::string& device, const std::string& name);
   void add_call(const TracerRecord& record, Args args);
   void add_operation(const TracerRecord& record, Args args);
+  // With both HIP's operations and counters on, rocprofv2 reports a kernel twice. The second report
+  // becomes a range, so that its arguments stay and its time counts once.
+  void add_kernel(const GpuOp& op, uint64_t call, bool has_counters);
 
   Host& host_;
   Intake& intake_;
@@ -36,6 +40,8 @@ class Translator {
   Nanos latest_ = 0;
   bool has_hip_calls_ = false;
   std::set<Key> hip_queues_;
+  // For the latest calls: how many more of their kernels have come with counters than without.
+  std::map<uint64_t, int> kernel_balances_;
 };
 
 }  // namespace skein::plugin

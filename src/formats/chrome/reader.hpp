@@ -9,7 +9,6 @@
 namespace skein::chrome {
 
 // Any JSON. That it holds no trace shows only in reading it, and is then an Error.
-// It takes any JSON, so as to say what that lacks.
 bool recognises(const Input& input);
 bool has_trace_events(const Input& input);
 std::unique_ptr<Source> open_source(const Input& input);

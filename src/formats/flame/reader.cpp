@@ -133,8 +133,10 @@ struct Looks {
       rest.remove_prefix(std::min(end + 1, rest.size()));
       if (is_comment(line)) continue;
       ++lines;
-      if (!parse(line)) continue;
+      const std::optional<Line> parsed = parse(line);
+      if (!parsed) continue;
       ++counted;
+      if (parse(parsed->stack)) ++twice_counted;
       has_stack |= line.find(';') != std::string_view::npos;
     }
   }
@@ -143,10 +145,16 @@ struct Looks {
     return counted > 0 && counted + (is_cut ? 1 : 0) >= lines;
   }
 
+  // As difffolded.pl writes it: the counts before and after a change.
+  [[nodiscard]] bool is_comparison() const {
+    return has_stack && twice_counted > 1 && twice_counted + (is_cut ? 1 : 0) >= counted;
+  }
+
   bool is_named;
   bool is_cut;
   size_t lines = 0;
   size_t counted = 0;  // lines that end in a count
+  size_t twice_counted = 0;
   bool has_stack = false;
 };
 
@@ -168,15 +176,17 @@ std::unique_ptr<Source> open_source(const Input& input) {
   auto import = std::make_unique<Import>();
   // With these two bytes for ";" and the end, a stack sorts directly before those that it begins.
   SpillSort sorted(size_t{16} << 20, SpillSort::Ties::by_bytes);
+  const bool is_comparison = Looks(input).is_comparison();
   bool has_fractions = false;
   uint64_t skipped = 0;
   uint64_t first_skipped = 0;
   for_each_line(input, [&](std::string_view text, uint64_t number) {
     text = trimmed(text);
     if (is_comment(text)) return;
-    const std::optional<Line> line = parse(text);
+    std::optional<Line> line = parse(text);
     if (!line && skipped++ == 0) first_skipped = number;
     if (!line) return;
+    if (is_comparison) line->stack = parse(line->stack).value_or(*line).stack;
     if (std::ranges::count(line->stack, ';') >= limits::stack_depth) {
       throw Error(fmt::format("line {} of {} has more than {} frames", number,
                               in_quotes(input.path), format_count(limits::stack_depth)),
@@ -201,6 +211,8 @@ std::unique_ptr<Source> open_source(const Input& input) {
       "skipped_lines", skipped,
       fmt::format("Lines end in no count and were left out, the first being line {}.",
                   first_skipped));
+  import->findings.add("not_read", is_comparison ? 1 : 0,
+                       "Each line has two counts, as in a comparison. Only the second was read.");
   import->findings.add("no_timestamps", 1,
                        fmt::format("Folded stacks have no times. Each count shows as one {}second, "
                                    "and each distinct stack as one zone.",

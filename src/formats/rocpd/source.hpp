@@ -9,7 +9,6 @@
 namespace skein::rocpd {
 
 // Any SQLite file. One with other tables is an Error that names them.
-// It takes any SQLite file, so as to say what that lacks.
 bool recognises(const Input& input);
 bool has_known_tables(const Input& input);
 std::unique_ptr<Source> open_source(const Input& input);

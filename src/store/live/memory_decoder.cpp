@@ -24,6 +24,8 @@ void add_call(const ThreadContext& context, live::Payload type, const uint64_t* 
   if (is_free(type)) {
     call.kind = AllocationKind::free;
     call.may_be_unmatched = type == heap_doubtful_free;
+    call.has_later_block = (call.address & live::later_block_bit) != 0;
+    call.address &= ~live::later_block_bit;
     return;
   }
   call.kind = type == heap_resize ? AllocationKind::reallocate : AllocationKind::allocate;

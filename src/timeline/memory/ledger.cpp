@@ -60,7 +60,7 @@ void Ledger::add(const Allocation& call, const TraceInfo& source) {
   if (!call.args.empty()) note_level(call, accounts_[caller.account], source);
   entry.bytes = call.bytes;
   if (is_free(call.kind)) {
-    entry.is_temporary = caller.last_block == block;
+    entry.is_temporary = caller.last_block == block && !call.has_later_block;
   } else {
     caller.last_block = block;
     const auto zone = call.zone_id != 0 ? EnclosingZones::Found{call.zone_id} : zones_.find(call);

@@ -93,6 +93,18 @@ void counters() {
       .send();
 }
 
+void both_ways() {
+  const auto counted = [](uint64_t start, uint64_t call) {
+    ProfilerRecord record = {
+        .header = {RecordKind::profiler, call}, .kernel = 1, .start = start, .end = start + 100};
+    record.correlation = call;
+    return record;
+  };
+  (Buffer() << traced(Domain::hip_ops, 0, 100, 200, 1, "gemm()") << counted(100, 1)
+            << counted(500, 2) << traced(Domain::hip_ops, 0, 500, 600, 2, "gemm()"))
+      .send();
+}
+
 void damaged() {
   TracerRecord other = traced(Domain::hip_api, 0, 1, 2);
   other.header.kind = sample;
@@ -182,8 +194,9 @@ int rocprofiler_query_counter_info(uint64_t /*session*/, int /*kind*/, uint64_t 
 
 int main(int argc, char** argv) {
   const std::map<std::string_view, void (*)()> scenarios{
-      {"everything", everything}, {"counters", counters}, {"damaged", damaged}, {"period", period},
-      {"no_calls", no_calls},     {"threads", threads},   {"crash", crash}};
+      {"everything", everything}, {"counters", counters}, {"both-ways", both_ways},
+      {"damaged", damaged},       {"period", period},     {"no_calls", no_calls},
+      {"threads", threads},       {"crash", crash}};
   if (argc < 3 || !scenarios.contains(argv[2])) return 2;
   std::printf("%d\n", getpid());
   std::fflush(stdout);

@@ -88,6 +88,12 @@ TEST_F(RocprofilerPlugin, KernelsKeepTheirCountersQueuesAndShapes) {
   EXPECT_EQ(trace.catalog.devices.begin()->name, "GPU 2");
 }
 
+TEST_F(RocprofilerPlugin, AKernelThatIsReportedTwiceCountsOnce) {
+  const Trace trace = json_of("both-ways");
+  EXPECT_EQ(trace.gpu_ops.size(), 2);
+  EXPECT_EQ(trace.gpu_ranges.size(), 2);
+}
+
 TEST_F(RocprofilerPlugin, FlameGraphsAreExactStacksWhateverTheSampleRate) {
   host("chrome", {"everything"},
        {"OUTPUT_PATH=new/folder", "OUT_FILE_NAME=run", "ROCPROFILER_ENABLE_FLAME_GRAPH=1",

@@ -18,6 +18,12 @@ TEST(FoldedReader, LaysStacksSideBySide) {
   EXPECT_THAT(trace.finding_lines(), Contains(HasSubstr("the first being line 5")));
 }
 
+TEST(FoldedReader, TakesTheLaterCountOfAComparison) {
+  const Trace trace = load_text("main;draw 10 30\nmain 0 5\n");
+  EXPECT_THAT(briefly(trace), ElementsAre("zone 0 main 0+35", "zone 1 draw 5+30"));
+  EXPECT_EQ(trace.count_of("not_read"), 1);
+}
+
 TEST(FoldedReader, KeepsFractionsAndNamesThatLookLikeSomethingElse) {
   EXPECT_THAT(briefly(load_text("[] (auto) 0.4\n\\x2f/base:foo 2\n")),
               ElementsAre("zone 0 //base:foo 400+2000", "zone 0 [] (auto) 0+400"));
