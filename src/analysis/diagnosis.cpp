@@ -182,14 +182,18 @@ class Doctor {
         continue;
       const StepRow::Difference& largest = row.differences[0];
       const auto slow = static_cast<Nanos>(row.slow.count);
-      causes_.push_back({slow_steps,
-                         row.slow.time / std::max<Nanos>(1, std::ssize(report_.ranks.ranks)),
-                         share,
-                         row.slow.count,
-                         row.slow.longest_at,
-                         row.slow.longest + row.p50,
-                         {largest.name, std::min(1.0, ratio(largest.in_slow - largest.in_typical,
-                                                            row.slow.time / slow))}});
+      // Steps of several ranks or threads run side by side.
+      const Nanos for_each_rank =
+          row.slow.time / std::max<Nanos>(1, std::ssize(report_.ranks.ranks));
+      causes_.push_back(
+          {slow_steps,
+           std::min(for_each_rank, static_cast<Nanos>(share * static_cast<double>(duration_))),
+           share,
+           row.slow.count,
+           row.slow.longest_at,
+           row.slow.longest + row.p50,
+           {largest.name,
+            std::min(1.0, ratio(largest.in_slow - largest.in_typical, row.slow.time / slow))}});
       return;
     }
   }

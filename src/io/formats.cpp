@@ -39,12 +39,13 @@ std::unique_ptr<Sink> refuse_html(const std::string& /*path*/, const WriteOption
   throw Error("only skein export writes html", "write a .skein file, and export that");
 }
 
-// An empty report would suggest that nothing happened.
+// An empty report would suggest that nothing happened. Where events are of kinds that the reader
+// knows and passes over, the file was understood, and the report says what it holds.
 void refuse_if_all_was_skipped(const Import& import, const Input& input) {
-  if (import.has_events()) return;
-  for (const Finding& finding : import.findings.all()) {
-    const bool is_unread = finding.kind.starts_with("skipped_") && !is_benign(finding.kind);
-    if (!is_unread && finding.kind != "not_read") continue;
+  const std::vector<Finding>& findings = import.findings.all();
+  if (import.has_events() || std::ranges::count(findings, "not_read", &Finding::kind) > 0) return;
+  for (const Finding& finding : findings) {
+    if (!finding.kind.starts_with("skipped_") || is_benign(finding.kind)) continue;
     throw Error(in_quotes(input.path) + " holds no event that Skein can read",
                 std::string_view(finding.detail).substr(0, finding.detail.size() - 1));
   }

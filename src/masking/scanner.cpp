@@ -81,7 +81,8 @@ std::optional<std::string_view> Scanner::next_secret() {
   return std::nullopt;
 }
 
-// People leave "/" and "@" in a password unescaped, so it reaches to the last "@".
+// People leave "/" and "@" in a password unescaped, so it reaches to the last "@". But what has a
+// dot or a port before a "/" is the host, and a later "@" is then of the path.
 Scanner::Found Scanner::in_address(std::string_view scheme) const {
   const size_t start = end_of(scheme) + 3;
   if (between(end_of(scheme), start) != "://") return std::nullopt;
@@ -98,7 +99,9 @@ Scanner::Found Scanner::in_address(std::string_view scheme) const {
   const size_t next = std::min(rest.find_first_of("/@,?", colon), rest.size());
   const bool is_port = next > colon + 1 && is_number(between(start + colon + 1, start + next));
   if (is_port && at(start + next) != '@') return std::nullopt;
-  const size_t last = rest.rfind('@', rest.find('/', rest.find('@', colon)));
+  const size_t path = rest.find('/', rest.find('@', colon));
+  size_t last = rest.rfind('@', path);
+  if (rest.find_first_of(".:", last) > path) last = rest.rfind('@');
   if (last != std::string_view::npos && last > colon)
     return between(start + colon + 1, start + last);
   // A long command is cut off, perhaps just before the "@".

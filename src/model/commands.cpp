@@ -41,7 +41,9 @@ std::string command_text(std::string_view packed_words) {
 }
 
 size_t mask_command(std::string& command) {
-  const std::string packed = packed_words_of(command);
+  std::string packed = packed_words_of(command);
+  // A recording keeps 4 KiB of a command, so only a long one may be cut off inside its last word.
+  if (packed.size() < 4000) packed += '\0';
   const size_t count = masking::mask(packed, masking::Text::command, [](std::string_view) {});
   if (count > 0) command = command_text(packed);
   return count;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "answers/support.hpp"
+#include "support/scripted.hpp"
 
 namespace skein::test {
 namespace {
@@ -78,14 +79,14 @@ TEST_F(Cases, RoundingDoesNotBreakTheTree) {
       "z.start_ns";
   EXPECT_THAT(
       ask_skein({path_of("child-ends-late")}, tree),
-      ElementsAre("aten::linear|null", "aten::addmm|aten::linear", "cudaLaunchKernel|aten::addmm"));
+      ElementsAre("aten::linear|", "aten::addmm|aten::linear", "cudaLaunchKernel|aten::addmm"));
   EXPECT_EQ(strict_status({path_of("child-ends-late")}), 0);
 
   const std::string neighbours =
       saved(R"([{"ph": "X", "name": "a", "pid": 1, "tid": 1, "ts": 0, "dur": 51},
     {"ph": "X", "name": "in a", "pid": 1, "tid": 1, "ts": 20, "dur": 31},
     {"ph": "X", "name": "b", "pid": 1, "tid": 1, "ts": 50, "dur": 90}])");
-  EXPECT_THAT(ask_skein({neighbours}, tree), ElementsAre("a|null", "in a|a", "b|null"));
+  EXPECT_THAT(ask_skein({neighbours}, tree), ElementsAre("a|", "in a|a", "b|"));
 }
 
 TEST_F(Cases, AnOperatorKeepsItsPlaceBesideAnAnnotationThatOutlastsIt) {

@@ -125,7 +125,8 @@ TEST(Sense, OfTheDemo) {
 }
 
 // These really lack something: ends, durations or counts, or events that their tracer discarded.
-const std::set<std::string> damaged = {"async-begin-end.json",
+const std::set<std::string> damaged = {"chromeos-system-trace.json",
+                                       "nestable-async.json",
                                        "devtools-65.json",
                                        "simple-trace.json",
                                        "thread-time-visualisation.json.gz",
@@ -145,7 +146,9 @@ TEST_P(RealTraces, MakeSenseAndPassStrictUnlessTheyLostSomething) {
     Words failures = fields_of(report["findings"], {"kind"});
     std::erase_if(failures, is_benign);
     EXPECT_EQ(failures.empty(), !damaged.contains(name)) << name << report["findings"];
-    if (name.starts_with("tracelens") || name.starts_with("hta")) {
+    // That one was edited, and has two pids.
+    if ((name.starts_with("tracelens") || name.starts_with("hta")) &&
+        name != "hta-triton-kernel.json.gz") {
       EXPECT_THAT(report["processes"], SizeIs(1)) << name;
     }
     ++count;

@@ -28,7 +28,8 @@ TEST(Record, PassesOnArgumentsAndStreams) {
                          "",      "--", "report",
                          "--help"};
   for (const Words& dashes : {Words{"--"}, Words{}}) {
-    Child child(Words{skein_path(), "record", "-o", scratch / "t.skein"} + dashes + command);
+    Child child(Words{skein_path(), "record", "--force", "-o", scratch / "t.skein"} + dashes +
+                command);
     child.send("input");
     const Outcome outcome = child.wait();
     EXPECT_EQ(outcome.out, "input<-o><[a,b]><><--><report><--help>");

@@ -42,7 +42,9 @@ Diagnosis
   1. Work that has been launched does not start for 1.00 ms, 25% of the GPU's
      time; the longest delay is at 1.00 ms. It may wait for another queue,
      device or process. [idle]
-  From its first operation to its last the GPU is busy for 75.0%.
+  From its first operation to its last the GPU is busy for 75.0%. Of its work,
+  100.0% is of no known family, and may hide communication or element-wise
+  kernels.
 
 GPU time, from first operation to last
   device     span  compute   idle

@@ -39,7 +39,9 @@ TEST_P(Deaths, TheReportTellsHowItEndedAndWhatEachThreadWasIn) {
 
   const Trace trace = load_trace(path);
   EXPECT_EQ(zone_counts(trace), (Counts{{"draw", 1}, {"frame", 1}, {"load", 1}, {"spin", 1000}}));
-  EXPECT_EQ(finding_counts(trace.findings), (Counts{{"unfinished_zones", 3}}));
+  Counts findings = {{"unfinished_zones", 3}};
+  if (outcome.signal == SIGSEGV || outcome.signal == SIGABRT) findings["crashed"] = 1;
+  EXPECT_EQ(finding_counts(trace.findings), findings);
   const std::string report = run({skein_path(), "report", path}).out;
   EXPECT_THAT(report, HasSubstr(GetParam().words));
   EXPECT_THAT(report, ContainsRegex("boss +1,002 +frame > draw\n"));

@@ -122,7 +122,9 @@ TEST(Tree, AChildThatIsKilledHasUnfinishedZones) {
   const Trace trace = record(scripted({"fork in doomed die 9", "spin 1"})).trace;
   EXPECT_THAT(outline(trace), ElementsAre("doomed...", "spin"));
   EXPECT_LE(trace.zones[0].end(), trace.zones[1].start);
-  EXPECT_EQ(process_of(trace, "doomed").ending, Ending::unknown);
+  // It is unknown before Linux 6.15.
+  EXPECT_THAT(process_of(trace, "doomed").ending,
+              testing::AnyOf(Ending::signaled, Ending::unknown));
 }
 
 class Python : public testing::TestWithParam<const char*> {};

@@ -46,8 +46,9 @@ class Symbols : public Test {
 TEST_F(Symbols, AreInTheTraceAndSurviveACopyAndAMerge) {
   std::filesystem::copy_file(original, scratch / "copy");
   Profile profile({scratch / "copy", "killed"}, {"--heap"});
+  const Profile second({scratch / "copy", "killed"}, {"--heap"});
   std::filesystem::remove(scratch / "copy");
-  run({skein_path(), "export", profile.path, profile.path, "-o", scratch / "twice.skein"});
+  run({skein_path(), "export", profile.path, second.path, "-o", scratch / "twice.skein"});
   profile.report = report_of(scratch / "twice.skein");
   expect_source_places(profile);
   EXPECT_EQ(profile.use_of("inlined_leak()").leaked, 200'000);

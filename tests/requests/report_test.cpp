@@ -155,8 +155,12 @@ TEST_F(RequestReport, AnIdThatMeansNoneOrSeveralIsRefused) {
   const Outcome none = run(Words{skein_path(), "report", "--request", "99"} + trace);
   EXPECT_EQ(none.status, 2);
   EXPECT_THAT(none.err, HasSubstr("no request is called '99'"));
-  EXPECT_THAT(run(Words{skein_path(), "report", "--request", "1"} + trace + trace).err,
-              HasSubstr("several requests are called '1'"));
+  Scene other;
+  other.request("other", 1001, 1002, 1003);
+  other.save(scratch / "other.skein");
+  EXPECT_THAT(
+      run(Words{skein_path(), "report", "--request", "1", scratch / "other.skein"} + trace).err,
+      HasSubstr("several requests are called '1'"));
 }
 
 TEST_F(RequestReport, NamesStayTextAndLinesFit) {

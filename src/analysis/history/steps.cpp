@@ -1,5 +1,6 @@
 #include "analysis/history/steps.hpp"
 
+#include "analysis/coverage.hpp"
 #include "analysis/distribution.hpp"
 #include "base/bytes.hpp"
 
@@ -33,8 +34,11 @@ void Steps::add(const Batch& batch, std::span<const History::SiteInfo> sites, co
   const auto is_step = [&](History::SiteInfo site) { return names[site.name] == zone_name_; };
   if (std::ranges::any_of(sites, is_step)) {
     batch.for_each_run([&](Key thread, std::span<const Zone> zones) {
+      Coverage steps;  // one inside another is a part of that
       for (const Zone& zone : zones) {
-        if (!zone.continues && !zone.unfinished && is_step(sites[zone.site]))
+        if (!is_step(sites[zone.site]) || steps.add(zone.start, zone.end()) < zone.duration)
+          continue;
+        if (!zone.continues && !zone.unfinished)
           add(zone_name_, {thread, zone.start, zone.duration});
       }
     });

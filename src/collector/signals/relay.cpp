@@ -9,6 +9,7 @@
 
 #include <cerrno>
 
+#include <sys/syscall.h>
 #include "base/error.hpp"
 #include "base/installation.hpp"
 #include "base/text.hpp"
@@ -73,6 +74,13 @@ sigset_t block_all() {
   return earlier;
 }
 
+// glibc takes this signal for itself when the first thread starts, and hides it from sigaction().
+constexpr int glibcs_signal = 33;
+
+void swap_glibcs_action(const SignalRelay::KernelAction* now, SignalRelay::KernelAction* earlier) {
+  syscall(SYS_rt_sigaction, glibcs_signal, now, earlier, sizeof(uint64_t));
+}
+
 // The shell is waiting to see this process stop. It returns after SIGCONT.
 void stop_likewise() {
   if (sigismember(&inherited_as_ignored, SIGTSTP) != 0) return;
@@ -95,6 +103,7 @@ SignalRelay::SignalRelay() {
   fcntl(ends[1], F_SETFL, O_NONBLOCK);
   arrivals_ = File(ends[0], "a pipe");
   arrivals_pipe = ends[1];
+  swap_glibcs_action(nullptr, &inherited_action_);
   inherited_mask_ = block_all();
   thread_ = std::thread([this, started = started_.get_future()] {
     started.wait();
@@ -122,6 +131,7 @@ void SignalRelay::hand_back() const {
     if (is_passed_on(number) || number == SIGCHLD)
       std::signal(number, sigismember(&inherited_as_ignored, number) != 0 ? SIG_IGN : SIG_DFL);
   }
+  swap_glibcs_action(&inherited_action_, nullptr);
   pthread_sigmask(SIG_SETMASK, &inherited_mask_, nullptr);
 }
 

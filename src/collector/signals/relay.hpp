@@ -40,6 +40,8 @@ class SignalRelay {
   // Whether a signal has asked this process to end.
   [[nodiscard]] static bool was_interrupted();
 
+  using KernelAction = std::array<uint64_t, 4>;
+
   struct Arrival {
     int number = 0;  // 0 ends the relay's thread
     Sighting sighting;
@@ -53,7 +55,8 @@ class SignalRelay {
   bool has_reached_program(const Arrival& arrival);
 
   sigset_t inherited_mask_{};
-  File arrivals_;  // the reading end of the handler's pipe
+  KernelAction inherited_action_{};  // of glibc's own signal
+  File arrivals_;                    // the reading end of the handler's pipe
   std::promise<void> started_;
   std::vector<std::string> witness_command_;
   std::thread thread_;

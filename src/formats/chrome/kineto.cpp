@@ -71,6 +71,8 @@ void Kineto::note_row(const Entry& entry) {
     if (category == "Trace" || category == "overhead" || name == "Record Window End" ||
         name.starts_with("Iteration Start: "))
       own_rows_.insert(entry.event.row);
+  } else if (entry.pid == "0" && category == "python_function") {
+    rows_without_pid_.insert(entry.event.row);
   } else if (program_row_ == 0 &&
              (category == "cpu_op" || category == "Operator" || category == "user_annotation" ||
               category == "python_function" || is_call(category))) {
@@ -80,8 +82,10 @@ void Kineto::note_row(const Entry& entry) {
 
 void Kineto::adopt_own_rows() {
   Tracks& tracks = context_.events.tracks;
-  if (program_row_ == 0) own_rows_.clear();
-  for (const Key row : own_rows_) tracks.row(row).group = tracks.row(program_row_).group;
+  if (program_row_ == 0) return own_rows_.clear();
+  for (const std::set<Key>* rows : {&own_rows_, &rows_without_pid_}) {
+    for (const Key row : *rows) tracks.row(row).group = tracks.row(program_row_).group;
+  }
 }
 
 void Kineto::finish() {

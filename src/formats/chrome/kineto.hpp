@@ -51,7 +51,8 @@ class Kineto {
   std::map<std::string, std::string> models_;  // by the number of the device
   std::string_view api_;
   std::set<Key> own_rows_;
-  Key program_row_ = 0;  // the first with an event of the program's
+  std::set<Key> rows_without_pid_;  // Python threads that ran no operator
+  Key program_row_ = 0;             // the first with an event of the program's
 };
 
 }  // namespace skein::chrome

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <set>
 #include "base/error.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
@@ -118,7 +119,7 @@ class Chart {
 struct Looks {
   explicit Looks(const Input& input)
       : is_named(input.path.find(".folded") != std::string::npos),
-        is_cut(input.file.size() > input.head.size()) {
+        is_cut(input.file.is_open() && input.file.size() > input.head.size()) {
     std::string_view rest = input.head;
     if (rest.find('\0') != std::string_view::npos) return;
     // A line may be longer than the head.
@@ -136,8 +137,12 @@ struct Looks {
       const std::optional<Line> parsed = parse(line);
       if (!parsed) continue;
       ++counted;
-      if (parse(parsed->stack)) ++twice_counted;
-      has_stack |= line.find(';') != std::string_view::npos;
+      if (const std::optional<Line> again = parse(parsed->stack))
+        twice_counted.insert(again->stack);
+      if (const size_t last = line.rfind(';'); last != std::string_view::npos) {
+        has_stack = true;
+        has_unnumbered_caller |= !parse(line.substr(0, last));
+      }
     }
   }
 
@@ -145,17 +150,21 @@ struct Looks {
     return counted > 0 && counted + (is_cut ? 1 : 0) >= lines;
   }
 
-  // As difffolded.pl writes it: the counts before and after a change.
+  // Whether each line has the counts before and after a change, as difffolded.pl writes them. Names
+  // such as "step 12" look the same, but then callers have numbers too, or stacks differ only in
+  // them.
   [[nodiscard]] bool is_comparison() const {
-    return has_stack && twice_counted > 1 && twice_counted + (is_cut ? 1 : 0) >= counted;
+    return has_unnumbered_caller && counted > 1 &&
+           twice_counted.size() + (is_cut ? 1 : 0) >= counted;
   }
 
   bool is_named;
   bool is_cut;
   size_t lines = 0;
-  size_t counted = 0;  // lines that end in a count
-  size_t twice_counted = 0;
+  size_t counted = 0;                        // lines that end in a count
+  std::set<std::string_view> twice_counted;  // the stacks of those that end in two
   bool has_stack = false;
+  bool has_unnumbered_caller = false;
 };
 
 }  // namespace

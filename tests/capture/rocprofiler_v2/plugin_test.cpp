@@ -90,8 +90,8 @@ TEST_F(RocprofilerPlugin, KernelsKeepTheirCountersQueuesAndShapes) {
 
 TEST_F(RocprofilerPlugin, AKernelThatIsReportedTwiceCountsOnce) {
   const Trace trace = json_of("both-ways");
-  EXPECT_EQ(trace.gpu_ops.size(), 2);
-  EXPECT_EQ(trace.gpu_ranges.size(), 2);
+  EXPECT_EQ(trace.events.gpu_ops.size(), 2);
+  EXPECT_EQ(trace.events.gpu_ranges.size(), 2);
 }
 
 TEST_F(RocprofilerPlugin, FlameGraphsAreExactStacksWhateverTheSampleRate) {

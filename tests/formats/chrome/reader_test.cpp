@@ -28,11 +28,11 @@ TEST(ChromeReader, NestsSlicesInAnyOrder) {
 // Perfetto nests such slices wrongly, or drops them. Here all keep their times.
 TEST(ChromeReader, MakesTheShorterOfMisnestedSlicesAsync) {
   const Trace trace = load_text(R"([
-    {"ph":"X","name":"before","ts":0,"dur":3}, {"ph":"X","name":"inner","ts":1,"dur":1},
-    {"ph":"X","name":"step","ts":2,"dur":10}, {"ph":"X","name":"work","ts":5,"dur":1}, {"ph":"X","name":"after","ts":11,"dur":2}])");
-  EXPECT_THAT(briefly(trace),
-              ElementsAre("async after 11000+2000", "async before 0+3000", "zone 0 inner 1000+1000",
-                          "zone 0 step 2000+10000", "zone 1 work 5000+1000"));
+    {"ph":"X","name":"before","ts":0,"dur":30}, {"ph":"X","name":"inner","ts":10,"dur":10},
+    {"ph":"X","name":"step","ts":20,"dur":100}, {"ph":"X","name":"work","ts":50,"dur":10}, {"ph":"X","name":"after","ts":110,"dur":20}])");
+  EXPECT_THAT(briefly(trace), ElementsAre("async after 110000+20000", "async before 0+30000",
+                                          "zone 0 inner 10000+10000", "zone 0 step 20000+100000",
+                                          "zone 1 work 50000+10000"));
   EXPECT_EQ(trace.count_of("misnested"), 2);
 }
 
@@ -73,9 +73,10 @@ TEST(ChromeReader, CountsAllThatItLeavesOut) {
   const Trace trace = load_text(
       R"([{"ph":"X","ts":1}, {"ph":"i"}, {"ph":"O","ts":1}, {"ph":"b","ts":1}, {"name":"x"}, 7,
                                     {"ph":"X","ts":5,"dur":-2}, {"ph":"E","ts":1}])");
-  EXPECT_EQ(trace.count_of("skipped_events"), 6);
+  EXPECT_EQ(trace.count_of("skipped_events"), 5);
+  EXPECT_EQ(trace.count_of("not_read"), 1);
   EXPECT_EQ(trace.count_of("bad_time"), 1);
-  EXPECT_EQ(trace.count_of("unmatched_end"), 1);
+  EXPECT_EQ(trace.count_of("began_before_trace"), 1);
 }
 
 TEST(ChromeReader, DropsDumpsOfTheEnvironment) {

@@ -22,6 +22,8 @@ TEST(FoldedReader, TakesTheLaterCountOfAComparison) {
   const Trace trace = load_text("main;draw 10 30\nmain 0 5\n");
   EXPECT_THAT(briefly(trace), ElementsAre("zone 0 main 0+35", "zone 1 draw 5+30"));
   EXPECT_EQ(trace.count_of("not_read"), 1);
+  EXPECT_THAT(briefly(load_text("main;step 1 30\nmain;step 2 5\n")),
+              Contains("zone 1 step 2 30+5"));
 }
 
 TEST(FoldedReader, KeepsFractionsAndNamesThatLookLikeSomethingElse) {
