@@ -8,6 +8,7 @@ endfunction()
 skein_workload(none)
 skein_workload(counter)
 skein_workload(skein skein::skein)
+skein_workload(growth skein::skein)
 skein_workload(needle skein::skein)
 skein_workload(requests skein::skein)
 

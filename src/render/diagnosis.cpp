@@ -136,10 +136,8 @@ std::string summary_of(const Report& report) {
     // That much could hide a cause. Draws have no family, and none is expected of them.
     const Nanos unknown = sum_of(families, name_of(Family::other)).time;
     if (unknown >= all / 10 && unknown > 0 && has_kernels) {
-      text += fmt::format(
-          ". Of its work, {} is of no known family, and may hide communication or "
-          "element-wise kernels",
-          percent(unknown, all));
+      text += fmt::format(". Of its work, {} is of no known family", percent(unknown, all));
+      if (report.causes.empty()) text += ", and may hide communication or element-wise kernels";
     }
     if (span < (report.info.end - report.info.start) / 10)
       text += ". That is only " + format_duration(span) + " of the trace";

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "answers/support.hpp"
+#include "io/formats.hpp"
 #include "support/scripted.hpp"
 
 namespace skein::test {
@@ -265,7 +266,15 @@ TEST_F(Cases, AFoldedStackHasALimit) {
     line.back() = ' ';
     return saved(line + "7\n");
   };
-  EXPECT_THAT(fields_of(report_json({stack_of(80'000)})["zones"], {"total_ns"}), ElementsAre("7"));
+  const nlohmann::json report = report_json({stack_of(80'000)});
+  EXPECT_THAT(fields_of(report["zones"], {"total_ns"}), ElementsAre("7"));
+  EXPECT_THAT(fields_of(report["findings"], {"kind", "count"}), Contains("too_deep|63616"));
+  // Each batch states the open zones again, so many small batches would take quadratic time.
+  size_t stated = 0;
+  io::open_trace(stack_of(80'000))->read(Source::Detail::all, [&](const Batch& batch, double) {
+    stated += batch.zones.size();
+  });
+  EXPECT_LT(stated, 2 * 80'000);
   EXPECT_THAT(run({skein_path(), "report", stack_of(1'000'000)}).err,
               HasSubstr("more than 100,000 frames"));
 }

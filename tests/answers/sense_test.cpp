@@ -125,8 +125,7 @@ TEST(Sense, OfTheDemo) {
 }
 
 // These really lack something: ends, durations or counts, or events that their tracer discarded.
-const std::set<std::string> damaged = {"chromeos-system-trace.json",
-                                       "nestable-async.json",
+const std::set<std::string> damaged = {"nestable-async.json",
                                        "devtools-65.json",
                                        "simple-trace.json",
                                        "thread-time-visualisation.json.gz",

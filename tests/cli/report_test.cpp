@@ -43,8 +43,7 @@ Diagnosis
      time; the longest delay is at 1.00 ms. It may wait for another queue,
      device or process. [idle]
   From its first operation to its last the GPU is busy for 75.0%. Of its work,
-  100.0% is of no known family, and may hide communication or element-wise
-  kernels.
+  100.0% is of no known family.
 
 GPU time, from first operation to last
   device     span  compute   idle

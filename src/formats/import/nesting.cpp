@@ -80,8 +80,11 @@ class Nester {
     findings.add(
         "misnested", misnested_,
         "Slices partly overlap others on their thread, as PyTorch's annotations and Python "
-        "frames do, or lie over 16,384 deep. They keep their times, and count as async "
-        "zones.");
+        "frames do. They keep their times, and count as async zones.");
+    findings.add(
+        "too_deep", too_deep_,
+        "Slices lie over 16,384 deep. They count as async zones, and their time as the self "
+        "time of the deepest zone.");
     findings.add("rounded_times", rounded_,
                  "Slices ended up to a microsecond after their parent ended or their neighbour "
                  "began. That is taken for rounding, and they were shortened by as much.");
@@ -134,7 +137,8 @@ class Nester {
     zone.args = batch_.add_zone_args(args);
     if (!lane.path.empty() && lane.zones[lane.path.back()].end() < zone.end())
       undo_rounding(lane, zone);
-    if (!make_room(lane, zone, head.row)) return add_as_async(zone, head.row);
+    if (!make_room(lane, zone, head.row)) return add_as_async(zone, head.row, misnested_);
+    if (lane.path.size() >= max_depth) return add_as_async(zone, head.row, too_deep_);
     zone.depth = static_cast<uint32_t>(lane.path.size());
     lane.path.push_back(lane.zones.size());
     lane.zones.push_back(zone);
@@ -173,7 +177,7 @@ class Nester {
   bool make_room(Lane& lane, const Zone& zone, Key thread) {
     size_t depth = lane.path.size();
     while (depth > 0 && lane.zones[lane.path[depth - 1]].end() < zone.end()) --depth;
-    if (depth == lane.path.size()) return depth < max_depth;
+    if (depth == lane.path.size()) return true;
     constexpr size_t max_moved = 1000;
     const Zone& outermost = lane.zones[lane.path[depth]];
     if (zone.unfinished || outermost.began_earlier || outermost.duration >= zone.duration ||
@@ -181,17 +185,17 @@ class Nester {
       return false;
     for (; lane.path.size() > depth; lane.path.pop_back()) {
       const auto place = lane.zones.begin() + static_cast<std::ptrdiff_t>(lane.path.back());
-      add_as_async(*place, thread);
+      add_as_async(*place, thread, misnested_);
       std::for_each(place + 1, lane.zones.end(), [](Zone& inner) { --inner.depth; });
       lane.zones.erase(place);
     }
     return true;
   }
 
-  void add_as_async(const Zone& zone, Key thread) {
+  void add_as_async(const Zone& zone, Key thread, uint64_t& count) {
     batch_.async_zones.push_back({zone.id, thread, batch_.sites[zone.site], zone.start,
                                   zone.duration, zone.unfinished, batch_.args_of(zone)});
-    ++misnested_;
+    ++count;
   }
 
   uint32_t site_index(std::string_view encoded) {
@@ -210,6 +214,7 @@ class Nester {
   size_t restated_ = 0;
   size_t closed_ = 0;  // zones that have been moved to the batch
   uint64_t misnested_ = 0;
+  uint64_t too_deep_ = 0;
   uint64_t rounded_ = 0;
 };
 

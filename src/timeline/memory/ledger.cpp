@@ -23,7 +23,7 @@ void Ledger::take_from(const Batch& batch, const TraceInfo& source) {
   for (const Gap& gap : batch.gaps) {
     if (gap.kind == GapKind::stalled) continue;
     is_incomplete_ = true;
-    if (gap.kind != GapKind::gpu_dropped) last_gap_end_ = std::max(last_gap_end_, gap.end());
+    if (gap.kind != GapKind::gpu_dropped) note_blindness(gap);
   }
   for (const CounterSample& sample : batch.counters)
     has_counters_ |= sample.name.starts_with(live_bytes_prefix);
@@ -77,6 +77,16 @@ void Ledger::add(const Allocation& call, const TraceInfo& source) {
   calls_.add({static_cast<int64_t>(call.address), call.start}, row_.bytes());
 }
 
+void Ledger::note_blindness(const Gap& gap) {
+  const auto note = [&](const Process& process) {
+    if (process.ending != Ending::none && gap.start >= process.end) return;
+    Nanos& until = blind_until_.try_emplace(process.key, gap.end()).first->second;
+    until = std::max(until, gap.end());
+  };
+  if (gap.thread != 0) return note(catalog_.process_of(gap.thread));
+  std::ranges::for_each(catalog_.processes, note);
+}
+
 void Ledger::note_level(const Allocation& call, Account& account, const TraceInfo& source) {
   if (call.start >= account.first_time) return;
   const int64_t level = integer_of(call.args, level_argument).value_or(-1);
@@ -112,7 +122,9 @@ bool Ledger::would_show_free(const Entry& block) const {
   const Process& process = catalog_.processes.at(account.process);
   // Most other formats tell neither parent nor ending.
   const bool ran_on = process.ending == Ending::none && process.parent_pid != 0;
-  return is_stretch_ || (account.first_thread == 0 && !ran_on && block.time >= last_gap_end_);
+  const auto blind = blind_until_.find(account.process);
+  const bool is_before_gap = blind != blind_until_.end() && block.time < blind->second;
+  return is_stretch_ || (account.first_thread == 0 && !ran_on && !is_before_gap);
 }
 
 void Ledger::match_calls(const std::function<void(double)>& progress) {

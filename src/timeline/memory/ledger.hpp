@@ -77,6 +77,7 @@ class Ledger {
 
   Caller& caller_of(const Allocation& call);
   void add(const Allocation& call, const TraceInfo& source);
+  void note_blindness(const Gap& gap);
   void note_level(const Allocation& call, Account& account, const TraceInfo& source);
   void settle_older(uint32_t account, uint64_t bytes, const Entry* free);
   [[nodiscard]] bool would_show_free(const Entry& block) const;
@@ -98,8 +99,8 @@ class Ledger {
   std::map<std::pair<Key, std::string_view>, uint32_t> account_numbers_;
   std::unordered_map<Key, Caller> callers_;  // by thread
   bool is_incomplete_ = false;
-  Nanos last_gap_end_ = -time_limit;
-  bool has_counters_ = false;  // of live bytes, from an earlier export
+  std::unordered_map<Key, Nanos> blind_until_;  // by process: the end of the last gap in its life
+  bool has_counters_ = false;                   // of live bytes, from an earlier export
   bool keeps_blocks_ = false;
 
   RowWriter row_;
