@@ -63,9 +63,10 @@ std::string summary_text(const collector::Summary& summary, const collector::Opt
       render::findings_text(summary.findings.all(), width_of(STDERR_FILENO));
   std::string text;
   if (summary.was_displaced) {
-    text = fmt::format("skein: {} was moved or removed while it was being recorded{}\n",
-                       printable(shell_word(options.output)),
-                       summary.path.empty() ? ", and the trace is lost" : "; the trace is saved");
+    text =
+        fmt::format("skein: {} was moved, removed or overwritten while it was being recorded{}\n",
+                    printable(shell_word(options.output)),
+                    summary.path.empty() ? ", and the trace is lost" : "; what was left is saved");
   }
   if (summary.path.empty()) return text + findings;
   const std::string path =

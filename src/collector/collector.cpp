@@ -177,7 +177,7 @@ void Collector::find_trace(Summary& summary) const {
     summary.findings.add("not_stored", 1,
                          fmt::format("There was no place for it: {}.", error.what()));
   }
-  summary.was_displaced = !is_at(file_.claim().file, file_.path());
+  summary.was_displaced = summary.path != file_.path() || !is_at(file_.claim().file, file_.path());
 }
 
 void Collector::look_at_descendants() {

@@ -38,16 +38,18 @@ void TraceFile::begin(std::string_view location_block) {
 }
 
 std::string TraceFile::secure(const std::string& spare_path) const {
-  if (is_at(claim_.file, path())) return path();
+  const bool is_intact = claim_.file.read_at(0, preamble_.size()) == preamble_;
+  if (is_intact && is_at(claim_.file, path())) return path();
   std::error_code unused;
   std::string moved = std::filesystem::read_symlink(
       "/proc/self/fd/" + std::to_string(claim_.file.descriptor()), unused);
-  if (is_at(claim_.file, moved)) return moved;
+  if (is_intact && is_at(claim_.file, moved)) return moved;
 
   const auto write_anew = [&](const std::string& name) {
     const File copy = File::open(name, O_WRONLY | O_CREAT | O_EXCL, recording_mode);
     try {
-      copy_blocks(0, [&](std::string_view bytes) { copy.write(bytes); });
+      copy.write(preamble_);
+      copy_blocks(preamble_.size(), [&](std::string_view bytes) { copy.write(bytes); });
     } catch (const Error&) {
       unlink(name.c_str());
       throw;

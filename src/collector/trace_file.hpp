@@ -24,9 +24,9 @@ class TraceFile {
   [[nodiscard]] uint64_t size() const { return size_; }
 
   void begin(std::string_view location_block);
-  // For the end, since the program may have moved or removed the file. One that was removed is
-  // written anew, under its own name or else as `spare_path`. Returns where the trace is, or throws
-  // an Error if it is lost.
+  // For the end, since the program may have moved, removed or overwritten the file. What is left of
+  // it is then written anew, under its own name or else as `spare_path`. Returns where the trace
+  // is, or throws an Error if it is lost.
   [[nodiscard]] std::string secure(const std::string& spare_path) const;
 
   // Throws an Error that says why, if the block cannot be stored with room left for an ending.

@@ -13,7 +13,7 @@ namespace skein::collector {
 // What `skein record` tells at the end, counted on the way so that the trace need not be read.
 struct Summary {
   std::string path;            // where the trace is in the end; empty if it is lost
-  bool was_displaced = false;  // the file was moved or removed meanwhile
+  bool was_displaced = false;  // the file was moved, removed or overwritten meanwhile
   uint64_t bytes = 0;
   Nanos duration = 0;
   uint64_t threads = 0;

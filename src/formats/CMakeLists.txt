@@ -1,6 +1,6 @@
 skein_library(formats
   SOURCES lanes.cpp layout.cpp own_category.cpp request_zones.cpp secrets.cpp trace_notes.cpp
-          import/flows.cpp import/import.cpp import/launches.cpp import/nesting.cpp
+          import/flows.cpp import/holes.cpp import/import.cpp import/launches.cpp import/nesting.cpp
           import/pairing.cpp import/time_check.cpp import/timed_events.cpp import/track_events.cpp
           import/tracks.cpp
   USES skein_model)

@@ -5,7 +5,9 @@
 #include "base/error.hpp"
 #include "formats/intake.hpp"
 #include "io/filters.hpp"
+#include "model/memory.hpp"
 #include "model/vocabulary.hpp"
+#include "model/words.hpp"
 
 namespace skein::io {
 namespace {
@@ -15,6 +17,7 @@ struct Whereabouts {
   explicit Whereabouts(Source& source) {
     source.read(Source::Detail::outline, [&](const Batch& batch, double /*done*/) {
       if (!batch.info.empty()) info = batch.info.back();
+      has_times &= std::ranges::count(batch.findings, "no_timestamps", &Finding::kind) == 0;
       for (const Process& process : batch.processes) {
         if (process.pid != 0) pids.insert(process.pid);
         if (const std::optional<int64_t> rank = rank_of(process)) ranks.insert(*rank);
@@ -33,6 +36,7 @@ struct Whereabouts {
   }
 
   TraceInfo info;
+  bool has_times = true;
   std::set<int64_t> pids;
   std::set<int64_t> ranks;
 };
@@ -41,31 +45,51 @@ enum class EventKind : uint8_t {
   zone,
   async_zone,
   mark,
+  counter,
   gpu_op,
   activity,
   allocation,
   sample,
-  count
+  // The start of a request or of its phase. Formats state different ones, as requests or as async
+  // zones, and each may be the time of an activity.
+  request,
 };
 
-// Calls visit(kind, hash) for each event. The hash is of its times, which every export keeps to the
-// nanosecond; names may come back escaped.
+// Of its start alone, since an export may escape or mask what follows.
+uint64_t hash_of_name(std::string_view name) {
+  const auto* end = std::ranges::find_if_not(
+      name, [](char c) { return is_alphanumeric(c) || c == '_' || c == ':' || c == ' '; });
+  return mix(0, std::string_view(name.begin(), end));
+}
+
+// Calls visit(kind, hash) for each event. Every export keeps the times to the nanosecond.
 void for_each_fingerprint(Source& source, auto&& visit) {
   using enum EventKind;
-  const auto add = [&](EventKind kind, Nanos start, uint64_t extent) {
-    visit(kind, mix(mix(static_cast<uint64_t>(kind), start), extent));
+  const auto add = [&](EventKind kind, Nanos start, uint64_t more) {
+    const EventKind likeness = kind == request ? activity : kind;
+    visit(kind, mix(mix(static_cast<uint64_t>(likeness), start), more));
   };
   source.read(Source::Detail::all, [&](const Batch& batch, double /*done*/) {
+    std::vector<uint64_t> names;
+    for (const Site& site : batch.sites) names.push_back(hash_of_name(site.name));
     for (const Zone& each : batch.zones) {
-      if (!each.continues) add(zone, each.start, each.duration);
+      if (!each.continues) add(zone, each.start, mix(names[each.site], each.duration));
     }
-    // A recording has the end apart, and an export shows requests as async zones.
+    // A recording has the ends of these apart.
     for (const AsyncZone& each : batch.async_zones) {
-      if (each.site.category != "request" && each.site.category != "phase")
-        add(async_zone, each.start, 0);
+      if (each.site.category == "request" || each.site.category == "phase") {
+        add(request, each.start, 0);
+      } else {
+        add(async_zone, each.start, hash_of_name(each.site.name));
+      }
     }
-    for (const Mark& each : batch.marks) add(mark, each.time, 0);
-    for (const GpuOp& each : batch.gpu_ops) add(gpu_op, each.start, each.duration);
+    for (const Request& each : batch.requests) add(request, each.start, 0);
+    for (const Mark& each : batch.marks) add(mark, each.time, hash_of_name(each.site.name));
+    for (const CounterSample& each : batch.counters) {
+      if (!each.name.starts_with(live_bytes_prefix)) add(counter, each.time, 0);
+    }
+    for (const GpuOp& each : batch.gpu_ops)
+      add(gpu_op, each.start, mix(hash_of_name(each.name), each.duration));
     for (const RequestActivity& each : batch.request_activities) {
       if (each.kind == ActivityKind::timestamp) add(activity, each.time, 0);
     }
@@ -74,37 +98,43 @@ void for_each_fingerprint(Source& source, auto&& visit) {
   });
 }
 
-struct Digest {
-  static constexpr size_t most_probes = 1024;
-
-  explicit Digest(Source& source) {
-    for_each_fingerprint(source, [&](EventKind kind, uint64_t hash) {
-      sums[static_cast<size_t>(kind)] += hash;
-      if (probes.size() == most_probes && hash >= *probes.rbegin()) return;
-      probes.insert(hash);
-      if (probes.size() > most_probes) probes.erase(std::prev(probes.end()));
-    });
+// The lowest hashes, which are a fair sample of the events.
+class Probes {
+ public:
+  void add(uint64_t hash) {
+    constexpr size_t most = 1024;
+    if (hashes_.size() == most && hash >= *hashes_.rbegin()) return;
+    hashes_.insert(hash);
+    if (hashes_.size() > most) hashes_.erase(std::prev(hashes_.end()));
   }
 
-  // Whether each kind of event is either absent here, or the same there.
-  [[nodiscard]] bool is_within(const Digest& other) const {
-    return !probes.empty() &&
-           std::ranges::equal(sums, other.sums, [](uint64_t own, uint64_t theirs) {
-             return own == 0 || own == theirs;
-           });
-  }
+  [[nodiscard]] bool empty() const { return hashes_.empty(); }
 
   [[nodiscard]] double share_found_in(Source& other) const {
-    if (probes.empty()) return 0;
+    if (empty()) return 0;
     std::set<uint64_t> found;
     for_each_fingerprint(other, [&](EventKind /*kind*/, uint64_t hash) {
-      if (hash <= *probes.rbegin() && probes.contains(hash)) found.insert(hash);
+      if (hash <= *hashes_.rbegin() && hashes_.contains(hash)) found.insert(hash);
     });
-    return static_cast<double>(found.size()) / static_cast<double>(probes.size());
+    return static_cast<double>(found.size()) / static_cast<double>(hashes_.size());
   }
 
-  std::array<uint64_t, static_cast<size_t>(EventKind::count)> sums{};
-  std::set<uint64_t> probes;  // the lowest hashes, which are a fair sample of the events
+ private:
+  std::set<uint64_t> hashes_;
+};
+
+struct Digest {
+  explicit Digest(Source& source) {
+    for_each_fingerprint(source, [&](EventKind kind, uint64_t hash) {
+      events.add(hash);
+      if (kind == EventKind::request) return requests.add(hash);
+      sums[static_cast<size_t>(kind)] += hash;
+    });
+  }
+
+  std::array<uint64_t, static_cast<size_t>(EventKind::request)> sums{};
+  Probes events;
+  Probes requests;
 };
 
 struct Candidate {
@@ -114,6 +144,14 @@ struct Candidate {
   std::optional<Digest> known_digest;
 
   const Digest& digest() { return known_digest ? *known_digest : known_digest.emplace(*source); }
+
+  // Whether each kind of event is either absent here, or the same there.
+  bool is_within(Candidate& other) {
+    const auto is_matched = [](uint64_t own, uint64_t theirs) { return own == 0 || own == theirs; };
+    const Digest& own = digest();
+    return !own.events.empty() && std::ranges::equal(own.sums, other.digest().sums, is_matched) &&
+           (own.requests.empty() || own.requests.share_found_in(*other.source) == 1);
+  }
 };
 
 void leave_out(Candidate& copy, Candidate& kept) {
@@ -126,15 +164,23 @@ void leave_out(Candidate& copy, Candidate& kept) {
 }
 
 void compare(Candidate& first, Candidate& second) {
-  if (!first.source || !second.source || !first.where.may_share_events_with(second.where)) return;
-  if (second.digest().is_within(first.digest())) return leave_out(second, first);
-  if (first.digest().is_within(second.digest())) return leave_out(first, second);
+  if (!first.source || !second.source) return;
+  if (first.where.has_times != second.where.has_times) {
+    throw Error(in_quotes((first.where.has_times ? second : first).path) +
+                    " has no times, so it cannot share a timeline with " +
+                    in_quotes((first.where.has_times ? first : second).path),
+                "name only one of them");
+  }
+  if (!first.where.may_share_events_with(second.where)) return;
+  if (second.is_within(first)) return leave_out(second, first);
+  if (first.is_within(second)) return leave_out(first, second);
+  if (!first.where.has_times) return;
 
   // Times that count from zero may be the same by chance, and so may a few others.
   const bool have_dates = first.where.info.has_date() && second.where.info.has_date();
   const double by_chance = have_dates ? 0.01 : 0.5;
-  if (first.digest().share_found_in(*second.source) > by_chance ||
-      second.digest().share_found_in(*first.source) > by_chance) {
+  if (first.digest().events.share_found_in(*second.source) > by_chance ||
+      second.digest().events.share_found_in(*first.source) > by_chance) {
     throw Error(in_quotes(first.path) + " and " + in_quotes(second.path) +
                     " have events in common, which would count twice",
                 "name only one of them, or first cut them apart with --from and --to");

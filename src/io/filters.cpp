@@ -23,7 +23,10 @@ class Sanitiser {
         masked_processes_.insert(process.key);
     }
     if (!is_foreign_) return;
-    for (Site& site : batch.sites) site.name = masked(site.name, batch);
+    for (Site& site : batch.sites) sanitise(site, batch);
+    for (Thread& thread : batch.threads) thread.name = std::string(masked(thread.name, batch));
+    for (CounterSample& sample : batch.counters) sample.name = masked(sample.name, batch);
+    for (GpuRange& range : batch.gpu_ranges) range.name = masked(range.name, batch);
     for (Args& args : batch.zone_args) sanitise(args, batch);
     for_each(Batch::tables(batch), [&](auto& table) {
       for (auto& row : table) sanitise_row(row, batch);
@@ -42,11 +45,16 @@ class Sanitiser {
  private:
   void sanitise_row(auto& row, Batch& batch) {
     if constexpr (requires { row.args; }) sanitise(row.args, batch);
-    if constexpr (requires { row.site.name; }) row.site.name = masked(row.site.name, batch);
+    if constexpr (requires { row.site.name; }) sanitise(row.site, batch);
     if constexpr (requires { row.model; }) row.model = masked(row.model, batch);
     if constexpr (requires { row.properties; }) {
       for (auto& [key, text] : row.properties) text = std::string(masked_value(key, text, batch));
     }
+  }
+
+  void sanitise(Site& site, Batch& batch) {
+    site.name = masked(site.name, batch);
+    site.category = masked(site.category, batch);
   }
 
   void sanitise(Args& args, Batch& batch) {
@@ -54,8 +62,14 @@ class Sanitiser {
     const uint64_t before = count_;
     merge_repeated_keys(list_);
     for (Arg& arg : list_) {
-      if (auto* text = std::get_if<std::string_view>(&arg.value))
+      if (auto* text = std::get_if<std::string_view>(&arg.value)) {
         *text = masked_value(arg.key, *text, batch);
+      } else if (arg.key.ends_with("assword") || arg.key.ends_with("ASSWORD")) {
+        // One of digits may have been read as a number.
+        const std::string digits = as_text(arg.value);
+        if (masked_value(arg.key, digits, batch) == masking::mask_text)
+          arg.value = masking::mask_text;
+      }
     }
     if (count_ != before || list_.size() != args.size()) args = batch.keep(Args(list_));
   }

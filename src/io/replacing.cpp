@@ -46,8 +46,10 @@ void refuse_to_replace_other_files(const std::string& path, std::string_view rem
     return;
   if (!is_trace_or_export(path))
     throw Error(in_quotes(path) + " exists, and is neither a trace nor an export", remedy);
-  if (store::is_being_recorded(File::open(path, O_RDONLY)))
-    throw Error(in_quotes(path) + " is being recorded", remedy);
+  const File file = File::open(path, O_RDONLY);
+  if (store::is_being_recorded(file)) throw Error(in_quotes(path) + " is being recorded", remedy);
+  if (store::open_live_buffers(file, O_RDONLY).is_open())
+    throw Error(in_quotes(path) + " is what a killed recording has left", remedy);
 }
 
 }  // namespace skein::io

@@ -47,20 +47,54 @@ std::string_view take_last_part(std::string_view& name) {
 bool is_qualifier_of_credentials(std::string_view part) {
   return is_any(
       part,
-      {"access",   "account", "admin",   "api",    "app",      "auth",         "basic",   "bearer",
-       "client",   "db",      "deploy",  "github", "hf",       "encryption",   "license", "master",
-       "mysql",    "oauth",   "private", "proxy",  "redis",    "refresh",      "root",    "secret",
-       "security", "session", "signing", "smtp",   "database", "subscription", "user",    "amz"});
+      {"access",  "account", "admin",  "amz",          "anthropic", "api",   "app",    "auth",
+       "aws",     "basic",   "bearer", "client",       "database",  "db",    "deploy", "encryption",
+       "github",  "hf",      "hub",    "license",      "master",    "mysql", "oauth",  "openai",
+       "pg",      "private", "proxy",  "redis",        "refresh",   "root",  "secret", "security",
+       "session", "signing", "smtp",   "subscription", "user",      "wandb"});
 }
 
-// Such as "--eos-token" and "time_to_first_token".
-bool is_of_language_models(std::string_view part) {
-  return is_any(part, {"bos", "cls", "end", "eos", "eot", "first", "image", "last", "mask", "max",
-                       "new", "next", "num", "pad", "per", "sep", "start", "stop", "unk"});
+// Such as "--eos-token", "time_to_first_token", "SORT_KEY" and "FORWARD_PASS".
+bool is_harmless_qualifier(std::string_view part) {
+  return is_any(part,
+                {"backward", "bos",   "cache",  "cls",   "end",       "eos",  "eot",     "first",
+                 "forward",  "image", "input",  "label", "last",      "mask", "max",     "new",
+                 "next",     "num",   "output", "pad",   "partition", "per",  "primary", "public",
+                 "render",   "sep",   "sort",   "start", "stop",      "unk"});
+}
+
+// The last part of a name that only speaks of a credential, as in "--password-file".
+bool is_about_a_credential(std::string_view part) {
+  return is_any(part, {"command", "dir", "endpoint", "env", "file", "format", "header", "id", "ids",
+                       "mode", "name", "path", "policy", "prompt", "stdin", "type", "url"});
+}
+
+bool is_always_secret(std::string_view part, std::string_view before) {
+  return ends_in_any(part, {"password", "passwd", "passphrase", "secret", "apikey", "accesskey",
+                            "authkey", "privatekey", "secretkey", "authorization", "requirepass",
+                            "masterauth", "storepass"}) ||
+         is_any(part, {"credential", "credentials", "creds", "jwt", "passin", "passout"}) ||
+         (is_word(part, "base") && is_word(before, "key"));
+}
+
+// As in "DB_PASSWORD_PROD" and "HF_TOKEN_READ". `name` is without its last part.
+bool has_secret_part(std::string_view name, bool is_variable) {
+  for (std::string_view part = take_last_part(name); !part.empty();) {
+    const std::string_view before = take_last_part(name);
+    if (is_always_secret(part, before)) return true;
+    if (is_any(part, {"key", "token"}) && is_qualifier_of_credentials(before)) return true;
+    if (is_variable && is_word(part, "token") && !is_harmless_qualifier(before)) return true;
+    part = before;
+  }
+  return false;
 }
 
 bool is_one_word(std::string_view value, size_t least_size) {
   return value.size() >= least_size && value.find_first_of(" /") == std::string_view::npos;
+}
+
+bool is_small_number(std::string_view value) {
+  return value.size() <= 5 && std::ranges::all_of(value, is_digit);
 }
 
 }  // namespace
@@ -70,39 +104,43 @@ bool is_word(std::string_view text, std::string_view lower_case) {
                             [](char c) { return is_capital(c) ? static_cast<char>(c | ' ') : c; });
 }
 
+bool looks_random(std::string_view value) {
+  return is_one_word(value, 8) && value.find('.') == std::string_view::npos &&
+         (value.size() >= 20 || std::ranges::any_of(value, is_digit));
+}
+
 bool is_credential(std::string_view name, std::string_view value, Text kind) {
-  const bool is_command = kind == Text::command;
   const bool is_option = name.starts_with("--");
+  const bool is_command = kind == Text::command || is_option;
   const bool is_variable = std::ranges::none_of(name, is_small) && !name.starts_with('-');
   const bool is_switch = name.starts_with("--no-") || name.starts_with("--ask-");
   if (value.empty() || is_switch || is_any(value, {"true", "false", "null", "none"})) return false;
 
   const std::string_view last = take_last_part(name);
+  const std::string_view start = name;
   const std::string_view before = take_last_part(name);
-  if (ends_in_any(last, {"password", "passwd", "passphrase", "secret", "apikey", "accesskey",
-                         "secretkey", "authorization", "requirepass", "masterauth", "storepass"}) ||
-      is_any(last, {"credential", "credentials", "passin", "passout"}) ||
-      (is_word(last, "base") && is_word(before, "key"))) {
-    return true;
-  }
-  const bool is_qualified = is_qualifier_of_credentials(before);
+  if (is_always_secret(last, before)) return true;
   if (is_any(last, {"cookie", "cookies"})) return value.find('=') != std::string_view::npos;
-  if (ends_in_any(last, {"token"})) {
-    return is_qualified ||
-           (!is_of_language_models(before) && (is_command || is_variable || is_one_word(value, 8)));
-  }
-  const bool is_long_variable = is_variable && !before.empty();
-  if (is_any(last, {"key", "keys"})) {
-    return is_qualified || is_long_variable ||
-           (is_command && before.empty() && is_one_word(value, 16));
-  }
-  if (is_any(last, {"pass", "pw", "pwd", "auth", "pat"})) {
-    const bool is_of_odbc = is_word(last, "pwd") && !value.starts_with('/');
-    return is_qualified || is_long_variable || is_of_odbc || (is_option && before.empty());
-  }
   // A signed address gives access to whoever has it.
-  return is_any(last, {"sig", "signature"}) && (is_qualified || is_one_word(value, 40)) &&
-         value.find_first_of("(<:") == std::string_view::npos;
+  if (is_any(last, {"sig", "signature"})) {
+    return (is_qualifier_of_credentials(before) || is_one_word(value, 40)) &&
+           value.find_first_of("(<:") == std::string_view::npos;
+  }
+
+  const bool is_token = ends_in_any(last, {"token"});
+  const bool is_key = is_any(last, {"key", "keys"});
+  if (!is_token && !is_key && !is_any(last, {"pass", "pw", "pwd", "auth", "pat"})) {
+    return (is_command || is_variable) && !is_about_a_credential(last) && !is_small_number(value) &&
+           !value.starts_with('/') && has_secret_part(start, is_variable);
+  }
+  if (is_qualifier_of_credentials(before)) return true;
+  if (is_harmless_qualifier(before)) return false;
+  if (is_token) return is_command || is_variable || looks_random(value);
+  if (is_variable && !before.empty()) return true;
+  if (is_key) return is_command && looks_random(value);
+  // ODBC says Pwd, and OpenSSL takes "-pass pass:WORD".
+  return (is_word(last, "pwd") && !value.starts_with('/')) || value.starts_with("pass:") ||
+         (is_option && (before.empty() || !is_small_number(value)));
 }
 
 bool is_access_token(std::string_view word) {

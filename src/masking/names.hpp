@@ -15,6 +15,9 @@ enum class Text : uint8_t {
 // no figure depends on it. Elsewhere "pass" is more likely a render pass, and "token" a word.
 bool is_credential(std::string_view name, std::string_view value, Text kind);
 
+// Whether the value is one word such as a machine would make up for a key.
+bool looks_random(std::string_view value);
+
 // Whether the word has the form that some service gives its access tokens.
 bool is_access_token(std::string_view word);
 

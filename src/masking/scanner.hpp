@@ -24,8 +24,11 @@ class Scanner {
   Found in_address(std::string_view scheme) const;
   Found in_assignment(std::string_view name) const;
   Found after_option(std::string_view option) const;
-  Found after_bearer(std::string_view word) const;
+  Found after_keyword(std::string_view word) const;
+  Found in_pair(std::string_view name) const;
+  Found in_data_source_name(std::string_view user) const;
 
+  [[nodiscard]] std::string_view with_further_keys(std::string_view first) const;
   [[nodiscard]] std::string_view value_at(size_t start, std::string_view enders) const;
   [[nodiscard]] bool begins_argument(size_t place) const;
   [[nodiscard]] size_t skip(size_t from, std::string_view skipped) const;

@@ -15,6 +15,7 @@ bool is_benign(std::string_view kind) {
   constexpr auto benign = std::to_array<std::string_view>({"not_exported",
                                                            "began_before_trace",
                                                            "duplicate_input",
+                                                           "ended_after_trace",
                                                            "flow_not_bound",
                                                            "misnested",
                                                            "not_read",

@@ -189,7 +189,7 @@ constexpr NameRules<Family, 256> family_rules = {
     {Family::other,
      "metadata and_cache append_paged concat_mla copy_blocks advance_step repack prepack "
      "mm_ids_helper gemm_starts ggemm_starts group_gemm_args setup_grouped_gemm weights_for "
-     "pre_matmul fbgemm"},
+     "pre_matmul fbgemm src2dst kv_buffer"},
     {Family::elementwise, "quant_deep_gemm =rope_norm"},
 
     // Attention is made of products and a softmax, and cuDNN calls its passes fprop and bprop.
@@ -210,9 +210,10 @@ constexpr NameRules<Family, 256> family_rules = {
     // word must end, because many kernels are named after the model Gemma.
     {Family::gemm,
      "*gemm$ gemmk1 *gemv *matmul mat_mul mul_mat nvjet cijk bmm$ addmm scaled_mm grouped_mm "
-     "flatmm triton_mm$ split_k_reduce wv_split_k marlin fused_moe_kernel fmoe$ mega_moe "
+     "flatmm triton_mm$ split_k_reduce wv_split_k marlin machete fused_moe_kernel fmoe$ mega_moe "
      "moe_vec_q opus_moe_stage1 opus_moe_stage2_gemm lora_shrink lora_expand bgmv"},
     {Family::gemm, "mm$", "triton_tem"},
+    {Family::gemm, "=kernel", "weight_only"},
 
     // The passes of training mean a convolution only where the name does not say GEMM, and is not
     // like MaxPool3DGrad.
@@ -247,6 +248,7 @@ constexpr NameRules<bool, 8> launcher_rules = {
 constexpr NameRules<bool, 64> communication_rules = {
     {true, "nccl rccl hccl msccl"},
     {true, "all_reduce all_gather reduce_scatter all_to_all all2all cross_device"},
+    {true, "multimem"},
     {true, "execution_kernel", "mscclpp"},
     {true, "barrier_kernel put_signal wait_signal", "symmetric_memory"},
     // These are NVSHMEM's, Transformer Engine's, and ggml's.
@@ -308,10 +310,10 @@ Family family_of(GpuOpKind kind, std::string_view name) {
   if (communicates(parts)) return Family::collective;
   // Other kernels' arguments are mere types, such as cudnn::reduced_divisor. Among a launcher's,
   // the outermost template is the work, and those within it are its details.
-  return (launcher_rules.judge(parts).value_or(false)
-              ? family_rules.judge_by_leftmost(parts.arguments)
-              : family_rules.judge(parts))
-      .value_or(Family::other);
+  std::optional<Family> family = family_rules.judge(parts);
+  if (!family && launcher_rules.judge(parts).value_or(false))
+    family = family_rules.judge_by_leftmost(parts.arguments);
+  return family.value_or(Family::other);
 }
 
 std::string_view name_of(Family family) {

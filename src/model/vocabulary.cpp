@@ -51,7 +51,13 @@ bool is_known_to_wait(const Site& site) {
   const Role role = role_of(site);
   if (role == Role::call)
     return has_any(site.name, {"Acquire", "Present", "QueryPoolResults", "Wait"});
-  if (role == Role::operation) return has_any(site.name, {"c10d", "record_param_comms", "wait"});
+  // Those that need a result on the host wait for the GPU, in calls that the trace may lack.
+  if (role == Role::operation) {
+    return site.name == "aten::to" ||
+           has_any(site.name, {"c10d", "record_param_comms", "wait", "recv", "read", "sync",
+                               "::item", "local_scalar", "nonzero", "::copy_", "::_to_copy",
+                               "masked_select", "::equal", "unique"});
+  }
   return may_wait_for_gpu(role) || role == Role::lock_wait;
 }
 

@@ -41,13 +41,28 @@ class Cases : public Test {
 };
 
 TEST_F(Cases, AKernelWhoseTimeCannotBeTrueIsInNoFigure) {
-  for (const char* time : {"0", "1", "-5", "4999000000000", "5099000000000", "999999999999999"}) {
+  for (const char* time : {"0", "1", "-5", "4999000000000", "5099000000000", "999999999999999",
+                           "null", "18446744073709551"}) {
     SCOPED_TRACE(time);
     const nlohmann::json report = report_json(
         {varied("kernel-at-time-zero", R"("ts": 0,)", fmt::format(R"("ts": {},)", time))});
     EXPECT_EQ(report["trace"]["duration_ns"], 4 * ms);
-    EXPECT_THAT(fields_of(report["devices"], {"operations", "span_ns"}), ElementsAre("3|3990000"));
+    EXPECT_THAT(fields_of(report["devices"], {"operations", "span_ns", "unknown_ns"}),
+                ElementsAre("3|3990000|1010000"));
     EXPECT_THAT(fields_of(report["findings"], {"kind", "count"}), ElementsAre("bad_time|1"));
+    EXPECT_THAT(report["diagnosis"], IsEmpty());
+  }
+}
+
+TEST_F(Cases, NorIsAnEventThatOutlastsAllOthersByFar) {
+  const std::string kernel = varied("kernel-at-time-zero", R"("ts": 0, "dur": 990)",
+                                    R"("ts": 5000000002010, "dur": 60000000)");
+  EXPECT_EQ(report_json({kernel})["trace"]["duration_ns"], 4 * ms);
+  for (const char* times :
+       {R"(5000000000010, "dur": 5000000000101)", R"(10000000000010, "dur": 9)"}) {
+    const std::string path = varied("child-ends-late", R"(5000000000010, "dur": 91)", times);
+    EXPECT_EQ(report_json({path})["trace"]["duration_ns"], 100 * us);
+    EXPECT_THAT(findings_of(path), ElementsAre("bad_time|1"));
   }
 }
 
@@ -70,6 +85,9 @@ TEST_F(Cases, ATraceMayBeginAtZeroAndAClockMayBeOffAsAWhole) {
       findings_of(saved(R"([{"ph": "X", "name": "main", "pid": 1, "tid": 1, "ts": 0, "dur": 9e8},
     {"ph": "X", "name": "end", "pid": 1, "tid": 1, "ts": 8.9e8, "dur": 5}])")),
       IsEmpty());
+  EXPECT_THAT(findings_of(saved(R"([{"ph": "X", "name": "load", "ts": 0, "dur": 5},
+    {"ph": "X", "name": "serve", "ts": 7.2e9, "dur": 5}, {"ph": "i", "name": "end", "ts": 7.2e9}])")),
+              IsEmpty());
   const std::string skewed = varied("child-ends-late", "5000000000030", "4999000000030");
   EXPECT_EQ(report_json({skewed})["totals"]["gpu_ops"], 1);
 }
@@ -77,11 +95,14 @@ TEST_F(Cases, ATraceMayBeginAtZeroAndAClockMayBeOffAsAWhole) {
 TEST_F(Cases, RoundingDoesNotBreakTheTree) {
   const std::string tree =
       "select z.name, p.name parent from zones z left join zones p on p.id = z.parent_id order by "
-      "z.start_ns";
-  EXPECT_THAT(
-      ask_skein({path_of("child-ends-late")}, tree),
-      ElementsAre("aten::linear|", "aten::addmm|aten::linear", "cudaLaunchKernel|aten::addmm"));
-  EXPECT_EQ(strict_status({path_of("child-ends-late")}), 0);
+      "z.start_ns, z.depth";
+  for (const char* times : {R"(5000000000010, "dur": 91)", R"(5000000000010, "dur": 93)",
+                            R"(4999999999999, "dur": 91)"}) {
+    const std::string path = varied("child-ends-late", R"(5000000000010, "dur": 91)", times);
+    EXPECT_THAT(ask_skein({path}, tree), ElementsAre("aten::linear|", "aten::addmm|aten::linear",
+                                                     "cudaLaunchKernel|aten::addmm"));
+    EXPECT_EQ(strict_status({path}), 0);
+  }
 
   const std::string neighbours =
       saved(R"([{"ph": "X", "name": "a", "pid": 1, "tid": 1, "ts": 0, "dur": 51},
@@ -185,6 +206,12 @@ TEST_F(Cases, AFirstWaitIsNoStartUp) {
   const nlohmann::json report = report_json({path_of("first-read-blocks")});
   EXPECT_THAT(report["diagnosis"], IsEmpty());
   EXPECT_THAT(report["start_up"], IsEmpty());
+
+  const std::string of_pytorch = saved(R"([
+    {"ph": "X", "cat": "cpu_op", "name": "aten::nonzero", "ts": 0, "dur": 900000},
+    {"ph": "X", "cat": "cpu_op", "name": "aten::nonzero", "ts": 910000, "dur": 90},
+    {"ph": "X", "cat": "cpu_op", "name": "aten::nonzero", "ts": 920000, "dur": 90}])");
+  EXPECT_THAT(report_json({of_pytorch})["start_up"], IsEmpty());
 }
 
 TEST_F(Cases, AFirstCallThatSamplesShowAtWorkIs) {
@@ -300,6 +327,25 @@ TEST_F(Cases, ATraceThatIsNamedWithItsCopyCountsOnce) {
       path_of("recursive-zone"),
       saved(run({"sed", R"(s/"pid": 1/"pid": 2/)", path_of("recursive-zone")}).out)};
   EXPECT_THAT(ask_skein(twins, counts), ElementsAre("10", "0"));
+  const Words renamed = {path_of("recursive-zone"),
+                         saved(run({"sed", "s/visit/leave/", path_of("recursive-zone")}).out)};
+  EXPECT_THAT(ask_skein(renamed, counts), ElementsAre("10", "0"));
+}
+
+TEST_F(Cases, SoDoRequestsBesideAnyExportOfThem) {
+  for (const char* name : {"r.otlp", "r.json", "r.skein"}) {
+    convert(path_of("otlp-under-batches"), scratch / name);
+    const nlohmann::json report = report_json({path_of("otlp-under-batches"), scratch / name});
+    EXPECT_EQ(report["totals"]["requests"], 1) << name;
+    EXPECT_EQ(report["totals"]["async_zones"], 1) << name;
+  }
+}
+
+TEST_F(Cases, FoldedStacksMergeOnlyWithEachOther) {
+  const Words both = {saved("main;parse 10\nmain;x 5\n"), saved("main;parse 10\nmain;y 5\n")};
+  EXPECT_THAT(ask_skein(both, "select sum(self_ns) from zones"), ElementsAre("30"));
+  EXPECT_THAT(run({skein_path(), "report", both[0], path_of("recursive-zone")}).err,
+              HasSubstr("has no times"));
 }
 
 }  // namespace

@@ -124,13 +124,9 @@ TEST(Sense, OfTheDemo) {
   }
 }
 
-// These really lack something: ends, durations or counts, or events that their tracer discarded.
-const std::set<std::string> damaged = {"nestable-async.json",
-                                       "devtools-65.json",
-                                       "simple-trace.json",
-                                       "thread-time-visualisation.json.gz",
-                                       "simple-with-invalids.txt",
-                                       "ev-disc-no-ts-begin-end",
+// These really lack something: begins or counts, or events that their tracer discarded.
+const std::set<std::string> damaged = {"nestable-async.json", "simple-trace.json",
+                                       "simple-with-invalids.txt", "ev-disc-no-ts-begin-end",
                                        "multi-domains"};
 
 class RealTraces : public TestWithParam<const char*> {};

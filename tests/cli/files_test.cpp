@@ -88,6 +88,9 @@ TEST_F(Files, AKilledRecordingIsSetAsideWithItsBuffers) {
     kill(-puppet.collector(), SIGKILL);
     puppet.finish();
     if (is_beside) run({"mv", live_folder_of(puppet.path()), puppet.path() + ".live"});
+    record_zones("other.skein");
+    EXPECT_THAT(run({skein_path(), "export", scratch / "other.skein", "-o", puppet.path()}).err,
+                HasSubstr("is what a killed recording has left"));
     run(recording(puppet.path(), {"true"}));
     EXPECT_EQ(load_trace(puppet.path() + ".1").zones.size(), 5);
   }
@@ -120,11 +123,14 @@ TEST_F(Files, ATraceThatTheProgramRemovesOrMovesIsSaved) {
   };
   std::filesystem::create_directory(scratch / "out");
   EXPECT_THAT(summary_after("rm out/t.skein"),
-              StartsWith("skein: out/t.skein was moved or removed"));
+              StartsWith("skein: out/t.skein was moved, removed or overwritten"));
   EXPECT_EQ(zones_in("out/t.skein"), 4);
   EXPECT_THAT(summary_after("mv out/t.skein moved"),
               HasSubstr("wrote " + shell_word(scratch / "moved")));
-  EXPECT_THAT(summary_after("rm -r out moved"), ContainsRegex("wrote .*skein-[0-9a-f]+\\.skein"));
+  EXPECT_THAT(summary_after("echo hello >out/t.skein"),
+              ContainsRegex("wrote .*skein-[0-9a-f]+\\.skein"));
+  EXPECT_THAT(summary_after("rm -r out moved skein-*.skein"),
+              ContainsRegex("wrote .*skein-[0-9a-f]+\\.skein"));
   const std::string spare = listing();
   EXPECT_EQ(zones_in(spare.substr(0, spare.size() - 1)), 4);
 }

@@ -60,9 +60,13 @@ TEST(Secrets, AreMaskedInImportedNamesAndArguments) {
     {"ph": "X", "name": "GET /v1?api_key=canary2", "pid": 1, "tid": 1, "ts": 0, "dur": 5,
      "args": {"http.request.header.authorization": "Bearer canary3", "max_tokens": "128",
               "headers": {"Authorization": "Basic canary4", "Accept": "text/plain"},
-              "db": "postgres://u:canary5@db/shop", "pass": "shadows"}}])");
+              "db": "postgres://u:canary5@db/shop", "pass": "shadows"}},
+    {"ph": "M", "name": "thread_name", "pid": 1, "tid": 1, "args": {"name": "redis://:canary6@a"}},
+    {"ph": "C", "name": "redis://:canary7@a", "pid": 1, "ts": 1, "args": {"value": 1}},
+    {"ph": "i", "name": "login", "pid": 1, "tid": 1, "ts": 2, "args": {"password": 97531864}}])");
   const std::string outputs = all_outputs_of(scratch / "in.json");
   EXPECT_EQ(outputs.find("canary"), std::string::npos);
+  EXPECT_EQ(outputs.find("97531864"), std::string::npos);
   for (const char* kept : {"text/plain", "@db/shop", "shadows", "128", "secrets_masked"})
     EXPECT_NE(outputs.find(kept), std::string::npos) << kept;
 }

@@ -178,9 +178,8 @@ class TraceReader {
     const std::optional<Nanos> time = parse_decimal(members.time->text, 3);
     const std::optional<Nanos> duration =
         event.phase == 'X' ? parse_decimal(members.duration->text, 3) : 0;
-    if (!time || !is_valid_span(*time, 0))
-      return context_.events.skip("have no time that can be used");
-    if (!duration) return context_.events.skip("of the phase 'X' have no duration");
+    if (!time || !is_valid_span(*time, 0) || !duration)
+      return add_untimed(entry, time && !members.duration->is_set());
     event.time = origin_ + *time;
     event.duration = *duration;
     event.row = context_.row_of(entry.pid, entry.tid);
@@ -194,6 +193,22 @@ class TraceReader {
     if (is_sum(entry)) return add_sum(event);
     const FlowTarget target = context_.events.add(event);
     if (members.bind_id->is_set() && target.id != 0) add_bound_flow(node, target, event.time);
+  }
+
+  void add_untimed(Entry& entry, bool lacks_only_duration) {
+    // GPU work leaves a hole, which the import finds if it is given an impossible time.
+    const Node& args = *entry.args;
+    entry.event.duration = -1;
+    entry.event.row = context_.row_of(entry.pid, entry.tid);
+    if (entry.event.phase == 'X' && (args["stream"].is_set() || args["correlation_id"].is_set()) &&
+        (kineto_.take(entry) || xla_.take(entry)))
+      return;
+    if (!lacks_only_duration || entry.event.phase != 'X')
+      return context_.events.skip("have no time that can be used");
+    import_.findings.add(
+        "ended_after_trace", 1,
+        "Slices of the phase 'X' have no duration, as Chrome writes those that are "
+        "open when tracing stops. They are in no figure.");
   }
 
   void add_metadata(const Entry& entry) {

@@ -1,6 +1,7 @@
 #include "formats/chrome/xla.hpp"
 
 #include "base/numbers.hpp"
+#include "model/words.hpp"
 
 namespace skein::chrome {
 namespace {
@@ -78,8 +79,8 @@ std::optional<GpuOpKind> Xla::kind_of(const Entry& entry, const Plane& plane) {
   if (plane.part == "memcpy") return GpuOpKind::copy;
   if (!plane.part.empty()) return std::nullopt;
   const std::string_view line = context_.events.tracks.row(entry.event.row).name;
-  if (line.empty()) return kind_by_details(*entry.args);
-  if (!line.starts_with("Stream")) return std::nullopt;
+  if (has_any(line, {"XLA", "TensorFlow", "Framework"})) return std::nullopt;
+  if (!line.starts_with("Stream")) return kind_by_details(*entry.args);
   const std::string_view name = entry.event.site.name;
   const GpuOpKind unless_copy = name.starts_with("Memset") ? GpuOpKind::fill : GpuOpKind::kernel;
   return kind_by_details(*entry.args)

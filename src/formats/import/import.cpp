@@ -1,5 +1,6 @@
 #include "formats/import/import.hpp"
 
+#include "formats/import/holes.hpp"
 #include "formats/import/nesting.hpp"
 
 namespace skein {
@@ -23,6 +24,9 @@ void stretch(auto& entity, TimeRange range) {
   entity.end = range.end;
 }
 
+// The start of an operation that is kept only to find the hole that it leaves.
+constexpr Nanos untimed = time_limit;
+
 }  // namespace
 
 void Import::add_zone(const Slice& zone, Correlation launches) {
@@ -31,7 +35,7 @@ void Import::add_zone(const Slice& zone, Correlation launches) {
 
 void Import::add_zone_at_depth(const Slice& zone, uint32_t depth, uint64_t order,
                                Correlation launches) {
-  if (!admit(zone.thread, zone.start, zone.duration)) return;
+  if (!admit(zone.thread, zone.start, zone.duration, true)) return;
   timed_.add_zone(zone, depth, order);
   if (launches != 0) launches_.add_launch(launches, zone);
 }
@@ -41,12 +45,15 @@ void Import::add_async(const AsyncZone& zone) {
 }
 
 void Import::add(const GpuOp& op, Correlation launch) {
-  if (admit_gpu_work(op.start, op.duration))
+  if (admit_gpu_work(op.queue, op.start, op.duration)) {
     launches_.add(launch != 0 ? launch : Launches::by_flow(op.id), op);
+  } else if (launch != 0) {
+    launches_.add(launch, GpuOp{.queue = op.queue, .start = untimed});
+  }
 }
 
 void Import::add(const GpuRange& range, Correlation launch) {
-  if (admit_gpu_work(range.start, range.duration)) launches_.add(launch, range);
+  if (admit_gpu_work(range.queue, range.start, range.duration)) launches_.add(launch, range);
 }
 
 void Import::add(const Mark& mark) {
@@ -109,8 +116,9 @@ void Import::rename_thread(Key from, Key to) {
 }
 
 TimeRange Import::time_range() const {
-  TimeRange range = times_.host_range();
-  if (!times_.may_have_stray_gpu_work()) range.include(times_.gpu_range());
+  const HostTimes host = times_.host_times();
+  TimeRange range = host.range;
+  if (!times_.may_have_stray_gpu_work(host)) range.include(times_.gpu_range());
   return range;
 }
 
@@ -130,19 +138,14 @@ void Import::read(Detail detail, const Receiver& receive) {
   flush();
   uint64_t untrue = 0;
   if (detail == Detail::all) {
-    untrue += nest(timed_, verdict.trusts_host_at_zero, batch, [&](double share) {
+    untrue += nest(timed_, verdict.host, batch, [&](double share) {
       done = share;
       flush();
     });
     untrue += read_requests(batch, verdict, flush);
   }
   done = 1;
-  const auto is_kept = [&](TimeRange work, std::optional<TimeRange> launch) {
-    const bool is_true = keeps(verdict, work, launch);
-    if (!is_true) ++untrue;
-    return is_true;
-  };
-  launches_.read(batch, is_kept, flush);
+  untrue += read_gpu_work(batch, verdict, flush);
   if (untrue > 0) {
     batch.findings.push_back({"bad_time", untrue,
                               "Events have the time zero, or one that their launch or all other "
@@ -164,8 +167,8 @@ uint64_t Import::read_requests(Batch& batch, const Verdict& verdict,
     RowReader row(batch.arena.copy(record));
     if (key.first == activity_key) {
       const auto activity = row.event<RequestActivity>(batch.arena);
-      const bool is_true = verdict.trusts_host_at_zero || activity.kind == ActivityKind::tensor ||
-                           !TimeCheck::is_at_zero(activity.time);
+      const bool is_true = activity.kind == ActivityKind::tensor ||
+                           verdict.host.trusts({activity.time, activity.time});
       is_true ? batch.request_activities.push_back(activity) : void(++left_out);
     } else {
       Request& request = batch.requests.emplace_back(row.event<Request>(batch.arena));
@@ -176,35 +179,54 @@ uint64_t Import::read_requests(Batch& batch, const Verdict& verdict,
   return left_out;
 }
 
+uint64_t Import::read_gpu_work(Batch& batch, const Verdict& verdict,
+                               const std::function<void()>& flush) {
+  uint64_t left_out = 0;
+  Holes holes;
+  const auto is_kept = [&](const Launches::Work& work) {
+    if (keeps(verdict, work)) return true;
+    if (work.time.start != untimed) ++left_out;
+    if (work.launch && verdict.host.trusts(*work.launch)) holes.add_missing(work);
+    return false;
+  };
+  launches_.read(batch, is_kept, flush);
+  if (holes.empty()) return left_out;
+  launches_.for_each([&](const Launches::Work& work) {
+    if (keeps(verdict, work)) holes.add_neighbour(work);
+  });
+  std::ranges::copy(holes.gaps(), std::back_inserter(batch.gaps));
+  return left_out;
+}
+
 bool Import::has_valid_span(Nanos start, Nanos duration) {
   verdict_.reset();
   if (is_valid_span(start, duration)) return true;
-  findings.add(
-      "bad_time", 1,
-      "Events end before they start, or lie more than 146 years from zero, and were left out.");
+  findings.add("bad_time", 1,
+               "Events lack a time, end before they start, or lie more than 146 years from zero, "
+               "and were left out.");
   return false;
 }
 
-bool Import::admit(Key thread, Nanos start, Nanos duration) {
+bool Import::admit(Key thread, Nanos start, Nanos duration, bool is_zone) {
   if (!has_valid_span(start, duration)) return false;
   const TimeRange span = {start, start + duration};
-  times_.add_host_event(span);
-  if (thread != 0) thread_ranges_[thread][TimeCheck::is_at_zero(start) ? 0 : 1].include(span);
+  times_.add_host_event(span, is_zone);
+  if (thread != 0) thread_ranges_[thread][HostTimes::is_at_zero(start) ? 0 : 1].include(span);
   return true;
 }
 
-bool Import::admit_gpu_work(Nanos start, Nanos duration) {
+bool Import::admit_gpu_work(Key queue, Nanos start, Nanos duration) {
   if (!has_valid_span(start, duration)) return false;
-  times_.add_gpu_work({start, start + duration});
+  times_.add_gpu_work(queue, {start, start + duration});
   return true;
 }
 
 Import::Verdict Import::judge_times() {
   // Skein's own exports state their extent, and what they hold was judged before.
   const bool is_own = catalog.info.start != 0 || catalog.info.end != 0;
-  Verdict verdict = {is_own || times_.trusts_host_at_zero(), is_own, false, times_.host_range()};
-  if (is_own) verdict.range = times_.whole_host_range();
-  if (is_own || !times_.may_have_stray_gpu_work()) {
+  const HostTimes host = is_own ? HostTimes{times_.whole_host_range()} : times_.host_times();
+  Verdict verdict = {host, is_own, false, host.range};
+  if (is_own || !times_.may_have_stray_gpu_work(host)) {
     verdict.range.include(times_.gpu_range());
     return verdict;
   }
@@ -212,26 +234,23 @@ Import::Verdict Import::judge_times() {
   TimeRange agreeing;
   TimeRange contradicted;
   int64_t majority = 0;
-  Batch unused;
-  const auto weigh = [&](TimeRange work, std::optional<TimeRange> launch) {
-    unused.arena.clear();
-    if (times_.is_stray_zero(work)) return false;
-    const bool agrees = !times_.is_contradicted(work, launch);
-    (agrees ? agreeing : contradicted).include(work);
+  launches_.for_each([&](const Launches::Work& work) {
+    if (work.time.start == untimed || times_.is_stray_zero(host, work.time)) return;
+    const bool agrees = !times_.is_contradicted(host, work);
+    (agrees ? agreeing : contradicted).include(work.time);
     majority += agrees ? 1 : -1;
-    return false;
-  };
-  launches_.read(unused, weigh, [] {});
+  });
   verdict.has_skewed_gpu_clock = majority < 0;
   verdict.range.include(agreeing);
   if (verdict.has_skewed_gpu_clock) verdict.range.include(contradicted);
   return verdict;
 }
 
-bool Import::keeps(const Verdict& verdict, TimeRange work, std::optional<TimeRange> launch) const {
+bool Import::keeps(const Verdict& verdict, const Launches::Work& work) const {
+  if (work.time.start == untimed) return false;
   return verdict.trusts_all_gpu_work ||
-         (!times_.is_stray_zero(work) &&
-          (verdict.has_skewed_gpu_clock || !times_.is_contradicted(work, launch)));
+         (!times_.is_stray_zero(verdict.host, work.time) &&
+          (verdict.has_skewed_gpu_clock || !times_.is_contradicted(verdict.host, work)));
 }
 
 void Import::resolve_flows() {
@@ -245,7 +264,8 @@ void Import::resolve_flows() {
 void Import::state_entities(Batch& batch, const Verdict& verdict) {
   for (const auto& [key, ranges] : thread_ranges_) {
     TimeRange range = ranges[1];
-    if (verdict.trusts_host_at_zero) range.include(ranges[0]);
+    if (verdict.host.trusts_zero) range.include(ranges[0]);
+    range = {std::max(range.start, verdict.range.start), std::min(range.end, verdict.range.end)};
     Thread& thread = catalog.threads[key];
     stretch(thread, range);
     stretch(catalog.processes[thread.process], range);

@@ -64,18 +64,19 @@ class Import final : public Intake, public Source {
  private:
   // What is taken to be true, in one reading.
   struct Verdict {
-    bool trusts_host_at_zero = true;
+    HostTimes host;
     bool trusts_all_gpu_work = true;
     bool has_skewed_gpu_clock = false;
     TimeRange range;
   };
 
   bool has_valid_span(Nanos start, Nanos duration);
-  bool admit(Key thread, Nanos start, Nanos duration);
-  bool admit_gpu_work(Nanos start, Nanos duration);
+  bool admit(Key thread, Nanos start, Nanos duration, bool is_zone = false);
+  bool admit_gpu_work(Key queue, Nanos start, Nanos duration);
   [[nodiscard]] Verdict judge_times();
-  [[nodiscard]] bool keeps(const Verdict& verdict, TimeRange work,
-                           std::optional<TimeRange> launch) const;
+  [[nodiscard]] bool keeps(const Verdict& verdict, const Launches::Work& work) const;
+  // Returns how much it has left out for its times.
+  uint64_t read_gpu_work(Batch& batch, const Verdict& verdict, const std::function<void()>& flush);
   void resolve_flows();
   void state_entities(Batch& batch, const Verdict& verdict);
   // Returns how many activities it has left out for their times.

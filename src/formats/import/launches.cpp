@@ -66,6 +66,16 @@ void Launches::add(Correlation correlation, const GpuRange& range) {
   sort_.add({static_cast<int64_t>(correlation), range_place}, row_.bytes());
 }
 
+void Launches::for_each(const std::function<void(const Work&)>& visit) {
+  Batch unused;
+  const auto keep_none = [&](const Work& work) {
+    visit(work);
+    unused.arena.clear();
+    return false;
+  };
+  read(unused, keep_none, [] {});
+}
+
 void Launches::read(Batch& batch, const Filter& keeps, const std::function<void()>& flush) {
   Candidates candidates;
   int64_t correlation = 0;
@@ -74,9 +84,11 @@ void Launches::read(Batch& batch, const Filter& keeps, const std::function<void(
     if (std::exchange(correlation, key.first) != key.first) candidates.clear();
     if (key.second < op_place) return candidates.add(ByteReader(record).plain<Launch>());
     RowReader row(batch.keep(record));
-    const auto add_to = [&]<class Work>(std::vector<Work>& table) {
-      Work work = row.event<Work>(batch.arena);
-      if (keeps({work.start, work.end()}, candidates.choose_for(work))) table.push_back(work);
+    const auto add_to = [&]<class Event>(std::vector<Event>& table) {
+      auto event = row.event<Event>(batch.arena);
+      const std::optional<TimeRange> launch = candidates.choose_for(event);
+      if (keeps({event.queue, key.second == op_place, {event.start, event.end()}, launch}))
+        table.push_back(event);
     };
     if (key.second == op_place && candidates.spans_threads()) ++ambiguous;
     key.second == op_place ? add_to(batch.gpu_ops) : add_to(batch.gpu_ranges);

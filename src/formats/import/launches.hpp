@@ -5,6 +5,7 @@
 #include "formats/intake.hpp"
 #include "model/batch.hpp"
 #include "model/row_codec.hpp"
+#include "model/time_range.hpp"
 
 namespace skein {
 
@@ -17,12 +18,18 @@ class Launches {
   void add(Correlation correlation, const GpuOp& op);
   void add(Correlation correlation, const GpuRange& range);
 
-  // It is given the times of some work, and those of its launch if they are known.
-  using Filter = std::function<bool(TimeRange work, std::optional<TimeRange> launch)>;
+  struct Work {
+    Key queue;
+    bool is_operation;  // and not a range
+    TimeRange time;
+    std::optional<TimeRange> launch;
+  };
+  using Filter = std::function<bool(const Work&)>;
 
   // Adds the work that `keeps` lets pass to the batch, and calls flush() whenever that is full. Of
   // several launches with one correlation, work takes the last outermost one that began before it.
   void read(Batch& batch, const Filter& keeps, const std::function<void()>& flush);
+  void for_each(const std::function<void(const Work&)>& visit);
 
  private:
   SpillSort sort_{size_t{16} << 20};

@@ -1,6 +1,5 @@
 #include "formats/import/nesting.hpp"
 
-#include "formats/import/time_check.hpp"
 #include "model/open_zones.hpp"
 #include "model/vocabulary.hpp"
 
@@ -12,10 +11,18 @@ using Kind = TimedEvents::Kind;
 
 // As for a recording.
 constexpr size_t max_depth = 16384;
+// To put one zone in its place.
+constexpr size_t max_moved = 1000;
 
-// Many tracers round a start and a duration to microseconds each on its own, and PyTorch maps the
-// clocks of operators and of GPU calls apart. An end may then be late by up to this.
-constexpr Nanos rounding = 1000;
+// By how much an edge of one zone may be off against the other. Many tracers round a start and a
+// duration to microseconds each on its own. PyTorch's operators and GPU calls always nest in truth,
+// but it maps their clocks apart.
+Nanos rounding_between(const Site& a, const Site& b) {
+  const auto always_nests = [](const Site& site) {
+    return role_of(site) == Role::operation || is_api_call(role_of(site));
+  };
+  return always_nests(a) && always_nests(b) ? 10'000 : 1000;
+}
 
 // PyTorch begins and ends an annotation inside calls of its own, which thus overlap it by design.
 bool may_straddle(const Site& site) {
@@ -86,8 +93,8 @@ class Nester {
         "Slices lie over 16,384 deep. They count as async zones, and their time as the self "
         "time of the deepest zone.");
     findings.add("rounded_times", rounded_,
-                 "Slices ended up to a microsecond after their parent ended or their neighbour "
-                 "began. That is taken for rounding, and they were shortened by as much.");
+                 "Slices stick out of their parent, or into their neighbour, by microseconds. That "
+                 "is taken for rounding, and an edge was moved by as much.");
     batch_.findings.insert(batch_.findings.end(), findings.all().begin(), findings.all().end());
   }
 
@@ -135,14 +142,47 @@ class Nester {
     };
     while (!lane.path.empty() && is_over(lane.zones[lane.path.back()])) lane.path.pop_back();
     zone.args = batch_.add_zone_args(args);
-    if (!lane.path.empty() && lane.zones[lane.path.back()].end() < zone.end())
+    if (!lane.path.empty() && lane.zones[lane.path.back()].end() < zone.end()) {
+      if (adopt_early_child(lane, zone)) return;
       undo_rounding(lane, zone);
+    }
     if (!make_room(lane, zone, head.row)) return add_as_async(zone, head.row, misnested_);
     if (lane.path.size() >= max_depth) return add_as_async(zone, head.row, too_deep_);
     zone.depth = static_cast<uint32_t>(lane.path.size());
     lane.path.push_back(lane.zones.size());
     lane.zones.push_back(zone);
     ++zone_count_;
+  }
+
+  // For a new zone that begins just after open ones and outlasts them. It is their parent, and is
+  // put in before them.
+  bool adopt_early_child(Lane& lane, Zone zone) {
+    const size_t depth = depth_that_holds(lane, zone);
+    const size_t place = lane.path[depth];
+    const Zone child = lane.zones[place];
+    const auto [own_site, its_site] = std::tie(batch_.sites[zone.site], batch_.sites[child.site]);
+    const Nanos lead = zone.start - child.start;
+    if (lead >= std::min(child.end() - zone.start, zone.end() - child.end()) ||
+        lead > rounding_between(own_site, its_site) || may_straddle(own_site) ||
+        may_straddle(its_site) || child.began_earlier || lane.zones.size() - place > max_moved ||
+        lane.path.size() + max_moved > max_depth)
+      return false;
+    std::tie(zone.start, zone.depth) = std::tie(child.start, child.depth);
+    zone.duration += lead;
+    for (Zone& inner : std::span(lane.zones).subspan(place)) ++inner.depth;
+    for (size_t& index : std::span(lane.path).subspan(depth)) ++index;
+    lane.zones.insert(lane.zones.begin() + static_cast<std::ptrdiff_t>(place), zone);
+    lane.path.insert(lane.path.begin() + static_cast<std::ptrdiff_t>(depth), place);
+    ++zone_count_;
+    ++rounded_;
+    return true;
+  }
+
+  // How many of the open zones last as long as the new one.
+  static size_t depth_that_holds(const Lane& lane, const Zone& zone) {
+    size_t depth = lane.path.size();
+    while (depth > 0 && lane.zones[lane.path[depth - 1]].end() < zone.end()) --depth;
+    return depth;
   }
 
   // For a new zone that begins inside the innermost open one and outlasts it.
@@ -152,8 +192,10 @@ class Nester {
       Zone& open = lane.zones[lane.path.back()];
       const Nanos overhang = zone.end() - open.end();
       const Nanos overlap = open.end() - zone.start;
-      if (overhang <= 0 || std::min(overhang, overlap) > rounding || open.unfinished ||
-          may_straddle(batch_.sites[open.site]))
+      if (overhang <= 0 ||
+          std::min(overhang, overlap) >
+              rounding_between(batch_.sites[zone.site], batch_.sites[open.site]) ||
+          open.unfinished || may_straddle(batch_.sites[open.site]))
         return;
       ++rounded_;
       if (overhang <= overlap) {
@@ -175,10 +217,8 @@ class Nester {
   // Of zones that partly overlap, the shorter give way: a step of a training loop begins inside
   // the profiler's own functions, and is what the user wants to see. False if that is the new one.
   bool make_room(Lane& lane, const Zone& zone, Key thread) {
-    size_t depth = lane.path.size();
-    while (depth > 0 && lane.zones[lane.path[depth - 1]].end() < zone.end()) --depth;
+    const size_t depth = depth_that_holds(lane, zone);
     if (depth == lane.path.size()) return true;
-    constexpr size_t max_moved = 1000;
     const Zone& outermost = lane.zones[lane.path[depth]];
     if (zone.unfinished || outermost.began_earlier || outermost.duration >= zone.duration ||
         lane.zones.size() - lane.path[depth] > max_moved || must_stay(outermost, zone))
@@ -257,14 +297,14 @@ class FlowRow {
 
 }  // namespace
 
-uint64_t nest(TimedEvents& events, bool trusts_zero, Batch& batch,
+uint64_t nest(TimedEvents& events, const HostTimes& times, Batch& batch,
               const std::function<void(double)>& flush) {
   Nester nester(batch);
   uint64_t count = 0;
   uint64_t flushed = 0;
   uint64_t left_out = 0;
   events.read([&](Nanos time, const Head& head, RowReader row) {
-    if (trusts_zero || !TimeCheck::is_at_zero(time)) {
+    if (times.trusts({time, time + (head.kind == Kind::zone ? head.duration : 0)})) {
       nester.add(time, head, row);
     } else if (head.kind != Kind::flow_point && head.kind != Kind::flow_target) {
       ++left_out;

@@ -1,15 +1,16 @@
 // The two walks through an import's events in order of time.
 #pragma once
 
+#include "formats/import/time_check.hpp"
 #include "formats/import/timed_events.hpp"
 #include "model/batch.hpp"
 
 namespace skein {
 
 // Fills the batch with runs of nested zones and all else, and calls flush() whenever it is full
-// and at the end. `done` runs from 0 to 1. Unless it `trusts_zero`, it leaves out the events at the
-// time zero, and returns their number.
-uint64_t nest(TimedEvents& events, bool trusts_zero, Batch& batch,
+// and at the end. `done` runs from 0 to 1. It leaves out the events whose times are not trusted,
+// and returns their number.
+uint64_t nest(TimedEvents& events, const HostTimes& times, Batch& batch,
               const std::function<void(double done)>& flush);
 
 // Finds the event that each flow point touches.

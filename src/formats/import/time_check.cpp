@@ -24,10 +24,15 @@ double greatest_skew(TimeRange host) {
 
 }  // namespace
 
+void TimeCheck::Group::add(TimeRange span) {
+  range.include(span);
+  ++count;
+}
+
 void TimeCheck::Events::add(TimeRange span) {
-  Group& group = is_at_zero(span.start) ? at_zero : others;
-  group.range.include(span);
-  ++group.count;
+  const bool is_at_zero = HostTimes::is_at_zero(span.start);
+  has_zero_among_others |= is_at_zero && others.count > 0;
+  (is_at_zero ? at_zero : others).add(span);
 }
 
 TimeRange TimeCheck::Events::all() const {
@@ -36,51 +41,85 @@ TimeRange TimeCheck::Events::all() const {
   return range;
 }
 
-// Many traces rightly begin at zero, so it takes a void that dwarfs all the rest to doubt that.
+// Many traces rightly begin at zero, so it takes a void that dwarfs all the rest to doubt that, and
+// one of days if the file too begins with those events.
 bool TimeCheck::Events::trusts_zero() const {
   if (at_zero.count == 0 || at_zero.count > others.count) return true;
   const double gap = from_to(0, others.range.start);
-  const bool may_enclose_others = at_zero.range.end >= others.range.start && gap < one_day;
-  return may_enclose_others || gap < one_minute ||
+  const bool may_be_first = at_zero.range.end >= others.range.start || !has_zero_among_others;
+  return gap < (may_be_first ? one_day : one_minute) ||
          gap < (gap < one_hour ? 1000 : 10) * length_of(others.range);
 }
 
-void TimeCheck::add_gpu_work(TimeRange span) {
+void TimeCheck::add_host_event(TimeRange span, bool is_zone) {
+  host_.add(span);
+  if (HostTimes::is_at_zero(span.start)) return;
+  Group& era = host_by_era_[HostTimes::era_of(span.end)];
+  era.add(span);
+  era.has_only_zones &= is_zone;
+}
+
+void TimeCheck::add_gpu_work(Key queue, TimeRange span) {
   gpu_.add(span);
+  Nanos& last = last_starts_.try_emplace(queue, span.start).first->second;
+  last = std::max(last, span.start);
   if (length_of(span) < one_hour) gpu_busy_ += length_of(span);
 }
 
-TimeRange TimeCheck::host_range() const {
-  return host_.trusts_zero() ? host_.all() : host_.others.range;
+// Requests and marks may rightly be days apart. A few zones that end so far from all else are not.
+HostTimes TimeCheck::host_times() const {
+  HostTimes host = {.trusts_zero = host_.trusts_zero()};
+  if (host.trusts_zero) host.range = host_.at_zero.range;
+  Group bulk;
+  for (const auto& [era, group] : host_by_era_) {
+    if (group.count > bulk.count) bulk = group;
+  }
+  for (const auto& [era, group] : host_by_era_) {
+    const double distance = std::max(from_to(bulk.range.end, group.range.end),
+                                     from_to(group.range.end, bulk.range.start));
+    const bool is_few = group.count < bulk.count && group.count <= 1 + bulk.count / 100;
+    if (is_few && group.has_only_zones && distance > one_day + 1000 * length_of(bulk.range)) {
+      host.stray_eras.insert(era);
+    } else {
+      host.range.include(group.range);
+    }
+  }
+  return host;
 }
 
-bool TimeCheck::may_have_stray_gpu_work() const {
-  const TimeRange host = host_range();
+bool TimeCheck::may_have_stray_gpu_work(const HostTimes& host) const {
   const TimeRange gpu = gpu_.all();
-  if (gpu.empty() || host.empty()) return !gpu_.trusts_zero();
-  return from_to(gpu.start, host.start) > greatest_skew(host) ||
-         from_to(host.end, gpu.end) > one_minute;
+  if (gpu.empty() || host.range.empty()) return !gpu_.trusts_zero();
+  return from_to(gpu.start, host.range.start) > greatest_skew(host.range) ||
+         from_to(host.range.end, gpu.end) > one_second;
 }
 
-bool TimeCheck::is_stray_zero(TimeRange work) const {
-  if (!is_at_zero(work.start)) return false;
-  const TimeRange host = host_range();
-  if (host.empty()) return !gpu_.trusts_zero();
+bool TimeCheck::is_stray_zero(const HostTimes& host, TimeRange work) const {
+  if (!HostTimes::is_at_zero(work.start)) return false;
+  if (host.range.empty()) return !gpu_.trusts_zero();
   // A device may count from its own first operation.
-  return from_to(0, host.start) > one_second &&
+  return from_to(0, host.range.start) > one_second &&
          (gpu_.others.count == 0 || from_to(0, gpu_.others.range.start) > one_second);
 }
 
-bool TimeCheck::is_contradicted(TimeRange work, std::optional<TimeRange> launch) const {
-  const TimeRange host = host_range();
-  if (host.empty()) return false;
-  const double patience = 100 * length_of(host) + gpu_busy_;
-  if (!launch || (is_at_zero(launch->start) && !host_.trusts_zero()))
-    return std::max(from_to(work.start, host.start), from_to(host.end, work.end)) >
+bool TimeCheck::is_contradicted(const HostTimes& host, const Launches::Work& work) const {
+  if (host.range.empty()) return false;
+  const auto [start, end] = work.time;
+  const double slack = 100 * length_of(host.range);
+  // Neighbours on a queue may overlap a little, but this one outlasts all that came after it.
+  const Nanos last_start = last_starts_.at(work.queue);
+  if (work.is_operation && last_start > start &&
+      from_to(std::max(last_start, host.range.end), end) > one_second + slack)
+    return true;
+
+  const double patience = slack + gpu_busy_;
+  if (!work.launch || !host.trusts(*work.launch)) {
+    return std::max(from_to(start, host.range.start), from_to(host.range.end, end)) >
            one_day + patience;
-  return from_to(work.start, launch->start) > greatest_skew(host) ||
-         from_to(launch->end, work.start) > one_minute + patience ||
-         from_to(host.end, work.end) > one_hour + patience;
+  }
+  return from_to(start, work.launch->start) > greatest_skew(host.range) ||
+         from_to(work.launch->end, start) > one_minute + patience ||
+         from_to(host.range.end, end) > one_hour + patience;
 }
 
 }  // namespace skein

@@ -73,7 +73,8 @@ TEST(ChromeReader, CountsAllThatItLeavesOut) {
   const Trace trace = load_text(
       R"([{"ph":"X","ts":1}, {"ph":"i"}, {"ph":"O","ts":1}, {"ph":"b","ts":1}, {"name":"x"}, 7,
                                     {"ph":"X","ts":5,"dur":-2}, {"ph":"E","ts":1}])");
-  EXPECT_EQ(trace.count_of("skipped_events"), 5);
+  EXPECT_EQ(trace.count_of("skipped_events"), 4);
+  EXPECT_EQ(trace.count_of("ended_after_trace"), 1);
   EXPECT_EQ(trace.count_of("not_read"), 1);
   EXPECT_EQ(trace.count_of("bad_time"), 1);
   EXPECT_EQ(trace.count_of("began_before_trace"), 1);
