@@ -183,6 +183,8 @@ void Collector::find_trace(Summary& summary) const {
 void Collector::look_at_descendants() {
   const Nanos start = live::monotonic_ns();
   if (!outsiders_ || start < next_descent_) return;
+  // While their senders are still remembered from the last round.
+  outsiders_->take_messages(decoder_->builder().findings);
   for (const int64_t pid : descendants_of(origin_.root_pid)) {
     if (pid == getpid() || processes().number_of(pid) != 0 || is_in_inner_namespace(pid)) continue;
     const Process process = describe_process(pid, live::monotonic_ns());

@@ -1,6 +1,6 @@
 skein_test(clock SOURCES clock/device_clock_test.cpp USES skein_clock)
 
-skein_test_library(capture SOURCES support.cpp USES skein_test_trace ${CMAKE_DL_LIBS})
+skein_test_library(capture SOURCES support.cpp USES skein_test_trace)
 add_dependencies(skein_test_capture skein_sources)
 
 # skein_tests_if(FOLDER IS_POSSIBLE WHAT_THEY_NEED)

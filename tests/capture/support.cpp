@@ -1,30 +1,8 @@
 #include "capture/support.hpp"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 
 namespace skein::test {
-namespace {
-
-// The file that holds AddressSanitizer in this process, or "".
-std::string sanitizer_file() {
-  const void* symbol = dlsym(RTLD_DEFAULT, "__asan_init");
-  Dl_info place{};
-  return symbol != nullptr && dladdr(symbol, &place) != 0 ? place.dli_fname : "";
-}
-
-}  // namespace
-
-Words sanitizer_runtime() {
-  const std::string file = sanitizer_file();
-  return file.empty() ? Words() : Words{"LD_PRELOAD=" + file};
-}
-
-bool can_load_layer_into_any_program() {
-  const std::string file = sanitizer_file();
-  return file.empty() || file.find(".so") != std::string::npos;
-}
 
 std::vector<GpuOp> operations_by_start(const Trace& trace) {
   std::vector<GpuOp> operations = trace.events.gpu_ops;

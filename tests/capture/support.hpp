@@ -9,10 +9,6 @@
 
 namespace skein::test {
 
-// What a program that was built without AddressSanitizer needs to load a layer built with it.
-Words sanitizer_runtime();
-bool can_load_layer_into_any_program();
-
 std::vector<GpuOp> operations_by_start(const Trace& trace);
 // As "kind 'name' bytes key=value", without what is empty.
 Words operation_lines(const Trace& trace);

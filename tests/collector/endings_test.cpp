@@ -80,7 +80,10 @@ TEST(Outsiders, OneWithoutTheVariablesIsAFindingHoweverShortItsLife) {
 }
 
 TEST(Outsiders, OneWithoutLibskeinIsIfItsHeapWasWanted) {
-  EXPECT_THAT(record({"sh", "-c", "env -i sleep 1; true"}, {"--heap"}).trace.finding_lines(),
+  const Scratch scratch;
+  run(for_preloading() +
+      recording(scratch / "t.skein", {"sh", "-c", "env -i sleep 1; true"}, {"--heap"}));
+  EXPECT_THAT(load_trace(scratch / "t.skein").finding_lines(),
               ElementsAre(StartsWith("process_not_recorded: 'sleep'")));
 }
 

@@ -43,6 +43,7 @@ TEST(Heap, FiguresAreExact) {
 }
 
 TEST(Heap, FiguresAreTheSameOverJemalloc) {
+  if (is_sanitized()) GTEST_SKIP() << "a sanitizer must be the only allocator";
   const Words with_jemalloc = {"env", "LD_PRELOAD=libjemalloc.so.2"};
   REQUIRE_TOOL(run(with_jemalloc + Words{"true"}).err.empty(), "libjemalloc2");
   const Profile profile(heap_program({"known"}), {"--heap"},

@@ -11,7 +11,8 @@
 namespace skein::test {
 
 Profile::Profile(const Words& command, const Words& options, const Words& wrapper)
-    : outcome(run(wrapper + recording(path, command, options))), report(report_of(path)) {}
+    : outcome(run(for_preloading() + wrapper + recording(path, command, options))),
+      report(report_of(path)) {}
 
 analysis::MemoryUse Profile::use_of(std::string_view function) const {
   analysis::MemoryUse sum;

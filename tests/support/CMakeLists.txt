@@ -1,5 +1,5 @@
 skein_test_library(support SOURCES perfetto.cpp process.cpp scratch.cpp
-                   USES skein_model GTest::gmock)
+                   USES skein_model GTest::gmock ${CMAKE_DL_LIBS})
 target_include_directories(skein_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_compile_definitions(skein_test_support PRIVATE
   SKEIN_BUILD_DIR="${PROJECT_BINARY_DIR}" SKEIN_SOURCE_DIR="${PROJECT_SOURCE_DIR}"

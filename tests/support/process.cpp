@@ -13,6 +13,7 @@
 #include <stdexcept>
 #include <thread>
 
+#include <dlfcn.h>
 #include "base/error.hpp"
 #include "support/scratch.hpp"
 
@@ -95,6 +96,17 @@ bool on_path(const std::string& program) {
 
 bool is_sanitized() {
   return !std::string_view(SKEIN_SANITIZE).empty();
+}
+
+Words sanitizer_runtime() {
+  const void* symbol = dlsym(RTLD_DEFAULT, "__asan_init");
+  Dl_info place{};
+  if (symbol == nullptr || dladdr(symbol, &place) == 0) return {};
+  return {std::string("LD_PRELOAD=") + place.dli_fname};
+}
+
+Words for_preloading() {
+  return Words{"env", "LSAN_OPTIONS=detect_leaks=0"} + sanitizer_runtime();
 }
 
 bool in_ci() {

@@ -57,6 +57,10 @@ Words operator+(Words first, const Words& second);
 bool on_path(const std::string& program);
 bool in_ci();
 bool is_sanitized();
+// The variable that lets a program without AddressSanitizer load our libraries; none without that.
+Words sanitizer_runtime();
+// A wrapper with that variable, for programs that need not free what they allocate.
+Words for_preloading();
 
 }  // namespace skein::test
 

@@ -16,10 +16,6 @@
 #include "capture/heap/blocks.hpp"
 #include "live/stacks.hpp"
 
-// In a sanitized build, libskein cannot run before this has, and malloc may be called sooner.
-// NOLINTNEXTLINE(readability-identifier-naming)
-extern "C" [[gnu::weak, gnu::visibility("default")]] void __asan_init();
-
 namespace skein::heap {
 namespace {
 
@@ -46,6 +42,22 @@ void find(Function& function, const char* name) {
   function = reinterpret_cast<Function>(dlsym(RTLD_NEXT, name));
 }
 
+#ifdef SKEIN_SANITIZED
+// A sanitizer calls malloc while it starts, and libskein cannot run until it has.
+constinit bool is_constructed = false;
+[[gnu::constructor]] void note_construction() {
+  is_constructed = true;
+}
+bool can_join() {
+  return is_constructed;
+}
+#else
+// There is no environment until libc's own constructor has run.
+bool can_join() {
+  return environ != nullptr;
+}
+#endif
+
 [[gnu::noinline, gnu::cold]] bool start() {
   const Inside inside;
   const int saved_errno = errno;
@@ -62,12 +74,10 @@ void find(Function& function, const char* name) {
     stage = Stage::found;
     find_operators();
   }
-  // There is no environment until libc's own constructor has run.
   if (Stage found = Stage::found;
-      environ != nullptr && stage.compare_exchange_strong(found, Stage::joined)) {
+      can_join() && stage.compare_exchange_strong(found, Stage::joined)) {
     if (const char* bytes = std::getenv(live::heap_sample_variable))
       sample_interval = std::strtoull(bytes, nullptr, 10);
-    if (__asan_init != nullptr) __asan_init();
     if (sample_interval != 0) pthread_atfork(nullptr, nullptr, reseed);
     skein_source_heap_start();
   }

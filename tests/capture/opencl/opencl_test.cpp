@@ -137,12 +137,7 @@ TEST_F(OpenCl, WorkThatNeverRunsStaysUnfinishedAndTheProgramExits) {
 
 class OpenClPrograms : public OpenCl {
  protected:
-  void SetUp() override {
-    OpenCl::SetUp();
-    if (!can_load_layer_into_any_program()) {
-      GTEST_SKIP() << "the layer needs a sanitizer runtime that cannot be preloaded";
-    }
-  }
+  void SetUp() override { OpenCl::SetUp(); }
 };
 
 TEST_F(OpenClPrograms, FfmpegSharpensToTheSameHash) {

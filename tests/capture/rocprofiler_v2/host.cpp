@@ -34,8 +34,11 @@ class Buffer {
   }
 
   int send() const {
-    return entry<int(const void*, const void*, uint64_t, uint64_t)>("write_buffer_records")(
-        bytes_.data(), bytes_.data() + bytes_.size(), 1, 1);
+    const auto at = [&](size_t offset) {
+      return reinterpret_cast<const Header*>(bytes_.data() + offset);
+    };
+    return entry<int(const Header*, const Header*, uint64_t, uint64_t)>("write_buffer_records")(
+        at(0), at(bytes_.size()), 1, 1);
   }
 
  private:

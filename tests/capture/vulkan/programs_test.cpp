@@ -17,9 +17,6 @@ class Programs : public testing::Test {
   void SetUp() override {
     REQUIRE_TOOL(!lavapipe().empty(), "lavapipe");
     REQUIRE_TOOL(has_validation(), "vulkan-validationlayers");
-    if (!can_load_layer_into_any_program()) {
-      GTEST_SKIP() << "the layer needs a sanitizer runtime that cannot be preloaded";
-    }
   }
 
   // Checks that recording changes neither the hash nor what validation says.
