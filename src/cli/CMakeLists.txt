@@ -5,6 +5,7 @@ skein_library(grammar
 target_compile_definitions(skein_grammar PRIVATE SKEIN_VERSION="${PROJECT_VERSION}")
 # Parsing a command line need not be fast, and optimising CLI11 takes half a minute.
 target_compile_options(skein_grammar PRIVATE -O0)
+set_target_properties(skein_grammar PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 
 add_executable(skein_cli checkup.cpp control.cpp diff.cpp doctor.cpp export.cpp main.cpp reading.cpp
                          record.cpp report.cpp results.cpp sql.cpp terminal.cpp view.cpp)

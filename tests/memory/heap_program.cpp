@@ -27,6 +27,9 @@ void* keep(void* block) {
 
 }  // namespace
 
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" [[gnu::weak, gnu::visibility("default")]] void __asan_init();
+
 #define SCENE extern "C" [[gnu::noinline]] void
 
 extern "C" [[gnu::constructor]] void before_main() {
@@ -76,6 +79,8 @@ SCENE use_every_form() {
   operator delete[](keep(operator new[](128)));
   operator delete(keep(operator new(256, std::nothrow)), 256);
   operator delete (keep(operator new (512, std::align_val_t{128})), std::align_val_t{128});
+  // AddressSanitizer's operator new ends the program instead of throwing.
+  if (&__asan_init != nullptr) return;
   try {
     const volatile size_t too_much = SIZE_MAX / 2;
     kept = operator new(too_much);

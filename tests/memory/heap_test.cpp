@@ -10,7 +10,7 @@ Words heap_program(const Words& arguments) {
 }
 
 void expect_known_figures(const Profile& profile) {
-  EXPECT_EQ(profile.outcome.out, "bad_alloc\n");
+  EXPECT_EQ(profile.outcome.out, is_sanitized() ? "" : "bad_alloc\n");
   EXPECT_THAT(profile.findings(), IsEmpty());
   const auto use = [&](const char* function) { return text_of(profile.use_of(function)); };
   EXPECT_EQ(use("before_main"),
@@ -123,7 +123,7 @@ TEST(Heap, AStackThatWasSwitchedByHandIsWalkedAsFarAsItGoes) {
 TEST(Heap, APluginOfACProgramKeepsItsOwnOperatorNew) {
   const Words command = {program_path("c_host"), in_build("tests/lib/libown_new_plugin.so")};
   const Profile profile(command, {"--heap"});
-  EXPECT_EQ(profile.outcome.out, "1\n");
+  EXPECT_EQ(profile.outcome.out, is_sanitized() ? "0\n" : "1\n");  // a sanitizer's comes first
   EXPECT_EQ(profile.use_of("enter").leaked, 333);
 }
 

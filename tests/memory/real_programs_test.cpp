@@ -31,6 +31,8 @@ TEST_P(RealProgram, RunsUnchangedAndAgreesWithHeaptrack) {
   const Profile profile(command, {"--heap"}, {"env", "PYTHONHASHSEED=0"});
   EXPECT_EQ(profile.outcome.status, 0);
   EXPECT_EQ(profile.outcome.out, run(command).out);
+  // A sanitizer has its own strdup, which allocates without calling malloc.
+  if (is_sanitized()) return;
   EXPECT_THAT(profile.findings(),
               Each(testing::Key(Not(AnyOf("unknown_free", "double_free", "missed_free")))));
 

@@ -56,7 +56,8 @@ TEST_F(Symbols, AreInTheTraceAndSurviveACopyAndAMerge) {
 
 TEST_F(Symbols, ComeFromADebugFileByBuildId) {
   const std::string notes = run({"readelf", "-n", original}).out;
-  const std::string id = notes.substr(notes.find("Build ID: ") + 10, 40);
+  const size_t start = notes.find("Build ID: ") + 10;
+  const std::string id = notes.substr(start, notes.find('\n', start) - start);
   split_off(scratch / ("debug/.build-id/" + id.substr(0, 2) + "/" + id.substr(2) + ".debug"));
   expect_source_places(
       Profile({stripped, "killed"}, {"--heap", "--debug-folder", scratch / "debug"}));

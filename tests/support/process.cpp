@@ -106,7 +106,8 @@ Words sanitizer_runtime() {
 }
 
 Words for_preloading() {
-  return Words{"env", "LSAN_OPTIONS=detect_leaks=0"} + sanitizer_runtime();
+  return Words{"env", "ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1"} +
+         sanitizer_runtime();
 }
 
 bool in_ci() {

@@ -59,7 +59,7 @@ bool in_ci();
 bool is_sanitized();
 // The variable that lets a program without AddressSanitizer load our libraries; none without that.
 Words sanitizer_runtime();
-// A wrapper with that variable, for programs that need not free what they allocate.
+// A wrapper with that variable, for programs that leak, or ask for too much, on purpose.
 Words for_preloading();
 
 }  // namespace skein::test

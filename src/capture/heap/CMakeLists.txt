@@ -7,5 +7,7 @@ skein_source(heap SOURCES malloc.cpp operators.cpp sampler.cpp
 target_include_directories(skein_heap PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(skein_heap PRIVATE -fno-exceptions -fasynchronous-unwind-tables
   -fno-threadsafe-statics -ftls-model=initial-exec -fno-sanitize=all)
-target_compile_definitions(skein_heap PRIVATE $<$<BOOL:${SKEIN_SANITIZE}>:SKEIN_SANITIZED>)
+if(SKEIN_SANITIZE)
+  target_compile_definitions(skein_heap PRIVATE SKEIN_SANITIZED)
+endif()
 target_link_options(skein_heap PRIVATE -fno-sanitize=all LINKER:-z,now LINKER:-z,separate-code)

@@ -43,8 +43,9 @@ void find(Function& function, const char* name) {
 }
 
 #ifdef SKEIN_SANITIZED
-// A sanitizer calls malloc while it starts, and libskein cannot run until it has.
-constinit bool is_constructed = false;
+// A sanitizer calls malloc while it starts, and libskein cannot run until it has. Unless it is
+// volatile, the compiler runs the constructor itself.
+constinit volatile bool is_constructed = false;
 [[gnu::constructor]] void note_construction() {
   is_constructed = true;
 }

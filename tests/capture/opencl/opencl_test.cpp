@@ -135,10 +135,7 @@ TEST_F(OpenCl, WorkThatNeverRunsStaysUnfinishedAndTheProgramExits) {
   EXPECT_EQ(trace.count_of("unfinished_gpu_work"), 1);
 }
 
-class OpenClPrograms : public OpenCl {
- protected:
-  void SetUp() override { OpenCl::SetUp(); }
-};
+using OpenClPrograms = OpenCl;
 
 TEST_F(OpenClPrograms, FfmpegSharpensToTheSameHash) {
   REQUIRE_TOOL(on_path("ffmpeg"), "ffmpeg");
