@@ -181,6 +181,12 @@ SKEIN_API void* realloc(void* old, size_t size) noexcept {
   return note_block(block, size, old != nullptr);
 }
 
+// glibc's calls realloc, but that of another allocator need not.
+SKEIN_API void* reallocarray(void* old, size_t count, size_t size) noexcept {
+  size_t bytes = 0;
+  return realloc(old, __builtin_mul_overflow(count, size, &bytes) ? SIZE_MAX : bytes);
+}
+
 SKEIN_API void free(void* block) noexcept {
   if (block == nullptr || bootstrap.room_from(block) != 0 || !is_started()) return;
   // The loader frees what it knew of a library after unmapping it. Unlike a stand-in for dlclose,
