@@ -117,8 +117,9 @@ provide_node_modules() {
 configure() {
   local options=(--log-level=WARNING "-DSKEIN_WERROR=$([[ -n ${CI:-} ]] && echo ON || echo OFF)")
   if have ccache; then
-    # With paths made relative, clones in different folders share their results.
-    local launcher="env;CCACHE_BASEDIR=$PWD;CCACHE_NOHASHDIR=1;ccache"
+    # With paths made relative, clones in different folders share their results. In its "depend"
+    # mode, a miss costs no extra run of the preprocessor.
+    local launcher="env;CCACHE_BASEDIR=$PWD;CCACHE_NOHASHDIR=1;CCACHE_DEPEND=1;ccache"
     options+=("-DCMAKE_C_COMPILER_LAUNCHER=$launcher" "-DCMAKE_CXX_COMPILER_LAUNCHER=$launcher")
   fi
   cmake --preset "$1" "${options[@]}" >/dev/null

@@ -90,7 +90,7 @@ Program::Program(const std::string& path, const std::vector<std::string>& argume
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw CannotRun(path, errno);
   const File failure(ends[0], "a pipe");
 
-  relay.take_over();
+  SignalRelay::take_over();
   pid_ = fork();
   if (pid_ == 0) {
     relay.hand_back();

@@ -62,39 +62,43 @@ uint64_t hash_of_name(std::string_view name) {
   return mix(0, std::string_view(name.begin(), end));
 }
 
-// Calls visit(kind, hash) for each event. Every export keeps the times to the nanosecond.
-void for_each_fingerprint(Source& source, auto&& visit) {
+// Calls add(kind, start, more) for each event. Every export keeps the times to the nanosecond.
+void add_events(const Batch& batch, auto&& add) {
   using enum EventKind;
-  const auto add = [&](EventKind kind, Nanos start, uint64_t more) {
-    const EventKind likeness = kind == request ? activity : kind;
-    visit(kind, mix(mix(static_cast<uint64_t>(likeness), start), more));
-  };
+  std::vector<uint64_t> names(batch.sites.size());
+  std::ranges::transform(batch.sites, names.begin(), hash_of_name, &Site::name);
+  for (const Zone& each : batch.zones) {
+    if (!each.continues) add(zone, each.start, mix(names[each.site], each.duration));
+  }
+  // A recording has the ends of these apart.
+  for (const AsyncZone& each : batch.async_zones) {
+    if (each.site.category == "request" || each.site.category == "phase") {
+      add(request, each.start, 0);
+    } else {
+      add(async_zone, each.start, hash_of_name(each.site.name));
+    }
+  }
+  for (const Request& each : batch.requests) add(request, each.start, 0);
+  for (const Mark& each : batch.marks) add(mark, each.time, hash_of_name(each.site.name));
+  for (const CounterSample& each : batch.counters) {
+    if (!each.name.starts_with(live_bytes_prefix)) add(counter, each.time, 0);
+  }
+  for (const GpuOp& each : batch.gpu_ops)
+    add(gpu_op, each.start, mix(hash_of_name(each.name), each.duration));
+  for (const RequestActivity& each : batch.request_activities) {
+    if (each.kind == ActivityKind::timestamp) add(activity, each.time, 0);
+  }
+  for (const Allocation& each : batch.allocations) add(allocation, each.start, each.address);
+  for (const CpuSample& each : batch.cpu_samples) add(sample, each.time, each.tid);
+}
+
+// Calls visit(kind, hash) for each event.
+void for_each_fingerprint(Source& source, auto&& visit) {
   source.read(Source::Detail::all, [&](const Batch& batch, double /*done*/) {
-    std::vector<uint64_t> names;
-    for (const Site& site : batch.sites) names.push_back(hash_of_name(site.name));
-    for (const Zone& each : batch.zones) {
-      if (!each.continues) add(zone, each.start, mix(names[each.site], each.duration));
-    }
-    // A recording has the ends of these apart.
-    for (const AsyncZone& each : batch.async_zones) {
-      if (each.site.category == "request" || each.site.category == "phase") {
-        add(request, each.start, 0);
-      } else {
-        add(async_zone, each.start, hash_of_name(each.site.name));
-      }
-    }
-    for (const Request& each : batch.requests) add(request, each.start, 0);
-    for (const Mark& each : batch.marks) add(mark, each.time, hash_of_name(each.site.name));
-    for (const CounterSample& each : batch.counters) {
-      if (!each.name.starts_with(live_bytes_prefix)) add(counter, each.time, 0);
-    }
-    for (const GpuOp& each : batch.gpu_ops)
-      add(gpu_op, each.start, mix(hash_of_name(each.name), each.duration));
-    for (const RequestActivity& each : batch.request_activities) {
-      if (each.kind == ActivityKind::timestamp) add(activity, each.time, 0);
-    }
-    for (const Allocation& each : batch.allocations) add(allocation, each.start, each.address);
-    for (const CpuSample& each : batch.cpu_samples) add(sample, each.time, each.tid);
+    add_events(batch, [&](EventKind kind, Nanos start, uint64_t more) {
+      const EventKind likeness = kind == EventKind::request ? EventKind::activity : kind;
+      visit(kind, mix(mix(static_cast<uint64_t>(likeness), start), more));
+    });
   });
 }
 

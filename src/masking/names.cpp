@@ -93,6 +93,12 @@ bool is_one_word(std::string_view value, size_t least_size) {
   return value.size() >= least_size && value.find_first_of(" /") == std::string_view::npos;
 }
 
+// A signed address gives access to whoever has it. A function's signature does not.
+bool signs_an_address(std::string_view qualifier, std::string_view signature) {
+  return (is_qualifier_of_credentials(qualifier) || is_one_word(signature, 40)) &&
+         signature.find_first_of("(<:") == std::string_view::npos;
+}
+
 bool is_small_number(std::string_view value) {
   return value.size() <= 5 && std::ranges::all_of(value, is_digit);
 }
@@ -121,11 +127,7 @@ bool is_credential(std::string_view name, std::string_view value, Text kind) {
   const std::string_view before = take_last_part(name);
   if (is_always_secret(last, before)) return true;
   if (is_any(last, {"cookie", "cookies"})) return value.find('=') != std::string_view::npos;
-  // A signed address gives access to whoever has it.
-  if (is_any(last, {"sig", "signature"})) {
-    return (is_qualifier_of_credentials(before) || is_one_word(value, 40)) &&
-           value.find_first_of("(<:") == std::string_view::npos;
-  }
+  if (is_any(last, {"sig", "signature"})) return signs_an_address(before, value);
 
   const bool is_token = ends_in_any(last, {"token"});
   const bool is_key = is_any(last, {"key", "keys"});

@@ -74,22 +74,29 @@ std::optional<std::string_view> Scanner::next_secret() {
       continue;
     }
     const std::string_view word = between(start, place_);
-    Found found = is_access_token(word) ? word : in_address(word);
-    if (!found) found = in_assignment(word);
-    if (!found) found = after_option(word);
-    if (!found) found = after_keyword(word);
-    if (!found) found = in_pair(word);
-    if (found && !found->empty()) {
+    if (const Found found = secret_at(word); found && !found->empty()) {
       place_ = end_of(*found);
       if (word.starts_with(password_option_)) password_option_ = {};
       return found;
     }
-    const char next = at(place_);
-    if (next != '\0' && next != ' ' && !is_quote(next)) continue;
-    const auto* known = std::ranges::find(password_options, word, &ShortOption::program);
-    if (known != password_options.end()) password_option_ = known->option;
+    note_program(word);
   }
   return std::nullopt;
+}
+
+Scanner::Found Scanner::secret_at(std::string_view word) const {
+  Found found = is_access_token(word) ? word : in_address(word);
+  if (!found) found = in_assignment(word);
+  if (!found) found = after_option(word);
+  if (!found) found = after_keyword(word);
+  return found ? found : in_pair(word);
+}
+
+void Scanner::note_program(std::string_view word) {
+  const char next = at(end_of(word));
+  if (next != '\0' && next != ' ' && !is_quote(next)) return;
+  const auto* known = std::ranges::find(password_options, word, &ShortOption::program);
+  if (known != password_options.end()) password_option_ = known->option;
 }
 
 // People leave "/" and "@" in a password unescaped, so it reaches to the last "@". But what has a

@@ -20,7 +20,10 @@ class Scanner {
  private:
   using Found = std::optional<std::string_view>;
 
+  void note_program(std::string_view word);
+
   // Each looks at what follows a word of the text.
+  Found secret_at(std::string_view word) const;
   Found in_address(std::string_view scheme) const;
   Found in_assignment(std::string_view name) const;
   Found after_option(std::string_view option) const;

@@ -49,7 +49,7 @@ TEST(Masking, FindsTheSecretsOfCommandsAndLeavesTheRest) {
       "git|clone|https://<" + token + ">@example.org/a.git",
       "curl|https://example.org/v1?model=a&api_key=<x>&n=2",
       "curl|-H|Authorization: <Basic dTpw>|-u|me:<x>|example.org",
-      "curl|-d|{\"user\": \"me\", \"password\": \"<a \\\" b>\"}",
+      R"(curl|-d|{"user": "me", "password": "<a \" b>"})",
       "sh|-c|TOKEN=<x> ./run --secret <y> --password='<a b>' --fast",
       "mysql|-uroot|-p<x>|shop",
       "redis-cli|-a|<x>|ping",

@@ -27,7 +27,7 @@ class SignalRelay {
   ~SignalRelay();
 
   // Just before the fork. From here on signals are held back for the program.
-  void take_over();
+  static void take_over();
   // In the child: gives each signal the action and the mask that this process was started with.
   void hand_back() const;
   // From here on they are passed on, and each rings the bell, as does SIGCHLD.

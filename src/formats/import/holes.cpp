@@ -13,7 +13,9 @@ void Holes::add_neighbour(const Launches::Work& work) {
   auto hole = by_launch_.lower_bound({work.queue, work.launch->start});
   if (hole != by_launch_.end() && hole->first.first == work.queue)
     hole->second.start = std::max(hole->second.start, work.time.end);
-  if (hole != by_launch_.begin() && (--hole)->first.first == work.queue)
+  if (hole == by_launch_.begin()) return;
+  --hole;
+  if (hole->first.first == work.queue)
     hole->second.end = std::min(hole->second.end, work.time.start);
 }
 

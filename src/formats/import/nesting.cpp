@@ -309,7 +309,8 @@ uint64_t nest(TimedEvents& events, const HostTimes& times, Batch& batch,
     } else if (head.kind != Kind::flow_point && head.kind != Kind::flow_target) {
       ++left_out;
     }
-    if (++count % 16 != 0 || !nester.is_full() || count - flushed < nester.restated()) return;
+    ++count;
+    if (count % 16 != 0 || !nester.is_full() || count - flushed < nester.restated()) return;
     nester.close_runs(time);
     flushed = count;
     flush(static_cast<double>(count) / static_cast<double>(events.size()));

@@ -78,7 +78,7 @@ class Ledger {
   Caller& caller_of(const Allocation& call);
   void add(const Allocation& call, const TraceInfo& source);
   void note_blindness(const Gap& gap);
-  void note_level(const Allocation& call, Account& account, const TraceInfo& source);
+  static void note_level(const Allocation& call, Account& account, const TraceInfo& source);
   void settle_older(uint32_t account, uint64_t bytes, const Entry* free);
   [[nodiscard]] bool would_show_free(const Entry& block) const;
   void match_calls(const std::function<void(double)>& progress);

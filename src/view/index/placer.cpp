@@ -44,7 +44,7 @@ Placer::Placer(Appender& out, const Catalog& catalog)
 void Placer::add(const Batch& batch) {
   zone_sites_.clear();
   zone_coverage_.clear();
-  for (const Site& site : batch.sites) zone_sites_.push_back({0, &zone_coverage_[site.name]});
+  for (const Site& site : batch.sites) zone_sites_.emplace_back(0, &zone_coverage_[site.name]);
   batch.for_each_run(
       [&](Key thread, std::span<const Zone> zones) { add_zones(batch, thread, zones); });
   for_each(std::tie(batch.marks, batch.counters, batch.gaps, batch.cpu_samples, batch.cpu_waits,
