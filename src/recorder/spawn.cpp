@@ -19,6 +19,10 @@
 
 #include "recorder/environment.hpp"
 
+// glibc's other name for clone(). ThreadSanitizer takes a call of that for a fork, and then
+// crashes. NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int __clone(int (*function)(void*), void* stack, int flags, void* argument, ...);
+
 namespace skein::recorder {
 namespace {
 
@@ -59,8 +63,8 @@ int launch_as_orphan(Launch& launch) {
   int is_subreaper = 0;
   prctl(PR_GET_CHILD_SUBREAPER, &is_subreaper);
   prctl(PR_SET_CHILD_SUBREAPER, 0);
-  const pid_t go_between = clone(launch_and_leave, static_cast<char*>(stack) + stack_size,
-                                 CLONE_VM | CLONE_VFORK, &launch);
+  const pid_t go_between = __clone(launch_and_leave, static_cast<char*>(stack) + stack_size,
+                                   CLONE_VM | CLONE_VFORK, &launch);
   int error = errno;
   if (int status = 0; go_between > 0 && waitpid(go_between, &status, __WCLONE) == go_between) {
     error = WEXITSTATUS(status);

@@ -10,5 +10,6 @@ target_link_libraries(skein_fuzz_main PUBLIC skein_fuzz_targets)
 if(SKEIN_BUILD_FUZZER)
   add_executable(skein-fuzz)
   target_link_libraries(skein-fuzz PRIVATE skein_fuzz_main)
-  target_link_options(skein-fuzz PRIVATE -fsanitize=fuzzer)
+  # With the shared runtime of ASan, libFuzzer would put libstdc++ ahead of it.
+  target_link_options(skein-fuzz PRIVATE -fsanitize=fuzzer -static-libsan)
 endif()
