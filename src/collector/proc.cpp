@@ -71,6 +71,15 @@ bool has_line(const std::string& path, char separator, const auto& matches) {
   return false;
 }
 
+// It has its new memory, and not yet an environment there. Others' processes show none either, but
+// their file cannot be opened.
+bool is_in_exec(int64_t pid) {
+  constexpr int memory_size = 23;
+  constexpr int end_of_environment = 51;
+  return stat_field_of(pid, end_of_environment) == "0" && stat_field_of(pid, memory_size) != "0" &&
+         std::ifstream(folder_of(pid) + "/environ").is_open();
+}
+
 // Unlike kill(), a pidfd knows a zombie for dead.
 bool has_ended(pid_t pid) {
   const auto descriptor = static_cast<int>(syscall(SYS_pidfd_open, pid, 0));
@@ -211,16 +220,22 @@ bool is_in_inner_namespace(int64_t pid) {
 std::vector<int64_t> holders_of_session(const std::string& address, uint64_t owner_start) {
   const std::string variable = live::session_variable + ("=" + address);
   const std::string buffers = address.substr(address.find(':') + 1);
-  std::vector<int64_t> pids = other_processes();
-  std::erase_if(pids, [&](int64_t pid) {
-    return start_ticks_of(pid) < owner_start ||
-           !(has_line(memory_file_of(pid, "environ"), '\0',
-                      [&](auto& line) { return line == variable; }) ||
-             has_line(memory_file_of(pid, "maps"), '\n', [&](const std::string& line) {
-               return line.ends_with(buffers) && line.find(" rw-s ") != std::string::npos;
-             }));
-  });
-  return pids;
+  const auto may_hold = [&](int64_t pid) {
+    return is_in_exec(pid) ||
+           has_line(memory_file_of(pid, "environ"), '\0',
+                    [&](auto& line) { return line == variable; }) ||
+           has_line(memory_file_of(pid, "maps"), '\n', [&](const std::string& line) {
+             return line.ends_with(buffers) && line.find(" rw-s ") != std::string::npos;
+           });
+  };
+  // A process that forks and ends, or begins an exec, during one walk is seen by the other.
+  std::vector<int64_t> holders;
+  for (int walk = 0; walk < 2; ++walk) {
+    for (const int64_t pid : other_processes()) {
+      if (start_ticks_of(pid) >= owner_start && may_hold(pid)) holders.push_back(pid);
+    }
+  }
+  return holders;
 }
 
 uint64_t start_ticks_of(int64_t pid) {
