@@ -97,10 +97,11 @@ TEST_P(Agreement, WithSqliteThroughAmdsViews) {
   EXPECT_THAT(ask_sqlite(file, "pragma foreign_key_check; pragma integrity_check"),
               ElementsAre("ok"));
   EXPECT_THAT(ask_sqlite(file, R"(
+    with kinds (event_id, own) as (select id, substr(extdata ->> 'skein_category', 14) from rocpd_event)
     select kind, name, count(*), sum(duration) from (
-      select iif(category glob 'skein.async*', 'async', 'zone') as kind, name, duration from regions
-      union all select iif(category = 'KERNEL_DISPATCH', 'kernel', substr(category, 14)), name, duration from kernels
-      union all select iif(category = 'MEMORY_COPY', 'copy', substr(category, 14)), name, duration from memory_copies)
+      select iif(extdata ->> 'skein_category' glob 'skein.async*', 'async', 'zone') as kind, name, duration from regions
+      union all select coalesce(own, 'kernel'), name, duration from kernels join rocpd_kernel_dispatch using (id) join kinds using (event_id)
+      union all select coalesce(own, 'copy'), name, duration from memory_copies join rocpd_memory_copy using (id) join kinds using (event_id))
     group by 1, 2)"),
               UnorderedElementsAreArray(Totals(trace).rows()));
 

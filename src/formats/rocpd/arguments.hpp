@@ -38,6 +38,7 @@ constexpr std::string_view bytes = "skein.bytes";
 constexpr std::string_view target = "skein.to_stack_id";
 constexpr std::string_view queue = "skein.queue_id";
 constexpr std::string_view agent = "skein.agent_id";
+constexpr std::string_view name = "skein.name";  // of a sample, where its track has another
 constexpr std::string_view pool = "skein.pool";
 constexpr std::string_view counted = "skein.counted";  // marks the sample of a kernel's counter
 }  // namespace key

@@ -22,12 +22,11 @@ std::string message_json(std::string_view text) {
   return json + '}';
 }
 
-std::optional<std::string_view> message_in(std::string_view extdata, Arena& arena) {
-  std::string_view message;
-  if (extdata.size() <= no_json.size() ||
-      parse(extdata)["message"].get(message) != simdjson::SUCCESS)
+std::optional<std::string_view> text_in(std::string_view json, std::string_view key, Arena& arena) {
+  std::string_view text;
+  if (json.find(key) == std::string_view::npos || parse(json)[key].get(text) != simdjson::SUCCESS)
     return std::nullopt;
-  return arena.copy(message);
+  return arena.copy(text);
 }
 
 std::string_view as_json(std::string_view text, Arena& arena) {

@@ -8,9 +8,14 @@
 
 namespace skein::rocpd {
 
+// That member of an object, if it is a text.
+std::optional<std::string_view> text_in(std::string_view json, std::string_view key, Arena& arena);
+
 // {"message": text}
 std::string message_json(std::string_view text);
-std::optional<std::string_view> message_in(std::string_view extdata, Arena& arena);
+inline std::optional<std::string_view> message_in(std::string_view extdata, Arena& arena) {
+  return text_in(extdata, "message", arena);
+}
 
 // The text itself if it is JSON, or else as a message. AMD's views fail on anything but JSON.
 std::string_view as_json(std::string_view text, Arena& arena);

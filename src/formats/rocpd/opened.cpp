@@ -27,8 +27,8 @@ Opened::Opened(const Input& input) : connection_(connect(input)) {
   while (names.step()) tables_.emplace(names.text(0));
 }
 
-std::vector<std::string> Opened::columns_of(const std::string& table) const {
-  const Statement all = query("SELECT * FROM " + quoted_name(table));
+std::vector<std::string> Opened::columns_of(const std::string& rows) const {
+  const Statement all = query("SELECT * FROM " + rows);
   std::vector<std::string> columns(all.column_count());
   for (int i = 0; i < all.column_count(); ++i) columns[i] = all.column_name(i);
   return columns;

@@ -19,7 +19,8 @@ class Opened {
   [[nodiscard]] Statement query(const std::string& sql) const { return {connection_, sql}; }
   [[nodiscard]] const std::set<std::string>& tables() const { return tables_; }
   [[nodiscard]] bool has(const std::string& table) const { return tables_.contains(table); }
-  [[nodiscard]] std::vector<std::string> columns_of(const std::string& table) const;
+  // Of anything that can stand after FROM.
+  [[nodiscard]] std::vector<std::string> columns_of(const std::string& rows) const;
   // 0 if there is no such table.
   [[nodiscard]] uint64_t rows_in(const std::string& table) const;
   [[nodiscard]] const std::string& path() const { return connection_.shown_path(); }

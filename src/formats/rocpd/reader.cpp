@@ -7,7 +7,9 @@
 #include "base/arena.hpp"
 #include "base/error.hpp"
 #include "base/numbers.hpp"
+#include "formats/rocpd/amd_dialect.hpp"
 #include "formats/rocpd/schema.hpp"
+#include "formats/rocpd/table_set.hpp"
 #include "formats/secrets.hpp"
 
 namespace skein::rocpd {
@@ -46,12 +48,8 @@ class Cursor {
 // and read side by side.
 class SetReader {
  public:
-  SetReader(const Opened& file, std::string suffix, Rows& rows, Findings& findings)
-      : file_(file), suffix_(std::move(suffix)), rows_(rows), findings_(findings) {}
-
-  [[nodiscard]] std::string name_of(Table table) const {
-    return fmt::format("rocpd_{}{}", schema_of(table).name, suffix_);
-  }
+  SetReader(const Opened& file, const TableSet& tables, Rows& rows, Findings& findings)
+      : file_(file), tables_(tables), rows_(rows), findings_(findings) {}
 
   void read(const std::function<void()>& on_row) {
     rows_.begin_set();
@@ -59,22 +57,25 @@ class SetReader {
     for (const Table table :
          {Table::node, Table::process, Table::thread, Table::agent, Table::queue, Table::stream,
           Table::pmc, Table::code_object, Table::kernel_symbol, Table::track})
-      read_entities(table);
+      read_entities(table, tables_.rows_of(table));
+    read_entities(Table::track, tables_.tracks_of_hip_events());
     read_events(on_row);
+    read_sampled_counters(on_row);
   }
 
  private:
   void read_metadata() {
-    if (!file_.has(name_of(Table::metadata))) return;
-    Statement notes =
-        file_.query("SELECT tag, value FROM " + quoted_name(name_of(Table::metadata)));
+    const std::string metadata = tables_.rows_of(Table::metadata);
+    if (metadata.empty()) return;
+    Statement notes = file_.query("SELECT tag, value FROM " + metadata);
     while (notes.step()) {
       const std::string_view tag = notes.text(0);
       const std::string_view value = notes.text(1);
-      if (tag == "schema_version" && value.substr(0, value.find('.')) != "3") {
+      const std::string_view major = value.substr(0, value.find('.'));
+      if (tag == "schema_version" && major != "3" && major != "4") {
         throw Error(
             in_quotes(file_.path()) + " has version " + in_quotes(value) + " of the rocpd schema",
-            "Skein reads version 3; `rocpd convert` can make a Perfetto trace of it");
+            "Skein reads versions 3 and 4; `rocpd convert` can make a Perfetto trace of it");
       }
       if (tag.starts_with("skein.info_")) {
         entity_notes_.emplace(tag.substr(6), value);
@@ -84,17 +85,9 @@ class SetReader {
     }
   }
 
-  [[nodiscard]] std::string text_for(std::string_view id_column) const {
-    return fmt::format("(SELECT string FROM {} WHERE id = main.{})",
-                       quoted_name(name_of(Table::string)), quoted_name(id_column));
-  }
-
-  void read_entities(Table table) {
-    if (!file_.has(name_of(table))) return;
-    Statement row = file_.query(
-        fmt::format("SELECT *{} FROM {} main ORDER BY id",
-                    table == Table::track ? ", " + text_for("name_id") + " AS name" : "",
-                    quoted_name(name_of(table))));
+  void read_entities(Table table, const std::string& source) {
+    if (source.empty()) return;
+    Statement row = file_.query("SELECT * FROM " + source + " ORDER BY id");
     while (row.step()) {
       Entity entity = {table};
       for (int i = 0; i < row.column_count(); ++i) read_cell(entity, row, i);
@@ -108,7 +101,7 @@ class SetReader {
 
   void read_cell(Entity& entity, const Statement& row, int index) {
     const std::string_view name = row.column_name(index);
-    if (row.is_null(index) || name == "guid" || name == "environment" || name == "name_id") return;
+    if (row.is_null(index) || name == "guid" || name == "environment") return;
     const Column* column = schema_of(entity.table).find(name);
     if (name == "id") {
       entity.id = row.integer(index);
@@ -116,46 +109,56 @@ class SetReader {
       member_for(entity.place, *column->refers_to) = row.integer(index);
     } else if (is_environment_dump(name, row.text(index))) {
       count_environment_dumps(findings_, 1);
-    } else if (name != "extdata" || row.text(index) != no_json) {
+    } else if (name != "extdata" ||
+               (row.text(index) != no_json && !is_invented_agent_record(row.text(index)))) {
       entity.columns.emplace(name, row.text(index));
     }
   }
 
-  [[nodiscard]] Cursor cursor(Table table, std::string_view columns) const {
-    if (!file_.has(name_of(table))) return {};
+  [[nodiscard]] Cursor cursor(Table table, std::string_view columns,
+                              const std::string& source) const {
+    if (source.empty()) return {};
     const std::string_view event = table == Table::event ? "id" : "CAST(event_id AS INTEGER)";
-    return Cursor(file_.query(fmt::format("SELECT {}, {} FROM {} main ORDER BY 1, {}", event,
-                                          columns, quoted_name(name_of(table)),
-                                          table == Table::arg ? "position" : "id")));
+    return Cursor(file_.query(fmt::format("SELECT {}, {} FROM {} ORDER BY 1, {}", event, columns,
+                                          source, table == Table::arg ? "position" : "id")));
+  }
+
+  [[nodiscard]] Cursor cursor(Table table, std::string_view columns) const {
+    return cursor(table, columns, tables_.rows_of(table));
   }
 
   // The described columns, and then those that later versions have added.
   template <class Row>
-  [[nodiscard]] Cursor cursor() const {
-    if (!file_.has(name_of(Row::table))) return {};
+  [[nodiscard]] Cursor cursor(const std::string& source) const {
+    if (source.empty()) return {};
     std::string columns;
     const Row row;
-    Row::describe(row, [&]<class T>(std::string_view name, const T& /*member*/) {
-      columns += (columns.empty() ? "" : ", ") +
-                 (std::is_same_v<T, Interned> ? text_for(name) : quoted_name(name));
+    Row::describe(row, [&](std::string_view name, const auto& /*member*/) {
+      columns += (columns.empty() ? "" : ", ") + quoted_name(name);
     });
-    for (const std::string& name : file_.columns_of(name_of(Row::table))) {
+    for (const std::string& name : file_.columns_of(source)) {
       if (name != "id" && name != "guid" && schema_of(Row::table).find(name) == nullptr)
         columns += ", " + quoted_name(name);
     }
-    return cursor(Row::table, columns);
+    return cursor(Row::table, columns, source);
+  }
+
+  template <class Row>
+  [[nodiscard]] Cursor cursor() const {
+    return cursor<Row>(tables_.rows_of(Row::table));
   }
 
   void read_events(const std::function<void()>& on_row) {
-    events_ =
-        cursor(Table::event,
-               text_for("category_id") +
-                   ", stack_id, parent_stack_id, correlation_id, call_stack, line_info, extdata");
+    events_ = cursor(
+        Table::event,
+        "category_id, stack_id, parent_stack_id, correlation_id, call_stack, line_info, extdata");
     args_ = cursor(Table::arg, "position, type, name, value, extdata");
     readings_ = cursor(Table::pmc_event, "pmc_id, value, extdata");
-    std::array<Cursor, 5> timed = {cursor<Region>(), cursor<Dispatch>(), cursor<Copy>(),
-                                   cursor<MemoryCall>(), cursor<Sample>()};
-    auto& [regions, dispatches, copies, calls, samples] = timed;
+    std::array<Cursor, 7> timed = {cursor<Region>(),     cursor<Region>(tables_.graph_launches()),
+                                   cursor<Dispatch>(),   cursor<Copy>(),
+                                   cursor<MemoryCall>(), cursor<Sample>(tables_.hip_events()),
+                                   cursor<Sample>()};
+    auto& [regions, graph_launches, dispatches, copies, calls, hip_events, samples] = timed;
     while (std::ranges::any_of(timed, &Cursor::has_row)) {
       Id id = INT64_MAX;
       for (const Cursor& each : timed) id = each.has_row() ? std::min(id, each.event()) : id;
@@ -166,8 +169,10 @@ class SetReader {
         event.track = samples->integer(1);
         samples.advance();
       }
-      pass_on<Region>(regions, id, event, on_row);
       pass_on<Dispatch>(dispatches, id, event, on_row);
+      pass_on<Region>(regions, id, event, on_row);
+      pass_on<Region>(graph_launches, id, event, on_row);
+      pass_on<Sample>(hip_events, id, event, on_row);
       pass_on<Copy>(copies, id, event, on_row);
       pass_on<MemoryCall>(calls, id, event, on_row);
       pass_on<Sample>(samples, id, event, on_row);
@@ -176,6 +181,17 @@ class SetReader {
     findings_.add(
         "skipped_rows", strays_,
         "Arguments or counter values belong to no event that has a time, and were left out.");
+  }
+
+  void read_sampled_counters(const std::function<void()>& on_row) {
+    const std::string source = tables_.sampled_counters();
+    if (source.empty()) return;
+    Statement row = file_.query("SELECT * FROM " + source);
+    while (row.step()) {
+      const Reading reading = {row.integer(2), row.real(3)};
+      rows_.add(Sample{{.readings = {&reading, 1}}, row.integer(0), row.integer(1)});
+      on_row();
+    }
   }
 
   std::string_view without_secrets(std::string_view json) {
@@ -207,20 +223,18 @@ class SetReader {
     Event event;
     events_.skip_to(id);
     if (events_.is_at(id)) {
-      event = {events_->text(1),
-               events_->integer(2),
-               events_->integer(3),
-               events_->integer(4),
-               events_->text(5),
-               events_->text(6),
-               without_secrets(events_->text(7))};
+      event = {events_->text(1), events_->integer(2), events_->integer(3), events_->integer(4),
+               events_->text(5), events_->text(6),    events_->text(7)};
+      restore(event, arena_);
+      event.extdata = without_secrets(event.extdata);
     }
     event.readings = values_;
     return event;
   }
 
+  // An event's counter values count once, however many rows share the event.
   template <class Row>
-  void pass_on(Cursor& cursor, Id id, const Event& event, const std::function<void()>& on_row) {
+  void pass_on(Cursor& cursor, Id id, Event& event, const std::function<void()>& on_row) {
     const size_t own_arguments = arguments_.size();
     for (; cursor.is_at(id); cursor.advance()) {
       Row row;
@@ -228,7 +242,9 @@ class SetReader {
       Row::describe(
           row, [&](std::string_view /*name*/, auto& member) { get(cursor, ++column, member); });
       while (++column < cursor->column_count()) {
-        if (cursor->is_null(column) || cursor->text(column) == "0") continue;
+        if (cursor->is_null(column) ||
+            (cursor->text(column) == "0" && !cursor->column_name(column).starts_with("skein.")))
+          continue;
         arguments_.push_back({static_cast<int64_t>(arguments_.size()),
                               parse_number<int64_t>(cursor->text(column)) ? "int64_t" : "string",
                               cursor->column_name(column), cursor->text(column)});
@@ -237,6 +253,7 @@ class SetReader {
       row.event = event;
       row.event.args = arguments_;
       rows_.add(row);
+      event.readings = {};
       arguments_.resize(own_arguments);
       on_row();
     }
@@ -254,7 +271,7 @@ class SetReader {
   }
 
   const Opened& file_;
-  std::string suffix_;
+  const TableSet& tables_;
   Rows& rows_;
   Findings& findings_;
   Properties entity_notes_;
@@ -278,22 +295,20 @@ bool is_rocpd(const Opened& file) {
 
 void read_rows(const Opened& file, Rows& rows, Findings& findings,
                const std::function<void(double)>& progress) {
-  std::vector<std::unique_ptr<SetReader>> sets;
+  std::vector<TableSet> sets;
   std::set<std::string> unknown = file.tables();
   uint64_t total = 0;
   for (const std::string& name : file.tables()) {
     if (!name.starts_with(set_mark)) continue;
-    sets.push_back(std::make_unique<SetReader>(file, name.substr(set_mark.size()), rows, findings));
-    for (size_t i = 0; i < table_count; ++i) {
-      const auto table = static_cast<Table>(i);
-      unknown.erase(sets.back()->name_of(table));
-      if (table >= Table::region) total += file.rows_in(sets.back()->name_of(table));
-    }
+    const TableSet& set = sets.emplace_back(file, name.substr(set_mark.size()));
+    for (const std::string& table : set.known_tables()) unknown.erase(table);
+    total += set.timed_rows();
   }
   uint64_t done = 0;
-  for (const std::unique_ptr<SetReader>& set : sets) {
-    set->read([&] {
-      if (++done % 4096 == 0) progress(static_cast<double>(done) / static_cast<double>(total));
+  for (const TableSet& set : sets) {
+    SetReader(file, set, rows, findings).read([&] {
+      if (++done % 4096 == 0)
+        progress(std::min(1.0, static_cast<double>(done) / static_cast<double>(total)));
     });
   }
   for (const std::string& name : unknown) {

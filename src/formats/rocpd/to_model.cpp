@@ -8,6 +8,7 @@
 #include "formats/rocpd/entities_to_model.hpp"
 #include "formats/rocpd/json.hpp"
 #include "formats/trace_notes.hpp"
+#include "model/values.hpp"
 
 namespace skein::rocpd {
 namespace {
@@ -109,7 +110,7 @@ class ToModel final : public Rows {
   }
 
   void add(const Sample& sample) override {
-    const auto& [place, name] = entities_.track(sample.track);
+    const auto& [place, track] = entities_.track(sample.track);
     for (const Reading& reading : sample.event.readings) {
       intake_.add(CounterSample{entities_.thread(place), entities_.name_of(Table::pmc, reading.pmc),
                                 sample.time, reading.value});
@@ -118,12 +119,13 @@ class ToModel final : public Rows {
 
     begin_event(sample.event, sample.extdata);
     if (args_.take_number(key::counted)) return;
+    const std::string_view name = args_.take_text(key::name).value_or(track);
     if (own_.what == "link" && id_limit_ != 0) {
       intake_.add(Link{kept_id(sample.event.stack_id),
                        kept_id(args_.take_number(key::target).value_or(0))});
     } else if (own_.what == "gap") {
       add_gap(place, sample.time);
-    } else if (own_.what == "gpu_range") {
+    } else if (own_.what == "gpu_range" || find_arg(args_.rest(), key::queue) != nullptr) {
       add_range(place, name, sample);
     } else {
       add_mark(place, name, sample);
@@ -216,7 +218,7 @@ class ToModel final : public Rows {
                          sample.time, args_.take_number(key::duration).value_or(0),
                          kept_id(sample.event.stack_id),
                          args_.take_number(key::unfinished).has_value(), args_.rest()},
-                0);
+                correlation_of({place, sample.event}));
   }
 
   void add_mark(const Place& place, std::string_view track, const Sample& sample) {

@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "base/drafts.hpp"
+#include "formats/rocpd/amd_dialect.hpp"
 #include "formats/rocpd/database.hpp"
 #include "formats/rocpd/from_model.hpp"
 
@@ -15,7 +16,8 @@ class Writer final : public Sink {
       : path_(path),
         draft_(path),
         database_(draft_.path(), path, {random_guid()}, Database::Safety::draft),
-        rows_(from_model(database_)) {}
+        dialect_(in_amd_dialect(database_)),
+        rows_(from_model(*dialect_)) {}
 
   [[nodiscard]] Wishes wishes() const override { return {.drops_stacks = true}; }
 
@@ -32,6 +34,7 @@ class Writer final : public Sink {
   std::string path_;
   DraftPath draft_;
   Database database_;
+  std::unique_ptr<Rows> dialect_;
   std::unique_ptr<Sink> rows_;
 };
 

@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "formats/judges.hpp"
 #include "formats/rocpd/schema.hpp"
+#include "model/values.hpp"
 #include "support/scratch.hpp"
 
 namespace skein::test {
@@ -103,13 +104,84 @@ TEST_F(RocpdReader, TakesLaterMinorVersionsAndNamesANewerSchema) {
   change(
       "update rocpd_metadata@ set value = '3.0.2'; alter table rocpd_kernel_dispatch@ add "
       "graph_node_id integer default 5;"
-      "create table rocpd_graph_launch@ (id); insert into rocpd_graph_launch@ values (1); create "
+      "create table rocpd_novelty@ (id); insert into rocpd_novelty@ values (1); create "
       "table roc_optiq_x (id)");
   const Trace trace = load_trace(path);
   EXPECT_THAT(describe(trace.events.gpu_ops.at(0).args), HasSubstr("graph_node_id=5"));
-  EXPECT_THAT(trace.finding_lines(), ::testing::Contains(HasSubstr("rocpd_graph_launch")));
-  change("update rocpd_metadata@ set value = '4.0.0'");
-  EXPECT_THAT([&] { load_trace(path); }, ThrowsMessage<Error>(HasSubstr("version '4.0.0'")));
+  EXPECT_THAT(trace.finding_lines(), ::testing::Contains(HasSubstr("rocpd_novelty")));
+  change("update rocpd_metadata@ set value = '5.0.0'");
+  EXPECT_THAT([&] { load_trace(path); }, ThrowsMessage<Error>(HasSubstr("version '5.0.0'")));
+}
+
+TEST_F(RocpdReader, JoinsCountersToTheirSamples) {
+  change(R"(
+    alter table rocpd_pmc_event@ add sample_id;
+    insert into rocpd_track@ (id, nid, pid, tid) values (1, 9, 50, 51);
+    insert into rocpd_sample@ (id, track_id, timestamp, event_id) select value, 1, value, 1 from generate_series(1, 1000);
+    insert into rocpd_pmc_event@ (event_id, pmc_id, value, sample_id) select 1, 4, value, value from generate_series(1, 1000);
+    insert into rocpd_pmc_event@ (event_id, pmc_id, value, sample_id) values (1, 4, 0.5, 1))");
+  const Trace trace = load_trace(path);
+  ASSERT_EQ(trace.events.counters.size(), 1000);
+  EXPECT_EQ(as_double(trace.events.counters.front().value), 1.5);
+  EXPECT_EQ(as_double(trace.events.counters.back().value), 1000);
+  EXPECT_THAT(describe(trace.events.gpu_ops.at(0).args), HasSubstr("counter.SQ_WAVES=3.5"));
+  EXPECT_TRUE(trace.events.marks.empty());
+}
+
+TEST_F(RocpdReader, ReadsGraphLaunchesAndHipEvents) {
+  change(R"(
+    create table rocpd_graph_launch@ (id, guid, nid, pid, tid, agent_id, queue_id, start, "end", graph_exec_id,
+      kernel_dispatch_count, event_id, extdata default '{}');
+    create table rocpd_hip_event@ (id, guid, nid, pid, tid, start, "end", name_id, agent_id, queue_id, stream_id,
+      hip_event_handle, source_queue_id, event_id, extdata default '{}');
+    insert into rocpd_string@ (id, string) values (6, 'HIP_EVENT_WAIT');
+    insert into rocpd_event@ (id, category_id, stack_id) values (4, 1, 8), (5, 1, 7);
+    insert into rocpd_graph_launch@ values (1, '', 9, 50, 51, null, null, 150, 160, 3, 12, 4, '{}');
+    insert into rocpd_hip_event@ values (1, '', 9, 50, 51, 180, 190, 6, 2, 0, 0, 77, 5, 5, '{}'))");
+  const Trace trace = load_trace(path);
+  EXPECT_THAT(briefly(trace),
+              ::testing::Contains(
+                  "zone 1 HIP graph launch 150+10 graph_exec_id=3 kernel_dispatch_count=12"));
+  ASSERT_EQ(trace.events.gpu_ranges.size(), 1);
+  const GpuRange& wait = trace.events.gpu_ranges[0];
+  EXPECT_EQ(std::tuple(wait.name, wait.start, wait.duration),
+            std::tuple("HIP_EVENT_WAIT", 180, 10));
+  EXPECT_EQ(wait.queue, trace.events.gpu_ops.at(0).queue);
+  EXPECT_EQ(wait.launch_id, trace.events.gpu_ops.at(0).launch_id);
+  EXPECT_EQ(describe(wait.args), "hip_event_handle=77 source_queue_id=5");
+  EXPECT_EQ(trace.count_of("skipped_rows"), 0);
+}
+
+TEST_F(RocpdReader, ReadsVersion4AsItReadsVersion3) {
+  const Words before = briefly(load_trace(path));
+  change(R"(
+    update rocpd_metadata@ set value = '4.0.0';
+    create table rocpd_info_category@ as select id + 10 as id, string as name from rocpd_string@;
+    create table rocpd_timestamp@ as select value + 1 as id, value from generate_series(0, 300);
+    create table rocpd_info_pc@ as select 1 as id, 'step' as function, 'app.cpp' as file, 12 as line;
+    create table rocpd_line_info@ as select 1 as id, 2 as event_id, 1 as pc_id;
+    drop table rocpd_track@; drop table rocpd_sample@; drop table rocpd_memory_copy@; drop table rocpd_memory_allocate@;
+    create table rocpd_track@ (id, nid, pid, tid, agent_id, queue_id, stream_id, name_id);
+    insert into rocpd_track@ values (1, 9, 50, 51, null, null, null, null), (2, 9, 50, 51, 2, 0, 0, null);
+    create table rocpd_sample@ (id, track_id, name_id, timestamp_id, event_id, extdata);
+    create table e as select id, category_id + 10 as category_id, stack_id, parent_stack_id, correlation_id, extdata from rocpd_event@;
+    create table r as select id, 1 as track_id, name_id, start + 1 as start_id, "end" + 1 as end_id, event_id, extdata from rocpd_region@;
+    create table k as select id, 2 as track_id, kernel_id, dispatch_id, start + 1 as start_id, "end" + 1 as end_id,
+      private_segment_size, group_segment_size, workgroup_size_x, workgroup_size_y, workgroup_size_z,
+      grid_size_x, grid_size_y, grid_size_z, region_name_id, event_id, extdata from rocpd_kernel_dispatch@;
+    pragma legacy_alter_table = on;
+    drop table rocpd_event@; drop table rocpd_region@; drop table rocpd_kernel_dispatch@;
+    alter table e rename to rocpd_event@; alter table r rename to rocpd_region@; alter table k rename to rocpd_kernel_dispatch@;
+    insert into rocpd_sample@ values (1, 1, 4, 251, null, '{}'))");
+  const Trace trace = load_trace(path);
+  EXPECT_THAT(briefly(trace),
+              ElementsAre(before.at(0), StartsWith("mark roctxThreadRangeA 250"), before.at(1),
+                          StartsWith("zone 1 hipLaunchKernel 110+10")));
+  const Site call = trace.zones.at(1).where;
+  EXPECT_EQ(std::tuple(call.category, call.function, call.file, call.line),
+            std::tuple("HIP_RUNTIME_API_EXT", "step", "app.cpp", 12));
+  EXPECT_EQ(trace.catalog.devices.begin()->name, "GPU 0: MI300X");
+  EXPECT_EQ(trace.count_of("skipped_rows"), 0);
 }
 
 TEST_F(RocpdReader, ReadsAWriteAheadLogAndChangesNothing) {

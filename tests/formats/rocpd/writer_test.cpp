@@ -96,6 +96,18 @@ TEST_F(RocpdWriter, KeepsStacksArgumentsAndCounters) {
               ElementsAre("load|4|0.25"));
 }
 
+// `rocpd summary` makes a view of what stands before an underscore, and names markers by message.
+TEST_F(RocpdWriter, SpeaksAsAmdsToolsExpect) {
+  sketch.kernel(10, 20, "gemm", sketch.zone(0, 3, "launch"));
+  sketch.mark(5, "ready");
+  sketch.batch().counters.push_back({1, "load", 4, 0.25});
+  EXPECT_THAT(ask("select category, extdata ->> 'message' from regions_and_samples order by start"),
+              ElementsAre("MARKER_CORE_RANGE_API|launch", "SKEIN|load", "MARKER_CORE_API|ready"));
+  EXPECT_THAT(ask("select extdata ->> 'product_name', extdata ->> '$.capability.ASICRevision' "
+                  "from rocpd_info_agent where type = 'GPU'"),
+              ElementsAre("device|0"));
+}
+
 TEST_F(RocpdWriter, KeepsNamesText) {
   std::vector<AwkwardName> names = awkward_names();
   names.push_back({"'); DROP TABLE regions; --", "'); DROP TABLE regions; --"});
