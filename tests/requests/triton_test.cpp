@@ -154,5 +154,93 @@ TEST(Triton, AThreadThatKeepsToOneModelSettlesWhatIsAmbiguous) {
   EXPECT_EQ(trace.count_of("ambiguous_batch"), 20);
 }
 
+constexpr Nanos ms = 1'000'000;
+
+// A stock server's two files.
+class StockTriton : public testing::Test {
+ protected:
+  void launch(Nanos at, Nanos start, Nanos end, Key thread = 1) {
+    stock.kernel(start, end, "work", stock.zone(at, at, "launch", thread));
+  }
+
+  Trace load() {
+    stock.save(scratch / "t.skein");
+    write_file(scratch / "t.json", log + "]");
+    return load_traces({scratch / "t.skein", scratch / "t.json"});
+  }
+
+  Scratch scratch;
+  Sketch stock;
+  std::string log = "[";
+};
+
+// As TensorRT's backend does, it launches each batch while the GPU still has two before it.
+TEST_F(StockTriton, APipelineIsToldApartByWhenItsWorkEnds) {
+  Nanos free = 30 * ms;
+  for (int i = 1; i <= 30; ++i) {
+    const Nanos at = i * 10 * ms;
+    const Nanos length = 9 * ms + i;
+    launch(at + 1000, free, free + length);
+    log += computing(i, "m", at, free + length + 50'000) + ",";
+    free += 10 * ms;
+  }
+  const Trace trace = load();
+  for (int i = 1; i <= 30; ++i) EXPECT_EQ(gpu_times(trace)[i], 9 * ms + i);
+  EXPECT_EQ(trace.count_of("ambiguous_batch"), 0);
+}
+
+TEST_F(StockTriton, TwoInstancesOfAModelAreNoPipeline) {
+  for (int i = 1; i <= 60; ++i) {
+    const Nanos at = i * 5 * ms;
+    for (Nanos step = ms / 2; step < 10 * ms; step += ms)
+      launch(at + step, at + step, at + step + 1000, 1 + i % 2);
+    log += computing(i, "m", at, at + 10 * ms) + ",";
+  }
+  const Trace trace = load();
+  EXPECT_EQ(trace.count_of("ambiguous_batch"), 590);
+}
+
+TEST_F(StockTriton, AModelThatCallsAnotherLeavesItItsWork) {
+  for (int i = 1; i <= 20; ++i) {
+    const Nanos at = i * 10 * ms;
+    log += computing(i, "script", at, at + 8 * ms) + "," +
+           computing(100 + i, "net", at + 2 * ms, at + 6 * ms) +
+           fmt::format(R"(,{{"id":{},"model_name":"net","parent_id":{}}},)", 100 + i, i);
+    launch(at + ms, at + ms, at + ms + 5, 1);
+    launch(at + 3 * ms, at + 3 * ms, at + 4 * ms, 2);
+  }
+  const Trace trace = load();
+  EXPECT_EQ(gpu_times(trace)[107], ms);
+  EXPECT_EQ(gpu_times(trace)[7], ms + 5);
+  EXPECT_EQ(trace.count_of("ambiguous_batch"), 0);
+}
+
+// As on the vLLM backend, the compute phase is over long before the work is.
+TEST_F(StockTriton, ADecoupledModelSharesItsWorkAmongRequestsInFlight) {
+  log += computing(1, "llm", 10 * ms, 10 * ms + 500) + "," +
+         stamp(1, "INFER_RESPONSE_COMPLETE", 40 * ms) + "," +
+         computing(2, "llm", 20 * ms, 20 * ms + 500) + "," +
+         stamp(2, "INFER_RESPONSE_COMPLETE", 30 * ms) + "," +
+         stamp(2, "INFER_RESPONSE_COMPLETE", 60 * ms);
+  for (Nanos at = 15 * ms; at < 70 * ms; at += 10 * ms) launch(at, at, at + 100);
+  EXPECT_THAT(gpu_times(load()), ElementsAre(Pair(1, 200), Pair(2, 300)));
+}
+
+TEST_F(StockTriton, SpansOfOneBatchMayEachHaveAClockOfTheirOwn) {
+  constexpr Nanos date = 1'700'000'000'000 * ms;
+  std::string spans;
+  for (int id = 0; id < 12; ++id) {
+    const Nanos start = date + id / 4 * 10 * ms + id % 4 * 37;
+    spans += fmt::format(
+        R"({}{{"traceId":"{:032x}","spanId":"{:016x}","name":"m","startTimeUnixNano":"{}",)"
+        R"("endTimeUnixNano":"{}","attributes":[{{"key":"triton.model_name","value":{{"stringValue":"m"}}}}],)"
+        R"("events":[{{"name":"COMPUTE_START","timeUnixNano":"{}"}},{{"name":"COMPUTE_END","timeUnixNano":"{}"}}]}})",
+        id == 0 ? "" : ",", id + 1, id + 1, start, start + 5 * ms, start, start + 5 * ms);
+  }
+  const Trace trace =
+      load_text(R"({"resourceSpans":[{"scopeSpans":[{"spans":[)" + spans + "]}]}]}");
+  ASSERT_EQ(trace.events.request_batches.size(), 3);
+}
+
 }  // namespace
 }  // namespace skein::test

@@ -75,6 +75,7 @@ void Charges::deliver(bool only_served, const PassOn& pass_on) {
     add_batch(batch);
     ownership_.add_window(batch);
   });
+  inference_.drain_calls([&](auto caller, auto callee) { ownership_.add_call(caller, callee); });
   busy_time_.finish();
   Sorted<Work> by_batch;
   ownership_.drain(findings_, [&](const Work& work) {

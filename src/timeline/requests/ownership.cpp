@@ -15,6 +15,10 @@ void Ownership::add_window(const RequestBatch& batch) {
                {batch.start, batch.end(), batch.id, std::hash<std::string_view>()(batch.name)});
 }
 
+void Ownership::add_call(std::string_view caller, std::string_view callee) {
+  calls_.emplace(std::hash<std::string_view>()(caller), std::hash<std::string_view>()(callee));
+}
+
 void Ownership::add(const Work& work) {
   by_thread_.add(work.launch_thread, work.launch_start, work);
 }
@@ -64,6 +68,29 @@ bool Ownership::Habit::allows(const Window& window) const {
   return batches < convincing || models.size() != 1 || models[0] == window.model;
 }
 
+void Ownership::Pipeline::note(const Work& work, const Window& newest, bool has_rivals) {
+  if (newest.batch != window_.batch) {
+    end_batch();
+    window_ = newest;
+    work_end_ = work.end;
+  }
+  work_end_ = std::max(work_end_, work.end);
+  had_rivals_ |= has_rivals;
+}
+
+void Ownership::Pipeline::end_batch() {
+  if (!std::exchange(had_rivals_, false)) return;
+  // For a thread to notice that the work is done, and for the error of the GPU's clock.
+  constexpr Nanos slack = 200'000;
+  const Nanos lag = window_.end - work_end_;
+  ++trials_;
+  if (lag < -slack || lag > (window_.end - window_.start) / 4 + slack) ++misses_;
+}
+
+bool Ownership::Pipeline::is_proven() const {
+  return trials_ >= 4 && misses_ * 10 <= trials_;
+}
+
 void Ownership::sweep(Sorted<Work>& by_time,
                       const std::function<void(Work, std::span<const Window>)>& visit) {
   Sorted<Window> windows = std::exchange(windows_, {});
@@ -92,12 +119,40 @@ void Ownership::drain(Findings& findings, const std::function<void(const Work&)>
 
   std::unordered_map<Key, Habit> habits;
   sweep(by_time, [&](const Work& work, auto open) { habits[work.launch_thread].note(open); });
+  for (auto& [thread, habit] : habits) {
+    std::erase_if(habit.models, [&, all = habit.models](size_t model) {
+      return std::ranges::any_of(all, [&](size_t other) {
+        return calls_.contains({model, other});
+      });
+    });
+  }
+  std::vector<Window> candidates;
+  const auto find_candidates = [&](const Work& work, std::span<const Window> open) {
+    candidates.clear();
+    std::ranges::copy_if(open, std::back_inserter(candidates), [&](const Window& each) {
+      return habits[work.launch_thread].allows(each);
+    });
+    return !candidates.empty();
+  };
+
+  std::unordered_map<Key, Pipeline> pipelines;
+  sweep(by_time, [&](const Work& work, auto open) {
+    if (find_candidates(work, open))
+      pipelines[work.launch_thread].note(work, candidates.back(), candidates.size() > 1);
+  });
+  for (auto& [thread, pipeline] : pipelines) pipeline.end_batch();
+
   uint64_t ambiguous = 0;
   sweep(by_time, [&](Work work, auto open) {
-    const auto allows = [&](const Window& each) { return habits[work.launch_thread].allows(each); };
-    const auto candidates = std::ranges::count_if(open, allows);
-    if (candidates == 1) work.batch_id = std::ranges::find_if(open, allows)->batch;
-    if (candidates > 1) ++ambiguous;
+    if (!find_candidates(work, open)) return receive(work);
+    const Window& newest = candidates.back();
+    const bool are_of_one_model =
+        std::ranges::count(candidates, newest.model, &Window::model) == std::ssize(candidates);
+    if (candidates.size() == 1 || (are_of_one_model && pipelines[work.launch_thread].is_proven())) {
+      work.batch_id = newest.batch;
+    } else {
+      ++ambiguous;
+    }
     receive(work);
   });
   findings.derive("ambiguous_batch", ambiguous,

@@ -1,6 +1,8 @@
 // Finds the batch that each GPU operation was launched in.
 #pragma once
 
+#include <set>
+
 #include "model/findings.hpp"
 #include "timeline/requests/shares.hpp"
 #include "timeline/requests/sorted.hpp"
@@ -13,6 +15,8 @@ class Ownership {
   void add_scope(Key thread, Nanos start, Nanos end, EventId zone, EventId batch);
   // An inferred batch takes what any thread launches in its time, unless another could have too.
   void add_window(const RequestBatch& batch);
+  // One model waits while the other computes for it.
+  void add_call(std::string_view caller, std::string_view callee);
   void add(const Work& work);
 
   // Each once, with its `batch_id`, in no order.
@@ -42,6 +46,22 @@ class Ownership {
     [[nodiscard]] bool allows(const Window& window) const;
   };
 
+  // Whether a thread launches each batch while earlier ones are still on the GPU, as TensorRT's
+  // backend does. If so, what it launches after a batch has begun ends just before that batch does.
+  class Pipeline {
+   public:
+    void note(const Work& work, const Window& newest, bool has_rivals);
+    void end_batch();
+    [[nodiscard]] bool is_proven() const;
+
+   private:
+    Window window_{};
+    Nanos work_end_ = 0;
+    bool had_rivals_ = false;
+    uint64_t trials_ = 0;
+    uint64_t misses_ = 0;
+  };
+
   void match_scopes(const std::function<void(const Work&)>& receive);
   // Calls visit(work, the windows that are open at its launch), and keeps all for another round.
   void sweep(Sorted<Work>& by_time,
@@ -50,6 +70,7 @@ class Ownership {
   Sorted<Claim> scopes_;
   Sorted<Window> windows_;
   Sorted<Work> by_thread_;
+  std::set<std::pair<size_t, size_t>> calls_;
 };
 
 }  // namespace skein::timeline
