@@ -280,7 +280,7 @@ TEST_F(Cases, AFileThatIsNotUnderstoodIsRefused) {
   EXPECT_THAT(xspace.err, HasSubstr("JAX or TensorFlow"));
 
   // Perfetto's packets, but only the kernel's.
-  const std::string packet = "\n\6\n\2\x08\0\x50\1"s;
+  const std::string packet = "\n\x08\n\4\x12\2\x08\5\x50\1"s;
   const Outcome ftrace = run({skein_path(), "report", saved(packet + packet)});
   EXPECT_EQ(ftrace.status, 2);
   EXPECT_THAT(ftrace.err, HasSubstr("ftrace"));

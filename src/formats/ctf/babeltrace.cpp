@@ -105,6 +105,10 @@ bt_graph_simple_sink_component_consume_func_status consume(bt_message_iterator* 
 
 }  // namespace
 
+bool reads_version_2() {
+  return bt_get_maximal_mip_version() >= 1;
+}
+
 bool has_type(const bt_field* field, bt_field_class_type type) {
   return field != nullptr && bt_field_class_type_is(bt_field_get_class_type(field), type) != 0;
 }
@@ -136,7 +140,7 @@ void for_each_message(const std::vector<std::string>& folders,
     bt_value_array_append_string_element(inputs, folder.c_str());
 
   Consumer consumer = {visit};
-  const auto graph = owned(bt_graph_create(0), bt_graph_put_ref);
+  const auto graph = owned(bt_graph_create(reads_version_2() ? 1 : 0), bt_graph_put_ref);
   const bt_component_source* source = nullptr;
   if (bt_graph_add_source_component(graph.get(), source_class(), "source", parameters.get(),
                                     BT_LOGGING_LEVEL_NONE,
@@ -188,6 +192,17 @@ std::optional<uint64_t> bits_of(const bt_field* integer) {
 std::optional<std::string_view> text_of(const bt_field* string) {
   if (!has_type(string, BT_FIELD_CLASS_TYPE_STRING)) return std::nullopt;
   return std::string_view(bt_field_string_get_value(string), bt_field_string_get_length(string));
+}
+
+std::optional<std::string_view> bytes_in(const bt_field* blob) {
+  constexpr uint64_t blob_type = uint64_t{1} << 29;  // BT_FIELD_CLASS_TYPE_BLOB of 2.1
+  static const auto data = reinterpret_cast<const char* (*)(const bt_field*)>(
+      dlsym(RTLD_DEFAULT, "bt_field_blob_get_data_const"));
+  static const auto length = reinterpret_cast<uint64_t (*)(const bt_field*)>(
+      dlsym(RTLD_DEFAULT, "bt_field_blob_get_length"));
+  if (data == nullptr || blob == nullptr || (bt_field_get_class_type(blob) & blob_type) == 0)
+    return std::nullopt;
+  return std::string_view(data(blob), length(blob));
 }
 
 uint64_t length_of(const bt_field* array) {

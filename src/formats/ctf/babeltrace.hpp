@@ -12,6 +12,9 @@
 
 namespace skein::ctf {
 
+// Whether the library that is loaded is 2.1 or later. The headers may be older.
+bool reads_version_2();
+
 // Folders with a file `metadata`, grouped where they are chunks of one trace.
 std::vector<std::vector<std::string>> group_traces(const std::vector<std::string>& folders);
 
@@ -30,6 +33,7 @@ bool has_type(const bt_field* field, bt_field_class_type type);
 const bt_field* member_of(const bt_field* structure, const char* name);
 std::optional<uint64_t> bits_of(const bt_field* integer);
 std::optional<std::string_view> text_of(const bt_field* string);
+std::optional<std::string_view> bytes_in(const bt_field* blob);
 uint64_t length_of(const bt_field* array);
 
 }  // namespace skein::ctf

@@ -62,6 +62,8 @@ void append_json(std::string& out, const bt_field* field) {
     append_json(out, bt_field_array_borrow_element_field_by_index_const(field, i));
     out += ',';
   }
+  for (const char byte : bytes_in(field).value_or(""))
+    out += std::to_string(static_cast<uint8_t>(byte)) + ',';
   if (out.back() == ',') out.pop_back();
   out += is_structure ? '}' : ']';
 }

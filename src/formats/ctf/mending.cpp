@@ -7,6 +7,7 @@
 
 #include "base/bytes.hpp"
 #include "base/error.hpp"
+#include "formats/ctf/babeltrace.hpp"
 #include "formats/ctf/stream.hpp"
 
 namespace skein::ctf {
@@ -47,13 +48,18 @@ void copy_range(const File& from, uint64_t start, uint64_t size, const File& to)
 void check_metadata(const std::string& folder) {
   const File file = File::open(folder + "/metadata", O_RDONLY);
   const char first = file.read_at(0, 1)[0];
-  if (first == '\x1e')
-    throw Error(in_quotes(folder) + " is a trace in CTF 2",
-                "Skein reads CTF 1.8, which babeltrace 2.1 can make of it");
+  constexpr size_t major_version_at = 35;
+  const bool is_in_packets = first != '/' && first != '\x1e';
+  if (!reads_version_2() &&
+      (first == '\x1e' || (is_in_packets && file.read_at(major_version_at, 1) == "\2"))) {
+    throw Error(
+        in_quotes(folder) + " is a trace in CTF 2, and this libbabeltrace2 is older than 2.1",
+        "install a newer one, or record with `lttng create --trace-format=ctf-1.8`");
+  }
   constexpr size_t packet_head_size = 37;
   constexpr size_t sizes_at = 24;
   constexpr char big_endian_start = 0x75;
-  for (uint64_t at = 0, size = file.size(); first != '/' && at < size;) {
+  for (uint64_t at = 0, size = file.size(); is_in_packets && at < size;) {
     std::string head = file.read_at(at, packet_head_size);
     head.resize(packet_head_size);
     auto sizes =

@@ -6,7 +6,7 @@
 
 namespace skein::ctf {
 
-// Throws an Error if the folder's metadata is cut short, or is CTF 2.
+// Throws an Error if the folder's metadata is cut short, or is CTF 2 and cannot be read here.
 void check_metadata(const std::string& folder);
 
 struct Flaws {

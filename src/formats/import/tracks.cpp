@@ -39,6 +39,7 @@ void Tracks::add_thread(Key key, Catalog& catalog) {
   Process& process = catalog.processes[own.group];
   process.pid = groups_[own.group].pid;
   process.name = groups_[own.group].name;
+  process.host = groups_[own.group].host;
   catalog.threads.state({key, own.group, own.tid, own.name});
   threads_.try_emplace(own.group, key);
   threads_.try_emplace(mix(own.group, own.name), key);

@@ -13,6 +13,7 @@ class Tracks {
   struct Group {
     int64_t pid = 0;
     std::string name;
+    Key host = 0;
   };
   struct Row {
     Key group = 0;

@@ -1,4 +1,4 @@
 skein_library(perfetto
-  SOURCES clocks.cpp descriptors.cpp event_reader.cpp flow_splicer.cpp formats.cpp interner.cpp
+  SOURCES atrace.cpp clocks.cpp descriptors.cpp event_reader.cpp flow_splicer.cpp formats.cpp interner.cpp
           packets.cpp reader.cpp sequence.cpp sequence_state.cpp writer.cpp
   USES skein_formats)

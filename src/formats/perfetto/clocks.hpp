@@ -26,6 +26,10 @@ std::vector<ClockReading> readings_in(std::string_view snapshot);
 class Clocks {
  public:
   void add_snapshot(std::string_view snapshot);
+  // Of another machine than the one that recorded, with which it has exchanged snapshots.
+  void add_exchanges(std::string_view sync);
+  // What to add to this machine's times: by the exchanges, or else by the two dates.
+  [[nodiscard]] std::optional<Nanos> shift_to(const Clocks& host) const;
 
   // None if no snapshots relate the clock to the trace's.
   [[nodiscard]] std::optional<Nanos> to_trace(uint32_t clock, uint64_t time) const {
@@ -36,6 +40,8 @@ class Clocks {
   [[nodiscard]] std::optional<Nanos> convert(uint32_t clock, uint64_t time, int hops) const;
 
   uint32_t trace_clock_ = 6;
+  // One instant since boot, here and on the host.
+  std::optional<std::pair<uint64_t, uint64_t>> meeting_;
   // From one clock to another: by the time of the first, what to add.
   std::map<uint32_t, std::map<uint32_t, std::map<uint64_t, uint64_t>>> offsets_;
 };

@@ -53,6 +53,14 @@ Key Descriptors::add_thread(std::string_view descriptor) {
   return row;
 }
 
+void Descriptors::suggest_process_name(int64_t pid, std::string_view name) {
+  if (std::string& own = rows_.group(group_of(pid)).name; own.empty()) own = name;
+}
+
+void Descriptors::suggest_thread_name(int64_t pid, int64_t tid, std::string_view name) {
+  if (std::string& own = rows_.row(row_of(pid, tid)).name; own.empty()) own = name;
+}
+
 Key Descriptors::row_of(int64_t pid, int64_t tid) {
   const Key key = mix(group_of(pid), tid);
   rows_.row(key).group = group_of(pid);
@@ -75,7 +83,8 @@ const Descriptors::Track& Descriptors::find(uint64_t uuid) {
     return own;
   }
   // Without a process, all under one root are a group, as a GPU's queues are.
-  const Key group = owner.pid ? group_of(*owner.pid) : mix(1, top == uuid ? 0 : top);
+  const Key group = owner.pid ? group_of(*owner.pid) : mix(host_ + 1, top == uuid ? 0 : top);
+  rows_.group(group).host = host_;
   if (!owner.pid) rows_.group(group).name = top == uuid ? "global tracks" : owner.name;
   own.row = mix(mix(2, group), own.name);
   rows_.row(own.row) = {group, 0, own.name};
@@ -83,8 +92,10 @@ const Descriptors::Track& Descriptors::find(uint64_t uuid) {
 }
 
 Key Descriptors::group_of(int64_t pid) {
-  rows_.group(mix(0, pid)).pid = pid;
-  return mix(0, pid);
+  const Key key = mix(host_, pid);
+  rows_.group(key).pid = pid;
+  rows_.group(key).host = host_;
+  return key;
 }
 
 }  // namespace skein::perfetto

@@ -22,12 +22,18 @@ class Descriptors {
     Key row = 0;
   };
 
-  explicit Descriptors(Tracks& rows) : rows_(rows) {}
+  // Each machine numbers its own tracks and processes. `host` is 0 for the one that recorded.
+  Descriptors(Tracks& rows, Key host) : rows_(rows), host_(host) {}
+
+  [[nodiscard]] Key host() const { return host_; }
 
   void add_track(std::string_view descriptor);
   // These are also packets of their own. The second returns the thread's row.
   Key add_process(std::string_view descriptor);
   Key add_thread(std::string_view descriptor);
+  // For those that no descriptor names.
+  void suggest_process_name(int64_t pid, std::string_view name);
+  void suggest_thread_name(int64_t pid, int64_t tid, std::string_view name);
   Key row_of(int64_t pid, int64_t tid);
 
   const Track& find(uint64_t uuid);
@@ -36,6 +42,7 @@ class Descriptors {
   Key group_of(int64_t pid);
 
   Tracks& rows_;
+  Key host_;
   std::unordered_map<uint64_t, Track> tracks_;
 };
 

@@ -54,7 +54,7 @@ void EventReader::read(std::string_view message, std::optional<Nanos> time,
   const bool is_thread = is_of_sequence || tracks_.find(uuid).tid;
   TrackEvent own = {0,           is_of_sequence ? sequence.thread_row : tracks_.find(uuid).row,
                     fields.site, *time,
-                    0,           mix(0, uuid)};
+                    0,           mix(tracks_.host(), uuid)};
   own.args = args_;
   if (fields.type == 0 && !fields.legacy.empty())
     return add_legacy(fields.legacy, own, sequence, fields);

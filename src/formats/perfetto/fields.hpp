@@ -11,6 +11,8 @@ enum : uint32_t { packet = 1 };
 
 namespace packet {
 enum : uint32_t {
+  ftrace_events = 1,
+  process_tree = 2,
   chrome_events = 5,
   clock_snapshot = 6,
   timestamp = 8,
@@ -26,6 +28,8 @@ enum : uint32_t {
   clock_id = 58,
   defaults = 59,
   track_descriptor = 60,
+  machine_id = 98,
+  remote_clock_sync = 107,
   zstd_packets = 133,
 };
 enum Flags : uint32_t { state_cleared = 1, needs_state = 2 };
@@ -131,6 +135,28 @@ enum : uint32_t { clocks = 1, primary_clock = 2 };
 enum Clock : uint32_t { id = 1, time = 2, is_incremental = 3, unit = 4 };
 enum BuiltIn : uint32_t { realtime = 1, boottime = 6 };
 }  // namespace snapshot
+
+namespace clock_sync {
+enum : uint32_t { exchanges = 1 };
+enum Exchange : uint32_t { remote = 2, host = 3 };
+}  // namespace clock_sync
+
+namespace ftrace {
+enum Bundle : uint32_t {
+  events = 2,
+  follows_loss = 3,
+  scheduling = 4,
+  own_time = 6,
+  boot_time = 7
+};
+enum Event : uint32_t { time = 1, tid = 2, print = 3 };
+enum Print : uint32_t { text = 2 };
+}  // namespace ftrace
+
+namespace process_tree {
+enum : uint32_t { processes = 1, threads = 2 };
+enum Entry : uint32_t { id = 1, name = 2, pid = 3, command = 3 };
+}  // namespace process_tree
 
 // Within chrome_events. Perfetto shows these in its table `metadata`.
 namespace metadata {

@@ -76,10 +76,37 @@ TEST(CtfReader, GivesAllBeforeACutAndPassesStrayFiles) {
   EXPECT_EQ(trace.count_of("damaged_stream"), 1);
 }
 
+// LTTng puts its metadata in packets, whose header has the version.
+TEST(CtfReader, ReadsVersion2OrSaysHowToRecordVersion1) {
+  std::string plain = R"(@{"type":"preamble","version":2}
+    @{"type":"clock-class","id":"c","frequency":1000000000}
+    @{"type":"data-stream-class","default-clock-class-id":"c","event-record-header-field-class":
+      {"type":"structure","member-classes":[{"name":"t","field-class":{"type":"fixed-length-unsigned-integer",
+       "length":8,"byte-order":"little-endian","roles":["default-clock-timestamp"]}}]}}
+    @{"type":"event-record-class","name":"tick","payload-field-class":{"type":"structure",
+      "member-classes":[{"name":"id","field-class":{"type":"static-length-blob","length":2}}]}}
+  )";
+  std::ranges::replace(plain, '@', '\x1e');
+  const auto bits = static_cast<uint32_t>(8 * (44 + plain.size()));
+  const std::string in_packet = std::string("\x57\x1d\xd1\x75") + std::string(20, '\0') +
+                                std::string(bytes_of(std::array{bits, bits})) +
+                                std::string("\0\0\0\2\0\0\0\0\x60\1\0\0", 12) + plain;
+  const bool is_readable = !run({"babeltrace2", "--version"}).out.starts_with("Babeltrace 2.0");
+  for (const std::string& metadata : {plain, in_packet}) {
+    const Scratch scratch;
+    write_file(scratch / "metadata", metadata);
+    write_file(scratch / "stream", "\7\1\2");
+    if (is_readable) {
+      EXPECT_THAT(briefly(load_trace(scratch.path())), ElementsAre("mark tick 7 id=[1,2]"));
+    } else {
+      const Outcome outcome = run({skein_path(), "report", scratch.path()});
+      EXPECT_THAT(outcome.err, HasSubstr("lttng create --trace-format=ctf-1.8"));
+    }
+  }
+}
+
 TEST(CtfReader, NamesWhatItCannotRead) {
   const Scratch scratch;
-  write_file(scratch / "metadata", "\x1e{\"type\":\"preamble\",\"version\":2}");
-  EXPECT_THAT([&] { load_trace(scratch.path()); }, ThrowsMessage<Error>(HasSubstr("CTF 2")));
   write_file(scratch / "metadata", "/* CTF 1.8 */ nonsense");
   EXPECT_THAT([&] { load_trace(scratch.path()); },
               ThrowsMessage<Error>(HasSubstr("cannot read the CTF trace")));
