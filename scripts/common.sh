@@ -90,6 +90,19 @@ provide_cuda_headers() {
   export CUDAToolkit_ROOT=$cache_dir/cuda
 }
 
+# The oldest headers that the CUDA source must compile with. CMake looks for them.
+provide_old_cuda_headers() {
+  from_conda cuda-12.1 cuda-{cupti,cudart}-dev=12.1 cuda-nvcc-dev_linux-64=12.1 || return 1
+  export SKEIN_OLD_CUDA=$cache_dir/cuda-12.1
+}
+
+# NVIDIA's driver, Khronos' registry and PyTorch, none of which needs a GPU.
+provide_vendor_files() {
+  from_conda vendors cuda-compat=13.2 libvulkan-headers=1.4.341 'pytorch=2.13=cpu_generic*' ||
+    return 1
+  export SKEIN_VENDOR_FILES=$cache_dir/vendors
+}
+
 provide_arrow() {
   [[ -n ${ARROW_PREFIX:-} ]] || from_conda arrow libparquet=25 || return 1
   export ARROW_PREFIX=${ARROW_PREFIX:-$cache_dir/arrow}

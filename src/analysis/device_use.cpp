@@ -8,7 +8,7 @@ namespace skein::analysis {
 
 void DeviceUse::add(const Gap& gap) {
   const bool hides_gpu_work = gap.kind == GapKind::gpu_dropped || gap.kind == GapKind::paused ||
-                              gap.kind == GapKind::missing;
+                              gap.kind == GapKind::missing || gap.kind == GapKind::gpu_unwatched;
   if (!hides_gpu_work) return;
   gaps_.push_back({gap.start, gap.end()});
 

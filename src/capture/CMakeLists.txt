@@ -12,7 +12,7 @@ function(skein_source name)
   set(exports ${CMAKE_CURRENT_BINARY_DIR}/${name}.map)
   file(CONFIGURE OUTPUT ${exports} CONTENT "{ global: ${arg_EXPORTS}; local: *; };\n")
   target_link_options(skein_${name} PRIVATE
-    LINKER:-z,nodelete LINKER:--as-needed LINKER:--disable-new-dtags
+    LINKER:-z,nodelete LINKER:-z,now LINKER:--as-needed LINKER:--disable-new-dtags
     LINKER:--version-script=${exports})
   set_target_properties(skein_${name} PROPERTIES
     OUTPUT_NAME skein-${name}

@@ -316,10 +316,10 @@ void Collector::follow_schedule() {
 }
 
 void Collector::lift(live::Gate::Hold reason) {
-  const Nanos now = live::monotonic_ns();
-  if (const std::optional<Nanos> since = buffers_->header().gate.lift(reason, now)) {
+  live::Header& header = buffers_->header();
+  if (const std::optional<live::Pause> pause = header.sleepers.wake_and_lift(header.gate, reason)) {
     decoder_->builder().batch.gaps.push_back(
-        {0, GapKind::paused, *since, std::max<Nanos>(now - *since, 0)});
+        {0, GapKind::paused, pause->start_ns, std::max<Nanos>(pause->end_ns - pause->start_ns, 0)});
   }
 }
 

@@ -28,6 +28,10 @@ class Bell {
     syscall(SYS_futex, &rings_, FUTEX_WAIT, seen, &timeout, nullptr, 0);
   }
 
+  void wait(uint32_t seen) const {
+    syscall(SYS_futex, &rings_, FUTEX_WAIT, seen, nullptr, nullptr, 0);
+  }
+
  private:
   std::atomic<uint32_t> rings_;
 };

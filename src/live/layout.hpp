@@ -19,6 +19,7 @@
 #include "live/pool.hpp"
 #include "live/reception.hpp"
 #include "live/site_table.hpp"
+#include "live/sleepers.hpp"
 
 namespace skein::live {
 
@@ -67,6 +68,8 @@ struct Header {
 
   // Read by every zone, so nothing that changes often shares its cache line.
   alignas(128) Gate gate;
+  Sleepers sleepers;
+  std::atomic<uint32_t> profiling;  // processes that lifted a pause with a vendor's call, and go on
 
   // From the command line, and read by every request.
   alignas(128) SamplingRules sampling;

@@ -84,6 +84,7 @@ enum class Payload : uint8_t {
   heap_resize,         //   the same; it follows the free of the old block
   heap_free,           //   ticks, address with `later_block_bit`
   heap_doubtful_free,  //   the same
+  gpu_unwatched,       //   start ns, end ns
 };
 
 // Where blocks are sampled, it tells that the thread has made another since the one that it frees.

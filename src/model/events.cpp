@@ -43,7 +43,8 @@ std::string_view name_of(AllocationKind kind) {
 }
 
 std::string_view name_of(GapKind kind) {
-  return pick(kind, {"dropped", "gpu_dropped", "stalled", "paused", "missing", "interrupted"});
+  return pick(kind, {"dropped", "gpu_dropped", "stalled", "paused", "missing", "interrupted",
+                     "gpu_unwatched"});
 }
 
 }  // namespace skein

@@ -228,12 +228,13 @@ struct ClockPoint {
 };
 
 enum class GapKind : uint8_t {
-  dropped,      // the thread's events found no room
-  gpu_dropped,  // the same for GPU operations that it was delivering, which ran at this time
-  stalled,      // the thread waited for the collector; nothing was lost
-  paused,       // nothing was to be recorded
-  missing,      // the file lacks this stretch
-  interrupted,  // events of signal handlers that interrupted a record; the time is approximate
+  dropped,        // the thread's events found no room
+  gpu_dropped,    // the same for GPU operations that it was delivering, which ran at this time
+  stalled,        // the thread waited for the collector; nothing was lost
+  paused,         // nothing was to be recorded
+  missing,        // the file lacks this stretch
+  interrupted,    // events of signal handlers that interrupted a record; the time is approximate
+  gpu_unwatched,  // the GPU work of the thread's process was not being recorded
 };
 
 // A stretch in which the trace does not tell the whole story.

@@ -13,35 +13,14 @@
 #include "recorder/environment.hpp"
 #include "recorder/family.hpp"
 #include "recorder/guards.hpp"
+#include "recorder/held_session.hpp"
 #include "recorder/lane.hpp"
 #include "recorder/lifecycle.hpp"
-#include "recorder/payload.hpp"
+#include "recorder/pauses.hpp"
 #include "recorder/spawn.hpp"
 
 namespace skein::recorder {
 namespace {
-
-// Keeps the open session, if there is one, mapped for a scope.
-class HeldSession {
- public:
-  HeldSession() {
-    const Uninterrupted uninterrupted;
-    session_ = retain_open_session();
-  }
-  HeldSession(const HeldSession&) = delete;
-  HeldSession& operator=(const HeldSession&) = delete;
-  ~HeldSession() {
-    if (session_ != nullptr) session_->release();
-  }
-
-  explicit operator bool() const { return session_ != nullptr; }
-  Session* operator->() const { return session_; }
-  [[nodiscard]] Session* get() const { return session_; }
-
- private:
-  KeepErrno errno_;
-  Session* session_ = nullptr;
-};
 
 // Has this thread notice that a session has opened or closed.
 void touch_lane() {
@@ -55,6 +34,7 @@ int exit_status = 0;
 
 void pass_exit_stage() {
   if (--exit_stages_left != 0) return;
+  end_own_stop();
   if (const Lane::Entry lane{Lane::Purpose::detail}) lane->note_exit(exit_status);
   // So that the file is whole by the time that the program's parent goes on to read it.
   if (const HeldSession session; session && session->header().wants_farewell != 0) {
@@ -171,26 +151,6 @@ int skein_stop() {
   }
   touch_lane();
   return is_whole ? 0 : ETIMEDOUT;
-}
-
-void skein_pause() {
-  if (const HeldSession session; session) {
-    session->header().gate.hold(live::Gate::by_user, live::monotonic_ns());
-  }
-}
-
-void skein_resume() {
-  const HeldSession session;
-  if (!session) return;
-  const int64_t now = live::monotonic_ns();
-  live::Header& header = session->header();
-  const bool starts_schedule = header.gate.awaits_first_resume();
-  const std::optional<int64_t> since = header.gate.lift(live::Gate::by_user, now);
-  if (starts_schedule) header.doorbell.ring();
-  if (!since) return;
-  if (const Lane::Entry lane{Lane::Purpose::detail}) {
-    Payload(*lane, live::Payload::pause).number(*since).number(now).commit_detail();
-  }
 }
 
 int skein_snapshot() {

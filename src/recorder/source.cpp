@@ -1,6 +1,7 @@
 #include "recorder/source.hpp"
 
 #include "recorder/lane.hpp"
+#include "recorder/pauses.hpp"
 #include "recorder/payload.hpp"
 
 using namespace skein;
@@ -40,7 +41,8 @@ void put_symbol(Payload& payload, const source::Symbol* symbol) {
 
 // Work is kept if it was launched, or had started, while the session was recording.
 bool falls_in_pause(const Lane& lane, skein_id cause, int64_t start_ns) {
-  return cause == 0 && lane.session().header().gate.was_paused_at(start_ns);
+  return cause == 0 &&
+         (lane.session().header().gate.was_paused_at(start_ns) || was_stopped_at(start_ns));
 }
 
 bool falls_in_pause(const Lane& lane, const source::Work& work) {

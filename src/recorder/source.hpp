@@ -1,7 +1,8 @@
 // What libskein offers the libraries in src/capture/ beyond its public API. Programs do not call
-// these, but one may bring an older libskein than the sources', so they too only ever grow.
+// these, but one may bring an older libskein than the sources', so they too only ever grow. A
+// source that needs more than that library has is not loaded.
 //
-// Any thread may call them. They copy what they are given and keep no state, so a source need not
+// Any thread may call them. They copy what they are given, and a source need not
 // know when sessions open and close. Times are CLOCK_MONOTONIC nanoseconds.
 #pragma once
 
@@ -85,4 +86,21 @@ SKEIN_API void skein_source_clock_point(const skein::source::Device* device, uin
 // sentence with the cause and any remedy; findings add up when both are equal, so keep varying
 // figures out of it.
 SKEIN_API void skein_source_finding(const char* kind, uint64_t count, const char* detail);
+
+// The process's GPU work was not being recorded. The source says why, in a finding.
+SKEIN_API void skein_source_gpu_unwatched(int64_t start_ns, int64_t end_ns);
+
+// For cudaProfilerStart and cudaProfilerStop, and their like. A start ends a pause of the session,
+// which is paused again when all processes that have started it stop. Any other stop holds for the
+// calling process alone: its sources are to leave out their calls while it is stopped.
+SKEIN_API void skein_source_profiler_start();
+SKEIN_API void skein_source_profiler_stop();
+SKEIN_API bool skein_source_is_stopped();
+
+// For a source that turns its tracing off in a pause; see live/sleepers.hpp. The first gives a
+// ticket, or 0 if there is no pause. Once the second is false, for which it waits up to the timeout
+// (under a second), the source turns its tracing on and calls the third.
+SKEIN_API uint64_t skein_source_fall_asleep();
+SKEIN_API bool skein_source_may_sleep(uint64_t sleep, int64_t timeout_ns);
+SKEIN_API void skein_source_wake(uint64_t sleep);
 }

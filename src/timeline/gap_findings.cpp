@@ -42,6 +42,7 @@ void GapFindings::add_to(Findings& findings) const {
                             " in all, in pauses or between merged traces.");
         break;
       case GapKind::missing:
+      case GapKind::gpu_unwatched:
         break;  // the source has said why
     }
   }

@@ -59,6 +59,11 @@ Words allocation_lines(const Trace& trace) {
   return lines;
 }
 
+std::string vendor_files() {
+  const char* folder = std::getenv("SKEIN_VENDOR_FILES");
+  return folder != nullptr ? folder : "";
+}
+
 std::string md5_in(const Outcome& outcome) {
   const size_t start = outcome.out.find("MD5=");
   return start == std::string::npos ? "" : outcome.out.substr(start, 36);

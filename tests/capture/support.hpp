@@ -30,6 +30,9 @@ Words site_lines(const auto& events) {
 // As "allocate 'pool' bytes" and "free 'pool'", by time.
 Words allocation_lines(const Trace& trace);
 
+// Where CI installs NVIDIA's driver, Khronos' registry and PyTorch; empty elsewhere.
+std::string vendor_files();
+
 // The line that `ffmpeg -f md5` prints, among any others.
 std::string md5_in(const Outcome& outcome);
 

@@ -14,6 +14,12 @@ inline int64_t host_now_ns() {
   return now.tv_sec * 1'000'000'000 + now.tv_nsec;
 }
 
+inline uint64_t wall_now_ns() {
+  timespec now{};
+  clock_gettime(CLOCK_REALTIME, &now);
+  return now.tv_sec * 1'000'000'000 + now.tv_nsec;
+}
+
 // For a vendor's library that maps its devices to another of the host's clocks. That one has the
 // same rate, and differs by steps: a suspend, or a change of the date.
 class HostOffset {

@@ -1,4 +1,5 @@
-skein_library(capture SOURCES alignment.cpp calls.cpp libraries.cpp ticker.cpp
+skein_library(capture SOURCES alignment.cpp calls.cpp libraries.cpp redirect.cpp sudden_exit.cpp
+              ticker.cpp
               USES skein::skein skein_clock Threads::Threads ${CMAKE_DL_LIBS})
 # Games and Python environments bring C++ libraries of their own, often older than the compiler's.
 if(NOT SKEIN_SANITIZE)

@@ -31,6 +31,7 @@ class Arguments {
         .add_unless_zero("workgroup_size_z", group[2]);
   }
 
+  [[nodiscard]] bool is_full() const { return size_ + 1 == list_.size(); }
   [[nodiscard]] const skein_arg* data() const { return size_ == 0 ? nullptr : list_.data(); }
 
  private:

@@ -4,6 +4,8 @@
 #include <array>
 #include <string_view>
 
+#include "recorder/source.hpp"
+
 namespace skein::capture {
 namespace {
 
@@ -31,8 +33,8 @@ Function function_named(const char* name, const char* category) {
   return {{name, category}, std::ranges::any_of(words, is_in_name)};
 }
 
-void Calls::enter(Function& function, uint64_t correlation) {
-  if (open.depth == open.calls.size()) return;
+bool Calls::enter(Function& function, uint64_t correlation) {
+  if (open.depth == open.calls.size() || skein_source_is_stopped()) return false;
   const skein_id zone = skein_zone_begin(&function.site);
   OpenCall call = {&function, zone, function.may_launch, zone};
   if (open.depth > 0 && open.calls[open.depth - 1].is_launching) {
@@ -40,14 +42,21 @@ void Calls::enter(Function& function, uint64_t correlation) {
     call.launch = open.calls[open.depth - 1].launch;
   }
   open.calls[open.depth++] = call;
-  if (!call.is_launching || launches_ == nullptr) return;
-  const std::scoped_lock lock(mutex_);
-  launches_[correlation % capacity] = {correlation, call.launch};
+  if (call.is_launching && launches_ != nullptr) {
+    const std::scoped_lock lock(mutex_);
+    launches_[correlation % capacity] = {correlation, call.launch};
+  }
+  return true;
 }
 
-void Calls::leave(const Function& function) {
-  if (open.depth == 0 || open.calls[open.depth - 1].function != &function) return;
+bool Calls::leave(const Function& function) {
+  if (open.depth == 0 || open.calls[open.depth - 1].function != &function) return false;
   skein_zone_end(open.calls[--open.depth].zone);
+  return true;
+}
+
+bool Calls::is_in_call() {
+  return open.depth > 0;
 }
 
 skein_id Calls::launch_of(uint64_t correlation) const {

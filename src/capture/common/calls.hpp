@@ -23,13 +23,18 @@ Function function_named(const char* name, const char* category);
 class Calls {
  public:
   // On the calling thread, around the call. A runtime calls its driver; whatever either of them
-  // sends to the GPU belongs to the outermost call that may launch.
-  void enter(Function& function, uint64_t correlation);
-  // Ignored for a call that began before the source did.
-  static void leave(const Function& function);
+  // sends to the GPU belongs to the outermost call that may launch. Both return false if they
+  // ignored the call, as one that began before the source did, or in a stop of the process.
+  bool enter(Function& function, uint64_t correlation);
+  static bool leave(const Function& function);
+  static bool is_in_call();
 
   // Zero if the call was not recorded, or lies a million calls back and its place was taken.
   [[nodiscard]] skein_id launch_of(uint64_t correlation) const;
+
+  // Around a fork.
+  void lock() { mutex_.lock(); }
+  void unlock() { mutex_.unlock(); }
 
  private:
   struct Launch {

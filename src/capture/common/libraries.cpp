@@ -4,21 +4,22 @@
 
 namespace skein::capture {
 
-std::string loaded_library(std::string_view name_start) {
-  struct Search {
-    std::string_view name_start;
-    const char* found = "";
-  } search{name_start};
+std::vector<std::string> loaded_libraries() {
+  std::vector<std::string> paths;
   dl_iterate_phdr(
-      [](dl_phdr_info* library, size_t /*size*/, void* data) {
-        auto& wanted = *static_cast<Search*>(data);
-        const std::string_view path = library->dlpi_name;
-        if (!path.substr(path.rfind('/') + 1).starts_with(wanted.name_start)) return 0;
-        wanted.found = library->dlpi_name;
-        return 1;
+      [](dl_phdr_info* library, size_t /*size*/, void* list) {
+        static_cast<std::vector<std::string>*>(list)->emplace_back(library->dlpi_name);
+        return 0;
       },
-      &search);
-  return search.found;
+      &paths);
+  return paths;
+}
+
+std::string loaded_library(std::string_view name_start) {
+  for (const std::string& path : loaded_libraries()) {
+    if (std::string_view(path).substr(path.rfind('/') + 1).starts_with(name_start)) return path;
+  }
+  return "";
 }
 
 }  // namespace skein::capture

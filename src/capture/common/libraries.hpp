@@ -5,9 +5,12 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace skein::capture {
 
+// The paths of those in this process.
+std::vector<std::string> loaded_libraries();
 // The path of a library in this process whose file's name begins so; empty if there is none.
 std::string loaded_library(std::string_view name_start);
 

@@ -10,6 +10,22 @@
 
 namespace skein::capture {
 
+std::thread start_thread(const char* name, std::function<void()> work) {
+  // A thread inherits its creator's mask.
+  struct Masked {
+    sigset_t previous{};
+    Masked() {
+      sigset_t all;
+      sigfillset(&all);
+      pthread_sigmask(SIG_SETMASK, &all, &previous);
+    }
+    ~Masked() { pthread_sigmask(SIG_SETMASK, &previous, nullptr); }
+  } const masked;
+  std::thread thread(std::move(work));
+  pthread_setname_np(thread.native_handle(), name);
+  return thread;
+}
+
 Ticker::Ticker(const char* name, std::chrono::microseconds period, std::function<bool()> tick)
     : name_(name), period_(period), tick_(std::move(tick)), creator_(getpid()) {}
 
@@ -22,16 +38,7 @@ void Ticker::rouse() {
   const std::scoped_lock lock(mutex_);
   if (is_stopping_) return;
   if (thread_.joinable()) return changed_.notify_one();
-
-  // A thread inherits its creator's mask.
-  sigset_t all;
-  sigset_t previous;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &previous);
-  if (guarded([&] { thread_ = std::thread(&Ticker::run, this); })) {
-    pthread_setname_np(thread_.native_handle(), name_);
-  }
-  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+  guarded([&] { thread_ = start_thread(name_, [this] { run(); }); });
 }
 
 void Ticker::stop() {

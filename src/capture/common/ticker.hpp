@@ -12,7 +12,10 @@
 
 namespace skein::capture {
 
-// It starts on the first wake(), and takes none of the program's signals.
+// The thread takes none of the program's signals. Throws if there is none to be had.
+std::thread start_thread(const char* name, std::function<void()> work);
+
+// It starts on the first wake().
 class Ticker {
  public:
   // `tick` is called after a wake(), and again while it returns true, with a `period` of rest

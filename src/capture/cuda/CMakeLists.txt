@@ -5,7 +5,8 @@ endif()
 skein_probe()
 
 skein_source(cuda
-  SOURCES activities.cpp api_calls.cpp cupti.cpp injection.cpp
+  SOURCES activities.cpp api_calls.cpp buffers.cpp cupti.cpp guest_calls.cpp injection.cpp search.cpp
+          subscription.cpp tracing.cpp
   EXPORTS InitializeInjection
   USES skein_capture)
 target_include_directories(skein_cuda SYSTEM PRIVATE ${SKEIN_CUPTI_INCLUDE_DIRS})

@@ -1,8 +1,13 @@
 #include "capture/cuda/activities.hpp"
 
+#include <unistd.h>
+
+#include <algorithm>
 #include <cstddef>
 #include <cstdio>
 #include <cstring>
+#include <optional>
+#include <utility>
 
 #include "capture/common/hash.hpp"
 
@@ -17,11 +22,32 @@ using Kind = live::GpuOpKind;
 static_assert(offsetof(CUpti_ActivityKernel9, graphId) == 156);
 static_assert(offsetof(CUpti_ActivityMemcpy5, graphId) == 72);
 static_assert(offsetof(CUpti_ActivityMemory3, deviceId) == 52);
-static_assert(offsetof(CUpti_ActivityDevice5, name) == 136);
+static_assert(offsetof(CUpti_ActivityDevice4, name) == 136);
 
 template <class Record>
 const Record& as(const CUpti_Activity& record) {
   return *reinterpret_cast<const Record*>(&record);
+}
+
+std::optional<uint32_t> device_of(const CUpti_Activity& record) {
+  switch (record.kind) {
+    case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
+      return as<CUpti_ActivityKernel9>(record).deviceId;
+    case CUPTI_ACTIVITY_KIND_MEMCPY:
+      return as<CUpti_ActivityMemcpy5>(record).deviceId;
+    case CUPTI_ACTIVITY_KIND_MEMCPY2:
+      return as<CUpti_ActivityMemcpyPtoP4>(record).deviceId;
+    case CUPTI_ACTIVITY_KIND_MEMSET:
+      return as<CUpti_ActivityMemset4>(record).deviceId;
+    case CUPTI_ACTIVITY_KIND_MEMORY2: {
+      const auto& call = as<CUpti_ActivityMemory3>(record);
+      const bool is_on_host = call.memoryKind == CUPTI_ACTIVITY_MEMORY_KIND_PINNED ||
+                              call.memoryKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE;
+      return is_on_host ? std::nullopt : std::optional(+call.deviceId);
+    }
+    default:
+      return std::nullopt;
+  }
 }
 
 const char* word_at(std::span<const char* const> words, size_t index) {
@@ -52,25 +78,51 @@ std::string triple(int32_t x, int32_t y, int32_t z) {
 CUptiResult Activities::for_each_record(std::span<uint8_t> buffer, auto&& visit) const {
   CUpti_Activity* record = nullptr;
   while (true) {
-    const CUptiResult result = cupti_.ActivityGetNextRecord(buffer.data(), buffer.size(), &record);
+    const CUptiResult result = subscription_.next_record(buffer, &record);
     if (result != CUPTI_SUCCESS) return result;
     visit(*record);
   }
 }
 
 void Activities::take(std::span<uint8_t> buffer) {
+  constexpr size_t most_waiting = 64;
   if (buffer.empty()) return;
   const std::scoped_lock lock(mutex_);
-  if (is_on_own_clock_) {
-    offset_.update([&] {
-      uint64_t now = 0;
-      cupti_.GetTimestamp(&now);
-      return now;
-    });
+  if (subscription_.is_on_skeins_clock()) {
+    offset_ = {};
+  } else {
+    offset_.update([&] { return subscription_.now(); });
   }
   for_each_record(buffer, [&](const CUpti_Activity& record) {
-    if (record.kind == CUPTI_ACTIVITY_KIND_DEVICE) add_device(as<CUpti_ActivityDevice5>(record));
+    if (record.kind == CUPTI_ACTIVITY_KIND_DEVICE) add_device(as<CUpti_ActivityDevice4>(record));
   });
+  if (knows_devices_in(buffer) || waiting_.size() == most_waiting) {
+    add_all(buffer);
+  } else {
+    waiting_.emplace_back(buffer.begin(), buffer.end());
+  }
+  std::erase_if(waiting_, [&](std::vector<uint8_t>& earlier) {
+    const bool is_ready = knows_devices_in(earlier);
+    if (is_ready) add_all(earlier);
+    return is_ready;
+  });
+}
+
+void Activities::stop_waiting_for_devices() {
+  const std::scoped_lock lock(mutex_);
+  for (std::vector<uint8_t>& buffer : std::exchange(waiting_, {})) add_all(buffer);
+}
+
+bool Activities::knows_devices_in(std::span<uint8_t> buffer) const {
+  bool knows_all = true;
+  for_each_record(buffer, [&](const CUpti_Activity& record) {
+    const std::optional<uint32_t> id = device_of(record);
+    if (id && !devices_.contains(*id)) knows_all = false;
+  });
+  return knows_all;
+}
+
+void Activities::add_all(std::span<uint8_t> buffer) {
   if (for_each_record(buffer, [&](const auto& record) { add(record); }) !=
       CUPTI_ERROR_MAX_LIMIT_REACHED) {
     skein_source_finding("gpu_records_unread", 1,
@@ -82,11 +134,21 @@ void Activities::take(std::span<uint8_t> buffer) {
 Activities::Device& Activities::device(uint32_t id) {
   const auto known = devices_.find(id);
   if (known != devices_.end()) return known->second;
-  return devices_[id] = {"GPU " + std::to_string(id), id};
+  // Every rank may see its own GPU as number 0, so the number alone would merge them.
+  skein_source_finding(
+      "gpu_unidentified", 1,
+      "CUPTI did not say in time which GPU a process used. It is listed by itself, "
+      "even if other processes used the same one.");
+  const std::string name = "GPU " + std::to_string(id) + " of process " + std::to_string(getpid());
+  const int64_t now = clock::host_now_ns();
+  capture::Hash hash;
+  hash.add(name.data(), name.size());
+  hash.add(&now, sizeof now);
+  return devices_[id] = {name, hash.value()};
 }
 
 // An id counts among the devices that this process sees, and the UUID is the same for all.
-void Activities::add_device(const CUpti_ActivityDevice5& record) {
+void Activities::add_device(const CUpti_ActivityDevice4& record) {
   const CUuuid uuid = record.isMigEnabled != 0 ? record.migUuid : record.uuid;
   capture::Hash hash;
   hash.add(uuid.bytes, sizeof uuid.bytes);
@@ -136,10 +198,8 @@ void Activities::add_copy(const auto& record) {
 }
 
 void Activities::add_memory(const CUpti_ActivityMemory3& record) {
-  const bool is_on_host = record.memoryKind == CUPTI_ACTIVITY_MEMORY_KIND_PINNED ||
-                          record.memoryKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE;
-  const std::string pool =
-      (is_on_host ? "CUDA" : device(record.deviceId).name) + ", " + memory_name(record.memoryKind);
+  const std::optional<uint32_t> id = device_of(reinterpret_cast<const CUpti_Activity&>(record));
+  const std::string pool = (id ? device(*id).name : "CUDA") + ", " + memory_name(record.memoryKind);
   const source::Allocation call{
       pool.c_str(),
       record.memoryOperationType == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_RELEASE,
@@ -154,11 +214,13 @@ void Activities::add_memory(const CUpti_ActivityMemory3& record) {
 void Activities::add_operation(const auto& record, Kind kind, const char* name, uint64_t bytes,
                                Arguments& arguments) {
   if (record.start == 0 || record.end == 0) {
+    ++untimed_;
     return skein_source_finding(
         "gpu_untimed", 1,
-        "CUDA operations came without times: they had not finished when the program ended, or the "
-        "device was out of memory. Synchronise before exit.");
+        "CUDA operations came without times: they had not finished when the program ended or "
+        "started a profiler of its own, or the device was out of memory. Synchronise before.");
   }
+  latest_end_ = std::max(latest_end_.load(), offset_.to_host(record.end));
   arguments.add_unless_zero("graph id", +record.graphId)
       .add_unless_zero("graph node id", +record.graphNodeId);
   const Device& on = device(record.deviceId);

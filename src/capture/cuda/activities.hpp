@@ -1,34 +1,35 @@
 // Turns CUPTI's activity records into events.
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "capture/clock/host_clock.hpp"
 #include "capture/common/arguments.hpp"
 #include "capture/common/calls.hpp"
-#include "capture/cuda/cupti.hpp"
+#include "capture/cuda/subscription.hpp"
 #include "recorder/source.hpp"
 
 namespace skein::cuda {
 
-// Devices come first, so that they have their names when work does. Plain KERNEL is no choice: it
-// would make kernels run one at a time.
-inline constexpr std::array activity_kinds = {
-    CUPTI_ACTIVITY_KIND_DEVICE, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
-    CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
-    CUPTI_ACTIVITY_KIND_MEMSET, CUPTI_ACTIVITY_KIND_MEMORY2};
-
 // Thread-safe.
 class Activities {
  public:
-  Activities(const Cupti& cupti, const capture::Calls& calls) : cupti_(cupti), calls_(calls) {}
+  Activities(const Subscription& subscription, const capture::Calls& calls)
+      : subscription_(subscription), calls_(calls) {}
 
-  // Unless CUPTI took Skein's clock, its times are on one of its own.
-  void use_cuptis_clock() { is_on_own_clock_ = true; }
+  // Each thread has buffers of its own, so work may come before the record of its device. It then
+  // waits for that.
   void take(std::span<uint8_t> buffer);
+  void stop_waiting_for_devices();
+
+  // How many operations have come without times, and the latest end of the others.
+  [[nodiscard]] uint64_t untimed() const { return untimed_; }
+  [[nodiscard]] int64_t latest_end() const { return latest_end_; }
 
  private:
   struct Device {
@@ -37,8 +38,10 @@ class Activities {
   };
 
   CUptiResult for_each_record(std::span<uint8_t> buffer, auto&& visit) const;
+  bool knows_devices_in(std::span<uint8_t> buffer) const;
+  void add_all(std::span<uint8_t> buffer);
   Device& device(uint32_t id);
-  void add_device(const CUpti_ActivityDevice5& record);
+  void add_device(const CUpti_ActivityDevice4& record);
   void add(const CUpti_Activity& record);
   void add_kernel(const CUpti_ActivityKernel9& record);
   void add_copy(const auto& record);
@@ -46,13 +49,15 @@ class Activities {
   void add_operation(const auto& record, live::GpuOpKind kind, const char* name, uint64_t bytes,
                      capture::Arguments& arguments);
 
-  const Cupti& cupti_;
+  const Subscription& subscription_;
   const capture::Calls& calls_;
-  bool is_on_own_clock_ = false;
+  std::atomic<uint64_t> untimed_ = 0;
+  std::atomic<int64_t> latest_end_ = clock::host_now_ns();
 
   std::mutex mutex_;
   clock::HostOffset offset_;
   std::map<uint32_t, Device> devices_;
+  std::vector<std::vector<uint8_t>> waiting_;
 };
 
 }  // namespace skein::cuda

@@ -70,7 +70,7 @@ struct Started {
 
 }  // namespace
 
-int push(skein_site& domain, std::string_view name, const skein_arg* args) {
+int push(skein_site& domain, std::string_view name, const skein_arg* args, bool is_wanted) {
   int depth = 0;
   guarded([&] {
     Stack& stack = this_stack();
@@ -84,7 +84,7 @@ int push(skein_site& domain, std::string_view name, const skein_arg* args) {
                                   "were left out; look for a push without its pop.");
     }
     Pushed& range = stack.ranges.emplace_back(Pushed{&domain, depth, 0, std::string(name)});
-    range.zone = skein_zone_begin_named(&domain, skein_text_of(name), args);
+    if (is_wanted) range.zone = skein_zone_begin_named(&domain, skein_text_of(name), args);
   });
   return depth;
 }
@@ -108,8 +108,9 @@ int pop(const skein_site& domain) {
   return depth;
 }
 
-uint64_t start(skein_site& domain, std::string_view name, const skein_arg* args, uint64_t id) {
-  const skein_id zone = skein_async_begin(&domain, skein_text_of(name), args);
+uint64_t start(skein_site& domain, std::string_view name, const skein_arg* args, uint64_t id,
+               bool is_wanted) {
+  const skein_id zone = is_wanted ? skein_async_begin(&domain, skein_text_of(name), args) : 0;
   guarded([&] {
     auto& started = capture::lasting<Started>();
     const std::scoped_lock lock(started.mutex);

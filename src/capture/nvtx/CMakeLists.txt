@@ -4,6 +4,9 @@ if(NOT SKEIN_NVTX_INCLUDE_DIR)
 endif()
 skein_probe(${SKEIN_NVTX_INCLUDE_DIR})
 
-skein_source(nvtx SOURCES injection.cpp names.cpp EXPORTS InitializeInjectionNvtx2 USES skein_ranges)
+skein_source(nvtx
+  SOURCES extensions.cpp injection.cpp names.cpp payloads.cpp
+  EXPORTS InitializeInjectionNvtx2 InitializeInjectionNvtxExtension
+  USES skein_ranges)
 target_include_directories(skein_nvtx SYSTEM PRIVATE ${SKEIN_NVTX_INCLUDE_DIR})
 target_compile_definitions(skein_nvtx PRIVATE NVTX_NO_IMPL)

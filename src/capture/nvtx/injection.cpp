@@ -7,21 +7,13 @@
 #include "capture/common/arguments.hpp"
 #include "capture/common/guard.hpp"
 #include "capture/markers/ranges.hpp"
-#include "capture/nvtx/names.hpp"
+#include "capture/nvtx/state.hpp"
 
 namespace skein::nvtx {
 namespace {
 
 using capture::Arguments;
 using capture::guarded;
-
-Names& names() {
-  return capture::lasting<Names>();
-}
-
-Domain& domain_of(nvtxDomainHandle_t handle) {
-  return handle != nullptr ? *reinterpret_cast<Domain*>(handle) : names().default_domain();
-}
 
 void add_payload(Arguments& arguments, const nvtxEventAttributes_t& event) {
   constexpr const char* key = "payload";
@@ -58,6 +50,13 @@ void unpack(const Domain& domain, const nvtxEventAttributes_t* event, auto&& rec
     name != nullptr ? arguments.add("category", *name) : arguments.add("category", event->category);
   }
   add_payload(arguments, *event);
+  std::string_view payloads_name;
+  if (constexpr uint32_t structured = 0xdfbd'0009;
+      static_cast<uint32_t>(event->payloadType) == structured && event->payload.ullValue != 0) {
+    const std::span payloads(reinterpret_cast<const Payload*>(event->payload.ullValue),
+                             static_cast<size_t>(event->reserved0));
+    payloads_name = schemas().read(domain, payloads, arguments);
+  }
 
   const nvtxMessageValue_t& message = event->message;
   if (event->messageType == NVTX_MESSAGE_TYPE_ASCII) {
@@ -67,7 +66,7 @@ void unpack(const Domain& domain, const nvtxEventAttributes_t* event, auto&& rec
   } else if (event->messageType == NVTX_MESSAGE_TYPE_REGISTERED && message.registered != nullptr) {
     record(*reinterpret_cast<const std::string*>(message.registered), arguments.data());
   } else {
-    record("", arguments.data());
+    record(payloads_name, arguments.data());
   }
 }
 

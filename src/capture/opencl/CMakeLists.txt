@@ -6,7 +6,7 @@ skein_probe(${SKEIN_OPENCL_INCLUDE_DIR})
 
 skein_source(opencl
   SOURCES collector.cpp devices.cpp enqueues.cpp layer.cpp memory.cpp queues.cpp
-  EXPORTS clGetLayerInfo clInitLayer
+  EXPORTS clGetLayerInfo clInitLayer clInitLayerWithProperties clDeinitLayer
   USES skein_capture)
 target_include_directories(skein_opencl SYSTEM PRIVATE ${SKEIN_OPENCL_INCLUDE_DIR})
 target_compile_definitions(skein_opencl PRIVATE CL_TARGET_OPENCL_VERSION=300)

@@ -5,6 +5,7 @@
 
 #include "capture/clock/host_clock.hpp"
 #include "capture/common/arguments.hpp"
+#include "capture/common/sudden_exit.hpp"
 
 namespace skein::opencl {
 namespace {
@@ -45,6 +46,9 @@ void Collector::watch(Command command) {
     arrived_.push_back(std::move(command));
   }
   ticker_.wake();
+  if (!has_watched_ && !has_watched_.exchange(true)) {
+    capture::before_sudden_exit([] { collector().finish_at_exit(); });
+  }
 }
 
 bool Collector::catch_up(cl_event event) {
@@ -56,6 +60,19 @@ bool Collector::catch_up(cl_event event) {
 void Collector::finish_at_exit() {
   if (!ticker_.is_in_own_process()) return;
   ticker_.stop();
+  drain();
+  has_finished_ = true;
+}
+
+void Collector::let_go() {
+  if (!ticker_.is_in_own_process()) return;
+  if (!has_finished_) drain();
+  const std::scoped_lock lock(sweep_mutex_, arrival_mutex_);
+  arrived_.clear();
+  lines_.clear();
+}
+
+void Collector::drain() {
   const int64_t deadline = clock::host_now_ns() + grace_ns;
   guarded([&] {
     for (bool is_held = false;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <deque>
 
 #include "capture/common/ticker.hpp"
@@ -37,6 +38,8 @@ class Collector {
   // Lets go of finished commands now, so that they keep no object alive. Returns whether it still
   // holds `event`.
   bool catch_up(cl_event event = nullptr);
+  // Records what has finished, and forgets the rest: the driver is about to be unloaded.
+  void let_go();
 
  private:
   struct Finished {
@@ -52,6 +55,8 @@ class Collector {
   bool sweep();
   bool sweep_in_turn(cl_event event, bool& is_held);
   void finish_at_exit();
+  // Waits a moment for the commands that are left.
+  void drain();
   // False if the command is yet to finish.
   bool take_if_finished(Command& command);
   void report(Queue& queue, Line& line);
@@ -65,6 +70,8 @@ class Collector {
   std::vector<Finished> finished_;
   std::vector<uint64_t> timestamps_;
 
+  std::atomic<bool> has_watched_{false};
+  std::atomic<bool> has_finished_{false};
   capture::Ticker ticker_;
 };
 

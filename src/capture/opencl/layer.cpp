@@ -1,13 +1,17 @@
-// The layer's two exports, and the calls that need nothing from it but a zone.
+// The layer's exports, and the calls that need nothing from it but a zone.
 #include <CL/cl_layer.h>
 
 #include <cstring>
 #include <utility>
 
+#include "capture/opencl/collector.hpp"
 #include "capture/opencl/hooks.hpp"
 
 namespace skein::opencl {
 namespace {
+
+// A second loader in one process must do without: the hooks have only one table to call.
+bool is_taken = false;
 
 template <class Call, class Result, class... Args>
 Result CL_API_CALL in_zone(Args... args) {
@@ -61,9 +65,7 @@ extern "C" SKEIN_API cl_int CL_API_CALL clInitLayer(cl_uint num_entries,
                                                     const cl_icd_dispatch** layer_dispatch_ret) {
   using namespace skein;
   static cl_icd_dispatch table{};
-  // A second loader in one process must do without: the hooks have only one table to call.
-  static bool is_taken = false;
-  if (target_dispatch == nullptr || std::exchange(is_taken, true)) return CL_INVALID_VALUE;
+  if (target_dispatch == nullptr || std::exchange(opencl::is_taken, true)) return CL_INVALID_VALUE;
 
   const size_t entries = std::min<size_t>(num_entries, sizeof table / sizeof(void*));
   std::memcpy(&opencl::next, target_dispatch, entries * sizeof(void*));
@@ -72,6 +74,21 @@ extern "C" SKEIN_API cl_int CL_API_CALL clInitLayer(cl_uint num_entries,
   *num_entries_ret = static_cast<cl_uint>(entries);
   *layer_dispatch_ret = &table;
   skein_source_reached(live::SourceId::opencl, live::SourceStage::loaded);
+  return CL_SUCCESS;
+}
+
+// Khronos' loader asks for these two instead, from 2026.05.29 on. No property is defined yet.
+extern "C" SKEIN_API cl_int CL_API_CALL clInitLayerWithProperties(
+    cl_uint num_entries, const cl_icd_dispatch* target_dispatch, cl_uint* num_entries_ret,
+    const cl_icd_dispatch** layer_dispatch_ret, const cl_ulong* /*properties*/) {
+  return clInitLayer(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
+}
+
+// The drivers may be unloaded next, and the loader may be loaded again later.
+extern "C" SKEIN_API cl_int CL_API_CALL clDeinitLayer() {
+  using namespace skein;
+  opencl::guarded([] { opencl::collector().let_go(); });
+  opencl::is_taken = false;
   return CL_SUCCESS;
 }
 // NOLINTEND(readability-identifier-naming)

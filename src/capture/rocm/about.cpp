@@ -26,7 +26,7 @@ SourceInfo about_rocm() {
           .tested_on = "a stand-in",
           .telltales = "libhsa-runtime64",
           .why_not_loaded =
-              "rocprofiler-sdk of ROCm 7 or later was not found; set ROCM_PATH, or add --require "
+              "rocprofiler-sdk of ROCm 6.2 or later was not found; set ROCM_PATH, or add --require "
               "rocm if the program brings its own",
           .load = load_rocm};
 }

@@ -50,14 +50,15 @@ std::vector<int32_t> ApiCalls::choose(const sdk::Functions& functions, sdk::Call
   return operations;
 }
 
-void ApiCalls::note(const sdk::CallbackRecord& record) {
+bool ApiCalls::note(const sdk::CallbackRecord& record) {
   const auto known = functions_.find({record.kind, record.operation});
-  if (known == functions_.end()) return;
-  if (record.phase == sdk::Phase::enter) {
-    calls_.enter(known->second, record.correlation);
-  } else {
+  if (known == functions_.end()) return false;
+  if (record.phase != sdk::Phase::enter) {
     capture::Calls::leave(known->second);
+    return false;
   }
+  calls_.enter(known->second, record.correlation);
+  return known->second.may_launch;
 }
 
 // On the way out, since only then has a range its id.

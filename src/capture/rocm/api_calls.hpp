@@ -13,9 +13,10 @@ class ApiCalls {
  public:
   // Learns the functions of one API, and returns those to ask for: all but the many trivial ones.
   std::vector<int32_t> choose(const sdk::Functions& functions, sdk::CallbackKind kind);
-  void note(const sdk::CallbackRecord& record);
+  // True if the call is about to send work.
+  bool note(const sdk::CallbackRecord& record);
 
-  [[nodiscard]] const capture::Calls& calls() const { return calls_; }
+  capture::Calls& calls() { return calls_; }
 
  private:
   // Constant once calls come.

@@ -69,13 +69,17 @@ const Records::Agent& Records::agent(sdk::Handle id) {
 template <class Record>
 void Records::take_as(const void* payload) {
   const auto& record = *static_cast<const Record*>(payload);
-  if (record.size >= sizeof record) return report(record);
-  skein_source_finding("gpu_records_unread", 1,
-                       "rocprofiler-sdk gave records that are shorter than those of its release "
-                       "1.0, and they were left out.");
+  if (record.size >= sizeof record) {
+    if (record.start == 0 || record.start >= birth_) report(record);
+    return;
+  }
+  skein_source_finding(
+      "gpu_records_unread", 1,
+      "rocprofiler-sdk gave records that are shorter than those of its release, and they "
+      "were left out.");
 }
 
-void Records::take(std::span<sdk::RecordHeader* const> headers) {
+void Records::take(std::span<sdk::RecordHeader* const> headers, bool is_early) {
   const std::scoped_lock lock(mutex_);
   offset_.update([&] {
     uint64_t now = 0;
@@ -86,8 +90,14 @@ void Records::take(std::span<sdk::RecordHeader* const> headers) {
     if (header->category != sdk::tracing_category) continue;
     if (header->kind == sdk::BufferKind::dispatch) take_as<sdk::Dispatch>(header->payload);
     if (header->kind == sdk::BufferKind::copy) take_as<sdk::Copy>(header->payload);
-    if (header->kind == sdk::BufferKind::allocation) take_as<sdk::Allocation>(header->payload);
+    if (is_early) {
+      if (header->kind == sdk::early::allocation_kind)
+        take_as<sdk::early::Allocation>(header->payload);
+    } else if (header->kind == sdk::BufferKind::allocation) {
+      take_as<sdk::Allocation>(header->payload);
+    }
   }
+  taken_ += headers.size();
 }
 
 void Records::report(const auto& record, const source::Queue& queue, source::Work work,
@@ -146,7 +156,7 @@ void Records::report(const sdk::Copy& copy) {
          copy.bytes);
 }
 
-void Records::report(const sdk::Allocation& call) {
+void Records::report(const auto& call) {
   const bool is_free = call.operation == sdk::release || call.operation == sdk::release_virtual;
   sdk::Handle owner = call.agent;
   if (!is_free) {

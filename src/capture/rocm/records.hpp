@@ -1,6 +1,7 @@
 // Turns the buffered records of rocprofiler-sdk into events.
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <span>
@@ -27,7 +28,14 @@ class Records {
   // With its symbols. Their records must have come.
   void remove(const sdk::CodeObject& code_object);
 
-  void take(std::span<sdk::RecordHeader* const> headers);
+  // `is_early`: they have the forms of ROCm 6.
+  void take(std::span<sdk::RecordHeader* const> headers, bool is_early);
+  [[nodiscard]] uint64_t taken() const { return taken_; }
+
+  // Around a fork. The child's buffer still holds records of its parent's, which it leaves out.
+  void lock() { mutex_.lock(); }
+  void unlock() { mutex_.unlock(); }
+  void begin_anew() { functions_.get_timestamp(&birth_); }
 
  private:
   struct Agent {
@@ -45,14 +53,16 @@ class Records {
   void take_as(const void* payload);
   void report(const sdk::Dispatch& dispatch);
   void report(const sdk::Copy& copy);
-  void report(const sdk::Allocation& call);
+  void report(const auto& call);  // either Allocation
   void report(const auto& record, const source::Queue& queue, source::Work work,
               live::GpuOpKind kind, uint64_t bytes);
 
   const sdk::Functions& functions_;
   const capture::Calls& calls_;
 
+  std::atomic<uint64_t> taken_ = 0;
   std::mutex mutex_;
+  uint64_t birth_ = 0;  // on the SDK's clock
   clock::HostOffset offset_;
   std::map<sdk::Handle, Agent> agents_;
   std::map<uint64_t, std::string> code_objects_;

@@ -1,6 +1,6 @@
-// The part of rocprofiler-sdk 1.x (ROCm 7) that Skein uses. It is declared here because no
-// distribution packages those headers, and they need half of ROCm to compile. Sizes and offsets
-// were checked against those of 1.0.0.
+// The part of rocprofiler-sdk that Skein uses. It is declared here because no distribution packages
+// those headers, and they need half of ROCm to compile. These are the forms of release 1 (ROCm 7),
+// and `early` has those that differ in 0.4 to 0.6 (ROCm 6.2 to 6.4).
 #pragma once
 
 #include <array>
@@ -9,7 +9,12 @@
 
 namespace skein::rocm::sdk {
 
-constexpr uint32_t major_version = 1;
+// 10000 * major + 100 * minor + patch
+constexpr uint32_t version_of_rocm_6_2 = 400;
+constexpr uint32_t version_of_rocm_6_4 = 600;
+constexpr uint32_t version_of_rocm_7 = 10'000;
+constexpr uint32_t first_unknown_version = 20'000;
+
 using Status = int32_t;
 constexpr Status success = 0;
 
@@ -178,6 +183,45 @@ static_assert(offsetof(Dispatch, agent) == 64 && offsetof(Dispatch, grid) == 116
 static_assert(offsetof(Copy, bytes) == 72 && offsetof(Allocation, bytes) == 80);
 static_assert(offsetof(Agent, gpu_id) == 192 && offsetof(Agent, index_in_type) == 288);
 
+namespace early {
+
+struct ClientId {
+  const char* name;
+  uint32_t handle;
+};
+
+struct CallbackRecord {
+  Handle context;
+  uint64_t thread;
+  uint64_t correlation;
+  uint64_t external_correlation;
+  CallbackKind kind;
+  int32_t operation;
+  Phase phase;
+  void* payload;
+};
+
+// From 0.6. Release 1 dropped a kind before this one.
+constexpr auto allocation_kind = BufferKind{17};
+
+struct Allocation {
+  uint64_t size;
+  BufferKind kind;
+  int32_t operation;
+  uint64_t correlation;
+  uint64_t external_correlation;
+  uint64_t thread;
+  uint64_t start;
+  uint64_t end;
+  Handle agent;
+  uint64_t address;
+  uint64_t bytes;
+};
+
+using Callback = void (*)(CallbackRecord record, uint64_t* user_data, void* data);
+
+}  // namespace early
+
 using Callback = void (*)(CallbackRecord record, uint64_t* user_data, void* data);
 using BufferCallback = void (*)(Handle context, Handle buffer, RecordHeader** headers, size_t count,
                                 void* data, uint64_t dropped);
@@ -196,7 +240,7 @@ struct Functions {
                                              Handle buffer);
   Status (*configure_callback_tracing_service)(Handle context, CallbackKind kind,
                                                const int32_t* operations, size_t count,
-                                               Callback callback, void* data);
+                                               void* callback, void* data);  // either Callback
   Status (*iterate_callback_tracing_kind_operations)(CallbackKind kind, OperationCallback callback,
                                                      void* data);
   Status (*query_callback_tracing_kind_operation_name)(CallbackKind kind, int32_t operation,

@@ -1,6 +1,11 @@
 // A tool of rocprofiler-sdk: what it asks for, from start to finish.
+#include <pthread.h>
+
+#include <utility>
+
 #include "capture/common/guard.hpp"
 #include "capture/common/libraries.hpp"
+#include "capture/common/sudden_exit.hpp"
 #include "capture/common/ticker.hpp"
 #include "capture/rocm/api_calls.hpp"
 #include "capture/rocm/records.hpp"
@@ -14,22 +19,77 @@ using Kind = sdk::CallbackKind;
 
 constexpr size_t buffer_size = size_t{1} << 20;
 
+// The SDK would wait for a full buffer, which a kill would take with it. Each process has its own.
+capture::Ticker* new_flusher();
+
 struct State {
+  uint32_t version = 0;
   sdk::Functions sdk{};
   sdk::Handle context = 0;
   sdk::Handle buffer = 0;
   std::atomic<uint64_t> dropped = 0;
   ApiCalls api;
   Records records{sdk, api.calls()};
-  // The SDK would wait for a full buffer, which a kill would take with it.
-  capture::Ticker flusher{"skein-rocm", 100ms, [this] {
-                            sdk.flush_buffer(buffer);
-                            return true;
-                          }};
+  // A fork in the middle of a flush would leave the child's buffer busy for ever.
+  std::mutex flushing;
+  capture::Ticker* flusher = new_flusher();
+  std::atomic<bool> has_used_gpu = false;  // this very process
+
+  [[nodiscard]] bool is_early() const { return version < sdk::version_of_rocm_7; }
 };
 
 State& state() {
   return capture::lasting<State>();
+}
+
+bool flush() {
+  const std::scoped_lock lock(state().flushing);
+  return state().sdk.flush_buffer(state().buffer) == sdk::success;
+}
+
+capture::Ticker* new_flusher() {
+  return new capture::Ticker("skein-rocm", 100ms, [] {
+    flush();
+    return true;
+  });
+}
+
+// The SDK makes its records on a thread of its own, a moment after the program has seen the work
+// end.
+void flush_until_quiet() {
+  state().flusher->stop();
+  for (uint64_t taken = UINT64_MAX; std::exchange(taken, state().records.taken()) != taken;) {
+    std::this_thread::sleep_for(5ms);
+    flush();
+  }
+}
+
+void note_use() {
+  if (state().has_used_gpu || state().has_used_gpu.exchange(true)) return;
+  state().flusher->wake();
+  capture::before_sudden_exit(flush_until_quiet);
+}
+
+// The SDK starts when HIP is loaded and goes on in a child, which may be the first to use a GPU.
+void follow_forks() {
+  static constexpr auto unlock = [] {
+    state().api.calls().unlock();
+    state().records.unlock();
+    state().flushing.unlock();
+  };
+  pthread_atfork(
+      [] {
+        state().flushing.lock();
+        state().records.lock();
+        state().api.calls().lock();
+      },
+      unlock,
+      [] {
+        state().records.begin_anew();
+        state().has_used_gpu = false;
+        unlock();
+        guarded([] { state().flusher = new_flusher(); });
+      });
 }
 
 // Returns the first that is missing, or null.
@@ -61,8 +121,8 @@ void note_code_object(const sdk::CallbackRecord& record) {
   const auto& code_object = *static_cast<const sdk::CodeObject*>(record.payload);
   if (is_load) {
     records.add(code_object);
-    state().flusher.wake();
-  } else if (state().sdk.flush_buffer(state().buffer) == sdk::success) {
+    note_use();
+  } else if (flush()) {
     records.remove(code_object);
   }
 }
@@ -73,13 +133,22 @@ void on_callback(sdk::CallbackRecord record, uint64_t* /*user_data*/, void* /*da
     if (record.kind == Kind::marker_core || record.kind == Kind::marker_control) {
       return note_marker(record);
     }
-    state().api.note(record);
+    if (state().api.note(record)) note_use();
   });
+}
+
+void on_early_callback(sdk::early::CallbackRecord record, uint64_t* user_data, void* data) {
+  on_callback({.correlation = record.correlation,
+               .kind = record.kind,
+               .operation = record.operation,
+               .phase = record.phase,
+               .payload = record.payload},
+              user_data, data);
 }
 
 void on_buffer(sdk::Handle /*context*/, sdk::Handle /*buffer*/, sdk::RecordHeader** headers,
                size_t count, void* /*data*/, uint64_t dropped) {
-  guarded([&] { state().records.take({headers, count}); });
+  guarded([&] { state().records.take({headers, count}, state().is_early()); });
   // The SDK's count is that of the whole run.
   const uint64_t before = state().dropped.exchange(dropped);
   skein_source_finding("dropped_gpu_ops", dropped - std::min(before, dropped),
@@ -109,7 +178,13 @@ std::string subscribe(State& s) {
         "creating a buffer");
   sdk.query_available_agents(sdk::agent_version, on_agents, sizeof(sdk::Agent), nullptr);
   using enum sdk::BufferKind;
-  for (const sdk::BufferKind kind : {dispatch, copy, allocation}) {
+  std::vector kinds = {dispatch, copy};
+  if (s.version >= sdk::version_of_rocm_6_4) {
+    kinds.push_back(s.is_early() ? sdk::early::allocation_kind : allocation);
+  }
+  void* const callback = s.is_early() ? reinterpret_cast<void*>(on_early_callback)
+                                      : reinterpret_cast<void*>(on_callback);
+  for (const sdk::BufferKind kind : kinds) {
     check(sdk.configure_buffer_tracing_service(s.context, kind, nullptr, 0, s.buffer),
           "asking for records");
   }
@@ -117,11 +192,11 @@ std::string subscribe(State& s) {
     const std::vector<int32_t> operations = s.api.choose(sdk, kind);
     if (operations.empty()) continue;
     check(sdk.configure_callback_tracing_service(s.context, kind, operations.data(),
-                                                 operations.size(), on_callback, nullptr),
+                                                 operations.size(), callback, nullptr),
           "asking for calls");
   }
   for (const Kind kind : {Kind::code_object, Kind::marker_core, Kind::marker_control}) {
-    check(sdk.configure_callback_tracing_service(s.context, kind, nullptr, 0, on_callback, nullptr),
+    check(sdk.configure_callback_tracing_service(s.context, kind, nullptr, 0, callback, nullptr),
           "asking for symbols and markers");
   }
   if (failed.empty()) check(sdk.start_context(s.context), "starting");
@@ -135,6 +210,7 @@ int initialize(void (* /*finalize*/)(sdk::ClientId), void* /*data*/) {
     const std::string problem =
         missing != nullptr ? std::string(missing) + " is missing" : subscribe(state());
     if (problem.empty()) {
+      follow_forks();
       result = 0;
     } else {
       capture::step_aside(live::SourceId::rocm,
@@ -145,31 +221,32 @@ int initialize(void (* /*finalize*/)(sdk::ClientId), void* /*data*/) {
 }
 
 void finalize(void* /*data*/) {
-  if (!state().flusher.is_in_own_process() || state().buffer == 0) return;
-  state().flusher.stop();
-  state().sdk.flush_buffer(state().buffer);
+  if (!state().has_used_gpu) return;
+  state().flusher->stop();
+  flush();
 }
 
 }  // namespace
 }  // namespace skein::rocm
 
-// `version` is 10000 * major + 100 * minor + patch. Null declines.
+// Null declines.
 extern "C" SKEIN_API const skein::rocm::sdk::Configuration* rocprofiler_configure(
-    uint32_t version, const char* /*version_text*/, uint32_t /*priority*/,
-    skein::rocm::sdk::ClientId* client) {
+    uint32_t version, const char* /*version_text*/, uint32_t /*priority*/, void* client) {
   using namespace skein;
   if (!skein_detail_recording()) return nullptr;
   skein_source_reached(live::SourceId::rocm, live::SourceStage::loaded);
   // Records of other releases have other layouts, and some are passed by value.
-  if (version / 10'000 != rocm::sdk::major_version) {
+  if (version < rocm::sdk::version_of_rocm_6_2 || version >= rocm::sdk::first_unknown_version) {
     capture::guarded([] {
       capture::step_aside(live::SourceId::rocm,
-                          "ROCm was not recorded: Skein needs rocprofiler-sdk 1.x, which ROCm 7 "
-                          "has. With ROCm 6, use Skein's plugin for rocprofv2.");
+                          "ROCm was not recorded: Skein knows rocprofiler-sdk 0.4 to 1.x, which "
+                          "ROCm 6.2 to 7 have. With ROCm 6.1, use Skein's plugin for rocprofv2.");
     });
     return nullptr;
   }
-  client->name = "Skein";
+  if (!capture::guarded([&] { rocm::state().version = version; })) return nullptr;
+  (rocm::state().is_early() ? static_cast<rocm::sdk::early::ClientId*>(client)->name
+                            : static_cast<rocm::sdk::ClientId*>(client)->name) = "Skein";
   static constexpr rocm::sdk::Configuration configuration = {sizeof configuration, rocm::initialize,
                                                              rocm::finalize};
   return &configuration;

@@ -45,8 +45,11 @@ bool is_linked_to_roctx(const std::string& path) {
 }  // namespace
 
 std::string find_rocprofiler_sdk() {
-  const std::string path = find_library("librocprofiler-sdk.so.1");
-  return path.empty() ? find_library("librocprofiler-sdk.so") : path;
+  for (const char* name :
+       {"librocprofiler-sdk.so.1", "librocprofiler-sdk.so.0", "librocprofiler-sdk.so"}) {
+    if (std::string path = find_library(name); !path.empty()) return path;
+  }
+  return "";
 }
 
 bool may_use_roctx(std::span<const std::string> command) {

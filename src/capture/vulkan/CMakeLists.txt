@@ -9,7 +9,8 @@ skein_source(vulkan
           findings.cpp host_reset.cpp image.cpp labels.cpp layer.cpp names.cpp physical_device.cpp
           queue.cpp recording.cpp reporter.cpp submission.cpp
           hooks/command_buffers.cpp hooks/labels.cpp hooks/lifetime.cpp hooks/memory.cpp
-          hooks/objects.cpp hooks/queues.cpp hooks/transfers.cpp hooks/work.cpp hooks/zones.cpp
+          hooks/objects.cpp hooks/plain_work.cpp hooks/queues.cpp hooks/transfers.cpp
+          hooks/work.cpp hooks/zones.cpp
           zones/context.cpp zones/extension.cpp zones/helpers.cpp zones/ledger.cpp
           zones/zone_queue.cpp
   EXPORTS vkNegotiateLoaderLayerInterfaceVersion skein_extension_calls

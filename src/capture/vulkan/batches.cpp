@@ -1,5 +1,8 @@
 #include "capture/vulkan/batches.hpp"
 
+#include <algorithm>
+#include <array>
+#include <cstring>
 #include <utility>
 
 namespace skein::vulkan {
@@ -32,14 +35,26 @@ void set_entries(VkSubmitInfo2& batch, std::span<const VkCommandBufferSubmitInfo
   batch.pCommandBufferInfos = entries.data();
 }
 
+// As numbers, since most are newer than the oldest headers. A test holds them to the registry.
+constexpr auto independent_structures = std::to_array<int32_t>({
+    VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
+    1'000'375'001,  // VkFrameBoundaryEXT
+    1'000'460'023,  // VkFrameBoundaryTensorsARM
+    1'000'485'001,  // VkAmigoProfilingSubmitInfoSEC
+    1'000'505'005,  // VkLatencySubmissionPresentIdNV, of NVIDIA Reflex
+    1'000'674'001,  // VkThrottleHintSubmitInfoSEC
+});
+
 // A batch is changed only if all of its chain is known not to depend on its command buffers.
 std::optional<Untimed> obstacle_in(const void* chain) {
   for (const auto* link = static_cast<const VkBaseInStructure*>(chain); link != nullptr;
        link = link->pNext) {
-    if (link->sType == VK_STRUCTURE_TYPE_PROTECTED_SUBMIT_INFO) {
+    int32_t type = 0;
+    std::memcpy(&type, &link->sType, sizeof type);
+    if (type == VK_STRUCTURE_TYPE_PROTECTED_SUBMIT_INFO) {
       const auto* info = reinterpret_cast<const VkProtectedSubmitInfo*>(link);
       if (info->protectedSubmit != VK_FALSE) return Untimed::protected_work;
-    } else if (link->sType != VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO) {
+    } else if (std::ranges::count(independent_structures, type) == 0) {
       return Untimed::unknown_submit_structure;
     }
   }
@@ -67,6 +82,7 @@ Batches<Batch>::Batches(std::span<const Batch> original, const CommandBuffers& c
     for (const Entry& entry : entries_of(original[i])) {
       if (const auto recording = command_buffers.recording_of(handle_of(entry))) {
         operations += recording->operation_count();
+        untimed_.add(Untimed::other_engine, recording->engine_work_count());
         has_any_step |= !recording->steps().empty();
       }
     }

@@ -3,6 +3,8 @@
 
 #include <vulkan/vulkan.h>
 
+#include <cstdint>
+
 // An extension's function and its core alias are listed apart: a device may have only one of them.
 // clang-format off
 #define SKEIN_INSTANCE_CALLS(X)                                                                    \
@@ -57,16 +59,25 @@
   X(CmdUpdateBuffer) X(CmdFillBuffer) X(CmdClearColorImage) X(CmdClearDepthStencilImage)
 // clang-format on
 
+// Those that the oldest headers lack have types of ours, with the parameters of plain_work.def.
+#define SKEIN_NEWER_CALLS(X) X(CmdEndRendering2KHR, Wide) X(CmdEndRendering2EXT, Wide)
+
 #define SKEIN_CALL_MEMBER(Name) PFN_vk##Name Name = nullptr;
-#define SKEIN_CALL_LOAD(Name) Name = reinterpret_cast<PFN_vk##Name>(find(handle, "vk" #Name));
-#define SKEIN_CALL_TAG(Name)                         \
+#define SKEIN_NEWER_MEMBER(Name, ...) void (*Name)(VkCommandBuffer, __VA_ARGS__) = nullptr;
+#define SKEIN_CALL_LOAD(Name, ...) \
+  Name = reinterpret_cast<decltype(Name)>(find(handle, "vk" #Name));
+#define SKEIN_CALL_TAG(Name, ...)                    \
   struct Name {                                      \
-    using Pointer = PFN_vk##Name;                    \
+    using Pointer = decltype(DeviceCalls::Name);     \
     static constexpr const char* name = "vk" #Name;  \
     static constexpr auto next = &DeviceCalls::Name; \
   };
+#define SKEIN_WORK(Name, kind, name, ...) SKEIN_ENGINE_WORK(Name, __VA_ARGS__)
 
 namespace skein::vulkan {
+
+using Word = uint32_t;
+using Wide = uint64_t;
 
 // In both tables, a function that is not available is null.
 
@@ -75,18 +86,37 @@ struct InstanceCalls {
       SKEIN_INSTANCE_CALLS(SKEIN_CALL_LOAD)} SKEIN_INSTANCE_CALLS(SKEIN_CALL_MEMBER)
 };
 
+// clang-format off
 struct DeviceCalls {
-  DeviceCalls(VkDevice handle, PFN_vkGetDeviceProcAddr find){
-      SKEIN_DEVICE_CALLS(SKEIN_CALL_LOAD)} SKEIN_DEVICE_CALLS(SKEIN_CALL_MEMBER)
+  DeviceCalls(VkDevice handle, PFN_vkGetDeviceProcAddr find) {
+    SKEIN_DEVICE_CALLS(SKEIN_CALL_LOAD)
+    SKEIN_NEWER_CALLS(SKEIN_CALL_LOAD)
+#define SKEIN_ENGINE_WORK SKEIN_CALL_LOAD
+#include "capture/vulkan/plain_work.def"
+#undef SKEIN_ENGINE_WORK
+  }
+
+  SKEIN_DEVICE_CALLS(SKEIN_CALL_MEMBER)
+  SKEIN_NEWER_CALLS(SKEIN_NEWER_MEMBER)
+#define SKEIN_ENGINE_WORK SKEIN_NEWER_MEMBER
+#include "capture/vulkan/plain_work.def"
+#undef SKEIN_ENGINE_WORK
 };
 
 // Each device function as a type, so that one template can replace many: call::CmdDispatch.
 namespace call {
 SKEIN_DEVICE_CALLS(SKEIN_CALL_TAG)
+SKEIN_NEWER_CALLS(SKEIN_CALL_TAG)
+#define SKEIN_ENGINE_WORK SKEIN_CALL_TAG
+#include "capture/vulkan/plain_work.def"
+#undef SKEIN_ENGINE_WORK
 }  // namespace call
+// clang-format on
 
 }  // namespace skein::vulkan
 
 #undef SKEIN_CALL_MEMBER
+#undef SKEIN_NEWER_MEMBER
 #undef SKEIN_CALL_LOAD
 #undef SKEIN_CALL_TAG
+#undef SKEIN_WORK

@@ -1,7 +1,5 @@
 #include "capture/vulkan/findings.hpp"
 
-#include <string>
-
 #include "recorder/source.hpp"
 
 namespace skein::vulkan {
@@ -29,6 +27,9 @@ const char* detail_of(Untimed why) {
       return "Vulkan operations were in a command buffer that may run on several queues at once, "
              "so only their whole submission is timed. Record it without "
              "VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT to time each.";
+    case Untimed::other_engine:
+      return "Vulkan commands coded video, or ran optical flow or a data graph. Those engines are "
+             "not timed.";
     case Untimed::overwritten:
       return "Vulkan operations ran again before their timestamps could be saved, as when a "
              "batch repeats a part of a suspended pass. Only the last run is timed.";
@@ -57,12 +58,6 @@ void report_unbalanced_label() {
   skein_source_finding("gpu_label_unbalanced", 1,
                        "Vulkan labels were never ended, or ended without a begin. Those left open "
                        "last until the queue's last work, or until 64 more were open.");
-}
-
-void report_unseen_work(const char* extension) {
-  const std::string detail = std::string("The program enabled ") + extension +
-                             ", whose commands are neither timed nor counted.";
-  skein_source_finding("gpu_work_unseen", 1, detail.c_str());
 }
 
 }  // namespace skein::vulkan

@@ -20,6 +20,7 @@ enum class Untimed : uint8_t {
   device_group,
   unknown_submit_structure,
   shared_between_queues,
+  other_engine,
   overwritten,
   no_result,
   no_resources,
@@ -36,7 +37,5 @@ class UntimedTally {
 };
 
 void report_unbalanced_label();
-// The program enabled an extension whose commands the layer does not see.
-void report_unseen_work(const char* extension);
 
 }  // namespace skein::vulkan

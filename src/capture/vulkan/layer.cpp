@@ -27,7 +27,7 @@ PFN_vkVoidFunction hooked(std::string_view name, PFN_vkVoidFunction next) {
   if (name == "vkGetDeviceProcAddr") return erase_type(get_device_function);
   for (const Hooks hooks :
        {device_hooks(), queue_hooks(), zone_hooks(), object_hooks(), command_buffer_hooks(),
-        label_hooks(), memory_hooks(), work_hooks(), transfer_hooks()}) {
+        label_hooks(), memory_hooks(), work_hooks(), transfer_hooks(), plain_work_hooks()}) {
     if (const PFN_vkVoidFunction function = find_in(hooks, name)) return function;
   }
   return next;

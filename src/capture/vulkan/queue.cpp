@@ -29,6 +29,7 @@ Queue::Queue(const Shared& shared, VkQueue handle, uint32_t family, uint32_t ind
 template <class Batch>
 VkResult Queue::submit(SubmitCall<Batch> next, std::span<const Batch> original, VkFence fence,
                        skein_id zone) {
+  const std::scoped_lock turn(submit_mutex_);
   const auto count = static_cast<uint32_t>(original.size());
   std::optional<Batches<Batch>> batches;
   const auto obstacle = shared_.physical.family(family_).obstacle;

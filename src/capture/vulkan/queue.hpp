@@ -55,7 +55,10 @@ class Queue {
   std::string name_;
   source::Queue source_;
 
-  // The program serialises its calls on a queue, but may exit while another thread is in one.
+  // A queue of VK_KHR_internally_synchronized_queues takes submits from several threads at once.
+  // Ours share a command pool, and are collected in the order in which they were made.
+  std::mutex submit_mutex_;
+  // For what follows. The program may exit, or add a label, while another thread submits.
   std::mutex mutex_;
   // Both are made on first use: many queues never get work.
   std::optional<OwnedCommandPool> command_pool_;

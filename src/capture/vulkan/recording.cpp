@@ -52,9 +52,8 @@ void Recording::end_label() {
 
 // Outside a pass the operations around it give a label its times.
 void Recording::add_label(Step::Type type, const char* name) {
-  const bool is_in_pass = open_ || use_.continues_pass;
   Step& step =
-      steps_.emplace_back(Step{.operation = {name}, .type = type, .is_in_pass = is_in_pass});
+      steps_.emplace_back(Step{.operation = {name}, .type = type, .is_in_pass = is_in_pass()});
   if (!open_ || use_.obstacle || !is_inline_ || steps_[*open_].operation.is_multiview) return;
   if (ready_queries() > 0) {
     step.start = stamp();
@@ -77,6 +76,7 @@ void Recording::stash(const Recording& secondary) {
 }
 
 void Recording::execute(std::shared_ptr<const Recording> secondary) {
+  engine_work_count_ += secondary->engine_work_count_;
   if (secondary->steps_.empty()) return;
   const Recording& added = *secondaries_.emplace_back(Secondary{std::move(secondary)}).recording;
   try {

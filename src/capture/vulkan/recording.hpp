@@ -64,6 +64,8 @@ class Recording {
   void begin(const Operation& operation);
   void end();
   void next_subpass(bool is_inline) { is_inline_ = is_inline; }
+  [[nodiscard]] bool is_in_pass() const { return open_ || use_.continues_pass; }
+  void count_engine_work() { ++engine_work_count_; }
 
   void begin_label(const char* name);
   void end_label();
@@ -91,6 +93,8 @@ class Recording {
   [[nodiscard]] bool resumes() const { return resumes_.value_or(false); }
   // With those of its secondaries. A pass in parts counts where it starts.
   [[nodiscard]] uint64_t operation_count() const { return operation_count_; }
+  // Commands for video coding and the like, which are neither steps nor operations.
+  [[nodiscard]] uint64_t engine_work_count() const { return engine_work_count_; }
 
  private:
   [[nodiscard]] size_t ready_queries() const {
@@ -118,6 +122,7 @@ class Recording {
   std::vector<QueryBlocks::Lease> blocks_;
   uint32_t query_count_ = 0;
   uint64_t operation_count_ = 0;
+  uint64_t engine_work_count_ = 0;
 };
 
 }  // namespace skein::vulkan

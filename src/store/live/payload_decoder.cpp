@@ -73,7 +73,9 @@ class PayloadDecoder {
       case bystander:
         return read_bystander();
       case pause:
-        return read_pause();
+        return read_gap(0, GapKind::paused);
+      case gpu_unwatched:
+        return read_gap(context_.state.thread.key, GapKind::gpu_unwatched);
       case allocation:
         return read_allocation();
       case late_allocation:
@@ -249,9 +251,9 @@ class PayloadDecoder {
                                       command_text(text()), seen, seen});
   }
 
-  void read_pause() {
+  void read_gap(Key thread, GapKind kind) {
     const Nanos start = host_time();
-    batch_.gaps.push_back({0, GapKind::paused, start, std::max<Nanos>(host_time() - start, 0)});
+    batch_.gaps.push_back({thread, kind, start, std::max<Nanos>(host_time() - start, 0)});
   }
 
   void read_process_exit() {

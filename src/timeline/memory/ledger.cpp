@@ -23,7 +23,7 @@ void Ledger::take_from(const Batch& batch, const TraceInfo& source) {
   for (const Gap& gap : batch.gaps) {
     if (gap.kind == GapKind::stalled) continue;
     is_incomplete_ = true;
-    if (gap.kind != GapKind::gpu_dropped) note_blindness(gap);
+    if (gap.kind != GapKind::gpu_dropped && gap.kind != GapKind::gpu_unwatched) note_blindness(gap);
   }
   for (const CounterSample& sample : batch.counters)
     has_counters_ |= sample.name.starts_with(live_bytes_prefix);

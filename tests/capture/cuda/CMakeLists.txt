@@ -4,12 +4,28 @@ find_library(SKEIN_CUPTI_LIBRARY cupti HINTS ${SKEIN_CUPTI_INCLUDE_DIR}/..
 # The stand-in defines what needs a driver. All else is found in the real library behind it.
 add_library(cupti_stand_in SHARED stand_in.cpp)
 target_include_directories(cupti_stand_in SYSTEM PUBLIC ${SKEIN_CUPTI_INCLUDE_DIRS})
+target_include_directories(cupti_stand_in PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(cupti_stand_in PRIVATE -Wl,--no-as-needed ${SKEIN_CUPTI_LIBRARY} -Wl,--as-needed
                                              ${CMAKE_DL_LIBS})
 set_target_properties(cupti_stand_in PROPERTIES CXX_VISIBILITY_PRESET default)
 
-add_executable(cuda_host host.cpp)
-target_link_libraries(cuda_host PRIVATE cupti_stand_in skein_clock ${CMAKE_DL_LIBS})
+add_executable(cuda_host plain_scenarios.cpp profiler_scenarios.cpp program.cpp)
+target_link_libraries(cuda_host PRIVATE cupti_stand_in ${SKEIN_CUPTI_LIBRARY} ${CMAKE_DL_LIBS})
+add_executable(cuda_bare_host bare_host.cpp)
+target_link_libraries(cuda_bare_host PRIVATE ${CMAKE_DL_LIBS})
 
-skein_test(cuda SOURCES cuda_test.cpp USES skein_test_capture RUNS cuda_host)
+skein_test(cuda SOURCES cuda_test.cpp real_libraries_test.cpp sharing_test.cpp
+           USES skein_test_capture RUNS cuda_bare_host cuda_host)
 target_compile_definitions(cuda_test PRIVATE REAL_CUPTI="${SKEIN_CUPTI_LIBRARY}")
+
+# The source must also compile with the oldest headers that it supports.
+file(GLOB old_headers $ENV{SKEIN_OLD_CUDA}/targets/*/include)
+if(DEFINED ENV{SKEIN_OLD_CUDA} AND NOT SKEIN_SANITIZE)
+  file(GLOB sources ${PROJECT_SOURCE_DIR}/src/capture/cuda/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "(about|buffers|probe|search).cpp$")
+  add_library(cuda_with_old_headers OBJECT ${sources})
+  target_include_directories(cuda_with_old_headers SYSTEM PRIVATE ${old_headers})
+  target_link_libraries(cuda_with_old_headers PRIVATE skein_capture)
+  target_compile_options(cuda_with_old_headers PRIVATE -O0)
+  set_target_properties(cuda_with_old_headers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endif()

@@ -1,9 +1,10 @@
-// The CUDA source, driven by host.cpp through a stand-in for the parts of CUPTI that need a driver.
+// The CUDA source, driven by a program through a stand-in for the parts of CUPTI that need a
+// driver.
 #include <csignal>
 #include <filesystem>
 #include <thread>
 
-#include "capture/support.hpp"
+#include "capture/cuda/setup.hpp"
 
 namespace skein::test {
 namespace {
@@ -12,13 +13,6 @@ using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
-
-// The real library leaks.
-Words host(const char* scenario,
-           const std::string& cupti = in_build("tests/lib/libcupti_stand_in.so")) {
-  return {"env", "LSAN_OPTIONS=detect_leaks=0", "SKEIN_CUPTI=" + cupti, program_path("cuda_host"),
-          scenario};
-}
 
 void expect_everything(const Trace& trace) {
   const std::string shape =
@@ -56,7 +50,7 @@ TEST(Cuda, RecordsCallsKernelsGraphsCopiesFillsAndMemory) {
 }
 
 TEST(Cuda, MapsTheWallClockOfACuptiThatTakesNoOther) {
-  expect_everything(record(host("own_clock")).trace);
+  expect_everything(record(host("everything", "own_clock")).trace);
 }
 
 TEST(Cuda, CountsDroppedAndUnfinishedRecordsAtExit) {
@@ -69,6 +63,66 @@ TEST(Cuda, CountsDroppedAndUnfinishedRecordsAtExit) {
 TEST(Cuda, ProfilerStartAndStopChooseTheStretch) {
   EXPECT_THAT(operation_lines(record(host("windowed"), {"--paused"}).trace),
               ElementsAre(HasSubstr("'measured'")));
+}
+
+TEST(Cuda, OneProcessThatStopsLeavesTheOthersRecorded) {
+  const Trace running = record(host("two_ranks")).trace;
+  Counts expected{{"before_the_other", 1}, {"warm_up", 1}, {"measured", 1}, {"after_the_other", 1}};
+  EXPECT_EQ(kernels_of(running), expected);
+  EXPECT_EQ(kernels_of(record(host("two_ranks"), {"--paused"}).trace), expected);
+}
+
+TEST(Cuda, CostsNothingWhilePausedAndMissesNothingAfter) {
+  const auto [outcome, trace] = record(host("paused"), {"--paused"});
+  EXPECT_EQ(outcome.out, "paused: 0\nresumed: 50\npaused again: 0\n") << outcome.err;
+  EXPECT_EQ(kernels_of(trace), (Counts{{"resumed", 10}}));
+  EXPECT_EQ(trace.count_of("gpu_unidentified"), 0);
+}
+
+TEST(Cuda, KeepsWorkThatWasWaitedForOrEndedBeforeASuddenExit) {
+  for (const char* scenario : {"worker", "killed_after_waiting", "killed_after_polling"}) {
+    EXPECT_EQ(kernels_of(record(host(scenario)).trace), (Counts{{"work", 101}})) << scenario;
+  }
+}
+
+Words devices_after(const char* first, const char* second) {
+  const char* both = R"(for scenario in "$1" "$2"; do "$0" "$scenario"; done)";
+  Words command = host("");
+  command.resize(command.size() - 2);
+  const Trace trace =
+      record(command + Words{"sh", "-c", both, program_path("cuda_host"), first, second}).trace;
+  Words names;
+  for (const Device& device : trace.catalog.devices) names.push_back(device.name);
+  return names;
+}
+
+TEST(Cuda, TellsGpusApartWhoseRecordsComeLateOrNever) {
+  EXPECT_THAT(
+      devices_after("late_device_1", "late_device_2"),
+      testing::UnorderedElementsAre("NVIDIA H100 (GPU-01000000)", "NVIDIA H100 (GPU-02000000)"));
+  EXPECT_THAT(devices_after("late_device_1", "late_device_1"), testing::SizeIs(1));
+  EXPECT_THAT(devices_after("no_device", "no_device"), testing::SizeIs(2));
+}
+
+TEST(Cuda, LeavesOutTrivialCallsInAllTheirSpellings) {
+  EXPECT_THAT(zone_lines(record(host("trivial_calls")).trace),
+              ElementsAre("cuda_runtime:cudaStreamSynchronize"));
+}
+
+TEST(Cuda, CountsGraphsThatKernelsMayLaunch) {
+  EXPECT_EQ(record(host("device_graph")).trace.count_of("gpu_work_unseen"), 1);
+}
+
+TEST(Cuda, LeavesAloneTheReleaseThatCrashesWhenFlushed) {
+  const auto [outcome, trace] = record(host("everything", "13.0.48"));
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(trace.finding_lines(), Contains(HasSubstr("13.0.85")));
+}
+
+TEST(Cuda, HasABufferForOldReleasesWhenMemoryRunsOut) {
+  const auto [outcome, trace] = record(host("out_of_memory", "12.8"));
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_EQ(kernels_of(trace), (Counts{{"first", 1}, {"with no memory left", 1}}));
 }
 
 TEST(Cuda, FlushesWhileTheProgramRunsSoAKillLosesNothing) {
@@ -85,15 +139,16 @@ TEST(Cuda, FlushesWhileTheProgramRunsSoAKillLosesNothing) {
 }
 
 TEST(Cuda, StepsAsideForAnotherProfiler) {
-  const auto [outcome, trace] = record(host("taken"));
+  const auto [outcome, trace] = record(host("everything", "taken"));
   EXPECT_EQ(outcome.status, 0);
   EXPECT_THAT(trace.zones, IsEmpty());
   EXPECT_THAT(trace.finding_lines(), Contains(HasSubstr("Another profiler holds CUPTI")));
-  EXPECT_EQ(record(host("taken"), {"--require", "cuda"}).outcome.status, 125);
+  EXPECT_EQ(record(host("everything", "taken"), {"--require", "cuda"}).outcome.status, 125);
 }
 
 TEST(Cuda, SaysWhenCuptiIsMissing) {
-  const auto [outcome, trace] = record(host("everything", "/nowhere/libcupti.so"));
+  const auto [outcome, trace] =
+      record({"env", "SKEIN_CUPTI=/nowhere/libcupti.so", program_path("cuda_bare_host")});
   EXPECT_EQ(outcome.status, 0);
   EXPECT_THAT(trace.finding_lines(), Contains(HasSubstr("/nowhere/libcupti.so")));
 }

@@ -6,3 +6,9 @@ target_link_libraries(nvtx_library PUBLIC ${CMAKE_DL_LIBS})
 target_link_libraries(nvtx_program PRIVATE nvtx_library Threads::Threads)
 
 skein_test(nvtx SOURCES nvtx_test.cpp USES skein_test_capture RUNS nvtx_program LABEL concurrent)
+
+if(EXISTS ${SKEIN_NVTX_INCLUDE_DIR}/nvtx3/nvToolsExtCounters.h)
+  add_executable(nvtx_payloads payloads.cpp)
+  target_link_libraries(nvtx_payloads PRIVATE nvtx_library)
+  add_dependencies(nvtx_test nvtx_payloads)
+endif()

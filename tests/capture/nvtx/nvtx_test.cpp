@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include "capture/support.hpp"
 
 namespace skein::test {
@@ -29,6 +31,18 @@ TEST(Nvtx, DomainsHaveStringsCategoriesAndStacksOfTheirOwn) {
                                              ">nvtx:outlasts", "nvtx:outlasts"));
   EXPECT_THAT(site_lines(trace.events.marks), ElementsAre("nvtx:solver:converged"));
   EXPECT_EQ(trace.count_of("range_split"), 1);
+}
+
+TEST(Nvtx, PayloadsBecomeArgumentsAndCounterSamplesAreCounted) {
+  const std::string program = program_path("nvtx_payloads");
+  REQUIRE_TOOL(std::filesystem::exists(program), "the NVTX headers of CUDA 13");
+  const Trace trace = record({program}).trace;
+  const std::string fields = " root=-1 bytes=4096 share=0.5";
+  EXPECT_THAT(zone_lines(trace),
+              ElementsAre("nvtx:comm:all-reduce" + fields, "nvtx:comm:ncclAllReduce" + fields));
+  EXPECT_THAT(site_lines(trace.events.marks), ElementsAre("nvtx:comm:all-reduce" + fields));
+  EXPECT_THAT(site_lines(trace.events.async_zones), ElementsAre("nvtx:comm:all-reduce" + fields));
+  EXPECT_THAT(trace.finding_lines(), ElementsAre(testing::StartsWith("skipped_events")));
 }
 
 TEST(Nvtx, ManyThreadsLoseNothing) {

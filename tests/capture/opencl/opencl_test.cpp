@@ -61,6 +61,15 @@ class OpenCl : public testing::Test {
   Scratch scratch;
 };
 
+TEST_F(OpenCl, ServesALoaderThatWantsTheNewerEntryPoints) {
+  const Trace trace = record_sound(on_pocl() + Words{program_path("opencl_new_loader")}).trace;
+  EXPECT_EQ(count_of(trace, GpuOpKind::fill), 2);
+}
+
+TEST_F(OpenCl, KeepsFinishedWorkInASuddenExit) {
+  EXPECT_EQ(count_of(record(workload("sudden_exit")).trace, GpuOpKind::kernel), 101);
+}
+
 TEST_F(OpenCl, RecordsEachKindOfCommandWithItsSizeAndLaunch) {
   const Trace trace = record_sound(workload("commands")).trace;
   EXPECT_THAT(operation_lines(trace),

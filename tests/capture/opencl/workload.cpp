@@ -162,6 +162,12 @@ void threads(Gpu& gpu) {
   }
 }
 
+void sudden_exit(Gpu& gpu) {
+  for (int i = 0; i < 101; ++i) gpu.launch(gpu.queue, 1);
+  check(clFinish(gpu.queue));
+  _exit(0);
+}
+
 void stuck(Gpu& gpu) {
   cl_event gate = make(clCreateUserEvent, gpu.context);
   gpu.launch(gpu.make_queue(0), 1, nullptr, &gate);
@@ -172,8 +178,9 @@ void stuck(Gpu& gpu) {
 
 int main(int argc, char** argv) {
   const std::map<std::string_view, void (*)(Gpu&)> scenarios{
-      {"commands", commands},     {"out_of_order", out_of_order}, {"suspicious", suspicious},
-      {"self_timed", self_timed}, {"threads", threads},           {"stuck", stuck}};
+      {"commands", commands},      {"out_of_order", out_of_order}, {"suspicious", suspicious},
+      {"self_timed", self_timed},  {"threads", threads},           {"stuck", stuck},
+      {"sudden_exit", sudden_exit}};
   if (argc != 2 || !scenarios.contains(argv[1])) return 2;
   Gpu gpu;
   scenarios.at(argv[1])(gpu);

@@ -1,6 +1,7 @@
-// rocm_host everything | old | replay FILE: plays a HIP program and its runtime. FILE is JSON from
-// rocprofv3.
+// rocm_host everything VERSION | forks VERSION | replay FILE: plays a HIP program and its runtime.
+// VERSION is the SDK's, as a number, and FILE is JSON from rocprofv3.
 #include <simdjson.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -14,7 +15,6 @@ using namespace stand_in;
 using Json = simdjson::dom::element;
 using Kind = CallbackKind;
 
-constexpr uint32_t version = 10'000;
 constexpr Handle cpu = 10;
 constexpr Handle gpu = 11;
 
@@ -44,6 +44,7 @@ void marker(int32_t operation, MarkerCall arguments) {
     notify(Kind::marker_core, operation, phase, &arguments);
 }
 
+template <class Allocation, BufferKind allocation_kind>
 void everything() {
   CodeObject code{.id = 1, .uri = "file:///app#offset=0"};
   load(code, code_object_load);
@@ -51,7 +52,7 @@ void everything() {
        kernel_symbol_register);
   marker(range_push, {.text = "step"});
   call(Kind::hip_runtime, hip_malloc, [](uint64_t id) {
-    add_timed(Allocation{.kind = BufferKind::allocation,
+    add_timed(Allocation{.kind = allocation_kind,
                          .operation = allocate,
                          .agent = gpu,
                          .address = 0x7000,
@@ -84,7 +85,33 @@ void everything() {
   call(Kind::hip_runtime, hip_last_error);
   marker(range_pop, {});
   notify(Kind::code_object, code_object_load, Phase::exit, &code);
-  add_timed(Allocation{.kind = BufferKind::allocation, .operation = release, .address = 0x7000}, 0);
+  add_timed(Allocation{.kind = allocation_kind, .operation = release, .address = 0x7000}, 0);
+}
+
+void launch(uint64_t kernel, const char* name, int times) {
+  load(KernelSymbol{.id = kernel, .name = name}, kernel_symbol_register);
+  for (int i = 0; i < times; ++i) {
+    call(Kind::hip_runtime, hip_launch, [&](uint64_t id) {
+      add_record(Dispatch{.kind = BufferKind::dispatch,
+                          .correlation = id,
+                          .start = now(),
+                          .end = now(),
+                          .agent = gpu,
+                          .kernel = kernel});
+    });
+  }
+}
+
+// The SDK goes on in a child, with a copy of the records that its parent had not flushed.
+void forks() {
+  launch(1, "parent", 5);
+  for (const bool is_sudden : {false, true}) {
+    if (fork() == 0) {
+      launch(2, is_sudden ? "worker" : "child", 3000);
+      is_sudden ? _exit(0) : std::exit(0);
+    }
+    wait(nullptr);
+  }
 }
 
 uint32_t small(Json number) {
@@ -109,7 +136,7 @@ void replay(const char* path) {
                       .node_id = small(each["node_id"]),
                       .index_in_type = static_cast<int32_t>(small(each["logical_node_type_id"]))});
   }
-  start(version, agents);
+  start(version_of_rocm_7, agents);
   for (const Json each : run["code_objects"]) {
     load(CodeObject{.id = each["code_object_id"], .uri = each["uri"].get_c_str()},
          code_object_load);
@@ -140,18 +167,25 @@ void replay(const char* path) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc == 3) {
+  if (argc != 3) return 2;
+  const std::string_view scenario = argv[1];
+  if (scenario == "replay") {
     replay(argv[2]);
     return 0;
   }
-  start(argc == 2 && std::string_view(argv[1]) == "old" ? 600 : version,
-        {{.size = sizeof(Agent), .id = cpu, .type = 1, .name = "EPYC"},
-         {.size = sizeof(Agent),
-          .id = gpu,
-          .type = gpu_agent,
-          .gpu_id = 7,
-          .product_name = "MI300X"}});
-  everything();
+  start(std::stoi(argv[2]), {{.size = sizeof(Agent), .id = cpu, .type = 1, .name = "EPYC"},
+                             {.size = sizeof(Agent),
+                              .id = gpu,
+                              .type = gpu_agent,
+                              .gpu_id = 7,
+                              .product_name = "MI300X"}});
+  if (scenario == "forks") {
+    forks();
+  } else if (is_early()) {
+    everything<early::Allocation, early::allocation_kind>();
+  } else {
+    everything<Allocation, BufferKind::allocation>();
+  }
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);
   return 1;

@@ -26,8 +26,12 @@ std::map<std::string, std::pair<int, Nanos>> totals_of(const Trace& trace) {
   return totals;
 }
 
-TEST(Rocm, RecordsCallsKernelsCopiesAndMemory) {
-  const auto [outcome, trace] = record_host({"everything"});
+// By the SDK's version: those of ROCm 6.2, 6.3, 6.4 and 7.
+class RocmSdk : public testing::TestWithParam<int> {};
+INSTANTIATE_TEST_SUITE_P(Of, RocmSdk, testing::Values(400, 500, 600, 10'000));
+
+TEST_P(RocmSdk, RecordsCallsKernelsCopiesAndMemory) {
+  const auto [outcome, trace] = record_host({"everything", std::to_string(GetParam())});
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(zone_lines(trace),
               ElementsAre("roctx:step", ">hip:hipMalloc", ">hip:hipMemcpy",
@@ -42,8 +46,8 @@ TEST(Rocm, RecordsCallsKernelsCopiesAndMemory) {
     EXPECT_GE(op.start, op.launch.start);
     EXPECT_LE(op.end(), op.launch.start + op.launch.duration);
   }
-  EXPECT_THAT(allocation_lines(trace),
-              ElementsAre("allocate 'MI300X (GPU 0)' 4096", "free 'MI300X (GPU 0)'"));
+  const Words allocations = {"allocate 'MI300X (GPU 0)' 4096", "free 'MI300X (GPU 0)'"};
+  EXPECT_EQ(allocation_lines(trace), GetParam() >= 600 ? allocations : Words{});
 
   const Definition& symbol = trace.catalog.definitions.at(operations_by_start(trace)[1].symbol);
   EXPECT_EQ(symbol.properties.at("kernel_name"), "_Z4axpyPf.kd");
@@ -51,6 +55,14 @@ TEST(Rocm, RecordsCallsKernelsCopiesAndMemory) {
   EXPECT_EQ(trace.catalog.definitions.at(symbol.parent).name, "file:///app#offset=0");
   EXPECT_EQ(trace.count_of("dropped_gpu_ops"), 3);
   EXPECT_EQ(trace.findings.size(), 1);
+}
+
+TEST(Rocm, ForkedChildrenKeepTheirKernelsAndRepeatNoneOfTheirParents) {
+  const auto [outcome, trace] = record_host({"forks", "10000"});
+  std::map<std::string, int> counts;
+  for (const auto& [name, totals] : totals_of(trace)) counts[name] = totals.first;
+  EXPECT_EQ(counts, (std::map<std::string, int>{{"parent", 5}, {"child", 3000}, {"worker", 3000}}));
+  EXPECT_THAT(trace.finding_lines(), IsEmpty());
 }
 
 TEST(Rocm, ARealCaptureReplayedGivesItsOwnTotals) {
@@ -66,10 +78,10 @@ TEST(Rocm, ARealCaptureReplayedGivesItsOwnTotals) {
 }
 
 TEST(Rocm, DeclinesAnSdkWithOtherLayouts) {
-  const auto [outcome, trace] = record_host({"old"});
+  const auto [outcome, trace] = record_host({"everything", "20000"});
   EXPECT_EQ(outcome.status, 125);
   EXPECT_THAT(trace.zones, IsEmpty());
-  EXPECT_THAT(trace.finding_lines(), Contains(HasSubstr("needs rocprofiler-sdk 1.x")));
+  EXPECT_THAT(trace.finding_lines(), Contains(HasSubstr("knows rocprofiler-sdk 0.4 to 1.x")));
 }
 
 // A runtime that is told of a tool and cannot find the SDK aborts.

@@ -15,11 +15,12 @@ namespace {
 
 struct Service {
   std::set<int32_t> operations;  // empty: all
-  Callback callback;
+  void* callback;
 };
 
 struct State {
   std::recursive_mutex mutex;
+  uint32_t version = 0;
   std::vector<Agent> agents;
   const Configuration* tool = nullptr;
   bool is_started = false;
@@ -42,12 +43,19 @@ State& state = *new State;  // still in use during exit
 void start(uint32_t version, std::vector<Agent> agents) {
   state.agents = std::move(agents);
   void* library = dlopen(std::getenv("ROCP_TOOL_LIBRARIES"), RTLD_LAZY);
-  using Configure = const Configuration* (*)(uint32_t, const char*, uint32_t, ClientId*);
+  using Configure = const Configuration* (*)(uint32_t, const char*, uint32_t, void*);
+  state.version = version;
   ClientId client{sizeof client};
-  state.tool =
-      reinterpret_cast<Configure>(dlsym(library, "rocprofiler_configure"))(version, "", 0, &client);
+  early::ClientId early_client{.handle = 7};
+  state.tool = reinterpret_cast<Configure>(dlsym(library, "rocprofiler_configure"))(
+      version, "", 0, is_early() ? static_cast<void*>(&early_client) : &client);
+  if (early_client.handle != 7) std::abort();
   if (state.tool == nullptr || state.tool->initialize(nullptr, state.tool->data) != 0) return;
   std::atexit([] { state.tool->finalize(state.tool->data); });
+}
+
+bool is_early() {
+  return state.version < version_of_rocm_7;
 }
 
 uint64_t now() {
@@ -60,12 +68,15 @@ void notify(CallbackKind kind, int32_t operation, Phase phase, void* payload,
   if (!state.is_started || service == state.services.end()) return;
   const auto& [operations, callback] = service->second;
   if (!operations.empty() && !operations.contains(operation)) return;
-  callback({.correlation = correlation,
-            .kind = kind,
-            .operation = operation,
-            .phase = phase,
-            .payload = payload},
-           nullptr, nullptr);
+  const auto tell = [&, function = callback]<class Record>(Record record) {
+    record.correlation = correlation;
+    record.kind = kind;
+    record.operation = operation;
+    record.phase = phase;
+    record.payload = payload;
+    reinterpret_cast<void (*)(Record, uint64_t*, void*)>(function)(record, nullptr, nullptr);
+  };
+  is_early() ? tell(early::CallbackRecord{}) : tell(CallbackRecord{});
 }
 
 void call(CallbackKind kind, int32_t operation, const std::function<void(uint64_t)>& inside) {
@@ -131,13 +142,15 @@ Status rocprofiler_flush_buffer(Handle /*buffer*/) {
 Status rocprofiler_configure_buffer_tracing_service(Handle /*context*/, BufferKind kind,
                                                     const int32_t* /*operations*/, size_t /*count*/,
                                                     Handle /*buffer*/) {
+  const bool is_known = kind == BufferKind::dispatch || kind == BufferKind::copy;
+  if (!is_known && state.version < version_of_rocm_6_4) return 1;
   state.kinds.insert(kind);
   return success;
 }
 
 Status rocprofiler_configure_callback_tracing_service(Handle /*context*/, CallbackKind kind,
                                                       const int32_t* operations, size_t count,
-                                                      Callback callback, void* /*data*/) {
+                                                      void* callback, void* /*data*/) {
   state.services[kind] = {{operations, operations + count}, callback};
   return success;
 }

@@ -15,6 +15,7 @@ enum Operation : int32_t { hip_launch, hip_memcpy, hip_malloc, hip_last_error, h
 // Loads the tool that ROCP_TOOL_LIBRARIES names, and has it finalized at exit.
 void start(uint32_t version, std::vector<Agent> agents);
 
+bool is_early();
 // On CLOCK_MONOTONIC an hour ahead, as CLOCK_BOOTTIME is after a suspend.
 uint64_t now();
 void notify(CallbackKind kind, int32_t operation, Phase phase, void* payload,

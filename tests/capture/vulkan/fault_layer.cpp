@@ -9,9 +9,13 @@
 //   transfer_only   the queue family has neither graphics nor compute
 //   two_queues      a device may have a second queue, whose work goes to the first
 //   no_query_pools  creating one fails
+//   invent:A,B,     the commands A and B exist, and only print which of their arguments arrived
+//   one_pool        prints a line if two threads begin command buffers at once
 //   device_lost     the fences of all submissions after the first report it
 //
 // It handles one instance with one device, and at the end prints how they were used.
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cinttypes>
@@ -26,6 +30,7 @@
 #include <string_view>
 #include <vector>
 
+#include "any_command.hpp"
 #include "capture/clock/host_clock.hpp"
 #include "capture/vulkan/calls.hpp"
 #include "capture/vulkan/loader.hpp"
@@ -128,6 +133,12 @@ VkResult submit(VkQueue /*queue*/, uint32_t count, const VkSubmitInfo* batches, 
 }
 
 VkResult begin(VkCommandBuffer commands, const VkCommandBufferBeginInfo* info) {
+  if (has_fault("one_pool")) {
+    static std::atomic<int> inside = 0;
+    if (++inside > 1) std::puts("two threads used the pool");
+    usleep(200);
+    --inside;
+  }
   const std::scoped_lock lock(state.mutex);
   state.copies_in.erase(commands);
   return state.calls->BeginCommandBuffer(commands, info);
@@ -246,6 +257,17 @@ void destroy_device(VkDevice device, const VkAllocationCallbacks* allocator) {
   state.calls->DestroyDevice(device, allocator);
 }
 
+// W stands for a whole argument, and w for its lower half.
+template <size_t... index>
+any_command::Pointer invention(std::index_sequence<index...> /*indices*/) {
+  return [](VkCommandBuffer /*commands*/, decltype(any_command::argument(index))... arguments) {
+    const auto verdict = [](uint64_t got, uint64_t sent) {
+      return got == sent ? 'W' : got << 32 == sent << 32 ? 'w' : '-';
+    };
+    std::puts(std::string{verdict(arguments, any_command::argument(index))...}.c_str());
+  };
+}
+
 PFN_vkVoidFunction get_device_function(VkDevice device, const char* wanted);
 PFN_vkVoidFunction get_instance_function(VkInstance instance, const char* wanted);
 
@@ -285,6 +307,9 @@ std::string drivers_name(std::string name) {
 
 PFN_vkVoidFunction get_device_function(VkDevice device, const char* wanted) {
   const std::string name = drivers_name(wanted);
+  if (has_fault("invent:") && has_fault(name + ",")) {
+    return reinterpret_cast<PFN_vkVoidFunction>(invention(any_command::Indices{}));
+  }
   const PFN_vkVoidFunction hook = find_hook(name);
   return hook != nullptr ? hook : state.find_device_function(device, name.c_str());
 }

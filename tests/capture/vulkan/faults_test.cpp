@@ -111,6 +111,15 @@ TEST_F(Faults, KeepsTheQueuesOfTwoThreadsApart) {
   EXPECT_THAT(trace.finding_lines(), IsEmpty());
 }
 
+// The fault layer's queue takes submits from any thread, as an internally synchronized one does.
+TEST_F(Faults, TakesTurnsOnAQueueThatThreadsShare) {
+  const auto [outcome, trace] = record_with("one_pool", {"one_queue"});
+  EXPECT_THAT(outcome.out, HasSubstr("400 dispatches"));
+  EXPECT_THAT(outcome.out, testing::Not(HasSubstr("two threads")));
+  EXPECT_THAT(trace.events.gpu_ops, SizeIs(400));
+  expect_sound_timing(trace);
+}
+
 TEST_F(Faults, LeavesProtectedWorkAlone) {
   const auto [outcome, trace] = record_with("", {"protected_batch"});
   EXPECT_THAT(outcome.out, HasSubstr("1 dispatches"));

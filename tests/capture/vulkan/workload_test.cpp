@@ -240,6 +240,11 @@ TEST_P(Workload, DeliversFinishedWorkWhenTheDeviceIsNeverDestroyed) {
   expect_sound_timing(trace);
 }
 
+TEST_P(Workload, DeliversFinishedWorkBeforeASuddenExit) {
+  const Trace trace = record(on_driver(driver()) + workload({"exit_suddenly"})).trace;
+  EXPECT_THAT(trace.events.gpu_ops, SizeIs(20));
+}
+
 TEST_P(Workload, StreamsResultsAndLeavesAnUnfinishedRangeWhenKilled) {
   const Scratch scratch;
   const std::string path = scratch / "killed.skein";

@@ -44,5 +44,6 @@ Hooks label_hooks();
 Hooks memory_hooks();
 Hooks work_hooks();
 Hooks transfer_hooks();
+Hooks plain_work_hooks();
 
 }  // namespace skein::vulkan

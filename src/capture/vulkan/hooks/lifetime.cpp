@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <memory>
 
+#include "capture/common/sudden_exit.hpp"
 #include "capture/vulkan/device.hpp"
 #include "capture/vulkan/hooks/hooks.hpp"
 #include "capture/vulkan/host_reset.hpp"
@@ -12,22 +13,6 @@
 
 namespace skein::vulkan {
 namespace {
-
-// Their commands do work outside a render pass, and have no hooks.
-constexpr std::array extensions_with_unseen_work{
-    "VK_AMDX_shader_enqueue",
-    "VK_EXT_device_generated_commands",
-    "VK_EXT_opacity_micromap",
-    "VK_KHR_ray_tracing_maintenance1",
-    "VK_KHR_video_queue",
-    "VK_NVX_binary_import",
-    "VK_NV_copy_memory_indirect",
-    "VK_NV_cuda_kernel_launch",
-    "VK_NV_device_generated_commands_compute",
-    "VK_NV_memory_decompression",
-    "VK_NV_optical_flow",
-    "VK_NV_ray_tracing",
-};
 
 constexpr uint32_t first_label_room = 32;
 
@@ -113,9 +98,6 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical_handle,
     result = create(physical_handle, &extended, allocator, handle);
     if (result != VK_SUCCESS) return;
 
-    for (const char* name : extensions_with_unseen_work) {
-      if (extensions.contains(name)) report_unseen_work(name);
-    }
     Driver driver{*handle, {*handle, find}, loader_data_callback(*info)};
     add_debug_utils(driver.vk, instance.vk);
     instance.vk.GetPhysicalDeviceMemoryProperties(physical_handle, &driver.memory);
@@ -125,6 +107,8 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical_handle,
     // For each device, so that it runs before the static destructors of this device's driver.
     std::atexit(collect_at_exit);
   });
+  if (followed && result == VK_SUCCESS)
+    guarded([] { capture::before_sudden_exit(collect_at_exit); });
   if (followed) return result;
   if (result == VK_SUCCESS) DeviceCalls(*handle, find).DestroyDevice(*handle, allocator);
   return no_state;

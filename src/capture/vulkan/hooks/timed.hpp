@@ -22,6 +22,8 @@ VKAPI_ATTR void VKAPI_CALL timed(VkCommandBuffer handle, Args... args) {
   const Device& device = devices.at(handle);
   const CommandBuffer* buffer = device.command_buffers.find(handle);
   Recording* recording = buffer != nullptr ? buffer->recording.get() : nullptr;
+  // Some commands may also stand inside a pass, and are then part of it.
+  if (ends == Ends::both && recording != nullptr && recording->is_in_pass()) recording = nullptr;
   if constexpr (ends != Ends::end) {
     if (recording != nullptr) {
       guarded([&] { recording->begin(describe(Context{device, *buffer}, args...)); });

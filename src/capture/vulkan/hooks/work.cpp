@@ -92,6 +92,8 @@ Hooks work_hooks() {
       timed_hook<call::CmdEndRendering, rendering, Ends::end>(),
       timed_hook<call::CmdBeginRenderingKHR, rendering, Ends::start>(),
       timed_hook<call::CmdEndRenderingKHR, rendering, Ends::end>(),
+      timed_hook<call::CmdEndRendering2KHR, rendering, Ends::end>(),
+      timed_hook<call::CmdEndRendering2EXT, rendering, Ends::end>(),
 
       timed_hook<call::CmdTraceRaysKHR, trace_rays>(),
       timed_hook<call::CmdTraceRaysIndirectKHR, trace_rays>(),

@@ -31,6 +31,8 @@ int main(int argc, char** argv) {
       {"many_devices", many_devices},
       {"both_queues", both_queues},
       {"exit_undestroyed", exit_undestroyed},
+      {"one_queue", one_queue},
+      {"exit_suddenly", exit_suddenly},
       {"hang", hang},
       {"signal_mask", signal_mask},
   };

@@ -24,6 +24,12 @@ void exit_undestroyed(Gpu& gpu) {
   std::exit(0);
 }
 
+void exit_suddenly(Gpu& gpu) {
+  VkCommandBuffer commands = gpu.record_dispatch();
+  for (int i = 0; i < 20; ++i) gpu.run({commands});
+  _exit(0);
+}
+
 // One submission finishes and the next never starts.
 void hang(Gpu& gpu) {
   gpu.run({gpu.record_dispatch()});

@@ -32,9 +32,11 @@ void churn(Gpu& gpu);
 // From several threads at once.
 void many_devices(Gpu& gpu);
 void both_queues(Gpu& gpu);
+void one_queue(Gpu& gpu);
 
 // Ways to end, and what the process looks like from inside.
 void exit_undestroyed(Gpu& gpu);
+void exit_suddenly(Gpu& gpu);
 void hang(Gpu& gpu);
 void signal_mask(Gpu& gpu);
 

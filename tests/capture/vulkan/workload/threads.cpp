@@ -18,13 +18,15 @@ void many_devices(Gpu& /*gpu*/) {
   }
 }
 
-void both_queues(Gpu& gpu) {
+namespace {
+
+void submit_from_two_threads(Gpu& gpu, uint32_t queues) {
   const CommandList buffers = {gpu.record_dispatch(1), gpu.record_dispatch(2)};
   std::vector<std::jthread> threads;
   for (const uint32_t index : {0, 1}) {
     threads.emplace_back([&, index] {
       VkQueue queue{};
-      vkGetDeviceQueue(gpu.device, 0, index, &queue);
+      vkGetDeviceQueue(gpu.device, 0, index % queues, &queue);
       const VkFenceCreateInfo info{VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
       VkFence fence{};
       check(vkCreateFence(gpu.device, &info, nullptr, &fence));
@@ -39,6 +41,17 @@ void both_queues(Gpu& gpu) {
       vkDestroyFence(gpu.device, fence, nullptr);
     });
   }
+}
+
+}  // namespace
+
+void both_queues(Gpu& gpu) {
+  submit_from_two_threads(gpu, 2);
+}
+
+// As VK_KHR_internally_synchronized_queues allows.
+void one_queue(Gpu& gpu) {
+  submit_from_two_threads(gpu, 1);
 }
 
 }  // namespace workload

@@ -1,0 +1,63 @@
+// What a CUDA program and its driver do, with records in the forms that are current in the
+// installed CUPTI.
+#pragma once
+
+#include <cupti_driver_cbid.h>
+#include <cupti_runtime_cbid.h>
+#include <cupti_version.h>
+#include <unistd.h>
+
+#include <map>
+#include <string_view>
+
+#include "stand_in.hpp"
+
+namespace program {
+
+#if CUPTI_API_VERSION >= 130200
+using Kernel = CUpti_ActivityKernel11;
+#elif CUPTI_API_VERSION >= 130000
+using Kernel = CUpti_ActivityKernel10;
+#else
+using Kernel = CUpti_ActivityKernel9;
+#endif
+
+constexpr CUpti_CallbackDomain runtime = CUPTI_CB_DOMAIN_RUNTIME_API;
+constexpr CUpti_CallbackDomain driver = CUPTI_CB_DOMAIN_DRIVER_API;
+
+std::string bytes_of(const auto& record) {
+  return {reinterpret_cast<const char*>(&record), sizeof record};
+}
+
+// It takes 5 us on stream 7.
+void run(auto record, uint32_t correlation) {
+  record.streamId = 7;
+  record.correlationId = correlation;
+  stand_in::add(record.kind, [&](const stand_in::Clock& now) {
+    usleep(50);
+    record.start = now();
+    record.end = record.start + 5000;
+    usleep(50);
+    return bytes_of(record);
+  });
+}
+
+// Loads the profiler that the environment names, if it names one, and returns that library.
+void* start_driver();
+// `uuid` is the first byte of it.
+void announce_device(char uuid = 0x1a);
+inline void start_cuda() {
+  start_driver();
+  announce_device();
+}
+
+Kernel kernel(const char* name);
+void launch(const char* name, int times = 1);
+void synchronize();
+void wait_until(bool (*is_so)());
+
+using Scenarios = std::map<std::string_view, void (*)()>;
+Scenarios plain_scenarios();
+Scenarios scenarios_with_profilers();
+
+}  // namespace program
