@@ -84,10 +84,11 @@ provide_tracy() {
   export TRACY_PREFIX=${TRACY_PREFIX:-$cache_dir/tracy}
 }
 
+# Not 13.2, whose CUPTI crashes on a machine with no driver at all, where the tests call it.
 provide_cuda_headers() {
   [[ -z ${CUDAToolkit_ROOT:-} && ! -e /usr/local/cuda/include/cupti.h ]] || return 0
-  from_conda cuda cuda-{cupti,cudart,nvtx}-dev=13.2 cuda-crt=13.2 || return 1
-  export CUDAToolkit_ROOT=$cache_dir/cuda
+  from_conda cuda-13.1 cuda-{cupti,cudart,nvtx}-dev=13.1 cuda-crt-dev_linux-64=13.1 || return 1
+  export CUDAToolkit_ROOT=$cache_dir/cuda-13.1
 }
 
 # The oldest headers that the CUDA source must compile with. CMake looks for them.

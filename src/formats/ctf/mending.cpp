@@ -45,31 +45,37 @@ void copy_range(const File& from, uint64_t start, uint64_t size, const File& to)
 
 }  // namespace
 
-void check_metadata(const std::string& folder) {
+std::string check_metadata(const std::string& folder) {
   const File file = File::open(folder + "/metadata", O_RDONLY);
+  constexpr char start_of_version_2 = '\x1e';
+  constexpr char big_endian_start = 0x75;
   const char first = file.read_at(0, 1)[0];
-  constexpr size_t major_version_at = 35;
-  const bool is_in_packets = first != '/' && first != '\x1e';
-  if (!reads_version_2() &&
-      (first == '\x1e' || (is_in_packets && file.read_at(major_version_at, 1) == "\2"))) {
+  const bool is_in_packets = first != '/' && first != start_of_version_2;
+  std::string unpacked;
+  for (uint64_t at = 0, size = file.size(); is_in_packets && at < size;) {
+    std::string head = file.read_at(at, 44);
+    head.resize(44);
+    const auto bytes_at = [&](size_t place) {
+      const auto bits = ByteReader(std::string_view(head).substr(place)).plain<uint32_t>();
+      return (first == big_endian_start ? __builtin_bswap32(bits) : bits) / 8;
+    };
+    // The head of version 2 says how long it is.
+    const uint32_t text_at = head[35] == 2 ? bytes_at(40) : 37;
+    const uint32_t content = bytes_at(24);
+    const uint32_t packet = bytes_at(28);
+    if (text_at < 37 || content < text_at || content > size - at || packet < content)
+      throw Error(in_quotes(file.path()) + " is cut short or damaged at byte " + std::to_string(at),
+                  "copy the trace again");
+    if (!unpacked.empty() || (at == 0 && file.read_at(text_at, 1).starts_with(start_of_version_2)))
+      unpacked += file.read_at(at + text_at, content - text_at);
+    at += packet;
+  }
+  if ((first == start_of_version_2 || !unpacked.empty()) && !reads_version_2()) {
     throw Error(
         in_quotes(folder) + " is a trace in CTF 2, and this libbabeltrace2 is older than 2.1",
         "install a newer one, or record with `lttng create --trace-format=ctf-1.8`");
   }
-  constexpr size_t packet_head_size = 37;
-  constexpr size_t sizes_at = 24;
-  constexpr char big_endian_start = 0x75;
-  for (uint64_t at = 0, size = file.size(); is_in_packets && at < size;) {
-    std::string head = file.read_at(at, packet_head_size);
-    head.resize(packet_head_size);
-    auto sizes =
-        ByteReader(std::string_view(head).substr(sizes_at)).plain<std::array<uint32_t, 2>>();
-    for (uint32_t& bits : sizes) bits = first == big_endian_start ? __builtin_bswap32(bits) : bits;
-    if (sizes[0] / 8 < packet_head_size || sizes[0] / 8 > size - at || sizes[1] < sizes[0])
-      throw Error(in_quotes(file.path()) + " is cut short or damaged at byte " + std::to_string(at),
-                  "copy the trace again");
-    at += sizes[1] / 8;
-  }
+  return unpacked;
 }
 
 Flaws check_packets(const std::string& path, bool is_own, const std::string& copy_path) {

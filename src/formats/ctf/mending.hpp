@@ -7,7 +7,8 @@
 namespace skein::ctf {
 
 // Throws an Error if the folder's metadata is cut short, or is CTF 2 and cannot be read here.
-void check_metadata(const std::string& folder);
+// Returns the text of CTF 2 that stands in packets, which babeltrace takes only plain; else "".
+std::string check_metadata(const std::string& folder);
 
 struct Flaws {
   bool is_cut = false;

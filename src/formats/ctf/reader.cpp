@@ -1,6 +1,9 @@
 #include "formats/ctf/reader.hpp"
 
+#include <fcntl.h>
+
 #include <filesystem>
+#include <list>
 
 #include "base/bytes.hpp"
 #include "base/drafts.hpp"
@@ -117,8 +120,18 @@ class InputReader {
 }  // namespace
 
 std::unique_ptr<Source> open_source(const Input& input) {
-  const Folders folders = trace_folders(input);
-  for (const std::string& folder : folders) check_metadata(folder);
+  Folders folders = trace_folders(input);
+  std::list<DraftPath> views;
+  for (std::string& folder : folders) {
+    const std::string unpacked = check_metadata(folder);
+    if (unpacked.empty()) continue;
+    const fs::path view = views.emplace_back("-").path();
+    fs::create_directory(view);
+    File::open(view / "metadata", O_WRONLY | O_CREAT | O_EXCL).write(unpacked);
+    for (const fs::path& file : stream_files(folder))
+      fs::create_symlink(file, view / file.filename());
+    folder = view;
+  }
   const std::vector<Folders> groups = group_traces(folders);
   InputReader reader(input, folders);
   std::string problem = "none of its packets is whole";

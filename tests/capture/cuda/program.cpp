@@ -15,7 +15,7 @@ void* start_driver() {
 }
 
 void announce_device(char uuid) {
-  CUpti_ActivityDevice5 device{CUPTI_ACTIVITY_KIND_DEVICE};
+  Device device{CUPTI_ACTIVITY_KIND_DEVICE};
   device.name = "NVIDIA H100";
   device.uuid.bytes[0] = uuid;
   device.isCudaVisible = 1;

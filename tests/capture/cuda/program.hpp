@@ -14,12 +14,17 @@
 
 namespace program {
 
-#if CUPTI_API_VERSION >= 130200
+#if CUPTI_API_VERSION >= 130100
 using Kernel = CUpti_ActivityKernel11;
 #elif CUPTI_API_VERSION >= 130000
 using Kernel = CUpti_ActivityKernel10;
 #else
 using Kernel = CUpti_ActivityKernel9;
+#endif
+#if CUPTI_API_VERSION >= 130200
+using Device = CUpti_ActivityDevice6;
+#else
+using Device = CUpti_ActivityDevice5;
 #endif
 
 constexpr CUpti_CallbackDomain runtime = CUPTI_CB_DOMAIN_RUNTIME_API;

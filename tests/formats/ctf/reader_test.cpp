@@ -33,10 +33,12 @@ TEST(CtfReader, MakesMarksOfOtherEvents) {
     typealias integer { size = 8; align = 8; signed = false; } := u8;
     trace { major = 1; minor = 8; byte_order = le; };
     clock { name = c; freq = 1000000; };
-    stream { event.header := struct { integer { size = 8; map = clock.c.value; } timestamp; };
+    typealias integer { size = 8; map = clock.c.value; } := ticks;
+    stream { packet.context := struct { ticks timestamp_begin; ticks timestamp_end; };
+             event.header := struct { ticks timestamp; };
              event.context := struct { u8 _vpid; u8 _vtid; }; };
     event { name = "app:hello"; fields := struct { string who; struct { u8 pair[2]; } inner; }; };)");
-  write_file(scratch / "session/ust/stream", "\x05\x0a\x0bworld\0\1\2"s);
+  write_file(scratch / "session/ust/stream", "\1\x09\x05\x0a\x0bworld\0\1\2"s);
   const Trace trace = load_trace(scratch.path());
   EXPECT_THAT(briefly(trace),
               ElementsAre(R"(mark app:hello 5000 who=world inner={"pair":[1,2]} vpid=10 vtid=11)"));
@@ -76,26 +78,30 @@ TEST(CtfReader, GivesAllBeforeACutAndPassesStrayFiles) {
   EXPECT_EQ(trace.count_of("damaged_stream"), 1);
 }
 
-// LTTng puts its metadata in packets, whose header has the version.
+// The metadata may be plain, or in packets with the head of either version.
 TEST(CtfReader, ReadsVersion2OrSaysHowToRecordVersion1) {
   std::string plain = R"(@{"type":"preamble","version":2}
     @{"type":"clock-class","id":"c","frequency":1000000000}
-    @{"type":"data-stream-class","default-clock-class-id":"c","event-record-header-field-class":
-      {"type":"structure","member-classes":[{"name":"t","field-class":{"type":"fixed-length-unsigned-integer",
-       "length":8,"byte-order":"little-endian","roles":["default-clock-timestamp"]}}]}}
+    @{"type":"field-class-alias","name":"time","field-class":{"type":"structure","member-classes":[
+      {"name":"t","field-class":{"type":"fixed-length-unsigned-integer","length":8,
+       "byte-order":"little-endian","roles":["default-clock-timestamp"]}}]}}
+    @{"type":"data-stream-class","default-clock-class-id":"c","packet-context-field-class":"time",
+      "event-record-header-field-class":"time"}
     @{"type":"event-record-class","name":"tick","payload-field-class":{"type":"structure",
       "member-classes":[{"name":"id","field-class":{"type":"static-length-blob","length":2}}]}}
   )";
   std::ranges::replace(plain, '@', '\x1e');
-  const auto bits = static_cast<uint32_t>(8 * (44 + plain.size()));
-  const std::string in_packet = std::string("\x57\x1d\xd1\x75") + std::string(20, '\0') +
-                                std::string(bytes_of(std::array{bits, bits})) +
-                                std::string("\0\0\0\2\0\0\0\0\x60\1\0\0", 12) + plain;
+  const auto in_packet = [&](const std::string& end_of_head) {
+    const auto bits = static_cast<uint32_t>(8 * (35 + end_of_head.size() + plain.size()));
+    return "\x57\x1d\xd1\x75" + std::string(20, '\0') +
+           std::string(bytes_of(std::array{bits, bits, 0U})).substr(0, 11) + end_of_head + plain;
+  };
   const bool is_readable = !run({"babeltrace2", "--version"}).out.starts_with("Babeltrace 2.0");
-  for (const std::string& metadata : {plain, in_packet}) {
+  for (const std::string& metadata :
+       {plain, in_packet("\1\x08"), in_packet("\2\0\0\0\0\x60\1\0\0"s)}) {
     const Scratch scratch;
     write_file(scratch / "metadata", metadata);
-    write_file(scratch / "stream", "\7\1\2");
+    write_file(scratch / "stream", "\1\7\1\2");
     if (is_readable) {
       EXPECT_THAT(briefly(load_trace(scratch.path())), ElementsAre("mark tick 7 id=[1,2]"));
     } else {
