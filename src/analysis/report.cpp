@@ -243,7 +243,6 @@ void ReportBuilder::add(const GpuRange& range) {
 void ReportBuilder::add(const Gap& gap) {
   constexpr size_t max_listed = 1000;
   if (gap.kind == GapKind::stalled) return;  // nothing is missing, and a finding has the sum
-  ++report_.totals.gaps;
   report_.totals.dropped += gap.events;
   devices_.add(gap);
   GapRow listed = {gap};
@@ -253,6 +252,16 @@ void ReportBuilder::add(const Gap& gap) {
     listed.pid = row.pid;
     listed.tid = row.thread.tid;
   }
+  // A long one of this kind is recorded piece by piece.
+  for (size_t i = 0; gap.kind == GapKind::gpu_unwatched && i < report_.gaps.size(); ++i) {
+    Gap& known = report_.gaps[i].gap;
+    if (known.kind != gap.kind || report_.gaps[i].pid != listed.pid) continue;
+    if (known.end() != gap.start && known.start != gap.end()) continue;
+    known.start = std::min(known.start, gap.start);
+    known.duration += gap.duration;
+    return;
+  }
+  ++report_.totals.gaps;
   if (report_.gaps.size() < max_listed) report_.gaps.push_back(listed);
 }
 

@@ -16,7 +16,7 @@
 #include "recorder/held_session.hpp"
 #include "recorder/lane.hpp"
 #include "recorder/lifecycle.hpp"
-#include "recorder/pauses.hpp"
+#include "recorder/source.hpp"
 #include "recorder/spawn.hpp"
 
 namespace skein::recorder {
@@ -34,7 +34,7 @@ int exit_status = 0;
 
 void pass_exit_stage() {
   if (--exit_stages_left != 0) return;
-  end_own_stop();
+  skein_source_process_ends();
   if (const Lane::Entry lane{Lane::Purpose::detail}) lane->note_exit(exit_status);
   // So that the file is whole by the time that the program's parent goes on to read it.
   if (const HeldSession session; session && session->header().wants_farewell != 0) {

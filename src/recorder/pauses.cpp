@@ -4,6 +4,8 @@
 #include <skein/session.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "recorder/held_session.hpp"
 #include "recorder/lane.hpp"
 #include "recorder/payload.hpp"
@@ -31,17 +33,26 @@ void record(live::Payload type, live::Pause pause) {
   }
 }
 
+// How much of the process's stop is in the trace.
+constinit std::atomic<int64_t> stop_recorded_until_ns = 0;
+
+void record_stop(live::Pause stop) {
+  stop.start_ns = std::max(stop.start_ns, stop_recorded_until_ns.exchange(stop.end_ns));
+  record(live::Payload::gpu_unwatched, stop);
+}
+
+// Returns whether this process was the last that had resumed the session, which is paused again.
+bool stop_counting(const Session& session) {
+  const bool was_counted = profiler.exchange(0) == in_session(session, getpid());
+  if (!was_counted || --session.header().profiling != 0) return false;
+  skein_pause();
+  return true;
+}
+
 }  // namespace
 
 bool was_stopped_at(int64_t time_ns) {
   return own_gate.was_paused_at(time_ns);
-}
-
-void end_own_stop() {
-  if (const std::optional<live::Pause> stop =
-          own_gate.lift(live::Gate::by_user, live::monotonic_ns())) {
-    record(live::Payload::gpu_unwatched, *stop);
-  }
 }
 
 }  // namespace skein::recorder
@@ -67,7 +78,8 @@ void skein_resume() {
 }
 
 void skein_source_profiler_start() {
-  end_own_stop();
+  if (const auto stop = own_gate.lift(live::Gate::by_user, live::monotonic_ns()))
+    record_stop(*stop);
   const HeldSession session;
   if (!session) return;
   live::Header& header = session->header();
@@ -82,17 +94,27 @@ void skein_source_profiler_stop() {
   const HeldSession session;
   if (!session) return;
   live::Header& header = session->header();
-  const bool was_counted = profiler.exchange(0) == in_session(*session.get(), getpid());
-  if (was_counted && --header.profiling == 0) return skein_pause();
+  if (stop_counting(*session.get())) return;
   if (header.gate.is_held_by(live::Gate::by_user) || !own_gate.is_open()) return;
   own_gate.hold(live::Gate::by_user, live::monotonic_ns());
-  skein_source_finding("paused", 1,
-                       "A process called cudaProfilerStop or roctxProfilerPause, so its GPU calls "
-                       "and work are left out until it starts again. All else is recorded.");
+  skein_source_finding(
+      "paused", 1,
+      "A process called cudaProfilerStop or roctxProfilerPause, so its GPU calls and work, and its "
+      "ROCTx ranges, are left out until it starts again. All else is recorded.");
 }
 
 bool skein_source_is_stopped() {
   return !own_gate.is_open();
+}
+
+void skein_source_note_stop() {
+  if (const std::optional<int64_t> since = own_gate.paused_since())
+    record_stop({*since, live::monotonic_ns()});
+}
+
+void skein_source_process_ends() {
+  skein_source_note_stop();
+  if (const HeldSession session; session) stop_counting(*session.get());
 }
 
 void skein_source_gpu_unwatched(int64_t start_ns, int64_t end_ns) {

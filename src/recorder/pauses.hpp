@@ -6,7 +6,5 @@
 namespace skein::recorder {
 
 bool was_stopped_at(int64_t time_ns);
-// Records its gap, if there is a stop.
-void end_own_stop();
 
 }  // namespace skein::recorder

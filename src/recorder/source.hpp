@@ -96,6 +96,10 @@ SKEIN_API void skein_source_gpu_unwatched(int64_t start_ns, int64_t end_ns);
 SKEIN_API void skein_source_profiler_start();
 SKEIN_API void skein_source_profiler_stop();
 SKEIN_API bool skein_source_is_stopped();
+// Records the gap of a stop up to now, so that a kill cannot take it.
+SKEIN_API void skein_source_note_stop();
+// The same, and it counts as a stop if this process had resumed the session.
+SKEIN_API void skein_source_process_ends();
 
 // For a source that turns its tracing off in a pause; see live/sleepers.hpp. The first gives a
 // ticket, or 0 if there is no pause. Once the second is false, for which it waits up to the timeout

@@ -14,7 +14,7 @@ std::string model_text(const analysis::ModelKey& key);
 std::string phase_text(Phase phase);
 
 constexpr std::string_view inference_note =
-    "Batches are inferred: requests that share model and compute times count as one, with equal "
-    "weights, and GPU work is joined to it by launch time.";
+    "Batches are inferred: requests to one model that compute at the same time count as one, with "
+    "equal weights, and GPU work is joined to it by launch time.";
 
 }  // namespace skein::render

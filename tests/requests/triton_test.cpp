@@ -226,6 +226,16 @@ TEST_F(StockTriton, ADecoupledModelSharesItsWorkAmongRequestsInFlight) {
   EXPECT_THAT(gpu_times(load()), ElementsAre(Pair(1, 200), Pair(2, 300)));
 }
 
+TEST_F(StockTriton, AFastModelThatIsAnsweredLateIsNotDecoupled) {
+  for (int i = 1; i <= 10; ++i) {
+    const Nanos at = i * ms;
+    log += computing(i, "m", at, at + ms / 2) + "," +
+           stamp(i, "INFER_RESPONSE_COMPLETE", at + 4 * ms) + ",";
+    launch(at + 1, at + 1, at + 1 + i);
+  }
+  EXPECT_EQ(gpu_times(load())[7], 7);
+}
+
 TEST_F(StockTriton, SpansOfOneBatchMayEachHaveAClockOfTheirOwn) {
   constexpr Nanos date = 1'700'000'000'000 * ms;
   std::string spans;

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <link.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,8 +12,11 @@
 namespace skein::capture {
 namespace {
 
-// The loader's tables are read-only. Changing their protection would race with a thread that is
-// loading a library, and this file ignores it.
+uintptr_t number_of(const void* address) {
+  return reinterpret_cast<uintptr_t>(address);
+}
+
+// Writes to the loader's tables, which are mostly read-only.
 class OwnMemory {
  public:
   OwnMemory() = default;
@@ -20,18 +24,41 @@ class OwnMemory {
   OwnMemory& operator=(const OwnMemory&) = delete;
   ~OwnMemory() { close(descriptor_); }
 
-  bool write(const void* place, uintptr_t value) const {
+  // The file ignores protection, but a hardened process or kernel refuses it.
+  bool write(const dl_phdr_info& library, const void* place, uintptr_t value) const {
     return pwrite(descriptor_, &value, sizeof value, reinterpret_cast<off_t>(place)) ==
-           sizeof value;
+               sizeof value ||
+           write_past_protection(library, const_cast<void*>(place), value);
   }
 
  private:
+  // Another thread may be loading the library, and be about to protect the page. So the value goes
+  // through a pipe, which fails where a store would crash, and only a page that is protected
+  // already is opened.
+  static bool write_past_protection(const dl_phdr_info& library, void* place, uintptr_t value) {
+    int protection = PROT_READ;
+    for (const ElfW(Phdr) & segment : std::span(library.dlpi_phdr, library.dlpi_phnum)) {
+      const bool holds = number_of(place) - library.dlpi_addr - segment.p_vaddr < segment.p_memsz;
+      if (segment.p_type == PT_LOAD && holds && (segment.p_flags & PF_X) != 0)
+        protection |= PROT_EXEC;
+    }
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK) != 0) return false;
+    const auto pass = [&] {
+      return ::write(ends[1], &value, sizeof value) > 0 && read(ends[0], place, sizeof value) > 0;
+    };
+    void* page = static_cast<char*>(place) - number_of(place) % getpagesize();
+    bool is_written = pass();
+    if (!is_written && mprotect(page, 1, protection | PROT_WRITE) == 0) {
+      is_written = pass();
+      mprotect(page, 1, protection);
+    }
+    for (const int end : ends) close(end);
+    return is_written;
+  }
+
   int descriptor_ = ::open("/proc/self/mem", O_WRONLY | O_CLOEXEC);
 };
-
-uintptr_t number_of(const void* address) {
-  return reinterpret_cast<uintptr_t>(address);
-}
 
 // The tables of one loaded library.
 class Linkage {
@@ -93,7 +120,7 @@ class Job {
   void move_symbols(const dl_phdr_info& library) {
     for (const ElfW(Sym) & symbol : Linkage(library).symbols()) {
       if (symbol.st_shndx == SHN_UNDEF) continue;
-      replace(&symbol.st_value, library.dlpi_addr + symbol.st_value, library.dlpi_addr);
+      replace(library, &symbol.st_value, library.dlpi_addr + symbol.st_value, library.dlpi_addr);
     }
   }
 
@@ -103,7 +130,7 @@ class Job {
       for (const ElfW(Rela) & each : table) {
         if (ELF64_R_SYM(each.r_info) == 0 || each.r_offset % sizeof(void*) != 0) continue;
         const auto* slot = reinterpret_cast<const uintptr_t*>(library.dlpi_addr + each.r_offset);
-        replace(slot, *slot, 0);
+        replace(library, slot, *slot, 0);
       }
     }
   }
@@ -120,10 +147,10 @@ class Job {
   }
 
  private:
-  void replace(const void* place, uintptr_t function, uintptr_t base) {
+  void replace(const dl_phdr_info& library, const void* place, uintptr_t function, uintptr_t base) {
     for (const Redirection& one : redirections_) {
       if (function == 0 || function != number_of(one.function)) continue;
-      is_sound_ &= memory_.write(place, number_of(one.replacement) - base);
+      is_sound_ &= memory_.write(library, place, number_of(one.replacement) - base);
     }
   }
 

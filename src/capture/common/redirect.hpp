@@ -17,7 +17,7 @@ struct Redirection {
 
 // It holds for libraries that are loaded or yet to be, and for later calls of dlsym(). Pointers
 // that were looked up earlier, such as the caller's, still lead to the functions themselves. False
-// if the process may not write to /proc/self/mem.
+// if the process may not change those tables.
 bool redirect(std::span<const Redirection> redirections);
 
 }  // namespace skein::capture

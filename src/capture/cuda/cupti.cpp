@@ -5,6 +5,7 @@
 namespace skein::cuda {
 
 std::string Cupti::open(const std::string& path) {
+  version = 0;
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) return dlerror();
   capture::Lookup find(library);

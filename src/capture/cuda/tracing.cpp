@@ -1,5 +1,7 @@
 #include "capture/cuda/tracing.hpp"
 
+#include <pthread.h>
+
 #include <algorithm>
 
 #include "capture/common/guard.hpp"
@@ -30,8 +32,8 @@ std::string Tracing::start() {
   std::string refusal;
   for (const std::string& path : cupti_candidates()) {
     if (std::string problem = cupti_.open(path); !problem.empty()) {
-      if (not_found.empty() || cupti_.version != 0) not_found = std::move(problem);
-      if (cupti_.version != 0) break;
+      if (cupti_.version != 0) refusal += (refusal.empty() ? "" : ", ") + problem;
+      if (not_found.empty()) not_found = std::move(problem);
       continue;
     }
     CUptiResult result = subscribe(Form::sole);
@@ -50,12 +52,15 @@ std::string Tracing::start() {
     }
     if (!admit_guests(cupti_)) {
       subscription_.close();
-      return "CUDA was not recorded: the process may not write to /proc/self/mem, without which "
-             "Skein could not make way for a profiler of the program's own.";
+      return "CUDA was not recorded: the process may not change its own tables of symbols, without "
+             "which Skein could not make way for a profiler of the program's own.";
     }
     // These records are made as the driver starts, and never again.
     (void)subscription_.enable(CUPTI_ACTIVITY_KIND_DEVICE, true);
     follow();
+    // A fork in the middle of a flush would leave CUPTI locked in the child.
+    pthread_atfork([] { tracing().mutex_.lock(); }, [] { tracing().mutex_.unlock(); },
+                   [] { tracing().forget_parent(); });
     ticker_.wake();
     return "";
   }
@@ -88,6 +93,15 @@ void Tracing::finish() {
   if (sleep_ != 0) skein_source_wake(std::exchange(sleep_, 0));
 }
 
+// CUDA does not work in a child, which has a copy of its parent's records. The lock knows its
+// holder by an id that the child does not have.
+void Tracing::forget_parent() {
+  std::construct_at(&mutex_);
+  is_over_ = is_in_child_ = true;
+  is_wanted_ = has_records_ = false;
+  sleep_ = 0;
+}
+
 // What CUPTI calls.
 
 void Tracing::on_call(void* /*data*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
@@ -98,7 +112,7 @@ void Tracing::on_call(void* /*data*/, CUpti_CallbackDomain domain, CUpti_Callbac
       guest != nullptr && (!is_api || self.guest_.wishes(domain)[id])) {
     guest(self.guest_.data, domain, id, call);
   }
-  if (!is_api) return;
+  if (!is_api || self.is_in_child_) return;
   const auto& data = *static_cast<const CUpti_CallbackData*>(call);
   const ApiCalls::Duty duty = self.api_.note(domain, id, data, self.is_wanted_);
   if (duty != ApiCalls::Duty::none) capture::guarded([&] { self.perform(duty); });
@@ -143,6 +157,7 @@ void Tracing::give_buffer(uint8_t** buffer, size_t* size, size_t* most_records) 
 
 void Tracing::take_buffer(uint8_t* buffer, size_t valid_size) {
   Tracing& self = tracing();
+  if (self.is_in_child_) return;
   capture::guarded([&] { self.activities_.take({buffer, valid_size}); });
   if (buffer != nullptr) self.buffers_.give_back(buffer);
 }
@@ -156,11 +171,20 @@ void Tracing::tick() {
     if (is_over_) return;
     follow();
     if (has_begun_) flush();
+    keep_gaps();
     const uint64_t sleep = sleep_;
     held.unlock();
     if (sleep == 0) return;
     skein_source_may_sleep(sleep, tick_ns);
   }
+}
+
+// A kill would take an open gap with it.
+void Tracing::keep_gaps() {
+  skein_source_note_stop();
+  if (!unwatched_since_) return;
+  const int64_t now = clock::host_now_ns();
+  skein_source_gpu_unwatched(*std::exchange(unwatched_since_, now), now);
 }
 
 void Tracing::follow() {

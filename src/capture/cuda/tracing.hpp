@@ -54,7 +54,9 @@ class Tracing {
   CUptiResult receive();
   void perform(ApiCalls::Duty duty);
   void start_profile();
+  void forget_parent();
   void tick();
+  void keep_gaps();
 
   void set_calls(bool is_on);
   void set_work(bool is_on);
@@ -75,6 +77,7 @@ class Tracing {
   std::atomic<bool> has_records_ = false;   // Skein is their receiver
   std::atomic<bool> has_launched_ = false;  // since the last flush
   std::atomic<bool> has_begun_ = false;     // CUDA is past its own start
+  bool is_in_child_ = false;                // set before a child has a second thread
 
   std::recursive_mutex mutex_;
   bool has_calls_on_ = false;

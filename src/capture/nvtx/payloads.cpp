@@ -15,6 +15,8 @@ constexpr uint64_t has_id = 1 << 8;
 constexpr uint64_t static_schema = 1;
 constexpr uint64_t dynamic_schema = 2;
 constexpr uint64_t pointer_flag = 1 << 1;
+constexpr uint64_t fixed_size_flag = 1 << 4;
+constexpr uint64_t zero_terminated_flag = 2 << 4;
 constexpr uint64_t layout_flags = 0xff;  // pointers, offsets and arrays
 constexpr uint64_t hidden_flag = 1 << 9;
 constexpr uint64_t meaning_flags = 3 << 10;
@@ -40,9 +42,11 @@ std::optional<Schemas::Field> Schemas::field_of(const SchemaEntry& entry) {
   };
   const uint64_t type = entry.type;
   if (type == 75 || type == 76) {
-    field.is_pointer = (entry.flags & layout_flags) == pointer_flag;
+    const uint64_t layout = entry.flags & layout_flags;
+    field.is_pointer = (layout & ~zero_terminated_flag) == pointer_flag;
     if (field.is_pointer) return as(Form::text, sizeof(char*));
-    if ((entry.flags & layout_flags & ~uint64_t{1 << 4}) != 0 || entry.length == 0) return {};
+    if (layout == zero_terminated_flag) return as(Form::text, 0);
+    if ((layout & ~fixed_size_flag) != 0 || entry.length == 0) return {};
     return as(Form::text, entry.length);
   }
   if ((entry.flags & layout_flags) != 0) return {};
@@ -84,6 +88,7 @@ uint64_t Schemas::add(const Domain& domain, const SchemaAttributes& attributes) 
     field->offset =
         entry.offset != 0 ? entry.offset : (*end + alignment - 1) / alignment * alignment;
     end = field->offset + field->size;
+    if (field->size == 0) end.reset();
     if (field->name.empty()) field->name = "field " + std::to_string(&entry - attributes.entries);
     if ((entry.flags & hidden_flag) == 0 || field->is_message) schema.fields.push_back(*field);
   }
@@ -99,14 +104,15 @@ const Schemas::Schema* Schemas::find(const Domain& domain, uint64_t id) {
   return found == schemas_.end() ? nullptr : &found->second;
 }
 
-std::string_view Schemas::text_in(const Field& field, const std::byte* place) {
+std::string_view Schemas::text_in(const Field& field, const Payload& payload) {
+  const std::byte* place = payload.bytes + field.offset;
   if (field.is_pointer) return utf8(load<const char*>(place));
   if (field.form == Form::registered) {
     const auto* text = load<const std::string*>(place);
     return text != nullptr ? std::string_view(*text) : "";
   }
   const auto* text = reinterpret_cast<const char*>(place);
-  return {text, strnlen(text, field.size)};
+  return {text, strnlen(text, field.size != 0 ? field.size : payload.size - field.offset)};
 }
 
 void Schemas::add_number(const Field& field, const std::byte* place,
@@ -139,9 +145,9 @@ std::string_view Schemas::read(const Domain& domain, std::span<const Payload> pa
       } else if (field.form != Form::text && field.form != Form::registered) {
         if (!arguments.is_full()) add_number(field, payload.bytes + field.offset, arguments);
       } else if (field.is_message) {
-        name = text_in(field, payload.bytes + field.offset);
+        name = text_in(field, payload);
       } else {
-        arguments.add(field.name.c_str(), text_in(field, payload.bytes + field.offset));
+        arguments.add(field.name.c_str(), text_in(field, payload));
       }
     }
   }
@@ -149,7 +155,7 @@ std::string_view Schemas::read(const Domain& domain, std::span<const Payload> pa
       "not_read", is_whole ? 0 : 1,
       "Parts of NVTX payloads were left out. Skein reads up to 13 numbers and texts "
       "of an event, and no arrays, enumerations, unions or nested schemas.");
-  return name;
+  return name.empty() ? "payload" : name;
 }
 
 }  // namespace skein::nvtx

@@ -60,7 +60,7 @@ class Schemas {
     std::string name;
     Form form;
     size_t offset;
-    size_t size;
+    size_t size;  // 0 for a text that lasts until its zero
     bool is_pointer;
     bool is_message;
   };
@@ -71,7 +71,7 @@ class Schemas {
   };
 
   static std::optional<Field> field_of(const SchemaEntry& entry);
-  static std::string_view text_in(const Field& field, const std::byte* place);
+  static std::string_view text_in(const Field& field, const Payload& payload);
   static void add_number(const Field& field, const std::byte* place, capture::Arguments& arguments);
   const Schema* find(const Domain& domain, uint64_t id);
 

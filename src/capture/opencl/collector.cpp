@@ -12,9 +12,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Work that takes longer than this at exit stays unfinished.
-constexpr int64_t grace_ns = 250'000'000;
-
 // Releasing an event can run the program's callbacks, which can call into the layer.
 constinit thread_local bool is_sweeping = false;
 
@@ -73,7 +70,7 @@ void Collector::let_go() {
 }
 
 void Collector::drain() {
-  const int64_t deadline = clock::host_now_ns() + grace_ns;
+  const int64_t deadline = clock::host_now_ns() + capture::exit_grace_ns();
   guarded([&] {
     for (bool is_held = false;
          sweep_in_turn(nullptr, is_held) && clock::host_now_ns() < deadline;) {

@@ -97,7 +97,6 @@ void Records::take(std::span<sdk::RecordHeader* const> headers, bool is_early) {
       take_as<sdk::Allocation>(header->payload);
     }
   }
-  taken_ += headers.size();
 }
 
 void Records::report(const auto& record, const source::Queue& queue, source::Work work,

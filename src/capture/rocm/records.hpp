@@ -30,7 +30,6 @@ class Records {
 
   // `is_early`: they have the forms of ROCm 6.
   void take(std::span<sdk::RecordHeader* const> headers, bool is_early);
-  [[nodiscard]] uint64_t taken() const { return taken_; }
 
   // Around a fork. The child's buffer still holds records of its parent's, which it leaves out.
   void lock() { mutex_.lock(); }
@@ -60,7 +59,6 @@ class Records {
   const sdk::Functions& functions_;
   const capture::Calls& calls_;
 
-  std::atomic<uint64_t> taken_ = 0;
   std::mutex mutex_;
   uint64_t birth_ = 0;  // on the SDK's clock
   clock::HostOffset offset_;

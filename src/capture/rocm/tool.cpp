@@ -1,8 +1,6 @@
 // A tool of rocprofiler-sdk: what it asks for, from start to finish.
 #include <pthread.h>
 
-#include <utility>
-
 #include "capture/common/guard.hpp"
 #include "capture/common/libraries.hpp"
 #include "capture/common/sudden_exit.hpp"
@@ -50,24 +48,23 @@ bool flush() {
 capture::Ticker* new_flusher() {
   return new capture::Ticker("skein-rocm", 100ms, [] {
     flush();
+    skein_source_note_stop();
     return true;
   });
 }
 
 // The SDK makes its records on a thread of its own, a moment after the program has seen the work
 // end.
-void flush_until_quiet() {
+void flush_a_moment_later() {
   state().flusher->stop();
-  for (uint64_t taken = UINT64_MAX; std::exchange(taken, state().records.taken()) != taken;) {
-    std::this_thread::sleep_for(5ms);
-    flush();
-  }
+  std::this_thread::sleep_for(5ms);
+  flush();
 }
 
 void note_use() {
   if (state().has_used_gpu || state().has_used_gpu.exchange(true)) return;
   state().flusher->wake();
-  capture::before_sudden_exit(flush_until_quiet);
+  capture::before_sudden_exit(flush_a_moment_later);
 }
 
 // The SDK starts when HIP is loaded and goes on in a child, which may be the first to use a GPU.

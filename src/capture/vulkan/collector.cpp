@@ -1,6 +1,7 @@
 #include "capture/vulkan/collector.hpp"
 
 #include "capture/clock/host_clock.hpp"
+#include "capture/common/sudden_exit.hpp"
 
 namespace skein::vulkan {
 namespace {
@@ -9,8 +10,6 @@ using namespace std::chrono_literals;
 
 // The longest single wait for a fence, and so the longest that the thread takes to stop.
 constexpr uint64_t longest_wait_ns = 50'000'000;
-// Our fence signals just after the program's. Work that takes longer than this stays unfinished.
-constexpr int64_t grace_ns = 250'000'000;
 
 }  // namespace
 
@@ -63,7 +62,7 @@ void Collector::add(QueueLabel label) {
 
 void Collector::stop() {
   ticker_.stop();
-  const int64_t deadline = clock::host_now_ns() + grace_ns;
+  const int64_t deadline = clock::host_now_ns() + capture::exit_grace_ns();
   guarded([&] {
     while (collect(longest_wait_ns) && clock::host_now_ns() < deadline) {
     }

@@ -33,7 +33,8 @@ void Inference::add(const Request& request) {
     if (activity.name != "COMPUTE_END" || !start) continue;
     const Nanos duration = activity.time - *start;
     compute.answered = std::max(compute.answered, activity.time);
-    const bool goes_on = compute.answered - activity.time > std::max(duration, millisecond);
+    // A busy server may take a few milliseconds to answer for any model.
+    const bool goes_on = (compute.answered - activity.time) / 10 > std::max(duration, millisecond);
     lead_of_streams_[std::string(request.model)] += responses > 1 || goes_on ? 1 : -1;
     row_.clear();
     row_.event(compute);

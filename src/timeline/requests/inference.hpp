@@ -36,7 +36,7 @@ class Inference {
   };
 
   void align(SpillSort& members, SpillSort& changes);
-  void slice(SpillSort& changes, SpillSort& members);
+  static void slice(SpillSort& changes, SpillSort& members);
 
   SpillSort computes_{size_t{4} << 20};  // by duration and start
   SpillSort families_{size_t{1} << 20};  // each request's model, followed by those of its children

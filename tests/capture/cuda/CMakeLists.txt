@@ -11,6 +11,9 @@ set_target_properties(cupti_stand_in PROPERTIES CXX_VISIBILITY_PRESET default)
 
 add_executable(cuda_host plain_scenarios.cpp profiler_scenarios.cpp program.cpp)
 target_link_libraries(cuda_host PRIVATE cupti_stand_in ${SKEIN_CUPTI_LIBRARY} ${CMAKE_DL_LIBS})
+set_target_properties(cuda_host PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+target_compile_options(cuda_host PRIVATE -fno-pie)
+target_link_options(cuda_host PRIVATE -no-pie)
 add_executable(cuda_bare_host bare_host.cpp)
 target_link_libraries(cuda_bare_host PRIVATE ${CMAKE_DL_LIBS})
 

@@ -79,18 +79,47 @@ TEST(Cuda, CostsNothingWhilePausedAndMissesNothingAfter) {
   EXPECT_EQ(trace.count_of("gpu_unidentified"), 0);
 }
 
-TEST(Cuda, KeepsWorkThatWasWaitedForOrEndedBeforeASuddenExit) {
-  for (const char* scenario : {"worker", "killed_after_waiting", "killed_after_polling"}) {
+TEST(Cuda, KeepsFinishedWorkOnceHoweverAProcessEnds) {
+  for (const char* scenario : {"worker", "quick_worker", "hardened_worker", "killed_after_waiting",
+                               "killed_after_polling", "waiting_children", "main_thread_ends"}) {
     EXPECT_EQ(kernels_of(record(host(scenario)).trace), (Counts{{"work", 101}})) << scenario;
   }
 }
 
-Words devices_after(const char* first, const char* second) {
+Words one_after_another(const char* first, const char* second) {
   const char* both = R"(for scenario in "$1" "$2"; do "$0" "$scenario"; done)";
   Words command = host("");
   command.resize(command.size() - 2);
-  const Trace trace =
-      record(command + Words{"sh", "-c", both, program_path("cuda_host"), first, second}).trace;
+  return command + Words{"sh", "-c", both, program_path("cuda_host"), first, second};
+}
+
+TEST(Cuda, AProcessThatEndsWithoutStoppingHasStopped) {
+  EXPECT_EQ(kernels_of(record(one_after_another("never_stops", "windowed"), {"--paused"}).trace),
+            (Counts{{"unstopped", 1}, {"measured", 1}}));
+}
+
+TEST(Cuda, TheGapOfAStopOutlivesASuddenEnd) {
+  for (const char* scenario : {"exits_while_stopped", "killed_while_stopped"}) {
+    const Trace trace = record(host(scenario)).trace;
+    EXPECT_THAT(unwatched_stretches(trace), testing::SizeIs(1)) << scenario;
+  }
+}
+
+TEST(Cuda, TriesEveryCuptiUntilOneAccepts) {
+  if (std::filesystem::exists("/dev/nvidiactl")) GTEST_SKIP() << "the real one would work here";
+  const Scratch scratch;
+  std::filesystem::create_directory(scratch / "lib64");
+  std::filesystem::create_symlink(REAL_CUPTI, scratch / "lib64/libcupti.so.13");
+  std::filesystem::create_symlink(in_build("tests/lib/libcupti_stand_in.so"),
+                                  scratch / "lib64/libcupti.so.12");
+  const Trace trace = record({"env", "LSAN_OPTIONS=detect_leaks=0", "CUDA_HOME=" + scratch.path(),
+                              program_path("cuda_bare_host")})
+                          .trace;
+  EXPECT_THAT(trace.finding_lines(), ElementsAre(HasSubstr("The program started CUDA")));
+}
+
+Words devices_after(const char* first, const char* second) {
+  const Trace trace = record(one_after_another(first, second)).trace;
   Words names;
   for (const Device& device : trace.catalog.devices) names.push_back(device.name);
   return names;

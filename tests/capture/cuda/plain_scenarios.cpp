@@ -1,5 +1,8 @@
 // Programs that leave CUPTI to Skein.
 #include <dlfcn.h>
+#include <pthread.h>
+#include <sys/fsuid.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
@@ -104,11 +107,44 @@ void in_child(void (*work)()) {
 }
 
 void worker() {
+  std::signal(SIGTERM, _exit);  // which gives the program an entry of its own for that
   in_child([] {
     start_cuda();
     launch("work", 101);
     stand_in::exit_suddenly();
   });
+}
+
+void quick_worker() {
+  start_cuda();
+  launch("work", 101);
+  std::quick_exit(0);
+}
+
+// Such a process may not open its own memory as a file, unless it is root's.
+void hardened_worker() {
+  dlopen(std::getenv("CUDA_INJECTION64_PATH"), RTLD_NOW);
+  if (geteuid() == 0) setfsuid(65534);
+  prctl(PR_SET_DUMPABLE, 0);
+  start_cuda();
+  launch("work", 101);
+  stand_in::exit_suddenly();
+}
+
+void waiting_children() {
+  start_cuda();
+  launch("work", 101);
+  in_child([] {
+    synchronize();
+    cuptiActivityFlushAll(0);
+    std::exit(0);
+  });
+}
+
+void main_thread_ends() {
+  start_cuda();
+  launch("work", 101);
+  pthread_exit(nullptr);
 }
 
 void killed_after_waiting() {
@@ -180,6 +216,21 @@ void windowed() {
   launch("cool_down");
 }
 
+void never_stops() {
+  start_cuda();
+  start_profile();
+  launch("unstopped");
+}
+
+template <bool is_killed>
+void ends_while_stopped() {
+  start_cuda();
+  stop_profile();
+  usleep(500'000);
+  if (is_killed) raise(SIGKILL);
+  stand_in::exit_suddenly();
+}
+
 void two_ranks() {
   start_cuda();
   start_profile();
@@ -216,6 +267,13 @@ Scenarios plain_scenarios() {
           {"device_graph", device_graph},
           {"hang", hang},
           {"worker", worker},
+          {"quick_worker", quick_worker},
+          {"hardened_worker", hardened_worker},
+          {"waiting_children", waiting_children},
+          {"main_thread_ends", main_thread_ends},
+          {"never_stops", never_stops},
+          {"exits_while_stopped", ends_while_stopped<false>},
+          {"killed_while_stopped", ends_while_stopped<true>},
           {"killed_after_waiting", killed_after_waiting},
           {"killed_after_polling", killed_after_polling},
           {"out_of_memory", out_of_memory},

@@ -23,6 +23,7 @@ struct Profile {
   std::mutex mutex;
   std::set<uint8_t*> buffers;
   std::map<std::string, int> seen;
+  const CUpti_SubscriberHandle* to_tear_down = nullptr;  // inside the next callback
 };
 Profile& profile = *new Profile;
 
@@ -46,6 +47,10 @@ void on_call(void* data, CUpti_CallbackDomain domain, CUpti_CallbackId id, const
   const char* name = nullptr;
   cuptiGetCallbackName(domain, id, &name);
   note(std::string(static_cast<const char*>(data)) + name);
+  if (const auto* handle = std::exchange(profile.to_tear_down, nullptr)) {
+    expect(cuptiUnsubscribe(*handle));
+    expect(cuptiFinalize());
+  }
 }
 
 void give(uint8_t** buffer, size_t* size, size_t* most_records) {
@@ -96,11 +101,22 @@ void profile_as_kineto() {
   expect(cuptiActivityRegisterTimestampCallback([] { return own_time; }));
   expect(cuptiActivityRegisterCallbacks(give, take));
   expect(cuptiActivityEnable(kernels));
+  uint64_t time = 0;
+  expect(cuptiGetTimestamp(&time));
+  note("time " + std::to_string(time));
   work_to_profile();
   expect(cuptiActivityDisable(kernels));
   expect(cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED));
-  if (needs_subscription) expect(cuptiUnsubscribe(handle));
-  if (tears_down) expect(cuptiFinalize());
+  uint8_t is_per_thread = 0;
+  size_t size = sizeof is_per_thread;
+  expect(cuptiActivitySetAttribute(CUPTI_ACTIVITY_ATTR_PER_THREAD_ACTIVITY_BUFFER, &size,
+                                   &is_per_thread));
+  if (tears_down) {
+    profile.to_tear_down = &handle;
+    stand_in::call(runtime, CUPTI_RUNTIME_TRACE_CBID_cudaGetLastError_v3020);
+  } else if (needs_subscription) {
+    expect(cuptiUnsubscribe(handle));
+  }
   print_profile();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 
 #include "capture/support.hpp"
@@ -24,6 +25,22 @@ inline Counts kernels_of(const Trace& trace) {
     if (op.kind == GpuOpKind::kernel) ++counts[std::string(op.name)];
   }
   return counts;
+}
+
+// With their pieces joined.
+inline std::vector<Gap> unwatched_stretches(const Trace& trace) {
+  std::vector<Gap> pieces = trace.events.gaps;
+  std::ranges::sort(pieces, {}, &Gap::start);
+  std::vector<Gap> stretches;
+  for (const Gap& piece : pieces) {
+    EXPECT_EQ(piece.kind, GapKind::gpu_unwatched);
+    if (stretches.empty() || stretches.back().end() != piece.start) {
+      stretches.push_back(piece);
+    } else {
+      stretches.back().duration += piece.duration;
+    }
+  }
+  return stretches;
 }
 
 }  // namespace skein::test

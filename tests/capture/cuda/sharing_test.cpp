@@ -24,11 +24,11 @@ TEST_P(CudaProfiler, WinsAndLeavesAGapWithAFinding) {
   EXPECT_EQ(kernels_of(trace), (Counts{{"before", 5}, {"between", 5}, {"after", 5}}));
   EXPECT_EQ(trace.count_of("gpu_left_to_profiler"), 2);
   EXPECT_THAT(trace.finding_lines(), Each(StartsWith("gpu_left_to_profiler")));
-  ASSERT_EQ(trace.events.gaps.size(), 2);
+  const std::vector<Gap> gaps = unwatched_stretches(trace);
+  ASSERT_EQ(gaps.size(), 2);
   const std::vector<GpuOp> ops = operations_by_start(trace);
   for (size_t i = 0; i < 2; ++i) {
-    const Gap& gap = trace.events.gaps[i];
-    EXPECT_EQ(gap.kind, GapKind::gpu_unwatched);
+    const Gap& gap = gaps[i];
     EXPECT_GE(gap.start, ops.at(5 * i + 4).end());
     EXPECT_LE(gap.start + gap.duration, ops.at(5 * i + 5).start);
   }

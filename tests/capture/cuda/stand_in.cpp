@@ -195,10 +195,10 @@ using namespace stand_in;
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name, readability-identifier-naming)
 CUptiResult cuptiGetVersion(uint32_t* version) {
-  *version = behaves_as("12.8")      ? 26
-             : behaves_as("13.0.48") ? 130'000
-             : behaves_as("13.3")    ? 130'300
-                                     : 130'001;
+  *version = 130'001;
+  if (behaves_as("12.8")) *version = 26;
+  if (behaves_as("13.0.48")) *version = 130'000;
+  if (behaves_as("13.3")) *version = 130'300;
   return CUPTI_SUCCESS;
 }
 
@@ -247,6 +247,11 @@ CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc requ
   });
 }
 
+CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute /*attribute*/, size_t* /*size*/,
+                                      void* /*value*/) {
+  return in_first_interface([](Receiver& /*receiver*/) {});
+}
+
 CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
   return in_first_interface([&](Receiver& receiver) { receiver.kinds.insert(kind); });
 }
@@ -281,6 +286,7 @@ CUptiResult cuptiFinalize() {
 
 // The second interface. Headers before 13.2 lack some of it and later ones have other types, so
 // these get their names from the linker.
+// NOLINTBEGIN(misc-use-internal-linkage)
 namespace second_interface {
 
 CUptiResult subscribe(CUpti_SubscriberHandle*, CUpti_CallbackFunc, void*,
@@ -320,4 +326,5 @@ CUptiResult disable(CUpti_SubscriberHandle handle, CUpti_ActivityKind kind, void
 }
 
 }  // namespace second_interface
+// NOLINTEND(misc-use-internal-linkage)
 // NOLINTEND(readability-inconsistent-declaration-parameter-name, readability-identifier-naming)

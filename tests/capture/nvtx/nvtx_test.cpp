@@ -37,7 +37,7 @@ TEST(Nvtx, PayloadsBecomeArgumentsAndCounterSamplesAreCounted) {
   const std::string program = program_path("nvtx_payloads");
   REQUIRE_TOOL(std::filesystem::exists(program), "the NVTX headers of CUDA 13");
   const Trace trace = record({program}).trace;
-  const std::string fields = " root=-1 bytes=4096 share=0.5";
+  const std::string fields = " root=-1 bytes=4096 share=0.5 by=ring";
   EXPECT_THAT(zone_lines(trace),
               ElementsAre("nvtx:comm:all-reduce" + fields, "nvtx:comm:ncclAllReduce" + fields));
   EXPECT_THAT(site_lines(trace.events.marks), ElementsAre("nvtx:comm:all-reduce" + fields));

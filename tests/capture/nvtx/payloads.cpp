@@ -11,21 +11,23 @@ struct Collective {
   int8_t root;
   uint64_t bytes;
   float share;
+  std::array<char, 8> algorithm;
 };
 
 uint64_t add_schema(nvtxDomainHandle_t domain) {
-  const std::array<nvtxPayloadSchemaEntry_t, 4> entries{{
+  const std::array<nvtxPayloadSchemaEntry_t, 5> entries{{
       {NVTX_PAYLOAD_ENTRY_FLAG_EVENT_MESSAGE | NVTX_PAYLOAD_ENTRY_FLAG_POINTER,
        NVTX_PAYLOAD_ENTRY_TYPE_CSTRING, "name"},
       {0, NVTX_PAYLOAD_ENTRY_TYPE_INT8, "root"},
       {0, NVTX_PAYLOAD_ENTRY_TYPE_UINT64, "bytes"},
       {0, NVTX_PAYLOAD_ENTRY_TYPE_FLOAT, "share"},
+      {NVTX_PAYLOAD_ENTRY_FLAG_ARRAY_ZERO_TERMINATED, NVTX_PAYLOAD_ENTRY_TYPE_CSTRING, "by"},
   }};
   nvtxPayloadSchemaAttr_t schema{};
   schema.fieldMask = NVTX_PAYLOAD_SCHEMA_ATTR_FIELD_TYPE | NVTX_PAYLOAD_SCHEMA_ATTR_FIELD_ENTRIES |
                      NVTX_PAYLOAD_SCHEMA_ATTR_FIELD_NUM_ENTRIES |
                      NVTX_PAYLOAD_SCHEMA_ATTR_FIELD_STATIC_SIZE;
-  schema.type = NVTX_PAYLOAD_SCHEMA_TYPE_STATIC;
+  schema.type = NVTX_PAYLOAD_SCHEMA_TYPE_DYNAMIC;
   schema.entries = entries.data();
   schema.numEntries = entries.size();
   schema.payloadStaticSize = sizeof(Collective);
@@ -36,7 +38,7 @@ uint64_t add_schema(nvtxDomainHandle_t domain) {
 
 int main() {
   nvtxDomainHandle_t domain = nvtxDomainCreateA("comm");
-  const Collective collective{"all-reduce", -1, 4096, 0.5};
+  const Collective collective{"all-reduce", -1, 4096, 0.5, {"ring"}};
   const nvtxPayloadData_t payload{add_schema(domain), sizeof collective, &collective};
   nvtxRangePushPayload(domain, &payload, 1);
   nvtxMarkPayload(domain, &payload, 1);

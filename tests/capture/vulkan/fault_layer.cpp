@@ -262,7 +262,8 @@ template <size_t... index>
 any_command::Pointer invention(std::index_sequence<index...> /*indices*/) {
   return [](VkCommandBuffer /*commands*/, decltype(any_command::argument(index))... arguments) {
     const auto verdict = [](uint64_t got, uint64_t sent) {
-      return got == sent ? 'W' : got << 32 == sent << 32 ? 'w' : '-';
+      if (got == sent) return 'W';
+      return got << 32 == sent << 32 ? 'w' : '-';
     };
     std::puts(std::string{verdict(arguments, any_command::argument(index))...}.c_str());
   };

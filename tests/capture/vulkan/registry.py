@@ -15,27 +15,45 @@ WIDE_TYPES = {"VkDeviceSize", "VkDeviceAddress", "uint64_t"}
 
 def main() -> None:
     registry = ElementTree.parse(sys.argv[1]).getroot()
-    handles = {each.findtext("name") for each in registry.iterfind("types/type[@category='handle']")}
-    definitions = {each.findtext("proto/name"): each for each in registry.iterfind("commands/*")}
-    aliases = {each.get("name"): each.get("alias") for each in registry.iterfind("commands/*")}
+    handles = {
+        each.findtext("name")
+        for each in registry.iterfind("types/type[@category='handle']")
+    }
+    definitions = {
+        each.findtext("proto/name"): each for each in registry.iterfind("commands/*")
+    }
+    aliases = {
+        each.get("name"): each.get("alias") for each in registry.iterfind("commands/*")
+    }
     parts = [
         part
-        for part in [*registry.iterfind("feature"), *registry.iterfind("extensions/extension")]
+        for part in [
+            *registry.iterfind("feature"),
+            *registry.iterfind("extensions/extension"),
+        ]
         if "vulkan" in (part.get("api") or part.get("supported") or "").split(",")
     ]
 
     def width(parameter: ElementTree.Element) -> str:
         is_pointer = "*" in "".join(parameter.itertext())
-        return "W" if is_pointer or parameter.findtext("type") in handles | WIDE_TYPES else "w"
+        return (
+            "W"
+            if is_pointer or parameter.findtext("type") in handles | WIDE_TYPES
+            else "w"
+        )
 
     work = {}
     pass_ends = []
-    for name in sorted({each.get("name", "") for part in parts for each in part.iter("command")}):
+    for name in sorted(
+        {each.get("name", "") for part in parts for each in part.iter("command")}
+    ):
         command = definitions[aliases.get(name) or name]
         acts = re.search("action|indirection", command.get("tasks", ""))
         if name.startswith("vkCmdEndRender"):
             pass_ends.append(name)
-        elif acts and command.get("renderpass") != "inside" and not NO_WORK.search(name):
+        elif (
+            acts and command.get("renderpass") != "inside" and not NO_WORK.search(name)
+        ):
             work[name] = "".join(width(each) for each in command.findall("param")[1:])
 
     numbers = {
@@ -51,7 +69,8 @@ def main() -> None:
         if re.search(r"\bVkSubmitInfo2?\b", each.get("structextends", ""))
     }
     json.dump(
-        {"work": work, "pass_ends": pass_ends, "submit_structures": submit_structures}, sys.stdout
+        {"work": work, "pass_ends": pass_ends, "submit_structures": submit_structures},
+        sys.stdout,
     )
 
 

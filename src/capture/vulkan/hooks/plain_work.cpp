@@ -12,11 +12,11 @@ Operation operation_of(Context context, live::GpuOpKind kind, const char* name) 
   return {.name = name != nullptr ? name : "dispatch", .kind = kind};
 }
 
-// For each command, a member of its name that describes it.
+// For each command, a member that describes it.
 struct Describe {
-#define SKEIN_WORK(Name, kind, name, ...)                      \
-  static constexpr auto Name = [](Context context, auto...) {  \
-    return operation_of(context, live::GpuOpKind::kind, name); \
+#define SKEIN_WORK(Name, kind, name, ...)                          \
+  static constexpr auto of_##Name = [](Context context, auto...) { \
+    return operation_of(context, live::GpuOpKind::kind, name);     \
   };
 #define SKEIN_ENGINE_WORK(...)
 #include "capture/vulkan/plain_work.def"
@@ -35,7 +35,7 @@ VKAPI_ATTR void VKAPI_CALL counted(VkCommandBuffer handle, Args... args) {
 }  // namespace
 
 Hooks plain_work_hooks() {
-#define SKEIN_WORK(Name, ...) timed_hook<call::Name, Describe::Name>(),
+#define SKEIN_WORK(Name, ...) timed_hook<call::Name, Describe::of_##Name>(),
 #define SKEIN_ENGINE_WORK(Name, ...) hook<call::Name>(counted<call::Name>),
   static const std::array hooks{
 #include "capture/vulkan/plain_work.def"
