@@ -21,8 +21,8 @@ bool is_amds(std::string_view category) {
   constexpr auto families = std::to_array<std::string_view>(
       {"HIP_", "HSA_", "MARKER_", "RCCL_", "OMPT_", "KFD_", "ROCDECODE_", "ROCJPEG_"});
   const auto is_plain = [](char c) { return c == '_' || (c >= 'A' && c <= 'Z'); };
-  return std::ranges::any_of(families, [&](auto start) { return category.starts_with(start); }) &&
-         std::ranges::all_of(category, is_plain);
+  return std::ranges::all_of(category, is_plain) &&
+         std::ranges::any_of(families, [&](auto start) { return category.starts_with(start); });
 }
 
 std::string_view category_for(const Region& region) {
@@ -87,6 +87,15 @@ std::string agent_record(const Properties& columns) {
   return json.append(end_of_invented_record);
 }
 
+std::string extdata_for(const Event& event, std::string_view name) {
+  Arena arena;
+  std::string json = R"({"message":)";
+  append_json_string(json, message_in(event.extdata, arena).value_or(name));
+  append_json_string(json += R"(,"skein_category":)", event.category);
+  if (event.extdata != no_json) append_json_string(json += R"(,"skein_extdata":)", event.extdata);
+  return json + '}';
+}
+
 class AmdDialect final : public Rows {
  public:
   explicit AmdDialect(Rows& next) : next_(next) {}
@@ -109,13 +118,13 @@ class AmdDialect final : public Rows {
   }
 
   Id add(const Dispatch& dispatch) override {
-    const bool is_ours = parse_own_category(dispatch.event.category).has_value();
-    return next_.add(is_ours ? filed_under(kernel_category, dispatch, "") : dispatch);
+    if (!parse_own_category(dispatch.event.category)) return next_.add(dispatch);
+    return next_.add(filed_under(kernel_category, dispatch, ""));
   }
 
   void add(const Copy& copy) override {
-    const bool is_ours = parse_own_category(copy.event.category).has_value();
-    next_.add(is_ours ? filed_under(copy_category, copy, "") : copy);
+    if (!parse_own_category(copy.event.category)) return next_.add(copy);
+    next_.add(filed_under(copy_category, copy, ""));
   }
 
   void add(const MemoryCall& call) override { next_.add(call); }
@@ -129,25 +138,30 @@ class AmdDialect final : public Rows {
   template <class Row>
   Row filed_under(std::string_view category, Row row, std::string_view name) {
     Event& event = row.event;
-    extdata_ = R"({"message":)";
-    append_json_string(extdata_, message_in(event.extdata, arena_).value_or(name));
-    extdata_ += R"(,"skein_category":)";
-    append_json_string(extdata_, event.category);
+    // Most events repeat the name and category of a recent one.
+    Recent& recent =
+        recent_[(name.size() * 31 + (name.empty() ? 0 : name.back())) % recent_.size()];
     if (event.extdata != no_json) {
-      extdata_ += R"(,"skein_extdata":)";
-      append_json_string(extdata_, event.extdata);
-      arena_.clear();
+      event.extdata = extdata_ = extdata_for(event, name);
+    } else {
+      if (recent.extdata.empty() || recent.name != name || recent.category != event.category)
+        recent = {std::string(name), std::string(event.category), extdata_for(event, name)};
+      event.extdata = recent.extdata;
     }
-    event.extdata = extdata_ += '}';
     event.category = category;
     return row;
   }
 
+  struct Recent {
+    std::string name;
+    std::string category;
+    std::string extdata;
+  };
+
   Rows& next_;
   std::unordered_map<Id, std::string> track_names_;
-  // For the current row.
-  Arena arena_;
-  std::string extdata_;
+  std::array<Recent, 256> recent_;
+  std::string extdata_;  // of the current row
 };
 
 }  // namespace
