@@ -27,19 +27,13 @@ void replace_file(Input& input, auto&& convert) {
   input.is_copy = true;
 }
 
-// By its byte order mark, or else by the zeros in text that begins with ASCII.
+// By its byte order mark. Without one, a text is UTF-8.
 const char* wide_encoding(std::string_view head) {
   using namespace std::string_view_literals;
   if (head.starts_with("\xff\xfe\0\0"sv)) return "UTF-32LE";
   if (head.starts_with("\0\0\xfe\xff"sv)) return "UTF-32BE";
-  const auto has_zeros_at = [&](size_t first) {
-    for (size_t i = 0; i < 8; ++i) {
-      if (i >= head.size() || (head[i] == 0) != (i % 2 == first)) return false;
-    }
-    return true;
-  };
-  if (head.starts_with("\xff\xfe") || has_zeros_at(1)) return "UTF-16LE";
-  return head.starts_with("\xfe\xff") || has_zeros_at(0) ? "UTF-16BE" : nullptr;
+  if (head.starts_with("\xff\xfe")) return "UTF-16LE";
+  return head.starts_with("\xfe\xff") ? "UTF-16BE" : nullptr;
 }
 
 }  // namespace
@@ -86,19 +80,19 @@ bool convert_to_utf8(Input& input) {
   const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, iconv_close);
   std::string rest;
   std::string converted;
+  uint64_t taken = 0;
   replace_file(input, [&](std::string_view piece, const File& copy) {
     converted.resize(2 * rest.append(piece).size());
     char* in = rest.data();
     char* out = converted.data();
     size_t in_left = rest.size();
     size_t out_left = converted.size();
-    // Half of a surrogate pair.
-    while (iconv(converter.get(), &in, &in_left, &out, &out_left) == SIZE_MAX && errno == EILSEQ) {
-      in += 2;
-      in_left -= 2;
-      *out++ = '?';
-      --out_left;
+    if (iconv(converter.get(), &in, &in_left, &out, &out_left) == SIZE_MAX && errno == EILSEQ) {
+      throw Error(fmt::format("{} is not valid {} at byte {}", in_quotes(input.path), encoding,
+                              taken + rest.size() - in_left),
+                  "save it as UTF-8");
     }
+    taken += rest.size() - in_left;
     copy.write({converted.data(), converted.size() - out_left});
     rest.erase(0, rest.size() - in_left);
     return true;

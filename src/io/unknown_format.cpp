@@ -53,7 +53,7 @@ Error unknown_format(const Input& input, std::span<const Format> formats) {
       readable.append(readable.empty() ? "" : ", ").append(format.read_as);
   }
   return {refusal + "it begins " + in_quotes(input.head.substr(0, 16)),
-          "name one of these: " + readable};
+          "name one of these: " + readable + ". Text without a byte order mark must be UTF-8"};
 }
 
 }  // namespace skein::io
