@@ -8,22 +8,15 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/terminal.hpp"
-#include "io/copies.hpp"
-#include "io/formats.hpp"
-#include "io/input.hpp"
+#include "io/inputs.hpp"
 #include "io/replacing.hpp"
 
 namespace skein::cli {
 
 Sources open_all(const Reading& reading, bool wants_args) {
-  Sources sources;
-  for (const std::string& path : reading.paths) {
-    ProgressBar bar("Importing");
-    Input input = io::open_input(path, [&](double done) { bar.update(done); });
-    input.wants_args = wants_args;
-    sources.push_back(io::open_trace(std::move(input)));
-  }
-  return io::without_copies(std::move(sources), reading.paths);
+  ProgressBar bar("Importing");
+  return io::open_inputs(reading.paths, {.wants_args = wants_args,
+                                         .progress = [&](double done) { bar.update(done); }});
 }
 
 Findings replay(const Sources& sources, const Reading& reading, Sink& sink, std::string label) {

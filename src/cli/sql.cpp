@@ -9,9 +9,7 @@
 #include "cli/reading.hpp"
 #include "cli/results.hpp"
 #include "cli/terminal.hpp"
-#include "io/copies.hpp"
-#include "io/input.hpp"
-#include "io/stored.hpp"
+#include "io/inputs.hpp"
 #include "render/text_page.hpp"
 
 namespace skein::cli {
@@ -23,6 +21,14 @@ std::atomic<bool> was_interrupted;
 std::string_view trimmed(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
   return text.substr(0, text.find_last_not_of(" \t\r\n;") + 1);
+}
+
+void describe(std::string_view name) {
+  const tables::Table* table = tables::find_table(name);
+  if (table == nullptr) throw Error("there is no table " + in_quotes(name), ".tables lists them");
+  print_result(fmt::format("{}\n", table->description));
+  for (const tables::Column& column : table->columns)
+    print_result(fmt::format("  {:16} {}\n", column.name, column.description));
 }
 
 class Shell {
@@ -43,6 +49,7 @@ class Shell {
 
   void run(const std::string& query) {
     if (const std::string_view text = trimmed(query); text.starts_with('.')) {
+      if (text.starts_with(".tables ")) return describe(trimmed(text.substr(8)));
       if (text != ".tables" && text != ".schema")
         throw Error("there is no command " + in_quotes(text), "there are .tables and .quit");
       for (const tables::Table& table : tables::all_tables())
@@ -118,13 +125,11 @@ int run(const SqlCommand& command) {
   if (!command.query && std::ranges::count(reading.paths, "-") > 0)
     throw Error("the trace and the queries cannot both be standard input",
                 "give the query with -q");
-  Sources sources;
-  for (const std::string& path : reading.paths) {
-    ProgressBar bar("Importing");
-    sources.push_back(
-        io::open_stored(io::open_input(path, [&](double done) { bar.update(done); })));
-  }
-  sources = io::without_copies(std::move(sources), reading.paths);
+  Sources sources = io::open_inputs(
+      reading.paths, {.converts = true,
+                      .progress = [bar = std::make_shared<ProgressBar>("Importing")](double done) {
+                        bar->update(done);
+                      }});
   Nothing nothing;
   const Findings findings = reading.strict ? replay(sources, reading, nothing, "Checking")
                                            : timeline::stated_findings(sources);

@@ -1,10 +1,10 @@
-skein_library(io SOURCES copies.cpp decode.cpp filters.cpp formats.cpp input.cpp replacing.cpp
-                     stored.cpp unknown_format.cpp
-  USES skein_store skein_timeline skein_every_format)
+skein_library(io SOURCES copies.cpp decode.cpp filters.cpp formats.cpp input.cpp inputs.cpp
+                     replacing.cpp scan.cpp unknown_format.cpp
+  USES skein_store skein_tables skein_timeline skein_every_format)
 
 # libskein-io.so: the public reader and writer.
-add_library(skein-io SHARED api/reader.cpp api/records.cpp api/registry.cpp api/stacks.cpp
-                            api/storage.cpp api/target.cpp api/writer.cpp)
+add_library(skein-io SHARED api/arrow.cpp api/reader.cpp api/records.cpp api/registry.cpp
+                            api/stacks.cpp api/storage.cpp api/tables.cpp api/target.cpp api/writer.cpp)
 add_library(skein::io ALIAS skein-io)
 set_target_properties(skein-io PROPERTIES EXPORT_NAME io SOVERSION 1 INSTALL_RPATH $ORIGIN/skein/libraries
                       LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)

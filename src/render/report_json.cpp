@@ -1,5 +1,6 @@
 #include "render/report_json.hpp"
 
+#include "model/finding_kinds.hpp"
 #include "render/diagnosis.hpp"
 #include "render/evidence.hpp"
 #include "render/memory.hpp"
@@ -82,6 +83,8 @@ Json& write_times(Json& json, const TimeRow& row) {
 void write_findings(Json& json, const std::vector<Finding>& findings) {
   json.rows("findings", findings, [&](const Finding& finding) {
     json.field("kind", finding.kind).field("count", finding.count).field("detail", finding.detail);
+    const FindingKind& kind = finding_kind(finding.kind);
+    json.field("severity", name_of(kind.severity)).field("remedy", kind.remedy);
   });
 }
 

@@ -4,10 +4,15 @@
 
 #include <map>
 
+#include "io/scan.hpp"
 #include "sql/handles.hpp"
-#include "sql/scan.hpp"
 
 namespace skein::sql {
+
+using io::Comparison;
+using io::Condition;
+using io::Scan;
+using io::Traces;
 
 // How a statement uses a table at one place.
 struct Plan {

@@ -43,12 +43,11 @@ int guarded(Module& module, auto&& work) {
 
 int connect(sqlite3* connection, void* module, int /*count*/, const char* const* words,
             sqlite3_vtab** result, char** /*error*/) {
-  const auto& all = tables::all_tables();
-  const auto table = std::ranges::find(all, words[2], &tables::Table::name);
-  if (table == all.end()) return SQLITE_ERROR;
+  const tables::Table* table = tables::find_table(words[2]);
+  if (table == nullptr) return SQLITE_ERROR;
   const int status =
       sqlite3_declare_vtab(connection, ("create table t" + declaration_of(*table)).c_str());
-  if (status == SQLITE_OK) *result = new VirtualTable{{}, static_cast<Module*>(module), &*table};
+  if (status == SQLITE_OK) *result = new VirtualTable{{}, static_cast<Module*>(module), table};
   return status;
 }
 

@@ -212,7 +212,33 @@ class StoreSource final : public Source {
   uint64_t size_;
 };
 
+class Part final : public Source {
+ public:
+  Part(std::shared_ptr<const File> file, uint64_t start, uint64_t end)
+      : file_(std::move(file)), start_(start + file_header_size), end_(end) {}
+
+  void read(Detail detail, const Receiver& receive) override { read_blocks(detail, {}, receive); }
+  void read_some(const Need& needs_zones, const Receiver& receive) override {
+    read_blocks(Detail::all, needs_zones, receive);
+  }
+
+ private:
+  void read_blocks(Detail detail, const Need& needs_zones, const Receiver& receive) const {
+    Pass pass(detail, needs_zones, receive, end_ - start_);
+    pass.read(*file_, start_, end_);
+    pass.finish(TraceState::closed);
+  }
+
+  std::shared_ptr<const File> file_;
+  uint64_t start_;
+  uint64_t end_;
+};
+
 }  // namespace
+
+std::unique_ptr<Source> open_part(std::shared_ptr<const File> file, uint64_t start, uint64_t end) {
+  return std::make_unique<Part>(std::move(file), start, end);
+}
 
 std::unique_ptr<Source> open_source(File file) {
   return std::make_unique<StoreSource>(std::move(file));

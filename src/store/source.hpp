@@ -12,4 +12,7 @@ namespace skein::store {
 // Several threads may read it at once.
 std::unique_ptr<Source> open_source(File file);
 
+// A whole trace that this process has written into that part of a file.
+std::unique_ptr<Source> open_part(std::shared_ptr<const File> file, uint64_t start, uint64_t end);
+
 }  // namespace skein::store

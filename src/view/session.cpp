@@ -6,9 +6,7 @@
 
 #include "base/bytes.hpp"
 #include "base/error.hpp"
-#include "io/copies.hpp"
-#include "io/input.hpp"
-#include "io/stored.hpp"
+#include "io/inputs.hpp"
 #include "view/cache.hpp"
 #include "view/index/indexer.hpp"
 
@@ -50,10 +48,8 @@ bool Snapshot::load(const std::string& cached) {
 }
 
 void Snapshot::open_sources(const ShowProgress& progress) {
-  Sources sources;
-  for (const std::string& path : subject_.paths)
-    sources.push_back(io::open_stored(io::open_input(path, of_step(progress, "Importing"))));
-  sources_ = io::without_copies(std::move(sources), subject_.paths);
+  sources_ = io::open_inputs(subject_.paths,
+                             {.converts = true, .progress = of_step(progress, "Importing")});
 }
 
 void Snapshot::write_index(std::unique_ptr<Output> output, const ShowProgress& progress) {

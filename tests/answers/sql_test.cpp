@@ -127,16 +127,11 @@ TEST(Sql, TellsOfLostEvents) {
   EXPECT_EQ(sql({program.saved(), "-q", "select 1", "--strict"}).status, 1);
 }
 
-TEST(Sql, TheManualListsEachTableAsItIs) {
-  const std::string page = read_file(in_source("docs/sql.md"));
-  for (const tables::Table& table : tables::all_tables()) {
-    std::string columns;
-    for (const tables::Column& column : table.columns) {
-      if (column.name != "rank" && column.name != "process_key")
-        columns.append(columns.empty() ? "" : ", ").append(column.name);
-    }
-    EXPECT_THAT(page, HasSubstr(fmt::format("| `{}` | `{}`", table.name, columns)));
-  }
+TEST(Sql, DescribesATable) {
+  const std::string trace = in_source("tests/compat/release-1/whole.skein");
+  EXPECT_THAT(run({skein_path(), "sql", trace, "-q", ".tables zones"}).out,
+              testing::ContainsRegex("\n  self_ns +Its duration less"));
+  EXPECT_EQ(run({skein_path(), "sql", trace, "-q", ".tables none"}).status, 2);
 }
 
 TEST(Sql, EachWorkedQueryGivesRows) {

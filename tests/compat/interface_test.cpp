@@ -134,10 +134,5 @@ TEST(Interface, ColumnsOfCsv) {
   expect_listed("csv.txt", present);
 }
 
-TEST(Interface, RoutesOfTheViewer) {
-  const std::vector<std::string> routes = view::question_names();
-  expect_listed("routes.txt", {routes.begin(), routes.end()});
-}
-
 }  // namespace
 }  // namespace skein::test

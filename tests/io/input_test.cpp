@@ -55,12 +55,41 @@ TEST_F(Inputs, TextMayBeSavedByWindows) {
     const Trace clean = load_trace(path);
     for (const char* command :
          {R"(printf '\357\273\277'; cat)", R"(sed 's/$/\r/' | iconv -f UTF-8 -t UTF-16)",
-          "iconv -f UTF-8 -t UTF-16BE", "iconv -f UTF-8 -t UTF-16 | gzip"}) {
+          R"(printf '\376\377'; iconv -f UTF-8 -t UTF-16BE)", "iconv -f UTF-8 -t UTF-32",
+          "iconv -f UTF-8 -t UTF-16 | gzip"}) {
       const Trace trace = load_text(filtered(path, command));
       EXPECT_TRUE(briefly(trace) == briefly(clean)) << format << " " << command;
       EXPECT_EQ(trace.finding_lines(), clean.finding_lines());
     }
   }
+}
+
+TEST_F(Inputs, WideTextWithoutAMarkOrWithAFlawIsRefused) {
+  const auto refusal_of = [&](const char* command) {
+    write_file(scratch / "wide", filtered(exported("chrome"), command));
+    return run({skein_path(), "report", scratch / "wide"}).err;
+  };
+  EXPECT_THAT(refusal_of("iconv -t UTF-16LE"), testing::HasSubstr("byte order mark"));
+  EXPECT_THAT(refusal_of(R"(printf '\377\376[\0\0\334'; iconv -t UTF-16LE)"),
+              testing::HasSubstr("not valid UTF-16LE at byte 4"));
+}
+
+TEST_F(Inputs, ThereMayBeMoreThanAProcessCanHaveOpen) {
+  Words command = {
+      "prlimit", "--nofile=64", skein_path(), "sql", "--csv", "-q", "select count(*) from zones"};
+  for (int i = 1; i <= 200; ++i) {
+    const std::string path = scratch / std::to_string(i);
+    write_file(path + ".json",
+               R"([{"ph":"X","name":"a","ts":1,"dur":1,"tid":1,"pid":)" + std::to_string(i) + "}]");
+    if (i % 2 == 0) convert(path + ".json", path + ".skein");
+    command.push_back(path + (i % 2 == 0 ? ".skein" : ".json"));
+  }
+  const Outcome counted = run(command);
+  EXPECT_THAT(counted.out, testing::HasSubstr("\n200")) << counted.err;
+  command.erase(command.begin() + 4, command.begin() + 7);
+  command[3] = "report";
+  const Outcome reported = run(command);
+  EXPECT_THAT(reported.out, testing::HasSubstr("200 zones")) << reported.err;
 }
 
 TEST_F(Inputs, ACompressedFileThatIsCutGivesItsStart) {

@@ -9,7 +9,7 @@
 #include "formats/tables/tables.hpp"
 #include "timeline/timeline.hpp"
 
-namespace skein::sql {
+namespace skein::io {
 
 struct Traces {
   std::vector<std::unique_ptr<Source>>
@@ -66,4 +66,4 @@ class Scan {
   std::thread thread_;
 };
 
-}  // namespace skein::sql
+}  // namespace skein::io

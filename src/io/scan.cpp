@@ -1,8 +1,8 @@
-#include "sql/scan.hpp"
+#include "io/scan.hpp"
 
 #include <unordered_set>
 
-namespace skein::sql {
+namespace skein::io {
 namespace {
 
 using tables::Cell;
@@ -178,4 +178,4 @@ void Scan::run() {
   turn_changed_.notify_one();
 }
 
-}  // namespace skein::sql
+}  // namespace skein::io

@@ -1,0 +1,79 @@
+// The pages that are made from declarations, and what those must cover.
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <regex>
+#include <set>
+
+#include "formats/tables/tables.hpp"
+#include "model/finding_kinds.hpp"
+#include "support/process.hpp"
+#include "support/scratch.hpp"
+
+namespace skein::test {
+namespace {
+
+// A page's introduction is written by hand, and all from its first section on is made.
+void expect_sections(const std::string& page, const std::string& sections) {
+  const std::string present = read_file(in_source("docs/" + page));
+  const std::string wanted = present.substr(0, present.find("\n## ")) + sections;
+  if (present == wanted) return;
+  write_file(in_build(page), wanted);
+  ADD_FAILURE() << "the page is out of date; run: cp " << in_build(page) << " docs/";
+}
+
+TEST(Reference, OfTablesIsCurrent) {
+  constexpr std::array types = {"integer", "text", "number", "any"};
+  std::string sections;
+  for (const tables::Table& table : tables::all_tables()) {
+    sections += fmt::format("\n## {}\n\n{}\n\n| Column | Type | Meaning |\n|---|---|---|\n",
+                            table.name, table.description);
+    for (const tables::Column& column : table.columns) {
+      sections += fmt::format("| `{}` | {} | {} |\n", column.name,
+                              types.at(static_cast<size_t>(column.type)), column.description);
+    }
+  }
+  expect_sections("tables.md", sections);
+}
+
+TEST(Reference, OfFindingsIsCurrent) {
+  const auto marked_up = [](std::string_view text) {
+    return std::regex_replace(std::string(text), std::regex("--[a-z-]+|skein (doctor|export)"),
+                              "`$&`");
+  };
+  std::string sections;
+  for (const FindingTopic& topic : finding_topics()) {
+    sections += fmt::format(
+        "\n## {}\n\n| Kind | Severity | Meaning | Remedy |\n|---|---|---|---|\n", topic.title);
+    for (const FindingKind& kind : topic.kinds) {
+      EXPECT_TRUE(kind.severity == Severity::note || !kind.remedy.empty()) << kind.name;
+      sections += fmt::format("| `{}` | {} | {} | {} |\n", kind.name, name_of(kind.severity),
+                              marked_up(kind.meaning), marked_up(kind.remedy));
+    }
+  }
+  expect_sections("findings.md", sections);
+}
+
+std::set<std::string> texts_in_source(const std::string& after) {
+  const Outcome found = run({"grep", "-rhoPz", "--exclude=finding_kinds.cpp",
+                             after + R"re(\s*"\K[a-z_]+(?="))re", in_source("src")});
+  std::set<std::string> texts;
+  std::istringstream all(found.out);
+  for (std::string text; std::getline(all, text, '\0');) texts.insert(text);
+  return texts;
+}
+
+TEST(Reference, ListsTheFindingsThatTheSourceMakesAndNoOthers) {
+  const std::set<std::string> made =
+      texts_in_source(R"((indings_?(\(\))?(\.|->)(add|derive|push_back)|source_finding)\(\s*\{?)");
+  EXPECT_GT(made.size(), 50);
+  for (const std::string& kind : made) EXPECT_EQ(finding_kind(kind).name, kind);
+  const std::set<std::string> mentioned = texts_in_source("");
+  for (const FindingTopic& topic : finding_topics()) {
+    for (const FindingKind& kind : topic.kinds)
+      EXPECT_TRUE(mentioned.contains(std::string(kind.name))) << kind.name;
+  }
+}
+
+}  // namespace
+}  // namespace skein::test
