@@ -14,7 +14,7 @@ set(SKEIN_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize take
 include(cmake/build_settings.cmake)
 find_package(Threads REQUIRED)
 
-# In dependency order; docs/architecture.md says what each folder may use.
+# In dependency order; docs/internals/architecture.md says what each folder may use.
 set(folders live unwind masking recorder)
 if(SKEIN_BUILD_TOOLS)
   include(cmake/dependencies.cmake)

@@ -1,4 +1,4 @@
-// Mutexes that record how long they are waited for and held. docs/api.md is the manual.
+// Mutexes that record how long they are waited for and held. docs/recording/api.md is the manual.
 #ifndef SKEIN_MUTEX_HPP
 #define SKEIN_MUTEX_HPP
 

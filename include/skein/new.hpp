@@ -1,5 +1,6 @@
 // Replaces every form of the global operator new and delete by one that records its blocks in the
-// pool "new". Include it in exactly one source file of the program. docs/memory.md is the manual.
+// pool "new". Include it in exactly one source file of the program. docs/recording/memory.md is the
+// manual.
 #ifndef SKEIN_NEW_HPP
 #define SKEIN_NEW_HPP
 

@@ -1,5 +1,5 @@
 // Reads any trace that Skein can, as the records that <skein/writer.hpp> takes. Link with
-// skein::io; docs/library.md is the manual.
+// skein::io; docs/reference/library.md is the manual.
 #pragma once
 
 #include <functional>

@@ -1,5 +1,5 @@
-/* Inference requests and the batches that serve them, for C11 and C++17. docs/requests.md is the
- * manual; <skein/request.hpp> adds a handle that counts its own references.
+/* Inference requests and the batches that serve them, for C11 and C++17. docs/recording/requests.md
+ * is the manual; <skein/request.hpp> adds a handle that counts its own references.
  *
  * A null request is one that is not traced, and everything here accepts it. Any thread may use a
  * request while it holds a reference. With -DSKEIN_DISABLE every request is null, and no library is

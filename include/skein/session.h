@@ -1,4 +1,5 @@
-/* Opens, closes and steers sessions from inside a program. docs/sessions.md is the manual.
+/* Opens, closes and steers sessions from inside a program. docs/recording/sessions.md is the
+ * manual.
  *
  * Those that return an int return 0, or an errno value; errno itself is left alone. With
  * -DSKEIN_DISABLE they do nothing and return 0. */

@@ -1,4 +1,4 @@
-/* Skein's instrumentation API, for C11 and C++17 or later. docs/api.md is the manual.
+/* Skein's instrumentation API, for C11 and C++17 or later. docs/recording/api.md is the manual.
  *
  * Use the macros: each tests one flag, and evaluates its arguments only while a session is open.
  * Everything here may be called from any thread, leaves errno alone and cannot fail.

@@ -1,5 +1,5 @@
 /* A trace's tables as Arrow C streams, for DuckDB, Polars, pandas and their like. It is part of
- * libskein-io, and needs no Arrow library. docs/library.md is the manual. */
+ * libskein-io, and needs no Arrow library. docs/reference/library.md is the manual. */
 #ifndef SKEIN_TABLES_H
 #define SKEIN_TABLES_H
 

@@ -1,4 +1,5 @@
-// GPU zones for engines and layers that instrument themselves. docs/vulkan-zones.md is the manual.
+// GPU zones for engines and layers that instrument themselves. docs/recording/vulkan-zones.md is
+// the manual.
 //
 // Nothing here throws or fails: a zone that cannot be timed is counted in the trace. Only libskein
 // need be linked, and Vulkan is called through the function pointers that are given.

@@ -1,5 +1,5 @@
 // Writes a trace in any of Skein's formats, for programs that collect events themselves. The names
-// are those of AMD's profiler-hub. Link with skein::io; docs/library.md is the manual.
+// are those of AMD's profiler-hub. Link with skein::io; docs/reference/library.md is the manual.
 #pragma once
 
 #include <skein/storage.hpp>

@@ -1,4 +1,4 @@
-// What changed between two sets of runs. docs/diff.md has the method.
+// What changed between two sets of runs. docs/analysing/diff.md has the method.
 #pragma once
 
 #include "analysis/narrow.hpp"

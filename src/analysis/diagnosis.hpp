@@ -1,5 +1,5 @@
-// Picks from a report's figures the few that explain the most time. docs/diagnosis.md has the
-// rules.
+// Picks from a report's figures the few that explain the most time. docs/analysing/diagnosis.md has
+// the rules.
 #pragma once
 
 #include "analysis/shares.hpp"

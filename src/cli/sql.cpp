@@ -4,6 +4,8 @@
 #include <csignal>
 #include <iostream>
 
+#include <regex>
+
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/reading.hpp"
@@ -26,9 +28,12 @@ std::string_view trimmed(std::string_view text) {
 void describe(std::string_view name) {
   const tables::Table* table = tables::find_table(name);
   if (table == nullptr) throw Error("there is no table " + in_quotes(name), ".tables lists them");
-  print_result(fmt::format("{}\n", table->description));
+  const auto without_links = [](std::string_view text) {
+    return std::regex_replace(std::string(text), std::regex(R"(\[(.*?)\]\(.*?\))"), "$1");
+  };
+  print_result(fmt::format("{}\n", without_links(table->description)));
   for (const tables::Column& column : table->columns)
-    print_result(fmt::format("  {:16} {}\n", column.name, column.description));
+    print_result(fmt::format("  {:16} {}\n", column.name, without_links(column.description)));
 }
 
 class Shell {

@@ -1,4 +1,4 @@
-// The limits on what is read. They lie far above real files; docs/formats.md states them.
+// The limits on what is read. They lie far above real files; docs/formats/formats.md states them.
 #pragma once
 
 #include <algorithm>

@@ -1,5 +1,5 @@
-// Every kind of finding. --strict, the table `findings` and docs/findings.md all come from this
-// list.
+// Every kind of finding. --strict, the table `findings` and docs/reference/findings.md all come
+// from this list.
 #pragma once
 
 #include <cstdint>

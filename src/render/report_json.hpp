@@ -1,4 +1,4 @@
-// A report for scripts. docs/report.md lists the fields; they are only ever added to.
+// A report for scripts. docs/analysing/report.md lists the fields; they are only ever added to.
 #pragma once
 
 #include <string>

@@ -1,4 +1,5 @@
-// Requests for scripts. docs/request-report.md lists the fields; they are only ever added to.
+// Requests for scripts. docs/analysing/request-report.md lists the fields; they are only ever added
+// to.
 #pragma once
 
 #include "analysis/report.hpp"

@@ -48,7 +48,7 @@ void write_samples(Page& page, const analysis::SampleFigures& figures) {
   if (figures.cut_short * 20 > figures.all.samples) {
     page.note(fmt::format(
         "In {} of the samples the outer callers are unknown, so totals are too low. "
-        "A larger --sample-stack helps if stacks are deep; docs/call-stacks.md has the "
+        "A larger --sample-stack helps if stacks are deep; docs/recording/call-stacks.md has the "
         "other causes.",
         percent(static_cast<Nanos>(figures.cut_short), static_cast<Nanos>(figures.all.samples))));
   }

@@ -1,4 +1,5 @@
-// A table of rows as one column of bytes for each field. docs/file-format.md is the specification.
+// A table of rows as one column of bytes for each field. docs/internals/file-format.md is the
+// specification.
 #pragma once
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// A batch as the payload of one self-contained block. See docs/file-format.md.
+// A batch as the payload of one self-contained block. See docs/internals/file-format.md.
 #pragma once
 
 #include <string>

@@ -1,4 +1,5 @@
-// The outer layer of a .skein file: a header, then checksummed blocks. See docs/file-format.md.
+// The outer layer of a .skein file: a header, then checksummed blocks. See
+// docs/internals/file-format.md.
 #pragma once
 
 #include <cstdint>

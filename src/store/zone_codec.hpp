@@ -1,5 +1,6 @@
 // Nested zones as the sequence of their begins and ends. Each time is then the distance from its
-// neighbour, which is small, and a parent's duration costs nothing. See docs/file-format.md.
+// neighbour, which is small, and a parent's duration costs nothing. See
+// docs/internals/file-format.md.
 #pragma once
 
 #include <string>

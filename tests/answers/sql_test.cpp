@@ -151,7 +151,7 @@ TEST(Sql, EachWorkedQueryGivesRows) {
 
   size_t queries = 0;
   std::string query;
-  for (const std::string& line : lines_of(read_file(in_source("docs/sql-queries.md")))) {
+  for (const std::string& line : lines_of(read_file(in_source("docs/analysing/sql-queries.md")))) {
     if (line.starts_with("    ")) query += line + "\n";
     if (!query.ends_with(";\n")) continue;
     EXPECT_THAT(ask_skein(traces, query), Not(IsEmpty())) << query;

@@ -1,4 +1,4 @@
-// Export, then import: holds each format to its column of the table in docs/formats.md.
+// Export, then import: holds each format to its column of the table in docs/formats/formats.md.
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
@@ -150,7 +150,7 @@ const std::map<std::string, Aspect> aspects = {{"Self time", self_time},
 
 // The row's cells for chrome, perfetto, rocpd, ctf and folded.
 Rows promises_for(const std::string& aspect) {
-  for (std::string line : lines_of(read_file(in_source("docs/formats.md")))) {
+  for (std::string line : lines_of(read_file(in_source("docs/formats/formats.md")))) {
     if (!line.starts_with("| " + aspect)) continue;
     std::erase(line, ' ');
     std::ranges::replace(line, '|', '\n');

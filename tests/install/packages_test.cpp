@@ -66,7 +66,8 @@ TEST_F(Package, TheTarballWorksWithItsOwnLibraries) {
       find "$0/bin" "$0/lib" -type f -exec objdump -T {} + 2>/dev/null | grep -oE "$1_[0-9.]+" |
         sort -V | tail -n 1 | tr -d '\n')sh",
                                           prefix, library});
-    EXPECT_THAT(read_file(in_source("docs/install.md")), HasSubstr("`" + newest + "`"));
+    EXPECT_THAT(read_file(in_source("docs/getting-started/install.md")),
+                HasSubstr("`" + newest + "`"));
   }
 }
 

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <filesystem>
 #include <regex>
 #include <set>
 
@@ -15,11 +16,11 @@ namespace {
 
 // A page's introduction is written by hand, and all from its first section on is made.
 void expect_sections(const std::string& page, const std::string& sections) {
-  const std::string present = read_file(in_source("docs/" + page));
+  const std::string present = read_file(in_source("docs/reference/" + page));
   const std::string wanted = present.substr(0, present.find("\n## ")) + sections;
   if (present == wanted) return;
   write_file(in_build(page), wanted);
-  ADD_FAILURE() << "the page is out of date; run: cp " << in_build(page) << " docs/";
+  ADD_FAILURE() << "the page is out of date; run: cp " << in_build(page) << " docs/reference/";
 }
 
 TEST(Reference, OfTablesIsCurrent) {
@@ -52,6 +53,38 @@ TEST(Reference, OfFindingsIsCurrent) {
     }
   }
   expect_sections("findings.md", sections);
+}
+
+// As GitHub makes them of headings.
+std::set<std::string> anchors_in(const std::string& page) {
+  std::set<std::string> anchors;
+  std::istringstream lines(read_file(page));
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.starts_with('#')) continue;
+    std::string anchor;
+    for (const char c : line.substr(line.find(' ') + 1)) {
+      if (c == ' ' || c == '-') anchor += '-';
+      if (c == '_' || std::isalnum(c) != 0) anchor += static_cast<char>(std::tolower(c));
+    }
+    anchors.insert(anchor);
+  }
+  return anchors;
+}
+
+TEST(Reference, EveryLinkInTheManualLeadsSomewhere) {
+  const Outcome found =
+      run({"grep", "-roP", "--include=*.md", R"(\]\(\K[^):]+(?=\)))", in_source("docs"),
+           in_source("README.md"), in_source("CONTRIBUTING.md"), in_source("CHANGELOG.md")});
+  EXPECT_GT(std::ranges::count(found.out, '\n'), 100);
+  std::istringstream lines(found.out);
+  for (std::string line; std::getline(lines, line);) {
+    const std::filesystem::path page = line.substr(0, line.rfind(':'));
+    const std::string link = line.substr(line.rfind(':') + 1);
+    const std::string file = link.substr(0, link.find('#'));
+    const std::string target = file.empty() ? page : page.parent_path() / file;
+    ASSERT_TRUE(std::filesystem::exists(target)) << line;
+    EXPECT_TRUE(file == link || anchors_in(target).contains(link.substr(file.size() + 1))) << line;
+  }
 }
 
 std::set<std::string> texts_in_source(const std::string& after) {

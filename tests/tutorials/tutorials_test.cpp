@@ -1,4 +1,4 @@
-// Runs the commands of docs/tutorials/, and looks in their output for what the pages show.
+// Runs the commands of docs/getting-started/, and looks in their output for what the pages show.
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -19,7 +19,7 @@ struct Example {
 // In a `console` block, a command follows "$ " and goes on in lines that begin with "> ".
 std::vector<Example> examples_in(const std::string& page) {
   std::vector<Example> examples;
-  std::istringstream lines(read_file(in_source("docs/tutorials/" + page)));
+  std::istringstream lines(read_file(in_source("docs/getting-started/" + page)));
   bool is_inside = false;
   for (std::string line; std::getline(lines, line);) {
     if (line.starts_with("```")) {

@@ -1,4 +1,4 @@
-// The chain of work that the end of a trace waited for. docs/diagnosis.md has the rules.
+// The chain of work that the end of a trace waited for. docs/analysing/diagnosis.md has the rules.
 #pragma once
 
 #include <set>

@@ -8,7 +8,7 @@
 
 namespace skein::analysis {
 
-// The kinds of the rows of idle time. docs/diagnosis.md defines them.
+// The kinds of the rows of idle time. docs/analysing/diagnosis.md defines them.
 namespace idle {
 constexpr std::string_view host = "host";
 constexpr std::string_view launching = "launching";

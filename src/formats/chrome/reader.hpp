@@ -1,4 +1,4 @@
-// Reads Chrome trace JSON; docs/formats.md says what becomes what.
+// Reads Chrome trace JSON; docs/formats/formats.md says what becomes what.
 #pragma once
 
 #include <memory>

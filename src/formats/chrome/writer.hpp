@@ -1,4 +1,4 @@
-// Writes Chrome trace JSON as it comes; docs/chrome.md describes the result.
+// Writes Chrome trace JSON as it comes; docs/formats/chrome.md describes the result.
 #pragma once
 
 #include <memory>

@@ -1,4 +1,4 @@
-// Reads CTF 1.8; docs/formats.md says what becomes what.
+// Reads CTF 1.8; docs/formats/formats.md says what becomes what.
 #pragma once
 
 #include <memory>

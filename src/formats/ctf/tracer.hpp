@@ -1,4 +1,4 @@
-// Writes CTF from events that come in any order; docs/ctf.md describes the result.
+// Writes CTF from events that come in any order; docs/formats/ctf.md describes the result.
 #pragma once
 
 #include "base/text_map.hpp"

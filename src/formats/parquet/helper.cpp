@@ -24,8 +24,9 @@ Error failure() {
 Helper::Helper() {
   std::string path = installation() / "lib/skein/skein-parquet";
   if (access(path.c_str(), X_OK) != 0) {
-    throw Error("this Skein was built without Parquet",
-                "install Arrow's libparquet and build it again; docs/parquet.md says how");
+    throw Error(
+        "this Skein was built without Parquet",
+        "install Arrow's libparquet and build it again; docs/analysing/parquet.md says how");
   }
   // Unlike a pipe, a socket can be written without the risk of SIGPIPE.
   std::array<int, 2> ends{};

@@ -1,4 +1,4 @@
-// Reads the track events of a Perfetto trace; docs/formats.md says what becomes what.
+// Reads the track events of a Perfetto trace; docs/formats/formats.md says what becomes what.
 #pragma once
 
 #include <memory>

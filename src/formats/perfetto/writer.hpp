@@ -1,4 +1,4 @@
-// Writes Perfetto's track events; docs/perfetto.md describes the result.
+// Writes Perfetto's track events; docs/formats/perfetto.md describes the result.
 #pragma once
 
 #include <memory>

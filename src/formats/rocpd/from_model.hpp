@@ -1,4 +1,4 @@
-// Turns a timeline into rocpd's rows; docs/rocpd.md says what becomes what.
+// Turns a timeline into rocpd's rows; docs/formats/rocpd.md says what becomes what.
 #pragma once
 
 #include <memory>

@@ -75,7 +75,8 @@ std::vector<Table> request_tables() {
               {"members", integer, "How many requests it had"},
               {"gpu_ns", integer, "The GPU time of its work"},
               {"inferred", integer,
-               "1 if it was [inferred](triton.md#gpu-time-for-a-stock-server) from the times of "
+               "1 if it was [inferred](../formats/triton.md#gpu-time-for-a-stock-server) from the "
+               "times of "
                "its requests"}}),
        Need::all_zones, batches},
       {"batch_members", "One row for each request in each batch.",

@@ -64,7 +64,8 @@ std::vector<Table> stack_tables() {
                "The bytes that it stands for, which is the column to sum. It equals `bytes` unless "
                "the pool is sampled"},
               {"at_peak", integer, "1 if it was live at its pool's peak"},
-              {"temporary", integer, "1 if it counts as [temporary](memory.md#the-report)"}}),
+              {"temporary", integer,
+               "1 if it counts as [temporary](../recording/memory.md#the-report)"}}),
        Need::blocks, allocations},
       {"samples", "One row for each sample of a running thread.",
        owned({column::process,

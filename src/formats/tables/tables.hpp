@@ -1,4 +1,4 @@
-// A trace as tables. SQL, Parquet, Arrow streams and docs/tables.md all come from these
+// A trace as tables. SQL, Parquet, Arrow streams and docs/reference/tables.md all come from these
 // declarations. Only ever add columns.
 #pragma once
 

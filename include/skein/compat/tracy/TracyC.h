@@ -1,4 +1,4 @@
-/* Tracy's C macros, recorded by Skein. docs/tracy.md says what becomes of each. */
+/* Tracy's C macros, recorded by Skein. docs/recording/tracy.md says what becomes of each. */
 #ifndef SKEIN_TRACY_C_H
 #define SKEIN_TRACY_C_H
 
