@@ -26,7 +26,7 @@ class Trace:
         return names
 
     def table(self, name: str, columns: list[str]) -> Any:
-        """A reader that DuckDB, Polars and pandas take as it is."""
+        """A pyarrow.RecordBatchReader, which can be read once. For pandas, call read_pandas()."""
         stream = (ctypes.c_void_p * 5)()  # room for a struct ArrowArrayStream
         if (
             self.skein.skein_trace_table(

@@ -1,4 +1,4 @@
-/* A trace's tables as Arrow C streams, for DuckDB, Polars, pandas and their like. It is part of
+/* A trace's tables as Arrow C streams, for pyarrow and its like. It is part of
  * libskein-io, and needs no Arrow library. docs/reference/library.md is the manual. */
 #ifndef SKEIN_TABLES_H
 #define SKEIN_TABLES_H

@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <filesystem>
+
 #include "base/error.hpp"
 #include "io/copies.hpp"
 #include "io/filters.hpp"
@@ -27,7 +29,8 @@ auto version_of(const File& file) {
 // A finished .skein file, which is open only while it is read.
 class Reopened final : public Source {
  public:
-  explicit Reopened(const Input& input) : path_(input.path), version_(version_of(input.file)) {}
+  explicit Reopened(const Input& input)
+      : path_(std::filesystem::absolute(input.path)), version_(version_of(input.file)) {}
 
   void read(Detail detail, const Receiver& receive) override { open()->read(detail, receive); }
   void read_some(const Need& needs_zones, const Receiver& receive) override {
@@ -52,8 +55,14 @@ class Shelf {
   std::unique_ptr<Source> add(std::unique_ptr<Source> source, const timeline::Progress& progress) {
     if (!file_) file_ = std::make_shared<File>(File::temporary());
     const uint64_t start = file_->size();
-    timeline::replay({&source, 1}, {}, *store::make_sink(output_into(*file_)), progress);
-    return store::open_part(file_, start, file_->size());
+    const Findings found =
+        timeline::replay({&source, 1}, {}, *store::make_sink(output_into(*file_)), progress);
+    // The copy has no secrets, and the user's file still does.
+    Findings of_original;
+    for (const Finding& finding : found.all()) {
+      if (finding.kind == "secrets_masked") of_original.add(finding);
+    }
+    return with_findings(store::open_part(file_, start, file_->size()), std::move(of_original));
   }
 
  private:
@@ -80,7 +89,7 @@ Sources open_inputs(std::span<const std::string> paths, const Opening& opening) 
     std::unique_ptr<Source> source = open_trace(std::move(input));
     if (closed) {
       if (!source->is_live()) source = sanitised(std::move(closed), /*is_foreign=*/false);
-    } else if (are_many || (opening.converts && !is_stored)) {
+    } else if (!is_stored && (are_many || opening.converts)) {
       source = shelf.add(std::move(source), progress);
     }
     sources.push_back(std::move(source));

@@ -17,9 +17,12 @@ constexpr auto of_how_the_trace_came_about = std::to_array<FindingKind>({
      "Traces from other hosts or boots were placed by their time of day"},
     {"unaligned", note,
      "Nothing relates the clocks of some ranks or machines, so their times cannot be compared"},
-    {"unmatched_collectives", note, "Ranks have different numbers of a collective"},
+    {"unmatched_collectives", note, "Ranks have different numbers of a collective",
+     "Record or cut the same steps on every rank"},
     {"duplicate_input", note, "An input repeats the events of another, and was left out"},
-    {"paused", note, "Recording was paused, or merged traces leave time between them"},
+    {"paused", note,
+     "Recording was paused, or a process stopped its own GPU recording, or merged traces leave "
+     "time between them"},
     {"stalled", note, "Threads waited for the collector, and lost nothing", "Raise --buffer-size"},
     {"recovered", note,
      "The collector did not finish, so the last events came from the live buffers",
@@ -44,17 +47,18 @@ constexpr auto of_events_that_were_not_recorded = std::to_array<FindingKind>({
      "Check how that process ended"},
     {"process_not_recorded", lost,
      "A process had something to record, and could not join the session",
-     "Pass the environment on to it, or give it a recording of its own"},
+     "Pass the environment on to it, record as its user, or give it a recording of its own"},
     {"other_libskein", lost, "A process has a libskein from another release",
      "Run it with this release's library"},
     {"dropped_events", lost, "There was no room for events",
-     "Give the tracer larger buffers; for Skein, raise --buffer-size"},
+     "Raise --buffer-size, or the buffers of the tracer that wrote the file. With not_stored, "
+     "follow that instead"},
     {"dropped_packets", lost, "Another tracer lost whole packets", "Give it larger buffers"},
     {"dropped_in_signal_handler", lost,
      "A signal handler interrupted the recording of an event, and its own events were dropped",
      "Record outside the handler"},
-    {"lost_details", lost, "Arguments, names or activities could not be stored",
-     "Raise --buffer-size"},
+    {"lost_details", lost, "Ends, arguments, names or activities are missing",
+     "Follow the detail; if the buffers were full, raise --buffer-size"},
     {"not_stored", lost, "The disk was full, or the size limit was reached",
      "Free some of the disk, or raise --max-size"},
     {"snapshot_failed", lost, "A snapshot could not be written",
@@ -86,7 +90,7 @@ constexpr auto of_mistakes_in_instrumentation = std::to_array<FindingKind>({
      "End it before its parent"},
     {"stray_arguments", lost, "Arguments were given to a zone that was not open",
      "Give them before its end"},
-    {"too_deep", wrong, "Zones nest more than 16,384 deep", "Leave the innermost out"},
+    {"too_deep", wrong, "Zones nest more than 16,384 deep", "Look for a begin without its end"},
     {"dangling_link", lost, "A link names an event that is not in the trace",
      "Link only events that are recorded"},
     {"phase_runs_backwards", wrong, "A phase of a request ends before it starts",
@@ -95,9 +99,11 @@ constexpr auto of_mistakes_in_instrumentation = std::to_array<FindingKind>({
 });
 
 constexpr auto of_gpus = std::to_array<FindingKind>({
-    {"no_gpu_work", note, "The program had a GPU's libraries, and no work was recorded",
+    {"no_gpu_work", note,
+     "The program started a GPU's API and finished no work; or its source was off, not built or "
+     "not loaded; or it uses an API that Skein lacks",
      "Run skein doctor"},
-    {"required_source", lost, "A source that --require names gave nothing", "Run skein doctor"},
+    {"required_source", lost, "The same for a source that --require names", "Run skein doctor"},
     {"source_not_started", lost,
      "A source was loaded and stepped aside, as when another profiler holds CUPTI",
      "Follow the detail, or leave it out with --without"},
@@ -105,16 +111,17 @@ constexpr auto of_gpus = std::to_array<FindingKind>({
      "Leave the program more memory"},
     {"gpu_untimed", lost, "Operations ran and have no times", "Follow the detail"},
     {"gpu_work_unseen", lost,
-     "The program has work that its source does not see, such as CUDA graphs that kernels launch",
+     "The program has work that its source does not see, such as CUDA graphs that kernels launch, "
+     "or a kind of record that CUPTI refused",
      "Do not trust this trace's idle time"},
     {"gpu_left_to_profiler", lost,
      "The program ran a profiler of its own, which got the GPU's records for that time",
      "Turn that profiler off"},
     {"gpu_records_unread", lost, "The vendor's library gave records that could not be read",
-     "Wait for the GPU before the program exits"},
+     "Follow the detail"},
     {"dropped_gpu_ops", lost,
      "There was no room for GPU operations, in the vendor's library or in Skein",
-     "Raise --buffer-size, or record a shorter stretch"},
+     "Follow the detail"},
     {"gpu_zones_lost", lost, "GPU zones that the program began have no times", "Follow the detail"},
     {"unfinished_gpu_work", lost,
      "Submissions were in flight when the trace ended, so their operations are missing",
@@ -136,13 +143,14 @@ constexpr auto of_gpus = std::to_array<FindingKind>({
 
 constexpr auto of_clocks = std::to_array<FindingKind>({
     {"clock_went_back", wrong, "A thread read an earlier time than before",
-     "Check the machine's clock source"},
+     "Record with --clock system"},
     {"gpu_clock_jump", wrong, "A device's clock contradicted its past, as after a suspend",
      "Record again without a suspend"},
     {"op_before_launch", wrong, "GPU operations seem to start before their launch",
      "Do not compare the GPU's times with the host's more finely than that"},
     {"gpu_ends_before_start", wrong, "GPU operations end before they start", "Check the driver"},
-    {"bad_time", lost, "Events have a time that cannot be true, and were left out", "Record again"},
+    {"bad_time", lost, "Events have a time that cannot be true, and were left out",
+     "Check the clock of whatever gave those times"},
 });
 
 constexpr auto of_memory_samples_and_call_stacks = std::to_array<FindingKind>({
@@ -155,19 +163,21 @@ constexpr auto of_memory_samples_and_call_stacks = std::to_array<FindingKind>({
     {"memory_incomplete", note,
      "The trace has gaps or was cut, so the figures of memory lack some blocks"},
     {"no_heap_calls", lost, "With --heap, no process called malloc through Skein",
-     "Link the program dynamically, or record its allocator through the API"},
+     "If the program is static, is setuid or has its own malloc, record its allocator through the "
+     "API"},
     {"sampling_refused", lost, "The kernel refused CPU samples", "Follow the detail"},
     {"samples_lost", lost, "Samples or context switches could not be stored",
      "Sample at a lower rate"},
     {"too_many_stacks", lost, "There are more distinct call stacks than can be stored",
      "Record a shorter stretch"},
     {"no_symbols", note, "A file is gone or was rebuilt, so its frames show as offsets",
-     "Keep it in place, or give --debug-folder"},
+     "Record again with the file in place, or with --debug-folder"},
     {"unnamed_frames", note, "Frames show as offsets, since their names were not found"},
 });
 
 constexpr auto of_other_tools_files = std::to_array<FindingKind>({
-    {"skipped_events", lost, "Events could not be read", "Follow the detail"},
+    {"skipped_events", lost, "Events were damaged, repeated, or of a kind that Skein does not read",
+     "Follow the detail"},
     {"skipped_packets", lost, "Packets of a Perfetto trace are of kinds that Skein does not read",
      "Open it in Perfetto's viewer for those"},
     {"skipped_rows", lost, "Rows of a database were not read", "Query it with sqlite3 for those"},
@@ -176,7 +186,8 @@ constexpr auto of_other_tools_files = std::to_array<FindingKind>({
     {"skipped_arguments", note, "Arguments are in a form that Skein does not read"},
     {"skipped_text", note, "Lines before or after the JSON were ignored"},
     {"not_read", note,
-     "The file or program has things that Skein passes over, and no figure rests on them"},
+     "Skein leaves out some things of the file or program, such as parts of NVTX payloads. No "
+     "figure rests on them"},
     {"environment_removed", note,
      "A dump of the environment, which may have secrets, was left out"},
     {"no_timestamps", note, "The events have no times, and were laid side by side"},
@@ -193,10 +204,11 @@ constexpr auto of_other_tools_files = std::to_array<FindingKind>({
 constexpr auto of_exports_and_the_viewer = std::to_array<FindingKind>({
     {"not_exported", note, "The format has no place for some of the trace",
      "Keep the .skein file too"},
-    {"no_wall_clock", note, "The trace has no date, so its spans lie in 1970"},
-    {"arrow_not_drawn", note, "An arrow lacks an end in the export"},
+    {"no_wall_clock", note, "The trace has no date, so its spans lie in 1970",
+     "Export it with a recording from the same boot"},
+    {"arrow_not_drawn", note, "An arrow lacks an end, or the format cannot draw it"},
     {"counter_not_plotted", note, "A value of a counter is not a number that the format can hold"},
-    {"nothing_to_draw", note, "A flame graph has nothing in it"},
+    {"nothing_to_draw", note, "A flame graph has nothing in it", "Choose another --weight"},
     {"not_drawn", note, "The viewer's timeline leaves out some values or tracks"},
 });
 

@@ -9,7 +9,7 @@
 namespace skein {
 
 enum class Severity : uint8_t {
-  note,   // it only describes the trace
+  note,   // it describes the trace, or a known limit that needs no action
   lost,   // something that was meant to be in the trace is missing
   wrong,  // a figure may be false
 };

@@ -92,6 +92,21 @@ TEST_F(Inputs, ThereMayBeMoreThanAProcessCanHaveOpen) {
   EXPECT_THAT(reported.out, testing::HasSubstr("200 zones")) << reported.err;
 }
 
+TEST_F(Inputs, ManyGiveTheFindingsThatFewDo) {
+  write_file(scratch / "secret.json",
+             R"([{"ph":"i","name":"GET /?access_token=abc123","ts":1,"pid":9,"tid":1}])");
+  write_file(scratch / "cut.gz",
+             filtered(in_source("tests/compat/release-1/whole.skein"), "head -c -9 | gzip"));
+  Words command = {skein_path(), "report", "--json", scratch / "cut.gz", scratch / "secret.json"};
+  for (int i = 1; i <= 4; ++i) {
+    command.push_back(scratch / std::to_string(i));
+    write_file(command.back(),
+               R"([{"ph":"i","name":"a","ts":1,"tid":1,"pid":)" + std::to_string(i) + "}]");
+    EXPECT_THAT(run(command).out, testing::AllOf(testing::HasSubstr("secrets_masked"),
+                                                 testing::HasSubstr("\"incomplete\"")));
+  }
+}
+
 TEST_F(Inputs, ACompressedFileThatIsCutGivesItsStart) {
   const std::string zipped = filtered(exported("chrome"), "gzip");
   const Trace trace = load_text(zipped.substr(0, zipped.size() / 2));

@@ -73,7 +73,7 @@ std::set<std::string> anchors_in(const std::string& page) {
 
 TEST(Reference, EveryLinkInTheManualLeadsSomewhere) {
   const Outcome found =
-      run({"grep", "-roP", "--include=*.md", R"(\]\(\K[^):]+(?=\)))", in_source("docs"),
+      run({"grep", "-roP", "--include=*.md", R"(\]\(\K[^): ]+(?=\)))", in_source("docs"),
            in_source("README.md"), in_source("CONTRIBUTING.md"), in_source("CHANGELOG.md")});
   EXPECT_GT(std::ranges::count(found.out, '\n'), 100);
   std::istringstream lines(found.out);

@@ -7,8 +7,8 @@ namespace {
 
 void trace(Rows& rows, const Batch& /*batch*/) {
   const TraceInfo& info = rows.catalog.info;
-  rows.add(info.start, info.end - info.start, unless_zero(info.unix_offset), info.host,
-           info.command, name_of(info.state));
+  rows.add(info.start, info.end - info.start, info.has_date() ? cell_of(info.unix_offset) : null,
+           info.host, info.command, name_of(info.state));
 }
 
 void processes(Rows& rows, const Batch& /*batch*/) {
@@ -59,7 +59,9 @@ std::vector<Table> process_tables() {
          "Add it to a time to get nanoseconds since 1970. NULL if the trace has no date"},
         {"host", text, "The machine's name"},
         {"command", text, "What was recorded"},
-        {"state", text, "Whether the recording was finished"}},
+        {"state", text,
+         "`complete`, `incomplete` or `recording`. A damaged file may be `complete`; see "
+         "`findings`"}},
        Need::catalog,
        trace},
       {"processes", "One row for each process.",
@@ -70,7 +72,8 @@ std::vector<Table> process_tables() {
             {"command", text, "Its command line, with secrets masked"},
             column::start,
             column::duration,
-            {"ending", text, "How it ended"},
+            {"ending", text,
+             "`exited`, `signaled`, `exec`, `unknown`, or `none` if it had not ended"},
             {"status", integer, "Its exit status, or the signal that ended it. NULL if unknown"}}),
        Need::catalog, processes},
       {"threads", "One row for each thread.",
@@ -84,13 +87,15 @@ std::vector<Table> process_tables() {
          "How far its times may be off the host's. 0 if no bound is stated"}},
        Need::catalog,
        devices},
-      {"gaps", "Stretches in which something was not recorded. A long one may come in pieces.",
+      {"gaps",
+       "Stretches in which something was not recorded. A long one may come in pieces. One that "
+       "concerns all processes has no `process_key`.",
        owned({{"process", integer, "The process's id, or NULL if it concerns all"},
               {"thread", integer, "The thread's id, or NULL if it concerns all"},
               {"kind", text, "Why, such as `dropped` or `paused`"},
               column::start,
               column::duration,
-              {"events", integer, "How many were lost, where that is known"}}),
+              {"events", integer, "How many were lost, or 0 if that is unknown"}}),
        Need::events, gaps},
       {"findings",
        "What Skein found irregular, as listed in [findings.md](findings.md).",
@@ -98,7 +103,7 @@ std::vector<Table> process_tables() {
         {"count", integer, "How often it occurred"},
         {"detail", text, "What happened in this trace"},
         {"severity", text, "`note`, `lost` or `wrong`"},
-        {"remedy", text, "What to do about this kind. NULL if nothing is needed"}},
+        {"remedy", text, "What to do about this kind, or NULL"}},
        Need::blocks,
        [](Rows& /*rows*/, const Batch& /*batch*/) {},
        findings},

@@ -50,7 +50,7 @@ std::vector<Table> request_tables() {
               {"model", text, "The model's name"},
               {"version", integer, "The model's version, or -1"},
               column::start,
-              {"dur_ns", integer, "Its latency"},
+              {"dur_ns", integer, "Its latency, or if it is unfinished the part that was seen"},
               {"queue_ns", integer, "Its time in the queue, or NULL"},
               {"compute_ns", integer, "Its compute phase, or NULL"},
               {"gpu_ns", integer, "Its share of GPU time, with that of its children"},
@@ -76,8 +76,7 @@ std::vector<Table> request_tables() {
               {"gpu_ns", integer, "The GPU time of its work"},
               {"inferred", integer,
                "1 if it was [inferred](../formats/triton.md#gpu-time-for-a-stock-server) from the "
-               "times of "
-               "its requests"}}),
+               "times of its requests"}}),
        Need::all_zones, batches},
       {"batch_members", "One row for each request in each batch.",
        owned({{"batch_id", integer, "The batch's `id`"},

@@ -50,14 +50,16 @@ void stacks(Rows& rows, const Findings& /*findings*/) {
 std::vector<Table> stack_tables() {
   using enum Type;
   return {
-      {"allocations", "One row for each block of memory.",
+      {"allocations",
+       "One row for each block of memory. A row with the address 0 may stand for all that was "
+       "allocated before the trace.",
        owned({column::process,
               {"thread", integer, "The id of the thread that allocated it"},
               {"pool", text, "The heap or device that it came from"},
               {"address", integer, "Where it lay"},
               {"bytes", integer, "Its size"},
               {"alloc_ns", integer, "When it was allocated"},
-              {"free_ns", integer, "When it was freed, or NULL if it never was"},
+              {"free_ns", integer, "When it was freed, or NULL if the trace shows no free"},
               {"stack_id", integer, "Its call stack in `stacks`, or NULL"},
               {"zone_id", integer, "The innermost zone around the allocation, or NULL"},
               {"weight", integer,

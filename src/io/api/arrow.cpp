@@ -152,6 +152,7 @@ class Stream {
   // No exception may pass through C.
   static int answer(ArrowArrayStream* stream, auto&& work) {
     Stream& self = *static_cast<Stream*>(stream->private_data);
+    if (!self.error.empty()) return EIO;
     try {
       work(self);
       return 0;

@@ -73,7 +73,8 @@ int skein_trace_table(const skein_trace* trace, const char* table, const char* c
                       size_t column_count, ArrowArrayStream* stream) {
   using namespace skein;
   return api::as_status([&] {
-    if (trace == nullptr) throw Error("the trace is null", "check what skein_trace_open returned");
+    if (trace == nullptr || table == nullptr)
+      throw Error("the trace or the table's name is null", "check what gave it to you");
     const tables::Table* found = tables::find_table(table);
     if (found == nullptr)
       throw Error("there is no table " + in_quotes(table), "skein_table_name lists them");
