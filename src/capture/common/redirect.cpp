@@ -125,7 +125,7 @@ class Job {
   }
 
   // For what is bound already. A slot may be part of a variable, which sanitizers would guard.
-  [[gnu::no_sanitize("address", "thread")]] void rebind(const dl_phdr_info& library) {
+  __attribute__((no_sanitize("address", "thread"))) void rebind(const dl_phdr_info& library) {
     for (const std::span<const ElfW(Rela)> table : Linkage(library).relocations()) {
       for (const ElfW(Rela) & each : table) {
         if (ELF64_R_SYM(each.r_info) == 0 || each.r_offset % sizeof(void*) != 0) continue;

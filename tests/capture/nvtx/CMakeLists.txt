@@ -11,4 +11,8 @@ if(EXISTS ${SKEIN_NVTX_INCLUDE_DIR}/nvtx3/nvToolsExtCounters.h)
   add_executable(nvtx_payloads payloads.cpp)
   target_link_libraries(nvtx_payloads PRIVATE nvtx_library)
   add_dependencies(nvtx_test nvtx_payloads)
+  # The source declares the extension's structs itself, so their types differ in name.
+  if(SKEIN_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    target_compile_options(nvtx_payloads PRIVATE -fno-sanitize=function)
+  endif()
 endif()
