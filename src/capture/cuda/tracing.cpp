@@ -29,43 +29,52 @@ Tracing& tracing() {
 std::string Tracing::start() {
   const auto held = lock();
   std::string not_found;
-  std::string refusal;
+  std::string refusals;
+  const auto note_refusal = [&](const std::string& one) {
+    refusals += (refusals.empty() ? "" : ", ") + one;
+  };
   for (const std::string& path : cupti_candidates()) {
     if (std::string problem = cupti_.open(path); !problem.empty()) {
-      if (cupti_.version != 0) refusal += (refusal.empty() ? "" : ", ") + problem;
+      if (cupti_.version != 0) note_refusal(problem);
       if (not_found.empty()) not_found = std::move(problem);
       continue;
     }
-    CUptiResult result = subscribe(Form::sole);
-    if (result == taken && subscribe(Form::shared) == CUPTI_SUCCESS) {
-      guest_.subscribers = 1;
-      result = CUPTI_SUCCESS;
-    }
+    const CUptiResult result = attach();
+    if (result == CUPTI_SUCCESS) return begin();
     if (result == taken) {
       return "Another profiler holds CUPTI, so Skein has stepped aside; run without that one.";
     }
-    if (result == CUPTI_SUCCESS) result = receive();
-    if (result != CUPTI_SUCCESS) {
-      subscription_.close();
-      refusal += (refusal.empty() ? "" : ", ") + path + " answered " + cupti_.name_of(result);
-      continue;
-    }
-    if (!admit_guests(cupti_)) {
-      subscription_.close();
-      return "CUDA was not recorded: the process may not change its own tables of symbols, without "
-             "which Skein could not make way for a profiler of the program's own.";
-    }
-    // These records are made as the driver starts, and never again.
-    (void)subscription_.enable(CUPTI_ACTIVITY_KIND_DEVICE, true);
-    follow();
-    // A fork in the middle of a flush would leave CUPTI locked in the child.
-    pthread_atfork([] { tracing().mutex_.lock(); }, [] { tracing().mutex_.unlock(); },
-                   [] { tracing().forget_parent(); });
-    ticker_.wake();
-    return "";
+    note_refusal(path + " answered " + cupti_.name_of(result));
   }
-  return "CUDA was not recorded: " + (refusal.empty() ? not_found : refusal) +
+  return "CUDA was not recorded: " + (refusals.empty() ? not_found : refusals) +
          ". Install another CUPTI that is no newer than the driver, or name one in SKEIN_CUPTI.";
+}
+
+CUptiResult Tracing::attach() {
+  CUptiResult result = subscribe(Form::sole);
+  if (result == taken && subscribe(Form::shared) == CUPTI_SUCCESS) {
+    guest_.subscribers = 1;
+    result = CUPTI_SUCCESS;
+  }
+  if (result == CUPTI_SUCCESS) result = receive();
+  if (result != CUPTI_SUCCESS) subscription_.close();
+  return result;
+}
+
+std::string Tracing::begin() {
+  if (!admit_guests(cupti_)) {
+    subscription_.close();
+    return "CUDA was not recorded: the process may not change its own tables of symbols, without "
+           "which Skein could not make way for a profiler of the program's own.";
+  }
+  // These records are made as the driver starts, and never again.
+  (void)subscription_.enable(CUPTI_ACTIVITY_KIND_DEVICE, true);
+  follow();
+  // A fork in the middle of a flush would leave CUPTI locked in the child.
+  pthread_atfork([] { tracing().mutex_.lock(); }, [] { tracing().mutex_.unlock(); },
+                 [] { tracing().forget_parent(); });
+  ticker_.wake();
+  return "";
 }
 
 CUptiResult Tracing::subscribe(Form form) {

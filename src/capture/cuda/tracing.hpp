@@ -50,6 +50,8 @@ class Tracing {
   static void give_buffer(uint8_t** buffer, size_t* size, size_t* most_records);
   static void take_buffer(uint8_t* buffer, size_t valid_size);
 
+  CUptiResult attach();
+  std::string begin();
   CUptiResult subscribe(Subscription::Form form);
   CUptiResult receive();
   void perform(ApiCalls::Duty duty);

@@ -10,9 +10,9 @@
 namespace skein::rocpd {
 namespace {
 
-constexpr auto later_tables = std::to_array<std::string_view>(
-    {"graph_launch", "hip_event", "timestamp", "info_category", "line_info", "call_stack",
-     "info_pc", "info_source_code", "info_address_range"});
+constexpr auto tables_of_version_4 =
+    std::to_array<std::string_view>({"timestamp", "info_category", "line_info", "call_stack",
+                                     "info_pc", "info_source_code", "info_address_range"});
 
 std::string value_in(const std::string& table, std::string_view wanted, std::string_view id) {
   return fmt::format("(SELECT {} FROM {} WHERE id = own.{})", wanted, table, id);
@@ -108,8 +108,25 @@ std::string TableSet::graph_launches() const {
   return "(" + select("graph_launch", ", 'HIP graph launch' AS name_id") + ")";
 }
 
+// AMD has yet to settle this table. In another form, its rows are counted as unread.
+bool TableSet::has_hip_events() const {
+  constexpr std::array columns = {"event_id",
+                                  "extdata",
+                                  "nid",
+                                  "pid",
+                                  "tid",
+                                  "start",
+                                  "end",
+                                  "name_id",
+                                  "queue_id",
+                                  "agent_id",
+                                  "hip_event_handle",
+                                  "source_queue_id"};
+  return std::ranges::all_of(columns, [&](const char* column) { return has("hip_event", column); });
+}
+
 std::string TableSet::hip_events() const {
-  if (!has("hip_event", "event_id")) return "";
+  if (!has_hip_events()) return "";
   return fmt::format(R"((
     SELECT id, event_id, extdata, -1 - tid AS track_id, start AS timestamp, "end" - start AS {},
       queue_id AS {}, agent_id AS {}, {}, hip_event_handle, source_queue_id
@@ -119,7 +136,7 @@ std::string TableSet::hip_events() const {
 }
 
 std::string TableSet::tracks_of_hip_events() const {
-  if (!has("hip_event", "event_id")) return "";
+  if (!has_hip_events()) return "";
   return fmt::format(
       "(SELECT -1 - tid AS id, nid, pid, tid, 'HIP events' AS name FROM ({}) GROUP BY tid)",
       select("hip_event"));
@@ -139,10 +156,11 @@ std::vector<std::string> TableSet::known_tables() const {
   std::vector<std::string> names;
   for (size_t i = 0; i < table_count; ++i)
     names.push_back(name_of(schema_of(static_cast<Table>(i)).name));
-  for (const std::string_view table : later_tables) {
-    const bool is_timed = table == "graph_launch" || table == "hip_event";
-    if (is_timed ? has(table, "event_id") : is_normalised_) names.push_back(name_of(table));
+  for (const std::string_view table : tables_of_version_4) {
+    if (is_normalised_) names.push_back(name_of(table));
   }
+  if (!graph_launches().empty()) names.push_back(name_of("graph_launch"));
+  if (has_hip_events()) names.push_back(name_of("hip_event"));
   return names;
 }
 

@@ -30,6 +30,7 @@ class TableSet {
   [[nodiscard]] std::string quoted(std::string_view table) const;
   [[nodiscard]] bool has(std::string_view table) const { return file_.has(name_of(table)); }
   [[nodiscard]] bool has(std::string_view table, std::string_view column) const;
+  [[nodiscard]] bool has_hip_events() const;
   [[nodiscard]] std::string select(std::string_view table, std::string_view more = "") const;
   [[nodiscard]] std::string in_older_form(std::string_view table, const std::string& column) const;
   [[nodiscard]] std::string places_in(std::string_view table, std::string_view key,

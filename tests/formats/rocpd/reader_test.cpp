@@ -150,6 +150,8 @@ TEST_F(RocpdReader, ReadsGraphLaunchesAndHipEvents) {
   EXPECT_EQ(wait.launch_id, trace.events.gpu_ops.at(0).launch_id);
   EXPECT_EQ(describe(wait.args), "hip_event_handle=77 source_queue_id=5");
   EXPECT_EQ(trace.count_of("skipped_rows"), 0);
+  change("alter table rocpd_hip_event@ drop source_queue_id");
+  EXPECT_EQ(load_trace(path).count_of("skipped_rows"), 1);
 }
 
 TEST_F(RocpdReader, ReadsVersion4AsItReadsVersion3) {
