@@ -296,6 +296,8 @@ bool Lane::next_chunk(size_t words) {
 }
 
 void Lane::count_dropped() {
+  // The session closed while the thread waited for a chunk, so the event lies past its end.
+  if (gate_->is_closed()) return;
   auto& loss = slot_->loss;
   const uint64_t ticks = session_->ticks();
   if (!std::exchange(dropping_, true)) put(loss.first_ticks, ticks);

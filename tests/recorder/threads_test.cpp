@@ -38,7 +38,7 @@ TEST(Threads, BuffersGrowForMoreThreadsThanChunks) {
 
 TEST(Threads, SessionsOpenAndCloseUnderBusyThreads) {
   const Scratch scratch;
-  Words steps(3, "background repeat 100000000 spin 20, sleep 1");
+  Words steps(3, "background bursts 2000");
   for (int i = 0; i < 5; ++i) {
     steps = steps + Words{"start " + scratch / std::to_string(i),
                           "zones mine 3",

@@ -54,6 +54,11 @@ void sites(long count) {
 Verbs event_verbs() {
   return {
       {"spin", [](Step& step) { spin(step.number()); }},
+      // For ever: so many zones, and a millisecond's rest.
+      {"bursts",
+       [](Step& step) {
+         for (const long count = step.number();; sleep_ms(1)) spin(count);
+       }},
       {"repeated-key",
        [](Step& /*step*/) {
          SKEIN_ZONE("zone", skein::arg("a", 1), skein::arg("b", 2), skein::arg("a", 3));
