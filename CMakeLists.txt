@@ -15,12 +15,13 @@ include(cmake/build_settings.cmake)
 find_package(Threads REQUIRED)
 
 # In dependency order; docs/internals/architecture.md says what each folder may use.
-set(folders live unwind masking recorder)
+set(folders guest/live guest/unwind guest/masking guest/recorder)
 if(SKEIN_BUILD_TOOLS)
   include(cmake/dependencies.cmake)
   include(cmake/precompiled_headers.cmake)
-  list(APPEND folders base model store symbols formats timeline io capture collector analysis render
-              sql view cli)
+  list(APPEND folders common/base common/model common/store offline/formats offline/timeline
+              offline/tables offline/io offline/index offline/api guest/capture collector
+              offline/render offline/questions offline/sql offline/view cli)
 endif()
 foreach(folder ${folders})
   add_subdirectory(src/${folder})

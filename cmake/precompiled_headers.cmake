@@ -7,7 +7,7 @@
 function(skein_precompile name)
   file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
   add_library(${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
-  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src/common)
   target_precompile_headers(${name} PRIVATE
     <algorithm> <array> <atomic> <chrono> <cmath> <deque> <filesystem> <fstream> <functional> <map>
     <memory> <mutex> <optional> <ranges> <set> <span> <sstream> <string> <thread> <unordered_map>

@@ -42,7 +42,7 @@ function(skein_test name)
                        PROPERTIES TIMEOUT 300 LABELS "${arg_LABEL}")
 endfunction()
 
-foreach(folder support programs base masking recorder capture store collector formats timeline io analysis
+foreach(folder support programs base masking recorder capture store collector formats timeline io questions
                render cli requests memory answers view compat fuzz install tutorials)
   add_subdirectory(${folder})
 endforeach()

@@ -14,8 +14,9 @@
 #define SKEIN_DETAIL_LOCK_EVENT(function, name) SKEIN_DETAIL_NO_EVENT(name, skein_detail_no_arg())
 #else
 #define SKEIN_DETAIL_LOCK_EVENT(function, name) \
-  SKEIN_DETAIL_AT("lock", "",                   \
-                  Gate::is_open() ? function(&skein_here, skein_text_of(name), nullptr) : 0)
+  SKEIN_DETAIL_AT(                              \
+      "lock", "",                               \
+      Gate::is_open() ? function(&skein_here, skein_text_of(name), identity().data()) : 0)
 #endif
 
 namespace skein {
@@ -26,7 +27,8 @@ struct AlwaysOpen {
 };
 
 // Wraps any mutex, recursive ones too. Each lock() is a zone "wait: NAME". Locks need not be
-// released in order, so each hold is an async zone, "hold: NAME". Both are in the category "lock".
+// released in order, so each hold is an async zone, "hold: NAME". Both are in the category "lock",
+// and have the mutex's address as the argument "lock".
 template <class Inner = std::mutex, class Gate = AlwaysOpen>
 class Mutex {
  public:
@@ -68,6 +70,10 @@ class Mutex {
   }
 
  private:
+  [[nodiscard]] std::array<skein_arg, 2> identity() const {
+    return {arg("lock", reinterpret_cast<uintptr_t>(this)), skein_detail_no_arg()};
+  }
+
   void note_taken() {
     if (depth_++ == 0) hold_ = begin_hold();
   }

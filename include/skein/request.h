@@ -107,6 +107,8 @@ typedef struct skein_sampling {
   uint32_t tensor_bytes; /* of each tensor's contents to record, up to 64 KiB */
 } skein_sampling;
 
+/* Later releases may add members at the end, in which zero means what it means today. So give each
+ * one an initialiser. */
 typedef struct skein_batch_member {
   const skein_request* request; /* if null, its share stays unattributed */
   uint32_t weight;              /* such as its number of samples or tokens */
@@ -166,14 +168,20 @@ SKEIN_DETAIL_FUNCTION(const char* skein_activity_name(skein_activity activity), 
 SKEIN_DETAIL_FUNCTION(void skein_set_sampling(const char* model, const skein_sampling* sampling), )
 SKEIN_DETAIL_FUNCTION(void skein_get_sampling(const char* model, skein_sampling* sampling), )
 
-/* A batch needs no release. `name` is usually its model's. Zero if it was not recorded. */
-SKEIN_DETAIL_FUNCTION(skein_id skein_batch_create(const char* name, const skein_batch_member* members, size_t count), 0)
+/* skein_batch_create, for callers from other languages. `member_size` is the size of their struct. */
+SKEIN_DETAIL_FUNCTION(skein_id skein_batch_create_sized(const char* name, const skein_batch_member* members, size_t count, size_t member_size), 0)
 /* Begins a zone "batch", for SKEIN_ZONE_END. What this thread does and launches inside belongs to
  * the batch. Any threads may enter one, any number of times. */
 SKEIN_DETAIL_FUNCTION(skein_id skein_batch_enter(skein_id batch), 0)
 
 /* clang-format on */
 #pragma GCC diagnostic pop
+
+/* A batch needs no release. `name` is usually its model's. Zero if it was not recorded. */
+static inline skein_id skein_batch_create(const char* name, const skein_batch_member* members,
+                                          size_t count) {
+  return skein_batch_create_sized(name, members, count, sizeof(skein_batch_member));
+}
 
 #ifdef __cplusplus
 }

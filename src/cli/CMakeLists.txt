@@ -1,7 +1,7 @@
 skein_library(grammar
   SOURCES grammar/arguments.cpp grammar/completion.cpp grammar/manual.cpp grammar/reading.cpp
           grammar/recording.cpp grammar/sampling_rule.cpp grammar/values.cpp
-  USES skein_collector skein_io skein_render CLI11::CLI11)
+  USES skein_collector skein_questions CLI11::CLI11)
 target_compile_definitions(skein_grammar PRIVATE SKEIN_VERSION="${PROJECT_VERSION}")
 # Parsing a command line need not be fast, and optimising CLI11 takes half a minute.
 target_compile_options(skein_grammar PRIVATE -O0)

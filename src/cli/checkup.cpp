@@ -9,11 +9,11 @@
 #include <cerrno>
 #include <cstring>
 
-#include "analysis/report.hpp"
 #include "base/drafts.hpp"
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "io/formats.hpp"
+#include "questions/report.hpp"
 
 namespace skein::cli {
 namespace {
@@ -53,10 +53,10 @@ std::string line_after(const std::string& text, std::string_view start) {
 }
 
 void read_outcome(const std::string& trace, Checkup& checkup) {
-  const std::unique_ptr<Source> source = io::open_trace(trace);
-  analysis::ReportBuilder builder;
-  timeline::replay({&source, 1}, {}, builder);
-  for (const analysis::DeviceRow& device : builder.report().devices) {
+  const std::unique_ptr<Feed> feed = io::open_trace(trace);
+  questions::ReportBuilder builder;
+  timeline::replay({&feed, 1}, {}, builder);
+  for (const questions::DeviceRow& device : builder.report().devices) {
     checkup.devices.push_back(device.name);
   }
   const std::vector<Finding>& findings = builder.report().findings;

@@ -5,10 +5,10 @@
 #include <variant>
 #include <vector>
 
-#include "analysis/comparison.hpp"
 #include "collector/options.hpp"
 #include "formats/options.hpp"
 #include "live/requests.hpp"
+#include "questions/comparison/figures.hpp"
 #include "timeline/timeline.hpp"
 
 namespace skein::cli {
@@ -45,6 +45,7 @@ struct Reading {
   std::vector<std::string> paths;
   timeline::Selection selection;
   bool strict = false;
+  bool uses_cache = true;
 };
 
 struct ReportCommand {
@@ -54,8 +55,8 @@ struct ReportCommand {
   std::optional<std::string> request;  // to explain
   std::set<std::string, std::less<>> sections;
   std::optional<std::string> name;
-  std::optional<analysis::Figure> order;
-  analysis::ReportOptions options;
+  std::optional<questions::Figure> order;
+  questions::ReportOptions options;
 };
 
 struct SqlCommand {
@@ -69,7 +70,7 @@ struct DiffCommand {
   Reading reading;  // without paths
   std::vector<std::string> base;
   std::vector<std::string> now;
-  analysis::CompareOptions options;
+  questions::CompareOptions options;
   bool json = false;
   bool markdown = false;
   std::optional<size_t> rows;
@@ -82,7 +83,6 @@ struct ViewCommand {
   Reading reading;
   int port = 0;
   bool opens_browser = true;
-  bool uses_cache = true;
   Nanos sql_time = 30'000'000'000;
 };
 

@@ -1,14 +1,13 @@
 #include <unistd.h>
 
 #include <filesystem>
-#include <utility>
 
 #include "base/error.hpp"
 #include "base/units.hpp"
 #include "cli/reading.hpp"
 #include "cli/terminal.hpp"
 #include "io/formats.hpp"
-#include "render/report_text.hpp"
+#include "render/text_page.hpp"
 #include "view/api.hpp"
 #include "view/document.hpp"
 
@@ -20,18 +19,18 @@ namespace {
 // parts of a trace can be sent one by one.
 class RequestsThatStartIn final : public Sink {
  public:
-  RequestsThatStartIn(timeline::Selection& selection, std::unique_ptr<Sink> sink)
-      : from_(std::exchange(selection.from, {}).value_or(0)),
-        to_(std::exchange(selection.to, {}).value_or(INT64_MAX)),
+  RequestsThatStartIn(const timeline::Selection& selection, std::unique_ptr<Sink> sink)
+      : from_(selection.from.value_or(0)),
+        to_(selection.to.value_or(INT64_MAX)),
         sink_(std::move(sink)) {}
 
   void begin(const Catalog& catalog) override {
     origin_ = catalog.info.start;
     sink_->begin(catalog);
   }
-  void write(const Batch& batch) override {
-    Batch part;
-    std::ranges::copy_if(batch.requests, std::back_inserter(part.requests),
+  void write(const Parcel& parcel) override {
+    Parcel part;
+    std::ranges::copy_if(parcel.requests, std::back_inserter(part.requests),
                          [&](const Request& each) {
                            return each.start - origin_ >= from_ && each.start - origin_ < to_;
                          });
@@ -49,21 +48,25 @@ class RequestsThatStartIn final : public Sink {
 Findings export_page(const ExportCommand& command) {
   std::unique_ptr<Output> output = open_output(command.output);
   if (command.output.ends_with(".gz")) output = gzipped(std::move(output));
-  const std::shared_ptr<view::Snapshot> trace = open_session(command.reading, false)->snapshot();
-  ProgressBar bar("Exporting");
-  output->write(
-      view::document(view::answers_for_export(*trace, [&](double done) { bar.update(done); })));
+  index::Subject subject = subject_of(command.reading);
+  subject.uses_cache = false;
+  view::Snapshot trace(std::move(subject), 0, progress_bars());
+  output->write(view::document(view::answers_for_export(trace)));
   output->commit();
-  return trace->index().findings();
+  return trace.file.findings();
 }
 
 Findings export_trace(const ExportCommand& command, std::string_view format) {
-  const Sources sources = open_all(command.reading);
+  const auto found = std::ranges::find(io::all_formats(), format, &Format::name);
+  const bool holds_only_requests = found != io::all_formats().end() && found->holds_only_requests;
+  index::Subject subject = subject_of(command.reading);
+  if (holds_only_requests) subject.selection.from = subject.selection.to = std::nullopt;
+  index::Index index(std::move(subject), progress_bars());
+  index.open();
   std::unique_ptr<Sink> sink = io::create_trace(command.output, command.format, command.options);
-  Reading reading = command.reading;
-  if (std::ranges::find(io::all_formats(), format, &Format::name)->holds_only_requests)
-    sink = std::make_unique<RequestsThatStartIn>(reading.selection, std::move(sink));
-  return replay(sources, reading, *sink, "Exporting");
+  if (holds_only_requests)
+    sink = std::make_unique<RequestsThatStartIn>(command.reading.selection, std::move(sink));
+  return index.replay(*sink, "Exporting");
 }
 
 }  // namespace
@@ -81,7 +84,7 @@ int run(const ExportCommand& command) {
     print_note("skein: wrote the folder " + in_quotes(command.output) + "\n");
   }
   print_note(render::findings_text(findings.all(), width_of(STDERR_FILENO)));
-  return exit_status_for(command.reading, findings);
+  return exit_status_for(command.reading, findings.all());
 }
 
 }  // namespace skein::cli

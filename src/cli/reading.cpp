@@ -8,31 +8,21 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/terminal.hpp"
-#include "io/inputs.hpp"
 #include "io/replacing.hpp"
 
 namespace skein::cli {
 
-Sources open_all(const Reading& reading, bool wants_args) {
-  ProgressBar bar("Importing");
-  return io::open_inputs(reading.paths, {.wants_args = wants_args,
-                                         .progress = [&](double done) { bar.update(done); }});
+index::Subject subject_of(const Reading& reading, bool wants_args) {
+  return {reading.paths, reading.selection, reading.uses_cache, wants_args};
 }
 
-Findings replay(const Sources& sources, const Reading& reading, Sink& sink, std::string label) {
-  ProgressBar bar(std::move(label));
-  return timeline::replay(sources, reading.selection, sink, [&](double done) { bar.update(done); });
-}
-
-std::unique_ptr<view::Session> open_session(const Reading& reading, bool uses_cache) {
-  std::optional<ProgressBar> bar;
-  std::string_view shown;
-  return std::make_unique<view::Session>(
-      view::Subject{reading.paths, reading.selection, uses_cache},
-      [&](std::string_view step, double done) {
-        if (std::exchange(shown, step) != step || !bar) bar.emplace(std::string(step));
-        bar->update(done);
-      });
+index::ShowProgress progress_bars() {
+  return
+      [bar = std::make_shared<std::optional<ProgressBar>>()](std::string_view step, double done) {
+        if (step.empty()) return bar->reset();
+        if (!*bar) bar->emplace(std::string(step));
+        (*bar)->update(done);
+      };
 }
 
 void guard_output(const std::vector<std::string>& inputs, const std::string& output, bool force) {
@@ -50,9 +40,9 @@ void guard_output(const std::vector<std::string>& inputs, const std::string& out
   umask(umask(0) | withheld);
 }
 
-int exit_status_for(const Reading& reading, const Findings& findings) {
+int exit_status_for(const Reading& reading, std::span<const Finding> findings) {
   std::set<std::string> failures;
-  for (const Finding& finding : findings.all()) {
+  for (const Finding& finding : findings) {
     if (reading.strict && !is_benign(finding.kind)) failures.insert(printable(finding.kind));
   }
   if (failures.empty()) return 0;

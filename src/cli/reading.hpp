@@ -2,23 +2,21 @@
 #pragma once
 
 #include "cli/commands.hpp"
-#include "view/session.hpp"
+#include "index/index.hpp"
 
 namespace skein::cli {
 
-Sources open_all(const Reading& reading, bool wants_args = true);
+// Without `wants_args`, a foreign file may be read faster.
+index::Subject subject_of(const Reading& reading, bool wants_args = true);
 
-// With a progress bar that has this label.
-Findings replay(const Sources& sources, const Reading& reading, Sink& sink, std::string label);
-
-// With the viewer's index.
-std::unique_ptr<view::Session> open_session(const Reading& reading, bool uses_cache);
+// A progress bar for each step.
+index::ShowProgress progress_bars();
 
 // Throws an Error if the output is one of the inputs, or without `force` some other file of the
 // user's. Files that this process makes from then on are as private as the inputs.
 void guard_output(const std::vector<std::string>& inputs, const std::string& output, bool force);
 
 // Applies --strict.
-int exit_status_for(const Reading& reading, const Findings& findings);
+int exit_status_for(const Reading& reading, std::span<const Finding> findings);
 
 }  // namespace skein::cli

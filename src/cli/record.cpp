@@ -13,7 +13,7 @@
 #include "cli/terminal.hpp"
 #include "collector/program.hpp"
 #include "io/formats.hpp"
-#include "render/report_text.hpp"
+#include "render/text_page.hpp"
 
 namespace skein::cli {
 namespace {

@@ -3,7 +3,6 @@
 
 #include <csignal>
 #include <iostream>
-
 #include <regex>
 
 #include "base/error.hpp"
@@ -11,7 +10,6 @@
 #include "cli/reading.hpp"
 #include "cli/results.hpp"
 #include "cli/terminal.hpp"
-#include "io/inputs.hpp"
 #include "render/text_page.hpp"
 
 namespace skein::cli {
@@ -38,9 +36,8 @@ void describe(std::string_view name) {
 
 class Shell {
  public:
-  Shell(const SqlCommand& command, Sources sources)
-      : database_({std::move(sources), command.reading.selection,
-                   [this](double done) { show_progress(done); }}) {
+  Shell(const SqlCommand& command, const index::Derived& derived)
+      : database_(derived, [this](double done) { show_progress(done); }) {
     const Print print = [this](std::string_view text) {
       bar_.reset();
       // A file or a pipe gets names as they are.
@@ -114,15 +111,6 @@ class Shell {
   std::unique_ptr<sql::Result> result_;
 };
 
-// For its findings.
-class Nothing final : public Sink {
- public:
-  [[nodiscard]] Wishes wishes() const override { return {.blocks = true}; }
-  void begin(const Catalog& /*catalog*/) override {}
-  void write(const Batch& /*batch*/) override {}
-  void finish(Findings& /*findings*/) override {}
-};
-
 }  // namespace
 
 int run(const SqlCommand& command) {
@@ -130,19 +118,13 @@ int run(const SqlCommand& command) {
   if (!command.query && std::ranges::count(reading.paths, "-") > 0)
     throw Error("the trace and the queries cannot both be standard input",
                 "give the query with -q");
-  Sources sources = io::open_inputs(
-      reading.paths, {.converts = true,
-                      .progress = [bar = std::make_shared<ProgressBar>("Importing")](double done) {
-                        bar->update(done);
-                      }});
-  Nothing nothing;
-  const Findings findings = reading.strict ? replay(sources, reading, nothing, "Checking")
-                                           : timeline::stated_findings(sources);
-  std::vector<Finding> worrying = findings.all();
+  index::Index index(subject_of(reading), progress_bars());
+  const std::vector<Finding>& findings = index.derived().findings().all();
+  std::vector<Finding> worrying = findings;
   std::erase_if(worrying, [](const Finding& finding) { return is_benign(finding.kind); });
   print_note(render::findings_text(worrying, width_of(STDERR_FILENO)));
 
-  Shell shell(command, std::move(sources));
+  Shell shell(command, index.derived());
   command.query ? shell.run(*command.query) : shell.read_queries(isatty(STDIN_FILENO) != 0);
   return exit_status_for(reading, findings);
 }

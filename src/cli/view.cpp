@@ -42,11 +42,11 @@ void open_in_browser(std::string address) {
 }  // namespace
 
 int run(const ViewCommand& command) {
-  const std::unique_ptr<view::Session> session = open_session(command.reading, command.uses_cache);
-  const int status = exit_status_for(command.reading, session->snapshot()->index().findings());
+  view::Session session(subject_of(command.reading), progress_bars());
+  const int status = exit_status_for(command.reading, session.snapshot()->file.findings().all());
   if (status != 0) return status;
 
-  view::Gate gate({*session, command.sql_time});
+  view::Gate gate({session, command.sql_time});
   view::serve(gate, command.port, [&](int port) {
     // It has nothing to save, and its temporary files have no names.
     for (const int number : {SIGINT, SIGTERM})

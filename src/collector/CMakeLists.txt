@@ -1,3 +1,5 @@
+add_subdirectory(symbols)
+
 skein_library(collector
   SOURCES claim.cpp clock.cpp collector.cpp control.cpp detached.cpp discards.cpp environment.cpp
           frame_names.cpp live_buffers.cpp live_folders.cpp long_async_zones.cpp open_requests.cpp
@@ -8,6 +10,7 @@ skein_library(collector
   USES skein_source_table skein_store skein_symbols)
 
 add_executable(skein_witness signals/witness.cpp)
+target_include_directories(skein_witness PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(skein_witness PRIVATE skein_live)
 target_link_options(skein_witness PRIVATE LINKER:--as-needed)
 set_target_properties(skein_witness PROPERTIES

@@ -59,7 +59,7 @@ Collector::Collector(Options options, std::string command, Origin origin)
 
 void Collector::begin_session() {
   buffers_.emplace(file_.path(), options_, clock_.source());
-  decoder_.emplace(buffers_->buffers(), [this](store::BatchBuilder& builder) { store(builder); });
+  decoder_.emplace(buffers_->buffers(), [this](store::ParcelBuilder& builder) { store(builder); });
   file_.begin(buffers_->location().encode());
   if (options_.last != 0) file_.keep_index();
 
@@ -100,9 +100,9 @@ void Collector::start_sampler() {
 void Collector::measure_processes() {
   if (buffers_->header().gate.is_open()) {
     look_at_descendants();
-    process_use_.look(processes(), decoder_->builder().batch);
+    process_use_.look(processes(), decoder_->builder().parcel);
   } else {
-    process_use_.stop(decoder_->builder().batch);
+    process_use_.stop(decoder_->builder().parcel);
   }
 }
 
@@ -150,7 +150,7 @@ Summary Collector::finish() {
   watch_.reset();
   outsiders_.reset();
   decoder_->finish(view_, tick_map_, clock_.now());
-  process_use_.stop(decoder_->builder().batch);
+  process_use_.stop(decoder_->builder().parcel);
   finish_stacks();
   const bool has_required_sources =
       sources_->explain(writer_.summary().has_gpu_work(), decoder_->builder().findings);
@@ -199,12 +199,13 @@ void Collector::look_at_descendants() {
   next_descent_ = now + std::min(rest_per_work * (now - start), (now - info_.start) / 2);
 }
 
-void Collector::count_crashes(Batch& batch) {
-  for (const Process& process : batch.processes) {
+void Collector::count_crashes(Parcel& parcel) {
+  for (const Process& process : parcel.processes) {
     if (!has_crashed(process) || !crashed_.insert(process.key).second) continue;
-    batch.findings.push_back({"crashed", 1,
-                              fmt::format("{} was killed by SIG{}; the section Processes lists it.",
-                                          in_quotes(process.name), sigabbrev_np(process.status))});
+    parcel.findings.push_back(
+        {"crashed", 1,
+         fmt::format("{} was killed by SIG{}; the section Processes lists it.",
+                     in_quotes(process.name), sigabbrev_np(process.status))});
   }
   // A process is stated again only just after its end, and keys grow.
   while (crashed_.size() > 10'000) crashed_.erase(crashed_.begin());
@@ -274,12 +275,12 @@ void Collector::finish_stacks() {
                                    "setuid; change that, or report its blocks with SKEIN_ALLOC.");
 }
 
-void Collector::store(store::BatchBuilder& builder) {
+void Collector::store(store::ParcelBuilder& builder) {
   if (!builder.empty()) {
     const bool hurry = view_.sealed_chunks > buffers_->chunk_count() / 2;
-    count_crashes(builder.batch);
+    count_crashes(builder.parcel);
     triggers_.watch(builder);
-    if (options_.last != 0) writer_.discount_zones(long_async_zones_.follow(builder.batch));
+    if (options_.last != 0) writer_.discount_zones(long_async_zones_.follow(builder.parcel));
     writer_.write(builder, info_at(clock_.now(), TraceState::open), hurry);
   }
   buffers_->free_chunks(builder.spent_chunks);
@@ -318,13 +319,13 @@ void Collector::follow_schedule() {
 void Collector::lift(live::Gate::Hold reason) {
   live::Header& header = buffers_->header();
   if (const std::optional<live::Pause> pause = header.sleepers.wake_and_lift(header.gate, reason)) {
-    decoder_->builder().batch.gaps.push_back(
+    decoder_->builder().parcel.gaps.push_back(
         {0, GapKind::paused, pause->start_ns, std::max<Nanos>(pause->end_ns - pause->start_ns, 0)});
   }
 }
 
 void Collector::restate() {
-  writer_.discount_zones(long_async_zones_.restate(decoder_->builder().batch));
+  writer_.discount_zones(long_async_zones_.restate(decoder_->builder().parcel));
   decoder_->restate(view_, tick_map_, clock_.now());
   decoder_->restate_stacks();
   decoder_->flush();
@@ -357,7 +358,7 @@ void Collector::write_snapshot(const Trigger& trigger) {
   TraceInfo info = info_at(std::min(trigger.time, now), TraceState::closed);
   info.start = std::min(info.start, std::max({trigger.since, info_.start, file_.horizon()}));
   info.end = now;
-  Batch extra;
+  Parcel extra;
   extra.findings = {{"snapshot", 1, fmt::format("This is a snapshot: {}.", trigger.reason)}};
   if (const std::optional<Gap> pause = store::ongoing_pause(header, now)) extra.gaps = {*pause};
 

@@ -57,12 +57,12 @@ class Collector {
   void begin_session();
   void look_for_deaths();
   void look_at_descendants();
-  void count_crashes(Batch& batch);
+  void count_crashes(Parcel& parcel);
   void find_trace(Summary& summary) const;
   void start_sampler();
   void drain();
   void finish_stacks();
-  void store(store::BatchBuilder& builder);
+  void store(store::ParcelBuilder& builder);
   void keep_chunks_available(const store::LiveView& view);
   void follow_schedule();
   void lift(live::Gate::Hold reason);

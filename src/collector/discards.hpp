@@ -1,24 +1,24 @@
-// Accounts for batches that could not be stored, because of a full disk or a size limit.
+// Accounts for parcels that could not be stored, because of a full disk or a size limit.
 #pragma once
 
 #include <map>
 #include <string>
 
-#include "model/batch.hpp"
 #include "model/findings.hpp"
+#include "model/parcel.hpp"
 
 namespace skein::collector {
 
 class Discards {
  public:
-  [[nodiscard]] bool empty() const { return batches_ == 0; }
+  [[nodiscard]] bool empty() const { return parcels_ == 0; }
 
-  void add(const Batch& batch);
-  // The batch is in the file, and so is the account up to it. Needs only the batch's runs.
-  void note_stored(const Batch& batch);
+  void add(const Parcel& parcel);
+  // The parcel is in the file, and so is the account up to it. Needs only the parcel's runs.
+  void note_stored(const Parcel& parcel);
 
-  // The gaps that the batches leave, with the entities and findings that were in them.
-  [[nodiscard]] Batch account() const;
+  // The gaps that the parcels leave, with the entities and findings that were in them.
+  [[nodiscard]] Parcel account() const;
 
  private:
   struct Loss {
@@ -29,7 +29,7 @@ class Discards {
   void count(Key thread, std::span<const Zone> zones);
   void count(Key thread, GapKind kind, TimeRange range, uint64_t events);
 
-  uint64_t batches_ = 0;
+  uint64_t parcels_ = 0;
   std::map<std::pair<Key, GapKind>, Loss> losses_;
   std::map<Key, Thread> threads_;
   std::map<Key, Process> processes_;

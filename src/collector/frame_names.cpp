@@ -3,7 +3,7 @@
 namespace skein::collector {
 
 bool FrameNames::advance(store::LiveDecoder& decoder, Nanos patience) {
-  store::BatchBuilder& builder = decoder.builder();
+  store::ParcelBuilder& builder = decoder.builder();
   if (job_.valid()) {
     if (job_.wait_for(std::chrono::nanoseconds(patience)) == std::future_status::timeout)
       return true;

@@ -4,8 +4,8 @@
 
 #include <future>
 
+#include "collector/symbols/namer.hpp"
 #include "store/live/live_decoder.hpp"
-#include "symbols/namer.hpp"
 
 namespace skein::collector {
 
@@ -13,7 +13,7 @@ class FrameNames {
  public:
   explicit FrameNames(std::vector<std::string> debug_folders) : namer_(std::move(debug_folders)) {}
 
-  // Adds the names that are ready to the batch, and starts on the next. False if none are to come.
+  // Adds the names that are ready to the parcel, and starts on the next. False if none are to come.
   bool advance(store::LiveDecoder& decoder, Nanos patience = 0);
 
  private:

@@ -4,17 +4,17 @@
 #include <map>
 #include <set>
 
-#include "model/batch.hpp"
+#include "model/parcel.hpp"
 
 namespace skein::collector {
 
 // Both functions return how many they have added.
 class LongAsyncZones {
  public:
-  // Notes the begins in the batch, and adds to it the earlier begins of the zones that end in it.
-  size_t follow(Batch& batch);
+  // Notes the begins in the parcel, and adds to it the earlier begins of the zones that end in it.
+  size_t follow(Parcel& parcel);
   // Adds the begins of the zones that are open.
-  size_t restate(Batch& batch) const;
+  size_t restate(Parcel& parcel) const;
 
  private:
   struct Begin {
@@ -22,7 +22,7 @@ class LongAsyncZones {
     std::string name;
     std::string category;
 
-    [[nodiscard]] AsyncZone copy_for(Batch& batch) const;
+    [[nodiscard]] AsyncZone copy_for(Parcel& parcel) const;
   };
 
   std::map<EventId, Begin> open_;

@@ -28,20 +28,20 @@ void OpenRequests::note(Open& open, const RequestActivity& activity) {
   }
 }
 
-void OpenRequests::follow(Batch& batch, const std::function<void(const Request&)>& on_release) {
-  ++batch_count_;
-  for (const Request& request : batch.requests) {
+void OpenRequests::follow(Parcel& parcel, const std::function<void(const Request&)>& on_release) {
+  ++parcel_count_;
+  for (const Request& request : parcel.requests) {
     Open& open = open_[request.id];
     if (open.request.id == 0) {
       open.request = request;
-      open.begun_in = batch_count_;
+      open.begun_in = parcel_count_;
     }
     open.request.version = request.version;
     open.model = request.model.substr(0, max_text_size);
     open.caller_id = request.caller_id.substr(0, max_text_size);
   }
   std::vector<Release> releases = std::exchange(early_releases_, {});
-  for (const RequestActivity& activity : batch.request_activities) {
+  for (const RequestActivity& activity : parcel.request_activities) {
     if (activity.kind == ActivityKind::release)
       releases.push_back({activity.request_id, activity.time});
     if (counts_for_extent(activity)) note(open_[activity.request_id], activity);
@@ -57,11 +57,11 @@ void OpenRequests::follow(Batch& batch, const std::function<void(const Request&)
     Request request = open.request;
     request.model = open.model;
     request.caller_id = open.caller_id;
-    if (open.begun_in != batch_count_ &&
+    if (open.begun_in != parcel_count_ &&
         std::max(open.model.size(), open.caller_id.size()) < max_text_size) {
-      Request& again = batch.requests.emplace_back(request);
-      again.model = batch.keep(request.model);
-      again.caller_id = batch.keep(request.caller_id);
+      Request& again = parcel.requests.emplace_back(request);
+      again.model = parcel.keep(request.model);
+      again.caller_id = parcel.keep(request.caller_id);
     }
     if (open.extent.end <= open.extent.start) open.extent.include({request.start, release.time});
     request.start = open.extent.start;
@@ -73,7 +73,8 @@ void OpenRequests::follow(Batch& batch, const std::function<void(const Request&)
 
   // The earliest, wherever they began, go first: ids are in no order across threads.
   if (open_.size() <= 2 * max_open) return;
-  std::erase_if(open_, [&](const auto& entry) { return entry.second.begun_in + 1 < batch_count_; });
+  std::erase_if(open_,
+                [&](const auto& entry) { return entry.second.begun_in + 1 < parcel_count_; });
   early_releases_.clear();
 }
 

@@ -5,16 +5,16 @@
 #include <map>
 #include <string>
 
-#include "model/batch.hpp"
+#include "model/parcel.hpp"
 
 namespace skein::collector {
 
 class OpenRequests {
  public:
   // Calls on_release(request) with the extent of its timestamps, and those that tell its latency.
-  // The begins of those that are released here and began earlier are repeated in the batch, since
+  // The begins of those that are released here and began earlier are repeated in the parcel, since
   // old blocks are forgotten.
-  void follow(Batch& batch, const std::function<void(const Request&)>& on_release);
+  void follow(Parcel& parcel, const std::function<void(const Request&)>& on_release);
 
  private:
   struct Open {
@@ -34,7 +34,7 @@ class OpenRequests {
 
   std::map<EventId, Open> open_;
   std::vector<Release> early_releases_;  // another thread's records may be decoded first
-  uint64_t batch_count_ = 0;
+  uint64_t parcel_count_ = 0;
 };
 
 }  // namespace skein::collector

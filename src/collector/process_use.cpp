@@ -33,18 +33,18 @@ std::pair<Nanos, Nanos> split(Nanos reported, Nanos stretch, int64_t threads) {
   return {std::min(reported - put_off, online * stretch), put_off};
 }
 
-void add(Batch& batch, Key process, std::string_view name, Nanos time, int64_t value) {
-  batch.counters.push_back({0, name, time, value, process});
+void add(Parcel& parcel, Key process, std::string_view name, Nanos time, int64_t value) {
+  parcel.counters.push_back({0, name, time, value, process});
 }
 
 }  // namespace
 
-void ProcessUse::look(store::ProcessTable& processes, Batch& batch) {
+void ProcessUse::look(store::ProcessTable& processes, Parcel& parcel) {
   const Nanos now = live::monotonic_ns();
   if (first_look_ == 0) first_look_ = now;
-  for (const Process& process : processes.running()) measure(process.pid, processes, batch);
+  for (const Process& process : processes.running()) measure(process.pid, processes, parcel);
   std::erase_if(by_pid_, [&](const auto& known) {
-    if (known.second.time < now) close(known.second, batch);
+    if (known.second.time < now) close(known.second, parcel);
     return known.second.time < now;
   });
   const Nanos cost = std::min(rest_per_work * (live::monotonic_ns() - now), Nanos{2'000'000'000});
@@ -52,11 +52,11 @@ void ProcessUse::look(store::ProcessTable& processes, Batch& batch) {
   next_look_ = now + (by_pid_.size() > 4 ? std::max(interval, cost) : interval);
 }
 
-void ProcessUse::stop(Batch& batch) {
-  for (const auto& [pid, last] : std::exchange(by_pid_, {})) close(last, batch);
+void ProcessUse::stop(Parcel& parcel) {
+  for (const auto& [pid, last] : std::exchange(by_pid_, {})) close(last, parcel);
 }
 
-void ProcessUse::measure(int64_t pid, store::ProcessTable& processes, Batch& batch) {
+void ProcessUse::measure(int64_t pid, store::ProcessTable& processes, Parcel& parcel) {
   const std::optional<Nanos> cpu = cpu_time_of(pid);
   if (!cpu) return;
   const Nanos now = live::monotonic_ns();
@@ -64,7 +64,7 @@ void ProcessUse::measure(int64_t pid, store::ProcessTable& processes, Batch& bat
   const Key process = processes.key_of(pid, now);
   const bool is_due = process != last.process || now - last.repeated >= repeat_;
   if (is_due) last.repeated = now;
-  const size_t before = batch.counters.size();
+  const size_t before = parcel.counters.size();
 
   const int64_t threads = thread_count_of(pid);
   Nanos counted = *cpu;
@@ -74,13 +74,13 @@ void ProcessUse::measure(int64_t pid, store::ProcessTable& processes, Batch& bat
     counted -= put_off;
     const int64_t percent = (100 * used + stretch / 2) / stretch;
     if (std::exchange(last.percent, percent) != percent || is_due)
-      add(batch, process, cpu_counter, last.time, percent);
+      add(parcel, process, cpu_counter, last.time, percent);
   }
   if (const int64_t resident = resident_bytes_of(pid);
       resident != 0 && (std::exchange(last.resident, resident) != resident || is_due)) {
-    add(batch, process, resident_counter, now, resident);
+    add(parcel, process, resident_counter, now, resident);
   }
-  if (batch.counters.size() > before) processes.observe(pid, now);
+  if (parcel.counters.size() > before) processes.observe(pid, now);
   std::tie(last.process, last.time, last.cpu, last.threads) =
       std::tie(process, now, counted, threads);
 }
@@ -89,8 +89,8 @@ bool ProcessUse::is_newly_busy(int64_t pid) const {
   return !by_pid_.contains(pid) && cpu_time_of(pid) >= least_cpu && resident_bytes_of(pid) != 0;
 }
 
-void ProcessUse::close(const Last& last, Batch& batch) {
-  if (last.percent > 0) add(batch, last.process, cpu_counter, last.time, 0);
+void ProcessUse::close(const Last& last, Parcel& parcel) {
+  if (last.percent > 0) add(parcel, last.process, cpu_counter, last.time, 0);
 }
 
 }  // namespace skein::collector

@@ -23,11 +23,11 @@ class ProcessUse {
 
   // Looks are frequent at first, so that a short run has some too.
   [[nodiscard]] Nanos next_look() const { return next_look_; }
-  void look(store::ProcessTable& processes, Batch& batch);
+  void look(store::ProcessTable& processes, Parcel& parcel);
   // Whether a descendant that has not joined has used enough CPU time to be worth a row.
   [[nodiscard]] bool is_newly_busy(int64_t pid) const;
   // At a pause, and at the end.
-  void stop(Batch& batch);
+  void stop(Parcel& parcel);
 
  private:
   struct Last {
@@ -40,8 +40,8 @@ class ProcessUse {
     int64_t threads = 1;
   };
 
-  void measure(int64_t pid, store::ProcessTable& processes, Batch& batch);
-  static void close(const Last& last, Batch& batch);
+  void measure(int64_t pid, store::ProcessTable& processes, Parcel& parcel);
+  static void close(const Last& last, Parcel& parcel);
 
   Nanos repeat_;
   std::map<int64_t, Last> by_pid_;

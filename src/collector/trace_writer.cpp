@@ -8,7 +8,7 @@ namespace skein::collector {
 void TraceWriter::write(store::Draft& draft, const TraceInfo& info, bool hurry) {
   summary_.threads += std::count_if(draft.checkpoints.begin(), draft.checkpoints.end(),
                                     [](const auto& checkpoint) { return checkpoint.finished; });
-  draft.batch.info = {info};
+  draft.parcel.info = {info};
   try {
     std::string blocks = encoder_.encode(draft, hurry);
     if (!discards_.empty()) blocks.insert(0, encode_account(info));
@@ -18,9 +18,9 @@ void TraceWriter::write(store::Draft& draft, const TraceInfo& info, bool hurry) 
     return note_failure(error, info);
   }
   if (!discards_.empty()) count_stored(discards_.account());
-  discards_.note_stored(draft.batch);
+  discards_.note_stored(draft.parcel);
   summary_.zones += draft.new_zones;
-  count_stored(draft.batch);
+  count_stored(draft.parcel);
 }
 
 bool TraceWriter::write_ending(const TraceInfo& info) {
@@ -35,7 +35,7 @@ bool TraceWriter::write_ending(const TraceInfo& info) {
   }
 }
 
-std::string TraceWriter::ending_for_copy(Batch extra, const TraceInfo& info) {
+std::string TraceWriter::ending_for_copy(Parcel extra, const TraceInfo& info) {
   extra.info = {info};
   extra.info[0].state = TraceState::open;
   return encoder_.encode(extra) + encode_account(info);
@@ -48,7 +48,7 @@ Summary TraceWriter::summary() const {
 }
 
 std::string TraceWriter::encode_account(const TraceInfo& info) {
-  Batch account = discards_.account();
+  Parcel account = discards_.account();
   account.info = {info};
   return encoder_.encode(account);
 }
@@ -56,7 +56,7 @@ std::string TraceWriter::encode_account(const TraceInfo& info) {
 // At once, so that the trace tells of it even if the collector is killed.
 void TraceWriter::note_failure(const Error& error, const TraceInfo& info) {
   if (std::exchange(failed_before_, true)) return;
-  Batch note;
+  Parcel note;
   note.info = {info};
   note.findings = {{"not_stored", 1, std::string("Events were discarded: ") + error.what() + "."}};
   count_stored(note);
@@ -67,21 +67,21 @@ void TraceWriter::note_failure(const Error& error, const TraceInfo& info) {
   }
 }
 
-void TraceWriter::count_stored(const Batch& batch) {
-  summary_.zones += batch.async_zones.size();
-  summary_.other_events += batch.marks.size() + batch.counters.size() -
-                           std::ranges::count(batch.counters, 0, &CounterSample::thread);
-  summary_.allocator_calls += batch.allocations.size();
-  summary_.samples += batch.cpu_samples.size();
+void TraceWriter::count_stored(const Parcel& parcel) {
+  summary_.zones += parcel.async_zones.size();
+  summary_.other_events += parcel.marks.size() + parcel.counters.size() -
+                           std::ranges::count(parcel.counters, 0, &CounterSample::thread);
+  summary_.allocator_calls += parcel.allocations.size();
+  summary_.samples += parcel.cpu_samples.size();
   summary_.requests +=
-      std::ranges::count(batch.request_activities, ActivityKind::release, &RequestActivity::kind);
-  summary_.gpu_ops += batch.gpu_ops.size();
+      std::ranges::count(parcel.request_activities, ActivityKind::release, &RequestActivity::kind);
+  summary_.gpu_ops += parcel.gpu_ops.size();
   const uint64_t gpu_zones =
-      std::ranges::count(batch.gpu_ranges, GpuRangeKind::zone, &GpuRange::kind);
+      std::ranges::count(parcel.gpu_ranges, GpuRangeKind::zone, &GpuRange::kind);
   summary_.gpu_zones += gpu_zones;
   summary_.other_events += gpu_zones;
-  for (const Gap& gap : batch.gaps) summary_.dropped += gap.events;
-  for (const Finding& finding : batch.findings) summary_.findings.add(finding);
+  for (const Gap& gap : parcel.gaps) summary_.dropped += gap.events;
+  for (const Finding& finding : parcel.findings) summary_.findings.add(finding);
 }
 
 }  // namespace skein::collector

@@ -1,4 +1,4 @@
-// Turns batches into the blocks of a recording, and carries on when they cannot be stored.
+// Turns parcels into the blocks of a recording, and carries on when they cannot be stored.
 #pragma once
 
 #include <optional>
@@ -40,14 +40,14 @@ class TraceWriter {
   // False if even the ending could not be written.
   bool write_ending(const TraceInfo& info);
   // The ending for a copy of the file as it is now.
-  std::string ending_for_copy(Batch extra, const TraceInfo& info);
+  std::string ending_for_copy(Parcel extra, const TraceInfo& info);
 
   // For zones that are about to be written once more.
   void discount_zones(uint64_t count) { summary_.zones -= count; }
   [[nodiscard]] Summary summary() const;
 
  private:
-  void count_stored(const Batch& batch);
+  void count_stored(const Parcel& parcel);
   void note_failure(const Error& error, const TraceInfo& info);
   std::string encode_account(const TraceInfo& info);
 

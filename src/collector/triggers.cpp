@@ -22,33 +22,33 @@ void bound(auto& map) {
   while (map.size() > limit) map.erase(map.begin());
 }
 
-Key process_of(const Batch& batch, Key thread) {
-  const auto found = std::find_if(batch.threads.begin(), batch.threads.end(),
+Key process_of(const Parcel& parcel, Key thread) {
+  const auto found = std::find_if(parcel.threads.begin(), parcel.threads.end(),
                                   [&](const Thread& known) { return known.key == thread; });
-  return found == batch.threads.end() ? 0 : found->process;
+  return found == parcel.threads.end() ? 0 : found->process;
 }
 
 }  // namespace
 
 void Triggers::watch(store::Draft& draft) {
   if (options_.last != 0) watch_processes(draft);
-  if (options_.slow_frame != 0) watch_frames(draft.batch);
+  if (options_.slow_frame != 0) watch_frames(draft.parcel);
   if (options_.last != 0 || !options_.slow_requests.empty()) {
-    open_requests_.follow(draft.batch, [&](const Request& request) { watch_request(request); });
+    open_requests_.follow(draft.parcel, [&](const Request& request) { watch_request(request); });
   }
   if (options_.slow_zones.empty()) return;
 
-  const Batch& batch = draft.unpack_zones();
+  const Parcel& parcel = draft.unpack_zones();
 
   std::vector<Nanos> thresholds;
-  for (const Site& site : batch.sites) thresholds.push_back(threshold_for(site.name));
-  batch.for_each_run([&](Key thread, std::span<const Zone> zones) {
+  for (const Site& site : parcel.sites) thresholds.push_back(threshold_for(site.name));
+  parcel.for_each_run([&](Key thread, std::span<const Zone> zones) {
     for (const Zone& zone : zones) {
       if (zone.duration <= thresholds[zone.site] || zone.continues) continue;
-      watch_zone(batch.sites[zone.site].name, thread, zone.start, zone.duration);
+      watch_zone(parcel.sites[zone.site].name, thread, zone.start, zone.duration);
     }
   });
-  watch_async_zones(batch);
+  watch_async_zones(parcel);
 }
 
 std::optional<Trigger> Triggers::take_due(Nanos now, bool is_last_chance) {
@@ -66,8 +66,8 @@ void Triggers::watch_zone(std::string_view name, Key thread, Nanos start, Nanos 
 }
 
 // An end may be decoded before its begin, which is on another thread.
-void Triggers::watch_async_zones(const Batch& batch) {
-  for (const AsyncEnd& end : batch.async_ends) early_async_ends_[end.id] = end.time;
+void Triggers::watch_async_zones(const Parcel& parcel) {
+  for (const AsyncEnd& end : parcel.async_ends) early_async_ends_[end.id] = end.time;
   const auto finish = [&](EventId id) {
     const auto begun = open_async_zones_.find(id);
     const auto end = early_async_ends_.find(id);
@@ -77,12 +77,12 @@ void Triggers::watch_async_zones(const Batch& batch) {
     open_async_zones_.erase(begun);
     early_async_ends_.erase(end);
   };
-  for (const AsyncZone& zone : batch.async_zones) {
+  for (const AsyncZone& zone : parcel.async_zones) {
     if (threshold_for(zone.site.name) == never) continue;
     open_async_zones_[zone.id] = {std::string(zone.site.name), zone.thread, zone.start};
     finish(zone.id);
   }
-  for (const AsyncEnd& end : batch.async_ends) finish(end.id);
+  for (const AsyncEnd& end : parcel.async_ends) finish(end.id);
   bound(open_async_zones_);
   bound(early_async_ends_);
 }
@@ -102,19 +102,19 @@ void Triggers::watch_request(const Request& request) {
         request.thread, request.end(), request.start, request.end() + grace});
 }
 
-void Triggers::watch_frames(const Batch& batch) {
+void Triggers::watch_frames(const Parcel& parcel) {
   // A frame that spans a gap has no known length.
-  const bool has_gap = std::any_of(batch.gaps.begin(), batch.gaps.end(),
+  const bool has_gap = std::any_of(parcel.gaps.begin(), parcel.gaps.end(),
                                    [](const Gap& gap) { return gap.kind != GapKind::stalled; });
   if (has_gap) last_frames_.clear();
 
   std::vector<const Mark*> frames;
-  for (const Mark& mark : batch.marks) {
+  for (const Mark& mark : parcel.marks) {
     if (mark.kind == MarkKind::frame) frames.push_back(&mark);
   }
   std::sort(frames.begin(), frames.end(), [](auto* a, auto* b) { return a->time < b->time; });
   for (const Mark* frame : frames) {
-    Nanos& last = last_frames_[{process_of(batch, frame->thread), std::string(frame->site.name)}];
+    Nanos& last = last_frames_[{process_of(parcel, frame->thread), std::string(frame->site.name)}];
     if (!has_gap && last != 0 && frame->time - last > options_.slow_frame) {
       fire({fmt::format("frame {} took {}", in_quotes(frame->site.name),
                         format_duration(frame->time - last)),
@@ -128,16 +128,16 @@ void Triggers::watch_frames(const Batch& batch) {
 // A parent may well end an idle worker with a signal, and forked workers usually leave by _exit. So
 // a descendant that has not crashed for certain counts only if it was inside a zone.
 void Triggers::watch_processes(store::Draft& draft) {
-  for (const Process& process : draft.batch.processes) {
+  for (const Process& process : draft.parcel.processes) {
     const bool is_root = process.pid == root_pid_;
     const bool was_cut_off =
         process.ending == Ending::signaled || process.ending == Ending::unknown;
     const bool has_failed = process.ending == Ending::exited && process.status != 0 && !is_root;
     bool crashed = has_crashed(process) || (is_root && was_cut_off);
     if (!crashed && (was_cut_off || has_failed)) {
-      const Batch& batch = draft.unpack_zones();
-      batch.for_each_run([&](Key thread, std::span<const Zone> zones) {
-        crashed |= zones[0].unfinished && process_of(batch, thread) == process.key;
+      const Parcel& parcel = draft.unpack_zones();
+      parcel.for_each_run([&](Key thread, std::span<const Zone> zones) {
+        crashed |= zones[0].unfinished && process_of(parcel, thread) == process.key;
       });
     }
     if (crashed) fire({fmt::format("process {} died", process.pid), 0, process.end});

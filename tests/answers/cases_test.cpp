@@ -184,7 +184,7 @@ TEST_F(Cases, ANameInsideItselfCountsItsTimeOnce) {
   program.begin(10, "between");
   program.zone(20, 30, "visit");
   program.zone(5, 50, "visit", 2);
-  program.next_batch();
+  program.next_parcel();
   program.zone(40, 60, "visit");
   program.end(70);
   program.end(100);
@@ -196,7 +196,7 @@ TEST_F(Cases, ANameInsideItselfCountsItsTimeOnce) {
 TEST_F(Cases, SoDoGpuLabelsThatOverlap) {
   Simulation program;
   for (const Nanos start : {0, 10, 20, 200})
-    program.batch().gpu_ranges.push_back(
+    program.parcel().gpu_ranges.push_back(
         {program.new_id(), 1, GpuRangeKind::label, "frame", start, 100});
   EXPECT_THAT(fields_of(program.report()["gpu_ranges"], {"count", "total_ns", "mean_ns"}),
               ElementsAre("4|220|100"));
@@ -220,7 +220,7 @@ TEST_F(Cases, AFirstCallThatSamplesShowAtWorkIs) {
     for (const Nanos time : {100 * ms, ms, ms}) program.work("load", time);
     const Thread thread = program.load().catalog.threads.at(1);
     for (int i = 0; i < samples; ++i)
-      program.batch().cpu_samples.push_back({thread.process, thread.tid, "", (i + 1) * ms, ms});
+      program.parcel().cpu_samples.push_back({thread.process, thread.tid, "", (i + 1) * ms, ms});
     EXPECT_THAT(fields_of(program.report()["diagnosis"], {"cause", "subject"}),
                 ElementsAreArray(samples == 90 ? Rows{"start_up|load"} : Rows{}));
   }
@@ -298,8 +298,8 @@ TEST_F(Cases, AFoldedStackHasALimit) {
   EXPECT_THAT(fields_of(report["findings"], {"kind", "count"}), Contains("too_deep|63616"));
   // Each batch states the open zones again, so many small batches would take quadratic time.
   size_t stated = 0;
-  io::open_trace(stack_of(80'000))->read(Source::Detail::all, [&](const Batch& batch, double) {
-    stated += batch.zones.size();
+  io::open_trace(stack_of(80'000))->read(Feed::Detail::all, [&](const Parcel& parcel, double) {
+    stated += parcel.zones.size();
   });
   EXPECT_LT(stated, 2 * 80'000);
   EXPECT_THAT(run({skein_path(), "report", stack_of(1'000'000)}).err,

@@ -71,7 +71,7 @@ TEST(Diagnosis, TellsAFirstCallFromTheAllocatorsStalls) {
 TEST(Diagnosis, DoesNotTakeAPauseForAStall) {
   Simulation program;
   program.launch("sgemm", ms);
-  program.batch().gaps.push_back({0, GapKind::paused, program.gpu_free, 50 * ms});
+  program.parcel().gaps.push_back({0, GapKind::paused, program.gpu_free, 50 * ms});
   program.now = program.gpu_free + 50 * ms;
   program.launch("sgemm", ms);
   EXPECT_THAT(program.report()["diagnosis"], IsEmpty());

@@ -1,8 +1,8 @@
 #include <random>
 
-#include "analysis/comparison.hpp"
-#include "analysis/statistics.hpp"
 #include "answers/support.hpp"
+#include "questions/comparison/figures.hpp"
+#include "questions/comparison/statistics.hpp"
 
 namespace skein::test {
 namespace {
@@ -10,8 +10,8 @@ namespace {
 using namespace testing;
 
 // A frame that holds twelve zones.
-analysis::Report noisy_run(std::mt19937& random, double slowdown, double noise) {
-  analysis::Report report;
+questions::Report noisy_run(std::mt19937& random, double slowdown, double noise) {
+  questions::Report report;
   for (int i = 0; i < 12; ++i) {
     const double time =
         1e6 * (12 - i) * std::normal_distribution(1.0, noise)(random) * (i == 3 ? slowdown : 1);
@@ -25,8 +25,8 @@ analysis::Report noisy_run(std::mt19937& random, double slowdown, double noise) 
   return report;
 }
 
-analysis::Comparison compare(std::mt19937& random, double slowdown, double noise = 0.02) {
-  analysis::Comparer comparer({.fail_over = 5});
+questions::Comparison compare(std::mt19937& random, double slowdown, double noise = 0.02) {
+  questions::Comparer comparer({.fail_over = 5});
   for (int i = 0; i < 10; ++i) comparer.add(noisy_run(random, i < 5 ? 1 : slowdown, noise), i >= 5);
   return comparer.finish();
 }
@@ -39,8 +39,8 @@ TEST(Diff, FindsASlowdownInNoiseAndRarelyCriesWolf) {
   int covered = 0;
   for (int trial = 0; trial < 1000; ++trial) {
     false_alarms += compare(random, 1).fails() ? 1 : 0;
-    const analysis::Comparison slower = compare(random, 1.1);
-    const analysis::Change& top = slower.changes[0];
+    const questions::Comparison slower = compare(random, 1.1);
+    const questions::Change& top = slower.changes[0];
     first += top.name == "zone 3" ? 1 : 0;
     caught += top.fails ? 1 : 0;
     covered += std::abs(top.now - top.base - 0.9e6) <= top.margin.value_or(0) ? 1 : 0;
@@ -64,10 +64,10 @@ TEST(Diff, MoreNoiseGivesNoMoreFalseAlarms) {
 }
 
 TEST(Diff, StudentsTIsThatOfTheTables) {
-  EXPECT_NEAR(analysis::tail_of_t(12.706, 1), 0.025, 1e-5);
-  EXPECT_NEAR(analysis::tail_of_t(4.303, 2), 0.025, 1e-5);
-  EXPECT_NEAR(analysis::tail_of_t(3.499, 7), 0.005, 1e-5);
-  EXPECT_NEAR(analysis::tail_of_t(-2.306, 8), 0.975, 1e-5);
+  EXPECT_NEAR(questions::tail_of_t(12.706, 1), 0.025, 1e-5);
+  EXPECT_NEAR(questions::tail_of_t(4.303, 2), 0.025, 1e-5);
+  EXPECT_NEAR(questions::tail_of_t(3.499, 7), 0.005, 1e-5);
+  EXPECT_NEAR(questions::tail_of_t(-2.306, 8), 0.975, 1e-5);
 }
 
 class DiffCommand : public Test {
@@ -80,7 +80,7 @@ class DiffCommand : public Test {
       side->work(side == &after ? "new |`@all`" : "old", 10 * us);
       side->launch("blur", 50 * us);
       side->end(side->now = side->gpu_free);
-      side->batch().allocations.push_back(
+      side->parcel().allocations.push_back(
           {1, AllocationKind::allocate, "heap", 1, 0, 8, side == &after ? 300U : 100U});
     }
   }

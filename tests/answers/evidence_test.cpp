@@ -14,7 +14,7 @@ TEST(Evidence, GpuTimeSplitsWithoutCountingTwice) {
   trace.kernel(0, 100, "sgemm");
   trace.kernel(60, 160, "ncclKernel_AllReduce(int)", 0, 2);
   trace.kernel(150, 200, "upload");
-  trace.batch().gpu_ops.back().kind = GpuOpKind::copy;
+  trace.parcel().gpu_ops.back().kind = GpuOpKind::copy;
   trace.kernel(230, 250, "sgemm");
   EXPECT_THAT(fields_of(trace.report()["devices"],
                         {"compute_ns", "communication_ns", "copies_ns", "idle_ns", "overlap_ns"}),
@@ -31,7 +31,7 @@ TEST(Evidence, PartsAddUpOnRandomPrograms) {
       if (choice < 4) program.launch("kernel", time);
       if (choice == 4) program.wait();
       if (choice > 4) program.work(choice == 5 ? "cudaFree" : "host", time);
-      if (random() % 500 == 0) program.next_batch();
+      if (random() % 500 == 0) program.next_parcel();
     }
     const nlohmann::json report = program.report();
     const auto sum = [&](const char* key) {
@@ -50,7 +50,7 @@ TEST(Evidence, CriticalPathCrossesThreadsAndQueues) {
   trace.zone(100, 900, "unrelated", 2);
   trace.zone(0, 20, "early");
   const EventId use = trace.zone(110, 140, "use");
-  trace.batch().links.push_back({decode, use});
+  trace.parcel().links.push_back({decode, use});
   const EventId launch = trace.zone(140, 150, "cudaGraphLaunch");
   trace.zone(150, 200, "overlapped");
   trace.kernel(160, 400, "first", launch);
@@ -68,9 +68,9 @@ TEST(Evidence, CriticalPathCrossesThreadsAndQueues) {
 TEST(Evidence, CriticalPathFollowsTheBackwardPassThatAThreadWaitsFor) {
   Simulation trace;
   trace.begin(0, "ProfilerStep#5");
-  trace.batch().sites.back().category = "Operator";
+  trace.parcel().sites.back().category = "Operator";
   trace.zone(ms, 9 * ms, "AddmmBackward", 2);
-  trace.batch().sites.back().category = "cpu_op";
+  trace.parcel().sites.back().category = "cpu_op";
   trace.kernel(10 * ms + us, 11 * ms, "sgd", trace.zone(10 * ms, 10 * ms + us, "cudaGraphLaunch"));
   trace.end(10 * ms + us);
   EXPECT_THAT(fields_of(trace.report()["critical_path"], kind_name_time),
@@ -110,7 +110,7 @@ TEST(Evidence, SlowFramesAreToldFromTypicalOnes) {
   Simulation game;
   for (int frame = 0; frame <= 100; ++frame) {
     game.mark(game.now, "main");
-    game.batch().marks.back().kind = MarkKind::frame;
+    game.parcel().marks.back().kind = MarkKind::frame;
     game.work("draw", 10 * ms);
     game.work("collect garbage", frame % 50 == 7 ? 61 * ms : ms);
   }
@@ -137,7 +137,7 @@ TEST(Evidence, OnlyStarsAndQuestionMarksAreSpecialInAPattern) {
 TEST(Evidence, LocksHaveTheirWaitsAndHolds) {
   Simulation program;
   program.work("wait: world", 40);
-  program.batch().async_zones.push_back({program.new_id(), 1, {"hold: world"}, 40, 15});
+  program.parcel().async_zones.push_back({program.new_id(), 1, {"hold: world"}, 40, 15});
   program.work("update", 60);
   const nlohmann::json report = program.report();
   EXPECT_THAT(fields_of(report["locks"], {"name", "wait_ns", "hold_ns"}),

@@ -69,7 +69,7 @@ void play(Simulation& program, std::mt19937& random, int depth) {
         program.wait();
         break;
       case 1:
-        program.batch().gpu_ranges.push_back(
+        program.parcel().gpu_ranges.push_back(
             {program.new_id(), 1 + random() % 2, GpuRangeKind::label, "pass", program.now, time});
         [[fallthrough]];
       case 2:
@@ -82,7 +82,7 @@ void play(Simulation& program, std::mt19937& random, int depth) {
         break;
       default:
         program.begin(program.now, names[random() % names.size()]);
-        if (random() % 4 == 0) program.next_batch();
+        if (random() % 4 == 0) program.next_parcel();
         play(program, random, depth + 1);
         program.end(program.now);
     }

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "answers/support.hpp"
-#include "formats/tables/tables.hpp"
 #include "support/scripted.hpp"
+#include "tables/tables.hpp"
 
 namespace skein::test {
 namespace {
@@ -122,7 +122,7 @@ TEST(Sql, ACommandMayFollowAComment) {
 TEST(Sql, TellsOfLostEvents) {
   Simulation program;
   program.work("a", 5);
-  program.batch().gaps.push_back({1, GapKind::dropped, 1, 2, 9});
+  program.parcel().gaps.push_back({1, GapKind::dropped, 1, 2, 9});
   EXPECT_THAT(sql({program.saved(), "-q", "select 1"}).err, HasSubstr("dropped_events: 9"));
   EXPECT_EQ(sql({program.saved(), "-q", "select 1", "--strict"}).status, 1);
 }
@@ -141,9 +141,9 @@ TEST(Sql, EachWorkedQueryGivesRows) {
   program.work("cudaStreamSynchronize", ms);
   program.launch("upload", 10 * us, GpuOpKind::copy, 4096);
   program.end(2 * ms);
-  program.batch().frames.push_back({.key = 1, .function = "main"});
-  program.batch().stacks.push_back({1, 1});
-  program.batch().cpu_samples.push_back({1, 11, "main", 5, 1000, StackId{1}});
+  program.parcel().frames.push_back({.key = 1, .function = "main"});
+  program.parcel().stacks.push_back({1, 1});
+  program.parcel().cpu_samples.push_back({1, 11, "main", 5, 1000, StackId{1}});
   ensemble_scene().save(program.scratch / "requests.skein");
   run(recording(program.scratch / "pools.skein", {program_path("pool_program")}, {"--stacks"}));
   const Words traces = {program.saved(), program.scratch / "requests.skein",

@@ -20,8 +20,8 @@ void Simulation::launch(std::string_view name, Nanos time, GpuOpKind kind, uint6
   now += 5 * us;
   const Nanos start = std::max(gpu_free + us, now + 3 * us);
   kernel(start, gpu_free = start + time, name, call);
-  batch().gpu_ops.back().kind = kind;
-  batch().gpu_ops.back().bytes = bytes;
+  parcel().gpu_ops.back().kind = kind;
+  parcel().gpu_ops.back().bytes = bytes;
 }
 
 void Simulation::wait() {

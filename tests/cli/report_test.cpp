@@ -18,8 +18,8 @@ class ReportCommand : public testing::Test {
     sketch.kernel(3000, 1'003'000, "blur", sketch.zone(1000, 2000, "submit"));
     sketch.kernel(2'003'000, 4'003'000, "blur", sketch.zone(2000, 5000, "submit"));
     sketch.end(5'000'000);
-    sketch.batch().counters = {{1, "queue", 10, int64_t{1200}}, {1, "queue", 20, 0.5}};
-    sketch.batch().clock_points = {{1, 0, 0, 250}};
+    sketch.parcel().counters = {{1, "queue", 10, int64_t{1200}}, {1, "queue", 20, 0.5}};
+    sketch.parcel().clock_points = {{1, 0, 0, 250}};
   }
 
   std::string report(const Words& options = {}, int columns = 80) {

@@ -5,12 +5,12 @@
 namespace skein::collector {
 namespace {
 
-Batch run_of(Key thread, const std::vector<Zone>& zones) {
-  Batch batch;
-  batch.threads.push_back({thread});
-  batch.runs.push_back({thread, static_cast<uint32_t>(zones.size())});
-  batch.zones = zones;
-  return batch;
+Parcel run_of(Key thread, const std::vector<Zone>& zones) {
+  Parcel parcel;
+  parcel.threads.push_back({thread});
+  parcel.runs.push_back({thread, static_cast<uint32_t>(zones.size())});
+  parcel.zones = zones;
+  return parcel;
 }
 
 uint64_t lost_in(const Discards& discards) {

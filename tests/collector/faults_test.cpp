@@ -19,7 +19,7 @@ Words flood(const TallyFile& tally) {
 }
 
 void expect_counted_loss(const std::string& path, const TallyFile& tally) {
-  const analysis::Report report = report_of(path);
+  const questions::Report report = report_of(path);
   EXPECT_GT(report.totals.zones, 0);
   EXPECT_GT(report.totals.dropped, 0);
   EXPECT_THAT(tally.disagreements(report), IsEmpty());
@@ -76,7 +76,7 @@ TEST(Faults, GapsReachEveryExport) {
   const std::string copy = puppet.scratch() / "copy.skein";
   EXPECT_EQ(run({skein_path(), "export", puppet.path(), "-o", copy, "--strict"}).status, 1);
   for (const std::string& path : {puppet.path(), copy}) {
-    const analysis::Report report = report_of(path);
+    const questions::Report report = report_of(path);
     Counts findings = finding_counts(report.findings);
     EXPECT_EQ(findings["dropped_events"] + report.totals.zones, 100);
     EXPECT_EQ(findings["dropped_gpu_ops"], 3);

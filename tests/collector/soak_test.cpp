@@ -44,7 +44,7 @@ TEST(Soak, EveryEventWhoseCallReturnedSurvivesSigkill) {
     child.wait();
     ASSERT_TRUE(eventually([&] { return !group_is_running(group); }));
 
-    const analysis::Report report = report_of(path);
+    const questions::Report report = report_of(path);
     EXPECT_THAT(tally.disagreements(report), testing::IsEmpty());
     for (const Finding& finding : report.findings)
       EXPECT_TRUE(is_benign(finding.kind)) << finding.detail;

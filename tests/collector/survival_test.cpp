@@ -129,7 +129,7 @@ TEST(Survival, ATraceIsReadWhileItIsRecorded) {
   puppet.perform({"begin outer"});
   for (uint64_t round = 1; round <= 12; ++round) {
     puppet.perform({"spin 40000"});
-    const analysis::Report report = report_of(puppet.path());
+    const questions::Report report = report_of(puppet.path());
     EXPECT_EQ(report.info.state, TraceState::recording);
     EXPECT_EQ(report.totals.zones, 1 + round * 40'000);
     EXPECT_THAT(report.threads.at(0).was_in, ElementsAre("outer"));
@@ -148,7 +148,7 @@ TEST(Survival, ReadingDoesNotMindABusyCollector) {
   ASSERT_TRUE(eventually([&] { return tally.events() > 0; }));
   for (int round = 0; round < 6; ++round) {
     const uint64_t before = tally.events();
-    const analysis::Report report = report_of(path);
+    const questions::Report report = report_of(path);
     EXPECT_GE(report.totals.zones + report.totals.marks, before);
     EXPECT_LE(report.totals.zones + report.totals.marks, tally.events() + 1);
     for (const Finding& finding : report.findings)

@@ -81,12 +81,12 @@ TEST(Tree, BusyThreadsDoNotUpsetAHundredChildren) {
                               "background tally " + tally.path() + " 8 50000",
                               "repeat 50 _Fork spin 10", "repeat 50 spawn spin 10", "_exit 0"})));
   EXPECT_EQ(outcome.status, 0);
-  const analysis::Report report = report_of(scratch / "t.skein");
+  const questions::Report report = report_of(scratch / "t.skein");
   EXPECT_THAT(tally.disagreements(report), IsEmpty());
   EXPECT_EQ(report.processes.size(), 101);
   EXPECT_THAT(report.zones,
-              testing::Contains(testing::AllOf(testing::Field(&analysis::TimeRow::name, "spin"),
-                                               testing::Field(&analysis::TimeRow::count, 1000))));
+              testing::Contains(testing::AllOf(testing::Field(&questions::TimeRow::name, "spin"),
+                                               testing::Field(&questions::TimeRow::count, 1000))));
 }
 
 TEST(Tree, ClosingAllDescriptorsAndChangingFolderLosesNothing) {

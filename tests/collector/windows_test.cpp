@@ -109,7 +109,7 @@ TEST(Windows, APauseIsNotIdleTime) {
   const Scratch scratch;
   run(recording(scratch / "t.skein",
                 scripted({"kernel a -", "pause", "sleep 100", "resume", "kernel b -"})));
-  const analysis::Report report = report_of(scratch / "t.skein");
+  const questions::Report report = report_of(scratch / "t.skein");
   EXPECT_EQ(report.devices.at(0).unknown, report.gaps.at(0).gap.duration);
   EXPECT_GE(report.devices.at(0).unknown, 100 * ms);
 }
@@ -141,7 +141,7 @@ TEST(SizeCap, TheRestIsCountedInsteadOfStored) {
   EXPECT_EQ(outcome.status, 3);
   EXPECT_EQ(outcome.out, "done\n");
   EXPECT_LE(std::filesystem::file_size(path), 400 << 10);
-  const analysis::Report report = report_of(path);
+  const questions::Report report = report_of(path);
   EXPECT_GT(report.totals.zones, 0);
   EXPECT_GT(report.totals.dropped, 0);
   EXPECT_THAT(tally.disagreements(report), IsEmpty());

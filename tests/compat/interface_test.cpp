@@ -9,7 +9,6 @@
 #include "support/process.hpp"
 #include "support/scratch.hpp"
 #include "support/sketch.hpp"
-#include "view/api.hpp"
 
 namespace skein::test {
 namespace {
@@ -59,11 +58,11 @@ std::string saved_rank(const Scratch& scratch, int rank) {
   for (Nanos start = 0; start < 24'000; start += 1000)
     trace.kernel(start + 10, start + 900, "ncclKernel_AllReduce",
                  trace.zone(start, start + 5, "launch"));
-  trace.batch().gpu_ranges.push_back({.id = trace.new_id(),
-                                      .queue = 1,
-                                      .kind = GpuRangeKind::label,
-                                      .name = "step",
-                                      .duration = 900});
+  trace.parcel().gpu_ranges.push_back({.id = trace.new_id(),
+                                       .queue = 1,
+                                       .kind = GpuRangeKind::label,
+                                       .name = "step",
+                                       .duration = 900});
   trace.begin(24'000, "never ends");
   const std::string path = scratch / ("rank" + std::to_string(rank) + ".skein");
   trace.save(path);

@@ -28,7 +28,7 @@ TEST(Release1, AProgramInC) {
                                         {"shadows", 3}}));
   EXPECT_EQ(describe(trace.zones_named("frame").at(0).arguments),
             "number=1 meshes=12 scale=0.5 vsync=true level=café");
-  const Batch& events = trace.events;
+  const Parcel& events = trace.events;
   EXPECT_EQ(events.async_zones.size(), 6);
   EXPECT_EQ(events.marks.size(), 15);
   EXPECT_EQ(events.counters.size(), 6);

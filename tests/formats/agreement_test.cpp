@@ -105,7 +105,7 @@ TEST_P(Agreement, WithSqliteThroughAmdsViews) {
     group by 1, 2)"),
               UnorderedElementsAreArray(Totals(trace).rows()));
 
-  const Batch& events = trace.events;
+  const Parcel& events = trace.events;
   const size_t counters = events.counters.size() + trace.measured_counters.size();
   EXPECT_THAT(
       ask_sqlite(file, R"(

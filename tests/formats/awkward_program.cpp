@@ -1,4 +1,4 @@
-// Records every kind of event under awkward names, and enough zones to fill many batches.
+// Records every kind of event under awkward names, and enough zones to fill many parcels.
 #include <skein/skein.hpp>
 
 #include <limits>

@@ -34,7 +34,7 @@ std::vector<Record> table_in(const std::string& name) {
 // What Perfetto calls slices.
 struct Sums {
   explicit Sums(const Trace& trace) {
-    const Batch& events = trace.events;
+    const Parcel& events = trace.events;
     slices = static_cast<int64_t>(events.marks.size() + events.allocations.size());
     for (const ZoneRow& zone : trace.zones) add(zone.duration, zone.unfinished);
     for (const AsyncZone& zone : events.async_zones) add(zone.duration, zone.unfinished);

@@ -12,8 +12,8 @@ namespace skein::test {
 
 Findings convert(const std::string& from, const std::string& to, std::string_view format,
                  const WriteOptions& options) {
-  const std::unique_ptr<Source> source = io::open_trace(from);
-  return timeline::replay({&source, 1}, {}, *io::create_trace(to, format, options));
+  const std::unique_ptr<Feed> feed = io::open_trace(from);
+  return timeline::replay({&feed, 1}, {}, *io::create_trace(to, format, options));
 }
 
 Trace load_text(std::string_view content) {

@@ -6,11 +6,11 @@
 namespace skein::test {
 namespace {
 
-// Replays the begins and ends of one thread, and cuts them into batches.
+// Replays the begins and ends of one thread, and cuts them into parcels.
 class ZoneFeeder {
  public:
-  ZoneFeeder(const ThreadZones& thread, size_t steps_per_batch, EventId& last_id, Sink& sink)
-      : thread_(thread), steps_per_batch_(steps_per_batch), last_id_(last_id), sink_(sink) {}
+  ZoneFeeder(const ThreadZones& thread, size_t steps_per_parcel, EventId& last_id, Sink& sink)
+      : thread_(thread), steps_per_parcel_(steps_per_parcel), last_id_(last_id), sink_(sink) {}
 
   void feed() {
     for (const WholeZone& zone : thread_.zones) {
@@ -27,25 +27,25 @@ class ZoneFeeder {
   struct Open {
     const WholeZone* whole;
     EventId id;
-    size_t place = 0;  // in the batch
+    size_t place = 0;  // in the parcel
   };
 
   void appear(Open& open, bool began_earlier) {
-    open.place = batch_.zones.size();
-    batch_.zones.push_back({.id = open.id,
-                            .start = open.whole->start,
-                            .site = static_cast<uint32_t>(batch_.sites.size()),
-                            .depth = open.whole->depth,
-                            .began_earlier = began_earlier,
-                            .continues = true});
-    batch_.sites.push_back({open.whole->name, open.whole->category});
+    open.place = parcel_.zones.size();
+    parcel_.zones.push_back({.id = open.id,
+                             .start = open.whole->start,
+                             .site = static_cast<uint32_t>(parcel_.sites.size()),
+                             .depth = open.whole->depth,
+                             .began_earlier = began_earlier,
+                             .continues = true});
+    parcel_.sites.push_back({open.whole->name, open.whole->category});
   }
 
   void end() {
     const WholeZone& whole = *open_.back().whole;
-    Zone& zone = batch_.zones[open_.back().place];
+    Zone& zone = parcel_.zones[open_.back().place];
     zone.duration = whole.duration;
-    zone.args = batch_.add_zone_args(whole.args);
+    zone.args = parcel_.add_zone_args(whole.args);
     zone.unfinished = whole.unfinished;
     zone.continues = false;
     open_.pop_back();
@@ -53,21 +53,21 @@ class ZoneFeeder {
   }
 
   void step() {
-    if (++steps_ % steps_per_batch_ == 0) cut();
+    if (++steps_ % steps_per_parcel_ == 0) cut();
   }
 
   void cut() {
-    batch_.runs.push_back({thread_.thread, static_cast<uint32_t>(batch_.zones.size())});
-    sink_.write(batch_);
-    batch_.clear();
+    parcel_.runs.push_back({thread_.thread, static_cast<uint32_t>(parcel_.zones.size())});
+    sink_.write(parcel_);
+    parcel_.clear();
     for (Open& open : open_) appear(open, true);
   }
 
   const ThreadZones& thread_;
-  size_t steps_per_batch_;
+  size_t steps_per_parcel_;
   EventId& last_id_;
   Sink& sink_;
-  Batch batch_;
+  Parcel parcel_;
   std::vector<Open> open_;
   size_t steps_ = 0;
 };
@@ -90,7 +90,7 @@ class RandomTrace {
     }
     add_loose_events();
     catalog.info.end = end_;
-    trace_.steps_per_batch = 1 + below(12);
+    trace_.steps_per_parcel = 1 + below(12);
     return std::move(trace_);
   }
 
@@ -124,7 +124,7 @@ class RandomTrace {
   }
 
   void add_loose_events() {
-    Batch& events = trace_.events;
+    Parcel& events = trace_.events;
     for (EventId id = 1'000'000; id < 1'000'200; ++id) {
       const auto& [thread, zones] = trace_.threads[below(trace_.threads.size())];
       const WholeZone& zone = zones[below(zones.size())];
@@ -163,7 +163,7 @@ void MadeTrace::feed(Sink& sink) {
   sink.begin(catalog);
   EventId last_id = 0;
   for (const ThreadZones& thread : threads) {
-    ZoneFeeder(thread, steps_per_batch, last_id, sink).feed();
+    ZoneFeeder(thread, steps_per_parcel, last_id, sink).feed();
   }
   sink.write(events);
   sink.finish(findings);

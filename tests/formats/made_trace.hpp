@@ -27,9 +27,9 @@ struct ThreadZones {
 struct MadeTrace {
   Catalog catalog;
   std::vector<ThreadZones> threads;
-  Batch events;  // all but the nested zones
+  Parcel events;  // all but the nested zones
   Findings findings;
-  size_t steps_per_batch = 1000;  // a zone takes two steps: it begins, and it ends
+  size_t steps_per_parcel = 1000;  // a zone takes two steps: it begins, and it ends
 
   void feed(Sink& sink);
 };

@@ -56,7 +56,7 @@ void empty_zones(const Trace& trace, Rows& rows) {
 }
 
 void other_events(const Trace& trace, Rows& rows) {
-  const Batch& events = trace.events;
+  const Parcel& events = trace.events;
   for (const AsyncZone& z : events.async_zones)
     add(rows, z.site.name, z.start, z.duration, z.unfinished);
   for (const Mark& m : events.marks)
@@ -82,7 +82,7 @@ void gpu_work(const Trace& trace, Rows& rows) {
 
 void arguments(const Trace& trace, Rows& rows) {
   for (const ZoneRow& z : trace.zones) add(rows, z.start, own_args(z.arguments));
-  for_each(Batch::tables(trace.events), [&](const auto& table) {
+  for_each(Parcel::tables(trace.events), [&](const auto& table) {
     for (const auto& event : table) {
       if constexpr (requires { event.args; }) add(rows, own_args(event.args));
     }
@@ -166,7 +166,7 @@ TEST_P(RoundTrip, KeepsWhatTheDocsPromise) {
   const Scratch scratch;
   Sketch sketch = random_sketch(GetParam());
   sketch.info.unix_offset = 1'700'000'000'123'456'789;
-  sketch.batch().findings.push_back({"example", 3, "Of the recording: kept."});
+  sketch.parcel().findings.push_back({"example", 3, "Of the recording: kept."});
   sketch.save(scratch / "t.skein");
   const Trace before = load_trace(scratch / "t.skein");
 

@@ -2,19 +2,18 @@
 
 #include <array>
 
-#include "analysis/report.hpp"
 #include "base/error.hpp"
 #include "io/formats.hpp"
-#include "render/report_json.hpp"
-#include "render/report_text.hpp"
+#include "questions/report.hpp"
+#include "questions/sections.hpp"
 #include "support/scratch.hpp"
 #include "view/session.hpp"
 
 namespace skein::fuzz {
 
 void replay_file(const std::string& path, Sink& sink) {
-  const std::unique_ptr<Source> source = io::open_trace(path);
-  timeline::replay({&source, 1}, {}, sink);
+  const std::unique_ptr<Feed> feed = io::open_trace(path);
+  timeline::replay({&feed, 1}, {}, sink);
 }
 
 std::string scratch_path(std::string_view name) {
@@ -37,10 +36,10 @@ void use_trace(const std::string& path, size_t input_size) {
   if (use == "index") {
     const view::Session session({.paths = {path}, .uses_cache = false});
   } else if (use == "report") {
-    analysis::ReportBuilder builder;
+    questions::ReportBuilder builder;
     replay_file(path, builder);
-    render::report_text(builder.report(), {});
-    render::report_json(builder.report());
+    questions::report_text(builder.report(), {});
+    questions::report_json(builder.report());
   } else {
     replay_file(path, *io::create_trace(scratch_path(use), use, {}));
   }

@@ -6,10 +6,10 @@
 #include <regex>
 #include <set>
 
-#include "formats/tables/tables.hpp"
 #include "model/finding_kinds.hpp"
 #include "support/process.hpp"
 #include "support/scratch.hpp"
+#include "tables/tables.hpp"
 
 namespace skein::test {
 namespace {

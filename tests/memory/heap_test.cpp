@@ -37,7 +37,7 @@ void expect_known_figures(const Profile& profile) {
 TEST(Heap, FiguresAreExact) {
   const Profile profile(heap_program({"known"}), {"--heap"});
   expect_known_figures(profile);
-  const analysis::MemoryUse& all = profile.report.memory.pools.at(0).use;
+  const questions::MemoryUse& all = profile.report.memory.pools.at(0).use;
   EXPECT_EQ(weight_with(profile.folded({"--weight", "peak"}), ""), all.peak);
   EXPECT_EQ(weight_with(profile.folded({"--weight", "leaked"}), ""), all.leaked);
 }
@@ -95,7 +95,7 @@ TEST(Heap, SampledFiguresAreWithinFivePercent) {
   EXPECT_NEAR(ratio(profile.use_of("keep_small").leaked, kept), 1, 0.05);
   EXPECT_NEAR(ratio(profile.use_of("drop_small").allocated, 3 * kept), 1, 0.05);
   EXPECT_EQ(profile.use_of("drop_small").leaked, 0);
-  const analysis::PoolRow& pool = profile.report.memory.pools.at(0);
+  const questions::PoolRow& pool = profile.report.memory.pools.at(0);
   EXPECT_TRUE(pool.is_sampled);
   EXPECT_NEAR(ratio(pool.use.peak, kept), 1, 0.05);
   EXPECT_NEAR(pool.use.blocks / 800'000, 1, 0.05);
@@ -136,8 +136,8 @@ TEST(Heap, AProgramThatCannotBeFollowedIsAFinding) {
 TEST(Heap, WhatIsLiveWhenRecordingStopsHasNotLeaked) {
   const Profile profile({"sh", "-c", "x=$(seq 1000); sleep 1"}, {"--heap", "--duration", "0.5s"});
   // The shell's children have ended by then, or have not begun.
-  const auto shell = std::ranges::min(profile.report.memory.pools, {}, &analysis::PoolRow::pid);
-  const analysis::MemoryUse use = shell.use;
+  const auto shell = std::ranges::min(profile.report.memory.pools, {}, &questions::PoolRow::pid);
+  const questions::MemoryUse use = shell.use;
   EXPECT_EQ(use.leaked, 0);
   EXPECT_GT(use.live, 0);
   EXPECT_GE(weight_with(profile.folded({"--weight", "live"}), ""), use.live);

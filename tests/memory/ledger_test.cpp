@@ -12,18 +12,18 @@ using namespace testing;
 
 struct Calls : Sketch {
   Allocation& allocate(Nanos time, uint64_t address, uint64_t bytes, Key thread = 1) {
-    return batch().allocations.emplace_back(
+    return parcel().allocations.emplace_back(
         Allocation{thread, AllocationKind::allocate, pool, time, 0, address, bytes});
   }
   void free(Nanos time, uint64_t address, Key thread = 1) {
-    batch().allocations.push_back({thread, AllocationKind::free, pool, time, 0, address});
+    parcel().allocations.push_back({thread, AllocationKind::free, pool, time, 0, address});
   }
 
-  analysis::Report report(const timeline::Selection& selection = {}) {
+  questions::Report report(const timeline::Selection& selection = {}) {
     save(scratch / "calls.skein");
-    const std::unique_ptr<Source> source = io::open_trace(scratch / "calls.skein");
-    analysis::ReportBuilder builder;
-    timeline::replay({&source, 1}, selection, builder);
+    const std::unique_ptr<Feed> feed = io::open_trace(scratch / "calls.skein");
+    questions::ReportBuilder builder;
+    timeline::replay({&feed, 1}, selection, builder);
     return builder.report();
   }
 
@@ -31,7 +31,7 @@ struct Calls : Sketch {
   std::string_view pool = heap_pool;
 };
 
-Words zone_lines(const analysis::Report& report) {
+Words zone_lines(const questions::Report& report) {
   Words lines;
   for (const auto& row : report.memory.zones) lines.push_back(row.name + ": " + text_of(row.use));
   return lines;
@@ -42,7 +42,7 @@ void add_three_blocks(Calls& calls) {
   calls.allocate(5, 1, 100);
   calls.begin(10, "frame");
   calls.allocate(12, 2, 20);
-  calls.next_batch();
+  calls.next_parcel();
   calls.zone(14, 16, "earlier");
   calls.zone(20, 30, "draw");
   calls.allocate(22, 3, 3);
@@ -54,7 +54,7 @@ void add_three_blocks(Calls& calls) {
 TEST(Ledger, BlocksBelongToTheInnermostZone) {
   Calls calls;
   add_three_blocks(calls);
-  const analysis::Report report = calls.report();
+  const questions::Report report = calls.report();
   EXPECT_THAT(zone_lines(report),
               UnorderedElementsAre(
                   "(no zone): blocks 1, allocated 100, peak 100, leaked 0 in 0, temporary 0",
@@ -82,7 +82,7 @@ TEST(Ledger, ADevicesBlockThatIsReportedLateFindsItsZone) {
   calls.begin(10, "load");
   const EventId call = calls.zone(11, 19, "cudaMalloc");
   calls.end(20);
-  calls.next_batch();
+  calls.next_parcel();
   calls.zone(30, 40, "other");
   calls.allocate(15, 1, 64).zone_id = call;
   EXPECT_THAT(zone_lines(calls.report()),
@@ -96,7 +96,7 @@ TEST(Ledger, AGapExcusesAnUnknownFree) {
   calls.allocate(12, 2, 8);
   EXPECT_THAT(finding_counts(calls.report().findings),
               ElementsAre(Pair("missed_free", 1), Pair("unknown_free", 1)));
-  calls.batch().gaps.push_back({0, GapKind::paused, 2, 5});
+  calls.parcel().gaps.push_back({0, GapKind::paused, 2, 5});
   EXPECT_THAT(finding_counts(calls.report().findings),
               ElementsAre(Pair("memory_incomplete", 1), Pair("paused", 1)));
 }
@@ -119,9 +119,9 @@ TEST(Ledger, AgreesWithAPlainCountWhateverOrderThreadsAreStoredIn) {
       }
       peak = std::max(peak, level);
     }
-    std::ranges::stable_sort(calls.batch().allocations, {}, &Allocation::thread);
-    const analysis::Report report = calls.report();
-    const analysis::MemoryUse& use = report.memory.pools.at(0).use;
+    std::ranges::stable_sort(calls.parcel().allocations, {}, &Allocation::thread);
+    const questions::Report report = calls.report();
+    const questions::MemoryUse& use = report.memory.pools.at(0).use;
     EXPECT_EQ(std::tie(use.peak, use.leaked), std::tie(peak, level)) << seed;
     EXPECT_THAT(report.findings, IsEmpty());
   }

@@ -12,7 +12,7 @@ TEST(NewHeader, RecordsEveryFormAndFailsAsTheStandardSays) {
   const Profile profile({program_path("pool_program"), "fail"}, {"--stacks"}, lenient);
   EXPECT_EQ(profile.outcome.status, 0) << profile.outcome.err;
   EXPECT_EQ(profile.outcome.out, "");
-  const analysis::MemoryUse use = profile.use_of("use_every_form");
+  const questions::MemoryUse use = profile.use_of("use_every_form");
   EXPECT_EQ(std::tie(use.blocks, use.allocated, use.leaked), std::tuple(12, 2047, 0));
 }
 

@@ -36,7 +36,7 @@ TEST_P(RealProgram, RunsUnchangedAndAgreesWithHeaptrack) {
   EXPECT_THAT(profile.findings(),
               Each(testing::Key(Not(AnyOf("unknown_free", "double_free", "missed_free")))));
 
-  const analysis::MemoryUse& use = profile.report.memory.pools.at(0).use;
+  const questions::MemoryUse& use = profile.report.memory.pools.at(0).use;
   const auto [blocks, bytes] = blocks_and_bytes_by_heaptrack(command);
   EXPECT_NEAR(use.blocks / blocks, 1, 0.02);
   EXPECT_NEAR(static_cast<double>(use.allocated) / bytes, 1, 0.02);

@@ -8,7 +8,7 @@ namespace {
 
 using namespace testing;
 
-double percent_of(const Profile& profile, const analysis::SampleCount& count) {
+double percent_of(const Profile& profile, const questions::SampleCount& count) {
   return 100.0 * static_cast<double>(count.samples) /
          static_cast<double>(profile.report.samples.all.samples);
 }
@@ -67,11 +67,11 @@ TEST(Samples, WithinKeepsThoseInsideTheZonesOnTheirThread) {
   Sketch sketch;
   sketch.zone(10, 20, "draw");
   sketch.zone(30, 40, "other");
-  sketch.next_batch();
+  sketch.next_parcel();
   const int64_t tid = sketch.load().catalog.threads.at(1).tid;
   for (const Nanos time : {5, 15, 16, 35})
-    sketch.batch().cpu_samples.push_back({1, tid, "main", time, 1});
-  sketch.batch().cpu_samples.push_back({1, tid + 7, "another", 15, 1});
+    sketch.parcel().cpu_samples.push_back({1, tid, "main", time, 1});
+  sketch.parcel().cpu_samples.push_back({1, tid + 7, "another", 15, 1});
   const Scratch scratch;
   sketch.save(scratch / "t.skein");
   EXPECT_EQ(run({skein_path(), "export", scratch / "t.skein", "--within", "draw", "--weight",
@@ -102,7 +102,8 @@ TEST(ProcessCounters, AreInEveryRecordingEvenOfADescendantThatNeverJoins) {
 }
 
 double highest_of(const Profile& profile, std::string_view counter) {
-  const auto row = std::ranges::find(profile.report.counters, counter, &analysis::CounterRow::name);
+  const auto row =
+      std::ranges::find(profile.report.counters, counter, &questions::CounterRow::name);
   return row == profile.report.counters.end() ? 0 : row->max;
 }
 
@@ -130,7 +131,7 @@ TEST(ProcessCounters, ComeBackFromEveryTimelineFormat) {
   ASSERT_GT(profile.report.totals.counter_samples, 0);
   for (const char* name : {"t.json", "t.pftrace", "t.db", "t.ctf"}) {
     run({skein_path(), "export", profile.path, "-o", profile.scratch / name});
-    const analysis::Report again = report_of(profile.scratch / name);
+    const questions::Report again = report_of(profile.scratch / name);
     EXPECT_EQ(again.totals.counter_samples, profile.report.totals.counter_samples) << name;
     EXPECT_THAT(again.findings, IsEmpty()) << name;
   }

@@ -14,23 +14,23 @@ Profile::Profile(const Words& command, const Words& options, const Words& wrappe
     : outcome(run(for_preloading() + wrapper + recording(path, command, options))),
       report(report_of(path)) {}
 
-analysis::MemoryUse Profile::use_of(std::string_view function) const {
-  analysis::MemoryUse sum;
-  for (const analysis::MemoryRow& row : report.memory.functions) {
+questions::MemoryUse Profile::use_of(std::string_view function) const {
+  questions::MemoryUse sum;
+  for (const questions::MemoryRow& row : report.memory.functions) {
     if (row.name == function) sum += row.use;
   }
   return sum;
 }
 
-analysis::FunctionRow Profile::samples_of(std::string_view function) const {
-  for (const analysis::FunctionRow& row : report.samples.functions) {
+questions::FunctionRow Profile::samples_of(std::string_view function) const {
+  for (const questions::FunctionRow& row : report.samples.functions) {
     if (row.name == function) return row;
   }
   return {};
 }
 
-std::vector<analysis::FrameRow> Profile::stack_with(std::string_view function) const {
-  for (const analysis::StackRow& row : report.memory.stacks) {
+std::vector<questions::FrameRow> Profile::stack_with(std::string_view function) const {
+  for (const questions::StackRow& row : report.memory.stacks) {
     if (std::ranges::count(functions_of(row.frames), function) > 0) return row.frames;
   }
   return {};
@@ -45,14 +45,14 @@ Counts Profile::folded(const Words& options) const {
   return weights;
 }
 
-std::string text_of(const analysis::MemoryUse& use) {
+std::string text_of(const questions::MemoryUse& use) {
   return fmt::format("blocks {}, allocated {}, peak {}, leaked {} in {}, temporary {}", use.blocks,
                      use.allocated, use.peak, use.leaked, use.leaked_blocks, use.temporary_blocks);
 }
 
-Words functions_of(const std::vector<analysis::FrameRow>& frames) {
+Words functions_of(const std::vector<questions::FrameRow>& frames) {
   Words names;
-  for (const analysis::FrameRow& row : frames) names.push_back(row.frame.function);
+  for (const questions::FrameRow& row : frames) names.push_back(row.frame.function);
   return names;
 }
 

@@ -13,10 +13,10 @@ class Profile {
   Profile(const Words& command, const Words& options, const Words& wrapper = {});
 
   // Of the rows with that name; all zero if there is none.
-  [[nodiscard]] analysis::MemoryUse use_of(std::string_view function) const;
-  [[nodiscard]] analysis::FunctionRow samples_of(std::string_view function) const;
+  [[nodiscard]] questions::MemoryUse use_of(std::string_view function) const;
+  [[nodiscard]] questions::FunctionRow samples_of(std::string_view function) const;
   // The frames of the first stack that has the function.
-  [[nodiscard]] std::vector<analysis::FrameRow> stack_with(std::string_view function) const;
+  [[nodiscard]] std::vector<questions::FrameRow> stack_with(std::string_view function) const;
   [[nodiscard]] Counts findings() const { return finding_counts(report.findings); }
   // The weights of `skein export --format folded`, by stack.
   [[nodiscard]] Counts folded(const Words& options) const;
@@ -24,12 +24,12 @@ class Profile {
   Scratch scratch;
   std::string path = scratch / "trace.skein";
   Outcome outcome;
-  analysis::Report report;
+  questions::Report report;
 };
 
 // "blocks 3, allocated 30, peak 20, leaked 10 in 1, temporary 2"
-std::string text_of(const analysis::MemoryUse& use);
-Words functions_of(const std::vector<analysis::FrameRow>& frames);
+std::string text_of(const questions::MemoryUse& use);
+Words functions_of(const std::vector<questions::FrameRow>& frames);
 // The sum for the stacks that have this text.
 uint64_t weight_with(const Counts& folded, std::string_view part);
 

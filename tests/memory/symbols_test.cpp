@@ -13,7 +13,7 @@ uint32_t line_with(std::string_view text) {
 }
 
 void expect_source_places(const Profile& profile) {
-  const std::vector<analysis::FrameRow> frames = profile.stack_with("leak");
+  const std::vector<questions::FrameRow> frames = profile.stack_with("leak");
   ASSERT_GE(frames.size(), 3);
   EXPECT_EQ(frames[0].frame.function, "inlined_leak()");
   EXPECT_THAT(frames[0].frame.file, EndsWith("tests/memory/heap_program.cpp"));

@@ -18,7 +18,7 @@ TEST(Samples, CoverTheWholeTreeAndTellTheTimeOffTheCpu) {
   for (const Process& process : profile.report.processes) names.push_back(process.name);
   EXPECT_THAT(names, ElementsAre("sh", "busy_program", "busy_program"));
   const auto& threads = profile.report.samples.threads;
-  const auto sleeper = std::ranges::find(threads, "sleeper", &analysis::SampledThreadRow::name);
+  const auto sleeper = std::ranges::find(threads, "sleeper", &questions::SampledThreadRow::name);
   ASSERT_NE(sleeper, threads.end());
   EXPECT_GT(sleeper->blocked, 200'000'000);
   EXPECT_LT(sleeper->blocked, profile.report.info.end - profile.report.info.start - 30'000'000);

@@ -47,7 +47,7 @@ TEST(Guest, ExportsOnlyItsOwnNamesAndNeedsOnlyLibc) {
 TEST(Guest, ZonesInSignalHandlersAreRecordedOrCounted) {
   const Scratch scratch;
   const Outcome outcome = run(recording(scratch / "t.skein", scripted({"signals 2000"})));
-  const analysis::Report report = report_of(scratch / "t.skein");
+  const questions::Report report = report_of(scratch / "t.skein");
   EXPECT_EQ(outcome.status, 0);
   EXPECT_EQ(report.threads.at(0).recorded + report.threads.at(0).dropped, std::stoul(outcome.out));
   Counts findings = finding_counts(report.findings);
@@ -58,10 +58,10 @@ TEST(Guest, ZonesInSignalHandlersAreRecordedOrCounted) {
 TEST(Guest, RecordingGoesOnAfterAHandlerJumpsOutOfARecord) {
   const Scratch scratch;
   EXPECT_EQ(run(recording(scratch / "t.skein", scripted({"jumps 200", "spin 1000"}))).status, 0);
-  const analysis::Report report = report_of(scratch / "t.skein");
+  const questions::Report report = report_of(scratch / "t.skein");
   EXPECT_THAT(report.zones,
-              testing::Contains(testing::AllOf(testing::Field(&analysis::TimeRow::name, "spin"),
-                                               testing::Field(&analysis::TimeRow::count, 1000))));
+              testing::Contains(testing::AllOf(testing::Field(&questions::TimeRow::name, "spin"),
+                                               testing::Field(&questions::TimeRow::count, 1000))));
   EXPECT_FALSE(finding_counts(report.findings).contains("buffers_overwritten"));
 }
 

@@ -15,7 +15,7 @@ TEST(Threads, NothingIsLostThroughSmallBuffers) {
       run(recording(scratch / "t.skein", scripted({"tally " + tally.path() + " 8 100000"}),
                     {"--buffer-size", "4M"}));
   EXPECT_EQ(outcome.status, 0) << outcome.err;
-  const analysis::Report report = report_of(scratch / "t.skein");
+  const questions::Report report = report_of(scratch / "t.skein");
   EXPECT_GT(tally.events(), 800'000);
   EXPECT_THAT(tally.disagreements(report), IsEmpty());
   EXPECT_THAT(finding_counts(report.findings), IsEmpty());

@@ -37,7 +37,7 @@ TEST(Shares, TheInnermostScopeOnTheLaunchingThreadCounts) {
   Scene scene;
   const EventId outer = scene.request_batch("m", 0, {{scene.request("m", 0, 0, 900), 1}});
   const EventId inner = scene.request("m", 0, 0, 900);
-  scene.batch().batch_scopes.push_back({scene.begin(0, "batch"), outer});
+  scene.parcel().batch_scopes.push_back({scene.begin(0, "batch"), outer});
   scene.kernel(100, 101, "before", scene.zone(1, 2, "launch"));
   scene.serve("m", {{inner, 1}}, 200, 220);
   scene.kernel(300, 700, "of another thread", scene.zone(210, 211, "launch", 2));
@@ -82,7 +82,7 @@ class Drawn {
       for (Nanos count = below(5); count > 0; --count)
         work.members.emplace_back(requests[below(requests.size())], 1 + below(9));
       scene.serve("m", work.members, work.start, work.end, 1 + below(2));
-      if (below(6) == 0) scene.next_batch();
+      if (below(6) == 0) scene.next_parcel();
     }
     for (Nanos now = 0; now < length; ++now) charge(now);
   }
@@ -124,7 +124,7 @@ TEST(Shares, AddUpToTheBusyTimeInAnyScene) {
     SCOPED_TRACE(seed);
     Drawn drawn(seed);
     drawn.scene.save(scratch / "t.skein");
-    const analysis::Report report = report_of(scratch / "t.skein");
+    const questions::Report report = report_of(scratch / "t.skein");
     const Trace trace = load_trace(scratch / "t.skein");
     Nanos own = 0;
     Nanos of_roots = 0;

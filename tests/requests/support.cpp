@@ -10,10 +10,10 @@ EventId Scene::request(std::string_view model, const Timestamps& timestamps, Eve
   const EventId id = new_id();
   const uint64_t number = numbers.size() + 1;
   numbers[id] = number;
-  batch().requests.push_back({id, 1, number, parent, parent == 0 ? 0 : numbers.at(parent),
-                              batch().keep(model), 1, "", timestamps.at(0).second});
+  parcel().requests.push_back({id, 1, number, parent, parent == 0 ? 0 : numbers.at(parent),
+                               parcel().keep(model), 1, "", timestamps.at(0).second});
   for (const auto& [name, time] : timestamps)
-    batch().request_activities.push_back({id, ActivityKind::timestamp, name, time});
+    parcel().request_activities.push_back({id, ActivityKind::timestamp, name, time});
   return id;
 }
 
@@ -29,21 +29,21 @@ EventId Scene::request(std::string_view model, Nanos start, Nanos compute, Nanos
 }
 
 void Scene::cancel(EventId request) {
-  batch().request_activities.push_back({request, ActivityKind::cancel});
+  parcel().request_activities.push_back({request, ActivityKind::cancel});
 }
 
 EventId Scene::request_batch(std::string_view name, Nanos time, const Members& members) {
   const EventId id = new_id();
-  batch().request_batches.push_back({id, 1, batch().keep(name), time});
+  parcel().request_batches.push_back({id, 1, parcel().keep(name), time});
   for (const auto& [request, weight] : members)
-    batch().batch_members.push_back({id, request, weight});
+    parcel().batch_members.push_back({id, request, weight});
   return id;
 }
 
 void Scene::serve(std::string_view name, const Members& members, Nanos start, Nanos end_time,
                   Key thread) {
   const EventId id = request_batch(name, start, members);
-  batch().batch_scopes.push_back({begin(start, "batch", thread), id});
+  parcel().batch_scopes.push_back({begin(start, "batch", thread), id});
   kernel(start, end_time, name, zone(start, start + 1, "launch", thread), thread);
   end(start + 1, thread);
 }
@@ -59,14 +59,14 @@ Scene ensemble_scene() {
                                                 {"REQUEST_END", 30 * ms},
                                                 {"HTTP_SEND_START", 31 * ms},
                                                 {"HTTP_SEND_END", 32 * ms}});
-  scene.batch().requests.back().caller_id = "a \"caller\"";
+  scene.parcel().requests.back().caller_id = "a \"caller\"";
   const EventId first = scene.request("first", 3 * ms, 4 * ms, 12 * ms, whole);
   const EventId mate = scene.request("first", 3 * ms + 1, 4 * ms, 12 * ms);
   const EventId second = scene.request("second", 13 * ms, 20 * ms, 25 * ms, whole);
   const std::array<Arg, 4> tensor = {
       {{"name", "x"}, {"data", "1,2"}, {"shape", "1,2"}, {"dtype", "INT8"}}};
-  scene.batch().request_activities.push_back(
-      {second, ActivityKind::tensor, "TENSOR_BACKEND_INPUT", 20 * ms, scene.batch().keep(tensor)});
+  scene.parcel().request_activities.push_back(
+      {second, ActivityKind::tensor, "TENSOR_BACKEND_INPUT", 20 * ms, scene.parcel().keep(tensor)});
   scene.serve("first", {{first, 3}, {mate, 1}}, 4 * ms, 12 * ms);
   scene.serve("second", {{second, 1}}, 20 * ms, 25 * ms);
   return scene;

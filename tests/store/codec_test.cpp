@@ -23,35 +23,35 @@ TEST(Codec, ZonesComeBackWhateverTheirIdsSitesAndTimes) {
   for (uint32_t seed = 0; seed < 50; ++seed) {
     std::mt19937_64 random(seed);
     const auto any_size = [&] { return static_cast<Nanos>(random() >> (24 + random() % 40)); };
-    Batch batch;
-    batch.sites.resize(600);
-    batch.zone_args.resize(9);
+    Parcel parcel;
+    parcel.sites.resize(600);
+    parcel.zone_args.resize(9);
     Nanos time = -any_size();
     EventId id = 1;
     std::vector<size_t> open;
     for (int i = 0; i < 500 || !open.empty(); ++i) {
       time += any_size();
       if (i >= 500 || random() % 8 < open.size()) {
-        batch.zones[open.back()].duration = time - batch.zones[open.back()].start;
+        parcel.zones[open.back()].duration = time - parcel.zones[open.back()].start;
         open.pop_back();
         continue;
       }
       const auto rarely = [&] { return random() % 8 == 0; };
       id = rarely() ? random() >> 1 : id + 1;
-      batch.zones.push_back({id, time, 0, rarely() ? any_size() : 0, 0, 0,
-                             static_cast<uint32_t>(random() % 600),
-                             static_cast<uint32_t>(rarely() ? random() % 10 : 0),
-                             static_cast<uint32_t>(open.size()), rarely(), rarely(), rarely()});
-      open.push_back(batch.zones.size() - 1);
+      parcel.zones.push_back({id, time, 0, rarely() ? any_size() : 0, 0, 0,
+                              static_cast<uint32_t>(random() % 600),
+                              static_cast<uint32_t>(rarely() ? random() % 10 : 0),
+                              static_cast<uint32_t>(open.size()), rarely(), rarely(), rarely()});
+      open.push_back(parcel.zones.size() - 1);
     }
-    batch.runs = {{1, static_cast<uint32_t>(batch.zones.size())}};
+    parcel.runs = {{1, static_cast<uint32_t>(parcel.zones.size())}};
 
-    Batch decoded;
-    store::BlockDecoder().decode(store::BlockEncoder().encode(batch).substr(block_header_size),
-                                 Source::Detail::all, decoded);
-    ASSERT_EQ(decoded.zones.size(), batch.zones.size());
-    for (size_t i = 0; i < batch.zones.size(); ++i) {
-      ASSERT_EQ(stored_part(decoded.zones[i]), stored_part(batch.zones[i])) << "seed " << seed;
+    Parcel decoded;
+    store::BlockDecoder().decode(store::BlockEncoder().encode(parcel).substr(block_header_size),
+                                 Feed::Detail::all, decoded);
+    ASSERT_EQ(decoded.zones.size(), parcel.zones.size());
+    for (size_t i = 0; i < parcel.zones.size(); ++i) {
+      ASSERT_EQ(stored_part(decoded.zones[i]), stored_part(parcel.zones[i])) << "seed " << seed;
     }
   }
 }

@@ -31,17 +31,17 @@ class Damage : public testing::TestWithParam<uint32_t> {
     const File file = File::open(path, O_RDONLY);
     store::BlockScanner scanner(file, store::file_header_size, bytes.size());
     while (const auto item = scanner.next()) {
-      Batch batch;
-      store::BlockDecoder().decode(item->payload, Source::Detail::all, batch);
-      blocks.push_back({scanner.offset(), ids_in(batch, batch.zones)});
+      Parcel parcel;
+      store::BlockDecoder().decode(item->payload, Feed::Detail::all, parcel);
+      blocks.push_back({scanner.offset(), ids_in(parcel, parcel.zones)});
     }
   }
 
-  static Ids ids_in(const Batch& batch, const auto& zones) {
+  static Ids ids_in(const Parcel& parcel, const auto& zones) {
     Ids ids;
     for (const Zone& zone : zones) EXPECT_TRUE(ids.insert(zone.id).second);
-    for (const Mark& mark : batch.marks) ids.insert(mark.id);
-    for (const GpuOp& op : batch.gpu_ops) ids.insert(op.id);
+    for (const Mark& mark : parcel.marks) ids.insert(mark.id);
+    for (const GpuOp& op : parcel.gpu_ops) ids.insert(op.id);
     return ids;
   }
 

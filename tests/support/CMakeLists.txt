@@ -11,5 +11,5 @@ endif()
 skein_test_library(trace SOURCES trace.cpp USES skein_test_support skein_io)
 add_dependencies(skein_test_trace skein_cli)
 
-skein_test_library(scripted SOURCES scripted.cpp sketch.cpp USES skein_test_trace skein_analysis)
+skein_test_library(scripted SOURCES scripted.cpp sketch.cpp USES skein_test_trace skein_questions)
 add_dependencies(skein_test_scripted scripted)

@@ -25,6 +25,14 @@ Scratch::~Scratch() {
   }
 }
 
+namespace {
+
+// Each test program has a cache of its own, so that it neither meets nor leaves an index.
+const Scratch cache_home;
+[[maybe_unused]] const int cache_is_set = setenv("SKEIN_CACHE_HOME", cache_home.path().c_str(), 1);
+
+}  // namespace
+
 std::string read_file(const std::string& path) {
   const File file = File::open(path, O_RDONLY);
   return file.read_at(0, file.size());

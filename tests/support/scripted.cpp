@@ -75,10 +75,10 @@ std::vector<std::string> outline(const Trace& trace) {
   return lines;
 }
 
-analysis::Report report_of(const std::string& path) {
-  const std::unique_ptr<Source> source = io::open_trace(path);
-  analysis::ReportBuilder builder;
-  timeline::replay({&source, 1}, {}, builder);
+questions::Report report_of(const std::string& path) {
+  const std::unique_ptr<Feed> feed = io::open_trace(path);
+  questions::ReportBuilder builder;
+  timeline::replay({&feed, 1}, {}, builder);
   return builder.report();
 }
 
@@ -103,14 +103,14 @@ uint64_t TallyFile::events() const {
   return events;
 }
 
-std::vector<std::string> TallyFile::disagreements(const analysis::Report& report) const {
+std::vector<std::string> TallyFile::disagreements(const questions::Report& report) const {
   const std::unique_ptr<Tally> tally = read_tally(path());
   std::vector<std::string> lines;
   uint64_t ended = 0;
   for (const Tally::Thread& thread : tally->threads) {
     if (thread.tid == 0) continue;
     uint64_t accounted = 0;
-    for (const analysis::ThreadRow& row : report.threads) {
+    for (const questions::ThreadRow& row : report.threads) {
       if (row.thread.tid == thread.tid) accounted += row.recorded + row.dropped;
     }
     // A call that was cut off may or may not have left its event.
@@ -121,7 +121,7 @@ std::vector<std::string> TallyFile::disagreements(const analysis::Report& report
     ended += thread.ended;
   }
   uint64_t finished = 0;
-  for (const analysis::TimeRow& row : report.zones) finished += row.count - row.unfinished;
+  for (const questions::TimeRow& row : report.zones) finished += row.count - row.unfinished;
   if (report.totals.dropped == 0 && finished < ended) {
     lines.push_back(fmt::format("{} zones ended, and the trace has {}", ended, finished));
   }

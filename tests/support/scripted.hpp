@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "analysis/report.hpp"
+#include "questions/report.hpp"
 #include "support/process.hpp"
 #include "support/scratch.hpp"
 #include "support/trace.hpp"
@@ -52,7 +52,7 @@ Counts finding_counts(const std::vector<Finding>& findings);
 std::vector<std::string> outline(const Trace& trace);
 
 // For traces that are too large to load.
-analysis::Report report_of(const std::string& path);
+questions::Report report_of(const std::string& path);
 
 // Polls for up to a minute.
 bool eventually(const std::function<bool()>& condition);
@@ -65,7 +65,7 @@ class TallyFile {
   [[nodiscard]] std::string path() const { return scratch_ / "tally"; }
   [[nodiscard]] uint64_t events() const;
   // A line for each thread whose recorded and dropped events do not add up to its own count.
-  [[nodiscard]] std::vector<std::string> disagreements(const analysis::Report& report) const;
+  [[nodiscard]] std::vector<std::string> disagreements(const questions::Report& report) const;
 
  private:
   Scratch scratch_;

@@ -11,7 +11,7 @@
 
 namespace skein::test {
 
-Sketch::Sketch() : info{.host = "host", .command = "sketch"}, batches_(1) {}
+Sketch::Sketch() : info{.host = "host", .command = "sketch"}, parcels_(1) {}
 
 EventId Sketch::begin(Nanos time, std::string_view name, Key thread) {
   Lane& lane = lanes_.at(thread - 1);
@@ -19,12 +19,12 @@ EventId Sketch::begin(Nanos time, std::string_view name, Key thread) {
   lane.open.push_back(lane.run.size());
   lane.run.push_back({.id = new_id(),
                       .start = lane.time = time,
-                      .site = static_cast<uint32_t>(batch().sites.size()),
+                      .site = static_cast<uint32_t>(parcel().sites.size()),
                       .depth = depth});
-  batch().sites.push_back({batch().keep(name), "category", "function", "file.cpp", depth});
+  parcel().sites.push_back({parcel().keep(name), "category", "function", "file.cpp", depth});
   if (last_id_ % 5 == 0) {
     const std::array<Arg, 2> args = {{{"time", time}, {"name", name}}};
-    lane.run.back().args = batch().add_zone_args(batch().keep(args));
+    lane.run.back().args = parcel().add_zone_args(parcel().keep(args));
   }
   return last_id_;
 }
@@ -44,18 +44,18 @@ EventId Sketch::zone(Nanos start, Nanos end_time, std::string_view name, Key thr
 
 EventId Sketch::mark(Nanos time, std::string_view name, Key thread) {
   lanes_.at(thread - 1).time = time;
-  batch().marks.push_back({new_id(), thread, MarkKind::mark, {batch().keep(name)}, time});
+  parcel().marks.push_back({new_id(), thread, MarkKind::mark, {parcel().keep(name)}, time});
   return last_id_;
 }
 
 void Sketch::kernel(Nanos start, Nanos end_time, std::string_view name, EventId launch, Key queue) {
-  batch().gpu_ops.push_back(
-      {new_id(), queue, GpuOpKind::kernel, batch().keep(name), start, end_time - start, 0, launch});
+  parcel().gpu_ops.push_back({new_id(), queue, GpuOpKind::kernel, parcel().keep(name), start,
+                              end_time - start, 0, launch});
 }
 
-void Sketch::next_batch() {
-  Batch& done = batch();
-  Batch& next = batches_.emplace_back();
+void Sketch::next_parcel() {
+  Parcel& done = parcel();
+  Parcel& next = parcels_.emplace_back();
   for (Key thread = 1; thread <= lanes_.size(); ++thread) {
     Lane& lane = lanes_[thread - 1];
     std::vector<Zone> restated;
@@ -84,11 +84,11 @@ void Sketch::next_batch() {
 }
 
 std::string Sketch::stored() {
-  next_batch();
+  next_parcel();
   store::BlockEncoder encoder;
   std::string bytes = store::file_header();
-  for (size_t i = 0; i + 1 < batches_.size(); ++i) bytes += encoder.encode(batches_[i]);
-  Batch ending;
+  for (size_t i = 0; i + 1 < parcels_.size(); ++i) bytes += encoder.encode(parcels_[i]);
+  Parcel ending;
   ending.info = {info};
   ending.info[0].state = TraceState::closed;
   return bytes + encoder.encode(ending);
@@ -107,37 +107,37 @@ Trace Sketch::load(const timeline::Selection& selection) {
 namespace {
 
 void add_rare_event(Sketch& sketch, std::mt19937& random, Nanos time, EventId known) {
-  Batch& batch = sketch.batch();
+  Parcel& parcel = sketch.parcel();
   const std::array<Value, 5> values = {int64_t{-7}, UINT64_MAX, 0.1 * static_cast<double>(time),
                                        true, "text"};
-  const Args args = batch.keep(std::array{Arg{"key", values[random() % values.size()]}});
+  const Args args = parcel.keep(std::array{Arg{"key", values[random() % values.size()]}});
   const auto length = static_cast<Nanos>(random() % 2000);
   switch (random() % 10) {
     case 0:
-      return batch.counters.push_back({1, "counter", time, values[random() % 3]});
+      return parcel.counters.push_back({1, "counter", time, values[random() % 3]});
     case 1:
-      batch.async_zones.push_back({sketch.new_id(), 2, {"async"}, time, 0, true, args});
-      return batch.async_ends.push_back({batch.async_zones.back().id, time + length});
+      parcel.async_zones.push_back({sketch.new_id(), 2, {"async"}, time, 0, true, args});
+      return parcel.async_ends.push_back({parcel.async_zones.back().id, time + length});
     case 2:
-      return batch.gpu_ranges.push_back(
+      return parcel.gpu_ranges.push_back(
           {sketch.new_id(), 1, GpuRangeKind::submit, "submit", time, length, known, false, args});
     case 3:
-      return batch.links.push_back({known, sketch.mark(time, "mark")});
+      return parcel.links.push_back({known, sketch.mark(time, "mark")});
     case 4:
-      return batch.gaps.push_back({2, GapKind::stalled, time, length});
+      return parcel.gaps.push_back({2, GapKind::stalled, time, length});
     case 5:
-      return batch.clock_points.push_back({1, random(), time, length});
+      return parcel.clock_points.push_back({1, random(), time, length});
     case 6:
-      return batch.allocations.push_back({1, static_cast<AllocationKind>(random() % 2),
-                                          random() % 2 == 0 ? "heap" : "GPU 0", time, length % 2,
-                                          random(), 64, args});
+      return parcel.allocations.push_back({1, static_cast<AllocationKind>(random() % 2),
+                                           random() % 2 == 0 ? "heap" : "GPU 0", time, length % 2,
+                                           random(), 64, args});
     case 7:
-      return batch.marks.push_back(
+      return parcel.marks.push_back(
           {sketch.new_id(), 2, static_cast<MarkKind>(random() % 3), {"note", "log"}, time, args});
     case 8: {
       const auto kind = static_cast<GpuOpKind>(random() % 5);
-      return batch.gpu_ops.push_back({sketch.new_id(), 1 + random() % 2, kind, name_of(kind), time,
-                                      length, random() % 3, known, args});
+      return parcel.gpu_ops.push_back({sketch.new_id(), 1 + random() % 2, kind, name_of(kind), time,
+                                       length, random() % 3, known, args});
     }
     default:
       sketch.kernel(time, time + length, "kernel", known, 1 + random() % 2);
@@ -165,7 +165,7 @@ Sketch random_sketch(uint32_t seed) {
       known = sketch.begin(time, "zone " + std::to_string(random() % 8), thread);
       ++depth;
     }
-    if (step % 80 == 0 && step < 400) sketch.next_batch();
+    if (step % 80 == 0 && step < 400) sketch.next_parcel();
   }
   for (Key thread = 1; thread <= 2; ++thread) {
     for (; depths[thread - 1] > 0; --depths[thread - 1]) sketch.end(time, thread);
@@ -185,7 +185,7 @@ std::vector<std::string> event_lines(const Trace& trace, bool with_ids) {
                            z.where.function, z.where.file, z.where.line, z.start, z.duration,
                            z.self, z.depth, z.unfinished, describe(z.arguments)));
   }
-  const Batch& events = trace.events;
+  const Parcel& events = trace.events;
   for (const AsyncZone& z : events.async_zones) {
     add("async",
         std::tuple(id(z.id), z.site.name, z.start, z.duration, z.unfinished, describe(z.args)));

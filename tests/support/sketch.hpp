@@ -23,10 +23,10 @@ class Sketch {
   EventId mark(Nanos time, std::string_view name, Key thread = 1);
   void kernel(Nanos start, Nanos end, std::string_view name, EventId launch = 0, Key queue = 1);
 
-  // For any other event. next_batch() starts another, as the collector does.
-  Batch& batch() { return batches_.back(); }
+  // For any other event. next_parcel() starts another, as the collector does.
+  Parcel& parcel() { return parcels_.back(); }
   EventId new_id() { return ++last_id_; }
-  void next_batch();
+  void next_parcel();
 
   // As a .skein file. Zones that are still open lack their ends.
   std::string stored();
@@ -43,12 +43,12 @@ class Sketch {
     Nanos time = 0;
   };
 
-  std::deque<Batch> batches_;
+  std::deque<Parcel> parcels_;
   std::array<Lane, 2> lanes_;
   EventId last_id_ = 0;
 };
 
-// Several batches with every kind of event, ties in time, and zones that span batches.
+// Several parcels with every kind of event, ties in time, and zones that span parcels.
 Sketch random_sketch(uint32_t seed);
 
 // A line for each event with all that it holds, sorted. Ids and keys are left out on request.

@@ -16,30 +16,30 @@ class Loader final : public Sink {
 
   void begin(const Catalog& catalog) override { trace_.catalog = catalog; }
 
-  void write(const Batch& batch) override {
-    Batch& kept = trace_.events;
+  void write(const Parcel& parcel) override {
+    Parcel& kept = trace_.events;
     std::vector<Site> sites;
-    sites.reserve(batch.sites.size());
-    for (const Site& site : batch.sites) sites.push_back(kept.keep(site));
-    batch.for_each_run([&](Key thread, std::span<const Zone> zones) {
+    sites.reserve(parcel.sites.size());
+    for (const Site& site : parcel.sites) sites.push_back(kept.keep(site));
+    parcel.for_each_run([&](Key thread, std::span<const Zone> zones) {
       for (const Zone& zone : zones) {
         if (zone.continues) continue;
-        trace_.zones.push_back({zone, thread, sites[zone.site], kept.keep(batch.args_of(zone))});
+        trace_.zones.push_back({zone, thread, sites[zone.site], kept.keep(parcel.args_of(zone))});
       }
     });
-    copy(batch.async_zones, kept.async_zones);
-    copy(batch.marks, kept.marks);
-    copy(batch.counters, kept.counters);
-    copy(batch.gpu_ops, kept.gpu_ops);
-    copy(batch.gpu_ranges, kept.gpu_ranges);
-    copy(batch.links, kept.links);
-    copy(batch.clock_points, kept.clock_points);
-    copy(batch.gaps, kept.gaps);
-    copy(batch.allocations, kept.allocations);
-    copy(batch.request_arrows, kept.request_arrows);
-    for (const Request& request : batch.requests)
+    copy(parcel.async_zones, kept.async_zones);
+    copy(parcel.marks, kept.marks);
+    copy(parcel.counters, kept.counters);
+    copy(parcel.gpu_ops, kept.gpu_ops);
+    copy(parcel.gpu_ranges, kept.gpu_ranges);
+    copy(parcel.links, kept.links);
+    copy(parcel.clock_points, kept.clock_points);
+    copy(parcel.gaps, kept.gaps);
+    copy(parcel.allocations, kept.allocations);
+    copy(parcel.request_arrows, kept.request_arrows);
+    for (const Request& request : parcel.requests)
       kept.requests.push_back(copy_to(kept.arena, request));
-    for (const RequestBatch& each : batch.request_batches)
+    for (const RequestBatch& each : parcel.request_batches)
       kept.request_batches.push_back(copy_to(kept.arena, each));
   }
 
@@ -60,7 +60,7 @@ class Loader final : public Sink {
  private:
   template <class Event>
   void copy(const std::vector<Event>& from, std::vector<Event>& to) {
-    Batch& kept = trace_.events;
+    Parcel& kept = trace_.events;
     for (Event event : from) {
       if constexpr (requires { event.name; }) event.name = kept.keep(event.name);
       if constexpr (requires { event.pool; }) event.pool = kept.keep(event.pool);
@@ -96,24 +96,24 @@ std::vector<std::string> Trace::finding_lines() const {
   return lines;
 }
 
-Trace load_trace(std::span<const std::unique_ptr<Source>> sources,
+Trace load_trace(std::span<const std::unique_ptr<Feed>> feeds,
                  const timeline::Selection& selection) {
   Trace trace;
   Loader loader(trace);
-  timeline::replay(sources, selection, loader);
+  timeline::replay(feeds, selection, loader);
   return trace;
 }
 
 Trace load_trace(const std::string& path, const timeline::Selection& selection) {
-  const std::unique_ptr<Source> source = io::open_trace(path);
-  return load_trace({&source, 1}, selection);
+  const std::unique_ptr<Feed> feed = io::open_trace(path);
+  return load_trace({&feed, 1}, selection);
 }
 
 Trace load_traces(const Words& paths) {
-  std::vector<std::unique_ptr<Source>> sources;
-  sources.reserve(paths.size());
-  for (const std::string& path : paths) sources.push_back(io::open_trace(path));
-  return load_trace(sources);
+  std::vector<std::unique_ptr<Feed>> feeds;
+  feeds.reserve(paths.size());
+  for (const std::string& path : paths) feeds.push_back(io::open_trace(path));
+  return load_trace(feeds);
 }
 
 Recording record(const Words& command, const Words& options) {

@@ -20,7 +20,7 @@ struct ZoneRow : Zone {
 struct Trace {
   Catalog catalog;
   std::vector<ZoneRow> zones;  // each once, by start
-  Batch events;                // all other events, and every text
+  Parcel events;               // all other events, and every text
   // Apart, since they are not the program's: those of processes, and of live bytes.
   std::vector<CounterSample> measured_counters;
   std::vector<Finding> findings;
@@ -33,7 +33,7 @@ struct Trace {
 };
 
 Trace load_trace(const std::string& path, const timeline::Selection& selection = {});
-Trace load_trace(std::span<const std::unique_ptr<Source>> sources,
+Trace load_trace(std::span<const std::unique_ptr<Feed>> feeds,
                  const timeline::Selection& selection = {});
 
 // Merged.

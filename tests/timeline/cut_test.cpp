@@ -33,10 +33,10 @@ Sketch two_steps() {
   sketch.begin(0, "main");
   sketch.kernel(20, 45, "upload", sketch.zone(10, 20, "load"));
   sketch.mark(25, "loaded");
-  sketch.next_batch();
+  sketch.next_parcel();
   sketch.begin(30, "draw");
   sketch.mark(35, "drawing");
-  sketch.next_batch();
+  sketch.next_parcel();
   sketch.kernel(70, 95, "shade", sketch.zone(40, 50, "submit"));
   sketch.end(60);
   sketch.zone(80, 90, "save");

@@ -40,7 +40,7 @@ TEST(Timeline, GpuOperationsComeByStartWithTheirLaunches) {
   const EventId launch = sketch.begin(10, "launch");
   sketch.kernel(50, 60, "second", launch);
   sketch.kernel(5, 8, "too early", launch);
-  sketch.next_batch();
+  sketch.next_parcel();
   sketch.end(20);
   sketch.kernel(30, 40, "first", 999);
   const Trace trace = sketch.load();
@@ -58,12 +58,12 @@ TEST(Timeline, GpuOperationsComeByStartWithTheirLaunches) {
 
 TEST(Timeline, HalvesAreJoinedInEitherOrder) {
   Sketch sketch;
-  sketch.batch().async_ends = {{1, 70}};
-  sketch.batch().gpu_ranges = {{2, 1, GpuRangeKind::submit, "done", 10, 0, 0, true},
-                               {3, 1, GpuRangeKind::submit, "in flight", 40, 0, 0, true}};
-  sketch.next_batch();
-  sketch.batch().async_zones = {{1, 1, {"job"}, 20, 0, true}};
-  sketch.batch().gpu_ranges = {{2, 1, GpuRangeKind::submit, "done", 15, 5}};
+  sketch.parcel().async_ends = {{1, 70}};
+  sketch.parcel().gpu_ranges = {{2, 1, GpuRangeKind::submit, "done", 10, 0, 0, true},
+                                {3, 1, GpuRangeKind::submit, "in flight", 40, 0, 0, true}};
+  sketch.next_parcel();
+  sketch.parcel().async_zones = {{1, 1, {"job"}, 20, 0, true}};
+  sketch.parcel().gpu_ranges = {{2, 1, GpuRangeKind::submit, "done", 15, 5}};
   const Trace trace = sketch.load();
   EXPECT_THAT(event_lines(trace, false),
               ElementsAre("async 0 job 20 50 false ", "range 0 0 done 15 5 ",
@@ -73,7 +73,7 @@ TEST(Timeline, HalvesAreJoinedInEitherOrder) {
 
 TEST(Timeline, ALinkToNothingIsCounted) {
   Sketch sketch;
-  sketch.batch().links = {{sketch.mark(1, "from"), 999}};
+  sketch.parcel().links = {{sketch.mark(1, "from"), 999}};
   EXPECT_EQ(finding_counts(sketch.load().findings), (Counts{{"dangling_link", 1}}));
 }
 

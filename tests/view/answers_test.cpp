@@ -48,7 +48,7 @@ TEST_F(Answers, AZoneHasItsPlaceItsFiguresAndTheKernelsOfItsChildren) {
 
 TEST_F(Answers, GapsAndUnfinishedZonesAreMarkedAsSuch) {
   program.zone(0, 10, "done");
-  program.batch().gaps.push_back({1, GapKind::dropped, 10, 20, 7});
+  program.parcel().gaps.push_back({1, GapKind::dropped, 10, 20, 7});
   program.begin(30, "open");
   program.mark(90, "last");
   Viewer viewer = open(program);
@@ -61,7 +61,7 @@ TEST_F(Answers, GapsAndUnfinishedZonesAreMarkedAsSuch) {
 TEST_F(Answers, ACounterKeepsItsExtremesAndItsValueBetweenSamples) {
   program.zone(0, 10'000, "all");
   for (Nanos time = 0; time < 1000; ++time)
-    program.batch().counters.push_back({1, "level", time, time == 500 ? int64_t{-9} : time % 7});
+    program.parcel().counters.push_back({1, "level", time, time == 500 ? int64_t{-9} : time % 7});
   Viewer viewer = open(program);
   const auto picture = [&](Nanos from, Nanos to) -> std::vector<double> {
     return viewer.ask("picture", {{"from", from}, {"to", to}, {"cells", 2}},
@@ -74,9 +74,9 @@ TEST_F(Answers, ACounterKeepsItsExtremesAndItsValueBetweenSamples) {
 TEST_F(Answers, LiveMemoryIsThatOfTheMoment) {
   program.zone(0, 20, "load");
   program.zone(20, 100, "work");
-  program.batch().allocations = {{1, AllocationKind::allocate, "pool", 10, 0, 1, 300},
-                                 {1, AllocationKind::allocate, "pool", 30, 0, 2, 40},
-                                 {1, AllocationKind::free, "pool", 50, 0, 1}};
+  program.parcel().allocations = {{1, AllocationKind::allocate, "pool", 10, 0, 1, 300},
+                                  {1, AllocationKind::allocate, "pool", 30, 0, 2, 40},
+                                  {1, AllocationKind::free, "pool", 50, 0, 1}};
   Viewer viewer = open(program);
   const auto live = [&](Nanos time) {
     return Viewer::rows_of(viewer.ask("live", {{"time", time}}));
@@ -105,7 +105,7 @@ TEST_F(Answers, AStretchOfTimeLeadsToTheEventThatFillsIt) {
   program.begin(0, "outer");
   program.zone(0, 10, "inner");
   program.end(50);
-  program.batch().counters.push_back({1, "level", 20, int64_t{3}});
+  program.parcel().counters.push_back({1, "level", 20, int64_t{3}});
   Viewer viewer = open(program);
   const auto at = [&](Nanos from, Nanos to) {
     return viewer.ask("spanning", {{"from", from}, {"to", to}});

@@ -114,7 +114,7 @@ class LongLane : public Test {
       zones.push_back({time, time + length});
       sketch.zone(time, time + length, i == 100'001 ? "needle" : "hay");
       time += length + (random() % 10'000 == 0 ? 5 * ms : 1);
-      if (i % 10'000 == 0) sketch.next_batch();
+      if (i % 10'000 == 0) sketch.next_parcel();
     }
     sketch.save(scratch / "t.skein");
     return scratch / "t.skein";

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <map>
 
-#include "analysis/comparison.hpp"
-#include "analysis/narrow.hpp"
 #include "capture/table/sources.hpp"
 #include "formats/csv/table.hpp"
 #include "formats/flame/weights.hpp"
 #include "io/formats.hpp"
-#include "render/page.hpp"
+#include "questions/comparison/figures.hpp"
+#include "questions/narrow.hpp"
+#include "questions/sections.hpp"
 
 namespace skein::cli {
 namespace {
@@ -26,12 +26,12 @@ Choices choices_of(const std::string& option) {
   const auto all = [](const auto& names) { return Choices(names.begin(), names.end()); };
   std::map<std::string, Choices> choices = {
       {"--clock", {"counter", "system"}},
-      {"--figure", all(analysis::compared_figures)},
+      {"--figure", all(questions::compared_figures)},
       {"--format", formats},
       {"--gpu-detail", {"operations", "submits"}},
       {"--require", sources::source_names()},
-      {"--section", all(render::section_names)},
-      {"--sort", all(analysis::figure_names)},
+      {"--section", all(questions::section_names())},
+      {"--sort", all(questions::figure_names)},
       {"--table", csv::table_names()},
       {"--weight", weights},
       {"--without", sources::source_names()},

@@ -11,7 +11,7 @@
 #include "cli/grammar/values.hpp"
 #include "formats/flame/weights.hpp"
 #include "io/formats.hpp"
-#include "render/page.hpp"
+#include "questions/sections.hpp"
 
 namespace skein::cli {
 namespace {
@@ -71,6 +71,8 @@ void add_selection(CLI::App& app, Reading& reading) {
          "Only the events of that rank")
       ->type_name("N");
   app.add_flag("--strict", reading.strict, "Exit with 1 if anything is missing or wrong");
+  app.add_flag_callback(
+      "--no-cache", [&] { reading.uses_cache = false; }, "Neither use nor keep a stored index");
 }
 
 void add_reading(CLI::App& app, Reading& reading) {
@@ -84,19 +86,19 @@ void define(CLI::App& root, ReportCommand& command) {
   CLI::App& app = *root.add_subcommand("report", "Tell where time and memory went");
   app.add_flag("--json", command.json, "All figures, for scripts");
   add_rows(app, command.rows);
-  add_parsed(app, "--section", "NAME,...", "Only these of: " + list_of(render::section_names),
+  add_parsed(app, "--section", "NAME,...", "Only these of: " + list_of(questions::section_names()),
              [&](const std::string& list) {
                std::istringstream words(list);
                for (std::string word; std::getline(words, word, ',');)
-                 command.sections.emplace(
-                     render::section_names[index_among(render::section_names, "--section", word)]);
+                 command.sections.emplace(questions::section_names()[index_among(
+                     questions::section_names(), "--section", word)]);
              })
       ->trigger_on_parse();
   add_name(app, command.name);
-  add_parsed(app, "--sort", "FIGURE", "Zones and GPU work by: " + list_of(analysis::figure_names),
+  add_parsed(app, "--sort", "FIGURE", "Zones and GPU work by: " + list_of(questions::figure_names),
              [&](const std::string& word) {
-               command.order = static_cast<analysis::Figure>(
-                   index_among(analysis::figure_names, "--sort", word));
+               command.order = static_cast<questions::Figure>(
+                   index_among(questions::figure_names, "--sort", word));
              });
   add_parsed(app, "--step", "NAME", "Take the zones of this name for frames or steps",
              [&](const std::string& name) { command.options.step_zone = name; });
@@ -143,10 +145,10 @@ void define(CLI::App& root, DiffCommand& command) {
                command.options.fail_over = percent;
              });
   add_parsed(
-      app, "--figure", "NAME", "What to compare: " + list_of(analysis::compared_figures),
+      app, "--figure", "NAME", "What to compare: " + list_of(questions::compared_figures),
       [&](const std::string& word) {
         command.options.figure =
-            analysis::compared_figures[index_among(analysis::compared_figures, "--figure", word)];
+            questions::compared_figures[index_among(questions::compared_figures, "--figure", word)];
       });
   add_name(app, command.options.name);
   add_rows(app, command.rows);
@@ -170,8 +172,6 @@ void define(CLI::App& root, ViewCommand& command) {
       ->check(CLI::Range(0, 65535).description(""));
   app.add_flag_callback(
       "--no-open", [&] { command.opens_browser = false; }, "Only print the address");
-  app.add_flag_callback(
-      "--no-cache", [&] { command.uses_cache = false; }, "Neither use nor keep a stored index");
   add_time(app, "--sql-time", command.sql_time, "The limit for a query (default 30s)");
   add_reading(app, command.reading);
   app.footer(

@@ -10,7 +10,8 @@ namespace {
 
 // Go and most compilers that run inside a program keep frame pointers, and write no tables. In a
 // copy of the stack, a wrong guess does no harm.
-constexpr CodeFile::Place generated_code = {live::outside_any_file, unwind::frame_pointer_rule};
+constexpr CodeFile::Instruction generated_code = {live::outside_any_file,
+                                                  unwind::frame_pointer_rule};
 
 }  // namespace
 
@@ -30,9 +31,10 @@ ModuleText CodeFile::load() {
   return text;
 }
 
-const CodeFile::Place& CodeFile::at(uint64_t file_offset, std::vector<ModuleText>& new_modules) {
+const CodeFile::Instruction& CodeFile::at(uint64_t file_offset,
+                                          std::vector<ModuleText>& new_modules) {
   const auto [known, is_new] = places_.try_emplace(file_offset, generated_code);
-  Place& place = known->second;
+  Instruction& place = known->second;
   if (!is_new) return place;
   if (key_ == 0) new_modules.push_back(load());
   const std::optional<uint64_t> address = image_ ? image_->address_of(file_offset) : std::nullopt;

@@ -5,8 +5,8 @@
 #include <memory>
 #include <unordered_map>
 
+#include "collector/symbols/image.hpp"
 #include "live/stacks.hpp"
-#include "symbols/image.hpp"
 
 namespace skein::collector {
 
@@ -23,12 +23,12 @@ class CodeFile {
 
   [[nodiscard]] bool is_loaded_in(int64_t pid) const;
 
-  struct Place {
+  struct Instruction {
     live::CodeAddress code;
     unwind::Rule rule;
   };
   // The first call adds the file to `new_modules`.
-  const Place& at(uint64_t file_offset, std::vector<ModuleText>& new_modules);
+  const Instruction& at(uint64_t file_offset, std::vector<ModuleText>& new_modules);
 
  private:
   ModuleText load();
@@ -38,7 +38,7 @@ class CodeFile {
   int64_t pid_;  // of a process that has it
   uint64_t key_ = 0;
   std::optional<symbols::Image> image_;
-  std::unordered_map<uint64_t, Place> places_;
+  std::unordered_map<uint64_t, Instruction> places_;
 };
 
 class CodeMap {

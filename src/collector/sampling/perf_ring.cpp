@@ -124,7 +124,7 @@ Word PerfRing::word_at(uint64_t offset) const {
   return word;
 }
 
-void PerfRing::find_records(Nanos before, std::vector<Place>& places) {
+void PerfRing::find_records(Nanos before, std::vector<RecordAt>& places) {
   const uint64_t head = std::atomic_ref(page_->data_head).load(std::memory_order_acquire);
   while (found_until_ < head) {
     const auto header = word_at<perf_event_header>(found_until_);

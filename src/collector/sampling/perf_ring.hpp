@@ -21,13 +21,13 @@ class PerfRing {
 
   [[nodiscard]] int descriptor() const { return event_.descriptor(); }
 
-  struct Place {
+  struct RecordAt {
     Nanos time;
     PerfRing* ring;
     uint64_t offset;
   };
   // Appends those that are new and earlier than that.
-  void find_records(Nanos before, std::vector<Place>& places);
+  void find_records(Nanos before, std::vector<RecordAt>& places);
   // With its header. It lasts until the next call.
   std::string_view record_at(uint64_t offset);
   // Hands the room of those that were found back to the kernel.

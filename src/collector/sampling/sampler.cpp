@@ -37,7 +37,7 @@ void Sampler::empty_rings() {
   const Nanos now = live::monotonic_ns();
   places_.clear();
   for (PerfRing& ring : rings_) ring.find_records(now, places_);
-  std::ranges::stable_sort(places_, {}, &PerfRing::Place::time);
+  std::ranges::stable_sort(places_, {}, &PerfRing::RecordAt::time);
   for (const auto& [time, ring, offset] : places_) {
     try {
       tasks_.take(ring->record_at(offset), time);
@@ -55,7 +55,7 @@ void Sampler::deliver(store::LiveDecoder& decoder, bool is_last) {
   const Harvest harvest = std::exchange(tasks_.harvest, {});
   lock.unlock();
 
-  store::BatchBuilder& builder = decoder.builder();
+  store::ParcelBuilder& builder = decoder.builder();
   store::ProcessTable& processes = decoder.processes();
   for (const ModuleText& module : harvest.modules)
     builder.stacks.add_module(module.build_id, module.path);
@@ -63,16 +63,16 @@ void Sampler::deliver(store::LiveDecoder& decoder, bool is_last) {
 
   std::span<const live::CodeAddress> frames = harvest.frames;
   for (const auto& [task, time, depth] : harvest.samples) {
-    builder.batch.cpu_samples.push_back({processes.observe(task.pid, time), task.tid,
-                                         builder.batch.keep(std::string_view(task.name)), time,
-                                         period_, builder.stacks.add_stack(frames.first(depth))});
+    builder.parcel.cpu_samples.push_back({processes.observe(task.pid, time), task.tid,
+                                          builder.parcel.keep(std::string_view(task.name)), time,
+                                          period_, builder.stacks.add_stack(frames.first(depth))});
     frames = frames.subspan(depth);
     decoder.flush_if_full();
   }
   for (const auto& [task, start, end, preempted] : harvest.waits) {
-    builder.batch.cpu_waits.push_back({processes.observe(task.pid, end), task.tid,
-                                       builder.batch.keep(std::string_view(task.name)), start,
-                                       end - start, preempted});
+    builder.parcel.cpu_waits.push_back({processes.observe(task.pid, end), task.tid,
+                                        builder.parcel.keep(std::string_view(task.name)), start,
+                                        end - start, preempted});
     decoder.flush_if_full();
   }
   builder.findings.add("samples_lost", harvest.lost,

@@ -20,7 +20,7 @@ class Sampler {
   Sampler& operator=(const Sampler&) = delete;
   ~Sampler();
 
-  // Adds all that has happened so far to the decoder's batch.
+  // Adds all that has happened so far to the decoder's parcel.
   void deliver(store::LiveDecoder& decoder, bool is_last);
 
  private:
@@ -31,7 +31,7 @@ class Sampler {
   File stop_signal_;
   std::mutex mutex_;  // for the next three
   std::vector<PerfRing> rings_;
-  std::vector<PerfRing::Place> places_;
+  std::vector<PerfRing::RecordAt> places_;
   Tasks tasks_;
   std::thread thread_;
 };

@@ -4,7 +4,7 @@ find_library(SKEIN_CUPTI_LIBRARY cupti HINTS ${SKEIN_CUPTI_INCLUDE_DIR}/..
 # The stand-in defines what needs a driver. All else is found in the real library behind it.
 add_library(cupti_stand_in SHARED stand_in.cpp)
 target_include_directories(cupti_stand_in SYSTEM PUBLIC ${SKEIN_CUPTI_INCLUDE_DIRS})
-target_include_directories(cupti_stand_in PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(cupti_stand_in PUBLIC ${PROJECT_SOURCE_DIR}/src/guest)
 target_link_libraries(cupti_stand_in PRIVATE -Wl,--no-as-needed ${SKEIN_CUPTI_LIBRARY} -Wl,--as-needed
                                              ${CMAKE_DL_LIBS})
 set_target_properties(cupti_stand_in PROPERTIES CXX_VISIBILITY_PRESET default)
@@ -24,7 +24,7 @@ target_compile_definitions(cuda_test PRIVATE REAL_CUPTI="${SKEIN_CUPTI_LIBRARY}"
 # The source must also compile with the oldest headers that it supports.
 file(GLOB old_headers $ENV{SKEIN_OLD_CUDA}/targets/*/include)
 if(DEFINED ENV{SKEIN_OLD_CUDA} AND NOT SKEIN_SANITIZE)
-  file(GLOB sources ${PROJECT_SOURCE_DIR}/src/capture/cuda/*.cpp)
+  file(GLOB sources ${PROJECT_SOURCE_DIR}/src/guest/capture/cuda/*.cpp)
   list(FILTER sources EXCLUDE REGEX "(about|buffers|probe|search).cpp$")
   add_library(cuda_with_old_headers OBJECT ${sources})
   target_include_directories(cuda_with_old_headers SYSTEM PRIVATE ${old_headers})

@@ -20,7 +20,7 @@ skein_test_library(vulkan SOURCES setup.cpp USES skein_test_capture)
 skein_test(vulkan
   SOURCES faults_test.cpp image_test.cpp programs_test.cpp registry_test.cpp workload_test.cpp
           zones_test.cpp
-          ${PROJECT_SOURCE_DIR}/src/capture/vulkan/image.cpp
+          ${PROJECT_SOURCE_DIR}/src/guest/capture/vulkan/image.cpp
   USES skein_test_vulkan
   RUNS skein_example vulkan_by_name vulkan_fault_layer vulkan_workload vulkan_zones
        vulkan_zones_layer)

@@ -39,13 +39,13 @@ TEST(Kineto, JoinsGpuWorkToItsLaunch) {
 
 TEST(Kineto, KeepsRanksApart) {
   const Scratch scratch;
-  std::vector<std::unique_ptr<Source>> sources;
+  std::vector<std::unique_ptr<Feed>> feeds;
   for (const std::string rank : {"0", "1"}) {
     write_file(scratch / rank,
                "{" + std::string(kineto_events) + R"(,"distributedInfo":{"rank":)" + rank + "}}");
-    sources.push_back(io::open_trace(scratch / rank));
+    feeds.push_back(io::open_trace(scratch / rank));
   }
-  const Trace trace = load_trace(sources);
+  const Trace trace = load_trace(feeds);
   Rows devices;
   for (const Device& device : trace.catalog.devices) devices.push_back(device.name);
   EXPECT_THAT(devices, ElementsAre("rank 0 GPU 0: H100", "rank 1 GPU 0: H100"));

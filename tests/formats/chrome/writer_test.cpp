@@ -134,7 +134,7 @@ TEST_F(ChromeWriter, GivesEachKindOfEventItsRowAndCategory) {
   trace.catalog.info.start = 1000;
   trace.threads = {{1, {{"plain", 1000, 50}, {"sorted", 1001, 1, 1, "io"}}},
                    {2, {{"impostor", 1002, 1, 0, "skein.gap.paused"}}}};
-  Batch& events = trace.events;
+  Parcel& events = trace.events;
   events.marks = {{0, 1, MarkKind::mark, {"here", "io"}, 1003},
                   {0, 1, MarkKind::message, {"hello"}, 1004},
                   {0, 1, MarkKind::frame, {"frame"}, 1005}};
@@ -231,7 +231,7 @@ TEST_F(ChromeWriter, PutsParentsFirstWhereverABatchEnds) {
                      {"second", 40, 60, 2},
                      {"next", 100, 5}}}};
   for (const size_t steps : {1, 2, 3, 5, 7}) {
-    trace.steps_per_batch = steps;
+    trace.steps_per_parcel = steps;
     EXPECT_THAT(ask({"select name, depth, dur from slice order by id"})[0],
                 ElementsAre("root|0|100", "empty|1|0", "child|1|100", "first|2|40", "second|2|60",
                             "next|0|5"))
@@ -286,7 +286,7 @@ TEST_F(ChromeWriter, PlotsCountersAndShowsWhatItCannotPlot) {
 
 TEST_F(ChromeWriter, DrawsArrowsUnlessSwitchedOff) {
   trace.threads = {{1, {{"submit", 10, 10}, {"inner", 11, 2, 1}}}, {2, {{"wait", 5, 60}}}};
-  trace.steps_per_batch = 1;
+  trace.steps_per_parcel = 1;
   trace.events.marks = {{3, 2, MarkKind::mark, {"done"}, 70}};
   trace.events.async_zones = {{4, 1, {"below"}, 0, 50}, {5, 1, {"above"}, 0, 50}};
   const Anchor submit = {AnchorKind::zone, 1, 10, 10};
@@ -390,7 +390,7 @@ class ChromeRandomTrace : public ChromeWriter, public ::testing::WithParamInterf
     for (const ThreadZones& thread : trace.threads) {
       for (const WholeZone& zone : thread.zones) add(zone.name, zone.start, zone.duration);
     }
-    const Batch& events = trace.events;
+    const Parcel& events = trace.events;
     for (const Mark& mark : events.marks) add(mark.site.name, mark.time, 0);
     for (const AsyncZone& zone : events.async_zones) add(zone.site.name, zone.start, zone.duration);
     for (const GpuRange& range : events.gpu_ranges) add(range.name, range.start, range.duration);

@@ -70,7 +70,7 @@ TEST(Csv, AgreesWithSqlOnMergedTraces) {
 TEST(Csv, KeepsSpreadsheetsFromRunningNames) {
   Sketch sketch;
   for (const char* name : {"=1+1", " @SUM(A1)", "-2", "\tx", "a;=1,\"b\"", "x-1"})
-    sketch.batch().counters.push_back({1, name, 0, int64_t{-5}});
+    sketch.parcel().counters.push_back({1, name, 0, int64_t{-5}});
   EXPECT_THAT(
       table_of(sketch, "counters"),
       ElementsAre("process,name,time_ns,value,rank,process_key", R"(10,"'=1+1",0,-5,,1)",

@@ -111,7 +111,7 @@ TEST_F(Ctf, WritesOnlyWholePacketsOfTheChosenSize) {
 
 TEST_F(Ctf, CountsDiscardedEvents) {
   Sketch sketch;
-  sketch.batch().gaps.push_back({1, GapKind::dropped, 100, 50, 42});
+  sketch.parcel().gaps.push_back({1, GapKind::dropped, 100, 50, 42});
   sketch.save(scratch / "t.skein");
   convert(scratch / "t.skein", folder, "ctf");
   std::string warnings;

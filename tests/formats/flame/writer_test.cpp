@@ -37,7 +37,7 @@ class Flame : public ::testing::Test {
 TEST_F(Flame, HangsGpuWorkUnderItsLaunch) {
   sketch.begin(0, "step");
   const EventId launch = sketch.zone(10, 30, "launch");
-  sketch.next_batch();
+  sketch.next_parcel();
   sketch.end(100);
   sketch.zone(0, 7, "step", 2);
   sketch.kernel(40, 90, "gemm", launch);
@@ -64,7 +64,7 @@ TEST_F(Flame, JoinsStacksThatItHadToSpill) {
   constexpr int names = 130'000;
   for (int i = 0; i < 2 * names; ++i) {
     sketch.zone(i, i + 1, std::string(40, 'x') + std::to_string(i % names));
-    if (i % 10'000 == 0) sketch.next_batch();
+    if (i % 10'000 == 0) sketch.next_parcel();
   }
   const Rows lines = folded();
   EXPECT_EQ(lines.size(), names);

@@ -33,8 +33,8 @@ TEST_F(PerfettoWriter, GivesOverlappingWorkTracksOfItsOwn) {
   const EventId launch = sketch.zone(0, 10, "launch");
   sketch.kernel(20, 60, "a", launch);
   sketch.kernel(40, 80, "b", launch);
-  sketch.batch().async_zones.push_back({sketch.new_id(), 1, {"request"}, 5, 50});
-  sketch.batch().counters.push_back({1, "load", 7, 0.5});
+  sketch.parcel().async_zones.push_back({sketch.new_id(), 1, {"request"}, 5, 50});
+  sketch.parcel().counters.push_back({1, "load", 7, 0.5});
   // NOLINTBEGIN(bugprone-suspicious-missing-comma): each query takes several lines
   const std::vector<Rows> answers = ask(
       {"select slice.name, track.name, parent.name from slice join track on track_id = track.id "
@@ -63,7 +63,7 @@ TEST_F(PerfettoWriter, JoinsTheVeryEventsThatALinkNames) {
   sketch.end(10);
   const EventId target = sketch.zone(20, 30, "target", 2);
   const EventId mark = sketch.mark(40, "mark");
-  sketch.batch().links = {{outer, target}, {target, mark}, {mark, outer}};
+  sketch.parcel().links = {{outer, target}, {target, mark}, {mark, outer}};
   const std::string query =
       "select source.name, target.name from flow join slice source on slice_out = source.id "
       "join slice target on slice_in = target.id order by 1";
@@ -76,7 +76,7 @@ TEST_F(PerfettoWriter, JoinsTheVeryEventsThatALinkNames) {
 TEST_F(PerfettoWriter, KeepsArgumentsAndSourceLocations) {
   sketch.zone(0, 1, "placed");
   const std::array<Arg, 4> args = {{{"i", int64_t{-3}}, {"d", 1.5}, {"b", true}, {"s", "text"}}};
-  sketch.batch().marks.push_back({sketch.new_id(), 1, MarkKind::mark, {"mark"}, 5, args});
+  sketch.parcel().marks.push_back({sketch.new_id(), 1, MarkKind::mark, {"mark"}, 5, args});
   EXPECT_THAT(ask({"select key, display_value from slice join args using (arg_set_id) where key "
                    "glob 'debug.*' or key glob 'source.f*' order by key"})[0],
               ElementsAre("debug.b|true", "debug.d|1.5", "debug.i|-3", "debug.s|text",
@@ -97,7 +97,7 @@ TEST_F(PerfettoWriter, StartsInterningAnewWhenNamesNeverRepeat) {
   const EventId launch = sketch.begin(0, "outer");
   for (int i = 0; i < count; ++i) {
     sketch.zone(i, i + 1, std::to_string(i));
-    if (i % 10'000 == 0) sketch.next_batch();
+    if (i % 10'000 == 0) sketch.next_parcel();
   }
   sketch.end(count);
   sketch.kernel(5, 6, "kernel", launch);

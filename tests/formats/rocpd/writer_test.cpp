@@ -61,12 +61,12 @@ TEST_F(RocpdWriter, HasWhatTheStrictImporterAsksFor) {
 TEST_F(RocpdWriter, LetsNoGpuWorkVanish) {
   const std::array<Arg, 4> args = {
       {{"grid", "[4, 2, 1]"}, {"block", "[64, 1, 1]"}, {"counter.waves", 8.0}, {"stream", "side"}}};
-  Batch& batch = sketch.batch();
-  batch.gpu_ops.push_back(
+  Parcel& parcel = sketch.parcel();
+  parcel.gpu_ops.push_back(
       {sketch.new_id(), 1, GpuOpKind::kernel, "gemm", 10, 5, 0, sketch.zone(0, 3, "launch"), args});
   sketch.kernel(20, 30, "");
-  batch.gpu_ops.push_back({sketch.new_id(), 2, GpuOpKind::copy, "Memcpy HtoD", 40, 5, 1024});
-  batch.allocations.push_back({1, AllocationKind::allocate, "GPU 0", 50, 2, 4096, 256});
+  parcel.gpu_ops.push_back({sketch.new_id(), 2, GpuOpKind::copy, "Memcpy HtoD", 40, 5, 1024});
+  parcel.allocations.push_back({1, AllocationKind::allocate, "GPU 0", 50, 2, 4096, 256});
   EXPECT_THAT(ask("select name, tid, stream, grid_x, grid_y, workgroup_x, duration from kernels"),
               ElementsAre("gemm|11|side|256|2|64|5", "|0|queue|0|0|0|10"));
   EXPECT_THAT(ask("select kernel_name, counter_name, value from counters_collection"),
@@ -83,7 +83,7 @@ TEST_F(RocpdWriter, LetsNoGpuWorkVanish) {
 TEST_F(RocpdWriter, KeepsStacksArgumentsAndCounters) {
   for (const char* name : {"a", "b", "c", "d", "e"}) sketch.begin(0, name);
   for (int i = 0; i < 5; ++i) sketch.end(9);
-  sketch.batch().counters.push_back({1, "load", 4, 0.25});
+  sketch.parcel().counters.push_back({1, "load", 4, 0.25});
   EXPECT_THAT(ask("select child.name, parent.name, child.line_info ->> "
                   "'$.entries[0].program_counter.filename' "
                   "from regions child join regions parent on child.parent_stack_id = "
@@ -100,7 +100,7 @@ TEST_F(RocpdWriter, KeepsStacksArgumentsAndCounters) {
 TEST_F(RocpdWriter, SpeaksAsAmdsToolsExpect) {
   sketch.kernel(10, 20, "gemm", sketch.zone(0, 3, "launch"));
   sketch.mark(5, "ready");
-  sketch.batch().counters.push_back({1, "load", 4, 0.25});
+  sketch.parcel().counters.push_back({1, "load", 4, 0.25});
   EXPECT_THAT(ask("select category, extdata ->> 'message' from regions_and_samples order by start"),
               ElementsAre("MARKER_CORE_RANGE_API|launch", "SKEIN|load", "MARKER_CORE_API|ready"));
   EXPECT_THAT(ask("select extdata ->> 'product_name', extdata ->> '$.capability.ASICRevision' "
@@ -124,7 +124,7 @@ TEST_F(RocpdWriter, StoresEachOfEndlessNamesOnce) {
   constexpr int names = 110'000;
   for (int i = 0; i < names + 1000; ++i) {
     sketch.mark(i, std::to_string(i % names));
-    if (i % 10'000 == 0) sketch.next_batch();
+    if (i % 10'000 == 0) sketch.next_parcel();
   }
   EXPECT_THAT(ask("select count(*) from samples where name = cast(timestamp % 110000 as text)"),
               ElementsAre("111000"));

@@ -1,0 +1,212 @@
+#include "store/feed.hpp"
+
+#include <fmt/core.h>
+
+#include <deque>
+
+#include "base/bytes.hpp"
+#include "base/worker.hpp"
+#include "store/event_block.hpp"
+#include "store/framing.hpp"
+#include "store/live_location.hpp"
+#include "store/recovery.hpp"
+
+namespace skein::store {
+namespace {
+
+using Found = BlockScanner::Found;
+
+// One block on its way through a decoder.
+struct Job {
+  void decode() {
+    problem.clear();
+    try {
+      decoder.decode(payload, detail, parcel);
+    } catch (const Malformed& failure) {
+      problem = failure.what();
+    }
+  }
+
+  BlockScanner::Item item{};
+  std::string payload;
+  Feed::Detail detail = Feed::Detail::all;
+  BlockDecoder decoder;
+  Parcel parcel;
+  std::string problem;
+  bool is_pending = false;
+  Worker worker;
+};
+
+// Past this many, the thread that takes the parcels cannot keep up.
+size_t decoders_for(uint64_t file_size) {
+  constexpr uint64_t small_file = 1 << 20;
+  return file_size < small_file ? 1 : std::clamp(std::thread::hardware_concurrency(), 1U, 6U);
+}
+
+// One reading of the blocks, which keeps track of what is amiss.
+class Pass {
+ public:
+  Pass(Feed::Detail detail, const Feed::Receiver& receive, uint64_t total_size)
+      : detail_(detail),
+        receive_(receive),
+        total_size_(total_size),
+        jobs_(detail != Feed::Detail::all ? 1 : decoders_for(total_size)) {}
+
+  void read(const File& file, uint64_t start, uint64_t end) {
+    BlockScanner scanner(file, start, end);
+    while (const auto item = scanner.next()) {
+      bytes_read_ += scanner.offset() - item->offset;
+      if (item->found == Found::damage) {
+        finish_jobs();
+        note_damage(*item, "fails its checksum");
+      } else if (item->found == Found::cut_off) {
+        cut_off_ = true;
+      } else if (item->kind == BlockKind::events) {
+        start_job(*item);
+      } else if (item->kind != BlockKind::live_buffers) {
+        findings.add("unknown_block", 1,
+                     "The trace has kinds of blocks that a later release added, and they were "
+                     "skipped; use a newer Skein.");
+      }
+    }
+    finish_jobs();
+  }
+
+  [[nodiscard]] bool is_whole() const { return !cut_off_ && info_.state == TraceState::closed; }
+
+  void finish(TraceState state) {
+    Parcel parcel;
+    info_.state = state;
+    if (!seen_.empty()) {
+      if (!info_.windowed) info_.start = seen_.start;
+      info_.end = std::max(info_.start, seen_.end);
+    }
+    parcel.info = {info_};
+    parcel.findings = findings.all();
+    if (!missing_.empty()) add_missing_gap(parcel);
+    receive_(parcel, 1);
+  }
+
+  Findings findings;
+
+ private:
+  Job& next_job() { return jobs_[turn_++ % jobs_.size()]; }
+
+  void start_job(const BlockScanner::Item& item) {
+    Job& job = next_job();
+    finish_job(job);
+    job.item = item;
+    job.payload = item.payload;
+    job.detail = detail_;
+    job.is_pending = true;
+    jobs_.size() == 1 ? job.decode() : job.worker.start([&job] { job.decode(); });
+  }
+
+  void finish_jobs() {
+    for (size_t i = 0; i < jobs_.size(); ++i) finish_job(next_job());
+  }
+
+  void finish_job(Job& job) {
+    if (!std::exchange(job.is_pending, false)) return;
+    job.worker.wait();
+    if (!job.problem.empty())
+      return note_damage(job.item, fmt::format("is malformed ({})", job.problem));
+    Parcel& parcel = job.parcel;
+    const TimeRange range = job.item.range;
+    if (!parcel.info.empty()) {
+      info_ = parcel.info.back();
+      parcel.info.clear();
+      seen_.include({info_.start, info_.end});
+    }
+    seen_.include(range);
+    if (!range.empty()) {
+      if (!missing_.empty()) {
+        if (missing_end_unknown_) missing_.include(std::max(range.start, missing_.start));
+        add_missing_gap(parcel);
+      }
+      last_time_ = range.end;
+    }
+    receive_(parcel, static_cast<double>(bytes_read_) / static_cast<double>(total_size_));
+  }
+
+  void note_damage(const BlockScanner::Item& item, std::string_view how) {
+    findings.add("damaged_block", 1,
+                 fmt::format("The block at byte {} {}, and its events are missing; copy the file "
+                             "again if there is a better copy.",
+                             item.offset, how));
+    // Without its header, a block is taken to have filled the time between its neighbours.
+    missing_end_unknown_ = item.range.empty();
+    missing_.include(item.range);
+    if (missing_end_unknown_ && last_time_) missing_.include(*last_time_);
+  }
+
+  void add_missing_gap(Parcel& parcel) {
+    parcel.gaps.push_back({0, GapKind::missing, missing_.start, missing_.end - missing_.start});
+    missing_ = {};
+  }
+
+  Feed::Detail detail_;
+  const Feed::Receiver& receive_;
+  uint64_t total_size_;
+  uint64_t bytes_read_ = 0;
+  std::deque<Job> jobs_;
+  size_t turn_ = 0;
+  TraceInfo info_;
+  TimeRange seen_;
+  std::optional<Nanos> last_time_;
+  TimeRange missing_;
+  bool missing_end_unknown_ = false;
+  bool cut_off_ = false;
+};
+
+class StoreFeed final : public Feed {
+ public:
+  explicit StoreFeed(File file)
+      : file_(std::move(file)),
+        header_is_intact_(check_file_header(file_)),
+        is_recording_(is_being_recorded(file_)),
+        recovered_(recover(file_)),
+        size_(recovered_ ? recovered_->trace_size : file_.size()) {}
+
+  [[nodiscard]] bool is_live() const override { return is_recording_ || recovered_.has_value(); }
+
+  void read(Detail detail, const Receiver& receive) override {
+    const uint64_t recovered_size = recovered_ ? recovered_->blocks.size() : 0;
+    Pass pass(detail, receive, size_ + recovered_size);
+    if (!header_is_intact_ && size_ >= file_header_size) {
+      pass.findings.add("damaged_block", 1, "The file's header is damaged; no event is in it.");
+    }
+    pass.read(file_, file_header_size, size_);
+    if (pass.is_whole()) return pass.finish(TraceState::closed);
+    if (recovered_) pass.read(recovered_->blocks, 0, recovered_size);
+    if (is_recording_) return pass.finish(TraceState::recording);
+
+    if (recovered_) {
+      pass.findings.derive(
+          "recovered", 1,
+          "The collector did not finish, so the last events were read from the live buffers in " +
+              in_quotes(recovered_->folder) +
+              ". Join the two with `skein export -o whole.skein` before you move the trace.");
+    } else {
+      pass.findings.add("cut_short", 1,
+                        "The file lacks its ending, so later events may be missing. If its "
+                        "collector was killed, read it on the host that recorded it.");
+    }
+    pass.finish(TraceState::open);
+  }
+
+ private:
+  File file_;
+  bool header_is_intact_;
+  bool is_recording_;
+  std::optional<Recovered> recovered_;
+  uint64_t size_;
+};
+
+}  // namespace
+
+std::unique_ptr<Feed> open_feed(File file) {
+  return std::make_unique<StoreFeed>(std::move(file));
+}
+
+}  // namespace skein::store

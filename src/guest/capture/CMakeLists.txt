@@ -1,0 +1,42 @@
+# The sites of the sources' zones come into every trace, and should not tell where Skein was built.
+add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/src/guest=skein)
+
+# skein_source(NAME SOURCES file... EXPORTS symbol... [USES target...])
+# The library lib/skein/libskein-NAME.so, which a traced program comes to load.
+function(skein_source name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;EXPORTS;USES")
+  add_library(skein_${name} MODULE ${arg_SOURCES})
+  target_link_libraries(skein_${name} PRIVATE ${arg_USES})
+  # Without the list, instantiations of standard templates would bind to the program's own. It
+  # stays loaded, since its exit handlers, threads and zone sites outlive the API's use of it.
+  set(exports ${CMAKE_CURRENT_BINARY_DIR}/${name}.map)
+  file(CONFIGURE OUTPUT ${exports} CONTENT "{ global: ${arg_EXPORTS}; local: *; };\n")
+  target_link_options(skein_${name} PRIVATE
+    LINKER:-z,nodelete LINKER:-z,now LINKER:--as-needed LINKER:--disable-new-dtags
+    LINKER:--version-script=${exports})
+  set_target_properties(skein_${name} PROPERTIES
+    OUTPUT_NAME skein-${name}
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/skein
+    LINK_DEPENDS ${exports}
+    INSTALL_RPATH "$ORIGIN/..;$ORIGIN/libraries"
+    BUILD_WITH_INSTALL_RPATH ON)
+  install(TARGETS skein_${name} LIBRARY DESTINATION lib/skein)
+  add_dependencies(skein_sources skein_${name})
+endfunction()
+add_custom_target(skein_sources)
+
+# skein_probe([INCLUDE_DIRECTORY...]): gives this folder's probe.cpp to `skein doctor`.
+function(skein_probe)
+  target_sources(skein_probe PRIVATE probe.cpp)
+  target_include_directories(skein_probe SYSTEM PRIVATE ${ARGN})
+endfunction()
+
+foreach(folder clock common heap markers probe rocprofiler_v2 table)
+  add_subdirectory(${folder})
+endforeach()
+
+skein_folders_in(../live/sources.def source_folders)
+foreach(folder ${source_folders})
+  target_sources(skein_source_table PRIVATE ${folder}/about.cpp)
+  add_subdirectory(${folder})
+endforeach()

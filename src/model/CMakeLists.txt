@@ -1,2 +1,0 @@
-skein_library(model SOURCES batch.cpp call_stacks.cpp commands.cpp events.cpp finding_kinds.cpp
-              findings.cpp kernel_families.cpp open_zones.cpp phases.cpp values.cpp vocabulary.cpp USES skein_base skein_masking)

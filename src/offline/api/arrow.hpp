@@ -1,0 +1,48 @@
+// A table as a stream of Arrow's C interface.
+#pragma once
+
+#include "index/index.hpp"
+
+// The layouts that Arrow's specification fixes.
+// NOLINTBEGIN(readability-identifier-naming)
+struct ArrowSchema {
+  const char* format;
+  const char* name;
+  const char* metadata;
+  int64_t flags;
+  int64_t n_children;
+  ArrowSchema** children;
+  ArrowSchema* dictionary;
+  void (*release)(ArrowSchema*);
+  void* private_data;
+};
+
+struct ArrowArray {
+  int64_t length;
+  int64_t null_count;
+  int64_t offset;
+  int64_t n_buffers;
+  int64_t n_children;
+  const void** buffers;
+  ArrowArray** children;
+  ArrowArray* dictionary;
+  void (*release)(ArrowArray*);
+  void* private_data;
+};
+
+struct ArrowArrayStream {
+  int (*get_schema)(ArrowArrayStream*, ArrowSchema*);
+  int (*get_next)(ArrowArrayStream*, ArrowArray*);
+  const char* (*get_last_error)(ArrowArrayStream*);
+  void (*release)(ArrowArrayStream*);
+  void* private_data;
+};
+// NOLINTEND(readability-identifier-naming)
+
+namespace skein::api {
+
+// `columns` are places among the table's.
+ArrowArrayStream arrow_stream(std::shared_ptr<index::Index> index, const tables::Table& table,
+                              std::vector<size_t> columns);
+
+}  // namespace skein::api

@@ -1,0 +1,15 @@
+skein_library(formats
+  SOURCES lanes.cpp layout.cpp own_category.cpp request_zones.cpp secrets.cpp trace_notes.cpp
+          import/flows.cpp import/holes.cpp import/import.cpp import/launches.cpp import/nesting.cpp
+          import/pairing.cpp import/time_check.cpp import/timed_events.cpp import/track_events.cpp
+          import/tracks.cpp
+  USES skein_model)
+
+add_subdirectory(json)
+
+add_library(skein_every_format INTERFACE)
+skein_folders_in(folders.def format_folders)
+foreach(folder ${format_folders})
+  add_subdirectory(${folder})
+  target_link_libraries(skein_every_format INTERFACE skein_${folder})
+endforeach()

@@ -1,0 +1,19 @@
+#include "formats/chrome/reader.hpp"
+#include "formats/chrome/writer.hpp"
+#include "formats/format.hpp"
+
+namespace skein::chrome {
+
+std::vector<Format> formats() {
+  return {{.name = "chrome",
+           .read_as = "Chrome JSON",
+           .recognises = recognises,
+           .open = open_feed,
+           .ending = ".json",
+           .create = streamed<make_writer>,
+           .options = {"--no-flows"},
+           .is_certainly = has_trace_events,
+           .may_be_gzipped = true}};
+}
+
+}  // namespace skein::chrome

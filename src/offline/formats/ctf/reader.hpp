@@ -1,0 +1,14 @@
+// Reads CTF 1.8; docs/formats/formats.md says what becomes what.
+#pragma once
+
+#include <memory>
+
+#include "formats/input.hpp"
+#include "model/stream.hpp"
+
+namespace skein::ctf {
+
+bool recognises(const Input& input);
+std::unique_ptr<Feed> open_feed(const Input& input);
+
+}  // namespace skein::ctf

@@ -1,0 +1,24 @@
+#include "formats/request_zones.hpp"
+
+#include "model/phases.hpp"
+
+namespace skein {
+
+void for_each_request_zone(const Parcel& parcel,
+                           const std::function<void(const AsyncZone&, const Request&)>& visit) {
+  std::vector<Arg> args;
+  for (const Request& request : parcel.requests) {
+    const std::string trace_id = trace_id_of(request);
+    args = {{"id", request.number}, {"version", request.version}, {"trace_id", trace_id}};
+    if (request.parent_number != 0) args.push_back({"parent_id", request.parent_number});
+    if (!request.caller_id.empty()) args.push_back({"caller_id", request.caller_id});
+    if (request.gpu != 0) args.push_back({"gpu_ns", request.gpu});
+    if (request.cancelled) args.push_back({"cancelled", true});
+    const Site site = {request.model.empty() ? "request" : request.model, "request"};
+    visit({request.id, request.thread, site, request.start, request.duration, request.unfinished,
+           args},
+          request);
+  }
+}
+
+}  // namespace skein

@@ -1,0 +1,82 @@
+#include "index/derived.hpp"
+
+#include <deque>
+#include <numeric>
+
+#include "index/image.hpp"
+#include "index/portion_codec.hpp"
+
+namespace skein::index {
+
+Derived::Derived(std::shared_ptr<Part> part) : part_(std::move(part)) {
+  const auto extent =
+      ByteReader(part_->read(part_->size() - sizeof(Extent), sizeof(Extent))).plain<Extent>();
+  image_ = part_->read(extent.offset, extent.size);
+  ByteReader in(image_);
+  Arena unused;
+  ImageReader(in, unused).get(contents_);
+  for (const Finding& finding : contents_.findings) findings_.add(finding);
+}
+
+void Derived::replay(Sink& sink, KindSet wanted) const {
+  if ((wanted & kinds<Zone>) != 0) wanted |= kinds<Site>;
+  if (!sink.wishes().blocks) wanted &= ~kinds<MemoryBlock, PoolPeak>;
+
+  sink.begin(contents_.catalog);
+  Parcel parcel;
+  std::deque<std::string> texts;
+  EntryReader entries(*this, contents_.directories.back());
+  for (size_t i = 0; i < entries.size(); ++i) {
+    const Entry entry = entries.at(i);
+    if ((wanted >> entry.kind & 1) == 0) continue;
+    decode_portion(entry.kind,
+                   texts.emplace_back(part_->read(entry.portion.offset, entry.portion.size)),
+                   parcel);
+    // Zones go together with their sites and their ancestors, as they came.
+    if (i + 1 < entries.size() && entries.at(i + 1).kind == kind_of<Zone>()) continue;
+    sink.write(parcel);
+    parcel.clear();
+    texts.clear();
+  }
+  Findings findings = findings_;
+  sink.finish(findings);
+}
+
+const Entry& EntryReader::at(size_t number) {
+  if (const size_t wanted = number / Directory::piece_entries; wanted != piece_number_) {
+    const Extent extent = directory_.pieces.at(wanted);
+    piece_.resize(extent.size / sizeof(Entry));
+    part_.read(extent.offset, {reinterpret_cast<char*>(piece_.data()), extent.size});
+    piece_number_ = wanted;
+  }
+  return piece_[number % Directory::piece_entries];
+}
+
+std::shared_ptr<TableReader::Loaded> TableReader::load(size_t kind, Extent extent) {
+  auto loaded = std::make_shared<Loaded>();
+  loaded->offset = extent.offset;
+  loaded->bytes = part_.read(extent.offset, extent.size);
+  if (kind == kind_of<Zone>()) loaded->parcel.zones = std::move(spare_zones_);
+  loaded->parcel.zones.clear();
+  decode_portion(kind, loaded->bytes, loaded->parcel, table_.name == "args");
+  return loaded;
+}
+
+void TableReader::load(const Entry& entry, Rows& rows) {
+  rows.before = entry.rows_before;
+  rows.chosen.resize(entry.rows);
+  std::iota(rows.chosen.begin(), rows.chosen.end(), 0);
+  if (columns_ == 0) return;
+
+  const bool has_zones = entry.kind == kind_of<Zone>();
+  if (has_zones && (!sites_ || sites_->offset != entry.sites.offset))
+    sites_ = load(kind_of<Site>(), entry.sites);
+  const std::shared_ptr<Loaded> loaded = load(entry.kind, entry.portion);
+  tables::Portion portion = tables::whole_portion(loaded->parcel, entry.kind);
+  if (has_zones) portion.sites = sites_->parcel.sites;
+  table_.fill(portion, context_, columns_, rows.cells);
+  if (has_zones) spare_zones_ = std::move(loaded->parcel.zones);
+  rows.texts = {loaded, sites_};
+}
+
+}  // namespace skein::index

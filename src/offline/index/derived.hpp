@@ -1,0 +1,99 @@
+// The part of an index that holds the timeline: every event with its parent, self time, launch or
+// share, and every block of memory.
+#pragma once
+
+#include "index/derived_layout.hpp"
+#include "index/part.hpp"
+
+namespace skein::index {
+
+// A bit for each kind of row in a parcel.
+using KindSet = uint64_t;
+template <class... Rows>
+constexpr KindSet kinds = ((KindSet{1} << kind_of<Rows>()) | ...);
+
+// For any number of threads.
+class Derived {
+ public:
+  explicit Derived(std::shared_ptr<Part> part);
+
+  [[nodiscard]] const Findings& findings() const { return findings_; }
+  [[nodiscard]] uint64_t row_count(const tables::Table& table) const {
+    return directory_of(table).rows;
+  }
+
+  // Like the timeline, but it gives only those kinds of event, and no counters of live bytes.
+  void replay(Sink& sink, KindSet wanted) const;
+
+ private:
+  friend class EntryReader;
+  friend class TableReader;
+
+  [[nodiscard]] const Directory& directory_of(const tables::Table& table) const {
+    return contents_.directories.at(&table - tables::all_tables().data());
+  }
+
+  std::shared_ptr<Part> part_;
+  std::string image_;  // of the contents, whose texts may point into it
+  Contents contents_;
+  Findings findings_;
+};
+
+// Goes through a directory in any order, with one piece of it in memory.
+class EntryReader {
+ public:
+  EntryReader(const Derived& derived, const Directory& directory)
+      : part_(*derived.part_), directory_(directory) {}
+
+  [[nodiscard]] size_t size() const { return directory_.entries; }
+  // It lasts until the next call.
+  const Entry& at(size_t number);
+
+ private:
+  Part& part_;
+  const Directory& directory_;
+  std::vector<Entry> piece_;
+  size_t piece_number_ = SIZE_MAX;
+};
+
+// Some rows of a table.
+struct Rows {
+  tables::Cells cells;
+  std::vector<uint32_t> chosen;  // the places in the columns of the rows that count
+  uint64_t before = 0;           // with a row's place, its number in the table
+  std::array<std::shared_ptr<const void>, 2> texts;  // what the cells point into
+};
+
+// Makes those columns of a table, portion by portion. For one thread.
+class TableReader {
+ public:
+  TableReader(const Derived& derived, const tables::Table& table, tables::ColumnSet columns)
+      : entries(derived, derived.directory_of(table)),
+        part_(*derived.part_),
+        table_(table),
+        columns_(columns),
+        context_(derived.contents_.catalog) {}
+
+  // All of them are chosen.
+  void load(const Entry& entry, Rows& rows);
+
+  EntryReader entries;
+
+ private:
+  struct Loaded {
+    uint64_t offset;
+    std::string bytes;
+    Parcel parcel;
+  };
+
+  std::shared_ptr<Loaded> load(size_t kind, Extent extent);
+
+  Part& part_;
+  const tables::Table& table_;
+  tables::ColumnSet columns_;
+  tables::Context context_;
+  std::shared_ptr<const Loaded> sites_;
+  std::vector<Zone> spare_zones_;
+};
+
+}  // namespace skein::index

@@ -1,0 +1,49 @@
+// How the derived timeline lies in its part: portions and pieces of directories as they fill up,
+// then the image of the Contents, and last where that begins.
+#pragma once
+
+#include "tables/tables.hpp"
+
+namespace skein::index {
+
+struct Extent {
+  uint64_t offset = 0;
+  uint64_t size = 0;
+};
+
+// The lowest and the highest value of a column.
+struct Bounds {
+  int64_t low = INT64_MAX;
+  int64_t high = INT64_MIN;
+};
+
+constexpr size_t most_bounded = 3;
+
+// The columns of a table that have bounds: its id, its time and its size. They are never NULL.
+std::vector<size_t> bounded_columns(const tables::Table& table);
+
+// What a table has in one portion. Stored as it lies in memory.
+struct Entry {
+  Extent portion;
+  Extent sites;  // those that its zones refer to
+  uint32_t kind = 0;
+  uint32_t rows = 0;
+  uint64_t rows_before = 0;
+  std::array<Bounds, most_bounded> bounds;
+};
+
+struct Directory {
+  static constexpr size_t piece_entries = 256;
+
+  uint64_t entries = 0;
+  uint64_t rows = 0;
+  std::vector<Extent> pieces;
+};
+
+struct Contents {
+  Catalog catalog;
+  std::vector<Finding> findings;
+  std::vector<Directory> directories;  // one for each table, and then one of all portions
+};
+
+}  // namespace skein::index

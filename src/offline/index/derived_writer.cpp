@@ -1,0 +1,147 @@
+#include "index/derived_writer.hpp"
+
+#include "base/worker.hpp"
+#include "index/derived_layout.hpp"
+#include "index/image.hpp"
+#include "index/portion_codec.hpp"
+
+namespace skein::index {
+namespace {
+
+using tables::Portion;
+
+class DerivedWriter final : public tables::PortionSink {
+ public:
+  explicit DerivedWriter(std::unique_ptr<Output> output) : output_(std::move(output)) {
+    for (const tables::Table& table : tables::all_tables())
+      listings_.push_back({&table, bounded_columns(table)});
+    listings_.emplace_back();
+  }
+
+ private:
+  // A directory in the making.
+  struct Listing {
+    const tables::Table* table = nullptr;
+    std::vector<size_t> bounded;
+    Directory directory;
+    std::vector<Entry> piece;
+  };
+
+  // An entry whose portion is yet to be given its place in the file.
+  struct Measured {
+    size_t portion;
+    Listing* listing;
+    Entry entry;
+  };
+
+  void open(const Catalog& catalog) override { context_.emplace(catalog); }
+
+  void take(const Parcel& parcel) override {
+    const std::vector<Portion> portions = tables::portions_of(parcel);
+    std::vector<Extent> extents;
+    std::vector<Measured> all;
+    const auto encode = [&] {
+      for (const Portion& portion : portions) {
+        bytes_.clear();
+        encode_portion(portion, bytes_);
+        extents.push_back(append(bytes_.text()));
+      }
+    };
+    worker_.share(encode, [&] { all = measure(portions); });
+    for (auto& [portion, listing, entry] : all) {
+      entry.portion = extents[portion];
+      if (entry.kind == kind_of<Zone>()) entry.sites = extents[0];
+      add(*listing, entry);
+    }
+  }
+
+  void close(const Findings& findings) override {
+    std::vector<Directory> directories;
+    for (Listing& listing : listings_) {
+      end_piece(listing);
+      directories.push_back(listing.directory);
+    }
+    // As a Contents, without a copy of the catalog.
+    bytes_.clear();
+    ImageWriter image(bytes_);
+    image.put(context_->catalog);
+    image.put(findings.all());
+    image.put(directories);
+    append(bytes_of(append(bytes_.text())));
+    output_->commit();
+  }
+
+  std::vector<Measured> measure(std::span<const Portion> portions) {
+    std::vector<Measured> all;
+    for (size_t i = 0; i < portions.size(); ++i) {
+      for (Listing& listing : listings_) {
+        const Entry entry = entry_for(portions[i], listing);
+        if (entry.rows > 0) all.push_back({i, &listing, entry});
+      }
+    }
+    return all;
+  }
+
+  Entry entry_for(const Portion& portion, const Listing& listing) {
+    Entry entry = {.kind = static_cast<uint32_t>(portion.kind),
+                   .rows = static_cast<uint32_t>(portion.count)};
+    if (listing.table == nullptr) return entry;
+    tables::ColumnSet columns = 0;
+    for (const size_t column : listing.bounded) columns |= tables::only(column);
+    entry.rows = static_cast<uint32_t>(listing.table->fill(portion, *context_, columns, cells_));
+    for (size_t i = 0; entry.rows > 0 && i < listing.bounded.size(); ++i) {
+      Bounds bounds;
+      for (const tables::Cell& cell : cells_[listing.bounded[i]])
+        bounds = {std::min(bounds.low, std::get<int64_t>(cell)),
+                  std::max(bounds.high, std::get<int64_t>(cell))};
+      entry.bounds.at(i) = bounds;
+    }
+    return entry;
+  }
+
+  void add(Listing& listing, Entry entry) {
+    entry.rows_before = listing.directory.rows;
+    listing.directory.rows += entry.rows;
+    ++listing.directory.entries;
+    listing.piece.push_back(entry);
+    if (listing.piece.size() == Directory::piece_entries) end_piece(listing);
+  }
+
+  void end_piece(Listing& listing) {
+    listing.directory.pieces.push_back(append({reinterpret_cast<const char*>(listing.piece.data()),
+                                               listing.piece.size() * sizeof(Entry)}));
+    listing.piece.clear();
+  }
+
+  Extent append(std::string_view bytes) {
+    output_->write(bytes);
+    written_ += bytes.size();
+    return {written_ - bytes.size(), bytes.size()};
+  }
+
+  std::unique_ptr<Output> output_;
+  uint64_t written_ = 0;
+  TextBuffer bytes_;
+  std::vector<Listing> listings_;
+  std::optional<tables::Context> context_;
+  tables::Cells cells_;
+  Worker worker_;
+};
+
+}  // namespace
+
+std::vector<size_t> bounded_columns(const tables::Table& table) {
+  std::vector<size_t> columns;
+  for (const char* name :
+       {"id", "event_id", "start_ns", "time_ns", "alloc_ns", "dur_ns", "bytes"}) {
+    const std::optional<size_t> column = table.index_of(name);
+    if (column && columns.size() < most_bounded) columns.push_back(*column);
+  }
+  return columns;
+}
+
+std::unique_ptr<Sink> make_derived_writer(std::unique_ptr<Output> output) {
+  return std::make_unique<DerivedWriter>(std::move(output));
+}
+
+}  // namespace skein::index

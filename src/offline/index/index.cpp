@@ -1,0 +1,113 @@
+#include "index/index.hpp"
+
+#include "base/error.hpp"
+#include "index/derived_writer.hpp"
+#include "index/inputs.hpp"
+
+namespace skein::index {
+namespace {
+
+std::optional<std::string> key_of(const Subject& subject) {
+  std::vector<std::string> versions;
+  for (const std::string& path : subject.paths) {
+    const std::optional<std::string> version = subject.uses_cache ? version_of(path) : std::nullopt;
+    if (!version) return std::nullopt;
+    versions.push_back(*version);
+  }
+  TextBuffer key;
+  ImageWriter image(key);
+  image.put(subject);
+  image.put(versions);
+  return std::string(key.text());
+}
+
+}  // namespace
+
+Index::Index(Subject subject, ShowProgress progress)
+    : subject_(std::move(subject)),
+      progress_(std::move(progress)),
+      cache_(subject_.uses_cache),
+      key_(key_of(subject_)) {}
+
+void Index::show(std::string_view step, double done) const {
+  if (progress_) progress_(step, done);
+}
+
+void Index::open() {
+  const std::scoped_lock lock(reading_);
+  if (!feeds_.empty()) return;
+  if (has_found_part_ && key_of(subject_) != key_)
+    throw Error("the trace has changed since this command was started", "start it again");
+  feeds_ = open_inputs(subject_.paths, subject_.wants_args, cache_,
+                       [this](double done) { show("Importing", done); });
+  show("", 1);
+}
+
+Findings Index::replay(Sink& sink, std::string_view step) {
+  const std::scoped_lock lock(reading_);
+  open();
+  Findings findings =
+      timeline::replay(feeds_, subject_.selection, sink, [&](double done) { show(step, done); });
+  show("", 1);
+  return findings;
+}
+
+const Derived& Index::derived() {
+  const std::scoped_lock lock(reading_);
+  if (!derived_) derived_.emplace(part("derived", make_derived_writer));
+  return *derived_;
+}
+
+Part::Path Index::path_for(std::string_view name) const {
+  return key_ ? cache_.path_for(*key_ + std::string(name)) : std::nullopt;
+}
+
+Part::Path Index::path_to_build(std::string_view name) {
+  const std::scoped_lock lock(reading_);
+  open();
+  return std::ranges::any_of(feeds_, &Feed::is_live) ? std::nullopt : path_for(name);
+}
+
+std::shared_ptr<Part> Index::find(std::string_view name, const Part::Make& make) {
+  std::shared_ptr<Part> found = Part::find(path_for(name), make);
+  if (found) has_found_part_ = true;
+  return found;
+}
+
+std::shared_ptr<Part> Index::part(std::string_view name, const MakeSink& make_sink) {
+  const Part::Make make = [this, make_sink](std::unique_ptr<Output> output) {
+    replay(*make_sink(std::move(output)), "Indexing");
+  };
+  std::shared_ptr<Part> result = find(name, make);
+  if (result) return result;
+  result = Part::build(path_to_build(name), make);
+  cache_.note_growth();
+  cache_.tidy();
+  return result;
+}
+
+std::string_view Index::image_of(const std::string& name,
+                                 const std::function<void(TextBuffer&)>& write) {
+  std::unique_lock lock(remembering_);
+  if (const auto known = images_.find(name); known != images_.end()) return known->second;
+  lock.unlock();
+
+  TextBuffer image;
+  const Part::Make make = [&](std::unique_ptr<Output> output) {
+    if (image.size() == 0) write(image);
+    output->write(image.text());
+    output->commit();
+  };
+  std::string bytes;
+  if (const std::shared_ptr<Part> found = find(name, make)) {
+    bytes = found->read(0, found->size());
+  } else {
+    write(image);
+    bytes = image.text();
+    if (Part::keep(path_to_build(name), make)) cache_.note_growth();
+  }
+  lock.lock();
+  return images_.emplace(name, std::move(bytes)).first->second;
+}
+
+}  // namespace skein::index

@@ -1,0 +1,19 @@
+skein_library(questions
+  SOURCES narrow.cpp report.cpp sections.cpp
+          comparison/figures.cpp comparison/statistics.cpp comparison/text.cpp
+          critical_path/figures.cpp critical_path/section.cpp
+          diagnosis/causes.cpp diagnosis/section.cpp
+          gpu/causes.cpp gpu/device_use.cpp gpu/figures.cpp gpu/hta_conventions.cpp gpu/section.cpp
+          locks/causes.cpp locks/figures.cpp locks/section.cpp
+          memory/figures.cpp memory/section.cpp
+          ranks/causes.cpp ranks/figures.cpp ranks/section.cpp
+          requests/causes.cpp requests/explanation.cpp requests/explanation_json.cpp
+          requests/explanation_text.cpp requests/figures.cpp requests/latencies.cpp
+          requests/section.cpp
+          samples/figures.cpp samples/section.cpp
+          shared/distribution.cpp shared/history.cpp shared/places.cpp shared/spread.cpp
+          shared/time_totals.cpp
+          start_up/causes.cpp start_up/figures.cpp start_up/section.cpp
+          steps/causes.cpp steps/figures.cpp steps/section.cpp
+          totals/figures.cpp totals/section.cpp
+  USES skein_index skein_render)

@@ -1,0 +1,181 @@
+#include "questions/comparison/figures.hpp"
+
+#include <cmath>
+
+#include "questions/comparison/statistics.hpp"
+
+namespace skein::questions {
+namespace {
+
+using Verdict = Change::Verdict;
+
+constexpr double false_alarms = 0.005;  // of the gate, over all its rows
+constexpr double least_share = 0.01;    // of the largest total of its kind, for a row to be gated
+
+double real(auto number) {
+  return static_cast<double>(number);
+}
+
+struct Judged {
+  Change change;
+  double weight = 0;
+  double size = 0;
+  std::optional<double> chance;
+  double risk = 0;  // that noise alone takes it past the gate's percentage
+};
+
+// How unlikely a row's increase must be to fail the gate. The rows share the false alarms equally,
+// but one that is too steady to reach the percentage leaves its part to the others.
+double chance_for_each(std::vector<double> risks) {
+  std::ranges::sort(risks);
+  double left = false_alarms;
+  size_t sharing = risks.size();
+  for (; sharing > 1 && risks[risks.size() - sharing] < left / real(sharing); --sharing)
+    left -= risks[risks.size() - sharing];
+  return left / real(std::max<size_t>(sharing, 1));
+}
+
+Verdict verdict_on(const Change& change) {
+  if (std::abs(change.now - change.base) <= change.margin.value_or(0)) return Verdict::same;
+  return change.now > change.base ? Verdict::higher : Verdict::lower;
+}
+
+}  // namespace
+
+std::string_view name_of(Verdict verdict) {
+  return std::array{"higher", "lower", "same", "new", "missing"}.at(static_cast<size_t>(verdict));
+}
+
+Comparer::Comparer(CompareOptions options) : options_(std::move(options)) {
+  const auto* of_time = std::ranges::find(figure_names, options_.figure);
+  gates_memory_ = of_time == figure_names.end();
+  if (gates_memory_) {
+    memory_figure_ = *std::ranges::find(compared_figures, options_.figure);
+  } else {
+    time_figure_ = static_cast<Figure>(of_time - figure_names.begin());
+  }
+}
+
+void Comparer::add(std::string_view kind, const std::string& name, bool is_new, double figure,
+                   double own, double total) {
+  if (options_.name && !matches(*options_.name, name)) return;
+  Values& values = rows_[{kind, name}][is_new ? 1 : 0];
+  values.figure.push_back(figure);
+  values.own += own;
+  values.total += total;
+}
+
+void Comparer::add(const Report& report, bool is_new) {
+  ++runs_[is_new ? 1 : 0];
+  const double duration = real(report.info.end - report.info.start);
+  if (time_figure_ == Figure::total) add("trace", "(duration)", is_new, duration, 0, duration);
+  add_times("zone", report.zones, is_new);
+  if (time_figure_ != Figure::self) {
+    add_times("async", report.async_zones, is_new);
+    add_times("gpu", report.gpu_ops, is_new);
+    add_requests(report, is_new);
+  }
+  add_memory(report, is_new);
+}
+
+void Comparer::add_times(std::string_view kind, const std::vector<TimeRow>& rows, bool is_new) {
+  for (const TimeRow& row : rows) {
+    const double figure = real(figure_of(row, time_figure_));
+    // A zone that only holds the one that changed is to rank behind it.
+    const bool has_children = kind == "zone" && time_figure_ == Figure::total;
+    const bool has_own_kind = row.kind.empty() || row.kind == "kernel";
+    add(kind, has_own_kind ? row.name : row.name + " (" + std::string(row.kind) + ")", is_new,
+        figure, has_children ? real(row.self) : figure, real(row.total));
+  }
+}
+
+void Comparer::add_requests(const Report& report, bool is_new) {
+  for (const ModelRow& model : report.requests.models) {
+    const Spread& latency = model[Phase::latency].spread;
+    if (latency.count == 0) continue;
+    const auto total = static_cast<Nanos>(std::min(latency.mean * real(latency.count), 9e18));
+    const TimeRow row = {.count = latency.count,
+                         .total = total,
+                         .mean = static_cast<Nanos>(latency.mean),
+                         .p50 = latency.p50,
+                         .p99 = latency.p99,
+                         .max = latency.max};
+    std::string name = model.key.model;
+    if (model.key.version >= 0) name += " v" + std::to_string(model.key.version);
+    if (!model.key.protocol.empty()) name.append(" ").append(model.key.protocol);
+    const double figure = real(figure_of(row, time_figure_));
+    add("request", name, is_new, figure, figure, real(total));
+  }
+}
+
+void Comparer::add_memory(const Report& report, bool is_new) {
+  const auto add_use = [&](std::string_view kind, const std::string& name, const MemoryUse& use) {
+    const uint64_t kept = memory_figure_ == "peak" ? use.peak : use.leaked;
+    const double figure = real(memory_figure_ == "allocated" ? use.allocated : kept);
+    add(kind, name, is_new, figure, figure, figure);
+  };
+  std::map<std::string, MemoryUse> pools;
+  for (const PoolRow& row : report.memory.pools) pools[row.pool] += row.use;
+  for (const auto& [name, use] : pools) add_use("pool", name, use);
+  for (const MemoryRow& row : report.memory.functions)
+    add_use("function", row.name + " (" + row.pool + ")", row.use);
+}
+
+Comparison Comparer::finish() const {
+  std::vector<Judged> all;
+  std::map<std::string_view, double> largest;
+  for (auto [key, sides] : rows_) {
+    Change change = {key.first, key.second};
+    change.figure =
+        change.is_in_bytes() ? memory_figure_ : figure_names[static_cast<size_t>(time_figure_)];
+    const bool is_added = sides[0].figure.empty();
+    const bool is_missing = sides[1].figure.empty();
+    // A run without the name has none of a sum, and tells nothing of a mean or percentile.
+    const bool is_sum = change.is_in_bytes() || time_figure_ <= Figure::count;
+    for (size_t side = 0; side < 2; ++side)
+      sides[side].figure.resize(
+          std::max<size_t>(is_sum ? runs_[side] : 1, sides[side].figure.size()));
+    const Contrast contrast(sides[0].figure, sides[1].figure);
+    change.base = contrast.mean_before;
+    change.now = contrast.mean_after;
+    change.margin = contrast.margin();
+    change.verdict = verdict_on(change);
+    if (is_added || is_missing) change.verdict = is_added ? Verdict::added : Verdict::missing;
+
+    const double base_runs = real(runs_[0]);
+    const double new_runs = real(runs_[1]);
+    const double size = std::max(sides[0].total / base_runs, sides[1].total / new_runs);
+    largest[change.kind] = std::max(largest[change.kind], size);
+    all.push_back({change, std::abs(sides[1].own / new_runs - sides[0].own / base_runs), size,
+                   contrast.chance_of_increase(),
+                   contrast.risk_of(change.base * options_.fail_over.value_or(0) / 100)});
+  }
+
+  const auto is_gated = [&](const Judged& each) {
+    return each.change.is_in_bytes() == gates_memory_ && each.change.verdict < Verdict::added &&
+           each.size >= least_share * largest.at(each.change.kind);
+  };
+  std::vector<double> risks;
+  for (const Judged& each : all) {
+    if (is_gated(each)) risks.push_back(each.risk);
+  }
+  const double largest_chance = chance_for_each(risks);
+  Comparison comparison = {options_, runs_[0], runs_[1], risks.size()};
+  std::ranges::stable_sort(all, std::greater(), [](const Judged& each) {
+    return std::pair(each.change.verdict != Verdict::same, each.weight);
+  });
+  for (Judged& each : all) {
+    Change& change = each.change;
+    change.is_over = options_.fail_over && is_gated(each) &&
+                     change.now > change.base * (1 + *options_.fail_over / 100);
+    change.fails = change.is_over && each.chance.value_or(0) <= largest_chance;
+    comparison.changes.push_back(change);
+  }
+  // What the gate speaks of must not be among the rows that are left out.
+  std::ranges::stable_sort(comparison.changes, std::greater(), [](const Change& change) {
+    return std::pair(change.fails, change.is_over);
+  });
+  return comparison;
+}
+
+}  // namespace skein::questions

@@ -1,0 +1,76 @@
+#include "questions/comparison/statistics.hpp"
+
+#include <cmath>
+#include <map>
+#include <numbers>
+#include <numeric>
+
+namespace skein::questions {
+namespace {
+
+double mean_of(std::span<const double> values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
+double squares_about(double mean, std::span<const double> values) {
+  double sum = 0;
+  for (const double value : values) sum += (value - mean) * (value - mean);
+  return sum;
+}
+
+double t_at_95_percent(size_t freedom) {
+  thread_local std::map<size_t, double> known;
+  const auto [place, is_new] = known.try_emplace(freedom, 0);
+  for (int halvings = 0; is_new && halvings < 40; ++halvings) {
+    const double step = std::ldexp(16, -halvings);
+    if (tail_of_t(place->second + step, freedom) > 0.025) place->second += step;
+  }
+  return place->second;
+}
+
+}  // namespace
+
+// The finite series of Abramowitz and Stegun, 26.7.3 and 26.7.4.
+double tail_of_t(double value, size_t freedom) {
+  const double angle = std::atan(value / std::sqrt(static_cast<double>(freedom)));
+  const double cosine = std::cos(angle);
+  const bool is_odd = freedom % 2 == 1;
+  double term = is_odd ? cosine : 1;
+  double sum = 0;
+  for (size_t power = freedom % 2; power + 2 <= freedom; power += 2) {
+    sum += term;
+    term *= cosine * cosine * static_cast<double>(power + 1) / static_cast<double>(power + 2);
+  }
+  const double within =
+      is_odd ? 2 / std::numbers::pi * (angle + std::sin(angle) * sum) : std::sin(angle) * sum;
+  return (1 - within) / 2;
+}
+
+Contrast::Contrast(std::span<const double> before, std::span<const double> after)
+    : mean_before(mean_of(before)),
+      mean_after(mean_of(after)),
+      freedom_(before.size() + after.size() - 2) {
+  if (freedom_ == 0) return;
+  const double variance = (squares_about(mean_before, before) + squares_about(mean_after, after)) /
+                          static_cast<double>(freedom_);
+  standard_error_ = std::sqrt(variance / static_cast<double>(before.size()) +
+                              variance / static_cast<double>(after.size()));
+}
+
+std::optional<double> Contrast::margin() const {
+  if (freedom_ == 0) return std::nullopt;
+  return t_at_95_percent(freedom_) * standard_error_;
+}
+
+std::optional<double> Contrast::chance_of_increase() const {
+  if (freedom_ == 0) return std::nullopt;
+  if (standard_error_ == 0) return mean_after > mean_before ? 0 : 1;
+  return tail_of_t((mean_after - mean_before) / standard_error_, freedom_);
+}
+
+double Contrast::risk_of(double increase) const {
+  if (standard_error_ == 0) return 0;
+  return std::erfc(increase / standard_error_ / std::numbers::sqrt2) / 2;
+}
+
+}  // namespace skein::questions

@@ -1,0 +1,117 @@
+#include "questions/critical_path/figures.hpp"
+
+#include "base/bytes.hpp"
+
+namespace skein::questions {
+namespace {
+
+constexpr const char* after_launch = "(from launch to start)";
+
+}  // namespace
+
+void CriticalPath::add(const GpuOp& op) {
+  const Arrival arrival = {
+      op.queue,         0,
+      op.start,         history_.places.names.number_of(op.name),
+      op.launch.thread, std::min(op.launch.start + op.launch.duration, op.start)};
+  arrivals_.add(-op.end(), bytes_of(arrival));
+  if (op.launch.thread != 0) candidates_.insert(op.launch.thread);
+}
+
+void CriticalPath::add(const Link& link) {
+  if (link.from.thread == link.to.thread || link.from.thread == 0 || link.to.thread == 0) return;
+  // A source that lasts beyond the target's start sent it on its way at some time before.
+  const Arrival arrival = {
+      0, link.to.thread,   link.to.start,
+      0, link.from.thread, std::min(link.from.start + link.from.duration, link.to.start)};
+  arrivals_.add(-link.to.start, bytes_of(arrival));
+  candidates_.insert({link.from.thread, link.to.thread});
+}
+
+std::vector<ShareRow> CriticalPath::rows() {
+  if (arrivals_.size() == 0) return {};
+  arrivals_.drain([&](int64_t key, std::string_view record) {
+    const auto arrival = ByteReader(record).plain<Arrival>();
+    reached_ == time_limit ? start_walk(-key, arrival) : pass(-key, arrival);
+  });
+  if (op_ && op_->source != 0) {
+    wait_since(op_->sent, after_launch);
+    thread_ = op_->source;
+  }
+  if (thread_ != 0) run_on_thread_since(catalog_.info.start);
+  wait_since(catalog_.info.start, "(before the first operation)");
+
+  std::vector<ShareRow> all;
+  for (const auto& [place, sum] : by_place_)
+    all.push_back({"cpu", history_.places.name_of(place), sum});
+  for (const auto& [name, sum] : by_kernel_)
+    all.push_back({"gpu", history_.places.names[static_cast<uint32_t>(name)], sum});
+  for (const auto& [name, sum] : gaps_) all.push_back({"gap", std::string(name), sum});
+  merge_and_sort(all);
+  return all;
+}
+
+void CriticalPath::start_walk(Nanos time, const Arrival& last) {
+  reached_ = -time_limit;
+  for (const Key thread : candidates_) {
+    if (history_.end_of(thread) <= reached_) continue;
+    thread_ = thread;
+    reached_ = history_.end_of(thread);
+  }
+  if (last.queue != 0 && (thread_ == 0 || time >= reached_))
+    return run_on_gpu(reached_ = time, last);
+  if (thread_ == 0) std::tie(thread_, reached_) = std::tie(last.target, time);
+  pass(time, last);
+}
+
+void CriticalPath::pass(Nanos time, const Arrival& arrival) {
+  if (time > reached_) return;
+  if (op_ && op_->source != 0 && time < op_->sent) {
+    wait_since(op_->sent, after_launch);
+    thread_ = op_->source;
+    op_.reset();
+  }
+  if (arrival.queue != 0) {
+    const Queue& queue = catalog_.queues.at(arrival.queue);
+    if (op_) {
+      if (queue.device != catalog_.queues.at(op_->queue).device) return;
+      wait_since(time, "(between operations)");
+    } else {
+      if (queue.process != catalog_.threads.at(thread_).process ||
+          !may_wait_for_gpu(history_.places[history_.behind(thread_, time - 1).place].role)) {
+        return;
+      }
+      run_on_thread_since(time);
+    }
+    return run_on_gpu(time, arrival);
+  }
+
+  // A thread that was busy until then has not waited for the link.
+  if (op_ || arrival.target != thread_) return;
+  const History::Stay before = history_.at(thread_, time - 1);
+  if (before.start > arrival.sent) return;
+  run_on_thread_since(time);
+  wait_since(arrival.sent, "(from thread to thread)");
+  thread_ = arrival.source;
+}
+
+void CriticalPath::run_on_gpu(Nanos end, const Arrival& op) {
+  by_kernel_[op.name].add(op.start, end - op.start);
+  reached_ = op.start;
+  thread_ = 0;
+  op_ = op;
+}
+
+void CriticalPath::run_on_thread_since(Nanos time) {
+  history_.for_each(&History::behind, thread_, time, reached_, [&](const History::Stay& stay) {
+    by_place_[stay.place].add(stay.start, stay.end - stay.start);
+  });
+  reached_ = std::min(reached_, time);
+}
+
+void CriticalPath::wait_since(Nanos time, const char* what) {
+  if (time < reached_) gaps_[what].add(time, reached_ - time);
+  reached_ = std::min(reached_, time);
+}
+
+}  // namespace skein::questions

@@ -1,0 +1,53 @@
+// The chain of work that the end of a trace waited for. docs/analysing/diagnosis.md has the rules.
+#pragma once
+
+#include <set>
+
+#include "base/spill_sort.hpp"
+#include "questions/shared/history.hpp"
+#include "questions/shared/shares.hpp"
+
+namespace skein::questions {
+
+class CriticalPath {
+ public:
+  CriticalPath(const Catalog& catalog, History& history) : catalog_(catalog), history_(history) {}
+
+  void add(const GpuOp& op);
+  void add(const Link& link);
+  // Of the kinds cpu, gpu and gap. They add up to the time from the trace's start to the path's
+  // end.
+  std::vector<ShareRow> rows();
+
+ private:
+  // The end of a GPU operation, or the start of a link's target.
+  struct Arrival {
+    Key queue;   // 0 for a link
+    Key target;  // a link's thread
+    Nanos start;
+    uint64_t name;
+    Key source;  // the thread of the launch, or of the link's source; 0 if unknown
+    Nanos sent;
+  };
+
+  // The walk goes backwards in time.
+  void start_walk(Nanos time, const Arrival& last);
+  void pass(Nanos time, const Arrival& arrival);
+  void run_on_gpu(Nanos end, const Arrival& op);
+  void run_on_thread_since(Nanos time);
+  void wait_since(Nanos time, const char* what);
+
+  const Catalog& catalog_;
+  History& history_;
+  SpillSort arrivals_{size_t{4} << 20};  // the latest first
+  std::set<Key> candidates_;  // the threads on which it may end: those with launches or links
+
+  Nanos reached_ = time_limit;
+  Key thread_ = 0;
+  std::optional<Arrival> op_;  // if the walk is at its start, and on no thread
+  std::map<uint32_t, Sum> by_place_;
+  std::map<uint64_t, Sum> by_kernel_;
+  std::map<std::string_view, Sum> gaps_;
+};
+
+}  // namespace skein::questions

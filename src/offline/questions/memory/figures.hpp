@@ -1,0 +1,82 @@
+// Where memory went: by pool, function, zone and call stack.
+#pragma once
+
+#include <map>
+
+#include "model/catalog.hpp"
+#include "model/parcel.hpp"
+#include "questions/shared/by_name.hpp"
+
+namespace skein::questions {
+
+// In a sampled pool all of these are estimates.
+struct MemoryUse {
+  uint64_t peak = 0;  // bytes that were live at their pool's peak
+  uint64_t leaked = 0;
+  uint64_t allocated = 0;
+  double blocks = 0;
+  double leaked_blocks = 0;
+  double temporary_blocks = 0;
+  uint64_t live = 0;  // allocated in the trace and not freed in it, whether or not that is a leak
+  double live_blocks = 0;
+  uint64_t older = 0;  // the part of the peak that was allocated before the trace
+
+  MemoryUse& operator+=(const MemoryUse& other);
+};
+
+struct PoolRow {
+  std::string pool;
+  int64_t pid = 0;
+  std::string process;
+  Nanos peak_time = 0;
+  bool is_sampled = false;
+  MemoryUse use;
+};
+
+struct MemoryRow {
+  std::string pool;
+  std::string name;
+  MemoryUse use;
+};
+
+struct FrameRow {
+  Frame frame;
+  std::string module;
+  bool is_runtime = false;  // of the C or C++ library, or a wrapper of malloc
+};
+
+struct StackRow {
+  std::string pool;
+  std::vector<FrameRow> frames;  // from the innermost
+  MemoryUse use;
+};
+
+// Rows other than pools add up all processes. They are in order of their largest share of the peak,
+// the leaks, the bytes or the blocks.
+struct MemoryFigures {
+  static constexpr size_t stacks_per_ranking = 100;
+
+  std::vector<PoolRow> pools;
+  std::vector<MemoryRow> functions;  // the innermost outside the runtime
+  std::vector<MemoryRow> zones;
+  std::vector<StackRow> stacks;  // the largest by each figure
+};
+
+class MemoryFiguresBuilder {
+ public:
+  void add(const Parcel& parcel, const Catalog& catalog);
+  MemoryFigures finish(const Catalog& catalog);
+
+ private:
+  struct Pool {
+    std::unordered_map<Key, PoolRow> by_process;
+    std::unordered_map<StackId, MemoryUse> by_stack;
+    ByName<MemoryUse> by_zone;
+  };
+
+  Pool& pool_named(std::string_view name);
+
+  std::map<std::string, Pool, std::less<>> pools_;
+};
+
+}  // namespace skein::questions

@@ -1,0 +1,201 @@
+#include "questions/memory/section.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "base/units.hpp"
+
+namespace skein::questions {
+namespace {
+
+uint64_t rounded(double count) {
+  return static_cast<uint64_t>(std::min(std::round(count), 1e19));
+}
+
+std::string place_of(const FrameRow& row) {
+  const std::string& file = row.frame.file;
+  if (file.empty()) return row.frame.function.starts_with(row.module) ? "" : row.module;
+  return fmt::format("{}:{}", file.substr(file.rfind('/') + 1), row.frame.line);
+}
+
+// From the program's call into the runtime, whose insides are the same for every caller.
+void write_frames(Page& page, std::span<const FrameRow> frames) {
+  constexpr size_t most = 6;
+  const auto own = std::ranges::find_if(frames, [](const FrameRow& row) {
+    return !row.is_runtime && !row.module.empty() && row.frame.function != "_start";
+  });
+  if (own != frames.end() && own != frames.begin()) frames = {own - 1, frames.end()};
+  for (const FrameRow& row : frames.first(std::min(frames.size(), most))) {
+    page.line_with_end("    " + row.frame.function, place_of(row));
+    if (row.frame.function == "main") break;
+  }
+}
+
+std::string bytes_in_blocks(uint64_t bytes, double blocks) {
+  return fmt::format("{} in {}", format_bytes(bytes), format_count(rounded(blocks), "block"));
+}
+
+std::string live_text(const MemoryUse& use) {
+  return bytes_in_blocks(use.live, use.live_blocks);
+}
+
+class MemoryPage {
+ public:
+  MemoryPage(Page& page, const MemoryFigures& figures, Nanos start)
+      : page_(page), figures_(figures), start_(start) {
+    for (const PoolRow& row : figures_.pools) {
+      all_ += row.use;
+      has_several_pools_ |= row.pool != figures_.pools[0].pool;
+      has_several_processes_ |=
+          row.pid != figures_.pools[0].pid || row.process != figures_.pools[0].process;
+    }
+  }
+
+  void write() {
+    pools();
+    by_name("function", figures_.functions);
+    by_name("zone", figures_.zones);
+    stacks_for_scripts();
+    stacks("Live at the peak", &MemoryUse::peak,
+           [](const MemoryUse& use) { return format_bytes(use.peak); });
+    stacks("Leaked", &MemoryUse::leaked,
+           [](const MemoryUse& use) { return bytes_in_blocks(use.leaked, use.leaked_blocks); });
+    if (may_be_freed_later()) stacks("Still live at the end", &MemoryUse::live, live_text);
+    stacks("Allocated most often", &MemoryUse::blocks, [](const MemoryUse& use) {
+      return fmt::format("{}, {} in all, {} temporary", format_count(rounded(use.blocks), "block"),
+                         format_bytes(use.allocated), format_count(rounded(use.temporary_blocks)));
+    });
+  }
+
+  void write_live() {
+    if (figures_.pools.empty()) return page_.paragraph("Nothing is live.");
+    live("pool", figures_.pools, [&](const PoolRow& row) {
+      return has_several_processes_ ? fmt::format("{} of {} {}", row.pool, row.process, row.pid)
+                                    : row.pool;
+    });
+    const auto name_of = [&](const MemoryRow& row) {
+      return has_several_pools_ ? fmt::format("{} ({})", row.name, row.pool) : row.name;
+    };
+    live("function", figures_.functions, name_of);
+    live("zone", figures_.zones, name_of);
+    stacks("Live", &MemoryUse::live, live_text);
+  }
+
+ private:
+  [[nodiscard]] bool may_be_freed_later() const { return all_.live > all_.leaked; }
+
+  void describe(Fields& row, const MemoryUse& use) const {
+    const auto bytes = [&](std::string_view key, const Heading& heading, uint64_t size) {
+      row.field(key, size).cell(heading, size == 0 ? "-" : format_bytes(size));
+    };
+    const auto count = [&](std::string_view key, const Heading& heading, double blocks) {
+      row.field(key, rounded(blocks))
+          .cell(heading, blocks == 0 ? "-" : format_count(rounded(blocks)));
+    };
+    bytes("peak_bytes", "peak", use.peak);
+    bytes("leaked_bytes", may_be_freed_later() && all_.leaked == 0 ? "" : "leaked", use.leaked);
+    bytes("live_bytes", may_be_freed_later() ? "still live" : "", use.live);
+    bytes("allocated_bytes", {"allocated", 2}, use.allocated);
+    bytes("older_bytes", "", use.older);
+    count("blocks", {"blocks", 1}, use.blocks);
+    count("leaked_blocks", "", use.leaked_blocks);
+    count("live_blocks", "", use.live_blocks);
+    count("temporary_blocks", {"temporary", 3}, use.temporary_blocks);
+  }
+
+  template <class Row>
+  void live(const std::string& noun, std::vector<Row> rows, auto&& name_of) {
+    std::ranges::stable_sort(rows, std::greater(), [](const Row& row) { return row.use.live; });
+    page_.list("", "Live, by " + noun, rows, [&](Fields& row, const Row& each) {
+      row.name("", noun, name_of(each))
+          .bytes("", "bytes", each.use.live)
+          .count("", "blocks", rounded(each.use.live_blocks))
+          .leads_to({.amount = static_cast<double>(each.use.live)});
+    });
+  }
+
+  void pools() {
+    page_.list("memory_pools", "Memory", figures_.pools, [&](Fields& row, const PoolRow& pool) {
+      row.field("pool", pool.pool)
+          .field("sampled", pool.is_sampled)
+          .name("", "pool", pool.pool + (pool.is_sampled ? " (estimated)" : ""))
+          .name("process", {has_several_processes_ ? "process" : "", 5}, pool.process)
+          .id("pid", has_several_processes_ ? "pid" : "", pool.pid)
+          .time("peak_ns", {"peak at", 4}, pool.peak_time - start_)
+          .leads_to(lead_to(pool.peak_time, 0));
+      describe(row, pool.use);
+    });
+    if (all_.older > 0) {
+      page_.note(fmt::format("Of the peak{}, {} was allocated before the trace began.",
+                             figures_.pools.size() > 1 ? "s" : "", format_bytes(all_.older)));
+    }
+    if (may_be_freed_later()) {
+      page_.note(
+          "What is still live need not have leaked: the program ran on while nothing was "
+          "recorded.");
+    }
+  }
+
+  void by_name(const std::string& noun, const std::vector<MemoryRow>& rows) {
+    page_.list("memory_" + noun + "s", "Memory by " + noun, rows,
+               [&](Fields& row, const MemoryRow& each) {
+                 row.name("name", noun, each.name)
+                     .name("pool", has_several_pools_ ? "pool" : "", each.pool)
+                     .leads_to({.amount = static_cast<double>(each.use.peak)});
+                 describe(row, each.use);
+               });
+  }
+
+  // People get a few of them for each figure, below.
+  void stacks_for_scripts() {
+    page_.list("memory_stacks", "", figures_.stacks, [&](Fields& row, const StackRow& stack) {
+      describe(row.field("pool", stack.pool), stack.use);
+      page_.each("frames", stack.frames, [&](const FrameRow& each) {
+        page_.field("function", each.frame.function)
+            .field("file", each.frame.file)
+            .field("line", each.frame.line)
+            .field("inlined", each.frame.inlined_into != 0)
+            .field("module", each.module)
+            .field("offset", each.frame.offset);
+      });
+    });
+  }
+
+  void stacks(const std::string& title, auto MemoryUse::*figure, auto&& summary) {
+    std::vector<const StackRow*> rows;
+    for (const StackRow& row : figures_.stacks) {
+      if (row.use.*figure > 0) rows.push_back(&row);
+    }
+    if (rows.empty()) return;
+    std::ranges::stable_sort(rows, std::greater(),
+                             [&](const StackRow* row) { return row->use.*figure; });
+    // A stack takes as many lines as several rows of a table.
+    constexpr size_t lines = 7;
+    rows.resize(std::min(rows.size(), (page_.room_for(rows.size() * lines) + lines - 1) / lines));
+    page_.heading(title + ", by stack");
+    for (const StackRow* row : rows) {
+      page_.line("  " + summary(row->use) + (has_several_pools_ ? " (" + row->pool + ")" : ""));
+      write_frames(page_, row->frames);
+    }
+  }
+
+  Page& page_;
+  const MemoryFigures& figures_;
+  Nanos start_;
+  MemoryUse all_;
+  bool has_several_pools_ = false;
+  bool has_several_processes_ = false;
+};
+
+}  // namespace
+
+void write_memory(Page& page, const Report& report) {
+  MemoryPage(page, report.memory, report.info.start).write();
+}
+
+void write_live_memory(Page& page, const MemoryFigures& figures) {
+  MemoryPage(page, figures, 0).write_live();
+}
+
+}  // namespace skein::questions

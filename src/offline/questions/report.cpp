@@ -1,0 +1,84 @@
+#include "questions/report.hpp"
+
+namespace skein::questions {
+
+uint64_t Report::busy_time() const {
+  uint64_t sum = 0;
+  for (const DeviceRow& row : devices) sum += row.busy;
+  return sum;
+}
+
+void ReportBuilder::begin(const Catalog& catalog) {
+  catalog_ = &catalog;
+  report_.info = catalog.info;
+  report_.alignments = catalog.alignments;
+  if (!options_.selection.process && !options_.selection.rank) ranks_.emplace(catalog);
+  // It doubles the cost of a zone, and would find nothing in a trace that has only plain ones.
+  if (options_.investigates && (!catalog.has_only_plain_zones || options_.step_zone)) {
+    investigation_.emplace(
+        catalog, with_numbers_folded(options_.step_zone.value_or(std::string(training_step))),
+        options_.keeps_shapes, options_.selection.within);
+  }
+  totals_.emplace(report_, catalog, options_.folds_serials);
+}
+
+void ReportBuilder::write(const Parcel& parcel) {
+  totals_->add(parcel);
+  if (options_.follows_hta) hta_.note_steps(parcel);
+  if (investigation_) investigation_->add(parcel);
+  if (ranks_) ranks_->add(parcel);
+  for (const Gap& gap : parcel.gaps) {
+    if (gap.kind != GapKind::stalled) devices_.add(gap);
+  }
+  for (const GpuOp& op : parcel.gpu_ops) add(op);
+  locks_.add(parcel, *catalog_);
+  requests_.add(parcel, *catalog_);
+  memory_.add(parcel, *catalog_);
+  samples_.add(parcel);
+}
+
+void ReportBuilder::add(GpuOp op) {
+  if (options_.follows_hta && !hta_.adapt(op, *catalog_)) return;
+  totals_->add(op);
+  const Key device = catalog_->queues.at(op.queue).device;
+  const DeviceUse::Pause before = devices_.add(device, op);
+  if (investigation_) devices_.doubt(device, investigation_->add(op, before));
+}
+
+void ReportBuilder::finish(Findings& findings) {
+  report_.devices = devices_.rows(*catalog_);
+  report_.locks = locks_.finish(*catalog_);
+  report_.requests = requests_.finish(findings);
+  report_.memory = memory_.finish(*catalog_);
+  report_.samples = samples_.finish(*catalog_);
+  totals_->finish(findings);
+  if (investigation_) report_.evidence = investigation_->finish();
+  if (ranks_) report_.ranks = ranks_->finish(findings);
+  report_.findings = findings.all();
+  drop_other_processes();
+  report_.causes = diagnose(report_, options_.selection.within);
+}
+
+void ReportBuilder::drop_other_processes() {
+  const timeline::Selection& selection = options_.selection;
+  if (!selection.process && !selection.rank) return;
+  std::erase_if(report_.processes, [&](const Process& process) { return !selection.has(process); });
+  std::erase_if(report_.threads, [&](const ThreadRow& row) {
+    return !selection.has(catalog_->processes.at(row.thread.process));
+  });
+  std::erase_if(report_.devices, [](const DeviceRow& row) { return row.operations == 0; });
+  report_.alignments.clear();
+}
+
+Report report_on(index::Index& index, ReportOptions options) {
+  options.selection = index.subject().selection;
+  TextBuffer name;
+  index::ImageWriter(name).put(options);
+  return index.remembered("report " + std::string(name.text()), [&] {
+    ReportBuilder builder(options);
+    index.replay(builder, "Reading");
+    return builder.report();
+  });
+}
+
+}  // namespace skein::questions

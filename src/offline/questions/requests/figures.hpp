@@ -1,0 +1,67 @@
+// The part of a report that is about requests and their batches.
+#pragma once
+
+#include "model/catalog.hpp"
+#include "model/parcel.hpp"
+#include "questions/requests/latencies.hpp"
+#include "questions/shared/by_name.hpp"
+
+namespace skein::questions {
+
+// What names a request, and its main figures.
+struct RequestRow {
+  static RequestRow of(const Request& request, const Phases& phases, const Catalog& catalog);
+
+  int64_t pid = 0;
+  uint64_t number = 0;
+  ModelKey key;
+  std::string caller_id;
+  Nanos start = 0;
+  Phases phases;
+  Nanos gpu = 0;
+};
+
+struct BatchRow {
+  std::string name;
+  bool inferred = false;
+  uint64_t count = 0;
+  uint64_t members = 0;
+  std::map<uint64_t, uint64_t> sizes;  // how many batches have so many members
+  uint64_t gpu = 0;
+
+  [[nodiscard]] uint64_t median_size() const;
+};
+
+// Its parts add up to the busy time of all devices.
+struct GpuShares {
+  std::map<ModelKey, uint64_t> models;  // each request's own share, without its children's
+  uint64_t of_untraced_members = 0;
+  uint64_t outside_batches = 0;
+
+  [[nodiscard]] uint64_t unattributed() const { return of_untraced_members + outside_batches; }
+};
+
+struct RequestFigures {
+  std::vector<ModelRow> models;
+  std::vector<BatchRow> batches;
+  GpuShares gpu;
+  std::vector<RequestRow> slowest;  // a hundred that have no parent, the slowest first
+
+  [[nodiscard]] bool is_inferred() const;
+};
+
+class RequestFiguresBuilder {
+ public:
+  void add(const Parcel& parcel, const Catalog& catalog);
+  RequestFigures finish(Findings& findings);
+
+ private:
+  void add(const Request& request, const Catalog& catalog);
+  void add(const RequestBatch& batch);
+
+  RequestFigures figures_;
+  Latencies latencies_;
+  ByName<BatchRow> batches_;
+};
+
+}  // namespace skein::questions

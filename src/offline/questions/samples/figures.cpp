@@ -1,0 +1,67 @@
+#include "questions/samples/figures.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace skein::questions {
+
+SampledThreadRow& SampleFiguresBuilder::row_of(const auto& event) {
+  SampledThreadRow& row = threads_[{event.process, event.tid}];
+  if (row.name != event.thread_name && !event.thread_name.empty()) row.name = event.thread_name;
+  return row;
+}
+
+void SampleFiguresBuilder::add(const Parcel& parcel) {
+  for (const CpuWait& wait : parcel.cpu_waits) {
+    SampledThreadRow& row = row_of(wait);
+    (wait.preempted ? row.preempted : row.blocked) += wait.duration;
+    ++row.switches;
+  }
+  for (const CpuSample& sample : parcel.cpu_samples) {
+    by_stack_[sample.stack] += {1, sample.period};
+    row_of(sample).running += {1, sample.period};
+  }
+}
+
+SampleFigures SampleFiguresBuilder::finish(const Catalog& catalog) const {
+  struct Function {
+    FunctionRow row;
+    const SampleCount* last_counted = nullptr;
+  };
+  SampleFigures figures;
+  std::map<std::pair<std::string_view, std::string_view>, Function> by_name;
+  std::unordered_map<const Frame*, Function*> by_frame;
+  for (const auto& [stack, count] : by_stack_) {
+    figures.all += count;
+    CallStacks::Frames frames = catalog.code.frames_of(stack);
+    if (frames.back()->function == unknown_callers) {
+      figures.cut_short += count.samples;
+      if (frames.size() > 1) frames.pop_back();
+    }
+    for (const Frame*& frame : frames) {
+      Function*& function = by_frame[frame];
+      if (function == nullptr)
+        function = &by_name[{frame->function, catalog.code.module_of(*frame)}];
+      if (&frame == frames.data()) function->row.self += count;
+      if (std::exchange(function->last_counted, &count) != &count) function->row.total += count;
+    }
+  }
+  for (auto& [key, function] : by_name) {
+    FunctionRow& row = figures.functions.emplace_back(std::move(function.row));
+    std::tie(row.name, row.module) = key;
+  }
+  std::ranges::stable_sort(figures.functions, std::greater(), [](const FunctionRow& row) {
+    return std::pair(row.self.time, row.total.time);
+  });
+
+  for (const auto& [key, thread] : threads_) {
+    SampledThreadRow& row = figures.threads.emplace_back(thread);
+    row.pid = catalog.processes.at(key.first).pid;
+    row.tid = key.second;
+  }
+  std::ranges::stable_sort(figures.threads, std::greater(),
+                           [](const SampledThreadRow& row) { return row.running.time; });
+  return figures;
+}
+
+}  // namespace skein::questions

@@ -1,0 +1,56 @@
+#include <fmt/core.h>
+
+#include "questions/sections.hpp"
+
+namespace skein::questions {
+namespace {
+
+void write_functions(Page& page, std::string_view key, std::string_view title,
+                     const std::vector<FunctionRow>& rows, Nanos whole) {
+  page.list(key, title, rows, [&](Fields& row, const FunctionRow& function) {
+    row.name("name", "function", function.name)
+        .name("module", {"module", 2}, function.module)
+        .field("self_samples", function.self.samples)
+        .field("total_samples", function.total.samples)
+        .cell("self", percent(function.self.time, whole))
+        .time("self_ns", {"time", 1}, function.self.time)
+        .cell("total", percent(function.total.time, whole))
+        .time("total_ns", {"time", 3}, function.total.time)
+        .leads_to(lead_to(function.self.samples > 0 ? function.name : "",
+                          static_cast<double>(function.self.time)));
+  });
+}
+
+}  // namespace
+
+void write_samples(Page& page, const Report& report) {
+  const SampleFigures& figures = report.samples;
+  const auto only_calls = [](const FunctionRow& function) { return function.self.samples == 0; };
+  write_functions(page, "functions", "Functions, by self time",
+                  page.without(figures.functions, only_calls), figures.all.time);
+  std::vector<FunctionRow> by_total = figures.functions;
+  std::ranges::stable_sort(by_total, std::greater(),
+                           [](const FunctionRow& function) { return function.total.time; });
+  write_functions(page, "", "Functions, by total time", by_total, figures.all.time);
+  if (figures.cut_short * 20 > figures.all.samples) {
+    page.note(fmt::format(
+        "In {} of the samples the outer callers are unknown, so totals are too low. "
+        "A larger --sample-stack helps if stacks are deep; docs/recording/call-stacks.md has the "
+        "other causes.",
+        percent(static_cast<Nanos>(figures.cut_short), static_cast<Nanos>(figures.all.samples))));
+  }
+
+  page.list("sampled_threads", "Threads on and off the CPU", figures.threads,
+            [](Fields& row, const SampledThreadRow& thread) {
+              row.name("name", "thread", thread.name)
+                  .id("tid", "tid", thread.tid)
+                  .id("pid", {"pid", 2}, thread.pid)
+                  .field("samples", thread.running.samples)
+                  .time("running_ns", "running", thread.running.time)
+                  .time("blocked_ns", "blocked", static_cast<Nanos>(thread.blocked))
+                  .time("preempted_ns", "preempted", static_cast<Nanos>(thread.preempted))
+                  .count("switches", {"switches", 1}, thread.switches);
+            });
+}
+
+}  // namespace skein::questions

@@ -1,0 +1,150 @@
+#include "questions/shared/history.hpp"
+
+#include "base/bytes.hpp"
+
+namespace skein::questions {
+namespace {
+
+constexpr size_t page_size = 3000;
+constexpr size_t write_size = size_t{1} << 20;
+
+}  // namespace
+
+const std::vector<History::SiteInfo>& History::add(const Parcel& parcel) {
+  sites_.clear();
+  if (parcel.zones.empty()) return sites_;
+  for (const Site& site : parcel.sites) {
+    sites_.push_back({places.names.number_of(with_numbers_folded(site.name)), role_of(site),
+                      !within_ || is_called(site.name, *within_), is_of_backward_pass(site)});
+  }
+  parcel.for_each_run([&](Key thread, auto zones) { add_run(parcel, lines_[thread], zones); });
+  return sites_;
+}
+
+void History::add_run(const Parcel& parcel, Line& line, std::span<const Zone> zones) {
+  const auto innermost = [&] { return open_.empty() ? Open{} : open_.back(); };
+  const auto arrive = [&](Nanos time) {
+    change(line, {time, innermost().is_wanted ? innermost().place : 0});
+  };
+  const auto leave_to = [&](size_t depth) {
+    while (open_.size() > depth) {
+      const Zone& zone = *open_.back().zone;
+      open_.pop_back();
+      if (!zone.continues) arrive(zone.end());
+    }
+  };
+  for (const Zone& zone : zones) {
+    leave_to(zone.depth);
+    const SiteInfo& site = sites_[zone.site];
+    const Open outer = innermost();
+    const bool is_wanted = outer.is_wanted || site.is_wanted;
+    if (site.role == Role::profiler) {
+      open_.push_back({&zone, outer.place, is_wanted});
+      continue;
+    }
+    line.runs_backward |= site.is_backward && zone.depth == 0;
+    const bool has_shapes = keeps_shapes_ && site.role == Role::operation;
+    const uint32_t shapes =
+        has_shapes ? places.names.number_of(shapes_in(parcel.args_of(zone))) : 0;
+    open_.push_back({&zone, places.enter(outer.place, site.name, site.role, shapes), is_wanted});
+    if (!zone.began_earlier) arrive(zone.start);
+  }
+  leave_to(0);
+}
+
+void History::change(Line& line, Change next) {
+  next.time = std::max(next.time, line.latest.time);
+  if (places[line.latest.place].is_work()) line.at_work += next.time - line.latest.time;
+  if (line.pending.empty()) line.pending_start = line.latest.time = next.time;
+  append_varint(line.pending, next.time - line.latest.time);
+  append_varint(line.pending, next.place);
+  line.latest = next;
+  if (line.pending.size() >= page_size) end_page(line);
+}
+
+void History::end_page(Line& line) {
+  if (line.pending.empty()) return;
+  line.pages.push_back({line.pending_start, written_ + unwritten_.size(), line.pending.size()});
+  unwritten_ += line.pending;
+  line.pending.clear();
+  if (unwritten_.size() < write_size) return;
+  if (!file_.is_open()) file_ = File::temporary();
+  file_.write(unwritten_);
+  written_ += unwritten_.size();
+  unwritten_.clear();
+}
+
+void History::seal() {
+  if (!threads_.empty()) return;
+  for (auto& [thread, line] : lines_) {
+    end_page(line);
+    threads_[catalog_.threads.at(thread).process].push_back(thread);
+  }
+  for (auto& [process, threads] : threads_) {
+    std::ranges::sort(threads, std::greater(),
+                      [&](Key thread) { return std::pair(lines_.at(thread).at_work, thread); });
+    const auto backward =
+        std::ranges::find_if(threads, [&](Key thread) { return lines_.at(thread).runs_backward; });
+    if (backward != threads.end()) backward_threads_[process] = *backward;
+  }
+}
+
+const std::vector<History::Change>& History::load(const Page& page) {
+  Loaded& loaded = loaded_[page.offset % loaded_.size()];
+  if (loaded.offset == page.offset) return loaded.changes;
+  loaded.offset = page.offset;
+  loaded.changes.clear();
+  const std::string bytes = page.offset < written_
+                                ? file_.read_at(page.offset, page.size)
+                                : unwritten_.substr(page.offset - written_, page.size);
+  Nanos time = page.start;
+  for (ByteReader reader(bytes); !reader.at_end();) {
+    time += static_cast<Nanos>(reader.varint());
+    loaded.changes.push_back({time, static_cast<uint32_t>(reader.varint())});
+  }
+  return loaded.changes;
+}
+
+History::Stay History::at(Key thread, Nanos time) {
+  const auto line = lines_.find(thread);
+  if (line == lines_.end()) return {-time_limit, time_limit, 0, thread};
+  const std::vector<Page>& pages = line->second.pages;
+  const auto next_page = std::ranges::upper_bound(pages, time, {}, &Page::start);
+  const Nanos page_end = next_page == pages.end() ? time_limit : next_page->start;
+  if (next_page == pages.begin()) return {-time_limit, page_end, 0, thread};
+  const std::vector<Change>& changes = load(next_page[-1]);
+  const auto next = std::ranges::upper_bound(changes, time, {}, &Change::time);
+  return {next[-1].time, next == changes.end() ? page_end : next->time, next[-1].place, thread};
+}
+
+History::Stay History::behind(Key thread, Nanos time) {
+  constexpr Nanos long_absence = 200'000;
+  const Stay own = at(thread, time);
+  const Place& place = places[own.place];
+  if (own.end - long_absence < own.start || place.operation != 0 || is_api_call(place.role))
+    return own;
+  // The other thread's stay, where that is in a zone.
+  const auto or_else = [&](Stay stay, Key other_thread) {
+    const Stay other = at(other_thread, time);
+    const Stay& chosen = other.place != 0 ? other : stay;
+    return Stay{std::max(stay.start, other.start), std::min(stay.end, other.end), chosen.place,
+                chosen.thread};
+  };
+  const Key process = catalog_.threads.at(thread).process;
+  const std::span<const Key> threads = threads_of(process);
+  const Stay stay = own.place != 0 || threads.empty() ? own : or_else(own, threads[0]);
+  const auto backward = backward_threads_.find(process);
+  return backward == backward_threads_.end() ? stay : or_else(stay, backward->second);
+}
+
+std::span<const Key> History::threads_of(Key process) const {
+  const auto threads = threads_.find(process);
+  return threads == threads_.end() ? std::span<const Key>() : threads->second;
+}
+
+Nanos History::end_of(Key thread) const {
+  const auto line = lines_.find(thread);
+  return line == lines_.end() ? -time_limit : line->second.latest.time;
+}
+
+}  // namespace skein::questions

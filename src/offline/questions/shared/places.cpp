@@ -1,0 +1,44 @@
+#include "questions/shared/places.hpp"
+
+namespace skein::questions {
+
+uint32_t Names::number_of(std::string_view text) {
+  if (const uint32_t* known = numbers_.find(text)) return *known;
+  if (numbers_.is_full()) return 1;
+  texts_.emplace_back(text);
+  return numbers_.add(text, static_cast<uint32_t>(texts_.size() - 1));
+}
+
+uint32_t Places::enter(uint32_t parent, uint32_t name, Role role, uint32_t shapes) {
+  constexpr size_t max_places = 250'000;
+  Step& step = recent_[(parent * 0x9e3779b1 + name * 0x85ebca6b + shapes * 0xc2b2ae35) >> 18];
+  if (step.parent == parent && step.name == name && step.role == role && step.shapes == shapes)
+    return step.place;
+
+  Place place = places_[parent];
+  place.name = name;
+  place.role = role;
+  if (role == Role::zone) place.zone = name;
+  if (role == Role::module) place.module = name;
+  if (role == Role::operation) std::tie(place.operation, place.shapes) = std::tie(name, shapes);
+  if (places_.size() >= max_places && !numbers_.contains(place)) return parent;
+  const auto [known, is_new] = numbers_.try_emplace(place, places_.size());
+  if (is_new) places_.push_back(place);
+  step = {parent, name, role, shapes, known->second};
+  return step.place;
+}
+
+std::string Places::path_of(uint32_t place) const {
+  const Place& own = places_[place];
+  std::string path;
+  for (const uint32_t outer : {own.zone, own.operation}) {
+    if (outer != 0 && outer != own.name) path += names[outer] + " > ";
+  }
+  return path + name_of(place);
+}
+
+std::string Places::name_of(uint32_t place) const {
+  return place == 0 ? std::string(no_zone) : names[places_[place].name];
+}
+
+}  // namespace skein::questions

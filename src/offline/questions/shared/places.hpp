@@ -1,0 +1,69 @@
+// Where in a program a thread can be: a zone, with what matters of those around it.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "base/text_map.hpp"
+#include "model/vocabulary.hpp"
+
+namespace skein::questions {
+
+// Texts by number. Once it is full, new ones share a number.
+class Names {
+ public:
+  uint32_t number_of(std::string_view text);
+  const std::string& operator[](uint32_t number) const { return texts_[number]; }
+
+ private:
+  std::deque<std::string> texts_ = {"", "(other names)"};
+  TextMap<uint32_t> numbers_;
+};
+
+// Members are numbers of names, in which numbers are folded; 0 is none.
+struct Place {
+  uint32_t name = 0;
+  Role role = Role::zone;
+  // The innermost of each role, which may be this one.
+  uint32_t zone = 0;
+  uint32_t operation = 0;
+  uint32_t module = 0;
+  uint32_t shapes = 0;  // of that operation
+
+  // An interpreter's idle threads are always in some function.
+  [[nodiscard]] bool is_work() const {
+    return name != 0 && (role != Role::function || zone != 0 || operation != 0 || module != 0);
+  }
+
+  auto operator<=>(const Place&) const = default;
+};
+
+constexpr std::string_view no_zone = "(no zone)";
+
+// Place 0 is outside all zones.
+class Places {
+ public:
+  uint32_t enter(uint32_t parent, uint32_t name, Role role, uint32_t shapes);
+  const Place& operator[](uint32_t place) const { return places_[place]; }
+
+  // "forward > aten::item > cudaMemcpyAsync"
+  [[nodiscard]] std::string path_of(uint32_t place) const;
+  [[nodiscard]] std::string name_of(uint32_t place) const;
+
+  Names names;
+
+ private:
+  struct Step {
+    uint32_t parent = UINT32_MAX;
+    uint32_t name = 0;
+    Role role = Role::zone;
+    uint32_t shapes = 0;
+    uint32_t place = 0;
+  };
+
+  std::vector<Place> places_ = {{}};
+  std::map<Place, uint32_t> numbers_;
+  std::vector<Step> recent_ = std::vector<Step>(1 << 14);
+};
+
+}  // namespace skein::questions

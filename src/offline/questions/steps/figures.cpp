@@ -1,0 +1,125 @@
+#include "questions/steps/figures.hpp"
+
+#include "base/bytes.hpp"
+#include "questions/shared/coverage.hpp"
+#include "questions/shared/distribution.hpp"
+
+namespace skein::questions {
+namespace {
+
+constexpr size_t max_series = 32;
+constexpr uint64_t compared = 50;  // of each group
+constexpr size_t max_threads = 64;
+
+using Difference = StepRow::Difference;
+using Differences = std::map<uint32_t, Difference>;  // by name
+
+// Those that grew by a hundredth of the largest growth or more.
+std::vector<Difference> largest_of(const Differences& all, size_t count, const Places& places) {
+  const auto growth = [](const Difference& row) { return row.in_slow - row.in_typical; };
+  std::vector<Difference> rows;
+  for (const auto& [name, difference] : all) {
+    if (growth(difference) > 0)
+      rows.emplace_back(difference).name = name == 0 ? places.name_of(0) : places.names[name];
+  }
+  std::ranges::stable_sort(rows, std::greater(), growth);
+  rows.resize(std::min(rows.size(), count));
+  while (rows.size() > 1 && growth(rows.back()) < growth(rows[0]) / 100) rows.pop_back();
+  return rows;
+}
+
+}  // namespace
+
+void Steps::add(const Parcel& parcel, std::span<const History::SiteInfo> sites,
+                const Names& names) {
+  const auto is_step = [&](History::SiteInfo site) { return names[site.name] == zone_name_; };
+  if (std::ranges::any_of(sites, is_step)) {
+    parcel.for_each_run([&](Key thread, std::span<const Zone> zones) {
+      Coverage steps;  // one inside another is a part of that
+      for (const Zone& zone : zones) {
+        if (!is_step(sites[zone.site]) || steps.add(zone.start, zone.end()) < zone.duration)
+          continue;
+        if (!zone.continues && !zone.unfinished)
+          add(zone_name_, {thread, zone.start, zone.duration});
+      }
+    });
+  }
+  for (const Mark& mark : parcel.marks) {
+    if (mark.kind != MarkKind::frame || last_frames_.size() > 1000 * max_series) continue;
+    const Key process = catalog_.threads.at(mark.thread).process;
+    Nanos& last =
+        last_frames_.try_emplace({process, std::string(mark.site.name)}, mark.time).first->second;
+    if (mark.time <= last) continue;
+    add(mark.site.name.empty() ? "frame" : mark.site.name, {mark.thread, last, mark.time - last});
+    last = mark.time;
+  }
+}
+
+void Steps::add(std::string_view name, const Step& step) {
+  const auto index = std::ranges::find(series_, name, &StepRow::name) - series_.begin();
+  if (index == max_series) return;
+  if (index == std::ssize(series_)) series_.push_back({std::string(name)});
+  series_[index].all.add(step.start, step.duration);
+  sorted_.add({index, step.duration}, bytes_of(step));
+}
+
+std::vector<StepRow> Steps::rows(History& history) {
+  uint64_t rank = 0;
+  std::deque<Step> slow;
+  std::deque<Step> typical;
+  sorted_.read([&](SortKey key, std::string_view record) {
+    StepRow& row = series_[key.first];
+    const auto step = ByteReader(record).plain<Step>();
+    const uint64_t middle = Distribution::rank_of(50, row.all.count);
+    const uint64_t reach = std::min(compared / 2, row.all.count / 10);
+    if (++rank == middle) row.p50 = step.duration;
+    if (rank == Distribution::rank_of(99, row.all.count)) row.p99 = step.duration;
+    if (rank > middle && step.duration - row.p50 > row.p50 / 2) {
+      row.slow.add(step.start, step.duration - row.p50);
+      slow.push_back(step);
+      if (slow.size() > compared) slow.pop_front();
+    } else if (rank + reach >= middle && rank <= middle + reach) {
+      typical.push_back(step);
+    }
+    if (rank < row.all.count) return;
+    row.differences = compare(std::exchange(slow, {}), std::exchange(typical, {}), history);
+    rank = 0;
+  });
+  return series_;
+}
+
+// Only the step's own thread accounts for its length. The others may be what that thread waits for,
+// or may merely wait for it.
+std::vector<Difference> Steps::compare(const std::deque<Step>& slow,
+                                       const std::deque<Step>& typical, History& history) const {
+  if (slow.empty()) return {};
+  Differences own;
+  Differences others;
+  const auto add_up = [&](const std::deque<Step>& steps, Nanos Difference::*sum) {
+    for (const Step& step : steps) {
+      const auto add_thread = [&](auto find, Key thread, Differences& to) {
+        history.for_each(find, thread, step.start, step.start + step.duration, [&](auto& stay) {
+          add_to(to[history.places[stay.place].name].*sum, stay.end - stay.start);
+        });
+      };
+      add_thread(&History::behind, step.thread, own);
+      const auto threads = history.threads_of(catalog_.threads.at(step.thread).process);
+      for (const Key thread : threads.first(std::min(threads.size(), max_threads))) {
+        if (thread != step.thread) add_thread(&History::at, thread, others);
+      }
+    }
+    for (Differences* each : {&own, &others}) {
+      for (auto& [name, difference] : *each) difference.*sum /= std::ssize(steps);
+    }
+  };
+  add_up(slow, &Difference::in_slow);
+  add_up(typical, &Difference::in_typical);
+
+  std::erase_if(others, [&](const auto& row) { return row.first == 0 || own.contains(row.first); });
+  std::vector<Difference> rows = largest_of(own, 5, history.places);
+  for (const Difference& row : largest_of(others, 3, history.places))
+    rows.emplace_back(row).on_other_threads = true;
+  return rows;
+}
+
+}  // namespace skein::questions

@@ -1,0 +1,54 @@
+// Frames or training steps, and how the slow ones differ from the typical ones.
+#pragma once
+
+#include "base/spill_sort.hpp"
+#include "questions/shared/history.hpp"
+#include "questions/shared/shares.hpp"
+
+namespace skein::questions {
+
+struct StepRow {
+  // A zone's mean self time in a step.
+  struct Difference {
+    std::string name;
+    Nanos in_slow = 0;
+    Nanos in_typical = 0;
+    bool on_other_threads = false;  // of the process, than the one that marks the step
+  };
+
+  std::string name;
+  Sum all;
+  Nanos p50 = 0;
+  Nanos p99 = 0;
+  Sum slow;  // over one and a half times the median; the times are what is beyond the median
+  std::vector<Difference> differences;  // the step's own thread first, and the largest first
+};
+
+class Steps {
+ public:
+  // `zone_name` has its numbers folded.
+  Steps(const Catalog& catalog, std::string zone_name)
+      : catalog_(catalog), zone_name_(std::move(zone_name)) {}
+
+  void add(const Parcel& parcel, std::span<const History::SiteInfo> sites, const Names& names);
+  std::vector<StepRow> rows(History& history);
+
+ private:
+  struct Step {
+    Key thread;
+    Nanos start;
+    Nanos duration;
+  };
+
+  void add(std::string_view name, const Step& step);
+  std::vector<StepRow::Difference> compare(const std::deque<Step>& slow,
+                                           const std::deque<Step>& typical, History& history) const;
+
+  const Catalog& catalog_;
+  std::string zone_name_;
+  std::vector<StepRow> series_;
+  std::map<std::pair<Key, std::string>, Nanos> last_frames_;  // by process and series
+  SpillSort sorted_{size_t{2} << 20};                         // by series and duration
+};
+
+}  // namespace skein::questions

@@ -1,0 +1,75 @@
+// What GPUs did.
+#include "tables/declaring.hpp"
+
+namespace skein::tables {
+namespace {
+
+constexpr auto device_column =
+    shared("device", Type::text, "The device's name, as in `devices`", [](const auto& row) {
+      const Catalog& catalog = row.context->catalog;
+      return std::string_view(catalog.devices.at(catalog.queues.at(row->queue).device).name);
+    });
+constexpr auto queue_column =
+    shared("queue", Type::text, "The name of the queue or stream", [](const auto& row) {
+      return std::string_view(row.context->catalog.queues.at(row->queue).name);
+    });
+
+Cell if_launched(const GpuOp& op, auto value) {
+  return op.launch.kind != AnchorKind::none ? cell_of(value) : Cell();
+}
+
+}  // namespace
+
+std::vector<Table> gpu_tables() {
+  using enum Type;
+  return {
+      table("gpu_ops", "Kernels, passes, copies and fills. They are what keeps a GPU busy.",
+            each<GpuOp>,
+            {column::id,
+             column::process,
+             device_column,
+             queue_column,
+             {"kind", text, "`kernel`, `pass`, `copy`, `fill` or `other`", column::kind_word},
+             column::name,
+             column::start,
+             column::duration,
+             {"bytes", integer, "What it copied or filled, or 0", &GpuOp::bytes},
+             {"launch_id", integer, "The zone of the call that sent it, or NULL",
+              [](const auto& row) { return if_launched(*row, row->launch_id); }},
+             {"batch_id", integer, "The batch that it worked for, or NULL",
+              or_null(&GpuOp::batch_id)},
+             {"launch_start_ns", integer, "When that call began, or NULL",
+              [](const auto& row) { return if_launched(*row, row->launch.start); }},
+             {"launch_dur_ns", integer, "How long that call lasted, or NULL",
+              [](const auto& row) { return if_launched(*row, row->launch.duration); }},
+             {"family", text,
+              "Its [kind of work](../analysing/diagnosis.md#sections), as told by its name",
+              [](const auto& row) { return name_of(row.context->family_of(*row)); }},
+             {"collective", text,
+              "The [collective](../analysing/ranks.md) that it belongs to, or NULL",
+              [](const auto& row) { return unless_empty(collective_of_kernel(row->name)); }},
+             column::rank,
+             column::process_key,
+             column::args}),
+      table("gpu_ranges",
+            "Stretches on a GPU that contain work. They are not busy time themselves.",
+            each<GpuRange>,
+            {column::id,
+             column::process,
+             device_column,
+             queue_column,
+             {"kind", text, "`submit`, `label` or `zone`", column::kind_word},
+             column::name,
+             column::start,
+             column::duration,
+             {"launch_id", integer, "The zone of the call that sent it, or NULL",
+              or_null(&GpuRange::launch_id)},
+             {"unfinished", integer, "1 if it had not ended when the trace did",
+              &GpuRange::unfinished},
+             column::rank,
+             column::process_key,
+             column::args}),
+  };
+}
+
+}  // namespace skein::tables

@@ -1,0 +1,46 @@
+#include "view/lanes/appender.hpp"
+
+namespace skein::view {
+
+Appender::Appender(std::unique_ptr<Output> output) : output_(std::move(output)) {
+  buffer_ += '\0';  // so that no record has the offset zero
+}
+
+TextBuffer& Appender::buffer() {
+  constexpr size_t piece = size_t{1} << 20;
+  if (buffer_.size() >= piece) {
+    output_->write(buffer_.text());
+    written_ += buffer_.size();
+    buffer_.clear();
+  }
+  return buffer_;
+}
+
+Offset Appender::add_record(std::string_view bytes) {
+  const Offset start = offset();
+  buffer() += bytes_of(static_cast<uint32_t>(bytes.size()));
+  buffer_ += bytes;
+  return start;
+}
+
+Offset Appender::add(const Site& site) {
+  row_.clear();
+  row_.event(site);
+  if (const Offset* known = sites_.find(row_.bytes())) return *known;
+  if (sites_.is_full()) sites_.clear();
+  return sites_.add(row_.bytes(), add_record(row_.bytes()));
+}
+
+Offset Appender::add(const Details& details) {
+  row_.clear();
+  row_.event(details);
+  return add_record(row_.bytes());
+}
+
+void Appender::finish(const Contents& contents) {
+  buffer_ += bytes_of(contents);
+  output_->write(buffer_.text());
+  output_->commit();
+}
+
+}  // namespace skein::view

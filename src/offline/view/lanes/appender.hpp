@@ -1,0 +1,35 @@
+// Writes a file of lanes from front to back.
+#pragma once
+
+#include "base/output.hpp"
+#include "base/text_buffer.hpp"
+#include "base/text_map.hpp"
+#include "model/row_codec.hpp"
+#include "view/lanes/layout.hpp"
+
+namespace skein::view {
+
+class Appender {
+ public:
+  explicit Appender(std::unique_ptr<Output> output);
+
+  [[nodiscard]] uint64_t offset() const { return written_ + buffer_.size(); }
+  // Where the next bytes go.
+  TextBuffer& buffer();
+
+  Offset add_record(std::string_view bytes);
+  // One that was added lately is not added again.
+  Offset add(const Site& site);
+  Offset add(const Details& details);
+
+  void finish(const Contents& contents);
+
+ private:
+  std::unique_ptr<Output> output_;
+  uint64_t written_ = 0;
+  TextBuffer buffer_;
+  RowWriter row_;
+  TextMap<Offset> sites_;
+};
+
+}  // namespace skein::view

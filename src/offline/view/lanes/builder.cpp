@@ -1,0 +1,124 @@
+#include "view/lanes/builder.hpp"
+
+#include "base/worker.hpp"
+#include "formats/flame/weights.hpp"
+#include "model/findings.hpp"
+#include "questions/sections.hpp"
+#include "render/json_page.hpp"
+#include "view/lanes/placer.hpp"
+
+namespace skein::view {
+namespace {
+
+using questions::Report;
+using questions::TimeRow;
+
+// Those by which a flame graph would show anything.
+std::vector<FlameWeight> weights_of(const Report& report) {
+  const auto has_copies = [&](bool wanted) {
+    return std::ranges::any_of(report.gpu_ops, [&](const TimeRow& row) {
+      return (row.kind == name_of(GpuOpKind::copy)) == wanted;
+    });
+  };
+  questions::MemoryUse use;
+  for (const questions::PoolRow& pool : report.memory.pools) use += pool.use;
+  const std::array<bool, flame::weights.size()> has = {
+      report.totals.zones > 0, has_copies(false), has_copies(true), report.samples.all.samples > 0,
+      use.allocated > 0,       use.peak > 0,      use.leaked > 0,   use.live > use.leaked};
+  std::vector<FlameWeight> weights;
+  for (size_t i = 0; i < has.size(); ++i) {
+    if (has[i]) weights.push_back(static_cast<FlameWeight>(i));
+  }
+  return weights;
+}
+
+std::string statistics_of(const Report& report) {
+  std::string bytes;
+  for (const auto& [role, rows] : {std::pair(Role::zones, &report.zones),
+                                   {Role::async, &report.async_zones},
+                                   {Role::operations, &report.gpu_ops},
+                                   {Role::ranges, &report.gpu_ranges}}) {
+    for (const TimeRow& row : *rows) {
+      append_sized(bytes, name_of(role));
+      append_sized(bytes, row.name);
+      append_sized(bytes, bytes_of(Statistics{row.count, row.total, row.mean, row.min, row.p50,
+                                              row.p99, row.max}));
+    }
+  }
+  return bytes;
+}
+
+class LaneBuilder final : public Sink {
+ public:
+  LaneBuilder(std::unique_ptr<Output> output, const timeline::Selection& selection)
+      : out_(std::move(output)), builder_({.selection = selection}) {}
+
+  [[nodiscard]] Wishes wishes() const override { return {.blocks = true, .live_bytes = true}; }
+
+  void begin(const Catalog& catalog) override {
+    builder_.begin(catalog);
+    placer_ = std::make_unique<Placer>(out_, catalog);
+  }
+
+  void write(const Parcel& parcel) override {
+    worker_.share([&] { builder_.write(parcel); }, [&] { placer_->add(parcel); });
+  }
+
+  void finish(Findings& findings) override {
+    findings.derive("not_drawn", placer_->events_left_out(),
+                    "The timeline leaves out counter values that are not numbers, and tracks past "
+                    "50,000; the report and SQL have them.");
+    builder_.finish(findings);
+    const Report& report = builder_.report();
+    Contents contents = {.is_recording = report.info.state == TraceState::recording ? 1U : 0U};
+    render::Json json;
+    json.object([&] {
+      describe(json, report);
+      placer_->finish(contents, json);
+    });
+    contents.trace = out_.add_record(json.text());
+    contents.report = out_.add_record(render::json_page(
+        report.info.start, [&](render::Page& page) { questions::write_report(page, report); }));
+    contents.statistics = out_.add_record(statistics_of(report));
+    RowWriter rows;
+    for (const Finding& finding : findings.all()) rows.event(finding);
+    contents.findings = out_.add_record(rows.bytes());
+    for (const FlameWeight weight : weights_of(report))
+      contents.weights |= uint64_t{1} << static_cast<int>(weight);
+    out_.finish(contents);
+  }
+
+ private:
+  static void describe(render::Json& json, const Report& report) {
+    const TraceInfo& info = report.info;
+    json.field("command", info.command)
+        .field("duration", info.end - info.start)
+        .field("recording", info.state == TraceState::recording);
+    std::vector<Finding> worrying = report.findings;
+    std::erase_if(worrying, [](const Finding& finding) { return is_benign(finding.kind); });
+    json.rows("findings", worrying, [&](const Finding& finding) {
+      json.field("kind", finding.kind).field("detail", finding.detail);
+    });
+    json.rows("weights", weights_of(report), [&](FlameWeight weight) {
+      constexpr std::array units = {"ns", "samples", "bytes"};
+      const flame::WeightInfo& row = flame::info_of(weight);
+      json.field("name", row.name)
+          .field("title", row.title)
+          .field("unit", units.at(static_cast<size_t>(row.unit)));
+    });
+  }
+
+  Appender out_;
+  questions::ReportBuilder builder_;
+  std::unique_ptr<Placer> placer_;
+  Worker worker_;
+};
+
+}  // namespace
+
+std::unique_ptr<Sink> make_lane_builder(std::unique_ptr<Output> output,
+                                        const timeline::Selection& selection) {
+  return std::make_unique<LaneBuilder>(std::move(output), selection);
+}
+
+}  // namespace skein::view

@@ -1,0 +1,134 @@
+#include "view/lanes/lane_file.hpp"
+
+#include <array>
+
+#include "model/row_codec.hpp"
+#include "view/lanes/page_codec.hpp"
+
+namespace skein::view {
+namespace {
+
+template <class Plain>
+std::span<char> bytes_in(Plain* first, size_t count = 1) {
+  return {reinterpret_cast<char*>(first), count * sizeof(Plain)};
+}
+
+}  // namespace
+
+LaneFile::LaneFile(std::shared_ptr<index::Part> part) : part_(std::move(part)) {
+  part_->read(part_->size() - sizeof contents_, bytes_in(&contents_));
+  const std::string bytes = record(contents_.lanes);
+  for (ByteReader in(bytes); !in.at_end();) {
+    lanes_.push_back(in.plain<Lane>());
+    lane_numbers_[lanes_.back().id] = lanes_.size() - 1;
+  }
+}
+
+std::string LaneFile::record(Offset offset) const {
+  uint32_t size = 0;
+  part_->read(offset, bytes_in(&size));
+  return part_->read(offset + sizeof size, size);
+}
+
+Findings LaneFile::findings() const {
+  const std::string bytes = record(contents_.findings);
+  Findings findings;
+  Arena unused;
+  for (RowReader rows(bytes); rows.bytes_left() > 0;) findings.add(rows.event<Finding>(unused));
+  return findings;
+}
+
+std::vector<FlameWeight> LaneFile::flame_weights() const {
+  std::vector<FlameWeight> weights;
+  for (uint64_t bits = contents_.weights; bits != 0; bits &= bits - 1)
+    weights.push_back(static_cast<FlameWeight>(std::countr_zero(bits)));
+  return weights;
+}
+
+const Lane* LaneFile::lane(LaneId id) const {
+  const auto known = lane_numbers_.find(id);
+  return known == lane_numbers_.end() ? nullptr : &lanes_[known->second];
+}
+
+void LaneFile::walk(const Lane& lane, TimeRange window, const Opens& opens,
+                    const Visit& visit) const {
+  walk(lane.root, 0, window, opens, visit);
+}
+
+void LaneFile::walk(const Summary& summary, uint64_t ordinal, TimeRange window, const Opens& opens,
+                    const Visit& visit) const {
+  if (summary.count == 0 || summary.start > window.end || summary.end < window.start) return;
+  if (opens && !opens(summary)) return;
+  if (summary.height == 0) {
+    std::array<char, page_items * sizeof(Item) + packed_slack> bytes;
+    part_->read(summary.offset, std::span(bytes).first(summary.size + packed_slack));
+    std::array<Item, page_items> items;
+    decode_page({bytes.data(), summary.size}, std::span(items).first(summary.count));
+    visit(std::span(items).first(summary.count), ordinal);
+    return;
+  }
+  std::vector<Summary> children(summary.size / sizeof(Summary));
+  part_->read(summary.offset, bytes_in(children.data(), children.size()));
+  for (const Summary& child : children) {
+    walk(child, ordinal, window, opens, visit);
+    ordinal += child.count;
+  }
+}
+
+std::optional<Item> LaneFile::item_at(ItemId place) const {
+  const Lane* row = lane(place.lane);
+  if (row == nullptr) return std::nullopt;
+  std::optional<Item> found;
+  uint64_t passed = 0;
+  const auto holds_it = [&](const Summary& summary) {
+    if (found) return false;
+    if (place.ordinal - passed < summary.count) return true;
+    passed += summary.count;
+    return false;
+  };
+  walk(*row, all_time, holds_it,
+       [&](std::span<const Item> page, uint64_t first) { found = page[place.ordinal - first]; });
+  return found;
+}
+
+Site LaneFile::site(Offset offset, Arena& arena) const {
+  return RowReader(arena.copy(std::string_view(record(offset)))).event<Site>(arena);
+}
+
+Details LaneFile::details(Offset offset, Arena& arena) const {
+  if (offset == 0) return {};
+  return RowReader(arena.copy(std::string_view(record(offset)))).event<Details>(arena);
+}
+
+std::vector<ArrowRecord> LaneFile::arrows_of(EventId id, size_t most) const {
+  const auto at = [&](uint64_t number) {
+    ArrowRecord record;
+    part_->read(contents_.arrows + number * sizeof record, bytes_in(&record));
+    return record;
+  };
+  uint64_t first = 0;
+  for (uint64_t last = contents_.arrow_count; first < last;) {
+    const uint64_t middle = first + (last - first) / 2;
+    at(middle).id < id ? first = middle + 1 : last = middle;
+  }
+  std::vector<ArrowRecord> records;
+  for (; first < contents_.arrow_count && records.size() < most; ++first) {
+    const ArrowRecord record = at(first);
+    if (record.id != id) break;
+    records.push_back(record);
+  }
+  return records;
+}
+
+std::optional<Statistics> LaneFile::statistics_of(Role role, std::string_view name) const {
+  const std::string bytes = record(contents_.statistics);
+  for (ByteReader in(bytes); !in.at_end();) {
+    const bool has_role = in.sized() == name_of(role);
+    const bool has_name = in.sized() == name;
+    const auto figures = ByteReader(in.sized()).plain<Statistics>();
+    if (has_role && has_name) return figures;
+  }
+  return std::nullopt;
+}
+
+}  // namespace skein::view

@@ -1,0 +1,34 @@
+#include "view/lanes/overview.hpp"
+
+#include <bit>
+
+namespace skein::view {
+
+Overview::Overview(Nanos duration)
+    : shift_(static_cast<int>(std::bit_width(static_cast<uint64_t>(duration) >> 10))),
+      events_((static_cast<uint64_t>(duration) >> shift_) + 1),
+      gpu_(events_.size()) {}
+
+void Overview::add_gpu_work(Nanos start, Nanos end) {
+  for (gpu_reached_ = std::max(gpu_reached_, start); gpu_reached_ < end;) {
+    const size_t bin = bin_of(gpu_reached_);
+    const Nanos until =
+        bin + 1 == gpu_.size() ? end : std::min(end, static_cast<Nanos>(bin + 1) << shift_);
+    gpu_[bin] += until - gpu_reached_;
+    gpu_reached_ = until;
+  }
+}
+
+void Overview::write(render::Json& json) const {
+  json.key("overview").object([&] {
+    json.field("bin", Nanos{1} << shift_);
+    json.key("events").array([&] {
+      for (const uint64_t count : events_) json.value(count);
+    });
+    json.key("gpu").array([&] {
+      for (const Nanos busy : gpu_) json.value(busy);
+    });
+  });
+}
+
+}  // namespace skein::view

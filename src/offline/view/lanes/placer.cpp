@@ -1,0 +1,274 @@
+#include "view/lanes/placer.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "model/phases.hpp"
+#include "model/values.hpp"
+#include "render/lead.hpp"
+
+namespace skein::view {
+namespace {
+
+bool may_overlap(Role role) {
+  using enum Role;
+  return role == async || role == ranges || role == operations || role == requests ||
+         role == batches;
+}
+
+bool is_empty(const Details& details) {
+  return details.id == 0 && details.launch_id == 0 && details.facts.empty() &&
+         details.args.empty() && details.stack.empty();
+}
+
+std::string text_of(const CallStacks& code, const CallStacks::Frames& frames) {
+  std::string text;
+  for (const Frame* frame : frames) {
+    text += frame->file.empty()
+                ? fmt::format("{}  {}\n", frame->function, code.module_of(*frame))
+                : fmt::format("{}  {}:{}\n", frame->function, frame->file, frame->line);
+  }
+  return text;
+}
+
+}  // namespace
+
+Placer::Placer(Appender& out, const Catalog& catalog)
+    : out_(out),
+      catalog_(catalog),
+      origin_(catalog.info.start),
+      tracks_(out, catalog),
+      overview_(catalog.info.end - origin_) {}
+
+void Placer::add(const Parcel& parcel) {
+  zone_sites_.clear();
+  zone_coverage_.clear();
+  for (const Site& site : parcel.sites) zone_sites_.emplace_back(0, &zone_coverage_[site.name]);
+  parcel.for_each_run(
+      [&](Key thread, std::span<const Zone> zones) { add_zones(parcel, thread, zones); });
+  for_each(std::tie(parcel.marks, parcel.counters, parcel.gaps, parcel.cpu_samples,
+                    parcel.cpu_waits, parcel.async_zones, parcel.gpu_ranges, parcel.gpu_ops,
+                    parcel.requests, parcel.request_batches, parcel.links, parcel.request_arrows),
+           [&](const auto& events) {
+             for (const auto& event : events) add(event);
+           });
+  tracks_.limit_memory(parcel.row_count());
+}
+
+void Placer::add_zones(const Parcel& parcel, Key thread, std::span<const Zone> zones) {
+  Track* track = tracks_.of_thread(thread);
+  if (track == nullptr) {
+    left_out_ += std::ranges::count(zones, false, &Zone::continues);
+    return;
+  }
+  std::vector<LaneWriter>& rows = track->lanes[Role::zones];
+  const uint64_t run = ++runs_;
+  for (const Zone& zone : zones) {
+    // Another core has decoded them, so they are not in this one's cache.
+    __builtin_prefetch(&zone + std::min<ptrdiff_t>(48, &zones.back() - &zone));
+    auto& [site, coverage] = zone_sites_[zone.site];
+    const bool is_recursive = coverage->add(zone, run) < zone.duration;
+    if (zone.continues) continue;
+    if (site == 0) site = out_.add(parcel.sites[zone.site]);
+    Item item = {.start = zone.start - origin_,
+                 .duration = zone.duration,
+                 .site = site,
+                 .extra = static_cast<uint64_t>(zone.duration - zone.self),
+                 .unfinished = zone.unfinished,
+                 .is_recursive = is_recursive};
+    if (zone.referenced || zone.args != 0)
+      item.details = out_.add({.id = zone.referenced ? zone.id : 0, .args = parcel.args_of(zone)});
+    LaneWriter& lane =
+        zone.depth < rows.size() ? rows[zone.depth] : tracks_.lane(*track, Role::zones, zone.depth);
+    const ItemId place = lane.add(item);
+    if (zone.referenced) add_arrows(place, {.id = zone.id});
+    overview_.count(item.start);
+  }
+}
+
+Item Placer::item_of(Nanos start, Nanos duration, const Site& site, bool unfinished) {
+  return {start - origin_, duration, out_.add(site), 0, 0, unfinished};
+}
+
+size_t Placer::place(Track* track, Role role, Item item, const Details& details) {
+  if (track == nullptr) {
+    ++left_out_;
+    return 0;
+  }
+  if (!is_empty(details)) item.details = out_.add(details);
+  const size_t row = may_overlap(role) ? Tracks::free_row(*track, role, item.start) : 0;
+  add_arrows(tracks_.lane(*track, role, row).add(item), details);
+  if (role != Role::operations) overview_.count(item.start);
+  return row;
+}
+
+void Placer::add_arrows(ItemId place, const Details& details) {
+  using enum ArrowRecord::Kind;
+  if (details.id != 0) add_arrow({details.id, is_at, place});
+  if (details.launch_id != 0) add_arrow({details.launch_id, launches, place});
+}
+
+void Placer::add_arrow(const ArrowRecord& record) {
+  arrows_.add(SortKey{static_cast<int64_t>(record.id), static_cast<int64_t>(record.kind)},
+              bytes_of(record));
+}
+
+void Placer::add(const Link& link) {
+  add_arrow({link.from_id, ArrowRecord::Kind::leads_to, {}, link.to_id});
+  add_arrow({link.to_id, ArrowRecord::Kind::comes_from, {}, link.from_id});
+}
+
+// A frame lasts from one mark to the next.
+void Placer::add(const Mark& mark) {
+  const Details details = {.id = mark.referenced ? mark.id : 0, .args = mark.args};
+  if (mark.kind != MarkKind::frame) {
+    place(tracks_.of_thread(mark.thread), Role::marks, item_of(mark.time, 0, mark.site), details);
+    return;
+  }
+  Site site = mark.site;
+  if (site.name.empty()) site.name = "frame";
+  Track* track =
+      tracks_.named(catalog_.threads.at(mark.thread).process, TrackKind::frames, site.name);
+  Nanos& last = last_frames_.try_emplace(track, mark.time).first->second;
+  const Nanos start = std::min(std::exchange(last, mark.time), mark.time);
+  place(track, Role::frames, item_of(start, mark.time - start, site), details);
+}
+
+void Placer::add(const CounterSample& sample) {
+  Track* track = tracks_.named(catalog_.process_of(sample).key, TrackKind::counter, sample.name);
+  const double value = as_double(sample.value);
+  if (track == nullptr || !std::isfinite(value)) {
+    ++left_out_;
+    return;
+  }
+  const auto [entry, is_new] = counter_numbers_.try_emplace(track, std::ssize(counters_));
+  if (is_new) counters_.push_back(track);
+  counter_samples_.add(SortKey{entry->second, sample.time - origin_}, bytes_of(value));
+}
+
+// A value lasts until the next, so that a window need not look for the one before it.
+void Placer::write_counters() {
+  Track* track = nullptr;
+  Item last;
+  const auto end_last = [&](Nanos time) {
+    last.duration = std::max<Nanos>(time - last.start, 0);
+    tracks_.lane(*track, Role::counter).add(last);
+  };
+  const auto end_track = [&] {
+    if (track == nullptr) return;
+    const Process& process = catalog_.processes.at(track->process);
+    const bool ended = process.ending != Ending::none;
+    end_last((ended ? std::min(process.end, catalog_.info.end) : catalog_.info.end) - origin_);
+    tracks_.lane(*track, Role::counter).free_memory();
+  };
+  counter_samples_.read([&](SortKey key, std::string_view record) {
+    if (counters_[key.first] == track) {
+      end_last(key.second);
+    } else {
+      end_track();
+      track = counters_[key.first];
+      last.site = out_.add(Site{track->name});
+    }
+    last.start = key.second;
+    last.extra = ByteReader(record).plain<uint64_t>();
+  });
+  end_track();
+}
+
+void Placer::add(const Gap& gap) {
+  const Arg lost = {"events lost", gap.events};
+  place(gap.thread == 0 ? tracks_.named(0, TrackKind::gaps, "gaps") : tracks_.of_thread(gap.thread),
+        Role::gaps, item_of(gap.start, gap.duration, {name_of(gap.kind)}),
+        {.facts = {&lost, gap.events == 0 ? 0U : 1U}});
+}
+
+void Placer::add(const CpuSample& sample) {
+  Item& item = samples_[sample.stack];
+  if (item.site == 0) {
+    const CallStacks::Frames frames = catalog_.code.frames_of(sample.stack);
+    item.site = out_.add(Site{frames[0]->function, "", "", frames[0]->file, frames[0]->line});
+    item.details = out_.add(Details{.stack = text_of(catalog_.code, frames)});
+  }
+  item.duration = std::clamp<Nanos>(sample.time - origin_, 0, std::max<Nanos>(sample.period, 0));
+  item.start = sample.time - origin_ - item.duration;
+  place(tracks_.of_tid(sample.process, sample.tid, sample.thread_name), Role::samples, item);
+}
+
+void Placer::add(const CpuWait& wait) {
+  place(tracks_.of_tid(wait.process, wait.tid, wait.thread_name), Role::waits,
+        item_of(wait.start, wait.duration, {wait.preempted ? "preempted" : "blocked"}));
+}
+
+void Placer::add(const AsyncZone& zone) {
+  const std::string_view name = zone.site.category.empty() ? "async zones" : zone.site.category;
+  place(tracks_.named(catalog_.threads.at(zone.thread).process, TrackKind::async, name),
+        Role::async, item_of(zone.start, zone.duration, zone.site, zone.unfinished),
+        {.id = zone.referenced ? zone.id : 0, .args = zone.args});
+}
+
+void Placer::add(const GpuRange& range) {
+  Item item =
+      item_of(range.start, range.duration, {range.name, name_of(range.kind)}, range.unfinished);
+  const std::string key = fmt::format("{} {}", range.queue, range.name);
+  item.extra = range.duration - range_coverage_[key].add(range.start, range.end());
+  place(tracks_.of_queue(range.queue), Role::ranges, item,
+        {.launch_id = range.launch_id, .args = range.args});
+}
+
+void Placer::add(const GpuOp& op) {
+  const Arg size = {"size_bytes", op.bytes};
+  place(tracks_.of_queue(op.queue), Role::operations,
+        item_of(op.start, op.duration, {op.name, name_of(op.kind)}),
+        {.id = op.referenced ? op.id : 0,
+         .launch_id = op.launch.kind == AnchorKind::none ? 0 : op.launch_id,
+         .facts = {&size, op.bytes == 0 ? 0U : 1U},
+         .args = op.args});
+  overview_.add_gpu_work(op.start - origin_, op.end() - origin_);
+}
+
+void Placer::add(const Request& request) {
+  const Process& process = catalog_.process_of(request.thread);
+  const std::string_view model = request.model.empty() ? "(no model)" : request.model;
+  Track* track = tracks_.named(process.key, TrackKind::requests, model);
+  const Nanos latency = Phases(request).latency();
+  std::vector<Arg> facts = {{"id", request.number}, {"latency_ns", latency}};
+  if (!request.caller_id.empty()) facts.push_back({"caller's id", request.caller_id});
+  if (request.gpu > 0) facts.push_back({"GPU time_ns", request.gpu});
+  if (request.cancelled) facts.push_back({"cancelled", true});
+  const std::string key = render::request_key(process.pid, request.number);
+
+  Item item = item_of(request.start, request.duration, {model, "request"}, !request.is_whole());
+  item.extra = latency;
+  const size_t row =
+      place(track, Role::requests, item, {.id = request.id, .facts = facts, .request = key});
+  if (track == nullptr) return;
+  const Offset details = out_.add(Details{.request = key});
+  for (const Stretch& stretch : row_of_stretches(request)) {
+    item = item_of(stretch.start, stretch.end - stretch.start, {stretch.name, "phase"});
+    item.details = details;
+    tracks_.lane(*track, Role::phases, row).add(item);
+  }
+}
+
+void Placer::add(const RequestBatch& batch) {
+  const std::array<Arg, 3> facts = {{{"requests", uint64_t{batch.members.size()}},
+                                     {"GPU operations", batch.operations},
+                                     {"GPU time_ns", batch.gpu}}};
+  place(tracks_.named(catalog_.threads.at(batch.thread).process, TrackKind::batches, batch.name),
+        Role::batches, item_of(batch.start, batch.duration, {batch.name, "batch"}),
+        {.facts = facts});
+}
+
+void Placer::finish(Contents& contents, render::Json& json) {
+  write_counters();
+  overview_.write(json);
+  const std::vector<Lane> lanes = tracks_.finish(json);
+  contents.lanes =
+      out_.add_record({reinterpret_cast<const char*>(lanes.data()), lanes.size() * sizeof(Lane)});
+  contents.arrows = out_.offset();
+  contents.arrow_count = arrows_.size();
+  arrows_.drain([&](int64_t /*id*/, std::string_view record) { out_.buffer() += record; });
+}
+
+}  // namespace skein::view

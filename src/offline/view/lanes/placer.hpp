@@ -1,0 +1,65 @@
+// Puts each event of a timeline into a lane.
+#pragma once
+
+#include "base/spill_sort.hpp"
+#include "model/parcel.hpp"
+#include "questions/shared/by_name.hpp"
+#include "questions/shared/coverage.hpp"
+#include "view/lanes/overview.hpp"
+#include "view/lanes/tracks.hpp"
+
+namespace skein::view {
+
+class Placer {
+ public:
+  Placer(Appender& out, const Catalog& catalog);
+
+  void add(const Parcel& parcel);
+  // Writes the arrows and the lanes, and to the JSON the members that describe them.
+  void finish(Contents& contents, render::Json& json);
+
+  [[nodiscard]] uint64_t events_left_out() const { return left_out_; }
+
+ private:
+  void add_zones(const Parcel& parcel, Key thread, std::span<const Zone> zones);
+  void add(const Mark& mark);
+  void add(const CounterSample& sample);
+  void add(const Gap& gap);
+  void add(const CpuSample& sample);
+  void add(const CpuWait& wait);
+  void add(const AsyncZone& zone);
+  void add(const GpuRange& range);
+  void add(const GpuOp& op);
+  void add(const Request& request);
+  void add(const RequestBatch& batch);
+  void add(const Link& link);
+
+  [[nodiscard]] Item item_of(Nanos start, Nanos duration, const Site& site,
+                             bool unfinished = false);
+  // Into the first lane that is free, if items of that role may overlap. Returns its row.
+  size_t place(Track* track, Role role, Item item, const Details& details = {});
+  void add_arrows(ItemId place, const Details& details);
+  void add_arrow(const ArrowRecord& record);
+  void write_counters();
+
+  Appender& out_;
+  const Catalog& catalog_;
+  Nanos origin_;
+  Tracks tracks_;
+  Overview overview_;
+  uint64_t left_out_ = 0;
+  // For the current parcel: each site's offset, which is 0 until it is needed, and its name's
+  // coverage.
+  std::vector<std::pair<Offset, questions::Coverage*>> zone_sites_;
+  std::unordered_map<std::string_view, questions::Coverage> zone_coverage_;
+  uint64_t runs_ = 0;
+  questions::ByName<questions::Coverage> range_coverage_;  // by queue and name
+  std::unordered_map<StackId, Item> samples_;
+  std::unordered_map<const Track*, Nanos> last_frames_;
+  std::vector<Track*> counters_;
+  std::unordered_map<const Track*, int64_t> counter_numbers_;
+  SpillSort counter_samples_;  // several threads may feed one counter
+  SpillSort arrows_;
+};
+
+}  // namespace skein::view

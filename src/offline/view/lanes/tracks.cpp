@@ -1,0 +1,183 @@
+#include "view/lanes/tracks.hpp"
+
+#include <fmt/core.h>
+
+#include "formats/intake.hpp"
+#include "model/vocabulary.hpp"
+
+namespace skein::view {
+namespace {
+
+constexpr uint64_t exact_in_javascript(uint64_t hash) {
+  return hash >> 12 | 1;
+}
+
+void describe_thread(Track& track, std::string_view name, int64_t tid) {
+  track.name = name.empty() ? "thread" : name;
+  track.note = tid == 0 ? "" : std::to_string(tid);
+}
+
+// A request's phases lie right under it.
+std::vector<Lane> finish_lanes(Track& track) {
+  std::vector<std::pair<size_t, Lane>> rows;
+  for (auto& [role, writers] : track.lanes) {
+    for (size_t row = 0; row < writers.size(); ++row) {
+      Lane lane = writers[row].finish();
+      lane.track = track.id;
+      if (role == Role::zones && row + 1 < writers.size()) lane.below = writers[row + 1].id();
+      rows.emplace_back(track.kind == TrackKind::requests ? row : 0, lane);
+    }
+  }
+  std::ranges::stable_sort(rows, {}, [](const auto& row) { return row.first; });
+  std::vector<Lane> lanes;
+  lanes.reserve(rows.size());
+  for (const auto& [row, lane] : rows) lanes.push_back(lane);
+  return lanes;
+}
+
+void describe_track(render::Json& json, const Track& track, std::vector<Lane> lanes) {
+  constexpr std::array kinds = {"gaps",   "frames", "requests", "batches",
+                                "thread", "async",  "queue",    "counter"};
+  const bool name_says_it = track.name.find(track.note) != std::string::npos;
+  json.field("id", track.id)
+      .field("kind", kinds.at(static_cast<size_t>(track.kind)))
+      .field("name", track.name)
+      .field("note", name_says_it ? "" : track.note);
+  std::erase_if(lanes, [](const Lane& lane) { return lane.root.count == 0; });
+  json.rows("lanes", lanes, [&](const Lane& lane) {
+    json.field("id", lane.id)
+        .field("role", name_of(static_cast<Role>(lane.role)))
+        .field("count", lane.root.count);
+    if (lane.is(Role::counter)) json.field("low", lane.root.low).field("high", lane.root.high);
+  });
+}
+
+}  // namespace
+
+Tracks::Tracks(Appender& out, const Catalog& catalog) : out_(out), catalog_(catalog) {
+  for (const Thread& thread : catalog.threads) threads_[{thread.process, thread.tid}] = thread.key;
+}
+
+Track* Tracks::find(Key process, TrackKind kind, uint64_t owner, auto&& describe) {
+  const uint64_t id =
+      exact_in_javascript(mix(mix(mix(1, process), static_cast<uint64_t>(kind)), owner));
+  if (const auto known = tracks_.find(id); known != tracks_.end()) return &known->second;
+  if (tracks_.size() >= max_tracks) return nullptr;
+  Track& track = tracks_[id] = {id, process, kind};
+  describe(track);
+  return &track;
+}
+
+Track* Tracks::of_thread(Key thread) {
+  const Thread& row = catalog_.threads.at(thread);
+  return find(row.process, TrackKind::thread, thread,
+              [&](Track& track) { describe_thread(track, row.name, row.tid); });
+}
+
+Track* Tracks::of_tid(Key process, int64_t tid, std::string_view name) {
+  if (const auto known = threads_.find({process, tid}); known != threads_.end())
+    return of_thread(known->second);
+  return find(process, TrackKind::thread, mix(1, tid),
+              [&](Track& track) { describe_thread(track, name, tid); });
+}
+
+Track* Tracks::of_queue(Key queue) {
+  const Queue& row = catalog_.queues.at(queue);
+  return find(row.process, TrackKind::queue, queue, [&](Track& track) {
+    track.name = row.name;
+    track.note = catalog_.devices.at(row.device).name;
+  });
+}
+
+Track* Tracks::named(Key process, TrackKind kind, std::string_view name) {
+  constexpr size_t longest_name = 500;
+  return find(process, kind, mix(1, name),
+              [&](Track& track) { track.name = name.substr(0, longest_name); });
+}
+
+LaneWriter& Tracks::lane(Track& track, Role role, size_t row) {
+  constexpr size_t max_rows = 256;
+  constexpr size_t max_lanes = 200'000;
+  std::vector<LaneWriter>& rows = track.lanes[role];
+  while (rows.empty() ||
+         (rows.size() <= row && rows.size() < max_rows && lane_count_ < max_lanes)) {
+    const uint64_t id = mix(mix(track.id, static_cast<uint64_t>(role)), rows.size());
+    rows.emplace_back(out_, exact_in_javascript(id), role);
+    ++lane_count_;
+  }
+  return rows[std::min(row, rows.size() - 1)];
+}
+
+size_t Tracks::free_row(Track& track, Role role, Nanos start) {
+  const std::vector<LaneWriter>& rows = track.lanes[role];
+  return std::ranges::find_if(rows, [&](const LaneWriter& row) { return row.reached() <= start; }) -
+         rows.begin();
+}
+
+void Tracks::limit_memory(size_t events) {
+  constexpr size_t budget = size_t{96} << 20;
+  if (lane_count_ * page_items * sizeof(Item) < budget) return;
+  // A check visits every lane, so it must get rarer as they get more.
+  events_since_check_ += events;
+  if (events_since_check_ < lane_count_ / 8) return;
+  events_since_check_ = 0;
+  const auto for_each_lane = [&](auto&& visit) {
+    for (auto& [id, track] : tracks_) {
+      for (auto& [role, rows] : track.lanes) std::ranges::for_each(rows, visit);
+    }
+  };
+  size_t held = 0;
+  for_each_lane([&](const LaneWriter& lane) { held += lane.bytes_held(); });
+  if (held > budget) for_each_lane([](LaneWriter& lane) { lane.free_memory(); });
+}
+
+std::vector<std::vector<Track*>> Tracks::grouped() {
+  std::map<std::tuple<bool, int64_t, bool, Nanos, int64_t, Key>, std::vector<Track*>> by_process;
+  for (auto& [id, track] : tracks_) {
+    if (const Process* process = catalog_.processes.find(track.process)) {
+      // PyTorch makes up processes without a pid for rows of its own.
+      by_process[{true, rank_of(*process).value_or(-1), process->pid <= 0, process->start,
+                  process->pid, process->key}]
+          .push_back(&track);
+    } else {
+      by_process[{}].push_back(&track);
+    }
+  }
+  // Shorter texts first puts numbers in their order.
+  const auto order = [](const Track* track) {
+    const size_t digits = track->kind == TrackKind::queue ? track->name.size() : 0;
+    return std::tuple(track->kind, track->note.size(), std::string_view(track->note), digits,
+                      std::string_view(track->name), track->id);
+  };
+  std::vector<std::vector<Track*>> groups;
+  for (auto& [key, tracks] : by_process) {
+    std::ranges::sort(tracks, {}, order);
+    groups.push_back(std::move(tracks));
+  }
+  return groups;
+}
+
+void Tracks::describe_group(render::Json& json, Key process) const {
+  json.field("id", exact_in_javascript(mix(2, process)));
+  const Process* row = catalog_.processes.find(process);
+  if (row == nullptr) return void(json.field("name", "all processes").field("note", ""));
+  std::string note = row->pid > 0 ? fmt::format("pid {}", row->pid) : "";
+  if (const std::optional<int64_t> rank = rank_of(*row))
+    note = fmt::format("rank {}{}{}", *rank, note.empty() ? "" : ", ", note);
+  json.field("name", row->name.empty() ? "process" : row->name).field("note", note);
+}
+
+std::vector<Lane> Tracks::finish(render::Json& json) {
+  std::vector<Lane> all;
+  json.rows("groups", grouped(), [&](const std::vector<Track*>& group) {
+    describe_group(json, group[0]->process);
+    json.rows("tracks", group, [&](Track* track) {
+      const std::vector<Lane> lanes = finish_lanes(*track);
+      describe_track(json, *track, lanes);
+      all.insert(all.end(), lanes.begin(), lanes.end());
+    });
+  });
+  return all;
+}
+
+}  // namespace skein::view

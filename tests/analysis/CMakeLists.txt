@@ -1,2 +1,0 @@
-skein_test(analysis SOURCES distribution_test.cpp kernel_families_test.cpp report_test.cpp
-           USES skein_test_scripted)
