@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <filesystem>
 #include <stdexcept>
 
 #include "base/error.hpp"
@@ -15,6 +16,8 @@
 
 namespace skein::bench {
 namespace {
+
+std::string cold_cache;
 
 double nanos_of(const timeval& time) {
   return static_cast<double>(time.tv_sec) * 1e9 + static_cast<double>(time.tv_usec) * 1e3;
@@ -38,7 +41,13 @@ pid_t spawn(Words command, const File& out, const File& err) {
 
 }  // namespace
 
+void start_each_command_with_an_empty_cache_at(const std::string& folder) {
+  cold_cache = folder;
+  setenv("SKEIN_CACHE_HOME", folder.c_str(), 1);
+}
+
 Running::Running(const Words& command) {
+  std::filesystem::remove_all(cold_cache);
   prctl(PR_SET_CHILD_SUBREAPER, 1);  // orphans become our children, so that they are counted
   child_ = spawn(command, out_, err_);
 }

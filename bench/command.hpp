@@ -20,6 +20,9 @@ struct Usage {
   double peak_mib = 0;  // resident, of the largest of those processes
 };
 
+// A command that is to find an index sets SKEIN_CACHE_HOME itself.
+void start_each_command_with_an_empty_cache_at(const std::string& folder);
+
 // One at a time, since it is charged with every child that ends. It is stopped with this object.
 class Running {
  public:

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "base/error.hpp"
+#include "command.hpp"
 
 namespace skein::bench {
 
@@ -31,6 +32,7 @@ Session::Session(double scale, int rounds) : scale_(scale), rounds_(rounds) {
       fmt::format("{}/skein-bench-XXXXXX", parent != nullptr ? parent : "/var/tmp");
   if (mkdtemp(folder.data()) == nullptr) throw file_error("create", folder, errno);
   folder_ = folder;
+  start_each_command_with_an_empty_cache_at(scratch("cold-cache"));
 }
 
 Session::~Session() {

@@ -9,9 +9,6 @@
 namespace skein::bench {
 namespace {
 
-constexpr const char* last_thousandth =
-    "select count(*) from zones where start_ns > (select start_ns + dur_ns * 0.999 from trace)";
-
 Usage report(const Words& traces) {
   Words command = {skein_path(), "report"};
   command.insert(command.end(), traces.begin(), traces.end());
@@ -27,28 +24,24 @@ void measure_zones(Session& session) {
   Series cores;
   Series mib;
   Series tenth;
-  Series narrow_query;
   const std::string trace = session.scratch("long.skein");
   const auto count = static_cast<double>(zones);
-  session.interleave(
-      {[&] {
-         const Cost cost = record({"mix", zones}, trace);
-         collector.add(cost.cpu_ns - cost.thread_ns);
-         recording.add(cost.cpu_ns - run_alone("none", {"mix", zones / 10}).cpu_ns);
-         const Usage usage = report({trace});
-         cpu.add(usage.cpu_ns / count);
-         cores.add(usage.cpu_ns / usage.wall_ns);
-         mib.add(usage.peak_mib);
-         narrow_query.add(run({skein_path(), "sql", trace, "-q", last_thousandth}).wall_ns / 1e6);
-       },
-       [&] {
-         record({"mix", zones / 10}, trace);
-         tenth.add(report({trace}).cpu_ns / (count / 10));
-       }});
+  session.interleave({[&] {
+                        const Cost cost = record({"mix", zones}, trace);
+                        collector.add(cost.cpu_ns - cost.thread_ns);
+                        recording.add(cost.cpu_ns - run_alone("none", {"mix", zones / 10}).cpu_ns);
+                        const Usage usage = report({trace});
+                        cpu.add(usage.cpu_ns / count);
+                        cores.add(usage.cpu_ns / usage.wall_ns);
+                        mib.add(usage.peak_mib);
+                      },
+                      [&] {
+                        record({"mix", zones / 10}, trace);
+                        tenth.add(report({trace}).cpu_ns / (count / 10));
+                      }});
   Session::show("CPU a zone: all that recording adds", recording, "ns");
   Session::show("CPU a zone: the collector", collector, "ns");
   Session::show("CPU a zone: the report", cpu, "ns");
-  Session::show("SQL on the last thousandth", narrow_query, "ms");
   session.judge("The report, over the collector", cpu.median() / collector.median(), "x", 1);
   session.judge_at_least("Cores in use", cores.median(), "",
                          0.8 * std::thread::hardware_concurrency());

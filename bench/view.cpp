@@ -23,7 +23,7 @@ double millis_of(auto&& work) {
 class Viewer {
  public:
   Viewer(const std::string& trace, const std::string& cache)
-      : server_({"env", "XDG_CACHE_HOME=" + cache, skein_path(), "view", trace, "--no-open"}),
+      : server_({"env", "SKEIN_CACHE_HOME=" + cache, skein_path(), "view", trace, "--no-open"}),
         address_(server_.first_line()),
         client_(address_.substr(0, path_start())) {
     client_.set_keep_alive(true);
@@ -109,7 +109,7 @@ void measure_one(const Session& session, uint64_t zones, Figures& figures) {
   figures.report_s.add(run({skein_path(), "report", trace}).wall_ns / 1e9);
   const Usage indexing = Viewer(trace, cache).stop();
   figures.indexing_s.add(indexing.wall_ns / 1e9);
-  const auto index_size = std::filesystem::directory_iterator(cache + "/skein/view")->file_size();
+  const auto index_size = std::filesystem::directory_iterator(cache + "/skein/index")->file_size();
   figures.index_bytes.add(static_cast<double>(index_size) / static_cast<double>(zones));
 
   std::optional<Viewer> opened;
@@ -136,7 +136,7 @@ void measure(Session& session) {
                       [&] { measure_one(session, zones / 100, small); }});
   Session::show("The report", large.report_s, "s");
   Session::show("Indexing", large.indexing_s, "s");
-  Session::show("The index, a zone", large.index_bytes, "bytes");
+  Session::show("The lanes, a zone", large.index_bytes, "bytes");
   Session::show("First picture, from the start of the server", large.first_ms, "ms");
   Session::show("  of the hundredth", small.first_ms, "ms");
   Session::show("Slowest zoom", large.zoom_ms, "ms");

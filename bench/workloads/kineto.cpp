@@ -1,6 +1,6 @@
-// workload-kineto FILE BYTES: writes JSON shaped like a trace of PyTorch's profiler: its layout,
-// its arguments, and its order, in which all operators come before all calls and kernels. It prints
-// how many zones and kernels there are.
+// workload-kineto FILE BYTES [RANK]: writes JSON shaped like a trace of PyTorch's profiler: its
+// layout, its arguments, and its order, in which all operators come before all calls and kernels.
+// It prints how many zones and kernels there are.
 #include <fmt/os.h>
 
 #include <cstdlib>
@@ -77,17 +77,21 @@ void write_launch(fmt::ostream& out, uint64_t step) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc != 3) throw std::invalid_argument("usage: workload-kineto FILE BYTES");
+  if (argc < 3) throw std::invalid_argument("usage: workload-kineto FILE BYTES [RANK]");
+  const uint64_t rank = argc > 3 ? std::strtoull(argv[3], nullptr, 10) : 0;
   const uint64_t steps = std::strtoull(argv[2], nullptr, 10) / bytes_a_step + 1;
   fmt::ostream out = fmt::output_file(argv[1], fmt::buffer_size = 1 << 20);
-  out.print("{{\n  \"schemaVersion\": 1,\n  \"traceEvents\": [\n");
+  out.print("{{\n  \"schemaVersion\": 1,\n");
+  if (argc > 3) out.print("  \"distributedInfo\": {{\"rank\": {}}},\n", rank);
+  out.print("  \"traceEvents\": [\n");
   for (uint64_t step = 0; step < steps; ++step) write_operators(out, step);
   for (uint64_t step = 0; step < steps; ++step) write_launch(out, step);
   out.print(
       R"(  {{"name": "process_name", "ph": "M", "pid": 19392, "tid": 0, "args": {{"name": "python3"}}}}
   ],
-  "baseTimeNanoseconds": 1751410836000000000
-}})");
+  "baseTimeNanoseconds": {}
+}})",
+      1'751'410'836'000'000'000 + 7 * rank);
   out.close();
   fmt::print("{} {}\n", 4 * steps, steps);
   return 0;

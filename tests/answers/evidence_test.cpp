@@ -1,6 +1,7 @@
 #include <random>
 
 #include "answers/support.hpp"
+#include "support/scripted.hpp"
 
 namespace skein::test {
 namespace {
@@ -134,15 +135,47 @@ TEST(Evidence, OnlyStarsAndQuestionMarksAreSpecialInAPattern) {
               ElementsAre("c\\d"));
 }
 
-TEST(Evidence, LocksHaveTheirWaitsAndHolds) {
+void take_lock(Simulation& program, std::string_view category, uint64_t address, Nanos wait,
+               Nanos hold) {
+  Parcel& parcel = program.parcel();
+  const Args args = address == 0 ? Args() : parcel.keep(std::array{Arg{"lock", address}});
+  program.work("wait: world", wait);
+  program.next_parcel();
+  parcel.sites.back().category = category;
+  parcel.zones.back().args = parcel.add_zone_args(args);
+  parcel.async_zones.push_back(
+      {program.new_id(), 1, {"hold: world", category}, program.now, hold, false, args});
+  program.work("update", hold);
+}
+
+TEST(Evidence, LocksOfOneNameAreToldApartInEveryFormat) {
   Simulation program;
-  program.work("wait: world", 40);
-  program.parcel().async_zones.push_back({program.new_id(), 1, {"hold: world"}, 40, 15});
-  program.work("update", 60);
-  const nlohmann::json report = program.report();
-  EXPECT_THAT(fields_of(report["locks"], {"name", "wait_ns", "hold_ns"}),
-              ElementsAre("world|40|15"));
-  EXPECT_THAT(fields_of(report["diagnosis"], {"cause", "subject"}), ElementsAre("lock|world"));
+  take_lock(program, "lock", 0x10, 40, 15);
+  take_lock(program, "lock", 0x20, 30, 1);
+  take_lock(program, "lock", 0x10, 5, 2);
+  const std::string exported = program.scratch / "t.json";
+  convert(program.saved(), exported);
+  for (const nlohmann::json& report : {program.report(), report_json({exported})}) {
+    EXPECT_THAT(fields_of(report["locks"], {"name", "address", "count", "wait_ns", "hold_ns"}),
+                ElementsAre("world|16|2|45|17", "world|32|1|30|1"));
+    EXPECT_THAT(fields_of(report["diagnosis"], {"cause", "subject", "subject_share"}),
+                ElementsAre("lock|world|1"));
+  }
+}
+
+TEST(Evidence, ALockWithoutAnAddressGoesByItsNameAndANameAloneIsNoLock) {
+  Simulation program;
+  take_lock(program, "lock", 0, 40, 15);
+  take_lock(program, "shop", 0, 30, 1);
+  EXPECT_THAT(fields_of(program.report()["locks"], {"name", "address", "wait_ns", "hold_ns"}),
+              ElementsAre("world|0|40|15"));
+}
+
+TEST(Evidence, EachMutexOfAProgramHasItsAddress) {
+  const Scratch scratch;
+  run(recording(scratch / "t.skein", scripted({"locks 3"})));
+  const nlohmann::json locks = report_json({scratch / "t.skein"})["locks"];
+  EXPECT_THAT(fields_of(locks, {"name", "count"}), UnorderedElementsAre("twin|3", "twin|1"));
 }
 
 TEST(Evidence, ANameCanBeGivenAsItIsFolded) {

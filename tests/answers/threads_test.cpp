@@ -1,4 +1,4 @@
-// Blocks are decoded on several threads, and each scan of a table has one.
+// Blocks are decoded on several threads, and an index is written on others.
 #include "answers/support.hpp"
 #include "support/scripted.hpp"
 

@@ -12,8 +12,8 @@ skein_test_library(judges SOURCES judges.cpp USES skein_test_scripted)
 
 skein_test(imports
   SOURCES chrome/dialects_test.cpp chrome/reader_test.cpp corpus_test.cpp ctf/reader_test.cpp
-          flame/reader_test.cpp json/reader_test.cpp perfetto/reader_test.cpp rocpd/reader_test.cpp
-          round_trip_test.cpp
+          flame/reader_test.cpp import_test.cpp json/reader_test.cpp perfetto/reader_test.cpp
+          rocpd/reader_test.cpp round_trip_test.cpp
   USES skein_test_judges)
 
 skein_test(exports

@@ -55,6 +55,7 @@ TEST(RequestApi, FromC) {
               ElementsAre("1 c v2: QUEUE_START OWN TENSOR_QUEUE_INPUT(name=x dtype=INT8 shape=3 "
                           "bytes=3 memory=CPU device=0)"));
   EXPECT_EQ(trace.events.request_batches.at(0).members[0].weight, 5);
+  EXPECT_EQ(trace.events.request_batches.at(1).members[1].weight, 7);
 }
 
 TEST(RequestApi, CompiledOutItNeedsNoLibraryAndRecordsNothing) {

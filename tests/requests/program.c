@@ -23,6 +23,12 @@ int main(void) {
   const skein_batch_member member = {request, 5};
   { SKEIN_BATCH_SCOPE(skein_batch_create("c", &member, 1)); }
   (void)member;
+  /* As a program that is built against a later header would. */
+  const struct {
+    skein_batch_member known;
+    uint64_t later;
+  } longer[] = {{{request, 6}, 99}, {{NULL, 7}, 99}};
+  skein_batch_create_sized("later", &longer[0].known, 2, sizeof longer[0]);
   skein_request_release(request);
   return 0;
 }

@@ -79,23 +79,23 @@ test('the address on the command line of a browser works once', async (t) => {
   assert.equal((await get(address, invitation)).status, 403);
 });
 
-test('an index is kept, and made anew if it is cut or the trace changes', async (t) => {
-  const folder = join(scratch, 'skein/view');
+test('an index is kept, and made anew if it is damaged or the trace changes', async (t) => {
+  const folder = join(scratch, 'skein/index');
   const indexes = () => fs.readdirSync(folder).map((name) => join(folder, name));
   fs.rmSync(folder, { recursive: true, force: true });
   const path = saveTrace('cached.json', [{ name: 'old', ts: 0, dur: 5 }]);
   await view(t, path);
-  const [index] = indexes();
-  const { ino } = fs.statSync(index);
+  const inodes = () => indexes().map((part) => fs.statSync(part).ino);
+  const first = inodes();
   assert.equal(fs.statSync(folder).mode & 0o777, 0o700);
 
   assert.equal(await longestAt(await view(t, path)), 'old');
-  assert.deepEqual([indexes(), fs.statSync(index).ino], [[index], ino]);
-  fs.truncateSync(index, 100);
+  assert.deepEqual(inodes(), first);
+  for (const part of indexes()) fs.writeFileSync(part, 'damage', { flag: 'r+' });
   assert.equal(await longestAt(await view(t, path)), 'old');
 
   saveTrace(path, [{ name: 'new', ts: 0, dur: 5 }]);
   assert.equal(await longestAt(await view(t, path, '--no-cache')), 'new');
-  assert.equal(indexes().length, 1);
+  assert.equal(indexes().length, first.length);
   assert.equal(await longestAt(await view(t, path)), 'new');
 });

@@ -47,6 +47,9 @@ for such a recording.
 .B SKEIN_CUPTI
 The CUPTI library to use.
 .TP
+.BR SKEIN_CACHE_HOME ", " XDG_CACHE_HOME
+The indexes of traces are kept in skein/index below the first of these that is set, or else below ~/.cache.
+.TP
 .B TMPDIR
 Where large sorts spill; by default /var/tmp.
 .TP

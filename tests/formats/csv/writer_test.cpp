@@ -54,6 +54,8 @@ TEST(Csv, AgreesWithSqlOnMergedTraces) {
            {"gpu_ops", "id, launch_id, batch_id, rank, process_key"},
            {"counters", "time_ns, process, rank, process_key"},
            {"links", "from_id, to_id"},
+           {"allocations", "bytes, alloc_ns, free_ns, zone_id"},
+           {"threads", "thread, dur_ns, rank"},
            {"gaps", "start_ns, events, rank, process_key"}}) {
     const std::string path = scratch / (table + ".csv");
     run(Words{skein_path(), "export", "--table", table, "-o", path} + traces);
@@ -65,6 +67,17 @@ TEST(Csv, AgreesWithSqlOnMergedTraces) {
         lines_of(run({"sqlite3", "-header", "-separator", ",", ":memory:", import, query}).out),
         testing::UnorderedElementsAreArray(expected));
   }
+}
+
+TEST(Csv, UnsignedNumbersKeepTheirValues) {
+  Sketch sketch;
+  sketch.zone(0, 9, "all");
+  sketch.parcel().counters.push_back({1, "hash", 1, UINT64_MAX});
+  sketch.parcel().allocations.push_back(
+      {1, AllocationKind::allocate, "GPU 0", 2, 0, UINT64_MAX, 8});
+  EXPECT_EQ(table_of(sketch, "counters").at(1), R"(10,"hash",1,18446744073709551615,,1)");
+  EXPECT_EQ(table_of(sketch, "allocator_calls").at(1),
+            R"(10,11,allocate,"GPU 0",2,0,18446744073709551615,8,,,1)");
 }
 
 TEST(Csv, KeepsSpreadsheetsFromRunningNames) {

@@ -3,6 +3,7 @@
 #include <skein/skein.hpp>
 
 #include <cerrno>
+#include <skein/mutex.hpp>
 
 #include "live/clock.hpp"
 #include "programs/scripted/script.hpp"
@@ -54,6 +55,14 @@ void sites(long count) {
 Verbs event_verbs() {
   return {
       {"spin", [](Step& step) { spin(step.number()); }},
+      // Takes one mutex so often, and another of the same name once.
+      {"locks",
+       [](Step& step) {
+         skein::Mutex<> one("twin");
+         skein::Mutex<> other("twin");
+         const std::scoped_lock outer(other);
+         for (long i = step.number(); i > 0; --i) const std::scoped_lock inner(one);
+       }},
       // For ever: so many zones, and a millisecond's rest.
       {"bursts",
        [](Step& step) {
