@@ -13,7 +13,7 @@ def grouped(rows: str, stream: Any = None) -> tuple[float, Any]:
     connection = duckdb.connect()
     started = time.monotonic()
     if stream is not None:
-        connection.register("stream", stream())
+        connection.register("stream", stream().__arrow_c_stream__())
     query = f"select name, count(*), sum(dur_ns) from {rows} group by 1 order by 1"
     result = connection.sql(query).fetchall()
     return time.monotonic() - started, result

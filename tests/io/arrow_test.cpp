@@ -56,7 +56,7 @@ TEST_F(Arrow, GivesChosenColumnsOfALongTableAsValidText) {
   Sketch sketch;
   for (int i = 0; i < 70'000; ++i) {
     sketch.mark(i, i == 69'999 ? "last \xff" : "tick");
-    if (i % 10'000 == 0) sketch.next_batch();
+    if (i % 10'000 == 0) sketch.next_parcel();
   }
   sketch.save(scratch / "t.skein");
   const json rows =

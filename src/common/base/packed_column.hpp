@@ -67,4 +67,9 @@ void unpack_column(ByteReader& in, std::span<Row> rows, auto&& set) {
   }
 }
 
+inline void skip_column(ByteReader& in, size_t rows) {
+  in.varint();
+  in.take((rows * in.plain<uint8_t>() + 7) / 8);
+}
+
 }  // namespace skein

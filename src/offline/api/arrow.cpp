@@ -55,24 +55,27 @@ bool is_plain_ascii(std::string_view text) {
   return wrong < 0x80;
 }
 
+// Most names are short, and for those a call of memcpy would take longer than the copying.
+char* copy_text(std::string_view text, char* out) {
+  constexpr size_t word = sizeof(uint64_t);
+  if (text.size() < word || text.size() > 2 * word) return out + text.copy(out, text.size());
+  std::memcpy(out, text.data(), word);
+  std::memcpy(out + text.size() - word, &text[text.size() - word], word);
+  return out + text.size();
+}
+
 // The cells of one column of one of Arrow's record batches.
 class Cells {
  public:
-  explicit Cells(Type type) : type_(type) {}
+  Cells(Type type, size_t most_rows) : type_(type), validity_((most_rows + 7) / 8, 0xff) {
+    is_text(type) ? offsets_.resize(most_rows + 1) : words_.resize(most_rows);
+  }
 
   [[nodiscard]] size_t text_size() const { return text_.size(); }
 
   void add(std::span<const Cell> cells) {
-    validity_.resize((length_ + cells.size() + 7) / 8, 0xff);
-    for (const Cell& cell : cells) {
-      if (cell.index() == 0 ||
-          (std::holds_alternative<std::string_view>(cell) && !is_text(type_))) {
-        validity_[length_ / 8] ^= static_cast<uint8_t>(1 << length_ % 8);
-        ++nulls_;
-      }
-      ++length_;
-    }
     is_text(type_) ? add_texts(cells) : add_numbers(cells);
+    length_ += std::ssize(cells);
   }
 
   static ArrowArray hand_over(std::unique_ptr<Cells> cells) {
@@ -87,35 +90,55 @@ class Cells {
   }
 
  private:
+  void add_null(size_t row) {
+    validity_[row / 8] &= static_cast<uint8_t>(~(1U << row % 8));
+    ++nulls_;
+  }
+
   void add_numbers(std::span<const Cell> cells) {
+    const bool is_whole = type_ == Type::integer;
+    size_t row = length_;
     for (const Cell& cell : cells) {
-      const auto* integer = std::get_if<int64_t>(&cell);
-      const auto* real = std::get_if<double>(&cell);
-      if (integer != nullptr && type_ == Type::integer) {
-        words_.push_back(*integer);
+      if (const auto* integer = std::get_if<int64_t>(&cell)) {
+        words_[row] = is_whole ? *integer : std::bit_cast<int64_t>(static_cast<double>(*integer));
+      } else if (const auto* real = std::get_if<double>(&cell)) {
+        words_[row] = std::bit_cast<int64_t>(*real);
       } else {
-        const double fallback = integer != nullptr ? static_cast<double>(*integer) : 0;
-        words_.push_back(std::bit_cast<int64_t>(real != nullptr ? *real : fallback));
+        add_null(row);
       }
+      ++row;
     }
   }
 
-  // Arrow wants valid UTF-8. One look at all the texts together mostly shows that they are.
-  void add_texts(std::span<const Cell> cells, bool mends = false) {
-    const size_t start = text_.size();
-    std::string spare;
+  // Arrow wants valid UTF-8. Mostly all are texts, and one look at them together shows that they
+  // are.
+  void add_texts(std::span<const Cell> cells) {
+    size_t size = 0;
     for (const Cell& cell : cells) {
-      if (const auto* text = std::get_if<std::string_view>(&cell)) {
-        text_ += mends ? valid_utf8(*text, spare) : *text;
-      } else {
-        text_ += tables::text_of(cell);
-      }
-      offsets_.push_back(static_cast<int32_t>(text_.size()));
+      const auto* text = std::get_if<std::string_view>(&cell);
+      if (text == nullptr) return add_any_as_texts(cells);
+      size += text->size();
     }
-    if (mends || is_plain_ascii(text_.text().substr(start))) return;
-    text_.advance_to(text_.text().data() + start);
-    offsets_.resize(offsets_.size() - cells.size());
-    add_texts(cells, true);
+    char* const start = text_.room(size);
+    const char* const base = text_.text().data();
+    int32_t* offset = &offsets_[length_];
+    char* next = start;
+    for (const Cell& cell : cells) {
+      next = copy_text(std::get<std::string_view>(cell), next);
+      *++offset = static_cast<int32_t>(next - base);
+    }
+    is_plain_ascii({start, size}) ? text_.advance_to(next) : add_any_as_texts(cells);
+  }
+
+  void add_any_as_texts(std::span<const Cell> cells) {
+    std::string spare;
+    size_t row = length_;
+    for (const Cell& cell : cells) {
+      const auto* text = std::get_if<std::string_view>(&cell);
+      text_ += text != nullptr ? valid_utf8(*text, spare) : spare = tables::text_of(cell);
+      if (cell.index() == 0) add_null(row);
+      offsets_[++row] = static_cast<int32_t>(text_.size());
+    }
   }
 
   Type type_;
@@ -123,7 +146,7 @@ class Cells {
   int64_t nulls_ = 0;
   std::vector<uint8_t> validity_;
   std::vector<int64_t> words_;
-  std::vector<int32_t> offsets_ = {0};
+  std::vector<int32_t> offsets_;
   TextBuffer text_;
   std::array<const void*, 3> buffers_{};
 };
@@ -153,33 +176,33 @@ class Stream {
 
   // At the end, one that is released.
   ArrowArray next_batch() {
-    constexpr int64_t most_rows = 32'768;
+    constexpr size_t most_rows = 16'384;
     constexpr size_t most_text = size_t{16} << 20;
     std::vector<std::unique_ptr<Cells>> cells;
     tables::ColumnSet wanted = 0;
     for (const size_t column : columns_) {
-      cells.push_back(std::make_unique<Cells>(table_.columns[column].type));
+      cells.push_back(std::make_unique<Cells>(table_.columns[column].type, most_rows));
       wanted |= tables::only(column);
     }
     if (!scan_) scan_.emplace(index_->derived(), index::Query{&table_, wanted});
     const auto has_room = [](const auto& column) { return column->text_size() < most_text; };
-    int64_t rows = 0;
+    size_t rows = 0;
     while (rows < most_rows && std::ranges::all_of(cells, has_room)) {
       if (rows_ == nullptr || taken_ == rows_->chosen.size())
         std::tie(rows_, taken_) = std::pair(scan_->next(), 0);
       if (rows_ == nullptr) break;
       // So few, even of the longest texts, stay within the 2 GiB that offsets can reach.
-      const size_t count = std::min<size_t>(rows_->chosen.size() - taken_, 512);
+      const size_t count = std::min({rows_->chosen.size() - taken_, most_rows - rows, size_t{512}});
       for (size_t i = 0; i < columns_.size(); ++i)
         cells[i]->add(std::span(rows_->cells[columns_[i]]).subspan(taken_, count));
       taken_ += count;
-      rows += static_cast<int64_t>(count);
+      rows += count;
     }
     if (rows == 0) return {};
     auto children = std::make_unique<Children<ArrowArray>>(columns_.size());
     std::ranges::transform(cells, children->nodes.begin(),
                            [](auto& column) { return Cells::hand_over(std::move(column)); });
-    const ArrowArray batch = {.length = rows,
+    const ArrowArray batch = {.length = static_cast<int64_t>(rows),
                               .n_buffers = 1,
                               .n_children = std::ssize(columns_),
                               .buffers = &children->no_nulls,

@@ -52,13 +52,32 @@ const Entry& EntryReader::at(size_t number) {
   return piece_[number % Directory::piece_entries];
 }
 
+TableReader::TableReader(const Derived& derived, const tables::Table& table,
+                         tables::ColumnSet columns)
+    : entries(derived, derived.directory_of(table)),
+      part_(*derived.part_),
+      table_(table),
+      columns_(columns),
+      context_(derived.contents_.catalog) {
+  // A column that is not listed here is only slower.
+  static const std::map<std::string_view, unsigned> needs = {
+      {"id", zone_ids}, {"name", 0}, {"category", 0},           {"process", 0},
+      {"thread", 0},    {"rank", 0}, {"start_ns", zone_starts}, {"dur_ns", zone_durations}};
+  if (table.name != "zones") zone_members_ = all_zone_members;
+  for (size_t i = 0; i < table.columns.size(); ++i) {
+    const auto need = needs.find(table.columns[i].name);
+    if ((columns & tables::only(i)) != 0)
+      zone_members_ |= need != needs.end() ? need->second : all_zone_members & ~zone_args;
+  }
+}
+
 std::shared_ptr<TableReader::Loaded> TableReader::load(size_t kind, Extent extent) {
   auto loaded = std::make_shared<Loaded>();
   loaded->offset = extent.offset;
   loaded->bytes = part_.read(extent.offset, extent.size);
   if (kind == kind_of<Zone>()) loaded->parcel.zones = std::move(spare_zones_);
   loaded->parcel.zones.clear();
-  decode_portion(kind, loaded->bytes, loaded->parcel, table_.name == "args");
+  decode_portion(kind, loaded->bytes, loaded->parcel, zone_members_);
   return loaded;
 }
 

@@ -67,12 +67,7 @@ struct Rows {
 // Makes those columns of a table, portion by portion. For one thread.
 class TableReader {
  public:
-  TableReader(const Derived& derived, const tables::Table& table, tables::ColumnSet columns)
-      : entries(derived, derived.directory_of(table)),
-        part_(*derived.part_),
-        table_(table),
-        columns_(columns),
-        context_(derived.contents_.catalog) {}
+  TableReader(const Derived& derived, const tables::Table& table, tables::ColumnSet columns);
 
   // All of them are chosen.
   void load(const Entry& entry, Rows& rows);
@@ -91,6 +86,7 @@ class TableReader {
   Part& part_;
   const tables::Table& table_;
   tables::ColumnSet columns_;
+  unsigned zone_members_ = 0;
   tables::Context context_;
   std::shared_ptr<const Loaded> sites_;
   std::vector<Zone> spare_zones_;

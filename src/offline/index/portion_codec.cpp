@@ -45,23 +45,26 @@ void pack_zones(std::span<const Zone> zones, TextBuffer& out) {
 }
 
 // Zones that have arguments are numbered on from `last_args`.
-void unpack_zones(ByteReader& in, std::span<Zone> zones, uint32_t& last_args) {
+void unpack_zones(ByteReader& in, std::span<Zone> zones, unsigned members, uint32_t& last_args) {
   auto id = in.plain<uint64_t>();
   auto start = in.plain<uint64_t>();
-  unpack_column(in, zones, [&](Zone& zone, uint64_t step) { zone.id = id += unzigzag(step); });
-  unpack_column(in, zones, [&](Zone& zone, uint64_t step) {
+  const auto unpack = [&](ZoneMembers member, auto set) {
+    (members & member) != 0 ? unpack_column(in, zones, set) : skip_column(in, zones.size());
+  };
+  unpack(zone_ids, [id](Zone& zone, uint64_t step) mutable { zone.id = id += unzigzag(step); });
+  unpack(zone_starts, [start](Zone& zone, uint64_t step) mutable {
     zone.start = static_cast<Nanos>(start += unzigzag(step));
   });
-  unpack_column(in, zones, [](Zone& zone, Nanos time) { zone.duration = time; });
-  unpack_column(in, zones, [](Zone& zone, Nanos time) { zone.elided = time; });
-  unpack_column(in, zones, [](Zone& zone, Nanos time) { zone.self = time; });
-  unpack_column(in, zones, [](Zone& zone, uint64_t back) {
+  unpack(zone_durations, [](Zone& zone, Nanos time) { zone.duration = time; });
+  unpack(zone_nesting, [](Zone& zone, Nanos time) { zone.elided = time; });
+  unpack(zone_nesting, [](Zone& zone, Nanos time) { zone.self = time; });
+  unpack(zone_nesting, [](Zone& zone, uint64_t back) {
     zone.parent = back == 0 ? 0 : zone.id - unzigzag(back - 1);
   });
   unpack_column(in, zones,
                 [](Zone& zone, uint64_t site) { zone.site = static_cast<uint32_t>(site); });
-  unpack_column(in, zones,
-                [](Zone& zone, uint64_t depth) { zone.depth = static_cast<uint32_t>(depth); });
+  unpack(zone_nesting,
+         [](Zone& zone, uint64_t depth) { zone.depth = static_cast<uint32_t>(depth); });
   unpack_column(in, zones, [&](Zone& zone, uint64_t flags) {
     if (flags == 0) return;
     zone.began_earlier = (flags & began_earlier) != 0;
@@ -87,7 +90,7 @@ void encode_zones(const tables::Portion& portion, TextBuffer& out) {
   }
 }
 
-void decode_zones(ByteReader& in, Parcel& parcel, bool wants_args) {
+void decode_zones(ByteReader& in, Parcel& parcel, unsigned members) {
   ImageReader image(in, parcel.arena);
   const bool resumes_run = image.get<bool>() && !parcel.runs.empty();
   const auto runs = image.get<std::vector<ZoneRun>>();
@@ -97,12 +100,12 @@ void decode_zones(ByteReader& in, Parcel& parcel, bool wants_args) {
   for (auto left = image.get<size_t>(); left > 0;) {
     const size_t count = std::min(most_packed, left);
     parcel.zones.resize(parcel.zones.size() + count);
-    unpack_zones(in, std::span(parcel.zones).last(count), last_args);
+    unpack_zones(in, std::span(parcel.zones).last(count), members, last_args);
     left -= count;
   }
   in.take(packed_slack);
   while (parcel.zone_args.size() < last_args)
-    parcel.zone_args.push_back(wants_args ? image.get<Args>() : Args());
+    parcel.zone_args.push_back((members & zone_args) != 0 ? image.get<Args>() : Args());
 }
 
 }  // namespace
@@ -117,11 +120,11 @@ void encode_portion(const tables::Portion& portion, TextBuffer& out) {
   });
 }
 
-void decode_portion(size_t kind, std::string_view bytes, Parcel& parcel, bool wants_zone_args) {
+void decode_portion(size_t kind, std::string_view bytes, Parcel& parcel, unsigned members) {
   ByteReader in(bytes);
   Parcel::with_kind(parcel, kind, [&]<class Row>(std::vector<Row>& rows) {
     if constexpr (std::is_same_v<Row, Zone>) {
-      decode_zones(in, parcel, wants_zone_args);
+      decode_zones(in, parcel, members);
     } else {
       ImageReader(in, parcel.arena).get(rows);
     }

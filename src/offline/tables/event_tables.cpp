@@ -101,6 +101,8 @@ std::vector<Table> event_tables() {
              {"value", number, "An integer or a real number", &CounterSample::value},
              column::rank,
              column::process_key,
+             for_csv("thread", integer,
+                     [](const auto& row) { return row.context->of_thread(row->thread).tid; }),
              // SQL has no unsigned numbers.
              for_csv("value", number,
                      [](const auto& row) {

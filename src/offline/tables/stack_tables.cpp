@@ -69,7 +69,7 @@ std::vector<Table> stack_tables() {
              {"name", text, "The pool", &Allocation::pool},
              column::start,
              column::duration,
-             {"address", integer, "The block's", &Allocation::address},
+             {"address", integer, "Where the block lay", &Allocation::address},
              {"bytes", integer, "Its size. A free may have 0", &Allocation::bytes},
              column::rank,
              column::process_key,

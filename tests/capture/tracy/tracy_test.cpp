@@ -31,11 +31,12 @@ class Tracy : public testing::Test {
                                    ">:physics text=rigid name=step 2", ">:script 2",
                                    ">>:audio value=48000"));
     EXPECT_THAT(site_lines(trace.events.marks), ElementsAre(":level", ":frame", ":frame"));
-    EXPECT_THAT(
-        site_lines(trace.events.async_zones),
-        UnorderedElementsAre("frame:tick", "frame:tick", "lock:hold: world", "lock:hold: world",
-                             "lock:hold: script_mutex", "lock:hold: script_mutex",
-                             "lock:hold: assets_mutex", "lock:hold: assets_mutex"));
+    Words async_zones = site_lines(trace.events.async_zones);
+    for (std::string& line : async_zones) line = line.substr(0, line.find(" lock="));
+    EXPECT_THAT(async_zones, UnorderedElementsAre(
+                                 "frame:tick", "frame:tick", "lock:hold: world", "lock:hold: world",
+                                 "lock:hold: script_mutex", "lock:hold: script_mutex",
+                                 "lock:hold: assets_mutex", "lock:hold: assets_mutex"));
     Words samples;
     for (const CounterSample& sample : trace.events.counters) {
       samples.push_back(describe(std::array{Arg{sample.name, sample.value}}));

@@ -80,6 +80,14 @@ TEST(Csv, UnsignedNumbersKeepTheirValues) {
             R"(10,11,allocate,"GPU 0",2,0,18446744073709551615,8,,,1)");
 }
 
+TEST(Csv, ACounterAmongTheEventsHasItsThreadAndATextInItIsQuoted) {
+  Sketch sketch;
+  sketch.zone(0, 9, "all");
+  sketch.parcel().counters.push_back({2, "state", 1, "=1,2"});
+  EXPECT_EQ(table_of(sketch, "events").at(2),
+            R"(counter,,10,12,,,,"state",,1,,,,,,,,,,,,"'=1,2",,,,1)");
+}
+
 TEST(Csv, KeepsSpreadsheetsFromRunningNames) {
   Sketch sketch;
   for (const char* name : {"=1+1", " @SUM(A1)", "-2", "\tx", "a;=1,\"b\"", "x-1"})

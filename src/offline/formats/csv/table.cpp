@@ -50,8 +50,12 @@ Share::Field field_of(const tables::Table& table, std::string_view name) {
             own->type == tables::Type::text};
   std::optional<size_t> column = table.index_of(name);
   if (!column && name == "start_ns") column = table.index_of("time_ns");
-  // The kinds of events are fixed words. Those of findings come from files.
-  return {column, name != "kind" || table.name == "findings"};
+  return {column, name != "kind"};
+}
+
+bool is_plain_word(std::string_view text) {
+  return std::ranges::all_of(
+      text, [](char c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_'; });
 }
 
 // Spreadsheets run a cell that begins like a formula, even in quotes or after white space.
@@ -77,8 +81,8 @@ void Share::append(std::string& out, const tables::Cells& cells, size_t row) con
     if (field.column) {
       const tables::Cell& cell = cells[*field.column][row];
       const auto* text = std::get_if<std::string_view>(&cell);
-      text != nullptr&& field.is_quoted ? append_text(out, *text)
-                                        : void(out += tables::text_of(cell));
+      const bool needs_quotes = text != nullptr && (field.is_quoted || !is_plain_word(*text));
+      needs_quotes ? append_text(out, *text) : void(out += tables::text_of(cell));
     }
     out.append(field.otherwise) += ',';
   }

@@ -13,7 +13,7 @@ struct Share {
   // One for each column of the export.
   struct Field {
     std::optional<size_t> column;  // none if the table lacks it
-    bool is_quoted = false;
+    bool is_quoted = false;        // even a text that is a plain word or number
     std::string_view otherwise;
   };
 
