@@ -91,7 +91,8 @@ struct Declared {
   // `get` is a member of the row's event, or a function of the row.
   Declared(std::string_view name, Type type, std::string_view description, auto get)
       : column{name, type, description}, fill([get](std::span<const AnyRow> rows, Cell* cells) {
-          for (const AnyRow& row : rows) *cells++ = cell_of(std::invoke(get, row));
+          // In place, since copying a variant that was just made stalls the processor.
+          for (const AnyRow& row : rows) new (cells++) Cell(cell_of(std::invoke(get, row)));
         }) {}
 
   template <class Get>

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <utility>
 
 #include "model/events.hpp"
 
@@ -21,8 +20,11 @@ class Coverage {
   // The same for a zone, and so all or nothing. Each run restates the zones around its own, so
   // nothing need be remembered from one to the next. `run` is any number that tells them apart.
   Nanos add(const Zone& zone, uint64_t run) {
-    if (std::exchange(run_, run) != run) until_ = -time_limit;
-    return add(zone.start, zone.end());
+    if (run_ == run && zone.start < until_) [[unlikely]]
+      return add(zone.start, zone.end());
+    run_ = run;
+    until_ = zone.end();
+    return zone.duration;
   }
 
  private:

@@ -40,7 +40,10 @@ class Distribution {
 
   static size_t bucket_of(Nanos value) {
     const auto magnitude = static_cast<uint64_t>(value);
-    const auto shift = std::bit_width(magnitude >> (precision_bits + 1));
+    // The low bits are set so that the count of zeros needs no branch, which short zones would
+    // defeat.
+    const int shift =
+        63 - precision_bits - std::countl_zero(magnitude | ((2 << precision_bits) - 1));
     return (uint64_t{1} << precision_bits) * shift + (magnitude >> shift);
   }
   static Nanos middle_of(size_t bucket);

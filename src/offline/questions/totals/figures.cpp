@@ -105,7 +105,7 @@ void TotalsBuilder::add_zones(const Parcel& parcel) {
       if (group == nullptr) group = &group_in(zones_, parcel.sites[zone.site].name);
       const Nanos fresh = group->coverage.add(zone, run);
       if (zone.continues) continue;
-      group->repeated += zone.duration - fresh;
+      if (fresh != zone.duration) group->repeated += zone.duration - fresh;
       zones_.add(*group, zone.duration, zone.self, zone.unfinished);
       ++count;
     }
