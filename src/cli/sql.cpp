@@ -34,6 +34,21 @@ void describe(std::string_view name) {
     print_result(fmt::format("  {:16} {}\n", column.name, without_links(column.description)));
 }
 
+// False if it is SQL.
+bool ran_as_command(std::string_view query) {
+  const std::string_view text = trimmed(query);
+  if (!text.starts_with('.')) return false;
+  if (text.starts_with(".tables ")) {
+    describe(trimmed(text.substr(8)));
+  } else if (text == ".tables" || text == ".schema") {
+    for (const tables::Table& table : tables::all_tables())
+      print_result(fmt::format("{} {}\n", table.name, sql::declaration_of(table)));
+  } else {
+    throw Error("there is no command " + in_quotes(text), "there are .tables and .quit");
+  }
+  return true;
+}
+
 class Shell {
  public:
   Shell(const SqlCommand& command, const index::Derived& derived)
@@ -50,14 +65,7 @@ class Shell {
   }
 
   void run(const std::string& query) {
-    if (const std::string_view text = trimmed(query); text.starts_with('.')) {
-      if (text.starts_with(".tables ")) return describe(trimmed(text.substr(8)));
-      if (text != ".tables" && text != ".schema")
-        throw Error("there is no command " + in_quotes(text), "there are .tables and .quit");
-      for (const tables::Table& table : tables::all_tables())
-        print_result(fmt::format("{} {}\n", table.name, sql::declaration_of(table)));
-      return;
-    }
+    if (ran_as_command(query)) return;
     database_.run(query, *result_);
     bar_.reset();
   }
@@ -119,6 +127,12 @@ int run(const SqlCommand& command) {
     throw Error("the trace and the queries cannot both be standard input",
                 "give the query with -q");
   index::Index index(subject_of(reading), progress_bars());
+  // The tables are the same for every trace, so listing them needs no index.
+  if (command.query && !reading.strict && trimmed(*command.query).starts_with('.')) {
+    index.open();
+    ran_as_command(*command.query);
+    return 0;
+  }
   const std::vector<Finding>& findings = index.derived().findings().all();
   std::vector<Finding> worrying = findings;
   std::erase_if(worrying, [](const Finding& finding) { return is_benign(finding.kind); });

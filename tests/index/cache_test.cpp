@@ -7,6 +7,7 @@
 #include "index/support.hpp"
 #include "questions/report.hpp"
 #include "support/scripted.hpp"
+#include "view/session.hpp"
 
 namespace skein::test {
 namespace {
@@ -171,6 +172,21 @@ TEST_F(IndexCache, AFullDiskUnderItChangesNoAnswer) {
   convert(scratch / "t.skein", scratch / "t.json");
   EXPECT_EQ(answers({scratch / "t.json"}, on_a_small_disk),
             answers({scratch / "t.json", "--no-cache"}));
+}
+
+TEST_F(IndexCache, AReportThatNeedsNoRoomWorksWhereNothingCanBeWritten) {
+  const Outcome outcome = run({"sh", "-c", R"((ulimit -f 0; exec "$0" report "$1") | cat)",
+                               skein_path(), json_with("one")});
+  EXPECT_THAT(outcome.out, HasSubstr("1 zone"));
+}
+
+TEST_F(IndexCache, AViewerThatFoundItsLanesOutlastsItsFile) {
+  long_sketch(6, 10).save(scratch / "t.skein");
+  const index::Subject subject = {{scratch / "t.skein"}};
+  const view::Snapshot first(subject, 0, {});
+  view::Snapshot second(subject, 0, {});
+  fs::remove(scratch / "t.skein");
+  EXPECT_GE(second.index.derived().row_count(*tables::find_table("zones")), 10);
 }
 
 TEST_F(IndexCache, WhatIsOldOrTakesTooMuchRoomGoes) {

@@ -32,6 +32,13 @@ TEST(IndexQueries, OrdersGroupsAndJoinsAgreeWithSqlite) {
       "select count(*), count(z.id) from {g} g left join {z} z on z.id = g.id * 7919 % 30011",
       "select depth from {z} where id = 5000 or id = 5001.0 or id = '5002' or id = null order by "
       "id",
+      // SQLite tells rows apart by their numbers, whichever way they were found.
+      "select count(*), count(distinct z.rowid), sum(z.rowid) from {g} g join {z} z on z.parent_id "
+      "= g.launch_id",
+      "select count(*) from {g} g join {a} a on a.event_id = g.id or a.event_id = g.launch_id",
+      "select count(*) from {z} z right join {g} g on z.id = g.launch_id",
+      "select rowid from {z} order by dur_ns desc, id limit 5",
+      "select min(rowid), sum(rowid) from {z} group by name",
       "select count(*) from {z} where start_ns between 10000 and 10100 or dur_ns > 100",
       "select (select hex(name) from {z} where depth = g.id % 5 order by dur_ns desc, id limit 1) "
       "from {g} g order by id limit 20",
@@ -40,7 +47,9 @@ TEST(IndexQueries, OrdersGroupsAndJoinsAgreeWithSqlite) {
   Child copied({skein_path(), "sql", "--csv", scratch / "t.skein"});
   copied.send(
       "create table z as select * from zones; create index by_id on z (id);"
-      "create table g as select * from gpu_ops; create table a as select * from args;\n");
+      "create index by_parent on z (parent_id);"
+      "create table g as select * from gpu_ops; create table a as select * from args;"
+      "create index by_event on a (event_id);\n");
   for (const std::string& query : queries) {
     const auto with = [&](const char* zones, const char* gpu_ops, const char* args) {
       return fmt::format(fmt::runtime("select * from (select 'next' as query); " + query + ";\n"),

@@ -127,6 +127,20 @@ TEST_F(Answers, NamesComeBackAsTheyAre) {
   EXPECT_THAT(viewer.ask("flame", {{"weight", "zones"}})["boxes"], SizeIs(Gt(ordinal)));
 }
 
+TEST_F(Answers, InAnExportedPageBytesDoNotCountAsSamples) {
+  program.work("a", 10);
+  program.parcel().frames = {{.key = 1, .function = "main"}};
+  program.parcel().stacks = {{1, 1}};
+  program.parcel().cpu_samples = {{1, 11, "main", 5, 1000, StackId{1}}};
+  program.parcel().allocations = {{1, AllocationKind::allocate, "heap", 2, 0, 64, 4096}};
+  view::Snapshot trace({{program.saved()}}, 0, {});
+  const json answers = json::parse(view::answers_for_export(trace));
+  EXPECT_THAT(fields_of(answers.at("flame?weight=samples")["boxes"], {"weight"}),
+              AllOf(Each("1"), Not(IsEmpty())));
+  EXPECT_THAT(fields_of(answers.at("flame?weight=allocated")["boxes"], {"weight"}),
+              Contains("4096"));
+}
+
 TEST_F(Answers, WrongParametersAreRefused) {
   program.work("a", 10);
   Viewer viewer = open(program);

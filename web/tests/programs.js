@@ -18,7 +18,12 @@ process.on('exit', () => {
 const options = {
   cwd: scratch,
   // The GPU drivers leak.
-  env: { ...process.env, XDG_CACHE_HOME: scratch, LSAN_OPTIONS: 'detect_leaks=0' },
+  env: {
+    ...process.env,
+    XDG_CACHE_HOME: scratch,
+    SKEIN_CACHE_HOME: scratch,
+    LSAN_OPTIONS: 'detect_leaks=0',
+  },
 };
 
 /** What it prints. It throws unless it succeeds. */

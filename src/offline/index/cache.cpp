@@ -80,14 +80,16 @@ bool has_settled(timespec changed) {
   return true;
 }
 
-// The time of the last change cannot be set back, as that of the last modification can.
+// The time of the last change cannot be set back, as that of the last modification can. But some
+// file systems that stand for remote stores keep only the latter.
 std::optional<std::string> version_of_file(const std::string& path) {
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) return "";
   if (!(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) || !has_settled(status.st_ctim))
     return std::nullopt;
-  return fmt::format("{} {} {} {}.{}", status.st_dev, status.st_ino, status.st_size,
-                     status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+  return fmt::format("{} {} {} {}.{} {}.{}", status.st_dev, status.st_ino, status.st_size,
+                     status.st_ctim.tv_sec, status.st_ctim.tv_nsec, status.st_mtim.tv_sec,
+                     status.st_mtim.tv_nsec);
 }
 
 }  // namespace

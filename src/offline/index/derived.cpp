@@ -60,14 +60,28 @@ TableReader::TableReader(const Derived& derived, const tables::Table& table,
       columns_(columns),
       context_(derived.contents_.catalog) {
   // A column that is not listed here is only slower.
-  static const std::map<std::string_view, unsigned> needs = {
-      {"id", zone_ids}, {"name", 0}, {"category", 0},           {"process", 0},
-      {"thread", 0},    {"rank", 0}, {"start_ns", zone_starts}, {"dur_ns", zone_durations}};
+  constexpr unsigned nesting = zone_ids | zone_nesting;
+  static const std::map<std::string_view, unsigned> needs = {{"id", zone_ids},
+                                                             {"start_ns", zone_starts},
+                                                             {"dur_ns", zone_durations},
+                                                             {"self_ns", nesting},
+                                                             {"depth", nesting},
+                                                             {"parent_id", nesting},
+                                                             {"name", 0},
+                                                             {"category", 0},
+                                                             {"file", 0},
+                                                             {"line", 0},
+                                                             {"collective", 0},
+                                                             {"unfinished", 0},
+                                                             {"process", 0},
+                                                             {"thread", 0},
+                                                             {"rank", 0},
+                                                             {"process_key", 0}};
   if (table.name != "zones") zone_members_ = all_zone_members;
   for (size_t i = 0; i < table.columns.size(); ++i) {
     const auto need = needs.find(table.columns[i].name);
     if ((columns & tables::only(i)) != 0)
-      zone_members_ |= need != needs.end() ? need->second : all_zone_members & ~zone_args;
+      zone_members_ |= need != needs.end() ? need->second : all_zone_members;
   }
 }
 

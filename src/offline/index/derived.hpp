@@ -60,8 +60,14 @@ class EntryReader {
 struct Rows {
   tables::Cells cells;
   std::vector<uint32_t> chosen;  // the places in the columns of the rows that count
-  uint64_t before = 0;           // with a row's place, its number in the table
   std::array<std::shared_ptr<const void>, 2> texts;  // what the cells point into
+  uint64_t before = 0;                               // the rows of the table that come before these
+  std::vector<int64_t> numbers;  // in place of that, for rows that have been sorted
+
+  // Its place in the whole table, from 1. SQLite tells rows apart by it.
+  [[nodiscard]] int64_t number_of(uint32_t row) const {
+    return numbers.empty() ? static_cast<int64_t>(before + row + 1) : numbers[row];
+  }
 };
 
 // Makes those columns of a table, portion by portion. For one thread.

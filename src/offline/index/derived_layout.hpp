@@ -19,8 +19,14 @@ struct Bounds {
 
 constexpr size_t most_bounded = 3;
 
-// The columns of a table that have bounds: its id, its time and its size. They are never NULL.
+// The columns of a table that have bounds: its id, its time and its size.
 std::vector<size_t> bounded_columns(const tables::Table& table);
+
+// NULL sorts first, so it counts as the lowest number.
+inline int64_t bounded_value(const tables::Cell& cell) {
+  const auto* integer = std::get_if<int64_t>(&cell);
+  return integer != nullptr ? *integer : INT64_MIN;
+}
 
 // What a table has in one portion. Stored as it lies in memory.
 struct Entry {

@@ -92,8 +92,8 @@ class DerivedWriter final : public tables::PortionSink {
     for (size_t i = 0; entry.rows > 0 && i < listing.bounded.size(); ++i) {
       Bounds bounds;
       for (const tables::Cell& cell : cells_[listing.bounded[i]])
-        bounds = {std::min(bounds.low, std::get<int64_t>(cell)),
-                  std::max(bounds.high, std::get<int64_t>(cell))};
+        bounds = {std::min(bounds.low, bounded_value(cell)),
+                  std::max(bounds.high, bounded_value(cell))};
       entry.bounds.at(i) = bounds;
     }
     return entry;
@@ -135,7 +135,9 @@ std::vector<size_t> bounded_columns(const tables::Table& table) {
   for (const char* name :
        {"id", "event_id", "start_ns", "time_ns", "alloc_ns", "dur_ns", "bytes"}) {
     const std::optional<size_t> column = table.index_of(name);
-    if (column && columns.size() < most_bounded) columns.push_back(*column);
+    if (column && table.columns[*column].type == tables::Type::integer &&
+        columns.size() < most_bounded)
+      columns.push_back(*column);
   }
   return columns;
 }

@@ -80,8 +80,9 @@ class Opener {
     const Part::Make make = [&](std::unique_ptr<Output> output) {
       convert(*feed, *output, [&](double done) { progress(parsed + (1 - parsed) * done); });
     };
-    const std::shared_ptr<Part> part = Part::build(place, make, shelf_);
     cache_.note_growth();
+    if (!are_many_) return Part::keep(place, make) ? converted_feed(from_cache) : std::move(feed);
+    const std::shared_ptr<Part> part = Part::build(place, make, shelf_);
     if (part->is_kept()) return converted_feed(from_cache);
     part->make_with(make_again);
     return converted_feed([part] { return part; });

@@ -67,7 +67,7 @@ Lookup::Held& Lookup::hold(size_t number) {
   reader_.load(entry, held.rows);
   held.places.resize(entry.rows);
   for (const uint32_t row : held.rows.chosen)
-    held.places[row] = {std::get<int64_t>(held.rows.cells[0][row]), row};
+    held.places[row] = {bounded_value(held.rows.cells[0][row]), row};
   if (!std::ranges::is_sorted(held.places)) std::ranges::sort(held.places);
   held.rows.chosen.resize(1);
   held_cells_ += held.places.capacity() * width_;

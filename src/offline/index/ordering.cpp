@@ -53,7 +53,7 @@ std::pair<uint64_t, uint64_t> identity_of(const Cell& cell) {
 }
 
 // Gathers the rows with one key in a bucket, and sorts whole buckets. A record of the sort is the
-// sortable key, a serial number, the key's cells, the other cells of each row, and a Tail.
+// sortable key, a serial number, the key's cells, each row's number and other cells, and a Tail.
 class Sorter final : public RowStream {
  public:
   Sorter(Scan scan, std::span<const Order> order) : order_(order) {
@@ -73,13 +73,15 @@ class Sorter final : public RowStream {
     const std::string_view record = sorted_->record;
     const auto tail = ByteReader(record.substr(record.size() - sizeof(Tail))).plain<Tail>();
     ByteReader in(record.substr(tail.cells_start));
-    rows_.before += rows_.chosen.size();
+    rows_.numbers.resize(tail.rows);
     for (auto row = static_cast<uint32_t>(rows_.chosen.size()); row < tail.rows; ++row)
       rows_.chosen.push_back(row);
     rows_.chosen.resize(tail.rows);
     for (const Order& term : order_) rows_.cells[term.column].assign(tail.rows, take_cell(in));
     for (const size_t column : others_) rows_.cells[column].resize(tail.rows);
+    int64_t number = 0;
     for (size_t row = 0; row < tail.rows; ++row) {
+      rows_.numbers[row] = number += static_cast<int64_t>(in.varint());
       for (const size_t column : others_) rows_.cells[column][row] = take_cell(in);
     }
     return &rows_;
@@ -94,6 +96,7 @@ class Sorter final : public RowStream {
     const std::string* key = nullptr;
     TextBuffer cells;
     uint32_t rows = 0;
+    int64_t last_number = 0;
   };
   // A row of the current portion, and its bucket.
   struct Seen {
@@ -112,9 +115,12 @@ class Sorter final : public RowStream {
       if (bucket.rows++ == 0) {
         for (const Order& term : order_) append_cell(bucket.cells, rows.cells[term.column][row]);
       }
+      const int64_t number = rows.number_of(row);
+      bucket.cells.advance_to(put_varint(bucket.cells.room(longest_varint),
+                                         number - std::exchange(bucket.last_number, number)));
       for (const size_t column : others_) append_cell(bucket.cells, rows.cells[column][row]);
       held_ += bucket.cells.size() - before;
-      if (bucket.cells.size() + bucket.rows >= largest_bucket) flush(bucket);
+      if (bucket.cells.size() >= largest_bucket) flush(bucket);
     }
     if (held_ >= most_held) flush_all();
   }
@@ -147,6 +153,7 @@ class Sorter final : public RowStream {
     const Tail tail = {static_cast<uint32_t>(record_.size()), std::exchange(bucket.rows, 0)};
     record_.append(bucket.cells.text()) += bytes_of(tail);
     bucket.cells.clear();
+    bucket.last_number = 0;
     sort_.add(0, record_);
   }
 
@@ -180,7 +187,7 @@ std::optional<int64_t> value_reached(const Derived& derived, Query query, Order 
   std::priority_queue<int64_t, std::vector<int64_t>, decltype(is_better)> best(is_better);
   while (const Rows* rows = scan.next()) {
     for (const uint32_t row : rows->chosen) {
-      const int64_t value = std::get<int64_t>(rows->cells[order.column][row]);
+      const int64_t value = bounded_value(rows->cells[order.column][row]);
       if (best.size() < count || is_better(value, best.top())) best.push(value);
       if (best.size() > count) best.pop();
     }

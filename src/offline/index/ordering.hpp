@@ -12,7 +12,7 @@ struct Order {
   bool descends;
 };
 
-// Equal rows keep the order of the timeline, and all are numbered anew. `expected` is how many the
+// Equal rows keep the order of the timeline. `expected` is how many the
 // caller will probably read, or 0; it is of use if the first column of the order has bounds.
 std::unique_ptr<RowStream> ordered_scan(const Derived& derived, Query query,
                                         std::vector<Order> order, size_t expected);

@@ -23,12 +23,11 @@ bool holds(Comparison comparison, std::partial_ordering order) {
 
 bool may_hold(const Condition& condition, const Cell& cell) {
   const auto* text = std::get_if<std::string_view>(&cell);
-  const auto* integer = std::get_if<int64_t>(&cell);
   if (const auto* wanted = std::get_if<std::string>(&condition.value))
     return text == nullptr || holds(condition.comparison, *text <=> std::string_view(*wanted));
-  return integer == nullptr ||
-         holds(condition.comparison,
-               static_cast<long double>(*integer) <=> std::get<long double>(condition.value));
+  return text != nullptr || std::holds_alternative<double>(cell) ||
+         holds(condition.comparison, static_cast<long double>(bounded_value(cell)) <=>
+                                         std::get<long double>(condition.value));
 }
 
 bool may_hold(const Condition& condition, Bounds bounds) {

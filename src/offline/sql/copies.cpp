@@ -5,7 +5,7 @@
 namespace skein::sql {
 namespace {
 
-void bind(sqlite3_stmt* statement, int place, const tables::Cell& cell) {
+void bind_cell(sqlite3_stmt* statement, int place, const tables::Cell& cell) {
   if (const auto* integer = std::get_if<int64_t>(&cell)) {
     sqlite3_bind_int64(statement, place, *integer);
   } else if (const auto* real = std::get_if<double>(&cell)) {
@@ -44,10 +44,9 @@ void Copies::fill(const std::string& name, const Plan& plan) {
     for (const uint32_t row : rows->chosen) {
       for (size_t i = 0; i < table.columns.size(); ++i) {
         if ((plan.used_columns & tables::only(i)) != 0)
-          bind(insert.get(), static_cast<int>(i + 1), rows->cells[i][row]);
+          bind_cell(insert.get(), static_cast<int>(i + 1), rows->cells[i][row]);
       }
-      bind(insert.get(), static_cast<int>(table.columns.size() + 1),
-           tables::cell_of(rows->before + row));
+      bind_cell(insert.get(), static_cast<int>(table.columns.size() + 1), rows->number_of(row));
       check(connection, sqlite3_step(insert.get()));
       sqlite3_reset(insert.get());
     }

@@ -184,9 +184,8 @@ constexpr sqlite3_module methods = {
         [](sqlite3_vtab_cursor* base, sqlite3_int64* id) {
           const Cursor& cursor = *static_cast<Cursor*>(base);
           const auto last = static_cast<int>(cursor.owner().table->columns.size());
-          *id = cursor.is_searching
-                    ? sqlite3_column_int64(cursor.search.get(), last)
-                    : static_cast<int64_t>(cursor.rows->before + cursor.rows->chosen[cursor.place]);
+          *id = cursor.is_searching ? sqlite3_column_int64(cursor.search.get(), last)
+                                    : cursor.rows->number_of(cursor.rows->chosen[cursor.place]);
           return SQLITE_OK;
         },
 };

@@ -12,7 +12,10 @@ Snapshot::Snapshot(index::Subject subject, uint64_t its_generation, index::ShowP
                       [this](std::unique_ptr<Output> output) {
                         return make_lane_builder(std::move(output), index.subject().selection);
                       })),
-      generation(its_generation) {}
+      generation(its_generation) {
+  // Later questions may need the traces, which by then may have been moved or recorded anew.
+  index.open();
+}
 
 Session::Session(index::Subject subject, const index::ShowProgress& progress)
     : subject_(std::move(subject)) {

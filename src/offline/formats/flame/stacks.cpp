@@ -40,9 +40,11 @@ std::vector<std::string_view> Stacks::frames_of(std::string_view path) {
 }
 
 void Stacks::add(const Parcel& parcel) {
-  if (info_of(weight_).unit != Unit::nanoseconds) {
+  if (info_of(weight_).unit == Unit::bytes) {
     for (const MemoryBlock& block : parcel.blocks) add_block(block);
-    if (weight_ != FlameWeight::samples) return;
+    return;
+  }
+  if (weight_ == FlameWeight::samples) {
     for (const CpuSample& sample : parcel.cpu_samples)
       add_calls(frame_of(sample.thread_name), sample.stack, 1);
     return;

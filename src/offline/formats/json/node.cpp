@@ -5,15 +5,15 @@
 namespace skein::json {
 namespace {
 
-std::string_view without_white_space(std::string_view source, Arena& arena) {
-  const std::span<char> out = arena.make<char>(source.size());
+std::string_view without_white_space(std::string_view original, Arena& arena) {
+  const std::span<char> out = arena.make<char>(original.size());
   size_t size = 0;
   bool in_string = false;
-  for (size_t i = 0; i < source.size(); ++i) {
-    const char c = source[i];
+  for (size_t i = 0; i < original.size(); ++i) {
+    const char c = original[i];
     if (in_string || static_cast<unsigned char>(c) > ' ') out[size++] = c;
     if (c == '"') in_string = !in_string;
-    if (c == '\\' && i + 1 < source.size()) out[size++] = source[++i];
+    if (c == '\\' && i + 1 < original.size()) out[size++] = original[++i];
   }
   return {out.data(), size};
 }

@@ -14,7 +14,7 @@ struct Node {
   enum class Kind : uint8_t { missing, string, scalar, object, array };
 
   std::string_view key;
-  // Of a string its content, and of anything else its source. Empty for what has been expanded.
+  // Of a string its content, and of anything else its JSON. Empty for what has been expanded.
   std::string_view text;
   uint32_t descendants = 0;
   Kind kind = Kind::missing;
@@ -44,7 +44,7 @@ struct Node {
   // From a number, or from a string that holds one, even in hexadecimal. The bits of one beyond 63
   // bits.
   [[nodiscard]] std::optional<int64_t> integer() const;
-  // What was not expanded is its source, without white space.
+  // What was not expanded is its JSON, without white space.
   [[nodiscard]] Value value(Arena& arena) const;
 };
 

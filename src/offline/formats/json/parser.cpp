@@ -22,12 +22,12 @@ std::string_view trimmed(std::string_view token) {
 }
 
 // It only has to be sure of a no: the scanner then looks exactly.
-bool may_be_too_deep(std::string_view source) {
-  if (source.size() < limits::nesting) return false;
+bool may_be_too_deep(std::string_view original) {
+  if (original.size() < limits::nesting) return false;
   uint64_t depth = 0;
   bool in_string = false;
-  for (size_t i = 0; i < source.size() && depth + 8 < limits::nesting; ++i) {
-    const char c = source[i];
+  for (size_t i = 0; i < original.size() && depth + 8 < limits::nesting; ++i) {
+    const char c = original[i];
     if (c == '\\') ++i;
     if (c == '"') in_string = !in_string;
     if (!in_string && (c == '[' || c == '{')) ++depth;
@@ -39,11 +39,11 @@ bool may_be_too_deep(std::string_view source) {
 // Each method returns false for what is not valid.
 class Flattener {
  public:
-  // What does not lie in the piece's source comes from the scanner, which has checked its depth.
+  // What does not lie in the piece's original comes from the scanner, which has checked its depth.
   Flattener(Piece& piece, std::string_view text)
       : nodes_(piece.nodes),
         arena_(piece.arena),
-        checks_depth_(text.data() == piece.source.data()),
+        checks_depth_(text.data() == piece.original.data()),
         has_escapes_(text.find('\\') != std::string_view::npos) {}
 
   // Most values are plain, and take no call.
@@ -87,7 +87,7 @@ class Flattener {
   bool add_container(auto& container, Node node, int depth) {
     if (depth == 0) {
       if (container.raw_json().get(node.text) != SUCCESS) return false;
-      // The source may run on to the next token.
+      // The JSON may run on to the next token.
       while (!node.text.empty() && !node.text.ends_with(']') && !node.text.ends_with('}'))
         node.text.remove_suffix(1);
       nodes_.push_back(node);

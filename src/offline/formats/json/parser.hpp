@@ -11,7 +11,7 @@ namespace skein::json {
 
 // Values in a row, each followed by its descendants. It owns their texts.
 struct Piece {
-  std::string source;
+  std::string original;
   Arena arena;
   std::vector<Node> nodes = {{}};  // the first is an array of the values
 

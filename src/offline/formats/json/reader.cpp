@@ -225,7 +225,7 @@ void Reader::parse_or_pass(Piece& piece, int depth) {
 }
 
 void Reader::parse_in_bulk(Piece& piece, int depth) {
-  std::string& text = piece.source;
+  std::string& text = piece.original;
   text.resize(1 + piece_size + 1 + Parser::padding);
   text[0] = '[';
   const size_t size = input_.file.read_at(offset(), std::span(text).subspan(1, piece_size));

@@ -85,9 +85,9 @@ class SetReader {
     }
   }
 
-  void read_entities(Table table, const std::string& source) {
-    if (source.empty()) return;
-    Statement row = file_.query("SELECT * FROM " + source + " ORDER BY id");
+  void read_entities(Table table, const std::string& relation) {
+    if (relation.empty()) return;
+    Statement row = file_.query("SELECT * FROM " + relation + " ORDER BY id");
     while (row.step()) {
       Entity entity = {table};
       for (int i = 0; i < row.column_count(); ++i) read_cell(entity, row, i);
@@ -116,11 +116,11 @@ class SetReader {
   }
 
   [[nodiscard]] Cursor cursor(Table table, std::string_view columns,
-                              const std::string& source) const {
-    if (source.empty()) return {};
+                              const std::string& relation) const {
+    if (relation.empty()) return {};
     const std::string_view event = table == Table::event ? "id" : "CAST(event_id AS INTEGER)";
     return Cursor(file_.query(fmt::format("SELECT {}, {} FROM {} ORDER BY 1, {}", event, columns,
-                                          source, table == Table::arg ? "position" : "id")));
+                                          relation, table == Table::arg ? "position" : "id")));
   }
 
   [[nodiscard]] Cursor cursor(Table table, std::string_view columns) const {
@@ -129,18 +129,18 @@ class SetReader {
 
   // The described columns, and then those that later versions have added.
   template <class Row>
-  [[nodiscard]] Cursor cursor(const std::string& source) const {
-    if (source.empty()) return {};
+  [[nodiscard]] Cursor cursor(const std::string& relation) const {
+    if (relation.empty()) return {};
     std::string columns;
     const Row row;
     Row::describe(row, [&](std::string_view name, const auto& /*member*/) {
       columns += (columns.empty() ? "" : ", ") + quoted_name(name);
     });
-    for (const std::string& name : file_.columns_of(source)) {
+    for (const std::string& name : file_.columns_of(relation)) {
       if (name != "id" && name != "guid" && schema_of(Row::table).find(name) == nullptr)
         columns += ", " + quoted_name(name);
     }
-    return cursor(Row::table, columns, source);
+    return cursor(Row::table, columns, relation);
   }
 
   template <class Row>
@@ -184,9 +184,9 @@ class SetReader {
   }
 
   void read_sampled_counters(const std::function<void()>& on_row) {
-    const std::string source = tables_.sampled_counters();
-    if (source.empty()) return;
-    Statement row = file_.query("SELECT * FROM " + source);
+    const std::string relation = tables_.sampled_counters();
+    if (relation.empty()) return;
+    Statement row = file_.query("SELECT * FROM " + relation);
     while (row.step()) {
       const Reading reading = {row.integer(2), row.real(3)};
       rows_.add(Sample{{.readings = {&reading, 1}}, row.integer(0), row.integer(1)});

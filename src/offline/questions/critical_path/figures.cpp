@@ -20,7 +20,7 @@ void CriticalPath::add(const GpuOp& op) {
 
 void CriticalPath::add(const Link& link) {
   if (link.from.thread == link.to.thread || link.from.thread == 0 || link.to.thread == 0) return;
-  // A source that lasts beyond the target's start sent it on its way at some time before.
+  // A sender that lasts beyond the target's start sent it on its way at some time before.
   const Arrival arrival = {
       0, link.to.thread,   link.to.start,
       0, link.from.thread, std::min(link.from.start + link.from.duration, link.to.start)};
@@ -34,9 +34,9 @@ std::vector<ShareRow> CriticalPath::rows() {
     const auto arrival = ByteReader(record).plain<Arrival>();
     reached_ == time_limit ? start_walk(-key, arrival) : pass(-key, arrival);
   });
-  if (op_ && op_->source != 0) {
+  if (op_ && op_->sender != 0) {
     wait_since(op_->sent, after_launch);
-    thread_ = op_->source;
+    thread_ = op_->sender;
   }
   if (thread_ != 0) run_on_thread_since(catalog_.info.start);
   wait_since(catalog_.info.start, "(before the first operation)");
@@ -66,9 +66,9 @@ void CriticalPath::start_walk(Nanos time, const Arrival& last) {
 
 void CriticalPath::pass(Nanos time, const Arrival& arrival) {
   if (time > reached_) return;
-  if (op_ && op_->source != 0 && time < op_->sent) {
+  if (op_ && op_->sender != 0 && time < op_->sent) {
     wait_since(op_->sent, after_launch);
-    thread_ = op_->source;
+    thread_ = op_->sender;
     op_.reset();
   }
   if (arrival.queue != 0) {
@@ -92,7 +92,7 @@ void CriticalPath::pass(Nanos time, const Arrival& arrival) {
   if (before.start > arrival.sent) return;
   run_on_thread_since(time);
   wait_since(arrival.sent, "(from thread to thread)");
-  thread_ = arrival.source;
+  thread_ = arrival.sender;
 }
 
 void CriticalPath::run_on_gpu(Nanos end, const Arrival& op) {

@@ -26,7 +26,7 @@ class CriticalPath {
     Key target;  // a link's thread
     Nanos start;
     uint64_t name;
-    Key source;  // the thread of the launch, or of the link's source; 0 if unknown
+    Key sender;  // the thread of the launch, or of the link's beginning; 0 if unknown
     Nanos sent;
   };
 
