@@ -81,7 +81,7 @@ TableReader::TableReader(const Derived& derived, const tables::Table& table,
   for (size_t i = 0; i < table.columns.size(); ++i) {
     const auto need = needs.find(table.columns[i].name);
     if ((columns & tables::only(i)) != 0)
-      zone_members_ |= need != needs.end() ? need->second : all_zone_members;
+      zone_members_ |= need != needs.end() ? need->second : unsigned{all_zone_members};
   }
 }
 
