@@ -80,8 +80,13 @@ void work_to_profile() {
   synchronize();
 }
 
-void let_skein_return() {
-  if (std::getenv("CUDA_INJECTION64_PATH") != nullptr) wait_until(stand_in::traces_kernels);
+// Skein ends its gap just after it has turned tracing on, and before it next takes the buffers.
+void launch_once_skein_is_back(const char* name) {
+  const bool is_recorded = std::getenv("CUDA_INJECTION64_PATH") != nullptr;
+  if (is_recorded) wait_until(stand_in::traces_kernels);
+  launch(name);
+  if (is_recorded) wait_until([] { return !stand_in::holds_buffers(); });
+  launch(name, 4);
 }
 
 // In Kineto's order. Its older releases give up if they cannot subscribe, and its newer ones go on.
@@ -150,8 +155,7 @@ void profile_twice() {
   launch("before", 5);
   for (const char* then : {"between", "after"}) {
     run_profiler();
-    let_skein_return();
-    launch(then, 5);
+    launch_once_skein_is_back(then);
   }
 }
 
