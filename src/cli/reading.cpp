@@ -19,7 +19,7 @@ index::Subject subject_of(const Reading& reading, bool wants_args) {
 index::ShowProgress progress_bars() {
   return
       [bar = std::make_shared<std::optional<ProgressBar>>()](std::string_view step, double done) {
-        if (step.empty()) return bar->reset();
+        if (step.empty()) return (*bar).reset();
         if (!*bar) bar->emplace(std::string(step));
         (*bar)->update(done);
       };

@@ -12,6 +12,7 @@ using namespace testing;
 TEST(IndexQueries, OrdersGroupsAndJoinsAgreeWithSqlite) {
   const Scratch scratch;
   long_sketch(2, 20'000).save(scratch / "t.skein");
+  // NOLINTBEGIN(bugprone-suspicious-missing-comma): long queries are split
   const Words queries = {
       "select hex(name), count(*), sum(dur_ns), min(parent_id) from {z} group by name",
       "select hex(name), count(*) from {z} group by name order by name desc",
@@ -43,6 +44,7 @@ TEST(IndexQueries, OrdersGroupsAndJoinsAgreeWithSqlite) {
       "select (select hex(name) from {z} where depth = g.id % 5 order by dur_ns desc, id limit 1) "
       "from {g} g order by id limit 20",
   };
+  // NOLINTEND(bugprone-suspicious-missing-comma)
   Child indexed({skein_path(), "sql", "--csv", scratch / "t.skein"});
   Child copied({skein_path(), "sql", "--csv", scratch / "t.skein"});
   copied.send(

@@ -27,7 +27,7 @@ constexpr std::string_view part_ending = ".part";
 
 // Of the notes, among which is the build id.
 uint64_t hash_of_build() {
-  const uintptr_t base = std::bit_cast<uintptr_t>(&__ehdr_start);
+  const auto base = std::bit_cast<uintptr_t>(&__ehdr_start);
   const std::span segments(std::bit_cast<const ElfW(Phdr)*>(base + __ehdr_start.e_phoff),
                            __ehdr_start.e_phnum);
   uint64_t hash = 0;
@@ -85,7 +85,7 @@ bool has_settled(timespec changed) {
 std::optional<std::string> version_of_file(const std::string& path) {
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) return "";
-  if (!(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) || !has_settled(status.st_ctim))
+  if ((!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)) || !has_settled(status.st_ctim))
     return std::nullopt;
   return fmt::format("{} {} {} {}.{} {}.{}", status.st_dev, status.st_ino, status.st_size,
                      status.st_ctim.tv_sec, status.st_ctim.tv_nsec, status.st_mtim.tv_sec,

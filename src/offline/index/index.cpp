@@ -53,7 +53,7 @@ Findings Index::replay(Sink& sink, std::string_view step) {
 }
 
 const Derived& Index::derived() {
-  const std::scoped_lock lock(reading_);
+  const std::scoped_lock lock(deriving_);
   if (!derived_) derived_.emplace(part("derived", make_derived_writer));
   return *derived_;
 }

@@ -65,9 +65,11 @@ class Index {
   const std::optional<std::string> key_;  // of the subject, as it was at first
   std::atomic<bool> has_found_part_ = false;
 
+  // Locks are taken in this order: deriving_, a part's own, reading_.
+  std::mutex deriving_;
+  std::optional<Derived> derived_;
   std::recursive_mutex reading_;
   Feeds feeds_;
-  std::optional<Derived> derived_;
 
   std::mutex remembering_;
   std::map<std::string, std::string> images_;

@@ -82,10 +82,11 @@ class Opener {
     };
     cache_.note_growth();
     if (!are_many_) return Part::keep(place, make) ? converted_feed(from_cache) : std::move(feed);
-    const std::shared_ptr<Part> part = Part::build(place, make, shelf_);
+    std::shared_ptr<Part> part = Part::build(place, make, shelf_);
     if (part->is_kept()) return converted_feed(from_cache);
     part->make_with(make_again);
-    return converted_feed([part] { return part; });
+    return converted_feed(
+        [held = std::move(part)]() -> const std::shared_ptr<Part>& { return held; });
   }
 
  private:

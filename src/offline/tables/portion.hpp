@@ -42,12 +42,11 @@ class PortionSink : public Sink {
   void write(const Parcel& parcel) final;
   void finish(Findings& findings) final;
 
- protected:
+ private:
   virtual void open(const Catalog& catalog) = 0;
   virtual void take(const Parcel& parcel) = 0;
   virtual void close(const Findings& findings) = 0;
 
- private:
   std::unordered_set<StackId> stacks_;
 };
 
