@@ -70,6 +70,13 @@ struct Parcel {
 
   Arena arena;
 
+  // Where its block lies in a .skein file. Both are zero for any other parcel.
+  struct Origin {
+    uint64_t end = 0;     // in bytes
+    uint64_t digest = 0;  // of all blocks up to there
+  };
+  Origin origin;
+
   // The tables of plain rows: all but the nested zones. Stored in this order; only ever append.
   static auto tables(auto& b) {
     return std::tie(b.info, b.processes, b.threads, b.devices, b.queues, b.findings, b.async_zones,

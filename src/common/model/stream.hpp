@@ -25,6 +25,10 @@ class Feed {
 
   virtual ~Feed() = default;
   virtual void read(Detail detail, const Receiver& receive) = 0;
+  // Reads all, but a parcel may lack its zones unless its origin ends after `from` and by `to`.
+  virtual void read_zones_between(uint64_t /*from*/, uint64_t /*to*/, const Receiver& receive) {
+    read(Detail::all, receive);
+  }
 
   // Whether it has events from outside its file, which may change while the file does not.
   [[nodiscard]] virtual bool is_live() const { return false; }

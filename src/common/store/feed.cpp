@@ -6,6 +6,7 @@
 
 #include "base/bytes.hpp"
 #include "base/worker.hpp"
+#include "live/stacks.hpp"
 #include "store/event_block.hpp"
 #include "store/framing.hpp"
 #include "store/live_location.hpp"
@@ -22,6 +23,7 @@ struct Job {
     problem.clear();
     try {
       decoder.decode(payload, detail, parcel);
+      parcel.origin = origin;
     } catch (const Malformed& failure) {
       problem = failure.what();
     }
@@ -30,6 +32,7 @@ struct Job {
   BlockScanner::Item item{};
   std::string payload;
   Feed::Detail detail = Feed::Detail::all;
+  Parcel::Origin origin;
   BlockDecoder decoder;
   Parcel parcel;
   std::string problem;
@@ -46,11 +49,13 @@ size_t decoders_for(uint64_t file_size) {
 // One reading of the blocks, which keeps track of what is amiss.
 class Pass {
  public:
-  Pass(Feed::Detail detail, const Feed::Receiver& receive, uint64_t total_size)
-      : detail_(detail),
+  // Only the blocks that end after `zones_from` and by `zones_to` have their zones decoded.
+  Pass(uint64_t zones_from, uint64_t zones_to, const Feed::Receiver& receive, uint64_t total_size)
+      : zones_from_(zones_from),
+        zones_to_(zones_to),
         receive_(receive),
         total_size_(total_size),
-        jobs_(detail != Feed::Detail::all ? 1 : decoders_for(total_size)) {}
+        jobs_(decoders_for(std::min(zones_to, total_size) - zones_from)) {}
 
   void read(const File& file, uint64_t start, uint64_t end) {
     BlockScanner scanner(file, start, end);
@@ -97,7 +102,10 @@ class Pass {
     finish_job(job);
     job.item = item;
     job.payload = item.payload;
-    job.detail = detail_;
+    digest_ = live::stirred(digest_, item.checksum);
+    job.origin = {bytes_read_, digest_};
+    const bool has_zones = bytes_read_ > zones_from_ && bytes_read_ <= zones_to_;
+    job.detail = has_zones ? Feed::Detail::all : Feed::Detail::outline;
     job.is_pending = true;
     jobs_.size() == 1 ? job.decode() : job.worker.start([&job] { job.decode(); });
   }
@@ -145,10 +153,12 @@ class Pass {
     missing_ = {};
   }
 
-  Feed::Detail detail_;
+  uint64_t zones_from_;
+  uint64_t zones_to_;
   const Feed::Receiver& receive_;
   uint64_t total_size_;
   uint64_t bytes_read_ = 0;
+  uint64_t digest_ = 1;
   std::deque<Job> jobs_;
   size_t turn_ = 0;
   TraceInfo info_;
@@ -171,8 +181,12 @@ class StoreFeed final : public Feed {
   [[nodiscard]] bool is_live() const override { return is_recording_ || recovered_.has_value(); }
 
   void read(Detail detail, const Receiver& receive) override {
+    read_zones_between(0, detail == Detail::all ? UINT64_MAX : 0, receive);
+  }
+
+  void read_zones_between(uint64_t from, uint64_t to, const Receiver& receive) override {
     const uint64_t recovered_size = recovered_ ? recovered_->blocks.size() : 0;
-    Pass pass(detail, receive, size_ + recovered_size);
+    Pass pass(from, to, receive, size_ + recovered_size);
     if (!header_is_intact_ && size_ >= file_header_size) {
       pass.findings.add("damaged_block", 1, "The file's header is damaged; no event is in it.");
     }

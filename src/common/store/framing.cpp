@@ -81,6 +81,10 @@ std::string frame_block(BlockKind kind, TimeRange range, std::string_view payloa
   return block;
 }
 
+std::string_view payload_of(std::string_view block) {
+  return block.substr(sizeof(BlockHeader));
+}
+
 std::optional<BlockScanner::Item> BlockScanner::next() {
   if (offset_ >= end_) return std::nullopt;
   Item item = {Found::cut_off, offset_};
@@ -96,8 +100,12 @@ std::optional<BlockScanner::Item> BlockScanner::next() {
     payload_.resize(header->payload_size);
     payload_.resize(file_.read_at(offset_ + sizeof(BlockHeader), payload_));
     const bool is_whole = checksum_of(payload_) == header->payload_checksum;
-    item = {is_whole ? Found::block : Found::damage, offset_, header->kind, header->range,
-            payload_};
+    item = {is_whole ? Found::block : Found::damage,
+            offset_,
+            header->kind,
+            header->range,
+            payload_,
+            header->payload_checksum};
     // If bytes went missing, the next block begins inside what this one claims.
     offset_ = is_whole ? offset_ + sizeof(BlockHeader) + header->payload_size
                        : find_header(offset_ + sizeof(BlockHeader));

@@ -25,6 +25,7 @@ bool looks_like_store(std::string_view head);
 
 // A whole block, ready to append.
 std::string frame_block(BlockKind kind, TimeRange range, std::string_view payload);
+std::string_view payload_of(std::string_view block);
 
 // Walks through the blocks in a stretch of a file, and past whatever is not one.
 class BlockScanner {
@@ -41,6 +42,7 @@ class BlockScanner {
     BlockKind kind;
     TimeRange range;           // empty if unknown
     std::string_view payload;  // until the next call
+    uint64_t checksum;         // of that
   };
 
   BlockScanner(const File& file, uint64_t start, uint64_t end)

@@ -15,13 +15,21 @@ constexpr KindSet kinds = ((KindSet{1} << kind_of<Rows>()) | ...);
 // For any number of threads.
 class Derived {
  public:
-  explicit Derived(std::shared_ptr<Part> part);
+  // A live trace has settled stretches, which hold most of its zones; see growth.hpp.
+  explicit Derived(std::shared_ptr<Part> part, std::vector<std::shared_ptr<Part>> stretches = {});
 
   [[nodiscard]] const Findings& findings() const { return findings_; }
   [[nodiscard]] uint64_t row_count(const tables::Table& table) const {
     return directory_of(table).rows;
   }
 
+  [[nodiscard]] const std::vector<Directory>& directories() const { return contents_.directories; }
+  [[nodiscard]] std::string read(const Entry& entry, Extent extent) const;
+
+  // The zones of settled stretches are apart from their ancestors, so only tables can have them.
+  [[nodiscard]] bool can_replay(KindSet wanted) const {
+    return stretches_.empty() || (wanted & kinds<Zone>) == 0;
+  }
   // Like the timeline, but it gives only those kinds of event, and no counters of live bytes.
   void replay(Sink& sink, KindSet wanted) const;
 
@@ -34,6 +42,7 @@ class Derived {
   }
 
   std::shared_ptr<Part> part_;
+  std::vector<std::shared_ptr<Part>> stretches_;
   std::string image_;  // of the contents, whose texts may point into it
   Contents contents_;
   Findings findings_;
@@ -82,14 +91,14 @@ class TableReader {
 
  private:
   struct Loaded {
-    uint64_t offset;
+    std::pair<uint64_t, uint64_t> place;  // the stretch and the offset
     std::string bytes;
     Parcel parcel;
   };
 
-  std::shared_ptr<Loaded> load(size_t kind, Extent extent);
+  std::shared_ptr<Loaded> load(size_t kind, const Entry& entry, Extent extent);
 
-  Part& part_;
+  const Derived& derived_;
   const tables::Table& table_;
   tables::ColumnSet columns_;
   unsigned zone_members_ = 0;

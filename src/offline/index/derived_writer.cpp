@@ -1,134 +1,11 @@
 #include "index/derived_writer.hpp"
 
-#include "base/worker.hpp"
-#include "index/derived_layout.hpp"
 #include "index/image.hpp"
 #include "index/portion_codec.hpp"
 
 namespace skein::index {
-namespace {
 
 using tables::Portion;
-
-class DerivedWriter final : public tables::PortionSink {
- public:
-  explicit DerivedWriter(std::unique_ptr<Output> output) : output_(std::move(output)) {
-    for (const tables::Table& table : tables::all_tables())
-      listings_.push_back({&table, bounded_columns(table)});
-    listings_.emplace_back();
-  }
-
- private:
-  // A directory in the making.
-  struct Listing {
-    const tables::Table* table = nullptr;
-    std::vector<size_t> bounded;
-    Directory directory;
-    std::vector<Entry> piece;
-  };
-
-  // An entry whose portion is yet to be given its place in the file.
-  struct Measured {
-    size_t portion;
-    Listing* listing;
-    Entry entry;
-  };
-
-  void open(const Catalog& catalog) override { context_.emplace(catalog); }
-
-  void take(const Parcel& parcel) override {
-    const std::vector<Portion> portions = tables::portions_of(parcel);
-    std::vector<Extent> extents;
-    std::vector<Measured> all;
-    const auto encode = [&] {
-      for (const Portion& portion : portions) {
-        bytes_.clear();
-        encode_portion(portion, bytes_);
-        extents.push_back(append(bytes_.text()));
-      }
-    };
-    worker_.share(encode, [&] { all = measure(portions); });
-    for (auto& [portion, listing, entry] : all) {
-      entry.portion = extents[portion];
-      if (entry.kind == kind_of<Zone>()) entry.sites = extents[0];
-      add(*listing, entry);
-    }
-  }
-
-  void close(const Findings& findings) override {
-    std::vector<Directory> directories;
-    for (Listing& listing : listings_) {
-      end_piece(listing);
-      directories.push_back(listing.directory);
-    }
-    // As a Contents, without a copy of the catalog.
-    bytes_.clear();
-    ImageWriter image(bytes_);
-    image.put(context_->catalog);
-    image.put(findings.all());
-    image.put(directories);
-    append(bytes_of(append(bytes_.text())));
-    output_->commit();
-  }
-
-  std::vector<Measured> measure(std::span<const Portion> portions) {
-    std::vector<Measured> all;
-    for (size_t i = 0; i < portions.size(); ++i) {
-      for (Listing& listing : listings_) {
-        const Entry entry = entry_for(portions[i], listing);
-        if (entry.rows > 0) all.push_back({i, &listing, entry});
-      }
-    }
-    return all;
-  }
-
-  Entry entry_for(const Portion& portion, const Listing& listing) {
-    Entry entry = {.kind = static_cast<uint32_t>(portion.kind),
-                   .rows = static_cast<uint32_t>(portion.count)};
-    if (listing.table == nullptr) return entry;
-    tables::ColumnSet columns = 0;
-    for (const size_t column : listing.bounded) columns |= tables::only(column);
-    entry.rows = static_cast<uint32_t>(listing.table->fill(portion, *context_, columns, cells_));
-    for (size_t i = 0; entry.rows > 0 && i < listing.bounded.size(); ++i) {
-      Bounds bounds;
-      for (const tables::Cell& cell : cells_[listing.bounded[i]])
-        bounds = {std::min(bounds.low, bounded_value(cell)),
-                  std::max(bounds.high, bounded_value(cell))};
-      entry.bounds.at(i) = bounds;
-    }
-    return entry;
-  }
-
-  void add(Listing& listing, Entry entry) {
-    entry.rows_before = listing.directory.rows;
-    listing.directory.rows += entry.rows;
-    ++listing.directory.entries;
-    listing.piece.push_back(entry);
-    if (listing.piece.size() == Directory::piece_entries) end_piece(listing);
-  }
-
-  void end_piece(Listing& listing) {
-    listing.directory.pieces.push_back(append({reinterpret_cast<const char*>(listing.piece.data()),
-                                               listing.piece.size() * sizeof(Entry)}));
-    listing.piece.clear();
-  }
-
-  Extent append(std::string_view bytes) {
-    output_->write(bytes);
-    written_ += bytes.size();
-    return {written_ - bytes.size(), bytes.size()};
-  }
-
-  std::unique_ptr<Output> output_;
-  uint64_t written_ = 0;
-  TextBuffer bytes_;
-  std::vector<Listing> listings_;
-  std::optional<tables::Context> context_;
-  tables::Cells cells_;
-  Worker worker_;
-};
-
-}  // namespace
 
 std::vector<size_t> bounded_columns(const tables::Table& table) {
   std::vector<size_t> columns;
@@ -142,8 +19,115 @@ std::vector<size_t> bounded_columns(const tables::Table& table) {
   return columns;
 }
 
-std::unique_ptr<Sink> make_derived_writer(std::unique_ptr<Output> output) {
-  return std::make_unique<DerivedWriter>(std::move(output));
+PortionWriter::PortionWriter(std::unique_ptr<Output> output, const Catalog& catalog)
+    : output_(std::move(output)), context_(catalog) {
+  for (const tables::Table& table : tables::all_tables())
+    listings_.push_back({&table, bounded_columns(table)});
+  listings_.resize(listings_.size() + 2);
+}
+
+void PortionWriter::add(std::span<const Portion> portions) {
+  std::vector<Extent> extents;
+  std::vector<Measured> all;
+  const auto encode = [&] {
+    for (const Portion& portion : portions) {
+      bytes_.clear();
+      encode_portion(portion, bytes_);
+      extents.push_back(append(bytes_.text()));
+    }
+  };
+  worker_.share(encode, [&] { all = measure(portions); });
+  for (auto& [portion, listing, entry] : all) {
+    entry.portion = extents[portion];
+    if (entry.kind == kind_of<Zone>()) entry.sites = extents[0];
+    add(*listing, entry);
+  }
+}
+
+void PortionWriter::add_skeleton(std::string_view bytes, uint64_t block_end) {
+  add(listings_[tables::all_tables().size()],
+      {.portion = append(bytes), .bounds = {Bounds{.high = static_cast<int64_t>(block_end)}}});
+}
+
+void PortionWriter::adopt(const Derived& stretch, uint64_t number) {
+  for (size_t table = 0; table < tables::all_tables().size(); ++table) {
+    EntryReader entries(stretch, stretch.directories().at(table));
+    for (size_t i = 0; i < entries.size(); ++i) {
+      Entry entry = entries.at(i);
+      entry.stretch = number;
+      add(listings_[table], entry);
+    }
+  }
+}
+
+void PortionWriter::close(const Catalog& catalog, const Findings& findings) {
+  std::vector<Directory> directories;
+  for (Listing& listing : listings_) {
+    end_piece(listing);
+    directories.push_back(listing.directory);
+  }
+  // As a Contents, without a copy of the catalog.
+  bytes_.clear();
+  ImageWriter image(bytes_);
+  image.put(catalog);
+  image.put(findings.all());
+  image.put(directories);
+  append(bytes_of(append(bytes_.text())));
+  output_->commit();
+}
+
+std::vector<PortionWriter::Measured> PortionWriter::measure(std::span<const Portion> portions) {
+  std::vector<Measured> all;
+  for (size_t i = 0; i < portions.size(); ++i) {
+    for (Listing& listing : listings_) {
+      if (listing.table == nullptr && &listing != &listings_.back()) continue;
+      const Entry entry = entry_for(portions[i], listing);
+      if (entry.rows > 0) all.push_back({i, &listing, entry});
+    }
+  }
+  return all;
+}
+
+Entry PortionWriter::entry_for(const Portion& portion, const Listing& listing) {
+  Entry entry = {.kind = static_cast<uint32_t>(portion.kind),
+                 .rows = static_cast<uint32_t>(portion.count)};
+  if (listing.table == nullptr) return entry;
+  tables::ColumnSet columns = 0;
+  for (const size_t column : listing.bounded) columns |= tables::only(column);
+  entry.rows = static_cast<uint32_t>(listing.table->fill(portion, context_, columns, cells_));
+  for (size_t i = 0; entry.rows > 0 && i < listing.bounded.size(); ++i) {
+    Bounds bounds;
+    for (const tables::Cell& cell : cells_[listing.bounded[i]])
+      bounds = {std::min(bounds.low, bounded_value(cell)),
+                std::max(bounds.high, bounded_value(cell))};
+    entry.bounds.at(i) = bounds;
+  }
+  return entry;
+}
+
+void PortionWriter::add(Listing& listing, Entry entry) {
+  entry.rows_before = listing.directory.rows;
+  listing.directory.rows += entry.rows;
+  ++listing.directory.entries;
+  listing.piece.push_back(entry);
+  if (listing.piece.size() == Directory::piece_entries) end_piece(listing);
+}
+
+void PortionWriter::end_piece(Listing& listing) {
+  listing.directory.pieces.push_back(append(
+      {reinterpret_cast<const char*>(listing.piece.data()), listing.piece.size() * sizeof(Entry)}));
+  listing.piece.clear();
+}
+
+Extent PortionWriter::append(std::string_view bytes) {
+  output_->write(bytes);
+  written_ += bytes.size();
+  return {written_ - bytes.size(), bytes.size()};
+}
+
+void DerivedWriter::open(const Catalog& catalog) {
+  catalog_ = &catalog;
+  writer_ = std::make_unique<PortionWriter>(std::move(output_), catalog);
 }
 
 }  // namespace skein::index

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "index/derived_writer.hpp"
+#include "index/growth.hpp"
 #include "index/inputs.hpp"
 
 namespace skein::index {
@@ -54,8 +55,31 @@ Findings Index::replay(Sink& sink, std::string_view step) {
 
 const Derived& Index::derived() {
   const std::scoped_lock lock(deriving_);
-  if (!derived_) derived_.emplace(part("derived", make_derived_writer));
+  if (derived_) return *derived_;
+  if (Feed* trace = growing_trace()) {
+    derived_.emplace(derive_live(*trace, cache_, [this](double done) { show("Indexing", done); }));
+    show("", 1);
+  } else {
+    derived_.emplace(part("derived", [](std::unique_ptr<Output> output) {
+      return std::make_unique<DerivedWriter>(std::move(output));
+    }));
+  }
   return *derived_;
+}
+
+void Index::replay(Sink& sink, KindSet wanted) {
+  if (derived().can_replay(wanted)) return derived().replay(sink, wanted);
+  replay(sink, "Reading");
+}
+
+Feed* Index::growing_trace() {
+  const timeline::Selection& cut = subject_.selection;
+  if (!key_ || subject_.paths.size() > 1 || cut.from || cut.to || cut.within || cut.process ||
+      cut.rank || Part::find(path_for("derived"), {}))
+    return nullptr;
+  const std::scoped_lock lock(reading_);
+  open();
+  return feeds_[0]->is_live() ? feeds_[0].get() : nullptr;
 }
 
 Part::Path Index::path_for(std::string_view name) const {

@@ -37,6 +37,8 @@ class Index {
   Findings replay(Sink& sink, std::string_view step);
 
   const Derived& derived();
+  // At least those kinds of event, from the derived timeline if it can give them.
+  void replay(Sink& sink, KindSet wanted);
 
   // What that sink writes. The part must not outlive the index.
   using MakeSink = std::function<std::unique_ptr<Sink>(std::unique_ptr<Output> output)>;
@@ -52,6 +54,8 @@ class Index {
   }
 
  private:
+  // Null unless the subject is the whole of one live trace, and may use the cache.
+  Feed* growing_trace();
   [[nodiscard]] Part::Path path_for(std::string_view name) const;
   // None for a trace that is live: its buffers change while its file stays as it is.
   Part::Path path_to_build(std::string_view name);

@@ -114,6 +114,9 @@ class Filtered final : public Feed {
   void read(Detail detail, const Receiver& receive) override {
     filter_([&](const Receiver& inner) { feed_->read(detail, inner); }, receive);
   }
+  void read_zones_between(uint64_t from, uint64_t to, const Receiver& receive) override {
+    filter_([&](const Receiver& inner) { feed_->read_zones_between(from, to, inner); }, receive);
+  }
   [[nodiscard]] bool is_live() const override { return feed_->is_live(); }
 
  private:

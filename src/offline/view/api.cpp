@@ -114,8 +114,7 @@ std::string flame_graph(const Asking& ask) {
     const bool is_of_time = found->unit == flame::Unit::nanoseconds;
     const index::KindSet kinds =
         is_of_time ? index::kinds<Zone, AsyncZone, GpuOp> : index::kinds<MemoryBlock, CpuSample>;
-    return flames_json({&weight, 1},
-                       [&](Sink& sink) { ask.trace.index.derived().replay(sink, kinds); })[0];
+    return flames_json({&weight, 1}, [&](Sink& sink) { ask.trace.index.replay(sink, kinds); })[0];
   });
 }
 
