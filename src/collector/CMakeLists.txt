@@ -5,8 +5,8 @@ skein_library(collector
           frame_names.cpp live_buffers.cpp live_folders.cpp long_async_zones.cpp open_requests.cpp
           outsiders.cpp proc.cpp process_use.cpp process_watch.cpp program.cpp record.cpp
           snapshots.cpp source_watch.cpp trace_file.cpp trace_writer.cpp triggers.cpp
-          sampling/code_map.cpp sampling/perf_ring.cpp sampling/sampler.cpp sampling/tasks.cpp
-          signals/relay.cpp
+          sampling/code_map.cpp sampling/perf_ring.cpp sampling/sampler.cpp
+          sampling/stack_walk.cpp sampling/tasks.cpp signals/relay.cpp
   USES skein_source_table skein_store skein_symbols)
 
 add_executable(skein_witness signals/witness.cpp)

@@ -42,6 +42,7 @@ const CodeFile::Instruction& CodeFile::at(uint64_t file_offset,
   if (const auto function = address ? image_->function_at(*address) : unwind::Function();
       function.start != 0) {
     place.rule = function.rule;
+    place.into_function = *address - function.start;
   }
   return place;
 }
@@ -51,7 +52,7 @@ bool CodeFile::is_loaded_in(int64_t pid) const {
   return has_mapping(pid, path_.substr(path_.rfind('/') + 1)).value_or(false);
 }
 
-void CodeMap::map_anonymous(uint64_t start, uint64_t size, int64_t pid) {
+void CodeMap::map_anonymous(uint64_t start, uint64_t size) {
   const uint64_t end = start + size;
   std::vector<std::pair<uint64_t, Mapping>> moved;
   for (auto old = by_end_.upper_bound(start); old != by_end_.end() && old->second.start < end;
@@ -80,27 +81,26 @@ void CodeMap::map(uint64_t start, uint64_t size, uint64_t file_offset, CodeFile*
   by_end_[end] = {start, file_offset, file};
 }
 
-void CodeMap::walk(unwind::Registers at, std::string_view stack,
-                   std::vector<live::CodeAddress>& frames,
-                   std::vector<ModuleText>& new_modules) const {
-  const auto read = [&, first = at.sp](uint64_t address, uint64_t& word) {
-    if (stack.size() < sizeof word || address - first > stack.size() - sizeof word) return false;
-    std::memcpy(&word, &stack[address - first], sizeof word);
-    return true;
-  };
-  uint64_t address = at.pc;
-  for (size_t left = live::max_stack_depth; left > 0; --left) {
-    const auto found = by_end_.upper_bound(address);
-    if (found == by_end_.end() || found->second.start > address) break;
-    const auto& [start, file_offset, file] = found->second;
-    const auto& [code, rule] =
-        file == nullptr ? generated_code : file->at(address - start + file_offset, new_modules);
-    frames.push_back(code);
-    if (rule.is_outermost()) return;
-    if (!unwind::step(rule, at, read)) break;
-    address = rule.is_signal() ? at.pc : at.pc - 1;
+std::optional<CodeFile::Instruction> CodeMap::at(uint64_t address,
+                                                 std::vector<ModuleText>& new_modules) const {
+  const auto found = by_end_.upper_bound(address);
+  if (found == by_end_.end() || found->second.start > address) return std::nullopt;
+  const auto& [start, file_offset, file] = found->second;
+  return file == nullptr ? generated_code : file->at(address - start + file_offset, new_modules);
+}
+
+CodeMap::FilePlace CodeMap::file_before(uint64_t address,
+                                        std::vector<ModuleText>& new_modules) const {
+  auto found = by_end_.upper_bound(address);
+  if (found == by_end_.end() || found->second.start > address) {
+    if (found == by_end_.begin()) return {};
+    --found;
   }
-  frames.push_back(live::callers_unknown);
+  const auto& [start, file_offset, file] = found->second;
+  if (file == nullptr) return {};
+  // The last byte of a mapping may be padding, and so may the first.
+  const uint64_t half = (found->first - start) / 2;
+  return {file, file->at(file_offset + half, new_modules).code.offset + address - start - half};
 }
 
 }  // namespace skein::collector

@@ -1,4 +1,4 @@
-// Which file's code lies where in another process, and the walk through a copy of its stack.
+// Which file's code lies where in another process.
 #pragma once
 
 #include <map>
@@ -23,9 +23,12 @@ class CodeFile {
 
   [[nodiscard]] bool is_loaded_in(int64_t pid) const;
 
+  [[nodiscard]] const std::string& path() const { return path_; }
+
   struct Instruction {
     live::CodeAddress code;
     unwind::Rule rule;
+    uint64_t into_function = 0;  // how many bytes it lies behind its start; 0 if that is unknown
   };
   // The first call adds the file to `new_modules`.
   const Instruction& at(uint64_t file_offset, std::vector<ModuleText>& new_modules);
@@ -43,15 +46,24 @@ class CodeFile {
 
 class CodeMap {
  public:
+  int64_t pid = 0;
+
   // It replaces what was there.
   void map(uint64_t start, uint64_t size, uint64_t file_offset, CodeFile* file);
   // Memory that belongs to no file holds generated code, except where it lies over the code of a
   // file that is still loaded: programs move their code to huge pages in that way.
-  void map_anonymous(uint64_t start, uint64_t size, int64_t pid);
+  void map_anonymous(uint64_t start, uint64_t size);
 
-  // `stack` begins at the stack pointer. Appends the frames from the innermost.
-  void walk(unwind::Registers at, std::string_view stack, std::vector<live::CodeAddress>& frames,
-            std::vector<ModuleText>& new_modules) const;
+  // None if there is no code at that address.
+  std::optional<CodeFile::Instruction> at(uint64_t address,
+                                          std::vector<ModuleText>& new_modules) const;
+
+  struct FilePlace {
+    const CodeFile* file = nullptr;
+    uint64_t address = 0;  // as the file has it
+  };
+  // In the file whose code lies at that address, or else next below it, as for its variables.
+  FilePlace file_before(uint64_t address, std::vector<ModuleText>& new_modules) const;
 
  private:
   struct Mapping {

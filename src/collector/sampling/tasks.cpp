@@ -3,6 +3,7 @@
 #include <linux/perf_event.h>
 
 #include "collector/proc.hpp"
+#include "collector/sampling/stack_walk.hpp"
 
 namespace skein::collector {
 namespace {
@@ -86,7 +87,7 @@ void Tasks::read_sample(ByteReader body, Nanos time, bool is_in_kernel) {
     const unwind::Registers at = registers_in(body);
     std::string_view stack = body.take(body.plain<uint64_t>());
     if (!stack.empty()) stack = stack.substr(0, body.plain<uint64_t>());
-    program->second.code.walk(at, stack, harvest.frames, harvest.modules);
+    walk(program->second.code, {at, stack}, harvest.frames, harvest.modules);
   } else {
     harvest.frames.push_back(live::callers_unknown);
   }
@@ -103,7 +104,8 @@ void Tasks::read_mapping(ByteReader body) {
                        !path.starts_with("/anon_hugepage") && !path.starts_with("/SYSV") &&
                        path.find("/libhugetlbfs.tmp.") == std::string::npos;
   CodeMap& code = programs_[pid].code;
-  if (!is_file && !symbols::is_vdso(path)) return code.map_anonymous(start, size, pid);
+  code.pid = pid;
+  if (!is_file && !symbols::is_vdso(path)) return code.map_anonymous(start, size);
   code.map(start, size, offset,
            &files_.try_emplace({path, inode, generation}, path, inode, pid).first->second);
 }
@@ -127,6 +129,7 @@ void Tasks::read_fork(ByteReader body, Nanos time) {
     return;
   }
   programs_[kin.pid] = {programs_[kin.parent_pid].code};
+  programs_[kin.pid].code.pid = kin.pid;
   announce(task, kin.parent_pid, time);
 }
 

@@ -19,7 +19,7 @@ std::string_view without_suffixes(std::string_view name) {
 
 }  // namespace
 
-SymbolTable::SymbolTable(const ElfFile& file, std::string_view section) {
+SymbolTable::SymbolTable(const ElfFile& file, std::string_view section, int type) {
   const auto [table, header] = file.section(section);
   const Elf_Data* data = elf_getdata(table, nullptr);
   if (data == nullptr || data->d_buf == nullptr || data->d_type != ELF_T_SYM) return;
@@ -27,7 +27,7 @@ SymbolTable::SymbolTable(const ElfFile& file, std::string_view section) {
   std::vector<std::tuple<int, const Elf64_Sym*, const char*>> functions;
   for (const Elf64_Sym& symbol :
        std::span(static_cast<const Elf64_Sym*>(data->d_buf), data->d_size / sizeof(Elf64_Sym))) {
-    if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF) continue;
+    if (ELF64_ST_TYPE(symbol.st_info) != type || symbol.st_shndx == SHN_UNDEF) continue;
     if (const char* name = elf_strptr(file.handle(), header.sh_link, symbol.st_name))
       functions.emplace_back(rank_of(symbol, name), &symbol, name);
   }

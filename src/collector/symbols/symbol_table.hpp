@@ -9,7 +9,8 @@ namespace skein::symbols {
 class SymbolTable {
  public:
   // The file must outlive it. A section that is not there makes an empty table.
-  SymbolTable(const ElfFile& file, std::string_view section);
+  // With the type STT_OBJECT it has the variables instead.
+  SymbolTable(const ElfFile& file, std::string_view section, int type = STT_FUNC);
 
   // Demangled, and the same for all parts and clones of a function. Empty if there is none.
   std::string function_at(uint64_t address);

@@ -47,6 +47,8 @@ struct Stack {
 
 // The function of a frame that stands for the rest of a stack.
 constexpr std::string_view unknown_callers = "(callers unknown)";
+// The only frame of a sample that stands for running time of which no stack was taken.
+constexpr std::string_view unsampled_function = "(not sampled)";
 
 // Damage, or a limit, may have left any key dangling.
 struct CallStacks {

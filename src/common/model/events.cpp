@@ -2,6 +2,8 @@
 
 #include <initializer_list>
 
+#include "model/samples.hpp"
+
 namespace skein {
 namespace {
 
@@ -40,6 +42,11 @@ std::string_view name_of(GpuRangeKind kind) {
 
 std::string_view name_of(AllocationKind kind) {
   return pick(kind, {"allocate", "free", "reallocate", "reclaim"});
+}
+
+std::string_view name_of(WaitReason reason) {
+  return pick(reason, {"unknown", "lock", "condition", "sleep", "disk", "network", "pipe", "child",
+                       "gpu", "gil", "preempted"});
 }
 
 std::string_view name_of(GapKind kind) {

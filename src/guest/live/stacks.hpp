@@ -16,6 +16,7 @@ struct CodeAddress {
 constexpr CodeAddress callers_unknown = {0, 1};  // stands for the rest of a stack
 constexpr CodeAddress outside_any_file = {0, 2};
 constexpr CodeAddress in_kernel = {0, 3};
+constexpr CodeAddress not_sampled = {0, 4};  // the thread ran, and it is not known where
 
 constexpr size_t max_stack_depth = 256;
 

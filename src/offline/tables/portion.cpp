@@ -62,6 +62,7 @@ void PortionSink::begin(const Catalog& catalog) {
 void PortionSink::write(const Parcel& parcel) {
   for (const Allocation& call : parcel.allocations) stacks_.insert(call.stack);
   for (const CpuSample& sample : parcel.cpu_samples) stacks_.insert(sample.stack);
+  for (const CpuWait& wait : parcel.cpu_waits) stacks_.insert(wait.stack);
   take(parcel);
 }
 

@@ -13,6 +13,7 @@ Key key_of(uint64_t first, uint64_t second) {
 
 std::string_view name_of_no_code(live::CodeAddress place) {
   if (place.offset == live::in_kernel.offset) return "(kernel)";
+  if (place.offset == live::not_sampled.offset) return unsampled_function;
   return place.offset == live::outside_any_file.offset ? "(generated code)" : unknown_callers;
 }
 
