@@ -263,7 +263,7 @@ TEST_F(IndexCache, GrowsWithALiveTrace) {
   expect_true_answers();
   EXPECT_NE(inode_of(first), inode);
 
-  puppet.perform({"kernel k"});
+  puppet.perform({"kernel k middle"});
   grow();
   EXPECT_THAT(cache.parts(), SizeIs(3));
 }
