@@ -166,6 +166,13 @@ constexpr auto of_memory_samples_and_call_stacks = std::to_array<FindingKind>({
      "If the program is static, is setuid or has its own malloc, record its allocator through the "
      "API"},
     {"sampling_refused", lost, "The kernel refused CPU samples", "Follow the detail"},
+    {"no_cpu_stacks", note, "Perf events were refused, so running threads have no stacks",
+     "Follow the detail"},
+    {"no_wait_stacks", note, "The kernel does not show what some threads wait for",
+     "Follow the detail"},
+    {"samples_thinned", note,
+     "Samples came faster than they could be taken, so some running time has no stack",
+     "Record with --sample, which has larger buffers"},
     {"samples_lost", lost, "Samples or context switches could not be stored",
      "Sample at a lower rate"},
     {"too_many_stacks", lost, "There are more distinct call stacks than can be stored",
