@@ -13,10 +13,17 @@ struct CpuSample {
   Nanos time = 0;
   Nanos period = 0;  // the CPU time that it stands for
   StackId stack{};
-  uint32_t count = 1;  // how many samples at the recording's full rate it stands for
+  // How many samples at the recording's full rate it stands for. With 0 it is running time that
+  // the kernel has counted and no sample has caught.
+  uint32_t count = 1;
+  // The processor's own counts since the thread's last row that has any.
+  uint64_t cycles = 0;
+  uint64_t instructions = 0;
+  uint64_t cache_misses = 0;
 
   static auto fields(auto& e) {
-    return std::tie(e.process, e.tid, e.thread_name, e.time, e.period, e.stack, e.count);
+    return std::tie(e.process, e.tid, e.thread_name, e.time, e.period, e.stack, e.count, e.cycles,
+                    e.instructions, e.cache_misses);
   }
 };
 
@@ -64,6 +71,9 @@ struct CpuWait {
                     e.is_estimate);
   }
 };
+
+// The object of a wait for a processor that a container's quota has caused.
+constexpr std::string_view cpu_limit_object = "cgroup CPU limit";
 
 // The counters that every recording has for its processes. A value holds until the next.
 constexpr std::string_view cpu_counter = "process CPU (%)";

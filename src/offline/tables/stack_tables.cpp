@@ -89,8 +89,15 @@ std::vector<Table> stack_tables() {
              column::rank,
              column::process_key,
              {"count", integer,
-              "How many samples it stands for. It is more than 1 where a long run was thinned",
-              &CpuSample::count}}),
+              "How many samples it stands for: more than 1 where a long run was thinned, and 0 for "
+              "running time that no sample caught",
+              &CpuSample::count},
+             {"cycles", integer,
+              "The thread's [cycles](../recording/sampling.md#hardware-counters) since its last "
+              "row that has any, or NULL",
+              or_null(&CpuSample::cycles)},
+             {"instructions", integer, "Likewise", or_null(&CpuSample::instructions)},
+             {"cache_misses", integer, "Likewise", or_null(&CpuSample::cache_misses)}}),
       table("cpu_waits", "Stretches in which a sampled thread did not run.", each<CpuWait>,
             {column::process,
              sampled_thread,
