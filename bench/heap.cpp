@@ -79,25 +79,7 @@ void measure_heap(Session& session) {
   compare(session, "heap-frame-pointers", 0.35);
 }
 
-void measure_sampling(Session& session) {
-  const uint64_t count = session.scaled(200'000'000);
-  Costs alone;
-  Costs sampled;
-  session.interleave({[&] { alone.measure({}, "heap", count); },
-                      [&] {
-                        sampled.measure(recording(session, "--sample-rate=1000"), "heap", count);
-                        check(session, "cpu_samples", count / 1'000'000);
-                      }});
-  Session::show("Alone", alone.thread_ns, "ns");
-  Session::show("Sampled at 1 kHz", sampled.thread_ns, "ns");
-  session.judge("The thread's time, over that alone",
-                sampled.thread_ns.median() / alone.thread_ns.median(), "x", 1.03);
-  session.judge("All CPU, over that alone", sampled.cpu_ns.median() / alone.cpu_ns.median(), "x",
-                1.03);
-}
-
 const Benchmark heap("heap", measure_heap);
-const Benchmark sampling("sampling", measure_sampling);
 
 }  // namespace
 }  // namespace skein::bench

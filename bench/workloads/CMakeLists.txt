@@ -6,6 +6,7 @@ function(skein_workload tracer)
 endfunction()
 
 skein_workload(none)
+skein_workload(unmodified Threads::Threads)
 skein_workload(counter)
 skein_workload(skein skein::skein)
 skein_workload(growth skein::skein)

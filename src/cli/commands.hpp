@@ -21,6 +21,7 @@ struct RecordCommand {
   collector::Options options;
   std::vector<std::string> program;
   bool await_descendants = true;
+  int64_t pid = 0;  // in place of a program
 };
 
 // Not for users: libskein starts it, as `skein collect PID join|new FILE OPTIONS`.

@@ -11,6 +11,7 @@
 #include "capture/table/sources.hpp"
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
+#include "collector/attach.hpp"
 #include "collector/program.hpp"
 #include "io/formats.hpp"
 #include "render/text_page.hpp"
@@ -41,6 +42,7 @@ std::string counts_text(const collector::Summary& summary) {
   std::vector<std::string> parts;
   for (const auto& [count, noun] : {std::pair(summary.requests, "finished request"),
                                     {summary.samples, "CPU sample"},
+                                    {summary.waits, "wait"},
                                     {summary.allocator_calls, "allocator call"},
                                     {summary.zones, "zone"},
                                     {summary.gpu_ops, "GPU operation"},
@@ -54,11 +56,12 @@ std::string_view why_empty(const collector::Options& options) {
   if (options.start_paused || options.delay != 0 || options.duration != 0)
     return "none came while recording was on; see --paused, --delay and --duration.";
   if (!options.categories.empty()) return "none was in the --categories that were to be kept.";
-  return "the program has no Skein zones or markers, or none reached the trace.\n"
-         "  --sample and --heap need none.";
+  return "the program has no Skein zones or markers, or none reached the trace.";
 }
 
-std::string summary_text(const collector::Summary& summary, const collector::Options& options) {
+std::string summary_text(const collector::Summary& summary, const RecordCommand& command) {
+  const collector::Options& options = command.options;
+  const bool is_attached = command.pid != 0;
   const std::string findings =
       render::findings_text(summary.findings.all(), width_of(STDERR_FILENO));
   std::string text;
@@ -73,7 +76,7 @@ std::string summary_text(const collector::Summary& summary, const collector::Opt
       printable(shell_word(summary.was_displaced ? summary.path : options.output));
   text += fmt::format("skein: wrote {} ({}), {} of recording\n", path, format_bytes(summary.bytes),
                       format_duration(summary.duration));
-  const bool is_about_cpu = options.heap || options.sample;
+  const bool is_about_cpu = options.heap || options.samples.is_dense || is_attached;
   if (const std::string counts = counts_text(summary); !counts.empty()) {
     text += "  " + counts;
     if (summary.zones > 0) text += " on " + format_count(summary.threads, "thread");
@@ -106,16 +109,25 @@ int run(const RecordCommand& command) {
   }
   bool has_required_sources = true;
   const collector::RecordHooks hooks = {
-      print_note,
+      [&](const std::string& notice) {
+        print_note(notice);
+        if (command.pid != 0 && command.options.duration == 0)
+          print_note(
+              fmt::format("skein: recording process {}; Ctrl-C ends the recording\n", command.pid));
+      },
       [] {
         print_note(
             "skein: the program has ended; waiting for the processes that it left running (Ctrl-C "
             "ends the recording)\n");
       },
       [&](const collector::Summary& summary) {
-        print_note(summary_text(summary, command.options));
+        print_note(summary_text(summary, command));
         has_required_sources = summary.has_required_sources;
       }};
+  if (command.pid != 0) {
+    collector::attach(command.options, command.pid, hooks);
+    return 0;
+  }
   const int wait_status =
       collector::record(command.options, command.program, command.await_descendants, hooks);
   // The program's own failure says more.

@@ -1,12 +1,15 @@
 add_subdirectory(symbols)
 
 skein_library(collector
-  SOURCES claim.cpp clock.cpp collector.cpp control.cpp detached.cpp discards.cpp environment.cpp
+  SOURCES attach.cpp claim.cpp clock.cpp collector.cpp control.cpp detached.cpp discards.cpp environment.cpp
           frame_names.cpp live_buffers.cpp live_folders.cpp long_async_zones.cpp open_requests.cpp
           outsiders.cpp proc.cpp process_use.cpp process_watch.cpp program.cpp record.cpp
           snapshots.cpp source_watch.cpp trace_file.cpp trace_writer.cpp triggers.cpp
-          sampling/code_map.cpp sampling/perf_ring.cpp sampling/sampler.cpp
-          sampling/stack_walk.cpp sampling/tasks.cpp signals/relay.cpp
+          sampling/blockages.cpp sampling/code_map.cpp sampling/code_maps.cpp
+          sampling/descriptors.cpp sampling/futexes.cpp sampling/hardware_counters.cpp
+          sampling/perf_ring.cpp sampling/prober.cpp sampling/sampler.cpp sampling/stack_walk.cpp
+          sampling/tasks.cpp sampling/thread_files.cpp sampling/throttling.cpp
+          sampling/time_account.cpp signals/relay.cpp
   USES skein_source_table skein_store skein_symbols)
 
 add_executable(skein_witness signals/witness.cpp)

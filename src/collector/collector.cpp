@@ -71,7 +71,6 @@ void Collector::begin_session() {
   sources_.emplace(options_, header);
   watch_.emplace(header);
   if (origin_.passes_on_variables) outsiders_.emplace(options_.heap);
-  if (options_.sample) start_sampler();
   clock_.advance();
   clock_.publish(header);
   info_.start = clock_.now();
@@ -81,6 +80,8 @@ void Collector::begin_session() {
     schedule_start_ = info_.start;
   }
   follow_schedule();
+  if (options_.takes_samples)
+    sampler_.emplace(options_, header.gate, origin_.is_running ? origin_.root_pid : 0);
   beat();
 
   // A trace that is killed before its first events still says what it is.
@@ -88,13 +89,12 @@ void Collector::begin_session() {
   writer_.write(first, info_at(info_.start, TraceState::open), false);
 }
 
-void Collector::start_sampler() {
-  try {
-    sampler_.emplace(options_.samples, buffers_->header().gate);
-  } catch (const Error& error) {
-    decoder_->builder().findings.add("sampling_refused", 1,
-                                     fmt::format("There are no CPU samples: {}.", error.what()));
-  }
+bool Collector::stop_was_asked() const {
+  return (unserved_ & live::stop_request) != 0 || live::monotonic_ns() >= end_;
+}
+
+void Collector::follow(int64_t pid) {
+  if (sampler_) sampler_->follow(pid);
 }
 
 void Collector::measure_processes() {
@@ -107,6 +107,7 @@ void Collector::measure_processes() {
 }
 
 void Collector::discard() {
+  sampler_.reset();
   if (buffers_) buffers_->remove();
   file_.claim().withdraw();
 }
@@ -314,6 +315,7 @@ void Collector::follow_schedule() {
   }
   next_step_ =
       now + (schedule_start_ ? std::min(write_interval, phase.until - elapsed) : write_interval);
+  next_step_ = std::min(next_step_, end_);
 }
 
 void Collector::lift(live::Gate::Hold reason) {
@@ -325,6 +327,7 @@ void Collector::lift(live::Gate::Hold reason) {
 }
 
 void Collector::restate() {
+  if (sampler_) sampler_->deliver(*decoder_, true);
   writer_.discount_zones(long_async_zones_.restate(decoder_->builder().parcel));
   decoder_->restate(view_, tick_map_, clock_.now());
   decoder_->restate_stacks();

@@ -26,6 +26,7 @@ struct Origin {
   int64_t root_pid = 0;             // every process of the session descends from it
   bool is_detached = false;         // nobody waits for the collector, so exiting processes do
   bool passes_on_variables = true;  // so programs that are started with exec are meant to join
+  bool is_running = false;          // the root is the program, and not what is about to start it
 };
 
 // For one thread. Once constructed it throws no Error: trouble becomes a finding in the trace.
@@ -44,8 +45,12 @@ class Collector {
 
   // Sleeps until the doorbell has rung since `rings`, or there is something to do; then does it.
   void step(uint32_t rings);
-  [[nodiscard]] bool stop_was_asked() const { return (unserved_ & live::stop_request) != 0; }
+  [[nodiscard]] bool stop_was_asked() const;
+  // From that time on, stop_was_asked().
+  void end_at(Nanos time) { end_ = time; }
 
+  // The program that this thread has just started.
+  void follow(int64_t pid);
   // The last chance to measure a process is before it is reaped.
   void measure_processes();
 
@@ -59,7 +64,6 @@ class Collector {
   void look_at_descendants();
   void count_crashes(Parcel& parcel);
   void find_trace(Summary& summary) const;
-  void start_sampler();
   void drain();
   void finish_stacks();
   void store(store::ParcelBuilder& builder);
@@ -98,6 +102,7 @@ class Collector {
   size_t freed_chunks_ = 0;
 
   std::optional<Nanos> schedule_start_;  // with --paused, the first resume
+  Nanos end_ = time_limit;
   Nanos next_step_ = 0;
   Nanos next_walk_ = 0;  // through the other pid namespaces
   Nanos next_descent_ = 0;

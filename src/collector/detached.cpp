@@ -52,7 +52,8 @@ std::unique_ptr<Collector> open_or_join(const Process& owner, const Options& opt
   using namespace std::chrono_literals;
   for (int attempts_left = may_join ? 200 : 0;; --attempts_left) {
     try {
-      return std::make_unique<Collector>(options, owner.command, Origin{owner.pid, true, may_join});
+      return std::make_unique<Collector>(options, owner.command,
+                                         Origin{owner.pid, true, may_join, true});
     } catch (const AlreadyRecording&) {
       if (attempts_left == 0) throw;
     }

@@ -18,10 +18,16 @@ struct SlowZone {
 };
 
 struct SampleOptions {
-  uint32_t rate = 997;  // a second of CPU time; a prime, so as not to keep step with timers
+  // More samples and looks, which are never thinned, and every context switch.
+  bool is_dense = false;
+  // For a second of CPU time. These two are primes, so as not to keep step with timers.
+  static constexpr uint32_t light_rate = 251;
+  uint32_t dense_rate = 997;
   uint64_t stack_size = uint64_t{16} << 10;
 
-  [[nodiscard]] Nanos period() const { return 1'000'000'000 / rate; }
+  [[nodiscard]] Nanos period() const {
+    return 1'000'000'000 / (is_dense ? dense_rate : light_rate);
+  }
 };
 
 // A duration or size of zero means that there is none.
@@ -47,7 +53,7 @@ struct Options {
   bool heap = false;
   uint64_t heap_sample = 0;  // bytes between sampled blocks
   bool pool_stacks = false;
-  bool sample = false;
+  bool takes_samples = true;  // and waits
   SampleOptions samples;
   std::vector<std::string> debug_folders;
 

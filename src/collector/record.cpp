@@ -73,6 +73,7 @@ int record(const Options& options, const std::vector<std::string>& command, bool
     collector.discard();
     throw;
   }
+  collector.follow(program->pid());
   hooks.on_started(collector.notice());
   Process first = {0,
                    program->pid(),

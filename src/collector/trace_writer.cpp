@@ -72,7 +72,9 @@ void TraceWriter::count_stored(const Parcel& parcel) {
   summary_.other_events += parcel.marks.size() + parcel.counters.size() -
                            std::ranges::count(parcel.counters, 0, &CounterSample::thread);
   summary_.allocator_calls += parcel.allocations.size();
-  summary_.samples += parcel.cpu_samples.size();
+  summary_.samples +=
+      parcel.cpu_samples.size() - std::ranges::count(parcel.cpu_samples, 0U, &CpuSample::count);
+  for (const CpuWait& wait : parcel.cpu_waits) summary_.waits += wait.preempted ? 0 : wait.switches;
   summary_.requests +=
       std::ranges::count(parcel.request_activities, ActivityKind::release, &RequestActivity::kind);
   summary_.gpu_ops += parcel.gpu_ops.size();

@@ -21,6 +21,7 @@ struct Summary {
   uint64_t other_events = 0;
   uint64_t allocator_calls = 0;
   uint64_t samples = 0;
+  uint64_t waits = 0;
   uint64_t requests = 0;  // that were released
   uint64_t gpu_ops = 0;
   uint64_t gpu_zones = 0;  // they are among the other events

@@ -53,22 +53,30 @@ void add_source_options(CLI::App& app, collector::Options& options) {
 }
 
 // They must be in place before the program starts, so only `record` has them.
-void add_heap_and_samples(CLI::App& app, collector::Options& options) {
+void add_heap_options(CLI::App& app, collector::Options& options) {
   app.option_defaults()->group("Memory and CPU");
   app.add_flag("--heap", options.heap, "Every malloc and new, with its call stack");
   add_size(app, "--heap-sample", options.heap_sample, "The same for one block in so many bytes",
            {"1K"})
       ->each([&](const std::string& /*text*/) { options.heap = true; });
-  const auto turn_on = [&](const std::string& /*text*/) { options.sample = true; };
-  app.add_flag("--sample", options.sample, "CPU samples with call stacks, and time off the CPU");
-  app.add_option("--sample-rate", options.samples.rate,
-                 "Samples a second of CPU time (default 997)")
+}
+
+void add_sample_options(CLI::App& app, collector::Options& options) {
+  collector::SampleOptions& samples = options.samples;
+  CLI::Option* none = app.add_flag_callback(
+      "--no-sample", [&] { options.takes_samples = false; }, "Take no CPU samples and no waits");
+  const auto make_dense = [&](const std::string& /*text*/) { samples.is_dense = true; };
+  app.add_flag("--sample", samples.is_dense, "More CPU samples, and every context switch")
+      ->excludes(none);
+  app.add_option("--sample-rate", samples.dense_rate, "Samples a second of CPU time (default 997)")
       ->type_name("N")
       ->check(CLI::Range(1, 10'000).description(""))
-      ->each(turn_on);
-  add_size(app, "--sample-stack", options.samples.stack_size,
+      ->each(make_dense)
+      ->excludes(none);
+  add_size(app, "--sample-stack", samples.stack_size,
            "How much stack each looks at (default 16K, at most 63K)", {"1K", "63K"})
-      ->each(turn_on);
+      ->each(make_dense)
+      ->excludes(none);
 }
 
 void add_session_options(CLI::App& app, collector::Options& options) {
@@ -98,6 +106,7 @@ void add_session_options(CLI::App& app, collector::Options& options) {
            {"16K"});
 
   app.option_defaults()->group("Memory and CPU");
+  add_sample_options(app, options);
   app.add_flag("--stacks", options.pool_stacks, "Call stacks for the blocks of pools and GPUs");
   add_parsed(app, "--debug-folder", "FOLDER", "Look for separate debug files here too",
              [&](const std::string& folder) {
@@ -153,6 +162,24 @@ void check(const collector::Options& options) {
   }
 }
 
+// Nothing can be loaded into a process that is running.
+void check_attaching(const RecordCommand& command) {
+  const collector::Options& options = command.options;
+  if (!command.program.empty()) throw Error("--pid was given with a program", "leave out one");
+  for (const auto& [is_given, name] : {std::pair(options.heap, "--heap"),
+                                       {options.pool_stacks, "--stacks"},
+                                       {!options.takes_samples, "--no-sample"},
+                                       {!options.required_sources.empty(), "--require"},
+                                       {!options.sampling.empty(), "--requests"},
+                                       {!options.slow_zones.empty(), "--slow-zone"},
+                                       {!options.slow_requests.empty(), "--slow-request"},
+                                       {options.slow_frame != 0, "--slow-frame"}}) {
+    if (!is_given) continue;
+    throw Error(std::string(name) + " does not go with --pid, which takes only samples and waits",
+                "leave it out, or start the program with `skein record`");
+  }
+}
+
 }  // namespace
 
 void define(CLI::App& root, RecordCommand& command) {
@@ -160,7 +187,10 @@ void define(CLI::App& root, RecordCommand& command) {
   app.add_flag_callback(
       "--no-wait", [&] { command.await_descendants = false; },
       "End with the program, even if processes that it started run on");
-  add_heap_and_samples(app, command.options);
+  app.add_option("--pid", command.pid, "Record a running process and its descendants")
+      ->type_name("PID")
+      ->check(CLI::Range(1, INT_MAX).description(""));
+  add_heap_options(app, command.options);
   app.option_defaults()->group("Options");
   add_session_options(app, command.options);
   // Whatever follows the program's name is the program's.
@@ -170,6 +200,7 @@ void define(CLI::App& root, RecordCommand& command) {
       "Examples:\n"
       "  skein record -- vkcube --c 100\n"
       "  skein record --sample --heap -- python3 job.py\n"
+      "  skein record --pid 4242 --duration 10s\n"
       "  skein record -o game.skein -- ./game --level 3");
 }
 
@@ -224,8 +255,9 @@ RecordCommand complete(RecordCommand command, std::vector<std::string> unparsed,
   command.program = std::move(unparsed);
   if (!command.program.empty() && has_dashes) command.program.emplace_back("--");
   command.program.insert(command.program.end(), after_dashes.begin(), after_dashes.end());
-  if (command.program.empty())
-    throw Error("no program was named", "write `skein record -- PROGRAM`");
+  if (command.pid != 0) check_attaching(command);
+  if (command.program.empty() && command.pid == 0)
+    throw Error("no program was named", "write `skein record -- PROGRAM`, or give --pid");
   return command;
 }
 
@@ -239,7 +271,7 @@ CollectCommand parse_collect(const std::vector<std::string>& words) {
     app.parse(words[4]);
   } catch (const CLI::ParseError& error) {
     throw Error("in the session's options: " + printable(error.what()),
-                "see `skein record --help`; only that command has --heap, --sample and --no-wait");
+                "see `skein record --help`; only that command has --heap, --pid and --no-wait");
   }
   command.options.output = collector::path_for_rank(words[3]);
   check(command.options);

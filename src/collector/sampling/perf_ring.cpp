@@ -2,7 +2,9 @@
 
 #include <asm/perf_regs.h>
 #include <fmt/core.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
@@ -30,7 +32,7 @@ constexpr uint64_t registers = uint64_t{0b1111} << PERF_REG_ARM64_X29;  // with 
 constexpr size_t smallest_ring = size_t{128} << 10;
 constexpr int no_locked_memory = -1;  // in place of errno
 
-perf_event_attr attributes_for(const SampleOptions& options) {
+perf_event_attr attributes_for(const SampleOptions& options, bool awaits_exec) {
   perf_event_attr wanted{};
   wanted.size = sizeof wanted;
   // Virtual machines and containers have this clock, where they lack hardware counters.
@@ -41,9 +43,10 @@ perf_event_attr attributes_for(const SampleOptions& options) {
       PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
   wanted.sample_regs_user = registers;
   wanted.sample_stack_user = static_cast<uint32_t>(options.stack_size / 8 * 8);
-  wanted.disabled = wanted.inherit = wanted.enable_on_exec = 1;
+  wanted.disabled = wanted.enable_on_exec = awaits_exec ? 1 : 0;
   wanted.mmap = wanted.mmap2 = wanted.comm = wanted.comm_exec = wanted.task = 1;
-  wanted.context_switch = wanted.sample_id_all = 1;
+  wanted.inherit = wanted.sample_id_all = 1;
+  wanted.context_switch = options.is_dense ? 1 : 0;
   wanted.exclude_hv = wanted.watermark = wanted.use_clockid = 1;
   wanted.clockid = CLOCK_MONOTONIC;
   return wanted;
@@ -62,7 +65,7 @@ Error refusal(int error) {
     return {fmt::format("{}, as kernel.perf_event_paranoid is {}", cause, level),
             "run `sudo sysctl kernel.perf_event_paranoid=2`"};
   }
-  if (error == EMFILE) return {cause, "raise `ulimit -n` above the number of processors"};
+  if (error == EMFILE) return {cause, "raise `ulimit -n` above processors times threads"};
   return {cause,
           "kernel.perf_event_paranoid allows it, so look for a seccomp filter: Docker's lets it "
           "through with --cap-add PERFMON"};
@@ -74,14 +77,24 @@ void PerfRing::Unmap::operator()(perf_event_mmap_page* page) const {
   munmap(page, size);
 }
 
-std::vector<PerfRing> PerfRing::open_all(const SampleOptions& options) {
+std::vector<PerfRing> PerfRing::open_all(const SampleOptions& options,
+                                         std::span<const int64_t> tids) {
   constexpr size_t all_rings = size_t{32} << 20;
-  size_t size = std::clamp<size_t>(std::bit_floor(all_rings / get_nprocs_conf()), size_t{512} << 10,
-                                   size_t{4} << 20);
-  perf_event_attr attributes = attributes_for(options);
+  // The kernel lets each user lock this much for a processor, beside `ulimit -l`.
+  constexpr size_t usual_ring = size_t{512} << 10;
+  size_t size = std::clamp<size_t>(std::bit_floor(all_rings / get_nprocs_conf()), usual_ring,
+                                   options.is_dense ? size_t{4} << 20 : usual_ring);
+  perf_event_attr attributes = attributes_for(options, tids.empty());
+  // No program is to be started, so none inherits the higher limit.
+  if (rlimit limit{}; !tids.empty() && getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+  }
+  constexpr std::array<int64_t, 1> this_thread = {0};
+  if (tids.empty()) tids = this_thread;
   while (true) {
     std::vector<PerfRing> rings;
-    const int error = open_each(attributes, size, rings);
+    const int error = open_each(attributes, tids, size, rings);
     if (error == 0) return rings;
     if (error == no_locked_memory && size > smallest_ring) {
       size /= 2;
@@ -93,21 +106,32 @@ std::vector<PerfRing> PerfRing::open_all(const SampleOptions& options) {
   }
 }
 
-int PerfRing::open_each(perf_event_attr attributes, size_t size, std::vector<PerfRing>& rings) {
+int PerfRing::open_each(perf_event_attr attributes, std::span<const int64_t> tids, size_t size,
+                        std::vector<PerfRing>& rings) {
   attributes.wakeup_watermark = static_cast<uint32_t>(size / 4);
   for (int processor = 0, count = get_nprocs_conf(); processor < count; ++processor) {
     PerfRing ring;
-    const int error = ring.open(attributes, processor, size);
-    if (error == 0) rings.push_back(std::move(ring));
-    if (error != 0 && error != ENODEV) return error;  // which says that it is offline
+    for (const int64_t tid : tids) {
+      const int error = ring.open(attributes, tid, processor, size);
+      // The processor is offline, the thread has ended, or it is a descendant of another user's.
+      const bool is_passed_over =
+          error == ENODEV || error == ESRCH || (error == EACCES && ring.event_.is_open());
+      if (error != 0 && !is_passed_over) return error;
+    }
+    if (ring.event_.is_open()) rings.push_back(std::move(ring));
   }
   return rings.empty() ? ENODEV : 0;
 }
 
-int PerfRing::open(perf_event_attr& attributes, int processor, size_t size) {
-  const auto event = static_cast<int>(
-      syscall(SYS_perf_event_open, &attributes, 0, processor, -1, PERF_FLAG_FD_CLOEXEC));
+int PerfRing::open(perf_event_attr& attributes, int64_t tid, int processor, size_t size) {
+  const auto event =
+      static_cast<int>(syscall(SYS_perf_event_open, &attributes, static_cast<pid_t>(tid), processor,
+                               -1, PERF_FLAG_FD_CLOEXEC));
   if (event < 0) return errno;
+  if (event_.is_open()) {
+    other_events_.emplace_back(event, "a perf event");
+    return ioctl(event, PERF_EVENT_IOC_SET_OUTPUT, event_.descriptor()) == 0 ? 0 : errno;
+  }
   event_ = File(event, "a perf event");
   const size_t header = getpagesize();
   void* start = mmap(nullptr, header + size, PROT_READ | PROT_WRITE, MAP_SHARED, event, 0);

@@ -1,4 +1,4 @@
-// The kernel's records about this process's future children, on one processor.
+// The kernel's records about some threads and all that they start, on one processor.
 #pragma once
 
 #include <linux/perf_event.h>
@@ -13,11 +13,13 @@
 namespace skein::collector {
 
 // A sample has the thread, the time, the registers of unwind::Registers and the stack. Every other
-// record ends in the thread and the time. Recording begins when a child calls exec.
+// record ends in the thread and the time.
 class PerfRing {
  public:
-  // One for each processor. Throws an Error that says which setting stands in the way.
-  static std::vector<PerfRing> open_all(const SampleOptions& options);
+  // One for each processor. With no threads, they are for this thread's future children, from their
+  // exec on. Throws an Error that says which setting stands in the way.
+  static std::vector<PerfRing> open_all(const SampleOptions& options,
+                                        std::span<const int64_t> tids);
 
   [[nodiscard]] int descriptor() const { return event_.descriptor(); }
 
@@ -40,13 +42,15 @@ class PerfRing {
   };
 
   // Each returns errno.
-  static int open_each(perf_event_attr attributes, size_t size, std::vector<PerfRing>& rings);
-  int open(perf_event_attr& attributes, int processor, size_t size);
+  static int open_each(perf_event_attr attributes, std::span<const int64_t> tids, size_t size,
+                       std::vector<PerfRing>& rings);
+  int open(perf_event_attr& attributes, int64_t tid, int processor, size_t size);
   // Of eight bytes, so that it cannot wrap around.
   template <class Word>
   [[nodiscard]] Word word_at(uint64_t offset) const;
 
   File event_;
+  std::vector<File> other_events_;  // they write to the same ring
   std::unique_ptr<perf_event_mmap_page, Unmap> page_{nullptr, Unmap{0}};
   std::string_view data_;
   uint64_t found_until_ = 0;

@@ -1,83 +1,231 @@
 #include "collector/sampling/sampler.hpp"
 
+#include <fmt/core.h>
 #include <poll.h>
 #include <sys/eventfd.h>
+#include <unistd.h>
+
+#include <filesystem>
 
 #include "base/error.hpp"
+#include "collector/proc.hpp"
 #include "live/clock.hpp"
 
 namespace skein::collector {
+namespace {
 
-Sampler::Sampler(const SampleOptions& options, const live::Gate& gate)
-    : period_(options.period()),
+Nanos own_cpu_time() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
+// Empty if nothing stands in the way.
+std::string_view obstacle_to_looks() {
+  std::error_code missing;
+  if (std::filesystem::read_symlink("/proc/self", missing) != std::to_string(getpid()))
+    return "/proc is not that of Skein's pid namespace; mount it anew";
+  if (ThreadFiles(getpid(), getpid()).times().value_or(ThreadTimes()).turns == 0)
+    return "/proc has no schedstat for threads; use a kernel with CONFIG_SCHED_INFO";
+  return "";
+}
+
+}  // namespace
+
+Sampler::Sampler(const Options& options, const live::Gate& gate, int64_t running_pid)
+    : options_(options.samples),
+      kept_(options.last),
+      gate_(gate),
       stop_signal_(eventfd(0, EFD_CLOEXEC), "an eventfd"),
-      rings_(PerfRing::open_all(options)),
-      tasks_(gate) {
+      pace_(options_) {
   if (!stop_signal_.is_open()) throw Error("no descriptor is left", "raise `ulimit -n`");
-  thread_ = std::thread([this] { keep_emptying(); });
+  const std::string_view obstacle = obstacle_to_looks();
+  std::vector<int64_t> pids;
+  if (running_pid != 0) {
+    pids = descendants_of(running_pid);
+    pids.insert(pids.begin(), running_pid);
+    std::erase(pids, getpid());
+  }
+  open_rings(pids);
+  if (obstacle.empty()) {
+    prober_.emplace(options_, code_, tasks_ ? &*tasks_ : nullptr, harvest_);
+    for (const int64_t pid : pids) prober_->follow(pid, false);
+  } else {
+    harvest_.findings.add("no_wait_stacks", 1,
+                          fmt::format("Waits cannot be looked at: {}.", obstacle));
+  }
+  if (running_pid != 0) start(running_pid);
 }
 
 Sampler::~Sampler() {
   eventfd_write(stop_signal_.descriptor(), 1);
-  thread_.join();
+  if (thread_.joinable()) thread_.join();
 }
 
-void Sampler::keep_emptying() {
+void Sampler::open_rings(std::span<const int64_t> pids) {
+  std::vector<Task> threads;
+  std::vector<int64_t> tids;
+  for (const int64_t pid : pids) {
+    for (const int64_t tid : threads_of(pid)) {
+      threads.push_back({pid, tid, ThreadFiles(pid, tid).status().name});
+      tids.push_back(tid);
+    }
+  }
+  if (!pids.empty() && tids.empty()) return;
+  try {
+    rings_ = PerfRing::open_all(options_, tids);
+  } catch (const Error& error) {
+    harvest_.findings.add(options_.is_dense ? "sampling_refused" : "no_cpu_stacks", 1,
+                          fmt::format("Running threads have no stacks: {}.", error.what()));
+    return;
+  }
+  tasks_.emplace(options_.period(), gate_, code_, harvest_);
+  for (const Task& task : threads) tasks_->adopt(task);
+  for (const int64_t pid : pids) code_.read_from_proc(pid);
+}
+
+void Sampler::follow(int64_t started_pid) {
+  started_pid_ = started_pid;
+  if (prober_) {
+    prober_->follow(started_pid, true);
+    prober_->follow_orphans();
+  }
+  start(started_pid);
+}
+
+void Sampler::start(int64_t pid) {
+  throttling_.emplace(pid);
+  throttled_ = throttling_->total();
+  started_ = flushed_ = live::monotonic_ns();
+  thread_ = std::thread([this] { keep_looking(); });
+}
+
+Nanos Sampler::age_at(Nanos now) const {
+  const Nanos age = std::max<Nanos>(now - gate_.open_since().value_or(started_), 0);
+  return kept_ != 0 ? std::min(age, kept_) : age;
+}
+
+void Sampler::keep_looking() {
+  constexpr Nanos while_paused = 20'000'000;
+  constexpr Nanos lately = 1'000'000'000;
   std::vector<pollfd> watched = {{stop_signal_.descriptor(), POLLIN}};
   for (const PerfRing& ring : rings_) watched.push_back({ring.descriptor(), POLLIN});
+  Nanos next_look = 0;
+  Nanos last_new_process = 0;
+  Nanos cpu = own_cpu_time();
   while (watched[0].revents == 0) {
-    if (poll(watched.data(), watched.size(), -1) <= 0) continue;
-    const std::scoped_lock lock(mutex_);
+    std::unique_lock lock(mutex_);
+    // Samples cost what their rate makes them cost, so they do not slow the looks down.
+    const Nanos cpu_before = own_cpu_time();
     empty_rings();
+    cpu += own_cpu_time() - cpu_before;
+    if (const Nanos now = live::monotonic_ns(); now >= next_look) {
+      const Prober::Activity activity = look();
+      if (activity.has_new_process) last_new_process = now;
+      const Nanos used = own_cpu_time();
+      const Nanos interval =
+          pace_.interval_after(used - std::exchange(cpu, used), age_at(now),
+                               activity.running_threads, now - last_new_process < lately);
+      next_look = now + (gate_.is_open() && prober_ ? interval : while_paused);
+    }
+    lock.unlock();
+
+    const timespec timeout = {0, std::max<Nanos>(next_look - live::monotonic_ns(), 0)};
+    ppoll(watched.data(), watched.size(), &timeout, nullptr);
+    // Once the thread that a ring was opened for has ended, the looks alone empty it.
+    for (pollfd& ring : std::span(watched).subspan(1)) {
+      if ((ring.revents & POLLHUP) != 0) ring.fd = -1;
+    }
   }
+}
+
+Prober::Activity Sampler::look() {
+  Prober::Activity activity;
+  if (tasks_) tasks_->thinning = pace_.thinning_at(age_at(live::monotonic_ns()));
+  if (prober_ && gate_.paused_since()) prober_->pause();
+  if (prober_ && !gate_.paused_since()) activity = prober_->look(throttled_);
+  if (tasks_) tasks_->forget_ended();
+  return activity;
 }
 
 // A thread moves among processors, so its records must be merged from all rings.
 void Sampler::empty_rings() {
   const Nanos now = live::monotonic_ns();
+  if (const Nanos total = throttling_->total(); total > throttled_) {
+    if (tasks_) tasks_->see_throttled(now, total - throttled_);
+    throttled_ = total;
+  }
   places_.clear();
   for (PerfRing& ring : rings_) ring.find_records(now, places_);
   std::ranges::stable_sort(places_, {}, &PerfRing::RecordAt::time);
   for (const auto& [time, ring, offset] : places_) {
     try {
-      tasks_.take(ring->record_at(offset), time);
+      tasks_->take(ring->record_at(offset), time);
     } catch (const Malformed&) {
-      ++tasks_.harvest.lost;
+      ++harvest_.lost;
     }
   }
   for (PerfRing& ring : rings_) ring.release();
 }
 
-void Sampler::deliver(store::LiveDecoder& decoder, bool is_last) {
+void Sampler::deliver(store::LiveDecoder& decoder, bool gives_all) {
+  if (!thread_.joinable()) return;
   std::unique_lock lock(mutex_);
+  const Nanos now = live::monotonic_ns();
   empty_rings();
-  if (is_last) tasks_.end_waits(live::monotonic_ns());
-  const Harvest harvest = std::exchange(tasks_.harvest, {});
+  // The collector is about to forget the processes that have ended, so all of theirs must come now.
+  look();
+  if (gives_all || now - flushed_ >= Pace::piece_at(age_at(now))) {
+    flushed_ = now;
+    if (prober_) prober_->flush();
+    if (tasks_) tasks_->flush(now);
+  }
+  const Harvest harvest = std::exchange(harvest_, {});
   lock.unlock();
+  hand_over(harvest, decoder);
+}
 
+void Sampler::hand_over(const Harvest& harvest, store::LiveDecoder& decoder) const {
   store::ParcelBuilder& builder = decoder.builder();
   store::ProcessTable& processes = decoder.processes();
+  const auto keep = [&](std::string_view text) { return builder.parcel.keep(text); };
   for (const ModuleText& module : harvest.modules)
     builder.stacks.add_module(module.build_id, module.path);
-  for (const Process& process : harvest.processes) processes.observe(process);
+  for (const Process& process : harvest.processes)
+    processes.observe(process, /*keeps_command=*/process.pid == started_pid_);
 
   std::span<const live::CodeAddress> frames = harvest.frames;
-  for (const auto& [task, time, depth] : harvest.samples) {
+  for (const auto& [task, time, period, count, depth, hardware] : harvest.samples) {
     builder.parcel.cpu_samples.push_back({processes.observe(task.pid, time), task.tid,
-                                          builder.parcel.keep(std::string_view(task.name)), time,
-                                          period_, builder.stacks.add_stack(frames.first(depth))});
+                                          keep(task.name), time, period,
+                                          builder.stacks.add_stack(frames.first(depth)), count,
+                                          hardware[0], hardware[1], hardware[2]});
     frames = frames.subspan(depth);
     decoder.flush_if_full();
   }
-  for (const auto& [task, start, end, preempted] : harvest.waits) {
-    builder.parcel.cpu_waits.push_back({processes.observe(task.pid, end), task.tid,
-                                        builder.parcel.keep(std::string_view(task.name)), start,
-                                        end - start, preempted});
+  static const Blockage unknown;
+  for (const auto& [task, start, end, seen, switches, is_estimate] : harvest.waits) {
+    const Blockage& blockage = seen ? *seen : unknown;
+    const bool preempted = blockage.reason == WaitReason::preempted;
+    builder.parcel.cpu_waits.push_back(
+        {processes.observe(task.pid, start), task.tid, keep(task.name), start, end - start,
+         preempted, preempted ? WaitReason::unknown : blockage.reason,
+         builder.stacks.add_stack(blockage.frames), keep(blockage.object), blockage.call,
+         blockage.awaited_tid, switches, is_estimate});
     decoder.flush_if_full();
   }
-  builder.findings.add("samples_lost", harvest.lost,
-                       "Samples or context switches came faster than they could be taken; lower "
-                       "--sample-rate or --sample-stack, or raise `ulimit -l`.");
+  for (const auto& [pid, time] : harvest.last_seen) processes.note_seen(pid, time);
+
+  for (const Finding& finding : harvest.findings.all()) builder.findings.add(finding);
+  if (options_.is_dense) {
+    builder.findings.add("samples_lost", harvest.lost,
+                         "Samples or context switches came faster than they could be taken; lower "
+                         "--sample-rate or --sample-stack, or raise `ulimit -l`.");
+  } else {
+    builder.findings.add("samples_thinned", harvest.lost,
+                         "Samples came faster than they could be taken. Their time shows as (not "
+                         "sampled); --sample has larger buffers.");
+  }
 }
 
 }  // namespace skein::collector

@@ -1,38 +1,60 @@
-// Samples the programs that this thread starts from now on, and all their descendants.
+// Takes the samples and waits of a process and all its descendants, on a thread of its own.
 #pragma once
 
 #include <mutex>
 #include <thread>
 
+#include "collector/sampling/pace.hpp"
 #include "collector/sampling/perf_ring.hpp"
-#include "collector/sampling/tasks.hpp"
+#include "collector/sampling/prober.hpp"
+#include "collector/sampling/throttling.hpp"
 #include "store/live/live_decoder.hpp"
 
 namespace skein::collector {
 
-// A ring can fill up in the time that the collector takes for one block, so a thread of its own
-// empties them.
 class Sampler {
  public:
-  // Throws an Error if the kernel refuses.
-  Sampler(const SampleOptions& options, const live::Gate& gate);
+  // With a pid of 0 it is for the program that this thread starts next; call follow() then.
+  // What the kernel refuses becomes a finding.
+  Sampler(const Options& options, const live::Gate& gate, int64_t running_pid);
   Sampler(const Sampler&) = delete;
   Sampler& operator=(const Sampler&) = delete;
   ~Sampler();
 
-  // Adds all that has happened so far to the decoder's parcel.
-  void deliver(store::LiveDecoder& decoder, bool is_last);
+  void follow(int64_t started_pid);
+
+  // Adds what has happened so far to the decoder's parcel. Waits that are going on are added now
+  // and then, or if `gives_all`.
+  void deliver(store::LiveDecoder& decoder, bool gives_all);
 
  private:
-  void keep_emptying();
+  void open_rings(std::span<const int64_t> pids);
+  void start(int64_t pid);
+  void keep_looking();
+  Prober::Activity look();
   void empty_rings();
+  [[nodiscard]] Nanos age_at(Nanos now) const;
+  void hand_over(const Harvest& harvest, store::LiveDecoder& decoder) const;
 
-  Nanos period_;
+  const SampleOptions options_;
+  const Nanos kept_;  // by a flight recorder, or 0
+  const live::Gate& gate_;
+  int64_t started_pid_ = 0;
   File stop_signal_;
-  std::mutex mutex_;  // for the next three
+
+  std::mutex mutex_;  // for all that follows, once the thread runs
+  Harvest harvest_;
+  CodeMaps code_;
   std::vector<PerfRing> rings_;
   std::vector<PerfRing::RecordAt> places_;
-  Tasks tasks_;
+  std::optional<Tasks> tasks_;
+  std::optional<Prober> prober_;
+  std::optional<Throttling> throttling_;
+  Nanos throttled_ = 0;
+  Pace pace_;
+  Nanos started_ = 0;
+  Nanos flushed_ = 0;
+
   std::thread thread_;
 };
 

@@ -25,6 +25,11 @@ unwind::Registers registers_in(ByteReader& body) {
   return at;
 }
 
+// A wait that no look has caught is taken to be like one of at most this length that was caught
+// this lately.
+constexpr Nanos short_wait = 2'000'000;
+constexpr Nanos lately = 100'000'000;
+
 struct Kin {
   uint32_t pid;
   uint32_t parent_pid;
@@ -48,24 +53,49 @@ void Tasks::take(std::string_view record, Nanos time) {
     case PERF_RECORD_FORK:
       return read_fork(body, time);
     case PERF_RECORD_EXIT:
-      return read_exit(body);
+      return read_exit(body, time);
     case PERF_RECORD_SWITCH:
       return read_switch(body, time, header.misc);
     case PERF_RECORD_LOST:
-      harvest.lost += body.plain<std::array<uint64_t, 2>>()[1];
+      harvest_.lost += body.plain<std::array<uint64_t, 2>>()[1];
       // Any of them may have run meanwhile.
       for (auto& [tid, thread] : threads_) thread.off_since = 0;
       return;
     case PERF_RECORD_THROTTLE:
-      ++harvest.lost;
+      ++harvest_.lost;
       return;
     default:
       return;
   }
 }
 
-void Tasks::end_waits(Nanos time) {
-  for (auto& [tid, thread] : threads_) end_wait(thread, time);
+void Tasks::adopt(const Task& task) {
+  threads_[task.tid] = {task};
+  ++thread_counts_[task.pid];
+}
+
+void Tasks::flush(Nanos time) {
+  for (auto& [tid, thread] : threads_) give_out_wait(thread, time);
+}
+
+void Tasks::see_blocked(int64_t tid, Nanos time, const SharedBlockage& blockage) {
+  const auto found = threads_.find(tid);
+  if (found == threads_.end()) return;
+  Thread& thread = found->second;
+  if (thread.preempted || thread.blockage == blockage) return;
+  // It was already blocked when the records began, or some were lost.
+  if (thread.off_since == 0) std::tie(thread.off_since, thread.switches) = std::pair(time, 1);
+  if (thread.blockage) give_out_wait(thread, time);
+  thread.blockage = blockage;
+}
+
+Nanos Tasks::take_sampled(int64_t tid) {
+  const auto found = threads_.find(tid);
+  return found == threads_.end() ? 0 : std::exchange(found->second.sampled, 0);
+}
+
+void Tasks::forget_ended() {
+  for (const int64_t tid : std::exchange(ended_, {})) threads_.erase(tid);
 }
 
 Tasks::Thread& Tasks::thread_of(ByteReader& ids) {
@@ -77,98 +107,105 @@ Tasks::Thread& Tasks::thread_of(ByteReader& ids) {
 }
 
 void Tasks::read_sample(ByteReader body, Nanos time, bool is_in_kernel) {
-  const Harvest::Task& task = thread_of(body).task;
-  if (task.pid <= 0 || gate_.was_paused_at(time) || !has_room()) return;
+  Thread& thread = thread_of(body);
+  const Task& task = thread.task;
+  if (task.pid <= 0 || gate_.was_paused_at(time)) return;
+  if (++thread.passed_over < thinning || !harvest_.has_room()) return;
+  const uint32_t count = std::exchange(thread.passed_over, 0);
+  thread.sampled += count * period_;
+
   body.take(sizeof time);
-  const size_t first = harvest.frames.size();
-  if (is_in_kernel) harvest.frames.push_back(live::in_kernel);
-  const auto program = programs_.find(task.pid);
-  if (body.plain<uint64_t>() == PERF_SAMPLE_REGS_ABI_64 && program != programs_.end()) {
+  const size_t first = harvest_.frames.size();
+  if (is_in_kernel) harvest_.frames.push_back(live::in_kernel);
+  if (body.plain<uint64_t>() == PERF_SAMPLE_REGS_ABI_64 && thread_counts_.contains(task.pid)) {
     const unwind::Registers at = registers_in(body);
     std::string_view stack = body.take(body.plain<uint64_t>());
     if (!stack.empty()) stack = stack.substr(0, body.plain<uint64_t>());
-    walk(program->second.code, {at, stack}, harvest.frames, harvest.modules);
+    walk(code_.of(task.pid), {at, stack}, harvest_.frames, harvest_.modules);
   } else {
-    harvest.frames.push_back(live::callers_unknown);
+    harvest_.frames.push_back(live::callers_unknown);
   }
-  harvest.samples.push_back({task, time, harvest.frames.size() - first});
+  harvest_.samples.push_back({task, time, count * period_, count, harvest_.frames.size() - first});
 }
 
 void Tasks::read_mapping(ByteReader body) {
   const int64_t pid = thread_of(body).task.pid;
   const auto [start, size, offset, device, inode, generation, flags] =
       body.plain<std::array<uint64_t, 7>>();
-  const std::string path = text_in(body);
-  const bool is_file = path.starts_with('/') && !path.starts_with("//anon") &&
-                       !path.starts_with("/memfd:") && !path.starts_with("/dev/zero") &&
-                       !path.starts_with("/anon_hugepage") && !path.starts_with("/SYSV") &&
-                       path.find("/libhugetlbfs.tmp.") == std::string::npos;
-  CodeMap& code = programs_[pid].code;
-  code.pid = pid;
-  if (!is_file && !symbols::is_vdso(path)) return code.map_anonymous(start, size);
-  code.map(start, size, offset,
-           &files_.try_emplace({path, inode, generation}, path, inode, pid).first->second);
+  code_.add(pid, {start, size, offset, inode, generation, text_in(body)});
 }
 
 void Tasks::read_name(ByteReader body, Nanos time, bool is_exec) {
-  Harvest::Task& task = thread_of(body).task;
+  Task& task = thread_of(body).task;
   task.name = text_in(body);
   if (!is_exec) return;
-  programs_[task.pid] = {};
+  std::erase(ended_, task.tid);
+  code_.forget(task.pid);
+  thread_counts_[task.pid] = 1;
   announce(task, 0, time);
 }
 
 void Tasks::read_fork(ByteReader body, Nanos time) {
   const auto kin = body.plain<Kin>();
   const auto parent = threads_.find(kin.parent_tid);
-  const Harvest::Task task = {kin.pid, kin.tid,
-                              parent == threads_.end() ? "" : parent->second.task.name};
-  threads_[kin.tid] = {task};
-  if (kin.pid == kin.parent_pid) {
-    ++programs_[kin.pid].threads;
-    return;
-  }
-  programs_[kin.pid] = {programs_[kin.parent_pid].code};
-  programs_[kin.pid].code.pid = kin.pid;
+  const Task task = {kin.pid, kin.tid, parent == threads_.end() ? "" : parent->second.task.name};
+  std::erase(ended_, task.tid);
+  adopt(task);
+  if (kin.pid == kin.parent_pid) return;
+  code_.copy(kin.parent_pid, kin.pid);
   announce(task, kin.parent_pid, time);
 }
 
-void Tasks::read_exit(ByteReader body) {
+void Tasks::read_exit(ByteReader body, Nanos time) {
   const auto kin = body.plain<Kin>();
-  threads_.erase(kin.tid);
-  const auto program = programs_.find(kin.pid);
-  if (program != programs_.end() && --program->second.threads == 0) programs_.erase(program);
+  ended_.push_back(kin.tid);
+  const auto count = thread_counts_.find(kin.pid);
+  if (count == thread_counts_.end() || --count->second > 0) return;
+  thread_counts_.erase(count);
+  code_.forget(kin.pid);
+  harvest_.last_seen.emplace_back(kin.pid, time);
 }
 
 void Tasks::read_switch(ByteReader body, Nanos time, uint16_t flags) {
   Thread& thread = thread_of(body);
-  if ((flags & PERF_RECORD_MISC_SWITCH_OUT) == 0) return end_wait(thread, time);
-  thread.off_since = time;
-  thread.preempted = (flags & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT) != 0;
+  if ((flags & PERF_RECORD_MISC_SWITCH_OUT) != 0) {
+    thread.off_since = time;
+    thread.preempted = (flags & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT) != 0;
+    thread.switches = 1;
+  } else {
+    if (thread.blockage && thread.switches == 1 && time - thread.off_since <= short_wait)
+      std::tie(thread.last_short, thread.last_short_at) = std::tie(thread.blockage, time);
+    give_out_wait(thread, time);
+    thread.off_since = 0;
+    thread.preempted = false;
+  }
+  thread.blockage.reset();
 }
 
-void Tasks::end_wait(Thread& thread, Nanos time) {
-  const Nanos start = std::exchange(thread.off_since, 0);
-  if (start == 0 || start > time || thread.task.pid <= 0) return;
-  if (gate_.was_paused_at(start) || gate_.was_paused_at(time) || !has_room()) return;
-  harvest.waits.push_back({thread.task, start, time, thread.preempted});
+void Tasks::give_out_wait(Thread& thread, Nanos time) {
+  if (thread.off_since == 0 || thread.off_since >= time || thread.task.pid <= 0) return;
+  Nanos start = std::exchange(thread.off_since, time);
+  const uint32_t switches = std::exchange(thread.switches, 0);
+  if (const std::optional<Nanos> resumed = gate_.open_since()) start = std::max(start, *resumed);
+  time = std::min(time, gate_.paused_since().value_or(time));
+  if (start >= time || gate_.was_paused_at(start) || !harvest_.has_room()) return;
+
+  SharedBlockage blockage = thread.blockage;
+  const bool is_guessed = !thread.preempted && !blockage && time - start <= short_wait &&
+                          time - thread.last_short_at <= lately;
+  if (is_guessed) blockage = thread.last_short;
+  if (thread.preempted)
+    blockage = preemption(throttled_.first > start && 2 * throttled_.second >= time - start);
+  harvest_.waits.push_back({thread.task, start, time, blockage, switches, is_guessed});
 }
 
-void Tasks::announce(const Harvest::Task& task, int64_t parent_pid, Nanos time) {
+void Tasks::announce(const Task& task, int64_t parent_pid, Nanos time) {
   Process process = describe_process(task.pid, time);
   // It may have gone on to another program since.
   if (process.name != task.name) process.command.clear();
   process.name = task.name;
   if (parent_pid != 0) process.parent_pid = parent_pid;
-  harvest.processes.push_back(std::move(process));
-}
-
-// The collector may be held up by its disk.
-bool Tasks::has_room() {
-  constexpr size_t max_items = 1'000'000;
-  const bool has = harvest.frames.size() < 2 * max_items && harvest.waits.size() < max_items / 2;
-  if (!has) ++harvest.lost;
-  return has;
+  harvest_.processes.push_back(std::move(process));
 }
 
 }  // namespace skein::collector

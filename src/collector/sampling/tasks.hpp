@@ -1,60 +1,47 @@
 // Follows the processes and threads in the kernel's records, and makes samples and waits of them.
 #pragma once
 
-#include <tuple>
-
 #include "base/bytes.hpp"
-#include "collector/sampling/code_map.hpp"
+#include "collector/sampling/code_maps.hpp"
+#include "collector/sampling/harvest.hpp"
 #include "live/gate.hpp"
-#include "model/entities.hpp"
 
 namespace skein::collector {
 
-struct Harvest {
-  struct Task {
-    int64_t pid = 0;
-    int64_t tid = 0;
-    std::string name;
-  };
-  struct Sample {
-    Task task;
-    Nanos time;
-    size_t depth;  // it has the next so many of `frames`
-  };
-  struct Wait {
-    Task task;
-    Nanos start;
-    Nanos end;
-    bool preempted;
-  };
-
-  std::vector<ModuleText> modules;
-  std::vector<Process> processes;  // after a fork or exec
-  std::vector<Sample> samples;
-  std::vector<live::CodeAddress> frames;
-  std::vector<Wait> waits;
-  uint64_t lost = 0;  // records
-};
-
 class Tasks {
  public:
-  explicit Tasks(const live::Gate& gate) : gate_(gate) {}
+  Tasks(Nanos period, const live::Gate& gate, CodeMaps& code, Harvest& harvest)
+      : period_(period), gate_(gate), code_(code), harvest_(harvest) {}
 
+  // A thread that was there before the records began.
+  void adopt(const Task& task);
   // A record of a PerfRing. They must come in order of time.
   void take(std::string_view record, Nanos time);
-  void end_waits(Nanos time);
+  // Gives out the waits that are going on, as far as they have come.
+  void flush(Nanos time);
 
-  Harvest harvest;
+  // The records tell exactly when a thread waits, but only a look at it tells for what. Call this
+  // after all records up to that look.
+  void see_blocked(int64_t tid, Nanos time, const SharedBlockage& blockage);
+  void see_throttled(Nanos time, Nanos more) { throttled_ = {time, more}; }
+  // The CPU time that its samples stand for, since the last call.
+  Nanos take_sampled(int64_t tid);
+  // Forgets the threads that have ended, for which take_sampled() has been called by now.
+  void forget_ended();
+
+  uint32_t thinning = 1;  // one sample in so many is kept
 
  private:
   struct Thread {
-    Harvest::Task task;
+    Task task;
     Nanos off_since = 0;  // 0 while it runs
     bool preempted = false;
-  };
-  struct Program {
-    CodeMap code;
-    size_t threads = 1;
+    uint32_t switches = 0;  // of that wait; 0 once a piece of it has been given out
+    SharedBlockage blockage;
+    SharedBlockage last_short;
+    Nanos last_short_at = 0;
+    uint32_t passed_over = 0;  // samples
+    Nanos sampled = 0;
   };
 
   Thread& thread_of(ByteReader& ids);
@@ -62,16 +49,19 @@ class Tasks {
   void read_mapping(ByteReader body);
   void read_name(ByteReader body, Nanos time, bool is_exec);
   void read_fork(ByteReader body, Nanos time);
-  void read_exit(ByteReader body);
+  void read_exit(ByteReader body, Nanos time);
   void read_switch(ByteReader body, Nanos time, uint16_t flags);
-  void end_wait(Thread& thread, Nanos time);
-  void announce(const Harvest::Task& task, int64_t parent_pid, Nanos time);
-  bool has_room();
+  void give_out_wait(Thread& thread, Nanos time);
+  void announce(const Task& task, int64_t parent_pid, Nanos time);
 
+  Nanos period_;
   const live::Gate& gate_;
+  CodeMaps& code_;
+  Harvest& harvest_;
   std::unordered_map<int64_t, Thread> threads_;
-  std::unordered_map<int64_t, Program> programs_;
-  std::map<std::tuple<std::string, uint64_t, uint64_t>, CodeFile> files_;  // inode and generation
+  std::vector<int64_t> ended_;
+  std::unordered_map<int64_t, size_t> thread_counts_;  // by process
+  std::pair<Nanos, Nanos> throttled_;
 };
 
 }  // namespace skein::collector

@@ -11,9 +11,11 @@ skein_library(questions
           requests/explanation_text.cpp requests/figures.cpp requests/latencies.cpp
           requests/section.cpp
           samples/figures.cpp samples/section.cpp
-          shared/distribution.cpp shared/history.cpp shared/places.cpp shared/spread.cpp
-          shared/time_totals.cpp
+          shared/distribution.cpp shared/history.cpp shared/own_code.cpp shared/places.cpp
+          shared/spread.cpp shared/time_totals.cpp
           start_up/causes.cpp start_up/figures.cpp start_up/section.cpp
           steps/causes.cpp steps/figures.cpp steps/section.cpp
           totals/figures.cpp totals/section.cpp
+          waits/causes.cpp waits/figures.cpp waits/process_tree.cpp waits/pursuit.cpp
+          waits/section.cpp
   USES skein_index skein_render)

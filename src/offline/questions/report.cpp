@@ -35,6 +35,7 @@ void ReportBuilder::write(const Parcel& parcel) {
   requests_.add(parcel, *catalog_);
   memory_.add(parcel, *catalog_);
   samples_.add(parcel);
+  waits_.add(parcel);
 }
 
 void ReportBuilder::add(GpuOp op) {
@@ -51,6 +52,7 @@ void ReportBuilder::finish(Findings& findings) {
   report_.requests = requests_.finish(findings);
   report_.memory = memory_.finish(*catalog_);
   report_.samples = samples_.finish(*catalog_);
+  report_.waits = waits_.finish(*catalog_);
   totals_->finish(findings);
   if (investigation_) report_.evidence = investigation_->finish();
   if (ranks_) report_.ranks = ranks_->finish(findings);

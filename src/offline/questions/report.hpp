@@ -12,6 +12,7 @@
 #include "questions/samples/figures.hpp"
 #include "questions/shared/investigation.hpp"
 #include "questions/totals/figures.hpp"
+#include "questions/waits/figures.hpp"
 
 namespace skein::questions {
 
@@ -46,6 +47,7 @@ struct Report {
   RequestFigures requests;
   MemoryFigures memory;
   SampleFigures samples;
+  WaitFigures waits;
   std::vector<LockRow> locks;  // the most waited for first
   Evidence evidence;
   RankFigures ranks;
@@ -92,6 +94,7 @@ class ReportBuilder final : public Sink {
   RequestFiguresBuilder requests_;
   MemoryFiguresBuilder memory_;
   SampleFiguresBuilder samples_;
+  WaitFiguresBuilder waits_;
   HtaConventions hta_;
   std::optional<Investigation> investigation_;
   std::optional<RankFiguresBuilder> ranks_;

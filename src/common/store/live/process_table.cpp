@@ -71,7 +71,7 @@ Key ProcessTable::observe(int64_t pid, Nanos time) {
   return entry->process.key;
 }
 
-Key ProcessTable::observe(const Process& described) {
+Key ProcessTable::observe(const Process& described, bool keeps_command) {
   const Key key = observe(described.pid, described.start);
   if (Entry& entry = entries_.at(key); entry.number == 0) {
     Process& process = entry.process;
@@ -79,7 +79,8 @@ Key ProcessTable::observe(const Process& described) {
     // The kernel cuts a name short, and has no command for a process that is gone.
     if (!process.name.starts_with(described.name))
       std::tie(process.name, process.command) = std::tie(described.name, described.command);
-    if (process.command.empty()) process.command = described.command;
+    if (process.command.empty() || (!keeps_command && !described.command.empty()))
+      process.command = described.command;
   }
   return key;
 }
@@ -102,6 +103,10 @@ std::vector<Process> ProcessTable::running() const {
 void ProcessTable::note_alive(int64_t pid, Nanos time) {
   Entry* entry = holder_of(pid, time);
   if (entry != nullptr && entry->process.ending == Ending::none) entry->process.end = time;
+}
+
+void ProcessTable::note_seen(int64_t pid, Nanos time) {
+  if (holder_of(pid, time) != nullptr) observe(pid, time);
 }
 
 void ProcessTable::note_gone(int64_t pid, std::optional<int> wait_status, Nanos last_seen,

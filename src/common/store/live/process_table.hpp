@@ -32,13 +32,16 @@ class ProcessTable {
   Key key_of(int64_t pid, Nanos time) { return holder_or_new(pid, time).process.key; }
   Key observe(int64_t pid, Nanos time);
   // The same after a fork or exec, or when it is found. A process that has joined knows better.
-  Key observe(const Process& described);
+  // With `keeps_command`, a command that is known stays unless the name has changed.
+  Key observe(const Process& described, bool keeps_command = true);
   // Takes up an entry from a stored trace; `number` as in Entry.
   void restore(const Process& process, uint32_t number);
 
   // Those that are not known to be gone, and whose pids mean the same to the collector.
   [[nodiscard]] std::vector<Process> running() const;
   void note_alive(int64_t pid, Nanos time);
+  // The same for one that may be known to have gone since, but not when.
+  void note_seen(int64_t pid, Nanos time);
   // It ended between the two times. Without a status from waitpid(), it keeps any that it gave.
   void note_gone(int64_t pid, std::optional<int> wait_status, Nanos last_seen, Nanos time);
   // The process with that number was replaced by `next`, which has not joined, after `last_seen`.

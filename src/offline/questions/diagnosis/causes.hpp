@@ -38,12 +38,13 @@ struct Cause {
   Nanos time = 0;    // for one device, thread, rank or request, on average
   double share = 0;  // of what its sentence names
   uint64_t count = 0;
-  Nanos at = 0;       // its longest instance
-  Nanos length = 0;   // of that
-  Part subject;       // its largest part
-  Part second;        // the next, where that tells something
-  std::string model;  // of slow requests
-  std::string event;  // the name that leads to it on the timeline, if its time is not known
+  Nanos at = 0;          // its longest instance
+  Nanos length = 0;      // of that
+  Part subject;          // its largest part
+  Part second;           // the next, where that tells something
+  std::string model;     // of slow requests
+  std::string event;     // the name that leads to it on the timeline, if its time is not known
+  std::string evidence;  // further sentences, which go before the advice
 };
 
 // The share from which a cause is worth telling.

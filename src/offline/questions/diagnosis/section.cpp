@@ -1,8 +1,9 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "questions/sections.hpp"
+#include "questions/waits/wording.hpp"
 #include "render/fit.hpp"
 
 namespace skein::questions {
@@ -23,23 +24,27 @@ std::string sentences_of(const Cause& cause, const Report& report) {
   const CauseKind& wording = cause.kind;
   constexpr std::string_view next = "Next is {second}, with {second_part}.";
   std::string pattern(wording.sentence);
-  const std::string_view advice = cause.subject.name == no_zone
-                                      ? "Add zones to the program, or record it with --sample."
-                                      : wording.advice;
-  for (const std::string_view more : {cause.subject.name.empty() ? "" : wording.detail,
-                                      cause.second.name.empty() ? "" : next, advice}) {
+  const std::string_view advice =
+      cause.subject.name == no_zone
+          ? (report.samples.all.samples > 0
+                 ? "Add zones to the program, or see the section samples."
+                 : "Add zones to the program, or record it with --sample.")
+          : wording.advice;
+  for (const std::string_view more :
+       {cause.subject.name.empty() ? "" : wording.detail, cause.second.name.empty() ? "" : next,
+        cause.evidence.empty() ? "" : std::string_view("{evidence}"), advice}) {
     if (!more.empty()) pattern.append(" ").append(more);
   }
   const auto whole_percent = [](double share) { return fmt::format("{:.0f}%", 100 * share); };
-  return fmt::format(fmt::runtime(pattern), fmt::arg("time", format_duration(cause.time)),
-                     fmt::arg("share", whole_percent(cause.share)),
-                     fmt::arg("count", format_count(cause.count)),
-                     fmt::arg("at", format_duration(cause.at - report.info.start)),
-                     fmt::arg("subject", brief(cause.subject.name)),
-                     fmt::arg("model", cause.model.empty() ? "the server" : brief(cause.model)),
-                     fmt::arg("part", whole_percent(cause.subject.share)),
-                     fmt::arg("second", brief(cause.second.name)),
-                     fmt::arg("second_part", whole_percent(cause.second.share)));
+  return fmt::format(
+      fmt::runtime(pattern), fmt::arg("time", format_duration(cause.time)),
+      fmt::arg("share", whole_percent(cause.share)), fmt::arg("count", format_count(cause.count)),
+      fmt::arg("at", format_duration(cause.at - report.info.start)),
+      fmt::arg("subject", brief(cause.subject.name)),
+      fmt::arg("model", cause.model.empty() ? "the server" : brief(cause.model)),
+      fmt::arg("part", whole_percent(cause.subject.share)),
+      fmt::arg("evidence", printable(cause.evidence)), fmt::arg("second", brief(cause.second.name)),
+      fmt::arg("second_part", whole_percent(cause.second.share)));
 }
 
 // Where the time goes, whether or not that is a fault.
@@ -72,14 +77,23 @@ std::string summary_of(const Report& report) {
       text += ". The causes leave start-up out of the GPU's time";
     return text + ".";
   }
-  if (const auto& functions = report.samples.functions; !functions.empty()) {
-    return fmt::format("The most CPU time, {}, is in {}.",
-                       percent(functions[0].self.time, report.samples.all.time),
-                       brief(functions[0].name));
+  std::vector<std::string> sentences;
+  if (!report.busiest_zone.empty()) {
+    sentences.push_back(fmt::format("The most self time, {:.1f}% of that in all zones, is in {}.",
+                                    100 * report.busiest_share, brief(report.busiest_zone)));
   }
-  if (report.busiest_zone.empty()) return "";
-  return fmt::format("The most self time, {:.1f}% of that in all zones, is in {}.",
-                     100 * report.busiest_share, brief(report.busiest_zone));
+  Nanos on_path = 0;
+  for (const Doing& doing : report.waits.path) add_to(on_path, doing.time);
+  if (const auto& path = report.waits.path;
+      !path.empty() && path[0].reason && path[0].time >= on_path / 5) {
+    sentences.push_back(fmt::format("The largest part of the first thread's time, {}, goes to {}.",
+                                    percent(path[0].time, on_path), printable(words_for(path[0]))));
+  } else if (const auto& functions = report.samples.functions; !functions.empty()) {
+    sentences.push_back(fmt::format("The most CPU time, {}, is in {}.",
+                                    percent(functions[0].self.time, report.samples.all.time),
+                                    brief(functions[0].name)));
+  }
+  return fmt::to_string(fmt::join(sentences, " "));
 }
 
 }  // namespace

@@ -15,11 +15,19 @@ void SampleFiguresBuilder::add(const Parcel& parcel) {
   for (const CpuWait& wait : parcel.cpu_waits) {
     SampledThreadRow& row = row_of(wait);
     (wait.preempted ? row.preempted : row.blocked) += wait.duration;
-    ++row.switches;
+    row.switches += wait.switches;
   }
   for (const CpuSample& sample : parcel.cpu_samples) {
-    by_stack_[sample.stack] += {1, sample.period};
-    row_of(sample).running += {1, sample.period};
+    SampledThreadRow& row = row_of(sample);
+    row.running += {sample.count, sample.period};
+    row.cycles += sample.cycles;
+    row.instructions += sample.instructions;
+    row.cache_misses += sample.cache_misses;
+    if (sample.count == 0) {
+      add_to(unsampled_, sample.period);
+    } else {
+      by_stack_[sample.stack] += {sample.count, sample.period};
+    }
   }
 }
 
@@ -28,7 +36,7 @@ SampleFigures SampleFiguresBuilder::finish(const Catalog& catalog) const {
     FunctionRow row;
     const SampleCount* last_counted = nullptr;
   };
-  SampleFigures figures;
+  SampleFigures figures = {.unsampled = unsampled_};
   std::map<std::pair<std::string_view, std::string_view>, Function> by_name;
   std::unordered_map<const Frame*, Function*> by_frame;
   for (const auto& [stack, count] : by_stack_) {

@@ -35,10 +35,14 @@ struct SampledThreadRow {
   uint64_t blocked = 0;  // in nanoseconds
   uint64_t preempted = 0;
   uint64_t switches = 0;
+  uint64_t cycles = 0;
+  uint64_t instructions = 0;
+  uint64_t cache_misses = 0;
 };
 
 struct SampleFigures {
   SampleCount all;
+  Nanos unsampled = 0;                    // running time beyond that of the samples
   uint64_t cut_short = 0;                 // samples whose outermost callers are unknown
   std::vector<FunctionRow> functions;     // the most self time first
   std::vector<SampledThreadRow> threads;  // the busiest first
@@ -53,6 +57,7 @@ class SampleFiguresBuilder {
   SampledThreadRow& row_of(const auto& event);
 
   std::unordered_map<StackId, SampleCount> by_stack_;
+  Nanos unsampled_ = 0;
   std::map<std::pair<Key, int64_t>, SampledThreadRow> threads_;
 };
 

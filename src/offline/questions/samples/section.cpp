@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "base/units.hpp"
 #include "questions/sections.hpp"
 
 namespace skein::questions {
@@ -25,14 +26,27 @@ void write_functions(Page& page, std::string_view key, std::string_view title,
 
 void write_samples(Page& page, const Report& report) {
   const SampleFigures& figures = report.samples;
-  const auto only_calls = [](const FunctionRow& function) { return function.self.samples == 0; };
+  // A function with a sample or two is there by chance.
+  const uint64_t least = page.style().rows.asked ? 1 : 3;
+  const auto only_calls = [&](const FunctionRow& function) {
+    return function.self.samples < least;
+  };
   write_functions(page, "functions", "Functions, by self time",
                   page.without(figures.functions, only_calls), figures.all.time);
-  std::vector<FunctionRow> by_total = figures.functions;
+  std::vector<FunctionRow> by_total =
+      page.without(figures.functions,
+                   [&](const FunctionRow& function) { return function.total.samples < least; });
   std::ranges::stable_sort(by_total, std::greater(),
                            [](const FunctionRow& function) { return function.total.time; });
   write_functions(page, "", "Functions, by total time", by_total, figures.all.time);
-  if (figures.cut_short * 20 > figures.all.samples) {
+  const bool has_table = page.is_for_people() && !by_total.empty();
+  if (has_table && figures.unsampled > figures.all.time / 10) {
+    page.note(fmt::format(
+        "Threads ran for {} more, which no sample caught. That is time in the kernel, which an "
+        "ordinary user may not sample, and in threads too short for a sample.",
+        format_duration(figures.unsampled)));
+  }
+  if (has_table && figures.cut_short * 20 > figures.all.samples) {
     page.note(fmt::format(
         "In {} of the samples the outer callers are unknown, so totals are too low. "
         "A larger --sample-stack helps if stacks are deep; docs/recording/call-stacks.md has the "
@@ -47,9 +61,12 @@ void write_samples(Page& page, const Report& report) {
                   .id("pid", {"pid", 2}, thread.pid)
                   .field("samples", thread.running.samples)
                   .time("running_ns", "running", thread.running.time)
-                  .time("blocked_ns", "blocked", static_cast<Nanos>(thread.blocked))
-                  .time("preempted_ns", "preempted", static_cast<Nanos>(thread.preempted))
-                  .count("switches", {"switches", 1}, thread.switches);
+                  .time("preempted_ns", "runnable", static_cast<Nanos>(thread.preempted))
+                  .time("blocked_ns", "waiting", static_cast<Nanos>(thread.blocked))
+                  .count("switches", {"switches", 1}, thread.switches)
+                  .count("cycles", unless_zero({"cycles", 3}), thread.cycles)
+                  .count("instructions", unless_zero({"instructions", 4}), thread.instructions)
+                  .count("cache_misses", unless_zero({"cache misses", 5}), thread.cache_misses);
             });
 }
 

@@ -113,6 +113,10 @@ void write_overview(Page& page, const Report& report) {
     add("async_zones", totals.async_zones, "async zone");
     add("gpu_ops", totals.gpu_ops, "GPU operation");
     add("cpu_samples", report.samples.all.samples, "CPU sample");
+    uint64_t waits = 0;
+    for (const WaitSite& site : report.waits.sites)
+      waits += site.reason == WaitReason::preempted ? 0 : site.count;
+    add("cpu_waits", waits, "wait");
     add("frames", totals.frames, "frame");
     add("marks", totals.marks, "mark");
     add("messages", totals.messages, "message");
@@ -138,8 +142,12 @@ void write_overview(Page& page, const Report& report) {
 }
 
 void write_processes(Page& page, const Report& report) {
+  // The tree has those of which no more is known than that they have ended.
   std::vector<Process> processes = page.without(report.processes, [&](const Process& process) {
-    return report.processes.size() == 1 && (ended_well(process) || !is_told(process));
+    return process.ending == Ending::unknown && report.waits.processes.size() > 1;
+  });
+  processes = page.without(processes, [&](const Process& process) {
+    return processes.size() == 1 && (ended_well(process) || !is_told(process));
   });
   // What went wrong must not be among the rows that are left out.
   if (page.room_for(processes.size()) < processes.size())

@@ -1,0 +1,34 @@
+// Tells what a blocked thread waits for, from the system call that it is in.
+#pragma once
+
+#include "collector/sampling/descriptors.hpp"
+#include "collector/sampling/futexes.hpp"
+
+namespace skein::collector {
+
+class Blockages {
+ public:
+  explicit Blockages(const Family& family)
+      : futexes(family), family_(family), descriptors_(family) {}
+
+  // All but the frames. `callers` are their addresses, from the innermost.
+  Blockage describe(const Task& task, const ThreadFiles& files, const SystemCall& call,
+                    std::span<const uint64_t> callers, const CodeMap& code,
+                    std::vector<ModuleText>& new_modules);
+
+  Futexes futexes;
+
+ private:
+  // `key` tells one set of a thread's descriptors from another, and list() gives them.
+  Blockage describe_set(const Task& task, uint64_t key, auto&& list);
+
+  const Family& family_;
+  Descriptors descriptors_;
+  std::map<std::pair<int64_t, uint64_t>, Blockage> sets_;
+  Nanos sets_expire_ = 0;
+};
+
+// The little that can be told where the system call is hidden.
+Blockage blockage_at(std::string_view wait_channel);
+
+}  // namespace skein::collector

@@ -1,0 +1,346 @@
+#include "collector/sampling/prober.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "base/error.hpp"
+#include "collector/proc.hpp"
+#include "live/clock.hpp"
+
+namespace skein::collector {
+namespace {
+
+// Among more threads than this, one that has slept through so many looks is passed over, for as
+// long as its process's CPU time is explained without it.
+constexpr size_t few_threads = 16;
+constexpr int long_sleep = 8;
+
+constexpr Nanos search_interval = 250'000'000;
+constexpr Nanos naming_interval = 20'000'000;
+constexpr size_t first_stack_copy = size_t{16} << 10;
+constexpr size_t largest_stack_copy = size_t{512} << 10;
+
+std::string why_hidden() {
+  std::string scope = kernel_text("/proc/sys/kernel/yama/ptrace_scope");
+  scope = scope.substr(0, scope.find('\n'));
+  return scope.empty() || scope == "0"
+             ? "it is another user's, or not dumpable; record as that user or with CAP_SYS_PTRACE"
+             : fmt::format(
+                   "kernel.yama.ptrace_scope is {}, or it is another user's; set that to 0, or "
+                   "start the program with `skein record`",
+                   scope);
+}
+
+}  // namespace
+
+Prober::Prober(const SampleOptions& options, CodeMaps& code, Tasks* tasks, Harvest& harvest)
+    : options_(options),
+      code_(code),
+      tasks_(tasks),
+      harvest_(harvest),
+      has_hardware_counters_(options.is_dense && HardwareCounters(0, {}).are_open()),
+      newest_pid_file_(open("/proc/loadavg", O_RDONLY | O_CLOEXEC), "/proc/loadavg"),
+      stack_room_(largest_stack_copy) {}
+
+void Prober::follow(int64_t pid, bool is_new) {
+  Program program = {.pid = pid, .found = live::monotonic_ns()};
+  if (pid == getpid() || programs_.contains(pid) ||
+      clock_getcpuclockid(static_cast<pid_t>(pid), &program.clock) != 0)
+    return;
+  const Process process = describe_process(pid, program.found);
+  if (ThreadFiles(pid, pid).status().has_ended() && thread_count_of(pid) == 1) return;
+  program.is_in_container = is_in_inner_namespace(pid);
+  family_[pid] = {process.parent_pid, process.name};
+  if (tasks_ == nullptr || !is_new) harvest_.processes.push_back(process);
+  find_threads(programs_[pid] = std::move(program), is_new);
+  activity_.has_new_process = true;
+}
+
+void Prober::find_threads(Program& program, bool are_new) {
+  for (const int64_t tid : threads_of(program.pid)) {
+    if (program.threads.contains(tid)) continue;
+    Thread thread = {{program.pid, tid}, {program.pid, tid}, live::monotonic_ns()};
+    thread.is_new = are_new;
+    if (has_hardware_counters_) thread.hardware = HardwareCounters(tid, {});
+    family_[program.pid].tids[program.is_in_container ? thread.files.own_id() : tid] = tid;
+    program.threads.emplace(tid, std::move(thread));
+    ++thread_count_;
+  }
+}
+
+void Prober::find_children(const std::string& list) {
+  std::string_view rest = list;
+  while (const std::optional<uint64_t> pid = take_number(rest))
+    follow(static_cast<int64_t>(*pid), !was_paused_);
+}
+
+Prober::Activity Prober::look(Nanos throttled) {
+  throttled_ = throttled;
+  // The file ends in the id that the kernel gave out last, to a thread or a process.
+  std::array<char, 128> room{};
+  const std::string_view load(
+      room.data(),
+      std::max<ssize_t>(pread(newest_pid_file_.descriptor(), room.data(), room.size(), 0), 0));
+  const std::string_view newest = load.substr(load.rfind(' ') + 1);
+  // A new id is taken a moment before its thread can be found.
+  const bool has_changed = std::exchange(newest_pid_, newest) != newest;
+  const Nanos now = live::monotonic_ns();
+  const bool may_have_grown =
+      std::exchange(searches_again_, has_changed) || has_changed || now >= next_search_;
+  if (may_have_grown) next_search_ = now + search_interval;
+
+  if (may_have_grown && follows_orphans_) find_children(ThreadFiles(getpid(), getpid()).children());
+  for (auto place = programs_.begin(); place != programs_.end();) {
+    Program& program = place->second;
+    if (look_at(program, may_have_grown)) {
+      ++place;
+      continue;
+    }
+    if (tasks_ == nullptr) code_.forget(program.pid);
+    if (program.last_seen != 0) harvest_.last_seen.emplace_back(program.pid, program.last_seen);
+    family_.erase(program.pid);
+    place = programs_.erase(place);
+  }
+  was_paused_ = false;
+  return std::exchange(activity_, {});
+}
+
+bool Prober::look_at(Program& program, bool may_have_grown) {
+  // The process's clock first: then whatever it has beyond the threads' sums is a sleeper's.
+  const Nanos now = live::monotonic_ns();
+  timespec clock{};
+  const bool is_there = clock_gettime(program.clock, &clock) == 0;
+  const Nanos cpu = clock.tv_sec * 1'000'000'000 + clock.tv_nsec;
+  const bool has_run = std::exchange(program.cpu, cpu) != cpu || !is_there;
+  if (may_have_grown && is_there && std::ranges::any_of(program.threads, [](const auto& each) {
+        return each.second.may_have_forked || !each.second.blockage;
+      }))
+    find_threads(program, !was_paused_);
+
+  const auto is_sleeper = [&](const Thread& thread) {
+    return thread_count_ > few_threads && thread.quiet_looks >= long_sleep;
+  };
+  std::vector<Thread*> sleepers;
+  Nanos explained = 0;
+  for (auto& [tid, thread] : program.threads) {
+    is_sleeper(thread) ? sleepers.push_back(&thread) : look_at(program, thread);
+    explained += thread.last.times.ran;
+  }
+  const bool is_full = has_run && (!is_there || cpu > explained + program.cpu_of_others ||
+                                   now >= program.next_full_look);
+  for (Thread* thread : sleepers) {
+    explained -= thread->last.times.ran;
+    is_full ? look_at(program, *thread) : see_unchanged(*thread, now, has_run);
+    explained += thread->last.times.ran;
+  }
+  if (is_full) {
+    program.cpu_of_others = std::max<Nanos>(cpu - explained, 0);
+    program.next_full_look = now + search_interval;
+  }
+
+  bool is_alive = false;
+  for (auto place = program.threads.begin(); place != program.threads.end();) {
+    Thread& thread = place->second;
+    is_alive |= !thread.has_ended;
+    if (may_have_grown && !thread.has_ended && (thread.may_have_forked || !thread.blockage)) {
+      find_children(thread.files.children());
+      thread.may_have_forked = searches_again_;
+    }
+    // The first thread stays listed until the whole process has ended.
+    place =
+        thread.has_ended && place->first != program.pid ? program.threads.erase(place) : ++place;
+  }
+  if (is_alive) program.last_seen = now;
+  if (is_alive || !is_there || thread_count_of(program.pid) == 1) return is_alive;
+  find_threads(program, true);
+  return true;
+}
+
+void Prober::look_at(Program& program, Thread& thread) {
+  if (thread.has_ended) return;
+  const Nanos now = live::monotonic_ns();
+  const std::optional<ThreadTimes> times = thread.files.times();
+  if (!times) return end(program, thread);
+  if (thread.blockage && *times == thread.last.times) return see_unchanged(thread, now, true);
+
+  thread.quiet_looks = 0;
+  thread.may_have_forked = true;
+  thread.blockage = find_blockage(program, thread, *times);
+  if (!thread.has_ended &&
+      (now - thread.named >= naming_interval || now - thread.found < naming_interval))
+    read_status(program, thread);
+  const Look look = {now, *times, throttled_};
+  if (!thread.account) {
+    thread.account.emplace(std::exchange(thread.is_new, false)
+                               ? Look{now - times->ran - times->delayed, {}, throttled_}
+                               : look);
+    if (tasks_ != nullptr && was_paused_) tasks_->take_sampled(thread.task.tid);
+  }
+  if (thread.has_ended) return end(program, thread);
+  thread.last = look;
+  if (thread.blockage) {
+    thread.account->see_blocked(look, thread.blockage);
+    if (has_exact_waits()) tasks_->see_blocked(thread.task.tid, now, thread.blockage);
+  } else {
+    thread.account->see_running(look);
+    ++activity_.running_threads;
+  }
+  give_out(thread, false);
+}
+
+void Prober::see_unchanged(Thread& thread, Nanos now, bool has_process_run) {
+  if (thread.has_ended) return;
+  thread.quiet_looks = std::min(thread.quiet_looks + 1, long_sleep);
+  if (std::exchange(thread.is_hidden, false)) {
+    harvest_.findings.add("no_wait_stacks", 1,
+                          fmt::format("The waits of {} have no stacks, and few have reasons: {}.",
+                                      in_quotes(thread.task.name), why_hidden()));
+  }
+  if (has_process_run && thread.blockage->holder_address != 0) {
+    const int64_t holder =
+        blockages_.futexes.holder_at(thread.task, thread.blockage->holder_address);
+    if (holder != thread.blockage->awaited_tid && holder != thread.task.tid) {
+      auto changed = std::make_shared<Blockage>(*thread.blockage);
+      changed->awaited_tid = holder;
+      thread.blockage = std::move(changed);
+      if (has_exact_waits()) tasks_->see_blocked(thread.task.tid, now, thread.blockage);
+    }
+  }
+  thread.last.time = now;
+  thread.last.throttled = throttled_;
+  thread.account->see_still_blocked(thread.last, thread.blockage);
+  if (!thread.account->stretches.empty()) give_out(thread, false);
+}
+
+SharedBlockage Prober::find_blockage(Program& program, Thread& thread, const ThreadTimes& times) {
+  const auto [is_hidden, call] = thread.files.system_call();
+  if (is_hidden || (call && call->pc == 0)) {
+    const ThreadStatus status = thread.files.status();
+    thread.has_ended = status.has_ended();
+    if (thread.has_ended || status.state == 'R' || thread.files.times() != times) return nullptr;
+    // A thread that is ending has no memory any more, and is hidden for that reason alone.
+    thread.is_hidden = is_hidden && status.state == 'S';
+    return std::make_shared<Blockage>(blockage_at(thread.files.wait_channel()));
+  }
+  thread.is_hidden = false;
+  if (!call) return nullptr;
+
+  const Task& task = thread.task;
+  Blockage found;
+  std::vector<uint64_t> callers;
+  for (const size_t size : {first_stack_copy, largest_stack_copy}) {
+    const StackCopy stack = {{call->pc, call->sp},
+                             read_memory(task.tid, call->sp, std::span(stack_room_).first(size)),
+                             false};
+    // If it has run meanwhile, the copy may be of two different stacks.
+    if (thread.files.times() != times) return nullptr;
+    if (tasks_ == nullptr && size == first_stack_copy) read_status(program, thread);
+    callers = walk_stack(program, stack, found);
+    if (stack.bytes.size() < size || found.frames.back().module != 0) break;
+  }
+  auto blockage = std::make_shared<Blockage>(blockages_.describe(
+      task, thread.files, *call, callers, code_.of(task.pid), harvest_.modules));
+  blockage->frames = std::move(found.frames);
+  if (blockage->awaited_tid == task.tid) blockage->awaited_tid = 0;
+  return blockage;
+}
+
+// Without perf events, nothing tells when a process loads a library.
+std::vector<uint64_t> Prober::walk_stack(Program& program, const StackCopy& stack,
+                                         Blockage& blockage) {
+  const auto try_walk = [&] {
+    blockage.frames.clear();
+    return walk(code_.of(program.pid), stack, blockage.frames, harvest_.modules);
+  };
+  if (tasks_ != nullptr) return try_walk();
+  const Nanos now = live::monotonic_ns();
+  const Nanos age = now - program.maps_read;
+  constexpr Nanos oldest = 2'000'000'000;
+  if (age < oldest) {
+    std::vector<uint64_t> callers = try_walk();
+    const bool is_whole = blockage.frames.back().module != 0;
+    const bool is_young = now - program.found < search_interval;
+    if (is_whole || age < (is_young || callers.empty() ? 10 : 500) * program.maps_cost)
+      return callers;
+  }
+  code_.read_from_proc(program.pid);
+  program.maps_read = live::monotonic_ns();
+  program.maps_cost = program.maps_read - now;
+  return try_walk();
+}
+
+void Prober::read_status(Program& program, Thread& thread) {
+  const ThreadStatus status = thread.files.status();
+  thread.named = live::monotonic_ns();
+  if (status.has_ended()) return;
+  thread.task.name = status.name;
+  std::string& name = family_[program.pid].name;
+  const bool is_renamed =
+      thread.task.tid == program.pid && std::exchange(name, status.name) != status.name;
+  // It is zero in the middle of an exec, when the command is not there yet.
+  if (status.stack_start == 0) return;
+  const uint64_t before = std::exchange(program.stack_start, status.stack_start);
+  if (tasks_ != nullptr || (before == status.stack_start && !is_renamed)) return;
+  program.maps_read = 0;
+  if (before != status.stack_start)
+    harvest_.processes.push_back(describe_process(program.pid, thread.named));
+}
+
+void Prober::give_out(Thread& thread, bool gives_all) {
+  TimeAccount& account = *thread.account;
+  if (gives_all) account.flush();
+  for (auto& [start, end, blockage, switches] : account.stretches) {
+    if (!has_exact_waits() && harvest_.has_room())
+      harvest_.waits.push_back({thread.task, start, end, std::move(blockage), switches, true});
+  }
+  account.stretches.clear();
+
+  // Samples come in whole periods, so they may be that far behind the kernel's sum.
+  thread.unsampled += std::exchange(account.ran, 0);
+  if (tasks_ != nullptr) thread.unsampled -= tasks_->take_sampled(thread.task.tid);
+  const Nanos to_come =
+      tasks_ == nullptr || thread.has_ended ? 0 : tasks_->thinning * options_.period();
+  const Nanos period = std::max<Nanos>(thread.unsampled - to_come, 0);
+  if (!gives_all && period < 2 * options_.period()) return;
+  const HardwareCounts hardware = gives_all ? thread.hardware.take() : HardwareCounts();
+  if ((period == 0 && hardware == HardwareCounts()) || !harvest_.has_room()) return;
+  thread.unsampled -= period;
+  harvest_.frames.push_back(live::not_sampled);
+  harvest_.samples.push_back({thread.task, thread.last.time, period, 0, 1, hardware});
+}
+
+void Prober::end(Program& program, Thread& thread) {
+  thread.has_ended = true;
+  if (thread.account && thread.last.time != 0) give_out(thread, true);
+  thread.account.reset();
+  thread.blockage.reset();
+  thread.quiet_looks = 0;
+  std::erase_if(family_[program.pid].tids,
+                [&](const auto& ids) { return ids.second == thread.task.tid; });
+  --thread_count_;
+}
+
+void Prober::flush() {
+  for (auto& [pid, program] : programs_) {
+    for (auto& [tid, thread] : program.threads) {
+      if (thread.account) give_out(thread, true);
+    }
+  }
+}
+
+void Prober::pause() {
+  if (std::exchange(was_paused_, true)) return;
+  flush();
+  next_search_ = 0;
+  for (auto& [pid, program] : programs_) {
+    for (auto& [tid, thread] : program.threads) {
+      thread.account.reset();
+      thread.blockage.reset();
+      thread.quiet_looks = 0;
+      thread.is_new = false;
+    }
+  }
+}
+
+}  // namespace skein::collector

@@ -1,0 +1,102 @@
+// Looks at each thread of some processes and their descendants, through /proc. It needs no perf
+// events, loads nothing into them, and never stops, wakes or signals a thread.
+#pragma once
+
+#include "collector/options.hpp"
+#include "collector/sampling/blockages.hpp"
+#include "collector/sampling/hardware_counters.hpp"
+#include "collector/sampling/stack_walk.hpp"
+#include "collector/sampling/tasks.hpp"
+#include "collector/sampling/time_account.hpp"
+
+namespace skein::collector {
+
+class Prober {
+ public:
+  // `tasks` is null without perf events. With them it keeps the code maps and tells of new
+  // processes, and if the options are dense it has the exact waits too.
+  Prober(const SampleOptions& options, CodeMaps& code, Tasks* tasks, Harvest& harvest);
+
+  // Of one that is not new, only the time from now on counts.
+  void follow(int64_t pid, bool is_new);
+  // Follows the orphans that the kernel hands to this process, too.
+  void follow_orphans() { follows_orphans_ = true; }
+
+  struct Activity {
+    size_t running_threads = 0;
+    bool has_new_process = false;
+  };
+  Activity look(Nanos throttled);
+  // Gives out all up to the last look.
+  void flush();
+  // The same, and the next look begins anew.
+  void pause();
+
+ private:
+  struct Thread {
+    Task task;
+    ThreadFiles files;
+    Nanos found = 0;
+    std::optional<TimeAccount> account;
+    Look last;
+    SharedBlockage blockage;  // null while it runs
+    int quiet_looks = 0;
+    Nanos named = 0;
+    Nanos unsampled = 0;
+    HardwareCounters hardware;
+    bool is_new = true;
+    bool is_hidden = false;
+    bool may_have_forked = true;
+    bool has_ended = false;
+  };
+
+  struct Program {
+    int64_t pid = 0;
+    clockid_t clock{};
+    bool is_in_container = false;
+    std::map<int64_t, Thread> threads;
+    Nanos found = 0;
+    Nanos last_seen = 0;
+    Nanos cpu = 0;
+    Nanos cpu_of_others = 0;  // of threads that have ended
+    Nanos next_full_look = 0;
+    uint64_t stack_start = 0;
+    Nanos maps_read = 0;
+    Nanos maps_cost = 0;
+  };
+
+  // False once it has ended.
+  bool look_at(Program& program, bool may_have_grown);
+  void find_threads(Program& program, bool are_new);
+  void find_children(const std::string& list);
+  void look_at(Program& program, Thread& thread);
+  void see_unchanged(Thread& thread, Nanos now, bool has_process_run);
+  // Null if it runs.
+  SharedBlockage find_blockage(Program& program, Thread& thread, const ThreadTimes& times);
+  std::vector<uint64_t> walk_stack(Program& program, const StackCopy& stack, Blockage& blockage);
+  void read_status(Program& program, Thread& thread);
+  void give_out(Thread& thread, bool gives_all);
+  void end(Program& program, Thread& thread);
+  [[nodiscard]] bool has_exact_waits() const { return tasks_ != nullptr && options_.is_dense; }
+
+  SampleOptions options_;
+  CodeMaps& code_;
+  Tasks* tasks_;
+  Harvest& harvest_;
+  Family family_;
+  Blockages blockages_{family_};
+  std::map<int64_t, Program> programs_;
+  size_t thread_count_ = 0;
+  bool follows_orphans_ = false;
+  bool has_hardware_counters_;
+  File newest_pid_file_;
+  std::string newest_pid_;
+  bool searches_again_ = false;
+  Nanos next_search_ = 0;
+  bool was_paused_ = false;
+  Nanos throttled_ = 0;
+  Activity activity_;
+  std::vector<char> stack_room_;
+};
+
+}  // namespace skein::collector

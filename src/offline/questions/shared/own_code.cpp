@@ -1,0 +1,48 @@
+#include "questions/shared/own_code.hpp"
+
+#include <fmt/core.h>
+
+#include "model/words.hpp"
+
+namespace skein::questions {
+namespace {
+
+bool starts_with_any(std::string_view text, Words starts) {
+  return std::ranges::any_of(starts,
+                             [&](std::string_view start) { return text.starts_with(start); });
+}
+
+bool is_of_system(const CallStacks& code, const Frame& frame) {
+  return frame.function.starts_with('(') ||
+         starts_with_any(
+             code.module_of(frame),
+             {"libc.so", "libc-2.", "libm.so", "libpthread", "librt.", "libdl.", "ld-", "libstdc++",
+              "libc++", "libgcc_s", "libgomp", "[vdso]", "linux-vdso", "libskein"}) ||
+         starts_with_any(frame.function, {"std::", "core::", "alloc::", "__", "pthread_",
+                                          "runtime.", "syscall.", "internal/"}) ||
+         has_any(frame.file, {"/usr/include/", "/include/c++/", "/rustc/", "/sysdeps/"});
+}
+
+}  // namespace
+
+const Frame* own_frame_of(const CallStacks& code, StackId stack) {
+  if (stack == StackId{}) return nullptr;
+  const CallStacks::Frames frames = code.frames_of(stack);
+  const Frame* without_line = nullptr;
+  for (const Frame* frame : frames) {
+    if (is_of_system(code, *frame)) continue;
+    if (frame->line != 0) return frame;
+    if (without_line == nullptr && frame->function != "_start") without_line = frame;
+  }
+  return without_line != nullptr ? without_line : frames[0];
+}
+
+std::string place_text(std::string_view function, std::string_view file, uint32_t line) {
+  if (file.empty()) return std::string(function);
+  // The parameters would push the line out of sight.
+  const size_t parameters = function.rfind('(');
+  if (function.ends_with(')') && parameters != 0) function = function.substr(0, parameters);
+  return fmt::format("{} ({}:{})", function, file.substr(file.rfind('/') + 1), line);
+}
+
+}  // namespace skein::questions

@@ -1,0 +1,15 @@
+// The place in a call stack that the user would want to look at.
+#pragma once
+
+#include "model/call_stacks.hpp"
+
+namespace skein::questions {
+
+// The innermost frame that is not the system's or a language's own library. One with a line is
+// preferred. Null if the stack is none.
+const Frame* own_frame_of(const CallStacks& code, StackId stack);
+
+// Such as "flush (log.cpp:12)".
+std::string place_text(std::string_view function, std::string_view file, uint32_t line);
+
+}  // namespace skein::questions

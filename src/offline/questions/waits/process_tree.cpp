@@ -1,0 +1,99 @@
+#include "questions/waits/process_tree.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "model/sums.hpp"
+
+namespace skein::questions {
+
+ProcessTree::ProcessTree(const Catalog& catalog, const std::unordered_map<Key, Nanos>& cpu) {
+  std::vector<const Process*> processes;
+  for (const Process& process : catalog.processes) {
+    if (cpu.contains(process.key)) processes.push_back(&process);
+  }
+  std::ranges::stable_sort(processes, {}, &Process::start);
+
+  // A pid may be used again, so it leads to its latest holder.
+  std::map<std::pair<Key, int64_t>, std::pair<size_t, const Process*>> latest;
+  for (const Process* process : processes) {
+    const auto known = latest.find({process->host, process->pid});
+    const bool goes_on = known != latest.end() && known->second.second->ending == Ending::exec;
+    const size_t number = goes_on ? known->second.first : branches_.size();
+    if (!goes_on) {
+      Branch& branch = branches_.emplace_back();
+      branch.node = {process->pid, process->parent_pid};
+      branch.node.start = std::clamp(process->start, catalog.info.start, catalog.info.end);
+      if (const auto parent = latest.find({process->host, process->parent_pid});
+          parent != latest.end()) {
+        branch.parent = parent->second.first;
+        branch.node.depth = branches_[*branch.parent].node.depth + 1;
+        branches_[*branch.parent].children.push_back(number);
+      }
+    }
+    ProcessNode& node = branches_[number].node;
+    node.command = process->command.empty() ? process->name : process->command;
+    node.end = std::clamp(process->end, node.start, catalog.info.end);
+    add_to(node.cpu, cpu.at(process->key));
+    latest[{process->host, process->pid}] = {number, process};
+    by_key_[process->key] = number;
+  }
+
+  const auto length_of = [&](size_t i) { return branches_[i].node.end - branches_[i].node.start; };
+  for (size_t i = branches_.size(); i-- > 0;) {
+    Branch& branch = branches_[i];
+    add_to(branch.node.tree_cpu, branch.node.cpu);
+    if (branch.parent) add_to(branches_[*branch.parent].node.tree_cpu, branch.node.tree_cpu);
+    if (!branch.parent && (!root_ || length_of(i) >= length_of(*root_))) root_ = i;
+    find_chain(branch);
+  }
+  if (root_) branches_[*root_].node.is_on_chain = true;
+  for (const Branch& branch : branches_) {
+    for (const size_t member : branch.chain)
+      branches_[member].node.is_on_chain = branch.node.is_on_chain;
+  }
+}
+
+void ProcessTree::find_chain(Branch& branch) {
+  // A child may be last seen a little after its parent, or after the next one has been started.
+  constexpr Nanos leeway = 500'000;
+  std::vector<size_t> by_end = branch.children;
+  std::ranges::stable_sort(by_end, std::greater(), [&](size_t i) { return branches_[i].node.end; });
+  Nanos before = branch.node.end;
+  for (const size_t child : by_end) {
+    if (branches_[child].node.end > before + leeway) continue;
+    branch.chain.push_back(child);
+    before = branches_[child].node.start;
+  }
+}
+
+const ProcessNode* ProcessTree::root() const {
+  return root_ ? &branches_[*root_].node : nullptr;
+}
+
+int64_t ProcessTree::awaited_child(Key process, Nanos time) const {
+  const auto found = by_key_.find(process);
+  if (found == by_key_.end()) return 0;
+  const std::vector<size_t>& chain = branches_[found->second].chain;
+  const auto member =
+      std::ranges::partition_point(chain, [&](size_t i) { return branches_[i].node.start > time; });
+  return member != chain.end() && time < branches_[*member].node.end ? branches_[*member].node.pid
+                                                                     : 0;
+}
+
+std::vector<ProcessNode> ProcessTree::rows() const {
+  std::vector<ProcessNode> rows;
+  std::vector<size_t> pending;
+  for (size_t i = branches_.size(); i-- > 0;) {
+    if (!branches_[i].parent) pending.push_back(i);
+  }
+  while (!pending.empty()) {
+    const Branch& branch = branches_[pending.back()];
+    pending.pop_back();
+    rows.push_back(branch.node);
+    pending.insert(pending.end(), branch.children.rbegin(), branch.children.rend());
+  }
+  return rows;
+}
+
+}  // namespace skein::questions

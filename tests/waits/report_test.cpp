@@ -1,0 +1,86 @@
+// Small traces of waits, and what the report makes of them.
+#include "waits/support.hpp"
+
+namespace skein::test {
+namespace {
+
+using namespace testing;
+using enum WaitReason;
+
+constexpr Nanos ms = 1000 * us;
+
+// The process has the pid 10, so that is its first thread.
+struct Waiting : Simulation {
+  StackId stack_of(std::string_view function) {
+    const Key key = std::hash<std::string_view>()(function) | 1;
+    parcel().modules.push_back({1, "/bin/program"});
+    parcel().frames.push_back({key, 1, 0, std::string(function), "a.cpp", 7});
+    parcel().stacks.push_back({key, key});
+    return StackId{key};
+  }
+
+  void waits(int64_t tid, Nanos from, Nanos to, WaitReason reason, std::string_view function,
+             std::string_view object = "", int64_t awaited = 0) {
+    parcel().cpu_waits.push_back({1, tid, "t", from * ms, (to - from) * ms, reason == preempted,
+                                  reason, stack_of(function), object, "", awaited});
+  }
+
+  void runs(int64_t tid, Nanos from, Nanos to, std::string_view function) {
+    const StackId stack = stack_of(function);
+    for (Nanos time = from + 1; time <= to; ++time)
+      parcel().cpu_samples.push_back({1, tid, "t", time * ms - 1, ms, stack});
+  }
+};
+
+Rows in_ms(const nlohmann::json& doings) {
+  Rows rows = fields_of(doings, {"state", "function"});
+  for (size_t i = 0; i < rows.size(); ++i)
+    rows[i] += "|" + std::to_string((doings[i]["time_ns"].get<Nanos>() + 5 * ms) / (10 * ms) * 10);
+  return rows;
+}
+
+TEST(WaitReport, ThePathFollowsAJoinAndALockToWhatTheHolderDid) {
+  Waiting trace;
+  trace.runs(10, 0, 100, "prepare");
+  trace.waits(10, 100, 1000, child, "main", "thread", 11);
+  trace.waits(11, 100, 800, lock, "handle", "cache", 12);
+  trace.runs(11, 800, 1000, "handle");
+  trace.runs(12, 0, 400, "evict");
+  trace.waits(12, 400, 800, disk, "flush", "/log");
+  trace.runs(12, 800, 1000, "after_unlock");
+  trace.waits(13, 0, 1000, condition, "take_job");
+  trace.waits(14, 0, 1000, sleep, "tick");
+
+  const nlohmann::json report = trace.report();
+  EXPECT_THAT(in_ms(report["path"]), ElementsAre("disk|flush|400", "running|evict|300",
+                                                 "running|handle|200", "running|prepare|100"));
+  EXPECT_THAT(in_ms(report["contended_locks"][0]["holders"]),
+              ElementsAre("disk|flush|400", "running|evict|300"));
+  EXPECT_THAT(fields_of(report["waits"], {"function", "idle"}),
+              UnorderedElementsAre("take_job|true", "tick|true", "main|false", "handle|false",
+                                   "flush|false"));
+  EXPECT_THAT(report["diagnosis"][0]["text"].get<std::string>(),
+              AllOf(HasSubstr("awaited in handle (a.cpp:7)"),
+                    HasSubstr("a wait for the disk (/log) in flush (a.cpp:7)")));
+}
+
+TEST(WaitReport, ADeadlockEnds) {
+  Waiting trace;
+  trace.waits(10, 0, 100, lock, "one", "a", 11);
+  trace.waits(11, 0, 100, lock, "other", "b", 10);
+  EXPECT_THAT(in_ms(trace.report()["contended_locks"][0]["holders"]),
+              ElementsAre("lock|other|100"));
+}
+
+TEST(WaitReport, ACgroupsLimitIsACauseAndOtherPreemptionIsNone) {
+  for (const std::string_view object : {cpu_limit_object, std::string_view()}) {
+    Waiting trace;
+    trace.runs(10, 0, 500, "work");
+    trace.waits(10, 500, 1000, preempted, "work", object);
+    EXPECT_EQ(fields_of(trace.report()["diagnosis"], {"cause"}),
+              object.empty() ? Rows{} : Rows{"cpu_limit"});
+  }
+}
+
+}  // namespace
+}  // namespace skein::test
