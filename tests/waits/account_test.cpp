@@ -17,8 +17,6 @@ namespace {
 using namespace testing;
 using namespace collector;
 
-constexpr Nanos ms = 1000 * us;
-
 using Shares = std::map<std::string, double>;
 
 // A thread goes round and round through these phases, each of which lasts about that long. The

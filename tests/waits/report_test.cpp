@@ -7,8 +7,6 @@ namespace {
 using namespace testing;
 using enum WaitReason;
 
-constexpr Nanos ms = 1000 * us;
-
 // The process has the pid 10, so that is its first thread.
 struct Waiting : Simulation {
   StackId stack_of(std::string_view function) {
