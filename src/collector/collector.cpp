@@ -186,8 +186,12 @@ void Collector::look_at_descendants() {
   if (!outsiders_ || start < next_descent_) return;
   // While their senders are still remembered from the last round.
   outsiders_->take_messages(decoder_->builder().findings);
-  for (const int64_t pid : descendants_of(origin_.root_pid)) {
-    if (pid == getpid() || processes().number_of(pid) != 0 || is_in_inner_namespace(pid)) continue;
+  std::optional<std::vector<int64_t>> pids = sampler_ ? sampler_->processes() : std::nullopt;
+  if (!pids) pids = descendants_of(origin_.root_pid);
+  for (const int64_t pid : *pids) {
+    if (pid == getpid() || pid == origin_.root_pid || processes().number_of(pid) != 0 ||
+        is_in_inner_namespace(pid))
+      continue;
     const Process process = describe_process(pid, live::monotonic_ns());
     if (process.name == witness_name) continue;
     if (!process.command.empty()) watch_->watch(process, 0);

@@ -1,8 +1,10 @@
 #include "collector/proc.hpp"
 
 #include <poll.h>
+#include <sched.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/sysinfo.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -196,6 +198,11 @@ std::optional<Nanos> cpu_time_of(int64_t pid) {
     return std::nullopt;
   }
   return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
+int64_t usable_processors() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : get_nprocs();
 }
 
 int64_t thread_count_of(int64_t pid) {

@@ -1,6 +1,5 @@
 #include "collector/process_use.hpp"
 
-#include <sched.h>
 #include <sys/sysinfo.h>
 
 #include <utility>
@@ -17,11 +16,6 @@ constexpr Nanos least_cpu = 100'000'000;
 // The kernel adds to the CPU time of a running thread only at its ticks, which are up to this far
 // apart. So a reading may bring time that was used before the last one.
 constexpr Nanos longest_tick = 10'000'000;
-
-int64_t usable_processors() {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : get_nprocs();
-}
 
 // How much of the CPU time that was newly reported belongs to that stretch, and how much is to be
 // put off to the next. Neither all threads nor all processors can work for longer than it lasts.

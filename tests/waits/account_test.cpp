@@ -125,20 +125,24 @@ TEST(Throttling, IsReadWhereTheCgroupHasALimit) {
 
 TEST(Pace, ThinsALongRunAndKeepsToItsBudget) {
   constexpr Nanos minute = 60'000 * ms;
-  Pace pace({});
+  const Pace pace({}, 2);
   EXPECT_EQ(pace.thinning_at(minute / 2), 1);
   EXPECT_EQ(pace.thinning_at(3 * minute), 4);
   EXPECT_EQ(pace.thinning_at(600 * minute), 16);
-  EXPECT_EQ(Pace({.is_dense = true}).thinning_at(600 * minute), 1);
+  EXPECT_EQ(Pace({.samples = {.is_dense = true}}, 2).thinning_at(600 * minute), 1);
+  EXPECT_EQ(Pace({.last = minute / 2}, 2).thinning_at(600 * minute), 1);
 
-  const auto mean_interval = [&](Nanos cost, Nanos age) {
+  const auto mean_interval = [&](Nanos cost, Nanos age, const Activity& activity) {
+    Pace fresh({}, 2);
     Nanos sum = 0;
-    for (int i = 0; i < 10'000; ++i) sum += pace.interval_after(cost, age, 1, false);
+    for (int i = 0; i < 10'000; ++i) sum += fresh.interval_after(cost, age, activity);
     return static_cast<double>(sum) / 10'000 / ms;
   };
-  EXPECT_NEAR(mean_interval(us, 0), 2, 0.1);
-  EXPECT_NEAR(mean_interval(us, 60 * minute), 32, 1);
-  EXPECT_NEAR(mean_interval(100 * us, 0), 15, 1);
+  EXPECT_NEAR(mean_interval(us, 0, {1, true}), 2, 0.1);
+  EXPECT_NEAR(mean_interval(us, 60 * minute, {1, true}), 32, 1);
+  EXPECT_NEAR(mean_interval(us, 60 * minute, {1, true, true}), 2, 0.1);
+  EXPECT_NEAR(mean_interval(us, 5000 * ms, {}), 50, 1);
+  EXPECT_NEAR(mean_interval(100 * us, 0, {2, true}), 10, 0.5);
 }
 
 // Few machines for tests have hardware counters, so the kernel's own stand in for them.

@@ -183,7 +183,7 @@ void split(Clock::duration unit, const char* file_name) {
   const std::string block(size_t{64} << 10, 'x');
 
   Stopwatch watch;
-  for (const Clock::time_point end = Clock::now() + 2s; Clock::now() < end;) {
+  for (const Clock::time_point end = Clock::now() + (unit < 10ms ? 6s : 2s); Clock::now() < end;) {
     burn_cpu(3 * unit);
     send_byte(orders[1]);
     receive_byte(held[0]);
@@ -291,8 +291,4 @@ int main(int argc, char** argv) {
   if (words.at(0) == "split") split(std::stoi(words.at(1)) * 1us, words.at(2).c_str());
   if (words[0] == "server") server();
   if (words[0] == "touchy") touchy();
-  if (words[0] == "sleepers") {
-    for (int i = 0; i < std::stoi(words.at(1)); ++i) std::thread(take_nap, 24h).detach();
-    take_nap(std::stoi(words.at(2)) * 1ms);
-  }
 }

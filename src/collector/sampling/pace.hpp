@@ -9,40 +9,61 @@
 
 namespace skein::collector {
 
-// `age` is how long the recording has been going on, or how much of it is kept.
+// What a look has found.
+struct Activity {
+  size_t running_threads = 0;
+  bool has_any_run = false;  // since the look before
+  bool has_new_process = false;
+};
+
+// `age` is how long the recording has been going on since its last pause.
 class Pace {
  public:
-  explicit Pace(const SampleOptions& options) : is_dense_(options.is_dense) {}
+  Pace(const Options& options, size_t processors)
+      : is_dense_(options.samples.is_dense), kept_(options.last), processors_(processors) {}
 
   // One sample in so many is kept: all for a minute, and half as many whenever the age doubles.
   [[nodiscard]] uint32_t thinning_at(Nanos age) const {
-    return is_dense_ ? 1 : static_cast<uint32_t>(doubled_after(60 * second, age));
+    return is_dense_ ? 1 : static_cast<uint32_t>(doubled_after(60 * second, kept_of(age)));
   }
 
   // How long a piece of a long wait lasts.
-  static Nanos piece_at(Nanos age) { return std::clamp(age / 16, second, 5 * second); }
+  [[nodiscard]] Nanos piece_at(Nanos age) const {
+    return std::clamp(kept_of(age) / 16, second, 5 * second);
+  }
 
-  // The time until the next look, after one that took that much CPU time. Short processes would
-  // slip through slow looks, so these stay quick while there are new ones.
-  Nanos interval_after(Nanos cost, Nanos age, size_t running_threads, bool has_new_processes) {
-    // Looks may cost one part in so many of a processor, or of each that the program uses.
-    const Nanos parts = std::max<Nanos>(
-        (is_dense_ ? 30 : 150) / std::max<Nanos>(static_cast<Nanos>(running_threads), 1), 4);
-    credit_ = std::clamp(credit_ + last_interval_ / parts - cost, -longest / parts, most_credit);
-    const Nanos usual =
-        is_dense_ ? millisecond
-                  : 2 * millisecond * (has_new_processes ? 1 : doubled_after(8 * second, age));
-    last_interval_ = std::max(usual, -credit_ * parts);
+  // The time until the next look, after one that took that much CPU time.
+  Nanos interval_after(Nanos cost, Nanos age, const Activity& activity) {
+    // Reading a file for the first time is no reason to look less often.
+    usual_cost_ += (std::min(cost, 4 * usual_cost_) - usual_cost_) / 8;
+    if (activity.has_new_process) last_new_process_ = age;
+    if (activity.has_any_run) last_run_ = age;
+
+    Nanos interval = millisecond;
+    if (!is_dense_) {
+      // Short processes would slip through slow looks.
+      const bool is_forking = age - last_new_process_ < second && age >= last_new_process_;
+      interval = 2 * millisecond * (is_forking ? 1 : doubled_after(8 * second, kept_of(age)));
+    }
+    // Looks may take one part in so many of a processor, for every two that the program uses. Less
+    // if they take it from the program.
+    const bool has_spare = activity.running_threads < processors_;
+    const auto pairs = static_cast<Nanos>(
+        std::max<size_t>(std::min(activity.running_threads, processors_) / 2, 1));
+    const Nanos parts = std::max<Nanos>((has_spare ? 35 : 100) / (is_dense_ ? 2 : 1) / pairs, 4);
+    // While all threads sleep, the next one to wake is seen late by a small share of that sleep.
+    const Nanos while_asleep = std::min((age - last_run_) / 32, 50 * millisecond);
+    interval = std::max({interval, parts * usual_cost_, while_asleep});
     // At even intervals, the looks could keep step with the program.
-    return last_interval_ * std::uniform_int_distribution<Nanos>(50, 150)(random_) / 100;
+    return std::min(interval, second / 2) * std::uniform_int_distribution<Nanos>(50, 150)(random_) /
+           100;
   }
 
  private:
   static constexpr Nanos millisecond = 1'000'000;
   static constexpr Nanos second = 1000 * millisecond;
-  static constexpr Nanos longest = 100 * millisecond;
-  // Enough to read the program's files when they are first needed.
-  static constexpr Nanos most_credit = 15 * millisecond;
+
+  [[nodiscard]] Nanos kept_of(Nanos age) const { return kept_ != 0 ? std::min(age, kept_) : age; }
 
   static Nanos doubled_after(Nanos first, Nanos age) {
     constexpr int most_doublings = 4;
@@ -52,8 +73,11 @@ class Pace {
   }
 
   bool is_dense_;
-  Nanos credit_ = most_credit;
-  Nanos last_interval_ = 0;
+  Nanos kept_;
+  size_t processors_;
+  Nanos usual_cost_ = 20'000;
+  Nanos last_new_process_ = -second;  // these two are ages
+  Nanos last_run_ = 0;
   std::minstd_rand random_;  // NOLINT(*-random-generator-seed,cert-*): any sequence will do
 };
 

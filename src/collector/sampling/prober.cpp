@@ -1,6 +1,5 @@
 #include "collector/sampling/prober.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -40,7 +39,7 @@ Prober::Prober(const SampleOptions& options, CodeMaps& code, Tasks* tasks, Harve
       tasks_(tasks),
       harvest_(harvest),
       has_hardware_counters_(options.is_dense && HardwareCounters(0, {}).are_open()),
-      newest_pid_file_(open("/proc/loadavg", O_RDONLY | O_CLOEXEC), "/proc/loadavg"),
+      newest_pid_(search_interval),
       stack_room_(largest_stack_copy) {}
 
 void Prober::follow(int64_t pid, bool is_new) {
@@ -55,6 +54,17 @@ void Prober::follow(int64_t pid, bool is_new) {
   if (tasks_ == nullptr || !is_new) harvest_.processes.push_back(process);
   find_threads(programs_[pid] = std::move(program), is_new);
   activity_.has_new_process = true;
+}
+
+void Prober::follow_orphans() {
+  own_files_.emplace(getpid(), getpid());
+}
+
+std::vector<int64_t> Prober::processes() const {
+  std::vector<int64_t> pids;
+  pids.reserve(programs_.size());
+  for (const auto& [pid, program] : programs_) pids.push_back(pid);
+  return pids;
 }
 
 void Prober::find_threads(Program& program, bool are_new) {
@@ -75,22 +85,10 @@ void Prober::find_children(const std::string& list) {
     follow(static_cast<int64_t>(*pid), !was_paused_);
 }
 
-Prober::Activity Prober::look(Nanos throttled) {
+Activity Prober::look(Nanos throttled) {
   throttled_ = throttled;
-  // The file ends in the id that the kernel gave out last, to a thread or a process.
-  std::array<char, 128> room{};
-  const std::string_view load(
-      room.data(),
-      std::max<ssize_t>(pread(newest_pid_file_.descriptor(), room.data(), room.size(), 0), 0));
-  const std::string_view newest = load.substr(load.rfind(' ') + 1);
-  // A new id is taken a moment before its thread can be found.
-  const bool has_changed = std::exchange(newest_pid_, newest) != newest;
-  const Nanos now = live::monotonic_ns();
-  const bool may_have_grown =
-      std::exchange(searches_again_, has_changed) || has_changed || now >= next_search_;
-  if (may_have_grown) next_search_ = now + search_interval;
-
-  if (may_have_grown && follows_orphans_) find_children(ThreadFiles(getpid(), getpid()).children());
+  const bool may_have_grown = newest_pid_.may_have_changed() || was_paused_;
+  if (may_have_grown && own_files_) find_children(own_files_->children());
   for (auto place = programs_.begin(); place != programs_.end();) {
     Program& program = place->second;
     if (look_at(program, may_have_grown)) {
@@ -113,9 +111,12 @@ bool Prober::look_at(Program& program, bool may_have_grown) {
   const bool is_there = clock_gettime(program.clock, &clock) == 0;
   const Nanos cpu = clock.tv_sec * 1'000'000'000 + clock.tv_nsec;
   const bool has_run = std::exchange(program.cpu, cpu) != cpu || !is_there;
-  if (may_have_grown && is_there && std::ranges::any_of(program.threads, [](const auto& each) {
-        return each.second.may_have_forked || !each.second.blockage;
-      }))
+  activity_.has_any_run |= has_run;
+  // Where one thread has ended and another begun, the numbers differ once the first is known.
+  if (may_have_grown && is_there &&
+      std::ranges::any_of(program.threads,
+                          [](const auto& each) { return each.second.searches_owed > 0; }) &&
+      std::cmp_not_equal(thread_count_of(program.pid), program.threads.size()))
     find_threads(program, !was_paused_);
 
   const auto is_sleeper = [&](const Thread& thread) {
@@ -143,9 +144,9 @@ bool Prober::look_at(Program& program, bool may_have_grown) {
   for (auto place = program.threads.begin(); place != program.threads.end();) {
     Thread& thread = place->second;
     is_alive |= !thread.has_ended;
-    if (may_have_grown && !thread.has_ended && (thread.may_have_forked || !thread.blockage)) {
+    if (may_have_grown && !thread.has_ended && thread.searches_owed > 0) {
       find_children(thread.files.children());
-      thread.may_have_forked = searches_again_;
+      --thread.searches_owed;
     }
     // The first thread stays listed until the whole process has ended.
     place =
@@ -165,7 +166,8 @@ void Prober::look_at(Program& program, Thread& thread) {
   if (thread.blockage && *times == thread.last.times) return see_unchanged(thread, now, true);
 
   thread.quiet_looks = 0;
-  thread.may_have_forked = true;
+  thread.searches_owed = 2;
+  activity_.has_any_run = true;
   thread.blockage = find_blockage(program, thread, *times);
   if (!thread.has_ended &&
       (now - thread.named >= naming_interval || now - thread.found < naming_interval))
@@ -332,7 +334,6 @@ void Prober::flush() {
 void Prober::pause() {
   if (std::exchange(was_paused_, true)) return;
   flush();
-  next_search_ = 0;
   for (auto& [pid, program] : programs_) {
     for (auto& [tid, thread] : program.threads) {
       thread.account.reset();

@@ -5,6 +5,8 @@
 #include "collector/options.hpp"
 #include "collector/sampling/blockages.hpp"
 #include "collector/sampling/hardware_counters.hpp"
+#include "collector/sampling/newest_pid.hpp"
+#include "collector/sampling/pace.hpp"
 #include "collector/sampling/stack_walk.hpp"
 #include "collector/sampling/tasks.hpp"
 #include "collector/sampling/time_account.hpp"
@@ -20,12 +22,10 @@ class Prober {
   // Of one that is not new, only the time from now on counts.
   void follow(int64_t pid, bool is_new);
   // Follows the orphans that the kernel hands to this process, too.
-  void follow_orphans() { follows_orphans_ = true; }
+  void follow_orphans();
 
-  struct Activity {
-    size_t running_threads = 0;
-    bool has_new_process = false;
-  };
+  [[nodiscard]] std::vector<int64_t> processes() const;
+
   Activity look(Nanos throttled);
   // Gives out all up to the last look.
   void flush();
@@ -46,7 +46,7 @@ class Prober {
     HardwareCounters hardware;
     bool is_new = true;
     bool is_hidden = false;
-    bool may_have_forked = true;
+    int searches_owed = 1;  // for its children
     bool has_ended = false;
   };
 
@@ -87,12 +87,9 @@ class Prober {
   Blockages blockages_{family_};
   std::map<int64_t, Program> programs_;
   size_t thread_count_ = 0;
-  bool follows_orphans_ = false;
+  std::optional<ThreadFiles> own_files_;  // if orphans are followed
   bool has_hardware_counters_;
-  File newest_pid_file_;
-  std::string newest_pid_;
-  bool searches_again_ = false;
-  Nanos next_search_ = 0;
+  NewestPid newest_pid_;
   bool was_paused_ = false;
   Nanos throttled_ = 0;
   Activity activity_;

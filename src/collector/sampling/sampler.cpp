@@ -34,10 +34,9 @@ std::string_view obstacle_to_looks() {
 
 Sampler::Sampler(const Options& options, const live::Gate& gate, int64_t running_pid)
     : options_(options.samples),
-      kept_(options.last),
       gate_(gate),
       stop_signal_(eventfd(0, EFD_CLOEXEC), "an eventfd"),
-      pace_(options_) {
+      pace_(options, usable_processors()) {
   if (!stop_signal_.is_open()) throw Error("no descriptor is left", "raise `ulimit -n`");
   const std::string_view obstacle = obstacle_to_looks();
   std::vector<int64_t> pids;
@@ -101,17 +100,14 @@ void Sampler::start(int64_t pid) {
 }
 
 Nanos Sampler::age_at(Nanos now) const {
-  const Nanos age = std::max<Nanos>(now - gate_.open_since().value_or(started_), 0);
-  return kept_ != 0 ? std::min(age, kept_) : age;
+  return std::max<Nanos>(now - gate_.open_since().value_or(started_), 0);
 }
 
 void Sampler::keep_looking() {
   constexpr Nanos while_paused = 20'000'000;
-  constexpr Nanos lately = 1'000'000'000;
   std::vector<pollfd> watched = {{stop_signal_.descriptor(), POLLIN}};
   for (const PerfRing& ring : rings_) watched.push_back({ring.descriptor(), POLLIN});
   Nanos next_look = 0;
-  Nanos last_new_process = 0;
   Nanos cpu = own_cpu_time();
   while (watched[0].revents == 0) {
     std::unique_lock lock(mutex_);
@@ -120,12 +116,10 @@ void Sampler::keep_looking() {
     empty_rings();
     cpu += own_cpu_time() - cpu_before;
     if (const Nanos now = live::monotonic_ns(); now >= next_look) {
-      const Prober::Activity activity = look();
-      if (activity.has_new_process) last_new_process = now;
+      const Activity activity = look();
       const Nanos used = own_cpu_time();
       const Nanos interval =
-          pace_.interval_after(used - std::exchange(cpu, used), age_at(now),
-                               activity.running_threads, now - last_new_process < lately);
+          pace_.interval_after(used - std::exchange(cpu, used), age_at(now), activity);
       next_look = now + (gate_.is_open() && prober_ ? interval : while_paused);
     }
     lock.unlock();
@@ -139,8 +133,8 @@ void Sampler::keep_looking() {
   }
 }
 
-Prober::Activity Sampler::look() {
-  Prober::Activity activity;
+Activity Sampler::look() {
+  Activity activity;
   if (tasks_) tasks_->thinning = pace_.thinning_at(age_at(live::monotonic_ns()));
   if (prober_ && gate_.paused_since()) prober_->pause();
   if (prober_ && !gate_.paused_since()) activity = prober_->look(throttled_);
@@ -168,6 +162,11 @@ void Sampler::empty_rings() {
   for (PerfRing& ring : rings_) ring.release();
 }
 
+std::optional<std::vector<int64_t>> Sampler::processes() {
+  const std::scoped_lock lock(mutex_);
+  return prober_ ? std::optional(prober_->processes()) : std::nullopt;
+}
+
 void Sampler::deliver(store::LiveDecoder& decoder, bool gives_all) {
   if (!thread_.joinable()) return;
   std::unique_lock lock(mutex_);
@@ -175,7 +174,7 @@ void Sampler::deliver(store::LiveDecoder& decoder, bool gives_all) {
   empty_rings();
   // The collector is about to forget the processes that have ended, so all of theirs must come now.
   look();
-  if (gives_all || now - flushed_ >= Pace::piece_at(age_at(now))) {
+  if (gives_all || now - flushed_ >= pace_.piece_at(age_at(now))) {
     flushed_ = now;
     if (prober_) prober_->flush();
     if (tasks_) tasks_->flush(now);

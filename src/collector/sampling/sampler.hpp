@@ -23,6 +23,9 @@ class Sampler {
 
   void follow(int64_t started_pid);
 
+  // The living processes that it knows. None if it does not look for them.
+  std::optional<std::vector<int64_t>> processes();
+
   // Adds what has happened so far to the decoder's parcel. Waits that are going on are added now
   // and then, or if `gives_all`.
   void deliver(store::LiveDecoder& decoder, bool gives_all);
@@ -31,13 +34,12 @@ class Sampler {
   void open_rings(std::span<const int64_t> pids);
   void start(int64_t pid);
   void keep_looking();
-  Prober::Activity look();
+  Activity look();
   void empty_rings();
   [[nodiscard]] Nanos age_at(Nanos now) const;
   void hand_over(const Harvest& harvest, store::LiveDecoder& decoder) const;
 
   const SampleOptions options_;
-  const Nanos kept_;  // by a flight recorder, or 0
   const live::Gate& gate_;
   int64_t started_pid_ = 0;
   File stop_signal_;

@@ -73,6 +73,12 @@ std::string ThreadFiles::text_of(const char* name) const {
   return kernel_text(folder_ + name);
 }
 
+std::string ThreadFiles::children() {
+  std::array<char, 1024> room;
+  const std::string_view text = read(children_, "children", room).value_or("");
+  return text.size() < room.size() ? std::string(text) : text_of("children");
+}
+
 std::optional<ThreadTimes> ThreadFiles::times() {
   std::array<char, 80> room;
   std::optional<std::string_view> text = read(times_, "schedstat", room);

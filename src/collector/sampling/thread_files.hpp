@@ -51,7 +51,7 @@ class ThreadFiles {
   [[nodiscard]] ThreadStatus status() const;
   // The kernel's function in which it sleeps.
   [[nodiscard]] std::string wait_channel() const { return text_of("wchan"); }
-  [[nodiscard]] std::string children() const { return text_of("children"); }
+  std::string children();
   // The id that the thread has in its own pid namespace.
   [[nodiscard]] int64_t own_id() const;
 
@@ -63,6 +63,7 @@ class ThreadFiles {
   std::string folder_;
   File times_;
   File call_;
+  File children_;
 };
 
 // Whether there are descriptors to spare for it.

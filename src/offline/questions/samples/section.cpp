@@ -54,7 +54,12 @@ void write_samples(Page& page, const Report& report) {
         percent(static_cast<Nanos>(figures.cut_short), static_cast<Nanos>(figures.all.samples))));
   }
 
-  page.list("sampled_threads", "Threads on and off the CPU", figures.threads,
+  // Threads that hardly ever ran would crowd out the others.
+  const Nanos busiest = figures.threads.empty() ? 0 : figures.threads[0].running.time;
+  const auto is_idle = [&](const SampledThreadRow& thread) {
+    return !page.style().rows.asked && thread.running.time < busiest / 100;
+  };
+  page.list("sampled_threads", "Threads on and off the CPU", page.without(figures.threads, is_idle),
             [](Fields& row, const SampledThreadRow& thread) {
               row.name("name", "thread", thread.name)
                   .id("tid", "tid", thread.tid)

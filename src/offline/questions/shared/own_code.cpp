@@ -12,8 +12,13 @@ bool starts_with_any(std::string_view text, Words starts) {
                              [&](std::string_view start) { return text.starts_with(start); });
 }
 
+// Such as "(kernel)".
+bool is_made_up(const Frame& frame) {
+  return frame.module == 0 && frame.function.starts_with('(') && frame.function.ends_with(')');
+}
+
 bool is_of_system(const CallStacks& code, const Frame& frame) {
-  return frame.function.starts_with('(') ||
+  return is_made_up(frame) ||
          starts_with_any(
              code.module_of(frame),
              {"libc.so", "libc-2.", "libm.so", "libpthread", "librt.", "libdl.", "ld-", "libstdc++",
@@ -40,8 +45,15 @@ const Frame* own_frame_of(const CallStacks& code, StackId stack) {
 std::string place_text(std::string_view function, std::string_view file, uint32_t line) {
   if (file.empty()) return std::string(function);
   // The parameters would push the line out of sight.
-  const size_t parameters = function.rfind('(');
-  if (function.ends_with(')') && parameters != 0) function = function.substr(0, parameters);
+  constexpr std::string_view nameless = "(anonymous namespace)::";
+  if (function.starts_with(nameless)) function.remove_prefix(nameless.size());
+  if (function.ends_with(") const")) function.remove_suffix(std::string_view(" const").size());
+  for (size_t place = function.size(), open = 0; function.ends_with(')') && place-- > 1;) {
+    open += function[place] == ')' ? 1 : 0;
+    if (function[place] != '(' || --open > 0) continue;
+    function = function.substr(0, place);
+    break;
+  }
   return fmt::format("{} ({}:{})", function, file.substr(file.rfind('/') + 1), line);
 }
 

@@ -142,9 +142,12 @@ void write_overview(Page& page, const Report& report) {
 }
 
 void write_processes(Page& page, const Report& report) {
-  // The tree has those of which no more is known than that they have ended.
+  // The tree has the descendants that recorded nothing themselves, and did not fail.
+  std::set<Key> recording;
+  for (const ThreadRow& row : report.threads) recording.insert(row.thread.process);
   std::vector<Process> processes = page.without(report.processes, [&](const Process& process) {
-    return process.ending == Ending::unknown && report.waits.processes.size() > 1;
+    return report.waits.processes.size() > 1 && !recording.contains(process.key) &&
+           (process.ending == Ending::unknown || ended_well(process));
   });
   processes = page.without(processes, [&](const Process& process) {
     return processes.size() == 1 && (ended_well(process) || !is_told(process));

@@ -45,7 +45,7 @@ void check_waits(Diagnosis& diagnosis) {
     evidence =
         "It is mostly awaited in " + place_text(waiter.function, waiter.file, waiter.line) + ".";
   if (!worst.holders.empty() && worst.holders[0].time >= worst.time / 4) {
-    evidence += fmt::format(" For {:.0f}% of that time, its holder is busy with {}.",
+    evidence += fmt::format(" Meanwhile {:.0f}% of its holder's time goes to {}.",
                             100 * std::min(ratio(worst.holders[0].time, worst.time), 1.0),
                             words_for(worst.holders[0]));
   }

@@ -21,12 +21,12 @@ inline std::string words_for(const Doing& doing) {
                                 "a wait for the GPU",     "a wait for the GIL",
                                 "a wait for a processor", "a wait"};
   std::string text = !doing.reason
-                         ? "CPU time"
+                         ? "computing"
                          : waits.at(std::min(static_cast<size_t>(*doing.reason), waits.size() - 1));
   if (!doing.object.empty()) text += " (" + doing.object + ")";
   const bool has_place = !doing.function.empty() && doing.function != unsampled_function;
   return text + (has_place ? " in " + place_text(doing.function, doing.file, doing.line)
-                           : " of thread " + doing.thread);
+                           : " on thread " + doing.thread);
 }
 
 }  // namespace skein::questions
