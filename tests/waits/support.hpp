@@ -8,8 +8,6 @@
 
 namespace skein::test {
 
-constexpr Nanos ms = 1000 * us;
-
 // Goes before `skein record`. Without perf events, a seccomp filter refuses them as Docker's does.
 Words as_ordinary_user(bool has_perf_events);
 bool has_perf_events_here();
