@@ -7,11 +7,22 @@
 
 namespace skein {
 
-enum class FlameWeight : uint8_t { zones, kernels, copies, samples, allocated, peak, leaked, live };
+enum class FlameWeight : uint8_t {
+  zones,
+  kernels,
+  copies,
+  samples,
+  wall,
+  wait,
+  allocated,
+  peak,
+  leaked,
+  live
+};
 
 struct WriteOptions {
   bool flows = true;                  // arrows from launches to GPU operations, and for links
-  std::optional<FlameWeight> weight;  // by default zones, or samples if there are none
+  std::optional<FlameWeight> weight;  // by default the first of zones, samples and wall that it has
   std::string table = "events";       // of CSV
 
   // Of CTF.

@@ -111,9 +111,9 @@ std::string flame_graph(const Asking& ask) {
   if (found == flame::weights.end()) throw bad_parameter("weight");
   const auto weight = static_cast<FlameWeight>(found - flame::weights.begin());
   return ask.trace.index.remembered("flame " + name, [&] {
-    const bool is_of_time = found->unit == flame::Unit::nanoseconds;
-    const index::KindSet kinds =
-        is_of_time ? index::kinds<Zone, AsyncZone, GpuOp> : index::kinds<MemoryBlock, CpuSample>;
+    index::KindSet kinds = index::kinds<Zone, AsyncZone, GpuOp>;
+    if (found->unit == flame::Unit::bytes) kinds = index::kinds<MemoryBlock>;
+    if (flame::is_of_threads(weight)) kinds = index::kinds<CpuSample, CpuWait>;
     return flames_json({&weight, 1}, [&](Sink& sink) { ask.trace.index.replay(sink, kinds); })[0];
   });
 }

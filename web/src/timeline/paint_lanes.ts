@@ -75,9 +75,11 @@ export class LanePainter {
   private bar(rect: Rect, box: EventBox, role: Role, isDimmed: boolean): void {
     const { pen, palette } = this;
     const [x, y, width, height] = rect;
-    const own = role === 'waits' ? palette.line : palette.ofHue(box.name.hue);
+    const own = palette.ofHue(box.name.hue);
     const colour = role === 'gaps' ? palette.alarm : isDimmed ? palette.line : own;
-    const alpha = role === 'gaps' ? 0.35 : box.end > box.start ? 0.55 + 0.45 * box.density : 1;
+    // Most threads mostly wait, which must not outshine the work.
+    const isFaint = role === 'gaps' || role === 'waits';
+    const alpha = isFaint ? 0.35 : box.end > box.start ? 0.55 + 0.45 * box.density : 1;
     // A hair of space parts neighbours of one colour.
     fillRect(pen, colour, alpha, x, y, width > 4 ? width - 1 : width, height);
     if (role === 'gaps') this.hatch(rect, palette.alarm);

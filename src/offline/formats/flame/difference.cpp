@@ -20,7 +20,7 @@ class Difference::Run final : public Sink {
     return {.blocks = info_of(whole_.weight_).unit == Unit::bytes};
   }
   void begin(const Catalog& catalog) override {
-    stacks_ = std::make_unique<Stacks>(whole_.weight_, catalog.code);
+    stacks_ = std::make_unique<Stacks>(whole_.weight_, catalog.code, Stacks::Objects::left_out);
   }
   void write(const Parcel& parcel) override { stacks_->add(parcel); }
 

@@ -24,6 +24,11 @@ std::string frame_of(std::string_view name) {
 
 }  // namespace
 
+bool is_wait_frame(std::string_view name) {
+  return name.starts_with('[') &&
+         kind_named<WaitReason>(name.substr(1, name.find_first_of(":]") - 1)).has_value();
+}
+
 std::string Stacks::path_of(Frames frames) {
   std::string path;
   for (const std::string_view frame : frames) path.append(1, frame_mark).append(frame);
@@ -44,9 +49,9 @@ void Stacks::add(const Parcel& parcel) {
     for (const MemoryBlock& block : parcel.blocks) add_block(block);
     return;
   }
-  if (weight_ == FlameWeight::samples) {
-    for (const CpuSample& sample : parcel.cpu_samples)
-      add_calls(frame_of(sample.thread_name), sample.stack, 1);
+  if (is_of_threads(weight_)) {
+    for (const CpuSample& sample : parcel.cpu_samples) add_sample(sample);
+    for (const CpuWait& wait : parcel.cpu_waits) add_wait(wait);
     return;
   }
   if (nodes_.size() >= max_nodes || name_numbers_.is_full()) spill_tree();
@@ -113,8 +118,24 @@ void Stacks::add_block(const MemoryBlock& block) {
             block.weight);
 }
 
-void Stacks::add_calls(std::string roots, StackId stack, uint64_t weight) {
-  uint64_t& sum = calls_[{stack, std::move(roots)}];
+void Stacks::add_sample(const CpuSample& sample) {
+  if (weight_ == FlameWeight::wait) return;
+  const uint64_t period = std::max<Nanos>(sample.period, 0);
+  add_calls(frame_of(sample.thread_name), sample.stack,
+            weight_ == FlameWeight::samples ? sample.count : period);
+}
+
+void Stacks::add_wait(const CpuWait& wait) {
+  if (weight_ == FlameWeight::samples) return;
+  std::string tip = "[";
+  tip += name_of(wait.reason());
+  if (objects_ == Objects::named && !wait.object.empty()) tip.append(": ").append(wait.object);
+  add_calls(frame_of(wait.thread_name), wait.stack, std::max<Nanos>(wait.duration, 0),
+            frame_of(tip + "]"));
+}
+
+void Stacks::add_calls(std::string roots, StackId stack, uint64_t weight, std::string tip) {
+  uint64_t& sum = calls_[{stack, std::move(roots), std::move(tip)}];
   sum = add_weights(sum, weight);
   total_ = add_weights(total_, weight);
   if (calls_.size() >= max_nodes) spill_calls();
@@ -122,15 +143,14 @@ void Stacks::add_calls(std::string roots, StackId stack, uint64_t weight) {
 
 void Stacks::spill_calls() {
   for (const auto& [key, weight] : std::exchange(calls_, {})) {
-    auto [stack, path] = key;
+    auto [stack, path, tip] = key;
     if (stack != StackId{}) {
-      CallStacks::Frames frames = weight_ == FlameWeight::samples
-                                      ? code_.frames_of(stack)
-                                      : code_.allocating_frames_of(stack);
+      CallStacks::Frames frames =
+          is_of_threads(weight_) ? code_.frames_of(stack) : code_.allocating_frames_of(stack);
       std::ranges::reverse(frames);
       for (const skein::Frame* frame : frames) path += frame_of(frame->function);
     }
-    add_stack(std::move(path), weight);
+    add_stack(std::move(path) + tip, weight);
   }
 }
 

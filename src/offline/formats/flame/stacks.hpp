@@ -19,9 +19,16 @@ constexpr uint64_t add_weights(uint64_t a, uint64_t b) {
   return a + b < a ? UINT64_MAX : a + b;
 }
 
+// Whether a frame is the one that ends the stack of a wait, such as "[disk: /var/log/app]".
+bool is_wait_frame(std::string_view name);
+
 class Stacks {
  public:
-  Stacks(FlameWeight weight, const CallStacks& code) : weight_(weight), code_(code) {}
+  // The objects of waits, such as addresses and ports, differ from run to run.
+  enum class Objects : uint8_t { named, left_out };
+
+  Stacks(FlameWeight weight, const CallStacks& code, Objects objects = Objects::named)
+      : weight_(weight), code_(code), objects_(objects) {}
 
   [[nodiscard]] FlameWeight weight() const { return weight_; }
 
@@ -47,8 +54,10 @@ class Stacks {
   void add_zones(const Parcel& parcel, std::span<const Zone> zones);
   void add_op(const GpuOp& op);
   void add_block(const MemoryBlock& block);
-  // `roots` are the frames below the stack.
-  void add_calls(std::string roots, StackId stack, uint64_t weight);
+  void add_sample(const CpuSample& sample);
+  void add_wait(const CpuWait& wait);
+  // `roots` are the frames below the stack, and `tip` is any above it.
+  void add_calls(std::string roots, StackId stack, uint64_t weight, std::string tip = {});
   void spill_calls();
   uint32_t name_number(std::string_view name);
   uint32_t child(uint32_t parent, uint32_t name);
@@ -59,6 +68,7 @@ class Stacks {
 
   FlameWeight weight_;
   const CallStacks& code_;
+  Objects objects_;
   uint64_t total_ = 0;
 
   // The stacks met since the last spill. Node 0 is the root.
@@ -69,7 +79,7 @@ class Stacks {
   std::vector<uint32_t> site_names_;  // for the current parcel
   std::vector<uint32_t> path_;
 
-  std::map<std::pair<StackId, std::string>, uint64_t> calls_;
+  std::map<std::tuple<StackId, std::string, std::string>, uint64_t> calls_;
 
   SpillSort by_launch_;  // the path of each launch, followed by its operations
   SpillSort by_path_{size_t{8} << 20, SpillSort::Ties::by_bytes};

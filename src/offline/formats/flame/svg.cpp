@@ -55,12 +55,13 @@ std::string colour_of(const Picture& picture, const Box& box) {
     return change > 0 ? fmt::format("rgb(236,{0},{0})", pale)
                       : fmt::format("rgb({},{},236)", pale, (pale + 232) / 2);
   }
-  // Warm for the CPU and cool for the GPU. A name always has the same shade.
+  // Warm for the CPU, and cool for the GPU and for waits. A name always has the same shade.
   const uint64_t bits = mix(0, box.name);
   const uint64_t shade = bits % 50;
   const uint64_t hue = bits / 50 % 90;
+  const bool is_wait = is_of_threads(picture.weight) && is_wait_frame(box.name);
   if (box.ends_a_stack &&
-      (picture.weight == FlameWeight::kernels || picture.weight == FlameWeight::copies))
+      (is_wait || picture.weight == FlameWeight::kernels || picture.weight == FlameWeight::copies))
     return fmt::format("rgb({},{},{})", 90 + shade, 150 + hue / 2, 205 + shade);
   return fmt::format("rgb({},{},{})", 205 + shade, 120 + hue, 60 + shade / 2);
 }

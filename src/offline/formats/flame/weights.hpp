@@ -17,11 +17,13 @@ struct WeightInfo {
 };
 
 // In the order of FlameWeight.
-constexpr std::array<WeightInfo, 8> weights = {{
+constexpr std::array<WeightInfo, 10> weights = {{
     {"zones", "Time in zones", Unit::nanoseconds},
     {"kernels", "Kernel time, by the zones that launched it", Unit::nanoseconds},
     {"copies", "Copy time, by the zones that launched it", Unit::nanoseconds},
     {"samples", "CPU samples", Unit::samples},
+    {"wall", "Wall time of threads, running or waiting", Unit::nanoseconds},
+    {"wait", "Time that threads waited", Unit::nanoseconds},
     {"allocated", "Bytes allocated", Unit::bytes},
     {"peak", "Bytes live at the peak", Unit::bytes},
     {"leaked", "Bytes leaked", Unit::bytes},
@@ -29,10 +31,16 @@ constexpr std::array<WeightInfo, 8> weights = {{
 }};
 
 constexpr std::string_view weight_names =
-    "zones, kernels, copies, samples, allocated, peak, leaked or live";
+    "zones, kernels, copies, samples, wall, wait, allocated, peak, leaked or live";
 
 constexpr const WeightInfo& info_of(FlameWeight weight) {
   return weights.at(static_cast<size_t>(weight));
+}
+
+// Whether it comes from CPU samples and waits.
+constexpr bool is_of_threads(FlameWeight weight) {
+  return weight == FlameWeight::samples || weight == FlameWeight::wall ||
+         weight == FlameWeight::wait;
 }
 
 }  // namespace skein::flame

@@ -51,16 +51,21 @@ class Writer final : public Sink {
   void begin(const Catalog& catalog) override {
     command_ = catalog.info.command;
     choices_.emplace_back(weight_.value_or(FlameWeight::zones), catalog.code);
-    if (!weight_) choices_.emplace_back(FlameWeight::samples, catalog.code);
+    if (weight_) return;
+    choices_.emplace_back(FlameWeight::samples, catalog.code);
+    choices_.emplace_back(FlameWeight::wall, catalog.code);
   }
 
   void write(const Parcel& parcel) override {
-    for (Stacks& stacks : choices_) stacks.add(parcel);
+    for (Stacks& stacks : choices_) {
+      stacks.add(parcel);
+      if (stacks.total() > 0) break;  // so no later one will be chosen
+    }
   }
 
   void finish(Findings& findings) override {
-    Stacks& stacks =
-        choices_[0].total() == 0 && choices_.back().total() > 0 ? choices_.back() : choices_[0];
+    const auto first_with_weight = std::ranges::find_if(choices_, &Stacks::total);
+    Stacks& stacks = first_with_weight == choices_.end() ? choices_[0] : *first_with_weight;
     findings.add(
         "nothing_to_draw", stacks.total() == 0 ? 1 : 0,
         "The trace has nothing of this kind; --weight takes " + std::string(weight_names) + ".");

@@ -14,7 +14,7 @@ using questions::Report;
 using questions::TimeRow;
 
 // Those by which a flame graph would show anything.
-std::vector<FlameWeight> weights_of(const Report& report) {
+std::vector<FlameWeight> weights_of(const Report& report, const Placer& placer) {
   const auto has_copies = [&](bool wanted) {
     return std::ranges::any_of(report.gpu_ops, [&](const TimeRow& row) {
       return (row.kind == name_of(GpuOpKind::copy)) == wanted;
@@ -23,8 +23,16 @@ std::vector<FlameWeight> weights_of(const Report& report) {
   questions::MemoryUse use;
   for (const questions::PoolRow& pool : report.memory.pools) use += pool.use;
   const std::array<bool, flame::weights.size()> has = {
-      report.totals.zones > 0, has_copies(false), has_copies(true), report.samples.all.samples > 0,
-      use.allocated > 0,       use.peak > 0,      use.leaked > 0,   use.live > use.leaked};
+      report.totals.zones > 0,
+      has_copies(false),
+      has_copies(true),
+      report.samples.all.samples > 0,
+      report.samples.all.time > 0 || placer.has_waits(),
+      placer.has_waits(),
+      use.allocated > 0,
+      use.peak > 0,
+      use.leaked > 0,
+      use.live > use.leaked};
   std::vector<FlameWeight> weights;
   for (size_t i = 0; i < has.size(); ++i) {
     if (has[i]) weights.push_back(static_cast<FlameWeight>(i));
@@ -83,13 +91,13 @@ class LaneBuilder final : public Sink {
     RowWriter rows;
     for (const Finding& finding : findings.all()) rows.event(finding);
     contents.findings = out_.add_record(rows.bytes());
-    for (const FlameWeight weight : weights_of(report))
+    for (const FlameWeight weight : weights_of(report, *placer_))
       contents.weights |= uint64_t{1} << static_cast<int>(weight);
     out_.finish(contents);
   }
 
  private:
-  static void describe(render::Json& json, const Report& report) {
+  void describe(render::Json& json, const Report& report) const {
     const TraceInfo& info = report.info;
     json.field("command", info.command)
         .field("duration", info.end - info.start)
@@ -99,7 +107,7 @@ class LaneBuilder final : public Sink {
     json.rows("findings", worrying, [&](const Finding& finding) {
       json.field("kind", finding.kind).field("detail", finding.detail);
     });
-    json.rows("weights", weights_of(report), [&](FlameWeight weight) {
+    json.rows("weights", weights_of(report, *placer_), [&](FlameWeight weight) {
       constexpr std::array units = {"ns", "samples", "bytes"};
       const flame::WeightInfo& row = flame::info_of(weight);
       json.field("name", row.name)

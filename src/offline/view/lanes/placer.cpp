@@ -196,8 +196,27 @@ void Placer::add(const CpuSample& sample) {
 }
 
 void Placer::add(const CpuWait& wait) {
-  place(tracks_.of_tid(wait.process, wait.tid, wait.thread_name), Role::waits,
-        item_of(wait.start, wait.duration, {wait.preempted ? "preempted" : "blocked"}));
+  has_waits_ |= wait.duration > 0;
+  Item item = item_of(wait.start, wait.duration, {name_of(wait.reason())});
+  item.details = details_of(wait);
+  place(tracks_.of_tid(wait.process, wait.tid, wait.thread_name), Role::waits, item);
+}
+
+// Most waits repeat an earlier one, and the text of a stack is long.
+Offset Placer::details_of(const CpuWait& wait) {
+  const std::string key = fmt::format("{} {} {} {} {}", static_cast<Key>(wait.stack),
+                                      wait.awaited_tid, wait.is_estimate, wait.call, wait.object);
+  if (const Offset* known = wait_details_.find(key)) return *known;
+  if (wait_details_.is_full()) wait_details_.clear();
+  std::vector<Arg> facts;
+  if (!wait.object.empty()) facts.push_back({"object", wait.object});
+  if (!wait.call.empty()) facts.push_back({"system call", wait.call});
+  if (wait.awaited_tid != 0) facts.push_back({"awaited thread", wait.awaited_tid});
+  if (wait.is_estimate) facts.push_back({"estimated", true});
+  const std::string stack =
+      wait.stack == StackId{} ? "" : text_of(catalog_.code, catalog_.code.frames_of(wait.stack));
+  const Details details = {.facts = facts, .stack = stack};
+  return wait_details_.add(key, is_empty(details) ? 0 : out_.add(details));
 }
 
 void Placer::add(const AsyncZone& zone) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/spill_sort.hpp"
+#include "base/text_map.hpp"
 #include "model/parcel.hpp"
 #include "questions/shared/by_name.hpp"
 #include "questions/shared/coverage.hpp"
@@ -19,6 +20,7 @@ class Placer {
   void finish(Contents& contents, render::Json& json);
 
   [[nodiscard]] uint64_t events_left_out() const { return left_out_; }
+  [[nodiscard]] bool has_waits() const { return has_waits_; }
 
  private:
   void add_zones(const Parcel& parcel, Key thread, std::span<const Zone> zones);
@@ -38,6 +40,7 @@ class Placer {
                              bool unfinished = false);
   // Into the first lane that is free, if items of that role may overlap. Returns its row.
   size_t place(Track* track, Role role, Item item, const Details& details = {});
+  Offset details_of(const CpuWait& wait);
   void add_arrows(ItemId place, const Details& details);
   void add_arrow(const ArrowRecord& record);
   void write_counters();
@@ -48,6 +51,7 @@ class Placer {
   Tracks tracks_;
   Overview overview_;
   uint64_t left_out_ = 0;
+  bool has_waits_ = false;
   // For the current parcel: each site's offset, which is 0 until it is needed, and its name's
   // coverage.
   std::vector<std::pair<Offset, questions::Coverage*>> zone_sites_;
@@ -55,6 +59,7 @@ class Placer {
   uint64_t runs_ = 0;
   questions::ByName<questions::Coverage> range_coverage_;  // by queue and name
   std::unordered_map<StackId, Item> samples_;
+  TextMap<Offset> wait_details_;  // by all that they are made of
   std::unordered_map<const Track*, Nanos> last_frames_;
   std::vector<Track*> counters_;
   std::unordered_map<const Track*, int64_t> counter_numbers_;
