@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "formats/awkward_names.hpp"
+#include "formats/sampled_sketch.hpp"
 #include "view/support.hpp"
 
 namespace skein::test {
@@ -139,6 +140,36 @@ TEST_F(Answers, InAnExportedPageBytesDoNotCountAsSamples) {
               AllOf(Each("1"), Not(IsEmpty())));
   EXPECT_THAT(fields_of(answers.at("flame?weight=allocated")["boxes"], {"weight"}),
               Contains("4096"));
+}
+
+TEST_F(Answers, AWaitIsNamedForItsReasonAndTellsItsObjectAndStack) {
+  Sketch sketch = sampled_sketch();
+  Viewer viewer = open(sketch);
+  const std::vector<int64_t> lanes = viewer.lanes("waits");
+  ASSERT_THAT(lanes, SizeIs(2));
+  const json lock = viewer.ask("event", {{"lane", lanes[1]}, {"ordinal", 0}});
+  EXPECT_EQ(lock["name"], "lock");
+  EXPECT_THAT(fields_of(lock["facts"], {"value"}), ElementsAre("0x7f10", "futex", "11", "true"));
+  EXPECT_EQ(lock["stack"], "parse  parse.cpp:7\nmain  main.cpp:5\n");
+  const json preempted = viewer.ask("event", {{"lane", lanes[0]}, {"ordinal", 2}});
+  EXPECT_EQ(preempted["name"], "preempted");
+  EXPECT_EQ(preempted["stack"], "");
+  EXPECT_THAT(preempted["facts"], IsEmpty());
+}
+
+TEST_F(Answers, WallTimeAndWaitsAreFlameGraphsHereAndInAnExportedPage) {
+  Sketch sketch = sampled_sketch();
+  Viewer viewer = open(sketch);
+  EXPECT_THAT(fields_of(viewer.ask("trace")["weights"], {"name"}),
+              ElementsAre("zones", "samples", "wall", "wait"));
+  view::Snapshot trace({{scratch / "t.skein"}}, 0, {});
+  const json page = json::parse(view::answers_for_export(trace));
+  for (const auto& [weight, total] :
+       {std::pair<std::string, int>("samples", 7), {"wall", 162'001}, {"wait", 110'001}}) {
+    const json flame = viewer.ask("flame", {{"weight", weight}});
+    EXPECT_EQ(flame["boxes"].back()["weight"], total) << weight;
+    EXPECT_EQ(page.at("flame?weight=" + weight), flame);
+  }
 }
 
 TEST_F(Answers, WrongParametersAreRefused) {

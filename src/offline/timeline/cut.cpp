@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/vocabulary.hpp"
+#include "timeline/stretches.hpp"
 
 namespace skein::timeline {
 namespace {
@@ -13,6 +14,29 @@ void clip_all(auto& events, Window window) {
     if (window.clip(event)) events[kept++] = event;
   }
   events.resize(kept);
+}
+
+void clip_samples(std::vector<CpuSample>& samples, Window window) {
+  size_t kept = 0;
+  for (const CpuSample& sample : samples) {
+    if (is_stretch(sample)) {
+      const TimeRange part = {std::max(stretch_of(sample).start, window.from),
+                              std::min(sample.time, window.to)};
+      if (part.start < part.end) samples[kept++] = part_of(sample, part);
+    } else if (window.contains(sample.time)) {
+      samples[kept++] = sample;
+    }
+  }
+  samples.resize(kept);
+}
+
+void clip_waits(std::vector<CpuWait>& waits, Window window) {
+  size_t kept = 0;
+  for (const CpuWait& wait : waits) {
+    if (CpuWait clipped = wait; window.clip(clipped))
+      waits[kept++] = part_of(wait, stretch_of(clipped));
+  }
+  waits.resize(kept);
 }
 
 // keep(zone, index) may change the zone. A zone goes with its parent.
@@ -48,8 +72,8 @@ void cut_to_window(Parcel& parcel, Window window) {
   std::erase_if(parcel.marks, is_outside);
   std::erase_if(parcel.counters, is_outside);
   std::erase_if(parcel.clock_points, is_outside);
-  std::erase_if(parcel.cpu_samples, is_outside);
-  clip_all(parcel.cpu_waits, window);
+  clip_samples(parcel.cpu_samples, window);
+  clip_waits(parcel.cpu_waits, window);
   clip_all(parcel.allocations, window);
   clip_all(parcel.gaps, window);
 }

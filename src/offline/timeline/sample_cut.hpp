@@ -1,5 +1,5 @@
-// Keeps the samples and waits that lie inside certain zones. They come from the kernel, in other
-// parcels than the zones and with no key of a thread, so the two are joined by a sort.
+// Keeps the samples, and the parts of waits, that lie inside certain zones. They come from the
+// kernel, in other parcels than the zones and with no key of a thread, so a sort joins the two.
 #pragma once
 
 #include <functional>
@@ -19,7 +19,7 @@ class SampleCut {
   void deliver(const std::function<void(Parcel&)>& pass_on);
 
  private:
-  enum class Kind : uint8_t { inside, sample, wait };
+  enum class Kind : uint8_t { inside, sample, running, wait };
 
   void add(Kind kind, SortKey key, const auto& event);
 

@@ -75,8 +75,8 @@ class Replay {
     findings_.derive(
         "not_exported",
         wishes_.drops_stacks && survey_.samples + survey_.catalog.code.stacks.size() > 0 ? 1 : 0,
-        "Call stacks, CPU samples and context switches are not written in this format; "
-        "a flame graph has the first two.");
+        "CPU samples, waits and call stacks are not written in this format; Perfetto's and "
+        "Chrome's have the samples and waits.");
     if (ledger_) ledger_->deliver(wishes_, writer(feeds_done, memory_done));
     deferred_.deliver({info.windowed, name_cut_.has_value()}, writer(memory_done, 1));
     sink_.finish(findings_);
