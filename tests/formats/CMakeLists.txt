@@ -18,6 +18,6 @@ skein_test(imports
 
 skein_test(exports
   SOURCES agreement_test.cpp csv/writer_test.cpp ctf/writer_test.cpp flame/writer_test.cpp
-          perfetto/writer_test.cpp rocpd/writer_test.cpp
-  USES skein_test_judges skein_test_made
+          perfetto/writer_test.cpp rocpd/writer_test.cpp samples_test.cpp
+  USES skein_test_judges skein_test_made nlohmann_json::nlohmann_json
   RUNS awkward_program skein_cli skein_example skein_vulkan)

@@ -1,8 +1,9 @@
 skein_library(formats
-  SOURCES lanes.cpp layout.cpp own_category.cpp request_zones.cpp secrets.cpp trace_notes.cpp
+  SOURCES held_samples.cpp lanes.cpp layout.cpp own_category.cpp request_zones.cpp secrets.cpp
+          trace_notes.cpp wait_slices.cpp
           import/flows.cpp import/holes.cpp import/import.cpp import/launches.cpp import/nesting.cpp
           import/pairing.cpp import/time_check.cpp import/timed_events.cpp import/track_events.cpp
-          import/tracks.cpp
+          import/track_samples.cpp import/tracks.cpp
   USES skein_model)
 
 add_subdirectory(json)

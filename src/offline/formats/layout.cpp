@@ -78,6 +78,7 @@ void Layout::add_processes() {
 
 // The same goes for a tid within its pid.
 void Layout::add_threads() {
+  next_owner_ = catalog_.threads.size();
   owner_of_thread_.resize(catalog_.threads.size());
   std::map<std::tuple<size_t, int64_t>, const Thread*> holders;
   for (const Thread* thread : by_start(catalog_.threads)) {
@@ -89,6 +90,8 @@ void Layout::add_threads() {
     const size_t owner =
         inherits ? owner_of_thread_[catalog_.threads.index_of(holder->key)] : index;
     owner_of_thread_[index] = owner;
+    owner_in_process_.try_emplace({thread->process, thread->tid}, owner);
+    owner_in_group_.try_emplace({group, thread->tid}, owner);
 
     Band& band = groups_[group].bands[{owner, Kind::thread}];
     const std::string name = or_else(thread->name, "thread");
@@ -117,8 +120,36 @@ Layout::Group& Layout::use_group_of(const Process& process) {
 }
 
 Row Layout::row_of(Key thread) {
-  Group& group = use_group_of(thread);
-  Band& band = group.bands.at({owner_of_thread_[catalog_.threads.index_of(thread)], Kind::thread});
+  return row_in(use_group_of(thread), owner_of_thread_[catalog_.threads.index_of(thread)]);
+}
+
+Row Layout::row_of(Key process, int64_t tid) {
+  return row_in(use_group_of(catalog_.processes.at(process)), owner_of(process, tid));
+}
+
+size_t Layout::owner_of(Key process, int64_t tid) {
+  if (const auto known = owner_in_process_.find({process, tid}); known != owner_in_process_.end())
+    return known->second;
+  const size_t group = group_of_process_[catalog_.processes.index_of(process)];
+  const auto [place, is_new] = owner_in_group_.try_emplace({group, tid}, next_owner_);
+  if (is_new) {
+    groups_[group].bands[{next_owner_++, Kind::thread}] = {
+        .name = "thread", .tids = {is_usable(tid) ? static_cast<uint32_t>(tid) : next_id_++}};
+  }
+  return owner_in_process_[{process, tid}] = place->second;
+}
+
+size_t Layout::note_thread(Key process, int64_t tid, std::string_view name) {
+  const size_t owner = owner_of(process, tid);
+  if (owner >= catalog_.threads.size() && !name.empty()) {
+    Group& group = groups_[group_of_process_[catalog_.processes.index_of(process)]];
+    group.bands.at({owner, Kind::thread}).name = name;
+  }
+  return owner;
+}
+
+Row Layout::row_in(Group& group, size_t owner) {
+  Band& band = group.bands.at({owner, Kind::thread});
   const Row row = {group.pid, band.tids.front()};
   if (!std::exchange(band.used, true)) announce_({row, band.name, true});
   return row;
@@ -173,6 +204,15 @@ Row Layout::place(const Gap& gap) {
     band.name = everywhere ? "gaps" : group.bands.at({owner, Kind::thread}).name + " gaps";
   }
   return place_on(group, band, gap.start, gap.duration);
+}
+
+Row Layout::place(const CpuWait& wait) {
+  Group& group = use_group_of(catalog_.processes.at(wait.process));
+  const size_t owner = owner_of(wait.process, wait.tid);
+  Band& band = group.bands[{owner, Kind::waits}];
+  if (!band.used)
+    band.name = fmt::format("{} {} waits", group.bands.at({owner, Kind::thread}).name, wait.tid);
+  return place_on(group, band, wait.start, wait.duration);
 }
 
 Row Layout::place_on_queue(Key queue, Kind kind, std::string_view suffix, Nanos start,

@@ -13,6 +13,7 @@
 #include "formats/lanes.hpp"
 #include "model/catalog.hpp"
 #include "model/requests.hpp"
+#include "model/samples.hpp"
 
 namespace skein {
 
@@ -38,12 +39,18 @@ class Layout {
   Row process_of(Key thread);
   Row process_of(const CounterSample& sample);
 
+  // For a thread that samples or waits tell of, and that the catalog may lack. Such a one is called
+  // by the last name that it is given before its row is asked for. Equal numbers share a row.
+  size_t note_thread(Key process, int64_t tid, std::string_view name);
+  Row row_of(Key process, int64_t tid);
+
   // A row that is free while the event lasts. If all lanes are busy, its tid is zero.
   Row place(const AsyncZone& zone);
   Row place(const Request& request);
   Row place(const GpuOp& op);
   Row place(const GpuRange& range);
   Row place(const Gap& gap);
+  Row place(const CpuWait& wait);
 
   // The rows that were asked for, from top to bottom, each process ahead of its threads.
   [[nodiscard]] std::vector<NamedRow> used_rows() const;
@@ -54,7 +61,18 @@ class Layout {
 
  private:
   // The kinds of rows, in the order in which they are shown for one thread or queue.
-  enum class Kind : uint8_t { thread, gaps, async, requests, ops, copies, submits, labels, zones };
+  enum class Kind : uint8_t {
+    thread,
+    waits,
+    gaps,
+    async,
+    requests,
+    ops,
+    copies,
+    submits,
+    labels,
+    zones
+  };
 
   // Rows that show one kind of event. A thread has a single lane.
   struct Band {
@@ -80,6 +98,8 @@ class Layout {
   void use(Group& group);
   Group& use_group_of(const Process& process);
   Group& use_group_of(Key thread) { return use_group_of(catalog_.process_of(thread)); }
+  Row row_in(Group& group, size_t owner);
+  size_t owner_of(Key process, int64_t tid);
   Row place_on_queue(Key queue, Kind kind, std::string_view suffix, Nanos start, Nanos duration);
   Row place_on(Group& group, Band& band, Nanos start, Nanos duration);
 
@@ -89,6 +109,10 @@ class Layout {
   std::vector<Group> groups_;             // the trace, the processes, the devices
   std::vector<size_t> group_of_process_;  // by place in the catalog
   std::vector<size_t> owner_of_thread_;   // the thread whose row it uses; as a rule, itself
+  // The same by tid. Threads that the catalog lacks are numbered on from its last.
+  std::map<std::pair<Key, int64_t>, size_t> owner_in_process_;
+  std::map<std::pair<size_t, int64_t>, size_t> owner_in_group_;
+  size_t next_owner_ = 0;
   size_t first_device_group_ = 0;
 };
 

@@ -9,7 +9,7 @@
 
 namespace skein {
 
-// `what` is zone, async, mark, gpu_op, gpu_range, gap, memory, counter or link.
+// `what` is zone, async, mark, gpu_op, gpu_range, gap, wait, memory, counter or link.
 std::string own_category(std::string_view what, std::string_view kind = "",
                          std::string_view own = "");
 
@@ -21,6 +21,8 @@ std::string zone_category(std::string_view own);
 
 // The name of an arrow from a request to its GPU work, which a reader must not take for a launch.
 constexpr std::string_view request_arrow = "served by";
+
+constexpr std::string_view wait_category = "skein.wait";
 
 struct OwnCategory {
   std::string_view what;

@@ -50,6 +50,7 @@ enum class EventKind : uint8_t {
   activity,
   allocation,
   sample,
+  wait,
   // The start of a request or of its phase. Formats state different ones, as requests or as async
   // zones, and each may be the time of an activity.
   request,
@@ -89,7 +90,9 @@ void add_events(const Parcel& parcel, auto&& add) {
     if (each.kind == ActivityKind::timestamp) add(activity, each.time, 0);
   }
   for (const Allocation& each : parcel.allocations) add(allocation, each.start, each.address);
-  for (const CpuSample& each : parcel.cpu_samples) add(sample, each.time, each.tid);
+  // Not by their tids, which an export may have to replace.
+  for (const CpuSample& each : parcel.cpu_samples) add(sample, each.time, each.period);
+  for (const CpuWait& each : parcel.cpu_waits) add(wait, each.start, each.duration);
 }
 
 // Calls visit(kind, hash) for each event.

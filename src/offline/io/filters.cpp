@@ -47,6 +47,8 @@ class Sanitiser {
     if constexpr (requires { row.args; }) sanitise(row.args, parcel);
     if constexpr (requires { row.site.name; }) sanitise(row.site, parcel);
     if constexpr (requires { row.model; }) row.model = masked(row.model, parcel);
+    if constexpr (requires { row.object; }) row.object = masked(row.object, parcel);
+    if constexpr (requires { row.thread_name; }) row.thread_name = masked(row.thread_name, parcel);
     if constexpr (requires { row.properties; }) {
       for (auto& [key, text] : row.properties) text = std::string(masked_value(key, text, parcel));
     }

@@ -1,3 +1,4 @@
 skein_library(chrome
-  SOURCES entry.cpp formats.cpp kineto.cpp reader.cpp rocprof.cpp values.cpp writer.cpp xla.cpp
+  SOURCES entry.cpp formats.cpp kineto.cpp profile_reader.cpp profile_writer.cpp reader.cpp
+          rocprof.cpp values.cpp writer.cpp xla.cpp
   USES skein_json)

@@ -3,11 +3,13 @@
 #include "base/error.hpp"
 #include "base/numbers.hpp"
 #include "formats/chrome/kineto.hpp"
+#include "formats/chrome/profile_reader.hpp"
 #include "formats/chrome/rocprof.hpp"
 #include "formats/chrome/xla.hpp"
 #include "formats/json/reader.hpp"
 #include "formats/own_category.hpp"
 #include "formats/secrets.hpp"
+#include "formats/wait_slices.hpp"
 
 namespace skein::chrome {
 namespace {
@@ -59,7 +61,8 @@ class TraceReader {
         context_(import, number, input.wants_args),
         kineto_(context_),
         rocprof_(context_),
-        xla_(context_) {}
+        xla_(context_),
+        profiles_(context_) {}
 
   // False at the end of the file.
   bool read() {
@@ -74,7 +77,8 @@ class TraceReader {
     if (!has_trace_ && context_.scope == 0) refuse_other_json();
     context_.events.skip("have no phase", other_objects_);
     kineto_.adopt_own_rows();
-    context_.events.finish();
+    context_.events.finish(
+        [&](StackId number) { return profiles_.find_stack(static_cast<uint64_t>(number)); });
     kineto_.finish();
     rocprof_.finish();
     xla_.finish();
@@ -133,6 +137,8 @@ class TraceReader {
       const Nanos start = valid_time(json_.small_value(0).integer());
       if (!has_trace_) origin_ = start;
       is_own_ = true;
+    } else if (key == "stackFrames" && is_own_) {
+      profiles_.read_stack_frames(json_);
     } else if (key == "metadata" && is_own_) {
       read_own_metadata(json_.small_value(3));
     } else {
@@ -183,16 +189,24 @@ class TraceReader {
     event.time = origin_ + *time;
     event.duration = *duration;
     event.row = context_.row_of(entry.pid, entry.tid);
+    if (is_own_ && event.phase == 'P') return profiles_.add_samples(entry, origin_);
     if (kineto_.take(entry) || rocprof_.take(entry) || xla_.take(entry)) return;
     if (event.phase == 'C') return add_counters(entry, node);
     if (!find_partners(entry, node))
       return context_.events.skip("are async or flows and have no id");
 
     if (event.site.category.starts_with("skein.")) context_.insist_on_args();
+    if (event.site.category == wait_category) return add_wait(entry, node);
     event.args = context_.args_of(*entry.args);
     if (is_sum(entry)) return add_sum(event);
     const FlowTarget target = context_.events.add(event);
     if (members.bind_id->is_set() && target.id != 0) add_bound_flow(node, target, event.time);
+  }
+
+  void add_wait(Entry& entry, const Node& node) {
+    entry.event.args = context_.args_of(*entry.args, {stack_argument});
+    entry.event.stack = static_cast<StackId>(node["sf"].integer().value_or(0));
+    context_.events.add(entry.event);
   }
 
   void add_untimed(Entry& entry, bool lacks_only_duration) {
@@ -292,6 +306,7 @@ class TraceReader {
   Kineto kineto_;
   Rocprof rocprof_;
   Xla xla_;
+  ProfileReader profiles_;
 
   bool has_trace_ = false;
   bool is_closed_ = false;

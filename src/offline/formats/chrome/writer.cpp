@@ -7,11 +7,14 @@
 #include <utility>
 
 #include "formats/chrome/event.hpp"
+#include "formats/chrome/profile_writer.hpp"
 #include "formats/chrome/values.hpp"
+#include "formats/held_samples.hpp"
 #include "formats/lanes.hpp"
 #include "formats/layout.hpp"
 #include "formats/own_category.hpp"
 #include "formats/request_zones.hpp"
+#include "formats/wait_slices.hpp"
 #include "model/phases.hpp"
 
 namespace skein::chrome {
@@ -34,12 +37,11 @@ class Writer final : public Sink {
   Writer(std::unique_ptr<Output> output, const WriteOptions& options)
       : output_(std::move(output)), draws_flows_(options.flows) {}
 
-  [[nodiscard]] Wishes wishes() const override {
-    return {.live_bytes = true, .drops_stacks = true};
-  }
+  [[nodiscard]] Wishes wishes() const override { return {.live_bytes = true}; }
 
   void begin(const Catalog& catalog) override {
     info_ = &catalog.info;
+    code_ = &catalog.code;
     layout_.emplace(catalog);
     out_ += R"({"displayTimeUnit":"ns","skeinStartNs":)" + std::to_string(info_->start) +
             R"(,"traceEvents":[)";
@@ -52,6 +54,7 @@ class Writer final : public Sink {
     write_each(parcel.marks);
     site_texts_.assign(parcel.sites.size(), {});
     parcel.for_each_run([&](Key thread, auto zones) { write_zones(parcel, thread, zones); });
+    held_samples_.take_from(parcel, *layout_);
     write_each(parcel.counters);
     write_each(parcel.gaps);
     write_each(parcel.async_zones);
@@ -65,9 +68,20 @@ class Writer final : public Sink {
 
   void finish(Findings& findings) override {
     for (const Finding& finding : findings_.all()) findings.add(finding);
+    held_samples_.tell_of_other_stacks(findings);
+    ProfileWriter profiles(*code_, out_);
+    held_samples_.read_waits([&](const CpuWait& wait) { write_wait(wait, profiles); });
+    held_samples_.read_samples([&](const CpuSample& sample) {
+      profiles.add(layout_->row_of(sample.process, sample.tid), relative(sample.time), sample);
+      flush_if_full();
+    });
+    profiles.end_samples();
     write_row_names();
     flush();
     write_metadata(findings);
+    // Last, since Perfetto reads nothing after a key that it does not know.
+    profiles.write_stack_frames([&] { flush_if_full(); });
+    out_ += "}\n";
     flush();
     output_->commit();
   }
@@ -186,6 +200,19 @@ class Writer final : public Sink {
                 [&](Event& event) {
                   if (gap.events != 0) event.arg("events", gap.events);
                 });
+  }
+
+  void write_wait(const CpuWait& wait, ProfileWriter& profiles) {
+    const std::vector<Arg> args = args_of_wait(wait, layout_->row_of(wait.process, wait.tid).tid);
+    write_slice({layout_->place(wait), wait.start, wait.duration}, name_of(wait.reason()),
+                wait_category, [&](Event& event) {
+                  if (wait.stack == StackId{}) return void(event.args(args));
+                  const std::string line = stack_in_a_line(*code_, wait.stack);
+                  event.member("sf", profiles.number_of(wait.stack))
+                      .args(args)
+                      .arg(stack_argument, std::string_view(line));
+                });
+    flush_if_full();
   }
 
   void write_one(const AsyncZone& zone) { write_async(zone, layout_->place(zone), async_rows_); }
@@ -326,13 +353,15 @@ class Writer final : public Sink {
           .member("derived", finding.derived)
           .close();
     }
-    out_ += "]}}\n";
+    out_ += "]}";
   }
 
   std::unique_ptr<Output> output_;
   bool draws_flows_;
   const TraceInfo* info_ = nullptr;
+  const CallStacks* code_ = nullptr;
   std::optional<Layout> layout_;
+  HeldSamples held_samples_{HeldSamples::Order::by_row_and_time};
   Findings findings_;
 
   TextBuffer out_;

@@ -40,6 +40,8 @@ class Import final : public Intake, public Feed {
   // The stack that `caller` becomes by calling this frame; the outermost frame's caller is {}. The
   // frame needs no key, and `module` is the path of its program or library, if that is known.
   StackId add_frame(StackId caller, Frame frame, std::string_view module = {});
+  // For a stack that the file refers to and lacks. No stack has this key.
+  static constexpr StackId lost_stack{1};
 
   // The points of a flow become links, in order of time. An arrow into a GPU operation that has no
   // correlation becomes its launch.

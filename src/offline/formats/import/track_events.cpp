@@ -4,12 +4,16 @@
 
 #include "base/error.hpp"
 #include "base/numbers.hpp"
+#include "formats/wait_slices.hpp"
 #include "model/values.hpp"
 
 namespace skein {
 namespace {
 
 using Use = Tracks::Use;
+
+// What a slice is to become once it has been paired.
+enum : uint8_t { zone_tag, async_tag, wait_tag };
 
 // Exports put such a member ahead of the event's own arguments.
 uint64_t take_first(Args& args, std::string_view key) {
@@ -48,6 +52,8 @@ std::string_view word_for(char phase) {
 }  // namespace
 
 FlowTarget TrackEvents::add(const TrackEvent& event) {
+  if (event.site.category == wait_category && (event.phase == 'X' || event.phase == 'b'))
+    return add_wait(event);
   switch (event.phase) {
     case 'X': {
       const Slice slice = {import_.new_id(), event.row, event.site, event.time,
@@ -110,16 +116,44 @@ void TrackEvents::pass_over(std::string_view what) {
       fmt::format("Skein does not read this format's {}; no figure rests on them.", what));
 }
 
-void TrackEvents::finish() {
-  pairing_.drain(import_.time_range().end, import_.findings,
-                 [&](const Slice& slice, uint64_t is_async) { add_slice(slice, is_async != 0); });
+void TrackEvents::finish(const TrackSamples::StackFinder& find_stack) {
+  pairing_.drain(import_.time_range().end, import_.findings, [&](const Slice& slice, uint64_t tag) {
+    tag == wait_tag ? add_wait(slice) : add_slice(slice, tag == async_tag);
+  });
   tracks.finish(import_);
+  samples.finish(tracks, import_, find_stack);
+}
+
+// Until its slice is whole, a wait keeps its stack in the place of an id, of which it needs none.
+FlowTarget TrackEvents::add_wait(const TrackEvent& event) {
+  const Slice slice = {static_cast<EventId>(event.stack),
+                       event.row,
+                       event.site,
+                       event.time,
+                       event.duration,
+                       false,
+                       event.args};
+  if (event.phase == 'X') {
+    add_wait(slice);
+  } else {
+    pairing_.begin(event.scope, slice, wait_tag);
+  }
+  return {};
+}
+
+void TrackEvents::add_wait(const Slice& slice) {
+  if (slice.unfinished) return skip("are waits that have no end");
+  CpuWait wait = wait_of_slice(slice);
+  wait.process = tracks.row(slice.thread).group;
+  wait.stack = StackId{slice.id};
+  samples.add(wait);
 }
 
 FlowTarget TrackEvents::begin(const TrackEvent& event, bool is_async) {
   const EventId id = import_.new_id();
   pairing_.begin(is_async ? event.scope : event.row,
-                 {id, event.row, event.site, event.time, 0, false, event.args}, is_async ? 1 : 0);
+                 {id, event.row, event.site, event.time, 0, false, event.args},
+                 is_async ? async_tag : zone_tag);
   return {id, is_gpu_op(event.site.category)};
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "formats/import/pairing.hpp"
+#include "formats/import/track_samples.hpp"
 #include "formats/import/tracks.hpp"
 #include "formats/own_category.hpp"
 
@@ -17,6 +18,7 @@ struct TrackEvent {
   uint64_t scope = 0;  // of an async or flow event: what its partners share
   FlowBinding binding = FlowBinding::enclosing;  // of the end of a flow
   Args args;
+  StackId stack{};  // of a wait
 };
 
 class TrackEvents {
@@ -24,6 +26,7 @@ class TrackEvents {
   explicit TrackEvents(Import& import) : import_(import) {}
 
   Tracks tracks;
+  TrackSamples samples;
 
   // Returns what the event becomes, if a flow can touch that. Counters are left to the caller.
   FlowTarget add(const TrackEvent& event);
@@ -32,13 +35,15 @@ class TrackEvents {
   // For one of a kind, such as "samples", that is whole and has no place in the trace.
   void pass_over(std::string_view what);
 
-  void finish();
+  void finish(const TrackSamples::StackFinder& find_stack = {});
 
  private:
   FlowTarget begin(const TrackEvent& event, bool is_async);
   void end(const TrackEvent& event, bool is_async);
   FlowTarget add_instant(const TrackEvent& event);
   void add_slice(Slice slice, bool is_async);
+  FlowTarget add_wait(const TrackEvent& event);
+  void add_wait(const Slice& slice);
   void add_own_slice(const Slice& slice, const OwnCategory& own);
 
   Import& import_;

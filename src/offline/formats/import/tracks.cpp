@@ -34,12 +34,24 @@ void Tracks::note_use(Key row, Use use) {
   uses_[row] |= bit;
 }
 
+Tracks::Names Tracks::names_of_rows() const {
+  Names names;
+  for (const auto& [key, row] : rows_) {
+    if (row.tid != 0) names.try_emplace({row.group, row.tid}, row.name);
+  }
+  return names;
+}
+
+void Tracks::add_process(Key group, Catalog& catalog) {
+  Process& process = catalog.processes[group];
+  process.pid = groups_[group].pid;
+  process.name = groups_[group].name;
+  process.host = groups_[group].host;
+}
+
 void Tracks::add_thread(Key key, Catalog& catalog) {
   const Row& own = rows_[key];
-  Process& process = catalog.processes[own.group];
-  process.pid = groups_[own.group].pid;
-  process.name = groups_[own.group].name;
-  process.host = groups_[own.group].host;
+  add_process(own.group, catalog);
   catalog.threads.state({key, own.group, own.tid, own.name});
   threads_.try_emplace(own.group, key);
   threads_.try_emplace(mix(own.group, own.name), key);

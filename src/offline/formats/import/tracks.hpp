@@ -1,6 +1,7 @@
 // The groups and rows of a timeline format, whose names may come after their events.
 #pragma once
 
+#include <map>
 #include <unordered_map>
 
 #include "formats/import/import.hpp"
@@ -37,6 +38,11 @@ class Tracks {
 
   // Describes all that was used, in order of first use.
   void finish(Import& import);
+
+  // For events that need no thread of the catalog.
+  using Names = std::map<std::pair<Key, int64_t>, std::string_view>;  // by group and tid
+  [[nodiscard]] Names names_of_rows() const;
+  void add_process(Key group, Catalog& catalog);
 
  private:
   void note_use(Key row, Use use);

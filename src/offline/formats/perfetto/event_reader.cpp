@@ -1,7 +1,9 @@
 #include "formats/perfetto/event_reader.hpp"
 
 #include "formats/perfetto/fields.hpp"
+#include "formats/perfetto/profile_reader.hpp"
 #include "formats/secrets.hpp"
+#include "formats/wait_slices.hpp"
 #include "model/values.hpp"
 
 namespace skein::perfetto {
@@ -55,6 +57,11 @@ void EventReader::read(std::string_view message, std::optional<Nanos> time,
   TrackEvent own = {0,           is_of_sequence ? sequence.thread_row : tracks_.find(uuid).row,
                     fields.site, *time,
                     0,           mix(tracks_.host(), uuid)};
+  if (category_ == wait_category) {
+    std::erase_if(args_, [](const Arg& arg) { return arg.key == stack_argument; });
+    own.stack =
+        read_callstack(integer_of(args_, callstack::argument).value_or(0), sequence, import_);
+  }
   own.args = args_;
   if (fields.type == 0 && !fields.legacy.empty())
     return add_legacy(fields.legacy, own, sequence, fields);
@@ -64,6 +71,16 @@ void EventReader::read(std::string_view message, std::optional<Nanos> time,
   if (fields.type == event::slice_end) own.site = {};
   FlowTarget target;
   add(own, fields, target);
+}
+
+void EventReader::read_sample(std::string_view message, std::optional<Nanos> time,
+                              SequenceState& sequence) {
+  std::optional<OwnSample> own = read_own_sample(message, sequence, import_);
+  if (!own || !time || !is_valid_span(*time, 0))
+    return events_.skip("are samples with a wrong time, period or count");
+  own->sample.process = events_.tracks.row(tracks_.row_of(own->pid, own->sample.tid)).group;
+  own->sample.time = *time + origin_;
+  events_.samples.add(own->sample);
 }
 
 void EventReader::finish() {

@@ -16,6 +16,9 @@ class EventReader {
   // `time` is the packet's, if it has one.
   void read(std::string_view message, std::optional<Nanos> time, SequenceState& sequence);
 
+  // The same for a PerfSample that Skein has written.
+  void read_sample(std::string_view message, std::optional<Nanos> time, SequenceState& sequence);
+
   // Counts what it has left out.
   void finish();
 

@@ -1,7 +1,9 @@
 // The field numbers that Skein uses of Perfetto's trace format, by message.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <string_view>
 
 namespace skein::perfetto {
 
@@ -28,6 +30,7 @@ enum : uint32_t {
   clock_id = 58,
   defaults = 59,
   track_descriptor = 60,
+  perf_sample = 66,
   machine_id = 98,
   remote_clock_sync = 107,
   zstd_packets = 133,
@@ -103,13 +106,55 @@ enum : uint32_t {
 
 // Each entry has its number in field 1, and a text has itself in field 2.
 namespace interned {
-enum : uint32_t { categories = 1, names = 2, annotation_names = 3, locations = 4, strings = 29 };
+enum : uint32_t {
+  categories = 1,
+  names = 2,
+  annotation_names = 3,
+  locations = 4,
+  function_names = 5,
+  frames = 6,
+  callstacks = 7,
+  build_ids = 16,
+  mapping_paths = 17,
+  source_paths = 18,
+  mappings = 19,
+  strings = 29,
+};
 enum Entry : uint32_t { iid = 1, text = 2 };
 }  // namespace interned
 
 namespace location {
 enum : uint32_t { file = 2, function = 3, line = 4 };
 }
+
+namespace mapping {
+enum : uint32_t { build_id = 2, path = 7 };
+}
+
+namespace frame {
+enum : uint32_t { function = 2, mapping = 3, offset = 4, file = 5, line = 6 };
+}
+
+namespace callstack {
+enum : uint32_t { frames = 2 };  // from the outermost
+
+// The argument that has the number of a wait's stack. Later versions of Perfetto have a field for
+// that, which version 47 counts as an error.
+constexpr std::string_view argument = "callstack_iid";
+}  // namespace callstack
+
+namespace perf {
+enum Sample : uint32_t { pid = 2, tid = 3, callstack = 4, timebase_count = 6, follower_counts = 7 };
+enum Defaults : uint32_t { in_defaults = 12, timebase = 1, followers = 4 };
+enum Names : uint32_t { timebase_name = 10, follower_name = 4 };
+
+// The counters of Skein's samples. Each runs over all threads, so that its rise at a sample is that
+// sample's period, its count and so on. A trace without hardware counts has only the first
+// follower.
+constexpr std::string_view own_timebase = "skein CPU time (ns)";
+constexpr std::array<std::string_view, 4> own_followers = {
+    "skein samples", "skein cycles", "skein instructions", "skein cache misses"};
+}  // namespace perf
 
 namespace track {
 enum : uint32_t {

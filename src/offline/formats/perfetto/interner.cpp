@@ -27,12 +27,14 @@ uint64_t Interner::location(const Site& site) {
   place.add_string(location::function, std::string(valid_utf8(site.function, spare_)));
   place.add_uint32(location::line, site.line);
 
-  TextMap<uint64_t>& known = tables_[interned::locations - 1];
-  if (const uint64_t* number = known.find(fields)) return *number;
-  known.add(fields, ++last_number_);
-  place.add_uint64(interned::iid, last_number_);
-  protozero::pbf_writer(news_).add_message(interned::locations, fields);
-  return last_number_;
+  const uint64_t* number = tables_[interned::locations - 1].find(fields);
+  return number != nullptr ? *number : add(interned::locations, fields, fields);
+}
+
+uint64_t Interner::add(uint32_t table, std::string_view key, std::string fields) {
+  protozero::pbf_writer(fields).add_uint64(interned::iid, ++last_number_);
+  protozero::pbf_writer(news_).add_message(table, fields);
+  return tables_[table - 1].add(key, last_number_);
 }
 
 bool Interner::is_full() const {

@@ -176,6 +176,8 @@ class FileReader {
     if (own.timestamp) time = sequence.time_of(*own.timestamp, own.clock, machine.clocks);
     if (content.number == packet::track_event) {
       machine.reader->read(content.bytes, time, sequence);
+    } else if (content.number == packet::perf_sample && sequence.has_own_samples) {
+      machine.reader->read_sample(content.bytes, time, sequence);
     } else if (content.number == packet::ftrace_events) {
       import_.findings.add(
           "skipped_packets",

@@ -38,10 +38,7 @@ Sequence::Sequence(std::unique_ptr<Output> output)
 // Written by hand, since protozero moves each nested message once its size is known.
 void Sequence::add_event(uint64_t time, std::string_view fields, std::string_view more_fields,
                          EventId open_for) {
-  if (!interner_.news().empty()) {
-    add_packet(packet::interned_data, interner_.news(), packet::needs_state);
-    interner_.news().clear();
-  }
+  if (!interner_.news().empty()) add_news();
   constexpr size_t max_framing = 32;
   const size_t event_size = fields.size() + more_fields.size();
   const size_t width =
@@ -76,11 +73,27 @@ void Sequence::add_event(uint64_t time, std::string_view fields, std::string_vie
   output_.leave_open(open_for, {place_of(packet_size), place_of(size)});
 }
 
+void Sequence::add_sample(uint64_t time, std::string_view fields) {
+  if (!interner_.news().empty()) add_news();
+  add_packet(packet::perf_sample, fields, packet::needs_state, time);
+}
+
+void Sequence::set_defaults(std::string defaults) {
+  defaults_ = std::move(defaults);
+  add_packet(packet::defaults, defaults_, packet::needs_state);
+}
+
+void Sequence::add_news() {
+  add_packet(packet::interned_data, interner_.news(), packet::needs_state);
+  interner_.news().clear();
+}
+
 void Sequence::bound_memory() {
   if (!interner_.is_full()) return;
   interner_.clear();
   interner_.news().clear();
   add_packet(packet::interned_data, "", packet::state_cleared);
+  if (!defaults_.empty()) add_packet(packet::defaults, defaults_, packet::needs_state);
 }
 
 void Sequence::commit() {
@@ -88,11 +101,13 @@ void Sequence::commit() {
   output_.commit();
 }
 
-void Sequence::add_packet(uint32_t field, std::string_view content, uint32_t flags) {
+void Sequence::add_packet(uint32_t field, std::string_view content, uint32_t flags,
+                          std::optional<uint64_t> time) {
   std::string bytes;
   {
     protozero::pbf_writer file(bytes);
     protozero::pbf_writer out(file, trace::packet);
+    if (time) out.add_uint64(packet::timestamp, *time);
     out.add_uint32(packet::sequence_id, own_sequence);
     if (flags != 0) out.add_uint32(packet::sequence_flags, flags);
     out.add_message(field, content.data(), content.size());

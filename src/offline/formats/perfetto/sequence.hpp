@@ -1,6 +1,7 @@
 // The one sequence of packets that a file of Skein's is.
 #pragma once
 
+#include <optional>
 #include <protozero/pbf_writer.hpp>
 
 #include "formats/perfetto/flow_splicer.hpp"
@@ -25,6 +26,11 @@ class Sequence {
   void add_event(uint64_t time, std::string_view fields, std::string_view more_fields,
                  EventId open_for = 0);
 
+  // A packet with a PerfSample of these fields.
+  void add_sample(uint64_t time, std::string_view fields);
+  // The TracePacketDefaults from here on.
+  void set_defaults(std::string defaults);
+
   Interner& interner() { return interner_; }
   // Makes all interned numbers invalid, if there are too many.
   void bound_memory();
@@ -33,7 +39,9 @@ class Sequence {
   void commit();
 
  private:
-  void add_packet(uint32_t field, std::string_view content, uint32_t flags);
+  void add_packet(uint32_t field, std::string_view content, uint32_t flags,
+                  std::optional<uint64_t> time = std::nullopt);
+  void add_news();
   char* room(size_t size) {
     if (used_ + size > buffer_.size()) [[unlikely]]
       make_room(size);
@@ -43,6 +51,7 @@ class Sequence {
 
   FlowSplicer output_;
   Interner interner_;
+  std::string defaults_;
   std::string buffer_;
   size_t used_ = 0;
 };

@@ -14,13 +14,17 @@ namespace skein::perfetto {
 
 void SequenceState::clear() {
   auto clocks = std::move(clocks_);
+  const auto counters = sample_counters;
   *this = {};
+  sample_counters = counters;
   clocks_ = std::move(clocks);
   is_valid = true;
 }
 
 void SequenceState::set_defaults(std::string_view defaults) {
   clock = static_cast<uint32_t>(find_field(defaults, packet::clock_id).bits);
+  const Field timebase = find_field(find_field(defaults, perf::in_defaults).bytes, perf::timebase);
+  has_own_samples = find_field(timebase.bytes, perf::timebase_name).bytes == perf::own_timebase;
   track = 0;
   counter_tracks.clear();
   double_counter_tracks.clear();
@@ -33,7 +37,10 @@ void SequenceState::set_defaults(std::string_view defaults) {
 
 void SequenceState::add_interned(std::string_view data) {
   for_each_field(data, [&](const Field& entry) {
-    if (entry.number > interned::locations && entry.number != interned::strings) return;
+    const bool is_of_files =
+        entry.number >= interned::mapping_paths && entry.number <= interned::mappings;
+    if (entry.number > interned::callstacks && !is_of_files && entry.number != interned::strings)
+      return;
     interned_[mix(entry.number, find_field(entry.bytes, interned::iid).bits)] = entry.bytes;
   });
 }

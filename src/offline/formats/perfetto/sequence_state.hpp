@@ -1,6 +1,7 @@
 // What the packets of one sequence rely on earlier ones for.
 #pragma once
 
+#include <array>
 #include <unordered_map>
 
 #include "base/arena.hpp"
@@ -20,11 +21,16 @@ class SequenceState {
   uint64_t track = 0;
   std::vector<uint64_t> counter_tracks;
   std::vector<uint64_t> double_counter_tracks;
+  bool has_own_samples = false;
   // Before there were tracks, a sequence was a thread, whose times were differences.
   Key thread_row = 0;
   uint64_t thread_microseconds = 0;
   // The sums of the counters that give differences, by track.
   std::unordered_map<uint64_t, Value> sums;
+  // The interned stacks that have been read, by number.
+  std::unordered_map<uint64_t, StackId> stacks;
+  // The counters at the latest of Skein's samples. They run on when the state is cleared.
+  std::array<uint64_t, 5> sample_counters{};
 
   void clear();
   void set_defaults(std::string_view defaults);

@@ -3,14 +3,17 @@
 #include <optional>
 
 #include "base/bytes.hpp"
+#include "formats/held_samples.hpp"
 #include "formats/intake.hpp"
 #include "formats/layout.hpp"
 #include "formats/own_category.hpp"
 #include "formats/perfetto/fields.hpp"
+#include "formats/perfetto/profile_writer.hpp"
 #include "formats/perfetto/sequence.hpp"
 #include "formats/protobuf.hpp"
 #include "formats/request_zones.hpp"
 #include "formats/trace_notes.hpp"
+#include "formats/wait_slices.hpp"
 #include "model/phases.hpp"
 #include "model/values.hpp"
 
@@ -33,13 +36,12 @@ class Writer final : public Sink {
   Writer(std::unique_ptr<Output> output, const WriteOptions& options)
       : sequence_(std::move(output)), draws_flows_(options.flows) {}
 
-  [[nodiscard]] Wishes wishes() const override {
-    return {.live_bytes = true, .drops_stacks = true};
-  }
+  [[nodiscard]] Wishes wishes() const override { return {.live_bytes = true}; }
 
   void begin(const Catalog& catalog) override {
     info_ = &catalog.info;
     origin_ = std::min<Nanos>(info_->start, 0);
+    code_ = &catalog.code;
     layout_.emplace(catalog);
     layout_->on_new_row([this](const NamedRow& row) { describe(row); });
     if (info_->has_date()) write_wall_clock();
@@ -52,6 +54,7 @@ class Writer final : public Sink {
     parcel.for_each_run([&](Key thread, auto zones) { write_zones(parcel, thread, zones); });
     write_each(parcel.marks);
     write_each(parcel.allocations);
+    held_samples_.take_from(parcel, *layout_);
     write_each(parcel.counters);
     write_each(parcel.gaps);
     write_each(parcel.async_zones);
@@ -66,6 +69,16 @@ class Writer final : public Sink {
   void finish(Findings& findings) override {
     findings.add("arrow_not_drawn", backward_arrows_,
                  "Perfetto shows no arrow to an event that begins before its source.");
+    held_samples_.tell_of_other_stacks(findings);
+    ProfileWriter profiles(*code_, sequence_, held_samples_.has_hardware_counts());
+    held_samples_.read_waits([&](const CpuWait& wait) {
+      sequence_.bound_memory();
+      write_wait(wait, profiles);
+    });
+    held_samples_.read_samples([&](const CpuSample& sample) {
+      sequence_.bound_memory();
+      profiles.add(layout_->row_of(sample.process, sample.tid), stamp(sample.time), sample);
+    });
     write_metadata(findings);
     sequence_.commit();
   }
@@ -243,6 +256,20 @@ class Writer final : public Sink {
     write_slice(gap);
   }
 
+  void write_wait(const CpuWait& wait, ProfileWriter& profiles) {
+    fields_ = fields_of({name_of(wait.reason())}, wait_category);
+    add_args(args_of_wait(wait, layout_->row_of(wait.process, wait.tid).tid));
+    if (wait.stack != StackId{}) {
+      add_arg(callstack::argument, profiles.stack_number(wait.stack));
+      pbf_writer out(fields_);
+      pbf_writer arg(out, event::annotations);
+      arg.add_uint64(annotation::name_iid,
+                     sequence_.interner().text(interned::annotation_names, stack_argument));
+      arg.add_uint64(annotation::string_iid, profiles.line_of(wait.stack));
+    }
+    write_slice(wait);
+  }
+
   void write_one(const AsyncZone& zone) {
     fields_ = fields_of(zone.site, own_category("async", "", zone.site.category));
     add_args(zone.args, zone.unfinished);
@@ -306,7 +333,9 @@ class Writer final : public Sink {
   bool draws_flows_;
   const TraceInfo* info_ = nullptr;
   Nanos origin_ = 0;
+  const CallStacks* code_ = nullptr;
   std::optional<Layout> layout_;
+  HeldSamples held_samples_{HeldSamples::Order::by_time};
 
   std::unordered_map<uint64_t, uint64_t> row_tracks_;
   TextMap<uint64_t> counter_tracks_;  // by pid and name
