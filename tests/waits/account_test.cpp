@@ -23,7 +23,6 @@ using Shares = std::map<std::string, double>;
 // kernel counts as a real one does, and looks come every 1 to 3 ms.
 std::pair<Shares, Shares> true_and_found(const std::vector<std::pair<std::string, Nanos>>& round,
                                          uint32_t seed) {
-  constexpr Nanos length = 4000 * ms;
   constexpr Nanos tick = 4 * ms;
   std::mt19937 random(seed);
   const auto about = [&](Nanos time) {
@@ -34,9 +33,10 @@ std::pair<Shares, Shares> true_and_found(const std::vector<std::pair<std::string
   ThreadTimes times;
   Nanos look = about(2 * ms);
   Nanos start = 0;
-  for (size_t i = 0; start < length; ++i) {
+  // It ends with a whole round, whose last phase is a wait.
+  for (size_t i = 0; start < 4000 * ms || i % round.size() != 0; ++i) {
     const auto& [name, usual] = round[i % round.size()];
-    const Nanos end = std::min(start + about(usual), length);
+    const Nanos end = start + about(usual);
     const auto blockage = std::make_shared<const Blockage>(Blockage{WaitReason::other, name});
     if (name == "running") ++times.turns;
     for (bool is_first = true; look < end; look += about(2 * ms), is_first = false) {
@@ -53,10 +53,12 @@ std::pair<Shares, Shares> true_and_found(const std::vector<std::pair<std::string
     }
     if (name == "running") times.ran += end - start;
     if (name == "runnable") times.delayed += end - start;
-    truth[name] += 100.0 * static_cast<double>(end - start) / length;
+    truth[name] += static_cast<double>(end - start);
     start = end;
   }
   account.flush();
+  const auto length = static_cast<double>(start);
+  for (auto& [name, share] : truth) share *= 100 / length;
 
   Shares found = {{"running", 100.0 * static_cast<double>(account.ran) / length}};
   Nanos reached = 0;
@@ -67,7 +69,7 @@ std::pair<Shares, Shares> true_and_found(const std::vector<std::pair<std::string
                                                               : stretch.blockage->object] +=
         100.0 * static_cast<double>(stretch.end - stretch.start) / length;
   }
-  EXPECT_LE(reached, length);
+  EXPECT_LE(reached, start);
   return {truth, found};
 }
 

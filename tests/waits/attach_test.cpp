@@ -93,7 +93,7 @@ TEST_F(Attach, ARefusalNamesWhatIsMissing) {
   Child other({"setpriv", "--reuid=65534", "sh", "-c", "echo ready; cat"});
   other.await_output("ready");
   const Outcome outcome = run(as_ordinary_user(true) + attaching(other.pid(), {}));
-  EXPECT_EQ(outcome.status, 2);
+  EXPECT_EQ(outcome.status, 125);
   EXPECT_THAT(outcome.err, AllOf(HasSubstr("user 65534"), HasSubstr("CAP_SYS_PTRACE")));
   EXPECT_FALSE(std::filesystem::exists(path));
 }

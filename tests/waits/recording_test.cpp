@@ -119,8 +119,7 @@ TEST(Waits, ALocksHolderIsNamedAndIdleWorkersBuryNothing) {
               Contains("condition|40|true"));
 
   const std::string text = run({skein_path(), "report", recorded.path}).out;
-  EXPECT_THAT(
-      text, AllOf(HasSubstr("work_with_lock (waiting_program.cpp:"), Not(HasSubstr("condition"))));
+  EXPECT_THAT(text, AllOf(HasSubstr("spin (waiting_program.cpp:"), Not(HasSubstr("condition"))));
   EXPECT_THAT(fields_of(recorded.report["diagnosis"], {"cause", "subject"}),
               ElementsAre("lock|ledger_mutex"));
 }

@@ -65,10 +65,12 @@ NAMED sync_file(int file) {
   check(fsync(file) == 0);
 }
 NAMED ask_server(int socket) {
-  check(receive_byte(socket));
+  char byte = 0;
+  check(read(socket, &byte, 1) == 1);
 }
 NAMED read_pipe(int pipe) {
-  check(receive_byte(pipe));
+  char byte = 0;
+  check(read(pipe, &byte, 1) == 1);
 }
 NAMED await_child(pid_t child) {
   check(waitpid(child, nullptr, 0) == child);

@@ -173,6 +173,8 @@ Blockage Blockages::describe(const Task& task, const ThreadFiles& files, const S
     return static_cast<int32_t>(call.arguments.at(place));
   };
   const auto for_process = [&](int64_t id) {
+    // A child that has only just been started is looked for now, so that its wait can name it.
+    if (id > 0 && thread_meant(family_, task.pid, id) == 0) find_children_(task);
     const int64_t pid = id > 0 ? thread_meant(family_, task.pid, id) : 0;
     return Blockage{WaitReason::child, family_.contains(pid) ? family_.at(pid).name : "", pid};
   };

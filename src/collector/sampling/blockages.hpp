@@ -1,6 +1,8 @@
 // Tells what a blocked thread waits for, from the system call that it is in.
 #pragma once
 
+#include <functional>
+
 #include "collector/sampling/descriptors.hpp"
 #include "collector/sampling/futexes.hpp"
 
@@ -8,8 +10,12 @@ namespace skein::collector {
 
 class Blockages {
  public:
-  explicit Blockages(const Family& family)
-      : futexes(family), family_(family), descriptors_(family) {}
+  // find_children(task) adds that thread's children to the family.
+  Blockages(const Family& family, std::function<void(const Task&)> find_children)
+      : futexes(family),
+        family_(family),
+        find_children_(std::move(find_children)),
+        descriptors_(family) {}
 
   // All but the frames. `callers` are their addresses, from the innermost.
   Blockage describe(const Task& task, const ThreadFiles& files, const SystemCall& call,
@@ -23,6 +29,7 @@ class Blockages {
   Blockage describe_set(const Task& task, uint64_t key, auto&& list);
 
   const Family& family_;
+  std::function<void(const Task&)> find_children_;
   Descriptors descriptors_;
   std::map<std::pair<int64_t, uint64_t>, Blockage> sets_;
   Nanos sets_expire_ = 0;

@@ -93,18 +93,19 @@ WaitReason reason_for_file(const std::string& link, std::string_view target) {
                                                                  : other;
 }
 
-}  // namespace
-
-bool Descriptors::search(auto&& work) {
+// Does the work, unless it has lately taken more than its small share of the time.
+bool search(Nanos& debt_until, auto&& work) {
   constexpr Nanos rest_per_search = 200;
-  constexpr Nanos allowed_debt = 2'000'000'000;
-  const Nanos start = live::monotonic_ns();
-  if (search_debt_until_ > start + allowed_debt) return false;
+  constexpr Nanos allowed_debt = 3'000'000'000;
+  const Nanos now = live::monotonic_ns();
+  if (debt_until > now + allowed_debt) return false;
+  const Nanos before = own_cpu_time();
   work();
-  search_debt_until_ =
-      std::max(search_debt_until_, start) + rest_per_search * (live::monotonic_ns() - start);
+  debt_until = std::max(debt_until, now) + rest_per_search * (own_cpu_time() - before);
   return true;
 }
+
+}  // namespace
 
 Blockage Descriptors::describe(const Task& task, int64_t descriptor) {
   const std::string link = fmt::format("/proc/{}/fd/{}", task.tid, descriptor);
@@ -150,8 +151,9 @@ std::string Descriptors::name_socket(const std::string& link, int64_t pid, uint6
   const auto table = tables.find(protocol);
   std::string nameless = protocol.empty() ? "socket" : protocol + " socket";
   if (sockets_.size() > most_remembered) sockets_.clear();
-  if (table == tables.end() ||
-      !search([&] { read_sockets(fmt::format("/proc/{}/net/{}", pid, table->second), sockets_); }))
+  if (table == tables.end() || !search(socket_debt_, [&] {
+        read_sockets(fmt::format("/proc/{}/net/{}", pid, table->second), sockets_);
+      }))
     return nameless;
   return sockets_.try_emplace(inode, nameless).first->second;
 }
@@ -165,7 +167,7 @@ Blockage Descriptors::describe_pipe(const Task& task, const std::string& link,
   constexpr Nanos lifetime = 100'000'000;
   if (const Nanos now = live::monotonic_ns();
       !family_.contains(end.pid) && now - end.found > lifetime) {
-    search([&] { end = {find_other_end(task.pid, target, reads), now}; });
+    search(pipe_debt_, [&] { end = {find_other_end(task.pid, target, reads), now}; });
   }
   const auto other = family_.find(end.pid);
   if (other == family_.end()) return {WaitReason::pipe, target.starts_with('/') ? target : "pipe"};

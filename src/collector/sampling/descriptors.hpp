@@ -18,8 +18,6 @@ class Descriptors {
   std::string name_socket(const std::string& link, int64_t pid, uint64_t inode);
   Blockage describe_pipe(const Task& task, const std::string& link, const std::string& target);
   [[nodiscard]] int64_t find_other_end(int64_t pid, const std::string& target, bool reads) const;
-  // Searches are slow, so they may take only a small share of the time.
-  bool search(auto&& work);
 
   const Family& family_;
   std::unordered_map<uint64_t, std::string> sockets_;  // by inode
@@ -28,7 +26,9 @@ class Descriptors {
     Nanos found = 0;
   };
   std::map<std::pair<int64_t, std::string>, OtherEnd> pipes_;
-  Nanos search_debt_until_ = 0;
+  // Searches are slow. These are the times by which those so far will have been paid for.
+  Nanos socket_debt_ = 0;
+  Nanos pipe_debt_ = 0;
 };
 
 }  // namespace skein::collector

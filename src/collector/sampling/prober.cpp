@@ -38,6 +38,9 @@ Prober::Prober(const SampleOptions& options, CodeMaps& code, Tasks* tasks, Harve
       code_(code),
       tasks_(tasks),
       harvest_(harvest),
+      blockages_(
+          family_,
+          [this](const Task& task) { find_children(ThreadFiles(task.pid, task.tid).children()); }),
       has_hardware_counters_(options.is_dense && HardwareCounters(0, {}).are_open()),
       newest_pid_(search_interval),
       stack_room_(largest_stack_copy) {}

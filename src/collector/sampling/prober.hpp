@@ -84,7 +84,7 @@ class Prober {
   Tasks* tasks_;
   Harvest& harvest_;
   Family family_;
-  Blockages blockages_{family_};
+  Blockages blockages_;
   std::map<int64_t, Program> programs_;
   size_t thread_count_ = 0;
   std::optional<ThreadFiles> own_files_;  // if orphans are followed

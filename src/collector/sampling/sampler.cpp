@@ -14,12 +14,6 @@
 namespace skein::collector {
 namespace {
 
-Nanos own_cpu_time() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
-}
-
 // Empty if nothing stands in the way.
 std::string_view obstacle_to_looks() {
   std::error_code missing;

@@ -48,6 +48,12 @@ std::optional<uint64_t> take_number(std::string_view& text) {
   return number;
 }
 
+Nanos own_cpu_time() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
 std::vector<int64_t> threads_of(int64_t pid) {
   std::vector<int64_t> tids;
   std::error_code gone;

@@ -75,6 +75,9 @@ std::string kernel_text(const std::string& path, size_t most = SIZE_MAX);
 // Takes the next number off a text of numbers and spaces. Hexadecimal ones begin with 0x.
 std::optional<uint64_t> take_number(std::string_view& text);
 
+// Of the calling thread.
+Nanos own_cpu_time();
+
 std::vector<int64_t> threads_of(int64_t pid);
 
 }  // namespace skein::collector

@@ -75,7 +75,8 @@ void WaitFiguresBuilder::add(const CpuWait& wait) {
       .doing = number_of({wait.stack, reason, std::string(wait.object), awaits_work(wait)}),
       .is_wait = true,
       // A shell awaits SIGCHLD, and make or ninja their jobs' pipes.
-      .may_await_child = reason == child || reason == pipe || wait.call == "rt_sigsuspend",
+      .may_await_child = (reason == child && wait.object.empty()) || wait.call == "rt_sigsuspend" ||
+                         (reason == pipe && has_any(wait.call, {"poll", "select"})),
       .is_brief = reason == lock && wait.is_estimate &&
                   (wait.switches > 1 || (wait.switches == 1 && wait.duration < brief))};
   Sum& sum = waits_[{event.thread, event.doing}];
