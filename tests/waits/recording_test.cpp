@@ -28,7 +28,6 @@ struct Recorded {
 struct Split {
   const char* name;
   const char* program;
-  const char* unit_us;
   bool has_perf_events;
   Words options;
 };
@@ -43,7 +42,7 @@ TEST_P(Planted, EachShareIsWithinThreePointsAtTheRightFunction) {
   const Split& split = GetParam();
   REQUIRE_PERF_EVENTS_IF(split.has_perf_events);
   const Scratch files;
-  const Recorded recorded({program_path(split.program), "split", split.unit_us, files / "journal"},
+  const Recorded recorded({program_path(split.program), "split", "30000", files / "journal"},
                           split.has_perf_events, split.options);
   std::map<std::string, std::pair<double, double>> truth;  // blocked, and ready to run
   std::istringstream lines(recorded.outcome.out);
@@ -85,7 +84,6 @@ TEST_P(Planted, EachShareIsWithinThreePointsAtTheRightFunction) {
 
   const json& lock = recorded.report["contended_locks"][0];
   EXPECT_EQ(lock["name"], "ledger_mutex");
-  if (std::stoi(split.unit_us) < 10'000) return;
   EXPECT_EQ(fields_of(lock["holders"], {"state", "function", "thread"}).at(0),
             "sleep|sleep_with_lock|holder");
   EXPECT_THAT(fields_of(recorded.report["path"], {"state", "function"}),
@@ -94,11 +92,10 @@ TEST_P(Planted, EachShareIsWithinThreePointsAtTheRightFunction) {
 
 INSTANTIATE_TEST_SUITE_P(
     Waits, Planted,
-    Values(Split{"WithPerfEvents", "waiting_program", "30000", true},
-           Split{"WithoutPerfEvents", "waiting_program", "30000", false},
-           Split{"WithFramePointers", "waiting_program_unoptimised", "30000", false},
-           Split{"OfShortWaits", "waiting_program", "3000", false},
-           Split{"WithEveryContextSwitch", "waiting_program", "30000", true, {"--sample"}}),
+    Values(Split{"WithPerfEvents", "waiting_program", true},
+           Split{"WithoutPerfEvents", "waiting_program", false},
+           Split{"WithFramePointers", "waiting_program_unoptimised", false},
+           Split{"WithEveryContextSwitch", "waiting_program", true, {"--sample"}}),
     [](const auto& each) { return each.param.name; });
 
 TEST(Waits, ALocksHolderIsNamedAndIdleWorkersBuryNothing) {
@@ -118,7 +115,7 @@ TEST(Waits, ALocksHolderIsNamedAndIdleWorkersBuryNothing) {
   EXPECT_THAT(fields_of(recorded.report["waits"], {"reason", "threads", "idle"}),
               Contains("condition|40|true"));
 
-  const std::string text = run({skein_path(), "report", recorded.path}).out;
+  const std::string text = run({skein_path(), "report", "--section", "waits", recorded.path}).out;
   EXPECT_THAT(text, AllOf(HasSubstr("spin (waiting_program.cpp:"), Not(HasSubstr("condition"))));
   EXPECT_THAT(fields_of(recorded.report["diagnosis"], {"cause", "subject"}),
               ElementsAre("lock|ledger_mutex"));

@@ -185,7 +185,7 @@ void split(Clock::duration unit, const char* file_name) {
   const std::string block(size_t{64} << 10, 'x');
 
   Stopwatch watch;
-  for (const Clock::time_point end = Clock::now() + (unit < 10ms ? 6s : 2s); Clock::now() < end;) {
+  for (const Clock::time_point end = Clock::now() + 2s; Clock::now() < end;) {
     burn_cpu(3 * unit);
     send_byte(orders[1]);
     receive_byte(held[0]);

@@ -240,7 +240,9 @@ SharedBlockage Prober::find_blockage(Program& program, Thread& thread, const Thr
                              false};
     // If it has run meanwhile, the copy may be of two different stacks.
     if (thread.files.times() != times) return nullptr;
-    if (tasks_ == nullptr && size == first_stack_copy) read_status(program, thread);
+    const bool may_have_execed =
+        tasks_ == nullptr || thread.last.time - program.found < search_interval;
+    if (may_have_execed && size == first_stack_copy) read_status(program, thread);
     callers = walk_stack(program, stack, found);
     if (stack.bytes.size() < size || found.frames.back().module != 0) break;
   }
@@ -286,8 +288,8 @@ void Prober::read_status(Program& program, Thread& thread) {
   // It is zero in the middle of an exec, when the command is not there yet.
   if (status.stack_start == 0) return;
   const uint64_t before = std::exchange(program.stack_start, status.stack_start);
-  if (tasks_ != nullptr || (before == status.stack_start && !is_renamed)) return;
-  program.maps_read = 0;
+  if (before != status.stack_start || is_renamed) program.maps_read = 0;
+  // Perf events tell of an exec too, but before its command can be read.
   if (before != status.stack_start)
     harvest_.processes.push_back(describe_process(program.pid, thread.named));
 }

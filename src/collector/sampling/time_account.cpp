@@ -8,13 +8,22 @@ namespace {
 // The kernel's ticks are up to this far apart, so a running thread's sum may be this far behind.
 constexpr Nanos longest_lag = 10'000'000;
 constexpr Nanos longest_unsettled = 50'000'000;
-constexpr int most_looks_since_short = 100;
+constexpr uint64_t most_looks_since_short = 100;
+constexpr size_t most_short_waits = 16;
+
+bool are_alike(const Blockage& one, const Blockage& other) {
+  const auto is_same = [](live::CodeAddress a, live::CodeAddress b) {
+    return a.module == b.module && a.offset == b.offset;
+  };
+  return one.reason == other.reason && one.object == other.object &&
+         std::ranges::equal(one.frames, other.frames, is_same);
+}
 
 }  // namespace
 
 void TimeAccount::note(const Look& look) {
   if (open_ && longest_tail_ == 0) longest_tail_ = look.time - latest_.time;
-  if (++looks_since_short_ > most_looks_since_short) last_short_.reset();
+  ++looks_;
   has_just_run_ = look.times != latest_.times;
   before_latest_ = std::exchange(latest_, look).time;
 }
@@ -27,7 +36,10 @@ void TimeAccount::see_running(const Look& look) {
 
 void TimeAccount::see_blocked(const Look& look, SharedBlockage blockage) {
   note(look);
+  const bool has_unseen = look.times.turns > settled_.times.turns + 1;
   const Nanos head = settle(true);
+  has_unseen_before_ = has_unseen;
+  longest_head_ = look.time - before_latest_;
   open_ = {look.time - head, look.time, std::move(blockage), 1};
   is_open_long_ = false;
   longest_tail_ = 0;
@@ -36,7 +48,7 @@ void TimeAccount::see_blocked(const Look& look, SharedBlockage blockage) {
 void TimeAccount::see_still_blocked(const Look& look, const SharedBlockage& blockage) {
   if (!open_) return;
   is_open_long_ = true;
-  give_out_unseen(last_short_);
+  give_out_unseen();
   if (blockage != open_->blockage) {
     open_->end += (look.time - open_->end) / 2;
     add(*std::exchange(open_, Stretch{open_->end, 0, blockage, 0}));
@@ -50,6 +62,7 @@ Nanos TimeAccount::settle(bool is_blocked) {
   Nanos delayed = std::max<Nanos>(latest_.times.delayed - settled_.times.delayed, 0);
   Nanos blocked = latest_.time - settled_.time - running - delayed;
   Nanos cursor = settled_.time;
+  const uint64_t turns = latest_.times.turns - std::min(settled_.times.turns, latest_.times.turns);
 
   const Nanos longest_head = is_blocked ? latest_.time - before_latest_ : 0;
   if (open_) {
@@ -59,9 +72,13 @@ Nanos TimeAccount::settle(bool is_blocked) {
                                     : std::min(blocked, longest_tail_ / 2);
     blocked -= tail;
     cursor = open_->end += tail;
-    if (!is_open_long_) std::tie(last_short_, looks_since_short_) = std::pair(open_->blockage, 0);
-    give_out_unseen(last_short_);
-    add(*std::exchange(open_, std::nullopt));
+    // Amid other waits, how much lies next to a look says nothing of the one that it found.
+    const bool is_guess = !is_open_long_ && (has_unseen_before_ || turns > 1);
+    if (!is_open_long_)
+      note_short(open_->blockage, is_guess ? (longest_head_ + longest_tail_) / 2 : 0);
+    give_out_unseen();
+    is_guess ? add_guess(*open_) : add(*open_);
+    open_.reset();
   }
   const Nanos head = std::clamp<Nanos>(blocked, 0, longest_head);
   Nanos unseen = std::max<Nanos>(blocked - head - (is_blocked ? 0 : longest_lag), 0);
@@ -72,7 +89,6 @@ Nanos TimeAccount::settle(bool is_blocked) {
   unseen -= std::max<Nanos>(limited - delayed, 0);
   delayed = std::max<Nanos>(delayed - limited, 0);
 
-  const uint64_t turns = latest_.times.turns - std::min(settled_.times.turns, latest_.times.turns);
   auto switches = static_cast<uint32_t>(is_blocked && turns > 0 ? turns - 1 : turns);
   const auto lay_out = [&](Nanos length, const SharedBlockage& blockage) {
     length = std::min(length, latest_.time - head - cursor);
@@ -86,17 +102,45 @@ Nanos TimeAccount::settle(bool is_blocked) {
   ran += running;
   settled_ = latest_;
   if (is_blocked) return head;
-  give_out_unseen(last_short_);
+  give_out_unseen();
   settled_.time = std::min(cursor + running, latest_.time);
   return 0;
 }
 
-void TimeAccount::give_out_unseen(const SharedBlockage& likeness) {
-  for (Stretch& stretch : unseen_) {
-    if (!stretch.blockage) stretch.blockage = likeness;
-    add(std::move(stretch));
-  }
+void TimeAccount::give_out_unseen() {
+  for (Stretch& stretch : unseen_) stretch.blockage ? add(stretch) : add_guess(stretch);
   unseen_.clear();
+}
+
+void TimeAccount::note_short(const SharedBlockage& blockage, Nanos owed) {
+  auto known = std::ranges::find_if(
+      short_waits_, [&](const ShortWait& each) { return are_alike(*each.blockage, *blockage); });
+  if (known == short_waits_.end()) {
+    if (short_waits_.size() == most_short_waits)
+      short_waits_.erase(std::ranges::min_element(short_waits_, {}, &ShortWait::last_look));
+    known = short_waits_.emplace(short_waits_.end());
+  }
+  *known = {blockage, known->owed + owed, looks_};
+}
+
+// It goes to the wait that is owed most, unless that would only leave its own owed as much.
+void TimeAccount::add_guess(Stretch stretch) {
+  std::erase_if(short_waits_, [&](const ShortWait& each) {
+    return looks_ - each.last_look > most_looks_since_short;
+  });
+  const Nanos length = stretch.end - stretch.start;
+  const auto chosen = std::ranges::max_element(short_waits_, {}, [&](const ShortWait& each) {
+    return each.owed + (each.blockage == stretch.blockage ? length : 0);
+  });
+  if (chosen != short_waits_.end()) {
+    stretch.blockage = chosen->blockage;
+    chosen->owed -= length;
+    // The looks may stand for more or less than the kernel has counted. That must not add up.
+    const auto [least, most] = std::ranges::minmax(short_waits_, {}, &ShortWait::owed);
+    const Nanos surplus = least.owed > 0 ? least.owed : std::min<Nanos>(most.owed, 0);
+    for (ShortWait& each : short_waits_) each.owed -= surplus;
+  }
+  add(std::move(stretch));
 }
 
 void TimeAccount::add(Stretch stretch) {
@@ -108,7 +152,8 @@ void TimeAccount::flush() {
     if (has_just_run_ || latest_.times != settled_.times) settle(false);
     if (!open_) return;
   }
-  give_out_unseen(is_open_long_ ? last_short_ : open_->blockage);
+  if (!is_open_long_) note_short(open_->blockage, 0);
+  give_out_unseen();
   add(*std::exchange(open_, Stretch{open_->end, open_->end, open_->blockage, 0}));
 }
 

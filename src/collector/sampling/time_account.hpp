@@ -3,7 +3,8 @@
 //
 // The kernel counts the first two, so the time that it was blocked between two looks is known too.
 // Of that, a wait that either look found gets what it can have lasted. The rest was spent in waits
-// too short to be caught, and goes to a short one that was caught lately.
+// too short to be caught. Those are taken to be like the short ones that were caught lately, in the
+// proportions in which looks have found these.
 #pragma once
 
 #include "collector/sampling/harvest.hpp"
@@ -44,8 +45,11 @@ class TimeAccount {
   void note(const Look& look);
   // Up to the latest look. Returns how much of the blocked time is left for the wait that it found.
   Nanos settle(bool is_blocked);
-  void give_out_unseen(const SharedBlockage& likeness);
+  void give_out_unseen();
   void add(Stretch stretch);
+  // For a wait that only one look has found.
+  void note_short(const SharedBlockage& blockage, Nanos owed);
+  void add_guess(Stretch stretch);
 
   Look settled_;  // all time before it is accounted for, but for `open_` and `unseen_`
   Look latest_;
@@ -57,8 +61,16 @@ class TimeAccount {
   Nanos longest_tail_ = 0;       // from then to the first look that did not find it
   // What lies just before `open_`, and cannot be named until it is known whether that is short.
   std::vector<Stretch> unseen_;
-  SharedBlockage last_short_;
-  int looks_since_short_ = 0;
+  Nanos longest_head_ = 0;  // from the look before the one that found `open_`
+  bool has_unseen_before_ = false;
+
+  struct ShortWait {
+    SharedBlockage blockage;
+    Nanos owed = 0;  // what the looks that found it stand for, less what it has been given
+    uint64_t last_look = 0;
+  };
+  std::vector<ShortWait> short_waits_;
+  uint64_t looks_ = 0;
 };
 
 }  // namespace skein::collector
