@@ -26,7 +26,7 @@ build_packages=(g++ cmake ninja-build pkg-config glslang-tools esbuild "${librar
   if [[ -n ${CI:-} ]]; then
     test_build_packages+=(libopenmpi-dev openmpi-bin)
     test_packages+=(libopenmpi-dev openmpi-bin chromium fonts-dejavu-core bindfs clang man-db
-      bash-completion zsh fish)
+      bash-completion zsh fish rustc libdebuginfod1 libc6-dbg)
   fi
   sanitizer_packages=(clang-19 libclang-rt-19-dev llvm-19 lld)
   cross_packages=(g++-aarch64-linux-gnu qemu-user)
@@ -113,6 +113,12 @@ provide_arrow() {
 provide_data_tools() {
   from_conda data-tools pyspark=4 openjdk=17 duckdb-cli ruff mypy || return 1
   export SKEIN_DATA_TOOLS=$cache_dir/data-tools
+}
+
+# The tests look for it there, and then on the PATH. Debian's has an older layout of its tables.
+export SKEIN_GO=${SKEIN_GO:-$cache_dir/go/bin/go}
+provide_go() {
+  [[ -e $SKEIN_GO ]] || from_conda go go-nocgo=1.26
 }
 
 provide_clang_tidy() {

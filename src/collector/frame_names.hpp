@@ -14,6 +14,8 @@ class FrameNames {
   explicit FrameNames(std::vector<std::string> debug_folders) : namer_(std::move(debug_folders)) {}
 
   // Adds the names that are ready to the parcel, and starts on the next. False if none are to come.
+  // Give it patience only when the recording has ended, and no CodeMap is left. From then on it
+  // waits a few seconds at most for downloads and for debug information.
   bool advance(store::LiveDecoder& decoder, Nanos patience = 0);
 
  private:
@@ -23,6 +25,7 @@ class FrameNames {
   };
 
   symbols::Namer namer_;
+  Nanos ended_ = 0;
   std::future<Found> job_;
 };
 

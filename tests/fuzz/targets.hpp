@@ -29,5 +29,6 @@ extern const Target protobuf_target;
 extern const Target folded_target;
 extern const Target ctf_target;
 extern const Target view_target;
+extern const Target names_target;
 
 }  // namespace skein::fuzz

@@ -69,6 +69,21 @@ TEST_F(Symbols, ComeFromADebugFileThatTheProgramNames) {
   expect_source_places(Profile({stripped, "killed"}, {"--heap"}));
 }
 
+TEST_F(Symbols, OfTheCLibraryHaveLinesOnlyWithADebugFolder) {
+  const auto line_of_start = [&](const Words& options) {
+    for (const questions::FrameRow& row :
+         Profile({original, "killed"}, options).stack_with("leak")) {
+      if (row.frame.function == "__libc_start_call_main") return int64_t{row.frame.line};
+    }
+    return int64_t{-1};
+  };
+  const int64_t plain = line_of_start({"--heap"});
+  // That function is not exported, so its name is from the debug file.
+  REQUIRE_TOOL(plain != -1, "libc6-dbg");
+  EXPECT_EQ(plain, 0);
+  EXPECT_GT(line_of_start({"--heap", "--debug-folder", scratch.path()}), 0);
+}
+
 TEST_F(Symbols, AreNotTakenFromAnotherBuild) {
   std::filesystem::copy_file(program_path("busy_program"), scratch / "program.debug");
   run({"objcopy", "--add-gnu-debuglink=" + scratch / "program.debug", stripped});

@@ -3,14 +3,16 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include <utility>
+
 #include "collector/proc.hpp"
 
 namespace skein::collector {
 namespace {
 
-// Go and most compilers that run inside a program keep frame pointers, and write no tables. In a
-// copy of the stack, a wrong guess does no harm.
-constexpr CodeFile::Instruction generated_code = {live::outside_any_file,
+// Code without tables mostly keeps frame pointers. In a copy of the stack, a wrong guess does no
+// harm.
+constexpr CodeFile::Instruction without_tables = {live::outside_any_file,
                                                   unwind::frame_pointer_rule};
 
 }  // namespace
@@ -33,7 +35,7 @@ ModuleText CodeFile::load() {
 
 const CodeFile::Instruction& CodeFile::at(uint64_t file_offset,
                                           std::vector<ModuleText>& new_modules) {
-  const auto [known, is_new] = places_.try_emplace(file_offset, generated_code);
+  const auto [known, is_new] = places_.try_emplace(file_offset, without_tables);
   Instruction& place = known->second;
   if (!is_new) return place;
   if (key_ == 0) new_modules.push_back(load());
@@ -43,6 +45,7 @@ const CodeFile::Instruction& CodeFile::at(uint64_t file_offset,
       function.start != 0) {
     place.rule = function.rule;
     place.into_function = *address - function.start;
+    place.has_tables = true;
   }
   return place;
 }
@@ -65,8 +68,14 @@ void CodeMap::map_anonymous(uint64_t start, uint64_t size) {
     map(old.start, old_end - old.start, old.file_offset, old.file);
 }
 
+void CodeMap::unmap_all() {
+  by_end_.clear();
+  runtime_ = {};
+}
+
 void CodeMap::map(uint64_t start, uint64_t size, uint64_t file_offset, CodeFile* file) {
-  if (by_end_.empty()) program_ = file;
+  if (by_end_.empty() && std::exchange(program_, file) != file) generated_.reset();
+  if (file != nullptr) runtime_.note_mapping(file->path(), start, file_offset);
   const uint64_t end = start + size;
   auto next = by_end_.upper_bound(start);
   while (next != by_end_.end() && next->second.start < end) {
@@ -81,12 +90,32 @@ void CodeMap::map(uint64_t start, uint64_t size, uint64_t file_offset, CodeFile*
   by_end_[end] = {start, file_offset, file};
 }
 
+symbols::GeneratedCode& CodeMap::generated() const {
+  // A forked child begins with a copy of its parent's map.
+  if (!generated_ || generated_->pid() != pid)
+    generated_ = std::make_shared<symbols::GeneratedCode>(pid);
+  return *generated_;
+}
+
+bool CodeMap::has_code_at(uint64_t address) const {
+  const auto found = by_end_.upper_bound(address);
+  return found != by_end_.end() && found->second.start <= address;
+}
+
 std::optional<CodeFile::Instruction> CodeMap::at(uint64_t address,
-                                                 std::vector<ModuleText>& new_modules) const {
+                                                 std::vector<ModuleText>& new_modules,
+                                                 const symbols::FrameCopy& frame) const {
   const auto found = by_end_.upper_bound(address);
   if (found == by_end_.end() || found->second.start > address) return std::nullopt;
   const auto& [start, file_offset, file] = found->second;
-  return file == nullptr ? generated_code : file->at(address - start + file_offset, new_modules);
+  if (file == nullptr) {
+    const auto [code, rule] = generated().at(address, runtime_, frame);
+    return CodeFile::Instruction{code, rule};
+  }
+  CodeFile::Instruction place = file->at(address - start + file_offset, new_modules);
+  if (!place.has_tables && runtime_.is_node)
+    place.rule = generated().rule_in_builtin(address, frame);
+  return place;
 }
 
 CodeMap::FilePlace CodeMap::file_before(uint64_t address,

@@ -5,6 +5,7 @@
 #include <memory>
 #include <unordered_map>
 
+#include "collector/symbols/generated/generated_code.hpp"
 #include "collector/symbols/image.hpp"
 #include "live/stacks.hpp"
 
@@ -29,6 +30,7 @@ class CodeFile {
     live::CodeAddress code;
     unwind::Rule rule;
     uint64_t into_function = 0;  // how many bytes it lies behind its start; 0 if that is unknown
+    bool has_tables = false;     // if not, the rule is a guess
   };
   // The first call adds the file to `new_modules`.
   const Instruction& at(uint64_t file_offset, std::vector<ModuleText>& new_modules);
@@ -53,10 +55,14 @@ class CodeMap {
   // Memory that belongs to no file holds generated code, except where it lies over the code of a
   // file that is still loaded: programs move their code to huge pages in that way.
   void map_anonymous(uint64_t start, uint64_t size);
+  // Before all is mapped again. What is known of generated code stays, if the program is the same.
+  void unmap_all();
 
-  // None if there is no code at that address.
-  std::optional<CodeFile::Instruction> at(uint64_t address,
-                                          std::vector<ModuleText>& new_modules) const;
+  [[nodiscard]] bool has_code_at(uint64_t address) const;
+  // None if there is no code at that address. The frame tells which method Java's interpreter
+  // runs, and who has called a routine of V8.
+  std::optional<CodeFile::Instruction> at(uint64_t address, std::vector<ModuleText>& new_modules,
+                                          const symbols::FrameCopy& frame = {}) const;
 
   struct FilePlace {
     const CodeFile* file = nullptr;
@@ -72,7 +78,12 @@ class CodeMap {
     CodeFile* file;
   };
 
+  symbols::GeneratedCode& generated() const;
+
   std::map<uint64_t, Mapping> by_end_;
+  symbols::Runtime runtime_;
+  // Made when a stack first needs it. Its last names come when the last copy of this map is gone.
+  mutable std::shared_ptr<symbols::GeneratedCode> generated_;
   const CodeFile* program_ = nullptr;  // the first that exec maps, which is never unloaded
 };
 

@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "base/demangle.hpp"
+#include "collector/symbols/rust_names.hpp"
 
 namespace skein::symbols {
 namespace {
@@ -53,7 +53,7 @@ Dwarf_Word number_of(Dwarf_Die& die, unsigned name) {
 
 std::string function_of(Dwarf_Die& die) {
   for (const unsigned name : {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name}) {
-    if (const char* text = text_of(die, name)) return demangled(text);
+    if (const char* text = text_of(die, name)) return source_name(text);
   }
   return {};
 }
@@ -77,10 +77,21 @@ SourcePlace place_of_call(Dwarf_Die& inlined) {
   return place;
 }
 
+// libdw reads and inflates every section at once, and these can be a third of the whole. It passes
+// over a section that has no content, and the change is only to libelf's copy of the header.
+Dwarf* dwarf_without_variables(const ElfFile& file) {
+  for (const char* name : {".debug_loc", ".debug_loclists", ".debug_macro", ".debug_frame",
+                           ".debug_pubnames", ".debug_pubtypes"}) {
+    auto [section, header] = file.section(name);
+    header.sh_type = SHT_NOBITS;
+    if (section != nullptr) gelf_update_shdr(section, &header);
+  }
+  return dwarf_begin_elf(file.handle(), DWARF_C_READ, nullptr);
+}
+
 }  // namespace
 
-DebugInfo::DebugInfo(const ElfFile& file)
-    : dwarf_(dwarf_begin_elf(file.handle(), DWARF_C_READ, nullptr), dwarf_end) {
+DebugInfo::DebugInfo(const ElfFile& file) : dwarf_(dwarf_without_variables(file), dwarf_end) {
   Dwarf_CU* position = nullptr;
   uint8_t type = 0;
   Unit next{};

@@ -8,14 +8,9 @@
 
 #include "collector/symbols/elf_file.hpp"
 #include "collector/symbols/range_index.hpp"
+#include "collector/symbols/source_place.hpp"
 
 namespace skein::symbols {
-
-struct SourcePlace {
-  std::string function;
-  std::string file;
-  uint32_t line = 0;
-};
 
 // It has indexes of its own: Clang writes no .debug_aranges, and libdw's search for the scopes of
 // an address walks through a whole unit each time.

@@ -60,6 +60,11 @@ std::string ElfFile::read(uint64_t offset, uint64_t size) const {
   }
 }
 
+std::string ElfFile::read_loaded(uint64_t address, uint64_t size) const {
+  const Elf64_Phdr* home = unwind::segment_at(segments_, address);
+  return home != nullptr ? read(address - home->p_vaddr + home->p_offset, size) : "";
+}
+
 ElfFile::Section ElfFile::section(std::string_view name) const {
   size_t names = 0;
   if (elf_getshdrstrndx(handle(), &names) != 0) return {};

@@ -26,6 +26,8 @@ class ElfFile {
   [[nodiscard]] std::string_view build_id() const { return build_id_; }
   // Empty unless they are all there.
   [[nodiscard]] std::string read(uint64_t offset, uint64_t size) const;
+  // The same by the address that the file gives them.
+  [[nodiscard]] std::string read_loaded(uint64_t address, uint64_t size) const;
 
   struct Section {
     Elf_Scn* handle = nullptr;  // null if there is none, or it has no content in this file

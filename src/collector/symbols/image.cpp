@@ -3,7 +3,8 @@
 
 namespace skein::symbols {
 
-Image::Image(const ElfFile& file) : segments_(file.segments().begin(), file.segments().end()) {
+Image::Image(const ElfFile& file)
+    : segments_(file.segments().begin(), file.segments().end()), go_(GoTable::of(file)) {
   if (const Elf64_Ehdr* head = elf64_getehdr(file.handle())) entry_point_ = head->e_entry;
   const Elf64_Phdr* index = unwind::frame_index_of(segments_);
   const auto [frames, header] = file.section(".eh_frame");
@@ -41,6 +42,9 @@ std::optional<uint64_t> Image::address_of(uint64_t file_offset) const {
 }
 
 unwind::Function Image::function_at(uint64_t address) {
+  if (const auto function = go_ ? go_->function_at(address) : unwind::Function();
+      function.start != 0)
+    return function;
   const uint64_t* entry = entries_.find(address);
   const unwind::Function found = entry != nullptr ? unwind::function_of(tables(), *entry, address)
                                                   : unwind::function_at(tables(), address);

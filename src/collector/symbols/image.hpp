@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "collector/symbols/elf_file.hpp"
+#include "collector/symbols/go_table.hpp"
 #include "collector/symbols/range_index.hpp"
 #include "unwind/cfi.hpp"
 
@@ -26,6 +27,7 @@ class Image {
   uint64_t tables_address_ = 0;
   uint64_t index_address_ = 0;
   RangeIndex<uint64_t> entries_;  // in place of the file's index, if it has none
+  std::optional<GoTable> go_;
 };
 
 }  // namespace skein::symbols

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "collector/symbols/elf_file.hpp"
-#include "collector/symbols/range_index.hpp"
 
 namespace skein::symbols {
 
@@ -14,9 +13,19 @@ class SymbolTable {
 
   // Demangled, and the same for all parts and clones of a function. Empty if there is none.
   std::string function_at(uint64_t address);
+  // Zero if there is none. It goes through the whole table.
+  [[nodiscard]] uint64_t address_of(std::string_view name) const;
 
  private:
-  RangeIndex<const char*> names_;
+  [[nodiscard]] bool is_wanted(const Elf64_Sym& symbol) const;
+  [[nodiscard]] std::string_view name_of(const Elf64_Sym& symbol) const;
+
+  Elf* elf_;
+  int type_;
+  size_t names_ = 0;  // the number of their section
+  std::span<const Elf64_Sym> symbols_;
+  std::vector<std::pair<uint64_t, const Elf64_Sym*>> by_start_;  // made when it is first needed
+  bool is_sorted_ = false;
 };
 
 }  // namespace skein::symbols

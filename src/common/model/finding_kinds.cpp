@@ -179,6 +179,14 @@ constexpr auto of_memory_samples_and_call_stacks = std::to_array<FindingKind>({
      "Record a shorter stretch"},
     {"no_symbols", note, "A file is gone or was rebuilt, so its frames show as offsets",
      "Record again with the file in place, or with --debug-folder"},
+    {"no_code_map", note,
+     "A runtime does not list the code that it generates, so that has no names",
+     "Start it with the flags in the detail"},
+    {"debug_file_not_fetched", note, "A download from debuginfod failed, or took too long",
+     "Follow the detail"},
+    {"lines_not_read", note,
+     "Debug information took too long to read, so some frames lack their lines",
+     "Record for longer"},
     {"unnamed_frames", note, "Frames show as offsets, since their names were not found"},
 });
 

@@ -1,6 +1,7 @@
 #include "store/live/stack_table.hpp"
 
 #include <map>
+#include <utility>
 
 #include "base/text.hpp"
 
@@ -14,7 +15,7 @@ Key key_of(uint64_t first, uint64_t second) {
 std::string_view name_of_no_code(live::CodeAddress place) {
   if (place.offset == live::in_kernel.offset) return "(kernel)";
   if (place.offset == live::not_sampled.offset) return unsampled_function;
-  return place.offset == live::outside_any_file.offset ? "(generated code)" : unknown_callers;
+  return place.offset == live::callers_unknown.offset ? unknown_callers : "(generated code)";
 }
 
 }  // namespace
@@ -79,6 +80,15 @@ std::vector<StackTable::Unnamed> StackTable::take_unnamed() {
 
 void StackTable::name(const Frame& frame) {
   known_.frames.state(parcel_.frames.emplace_back(frame));
+}
+
+void StackTable::name_generated(uint64_t number, Frame names) {
+  names.key = key_of(0, generated(number).offset);
+  const Frame* known = known_.frames.find(names.key);
+  if (known == nullptr ? known_.frames.size() < max_stacks
+                       : Frame::fields(*known) != Frame::fields(std::as_const(names))) {
+    name(names);
+  }
 }
 
 void StackTable::restate(const std::function<void()>& make_room) {

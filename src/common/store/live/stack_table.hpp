@@ -30,10 +30,20 @@ class StackTable {
   std::vector<Unnamed> take_unnamed();
   void name(const Frame& frame);
 
+  // A place in generated code, which goes by a number since addresses are used again. It is
+  // "(generated code)" until it is named, which may be before or after a stack has it.
+  static constexpr live::CodeAddress generated(uint64_t number) {
+    return {0, number | generated_mark};
+  }
+  // Of `names`, the function, the file and the line count.
+  void name_generated(uint64_t number, Frame names);
+
   // States all of it again. Calls make_room() after each row.
   void restate(const std::function<void()>& make_room);
 
  private:
+  static constexpr uint64_t generated_mark = uint64_t{1} << 63;
+
   void add_frame(Key key, live::CodeAddress place);
 
   Parcel& parcel_;
