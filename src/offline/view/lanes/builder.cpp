@@ -27,7 +27,7 @@ std::vector<FlameWeight> weights_of(const Report& report, const Placer& placer) 
       has_copies(false),
       has_copies(true),
       report.samples.all.samples > 0,
-      report.samples.all.time > 0 || placer.has_waits(),
+      report.samples.all.time > 0 || report.samples.unsampled > 0 || placer.has_waits(),
       placer.has_waits(),
       use.allocated > 0,
       use.peak > 0,
