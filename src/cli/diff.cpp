@@ -54,8 +54,11 @@ int run(const DiffCommand& command) {
 
   const questions::Comparison comparison = comparer.finish();
   if (command.options.fail_over && comparison.gated == 0) {
-    throw Error("--fail-over has nothing to judge",
-                "both sides need a name that has the --figure and matches --name");
+    throw Error(
+        "--fail-over has nothing to judge",
+        questions::Change{command.options.figure}.is_of_threads()
+            ? "every run needs samples, and some row must have the --figure and match --name"
+            : "both sides need a name that has the --figure and matches --name");
   }
   const auto has_figure = [&](const auto& change) {
     return change.figure == command.options.figure;

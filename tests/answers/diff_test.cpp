@@ -1,6 +1,7 @@
 #include <random>
 
 #include "answers/support.hpp"
+#include "formats/sampled_sketch.hpp"
 #include "questions/comparison/figures.hpp"
 #include "questions/comparison/statistics.hpp"
 
@@ -156,6 +157,142 @@ TEST(Diff, ShowsTheRowThatFailsTheGateAheadOfLargerGains) {
       {skein_path(), "diff", "--base", before.saved(), "--new", after.saved(), "--fail-over", "5"});
   EXPECT_THAT(unwrapped(outcome.out),
               HasSubstr("regressed zone 10.0 ms 11.0 ms +1.00 ms +10.0% FAILS"));
+}
+
+// So many samples of 4 ms in each function.
+questions::Report sampled_run(const std::map<std::string, int>& samples) {
+  questions::Report report;
+  report.info.end = 1'000 * ms;
+  report.samples.threads.emplace_back();
+  for (const auto& [name, count] : samples) {
+    const questions::SampleCount own = {static_cast<uint64_t>(count), count * 4 * ms};
+    report.samples.functions.push_back({name, "app", own, own});
+    report.samples.all += own;
+  }
+  return report;
+}
+
+// 250 samples that fall at random on 20 functions, of which the first has a fifth.
+questions::Comparison compare_samples(std::mt19937& random, int runs, double slowdown) {
+  questions::Comparer comparer({.figure = "cpu", .fail_over = 5});
+  for (int run = 0; run < 2 * runs; ++run) {
+    std::vector<double> weights(20, 200.0 / 19);
+    weights[0] = run < runs ? 50 : 50 * slowdown;
+    std::discrete_distribution<int> pick(weights.begin(), weights.end());
+    std::map<std::string, int> samples;
+    for (int i = 0; i < 200 + static_cast<int>(weights[0]); ++i)
+      ++samples[std::to_string(pick(random))];
+    comparer.add(sampled_run(samples), run >= runs);
+  }
+  return comparer.finish();
+}
+
+TEST(Diff, TheChanceOfSamplingRarelyFailsTheGateEvenWithOneRunASide) {
+  std::mt19937 random(9);  // NOLINT(cert-msc32-c,cert-msc51-cpp,bugprone-random-generator-seed)
+  for (const int runs : {1, 5}) {
+    int false_alarms = 0;
+    for (int trial = 0; trial < 600; ++trial)
+      false_alarms += compare_samples(random, runs, 1).fails() ? 1 : 0;
+    EXPECT_LE(false_alarms, 6) << runs;
+  }
+  int caught = 0;
+  for (int trial = 0; trial < 100; ++trial) {
+    const questions::Change top = compare_samples(random, 5, 2).changes.at(0);
+    caught += top.name == "0" && top.fails ? 1 : 0;
+  }
+  EXPECT_GE(caught, 90);
+}
+
+TEST(Diff, AFewSamplesAreNoChangeEvenIfTheRunsAgree) {
+  questions::Comparer comparer({.name = "f*"});
+  for (int run = 0; run < 2; ++run) {
+    comparer.add(sampled_run({{"rest", 500}, {"few", 1}}), false);
+    comparer.add(sampled_run({{"rest", 500}, {"few", 2}, {"fluke", 1}, {"fresh", 30}}), true);
+  }
+  Rows rows;
+  for (const questions::Change& change : comparer.finish().changes)
+    rows.push_back(change.name + " " + std::string(name_of(change.verdict)));
+  EXPECT_THAT(rows, UnorderedElementsAre("fresh higher", "few same", "fluke same"));
+}
+
+TEST(Diff, WaitsAreComparedByReasonAndFunctionUnlessTheyAreAllIdle) {
+  using enum WaitReason;
+  questions::Comparer comparer({.figure = "wait"});
+  for (const bool is_new : {false, true}) {
+    questions::Report report = sampled_run({});
+    const auto add = [&](WaitReason reason, const char* function, const char* object, Nanos time,
+                         bool is_idle) {
+      report.waits.sites.push_back({.reason = reason,
+                                    .function = function,
+                                    .object = object,
+                                    .time = time,
+                                    .is_idle = is_idle});
+    };
+    add(lock, "push", is_new ? "0x10" : "0x20", 30, false);
+    add(lock, "push", "0x30", is_new ? 70 : 10, false);
+    add(condition, "next_job", "", is_new ? 9'000 : 1'000, true);
+    add(network, "fetch", "", 500, !is_new);
+    comparer.add(report, is_new);
+  }
+  Rows rows;
+  for (const questions::Change& change : comparer.finish().changes) {
+    if (change.kind == "wait")
+      rows.push_back(change.name + " " + PrintToString(std::pair(change.base, change.now)));
+  }
+  EXPECT_THAT(rows, ElementsAre("lock in push (40, 100)", "network in fetch (500, 500)"));
+}
+
+// The zone lasts as long on both sides, and its thread waits less and computes more.
+class DiffOfThreads : public Test {
+ protected:
+  void SetUp() override {
+    for (const int samples : {0, 100, 400}) {
+      Sketch sketch;
+      sketch.zone(0, 1'000 * ms, "work");
+      add_stacks(sketch.parcel());
+      for (Nanos i = 1; i <= samples; ++i)
+        sketch.parcel().cpu_samples.push_back({1, 11, "main", i * ms, ms, in_parse});
+      if (samples > 0) {
+        sketch.parcel().cpu_waits = {{1, 11, "main", samples * ms, (1'000 - samples) * ms, false,
+                                      WaitReason::disk, in_parse,
+                                      samples == 100 ? "/tmp/a" : "/tmp/b"}};
+      }
+      sketch.save(scratch / std::to_string(samples));
+    }
+  }
+
+  Outcome diff(const char* base, const char* now, const Words& options) {
+    return run(Words{skein_path(), "diff", "--base", scratch / base, "--new", scratch / now} +
+               options);
+  }
+
+  Scratch scratch;
+};
+
+TEST_F(DiffOfThreads, TheyFollowTheZonesAndAreGatedOnlyOnRequest) {
+  const Outcome plain = diff("100", "400", {"--json", "--fail-over", "5"});
+  EXPECT_EQ(plain.status, 0);
+  EXPECT_THAT(fields_of(nlohmann::json::parse(plain.out)["changes"], {"kind", "name", "verdict"}),
+              ElementsAre("trace|(duration)|same", "zone|work|same", "cpu|parse|higher",
+                          "wait|disk in parse|lower", "cpu|(all functions)|higher"));
+  const Outcome gated = diff("100", "400", {"--figure", "cpu", "--fail-over", "5"});
+  EXPECT_EQ(gated.status, 1);
+  EXPECT_THAT(unwrapped(gated.out), HasSubstr("parse cpu 100 ms 400 ms +300 ms +300.0%"));
+  EXPECT_EQ(diff("100", "400", {"--figure", "wait", "--fail-over", "5"}).status, 0);
+  EXPECT_EQ(diff("400", "100", {"--figure", "wait", "--fail-over", "5"}).status, 1);
+}
+
+TEST_F(DiffOfThreads, ARunWithoutSamplesIsNotTakenForAnIdleOne) {
+  EXPECT_THAT(unwrapped(diff("0", "400", {}).out),
+              AllOf(HasSubstr("for lack of samples in 1 run"), Not(HasSubstr("parse"))));
+  const Outcome gated = diff("0", "400", {"--figure", "cpu", "--fail-over", "5"});
+  EXPECT_EQ(gated.status, 2);
+  EXPECT_THAT(gated.err, HasSubstr("every run needs samples"));
+}
+
+TEST_F(DiffOfThreads, AFlameGraphMatchesWaitsWhoseObjectsDiffer) {
+  diff("100", "400", {"--flame", scratch / "d.svg", "--weight", "wait"});
+  EXPECT_THAT(read_file(scratch / "d.svg"), HasSubstr("[disk] (600 ms from 900 ms"));
 }
 
 TEST(Diff, ComparesRequests) {

@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "questions/comparison/statistics.hpp"
-
 namespace skein::questions {
 namespace {
 
@@ -48,21 +46,21 @@ std::string_view name_of(Verdict verdict) {
 
 Comparer::Comparer(CompareOptions options) : options_(std::move(options)) {
   const auto* of_time = std::ranges::find(figure_names, options_.figure);
-  gates_memory_ = of_time == figure_names.end();
-  if (gates_memory_) {
-    memory_figure_ = *std::ranges::find(compared_figures, options_.figure);
-  } else {
+  if (of_time != figure_names.end()) {
     time_figure_ = static_cast<Figure>(of_time - figure_names.begin());
+  } else if (!Change{options_.figure}.is_of_threads()) {
+    memory_figure_ = *std::ranges::find(compared_figures, options_.figure);
   }
 }
 
-void Comparer::add(std::string_view kind, const std::string& name, bool is_new, double figure,
-                   double own, double total) {
-  if (options_.name && !matches(*options_.name, name)) return;
+Comparer::Values* Comparer::add(std::string_view kind, const std::string& name, bool is_new,
+                                double figure, double own, double total) {
+  if (options_.name && !matches(*options_.name, name)) return nullptr;
   Values& values = rows_[{kind, name}][is_new ? 1 : 0];
   values.figure.push_back(figure);
   values.own += own;
   values.total += total;
+  return &values;
 }
 
 void Comparer::add(const Report& report, bool is_new) {
@@ -76,6 +74,10 @@ void Comparer::add(const Report& report, bool is_new) {
     add_requests(report, is_new);
   }
   add_memory(report, is_new);
+  if (report.samples.threads.empty()) return;
+  ++sampled_runs_;
+  add_functions(report, is_new);
+  add_waits(report, is_new);
 }
 
 void Comparer::add_times(std::string_view kind, const std::vector<TimeRow>& rows, bool is_new) {
@@ -121,21 +123,72 @@ void Comparer::add_memory(const Report& report, bool is_new) {
     add_use("function", row.name + " (" + row.pool + ")", row.use);
 }
 
+// Without their modules, since the two sides may have given their programs different names.
+void Comparer::add_functions(const Report& report, bool is_new) {
+  const SampleFigures& figures = report.samples;
+  const double all = real(figures.all.time) + real(figures.unsampled);
+  cpu_time_ += all;
+  samples_ += figures.all;
+  add("cpu", "(all functions)", is_new, all, 0, all);
+  std::map<std::string, double> by_name;
+  if (figures.unsampled > 0) by_name[std::string(unsampled_function)] = real(figures.unsampled);
+  for (const FunctionRow& row : figures.functions) {
+    if (row.self.time > 0) by_name[row.name] += real(row.self.time);
+  }
+  for (const auto& [name, time] : by_name) add("cpu", name, is_new, time, time, time);
+}
+
+// Without their objects and lines, which change from run to run and from edit to edit.
+void Comparer::add_waits(const Report& report, bool is_new) {
+  std::map<std::string, std::pair<double, bool>> by_name;
+  for (const WaitSite& site : report.waits.sites) {
+    std::string name(name_of(site.reason));
+    if (!site.function.empty()) name.append(" in ").append(site.function);
+    auto& [time, is_busy] = by_name[name];
+    time += real(site.time);
+    is_busy |= !site.is_idle;
+  }
+  for (const auto& [name, sum] : by_name) {
+    if (Values* values = add("wait", name, is_new, sum.first, sum.first, sum.first))
+      values->is_busy |= sum.second;
+  }
+}
+
+std::string_view Comparer::figure_for(const Change& change) const {
+  if (change.is_of_threads()) return change.kind;
+  return change.is_in_bytes() ? memory_figure_ : figure_names[static_cast<size_t>(time_figure_)];
+}
+
+bool Comparer::leaves_out(const Change& change, const Sides& sides) const {
+  // A run that was not sampled would pass for one that took no time.
+  if (change.is_of_threads() && sampled_runs_ < runs_[0] + runs_[1]) return true;
+  return change.kind == "wait" && !sides[0].is_busy && !sides[1].is_busy;
+}
+
+Sampling Comparer::sampling_of(const Change& change, const Sides& sides) const {
+  if (change.kind != "cpu" || samples_.samples == 0 || samples_.time <= 0 || cpu_time_ <= 0)
+    return {};
+  return {real(samples_.time) / real(samples_.samples),
+          std::clamp((sides[0].total + sides[1].total) / cpu_time_, 0.0, 1.0)};
+}
+
 Comparison Comparer::finish() const {
   std::vector<Judged> all;
   std::map<std::string_view, double> largest;
   for (auto [key, sides] : rows_) {
     Change change = {key.first, key.second};
-    change.figure =
-        change.is_in_bytes() ? memory_figure_ : figure_names[static_cast<size_t>(time_figure_)];
-    const bool is_added = sides[0].figure.empty();
-    const bool is_missing = sides[1].figure.empty();
+    if (leaves_out(change, sides)) continue;
+    change.figure = figure_for(change);
+    // That no sample or look met a function does not show that it was not there.
+    const bool is_added = sides[0].figure.empty() && !change.is_of_threads();
+    const bool is_missing = sides[1].figure.empty() && !change.is_of_threads();
     // A run without the name has none of a sum, and tells nothing of a mean or percentile.
-    const bool is_sum = change.is_in_bytes() || time_figure_ <= Figure::count;
+    const bool is_sum =
+        change.is_in_bytes() || change.is_of_threads() || time_figure_ <= Figure::count;
     for (size_t side = 0; side < 2; ++side)
       sides[side].figure.resize(
           std::max<size_t>(is_sum ? runs_[side] : 1, sides[side].figure.size()));
-    const Contrast contrast(sides[0].figure, sides[1].figure);
+    const Contrast contrast(sides[0].figure, sides[1].figure, sampling_of(change, sides));
     change.base = contrast.mean_before;
     change.now = contrast.mean_after;
     change.margin = contrast.margin();
@@ -152,7 +205,7 @@ Comparison Comparer::finish() const {
   }
 
   const auto is_gated = [&](const Judged& each) {
-    return each.change.is_in_bytes() == gates_memory_ && each.change.verdict < Verdict::added &&
+    return each.change.figure == options_.figure && each.change.verdict < Verdict::added &&
            each.size >= least_share * largest.at(each.change.kind);
   };
   std::vector<double> risks;
@@ -160,9 +213,12 @@ Comparison Comparer::finish() const {
     if (is_gated(each)) risks.push_back(each.risk);
   }
   const double largest_chance = chance_for_each(risks);
-  Comparison comparison = {options_, runs_[0], runs_[1], risks.size()};
-  std::ranges::stable_sort(all, std::greater(), [](const Judged& each) {
-    return std::pair(each.change.verdict != Verdict::same, each.weight);
+  Comparison comparison = {options_, runs_[0], runs_[1], sampled_runs_, risks.size()};
+  // The time of functions and waits is in the zones too, which must not be pushed from the top.
+  std::ranges::stable_sort(all, std::greater(), [&](const Judged& each) {
+    const bool is_asked_for = each.change.is_of_threads() && each.change.figure == options_.figure;
+    return std::tuple(is_asked_for, !each.change.is_of_threads(),
+                      each.change.verdict != Verdict::same, each.weight);
   });
   for (Judged& each : all) {
     Change& change = each.change;

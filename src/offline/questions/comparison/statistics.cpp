@@ -1,5 +1,6 @@
 #include "questions/comparison/statistics.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <numbers>
@@ -16,6 +17,11 @@ double squares_about(double mean, std::span<const double> values) {
   double sum = 0;
   for (const double value : values) sum += (value - mean) * (value - mean);
   return sum;
+}
+
+double tail_of_normal(double value, double deviation) {
+  if (deviation == 0) return value > 0 ? 0 : 1;
+  return std::erfc(value / deviation / std::numbers::sqrt2) / 2;
 }
 
 double t_at_95_percent(size_t freedom) {
@@ -46,31 +52,45 @@ double tail_of_t(double value, size_t freedom) {
   return (1 - within) / 2;
 }
 
-Contrast::Contrast(std::span<const double> before, std::span<const double> after)
+Contrast::Contrast(std::span<const double> before, std::span<const double> after, Sampling sampling)
     : mean_before(mean_of(before)),
       mean_after(mean_of(after)),
       freedom_(before.size() + after.size() - 2) {
+  const auto runs_before = static_cast<double>(before.size());
+  const auto runs_after = static_cast<double>(after.size());
+  // The binomial variance, by each side's own mean and by that of both. With few samples and
+  // unequal sides, either can be far too low.
+  const double apart = mean_before / runs_before + mean_after / runs_after;
+  const double pooled = mean_before / runs_after + mean_after / runs_before;
+  sampling_error_ =
+      std::sqrt(std::max(sampling.period * (1 - sampling.share) * std::max(apart, pooled), 0.0));
+  sampling_step_ = sampling.period * (1 / runs_before + 1 / runs_after) / 2;
+
   if (freedom_ == 0) return;
   const double variance = (squares_about(mean_before, before) + squares_about(mean_after, after)) /
                           static_cast<double>(freedom_);
-  standard_error_ = std::sqrt(variance / static_cast<double>(before.size()) +
-                              variance / static_cast<double>(after.size()));
+  standard_error_ = std::sqrt(variance / runs_before + variance / runs_after);
 }
 
 std::optional<double> Contrast::margin() const {
-  if (freedom_ == 0) return std::nullopt;
-  return t_at_95_percent(freedom_) * standard_error_;
+  constexpr double normal_at_95_percent = 1.96;
+  if (freedom_ == 0 && sampling_step_ == 0) return std::nullopt;
+  return std::max(freedom_ == 0 ? 0 : t_at_95_percent(freedom_) * standard_error_,
+                  normal_at_95_percent * sampling_error_ + sampling_step_);
 }
 
 std::optional<double> Contrast::chance_of_increase() const {
-  if (freedom_ == 0) return std::nullopt;
-  if (standard_error_ == 0) return mean_after > mean_before ? 0 : 1;
-  return tail_of_t((mean_after - mean_before) / standard_error_, freedom_);
+  if (freedom_ == 0 && sampling_step_ == 0) return std::nullopt;
+  const double increase = mean_after - mean_before;
+  const double by_sampling = tail_of_normal(increase - sampling_step_, sampling_error_);
+  if (standard_error_ == 0) return by_sampling;
+  const double by_runs = tail_of_t(increase / standard_error_, freedom_);
+  return sampling_step_ == 0 ? by_runs : std::max(by_runs, by_sampling);
 }
 
 double Contrast::risk_of(double increase) const {
-  if (standard_error_ == 0) return 0;
-  return std::erfc(increase / standard_error_ / std::numbers::sqrt2) / 2;
+  const double error = std::max(standard_error_, sampling_error_);
+  return error == 0 ? 0 : tail_of_normal(increase, error);
 }
 
 }  // namespace skein::questions

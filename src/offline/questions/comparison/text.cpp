@@ -63,8 +63,16 @@ struct Section {
 };
 
 std::vector<Section> sections_of(const Comparison& comparison) {
-  std::vector<Section> sections = {{"Time"}, {"Memory"}, {"New and missing names"}};
+  std::vector<Section> sections = {{"Time"},
+                                   {"Memory"},
+                                   {"New and missing names"},
+                                   {"CPU time of functions, without what they call"},
+                                   {"Waits"}};
   for (const Change& change : comparison.changes) {
+    if (change.is_of_threads()) {
+      sections[change.kind == "cpu" ? 3 : 4].rows.push_back(change);
+      continue;
+    }
     const bool has_both = change.verdict < Verdict::added;
     const size_t by_unit = change.is_in_bytes() ? 1 : 0;
     Section& section = sections[has_both ? by_unit : 2];
@@ -79,6 +87,11 @@ std::string runs_text(const Comparison& comparison) {
                                  format_count(comparison.base_runs, "run"), comparison.new_runs);
   if (comparison.base_runs + comparison.new_runs == 2)
     text += " With one run a side, change cannot be told from noise; give several.";
+  const size_t unsampled = comparison.base_runs + comparison.new_runs - comparison.sampled_runs;
+  if (comparison.sampled_runs > 0 && unsampled > 0) {
+    text += fmt::format(" CPU time and waits are not compared, for lack of samples in {}.",
+                        format_count(unsampled, "run"));
+  }
   return text;
 }
 
