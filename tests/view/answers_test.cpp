@@ -157,6 +157,13 @@ TEST_F(Answers, AWaitIsNamedForItsReasonAndTellsItsObjectAndStack) {
   EXPECT_THAT(preempted["facts"], IsEmpty());
 }
 
+TEST_F(Answers, AThreadThatOnlyTheKernelTellsOfHasItsLastName) {
+  Sketch sketch;
+  sketch.parcel().cpu_waits = {{1, 77, "main", 0, 10}, {1, 77, "worker", 10, 10}};
+  EXPECT_THAT(fields_of(open(sketch).ask("trace")["groups"][0]["tracks"], {"name", "note"}),
+              ElementsAre("worker|77"));
+}
+
 TEST_F(Answers, WallTimeAndWaitsAreFlameGraphsHereAndInAnExportedPage) {
   Sketch sketch = sampled_sketch();
   Viewer viewer = open(sketch);

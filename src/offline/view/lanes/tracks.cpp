@@ -77,8 +77,11 @@ Track* Tracks::of_thread(Key thread) {
 Track* Tracks::of_tid(Key process, int64_t tid, std::string_view name) {
   if (const auto known = threads_.find({process, tid}); known != threads_.end())
     return of_thread(known->second);
-  return find(process, TrackKind::thread, mix(1, tid),
-              [&](Track& track) { describe_thread(track, name, tid); });
+  Track* track = find(process, TrackKind::thread, mix(1, tid),
+                      [&](Track& fresh) { describe_thread(fresh, name, tid); });
+  // A thread begins with the name of the one that made it.
+  if (track != nullptr && !name.empty() && track->name != name) track->name = name;
+  return track;
 }
 
 Track* Tracks::of_queue(Key queue) {
