@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "formats/judges.hpp"
+#include "formats/sampled_sketch.hpp"
 #include "support/scratch.hpp"
 #include "support/sketch.hpp"
 
@@ -54,9 +55,11 @@ TEST_P(Agreement, WithPerfetto) {
     from slice where kind != 'zone' or ifnull(category, '') not glob 'skein.*' group by 1, 2)",
        "select depth, count(*) from slice where ifnull(category, '') not glob 'skein.*' group by 1",
        "select count(*) from counter c join counter_track t on t.id = track_id where name not glob "
-       "'live bytes: *'",
+       "'live bytes: *' and name != 'skein CPU time (ns)'",
        "select source.ts, target.ts from flow join slice source on slice_out = source.id "
-       "join slice target on slice_in = target.id where target.category glob 'skein.gpu_op.*'"});
+       "join slice target on slice_in = target.id where target.category glob 'skein.gpu_op.*'",
+       "select tid || ',' || count(*) from perf_sample join thread using (utid) group by tid",
+       "select name || ',' || sum(dur) from slice where category = 'skein.wait' group by name"});
   EXPECT_THAT(faults, IsEmpty());
   EXPECT_THAT(answers[0], UnorderedElementsAreArray(Totals(trace).rows()));
 
@@ -72,6 +75,9 @@ TEST_P(Agreement, WithPerfetto) {
   for (const GpuOp& op : trace.events.gpu_ops)
     launches.push_back(fmt::format("{}|{}", op.launch.start, op.start));
   EXPECT_THAT(answers[3], UnorderedElementsAreArray(launches));
+
+  EXPECT_EQ(answers[4], sql_rows({path}, "select thread, count(*) from samples group by 1"));
+  EXPECT_EQ(answers[5], sql_rows({path}, "select reason, sum(dur_ns) from cpu_waits group by 1"));
 }
 
 TEST_P(Agreement, WithBabeltrace) {

@@ -58,6 +58,23 @@ test('the flame graph has a choice of weight, and zooms', async (t) => {
   });
 });
 
+test('a wait is found by its reason, and its object stays text', async (t) => {
+  const object = '<img src=x onerror=alert(1)>';
+  const trace = saveTrace('waits.json', [
+    { name: 'save', ts: 0, dur: 300 },
+    { name: 'disk', cat: 'skein.wait', tid: 2, ts: 50, dur: 200, args: { thread: 1, object } },
+  ]);
+  await visit(t, await view(t, trace), async (user, page) => {
+    await user.search('disk');
+    assert.equal(await user.selected(), 'disk');
+    assert.equal((await user.facts('Details')).object, object);
+    await user.openTab('Flame graph');
+    await page.getByLabel('Weight').selectOption('wait');
+    await user.settle();
+    assert.ok((await user.texts('.flames button')).includes(`[disk: ${object}]`));
+  });
+});
+
 test('memory shows what is live at its peak, and at a chosen moment', async (t) => {
   const block = (ts, address, bytes) => ({
     name: '[memory]',

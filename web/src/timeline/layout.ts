@@ -24,7 +24,12 @@ export interface Row {
 
 const headingHeight = 24;
 const padding = 3;
-const laneHeights: Partial<Record<Role, number>> = { counter: 38, samples: 9, waits: 14, marks: 10 };
+const laneHeights: Partial<Record<Role, number>> = {
+  counter: 38,
+  samples: 9,
+  waits: 14,
+  marks: 10,
+};
 const collapsed = { lanes: 8, laneHeight: 3, counterHeight: 16 };
 
 /** More than this, and they start collapsed, to leave room for the rest. */
