@@ -54,10 +54,10 @@ TEST_P(Agreement, WithPerfetto) {
       when category glob 'skein.gpu_op.*' then substr(category, 14) else 'zone' end as kind, name, count(*), sum(dur)
     from slice where kind != 'zone' or ifnull(category, '') not glob 'skein.*' group by 1, 2)",
        "select depth, count(*) from slice where ifnull(category, '') not glob 'skein.*' group by 1",
-       "select count(*) from counter c join counter_track t on t.id = track_id where name not glob "
-       "'live bytes: *' and name != 'skein CPU time (ns)'",
-       "select source.ts, target.ts from flow join slice source on slice_out = source.id "
-       "join slice target on slice_in = target.id where target.category glob 'skein.gpu_op.*'",
+       R"(select count(*) from counter c join counter_track t on t.id = track_id
+          where name not glob 'live bytes: *' and name != 'skein CPU time (ns)')",
+       R"(select source.ts, target.ts from flow join slice source on slice_out = source.id
+          join slice target on slice_in = target.id where target.category glob 'skein.gpu_op.*')",
        "select tid || ',' || count(*) from perf_sample join thread using (utid) group by tid",
        "select name || ',' || sum(dur) from slice where category = 'skein.wait' group by name"});
   EXPECT_THAT(faults, IsEmpty());
