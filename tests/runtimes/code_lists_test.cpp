@@ -70,6 +70,21 @@ TEST(PerfMap, IsIgnoredIfItIsAnotherUsers) {
   expect_name(generating({"map=planted", "give-map-away", "first"}), "first_work", no_name);
 }
 
+TEST(PerfMap, IsAskedForFromAJvmWithoutTables) {
+  REQUIRE_SAMPLING();
+  const Scratch scratch;
+  write_file(scratch / "libjvm.so", read_file(program_path("jit_program")));
+  const std::string load = "load=" + scratch / "libjvm.so";
+  const Sampled plain = generating({load, "first", "rest"});
+  plain.expect_callers("first_work", R"(first_work < \(generated code\) < \(callers unknown\))");
+  EXPECT_THAT(plain.recorded.trace.finding_lines(),
+              Contains(AllOf(StartsWith("no_code_map"), HasSubstr("-XX:+PreserveFramePointer"))));
+
+  const Sampled told = generating({"-XX:+PreserveFramePointer", load, "first", "rest", "map=late"});
+  expect_name(told, "first_work", "late");
+  EXPECT_EQ(told.recorded.trace.count_of("no_code_map"), 0);
+}
+
 TEST(Jitdump, NamesEarlierSamplesWhenItIsFlushed) {
   REQUIRE_SAMPLING();
   const Scratch scratch;

@@ -1,5 +1,6 @@
 #include <cstdlib>
 
+#include "collector/symbols/generated/frame_edges.hpp"
 #include "runtimes/support.hpp"
 
 namespace skein::test {
@@ -16,6 +17,7 @@ std::string java_tool(const std::string& name) {
 class Java : public Test {
  protected:
   void SetUp() override {
+    if (!symbols::knows_instructions) GTEST_SKIP() << "needs x86-64";
     REQUIRE_SAMPLING();
     REQUIRE_TOOL(java_tool("javac") != "javac" || on_path("javac"), "a JDK");
     ASSERT_EQ(run({java_tool("javac"), "-d", scratch.path(), source_of("Hot.java")}).status, 0);

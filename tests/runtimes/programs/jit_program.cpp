@@ -67,6 +67,10 @@ class Program {
       reinterpret_cast<void (*)(void (*)())>(code_)(word == "first" ? first_work : second_work);
       return true;
     }
+    if (word.starts_with("-XX:")) return true;
+    if (word == "load")
+      return mmap(nullptr, 1, PROT_EXEC, MAP_PRIVATE, open(value.c_str(), O_RDONLY), 0) !=
+             MAP_FAILED;
     if (word == "rest") return usleep(700'000) == 0;
     if (word == "own-tmp") return mount("tmpfs", "/tmp", "tmpfs", 0, nullptr) == 0;
     if (word == "map") return write_map("a", value);

@@ -4,7 +4,6 @@
 #include <charconv>
 
 #include "base/bytes.hpp"
-#include "base/error.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 
@@ -108,7 +107,7 @@ bool CodeList::read_on(const File& file, uint64_t most_bytes, const Take& take) 
     }
     before_offset_ = bytes_before();
     return is_at_end;
-  } catch (const Error&) {
+  } catch (const std::runtime_error&) {
     return true;
   }
 }
