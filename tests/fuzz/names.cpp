@@ -28,7 +28,7 @@ bool read_names(std::string_view input) {
 std::vector<std::string> name_seeds() {
   const std::array<uint32_t, 24> dump = {0x4a695444, 1, 40, 0, 0, 0, 0, 0, 0, 0, 0, 61};
   return {"_RINvC1a1fTAhj4_RSeQL_PzEFG_UKCRL0_hEbDINtB2_1ThEp3OutmEL_Kce9_E",
-          "_RNCNvXs_C1aNtB4_u8gdel_5qaNtB4_1T1fs0_0", "_ZN1a14_$LT$$u7b$..bc17h0123456789abcdefE",
+          "_RNCNvXs_C1aNtB6_u8gdel_5qaNtB6_1T1fs0_0", "_ZN1a14_$LT$$u7b$..bc17h0123456789abcdefE",
           "10 8 JS:*get size /a.js:3:14\n0x20 0x4 long Hot.hot(long)\n",
           std::string(bytes_of(dump)).append("name", 5)};
 }

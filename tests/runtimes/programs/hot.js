@@ -12,13 +12,13 @@ function lookUp(sum) {
 }
 
 function middle(sum) {
-  for (let round = 0; round < 1000; round++) sum = round % 4 ? hot(sum) : lookUp(sum);
+  for (let round = 0; round < 1000; round++) sum = round % 2 ? hot(sum) : lookUp(sum);
   return sum;
 }
 
 function outer() {
   let sum = 1;
-  for (const end = Date.now() + 900; Date.now() < end; ) sum = middle(sum);
+  for (const start = process.cpuUsage(); process.cpuUsage(start).user < 700_000; ) sum = middle(sum);
   return sum;
 }
 

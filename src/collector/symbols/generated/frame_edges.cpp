@@ -38,6 +38,21 @@ constexpr std::array epilogues = {
     "\x5d\x49\x3b\x67.\x0f\x87....\xc3"sv,
 };
 
+// The two other ways in which HotSpot begins a method, with -XX:+PreserveFramePointer.
+std::optional<unwind::Rule> rule_in_preserving_prologue(std::string_view code, size_t at) {
+  // It touches the stack far below, and then pushes rbp.
+  if (has_at(code, at, "\x89\x84\x24....\x55")) return frameless_rule;
+  // sub rsp, N; mov [rsp + N - 8], rbp; mov rbp, rsp; add rbp, N - 8
+  for (const size_t into : {0, 7, 12, 15}) {
+    if (!has_at(code, at - into, "\x48\x81\xec....\x48\x89\x6c\x24.\x48\x8b\xec")) continue;
+    if (into == 0) return frameless_rule;
+    unwind::Rule rule = rule_for_frame_of(static_cast<uint8_t>(code[at - into + 11]) + 16);
+    if (into == 7) rule.fp_base = unwind::unsaved;
+    return rule;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 unwind::Rule rule_for_frame_of(uint64_t bytes) {
@@ -51,6 +66,7 @@ std::optional<unwind::Rule> rule_at_edge(std::string_view code, size_t at) {
   if (!knows_instructions) return std::nullopt;
   if (has_frame_setup_at(code, at)) return frameless_rule;
   if (has_frame_setup_at(code, at - 1)) return rule_for_frame_of(16);
+  if (const std::optional<unwind::Rule> rule = rule_in_preserving_prologue(code, at)) return rule;
   for (const std::string_view epilogue : epilogues) {
     for (size_t into = 0; into < epilogue.size(); ++into) {
       if (!has_at(code, at - into, epilogue)) continue;
