@@ -35,8 +35,13 @@ class Java : public Test {
 
 TEST_F(Java, ShowsCompiledMethodsWithoutAMapOrFramePointers) {
   const Sampled sampled = with({});
-  sampled.expect_callers("Hot.hot", "Hot.hot < Hot.middle < [^<]* < [^<]*" + to_the_root);
+  sampled.expect_callers("Hot.hot", "Hot.hot < Hot.middle < Hot.outer < Hot.main" + to_the_root);
   EXPECT_EQ(sampled.recorded.trace.count_of("no_code_map"), 0);
+}
+
+TEST_F(Java, ShowsInterpretedMethods) {
+  with({"-Xint"}).expect_callers("Hot.hot",
+                                 "Hot.hot < Hot.middle < Hot.outer < Hot.main" + to_the_root);
 }
 
 }  // namespace

@@ -35,6 +35,8 @@ class Node : public Test {
 TEST_F(Node, ShowsItsFunctionsFromAPerfMap) {
   const Sampled sampled = with({"--perf-basic-prof", "--interpreted-frames-native-stack"});
   expect_functions(sampled);
+  // It builds no frame.
+  sampled.expect_callers("Builtins_LoadIC_Megamorphic", "[^<]* < lookUp < middle < .*", 80);
 }
 
 TEST_F(Node, ShowsItsFunctionsFromAJitdump) {

@@ -30,7 +30,7 @@ void CodeMaps::add(int64_t pid, const Region& region) {
 
 void CodeMaps::read_from_proc(int64_t pid) {
   std::ifstream maps(memory_file_of(pid, "maps"));
-  if (maps.peek() != EOF) forget(pid);
+  if (maps.peek() != EOF) own(pid).unmap_all();
   // "START-END PERMISSIONS OFFSET DEVICE INODE PATH"
   for (std::string line; std::getline(maps, line);) {
     if (line.compare(std::min(line.find(' '), line.size() - 3) + 3, 1, "x") != 0) continue;

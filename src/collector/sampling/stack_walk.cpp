@@ -29,7 +29,9 @@ class Walker {
     bool has_frame_pointer = stack_.has_frame_pointer;
     uint64_t address = at.pc;
     while (addresses.size() < live::max_stack_depth) {
-      const std::optional<CodeFile::Instruction> found = code_.at(address, new_modules_);
+      const symbols::FrameCopy frame = {has_frame_pointer ? frame_between(at.sp, at.fp) : "",
+                                        addresses.empty()};
+      const std::optional<CodeFile::Instruction> found = code_.at(address, new_modules_, frame);
       if (!found) break;
       const unwind::Rule rule = found->rule;
       frames.push_back(found->code);
@@ -56,6 +58,12 @@ class Walker {
     return true;
   }
 
+  // Empty unless the copy has all of it.
+  [[nodiscard]] std::string_view frame_between(uint64_t sp, uint64_t fp) const {
+    if (sp < stack_.at.sp || fp < sp || fp - stack_.at.sp > stack_.bytes.size()) return {};
+    return stack_.bytes.substr(sp - stack_.at.sp, fp - sp);
+  }
+
   // The frame pointer of a function points just below its return address. Its variables may hold
   // return addresses of calls that are long over, so the search begins above them, and takes only
   // one whose call can have led here. Zero if there is none.
@@ -67,7 +75,7 @@ class Walker {
     constexpr uint64_t most_saved = 6 * sizeof(uint64_t);
     uint64_t word = 0;
     for (uint64_t place = first; read(place + sizeof word, word); place += sizeof word) {
-      if (!code_.at(word - 1, new_modules_)) continue;
+      if (!code_.has_code_at(word - 1)) continue;
       const std::optional<uint64_t> target = target_of_call_before(word);
       if (!target) continue;
       // A call through a pointer, the PLT or a jump may lead anywhere.
