@@ -41,8 +41,6 @@ std::string gpu_apis() {
 std::string counts_text(const collector::Summary& summary) {
   std::vector<std::string> parts;
   for (const auto& [count, noun] : {std::pair(summary.requests, "finished request"),
-                                    {summary.samples, "CPU sample"},
-                                    {summary.waits, "wait"},
                                     {summary.allocator_calls, "allocator call"},
                                     {summary.zones, "zone"},
                                     {summary.gpu_ops, "GPU operation"},
@@ -81,8 +79,12 @@ std::string summary_text(const collector::Summary& summary, const RecordCommand&
     text += "  " + counts;
     if (summary.zones > 0) text += " on " + format_count(summary.threads, "thread");
     text += options.last == 0 ? "\n" : " in the whole run\n";
-  } else if (!is_about_cpu && summary.dropped == 0) {
+  } else if (!is_about_cpu && summary.dropped == 0 && summary.samples + summary.waits == 0) {
     text += fmt::format("  No events: {}\n", why_empty(options));
+  }
+  if (summary.samples + summary.waits > 0) {
+    text += fmt::format("  {} and {}\n", format_count(summary.samples, "CPU sample"),
+                        format_count(summary.waits, "wait"));
   }
   const bool is_explained = std::ranges::any_of(summary.findings.all(), [](const Finding& finding) {
     return finding.kind == "no_gpu_work" || finding.kind == "required_source";

@@ -93,8 +93,8 @@ bool Collector::stop_was_asked() const {
   return (unserved_ & live::stop_request) != 0 || live::monotonic_ns() >= end_;
 }
 
-void Collector::follow(int64_t pid) {
-  if (sampler_) sampler_->follow(pid);
+void Collector::follow(int64_t pid, int64_t helper_pid) {
+  if (sampler_) sampler_->follow(pid, helper_pid);
 }
 
 void Collector::measure_processes() {
@@ -252,6 +252,9 @@ void Collector::drain() {
   // Deaths before the buffers, and the buffers before the clocks: then the view holds all that the
   // dead wrote, and nothing that is later than the map.
   look_for_deaths();
+  const bool may_be_last = buffers_->header().gate.is_closed() || options_.last != 0 ||
+                           (unserved_ & live::snapshot_request) != 0;
+  const Harvest harvest = sampler_ ? sampler_->take(may_be_last) : Harvest();
   view_ = view_buffers(buffers_->buffers(), buffers_->chunk_count(), store::Viewer::collector);
   tick_map_ = clock_.advance();
   clock_.publish(buffers_->header());
@@ -261,7 +264,7 @@ void Collector::drain() {
   watch_->tell(processes());
   if (outsiders_) outsiders_->take_messages(decoder_->builder().findings);
   decoder_->decode(view_, tick_map_);
-  if (sampler_) sampler_->deliver(*decoder_, buffers_->header().gate.is_closed());
+  if (sampler_) sampler_->hand_over(harvest, *decoder_);
   frame_names_.advance(*decoder_);
   decoder_->flush();
   keep_chunks_available(view_);
@@ -331,7 +334,6 @@ void Collector::lift(live::Gate::Hold reason) {
 }
 
 void Collector::restate() {
-  if (sampler_) sampler_->deliver(*decoder_, true);
   writer_.discount_zones(long_async_zones_.restate(decoder_->builder().parcel));
   decoder_->restate(view_, tick_map_, clock_.now());
   decoder_->restate_stacks();

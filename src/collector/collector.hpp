@@ -49,8 +49,8 @@ class Collector {
   // From that time on, stop_was_asked().
   void end_at(Nanos time) { end_ = time; }
 
-  // The program that this thread has just started.
-  void follow(int64_t pid);
+  // The program that this thread has just started, and a child that is no part of it.
+  void follow(int64_t pid, int64_t helper_pid);
   // The last chance to measure a process is before it is reaped.
   void measure_processes();
 

@@ -89,10 +89,17 @@ Program::Program(const std::string& path, const std::vector<std::string>& argume
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw CannotRun(path, errno);
   const File failure(ends[0], "a pipe");
+  // The child waits until this one is closed.
+  std::array<int, 2> gate{};
+  if (pipe2(gate.data(), O_CLOEXEC) != 0) throw CannotRun(path, errno);
+  const File gate_for_child(gate[0], "a pipe");
+  File gate_keeper(gate[1], "a pipe");
 
   SignalRelay::take_over();
   pid_ = fork();
   if (pid_ == 0) {
+    close(gate[1]);
+    if (char nothing = 0; read(gate[0], &nothing, 1) < 0) _exit(126);
     relay.hand_back();
     execve(path.c_str(), words.data(), variables.data());
     _exit(write(ends[1], &errno, sizeof errno) < 0 ? 126 : 127);
@@ -100,11 +107,13 @@ Program::Program(const std::string& path, const std::vector<std::string>& argume
   int error = errno;
   close(ends[1]);
   if (pid_ < 0) throw CannotRun(path, error);
+  relay.stand_beside(pid_, arguments);
+  gate_keeper = File();
   if (read(failure.descriptor(), &error, sizeof error) > 0) {
     waitpid(pid_, nullptr, 0);
     throw CannotRun(path, error);
   }
-  relay.start(pid_, arguments, bell);
+  SignalRelay::start(bell);
   close_inherited_descriptors();
 }
 

@@ -73,7 +73,7 @@ int record(const Options& options, const std::vector<std::string>& command, bool
     collector.discard();
     throw;
   }
-  collector.follow(program->pid());
+  collector.follow(program->pid(), relay.witness());
   hooks.on_started(collector.notice());
   Process first = {0,
                    program->pid(),

@@ -44,7 +44,7 @@ void expect_only_the_last_stretch(const Trace& trace) {
 }
 
 TEST(Flight, ASnapshotHasTheLastStretchWithAllItsNames) {
-  Puppet puppet({"--last", "500ms"});
+  Puppet puppet({"--last", "500ms", "--no-sample"});
   run_for_long(puppet);
   const Outcome outcome = puppet.control("snapshot");
   ASSERT_EQ(outcome.out, puppet.scratch() / "trace.1.skein\n");

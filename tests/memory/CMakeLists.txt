@@ -30,4 +30,3 @@ skein_test(memory
   RUNS ${recorded} pool_program skein_sources)
 skein_test(memory_threads SOURCES support.cpp threads_test.cpp USES skein_test_judges
            RUNS busy_program LABEL concurrent)
-add_subdirectory(../waits waits)

@@ -27,7 +27,7 @@ TEST(Samples, SeventyAndThirtyWithoutPrivilegesOrFramePointers) {
   const Counts folded = profile.folded({});
   EXPECT_EQ(weight_with(folded, ""), profile.report.samples.all.samples);
   EXPECT_EQ(weight_with(folded, ";main;thirty"), profile.samples_of("thirty").total.samples);
-  EXPECT_THAT(run({skein_path(), "export", profile.path, "-o", profile.scratch / "x.json"}).err,
+  EXPECT_THAT(run({skein_path(), "export", profile.path, "-o", profile.scratch / "x.db"}).err,
               HasSubstr("not_exported"));
 }
 

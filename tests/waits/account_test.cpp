@@ -64,10 +64,9 @@ std::pair<Shares, Shares> true_and_found(const std::vector<std::pair<std::string
   Nanos reached = 0;
   for (const TimeAccount::Stretch& stretch : account.stretches) {
     EXPECT_GE(stretch.start, std::exchange(reached, stretch.end));
-    found[!stretch.blockage                                   ? "unknown"
-          : stretch.blockage->reason == WaitReason::preempted ? "runnable"
-                                                              : stretch.blockage->object] +=
-        100.0 * static_cast<double>(stretch.end - stretch.start) / length;
+    std::string name = stretch.blockage ? stretch.blockage->object : "unknown";
+    if (name.empty()) name = "runnable";
+    found[name] += 100.0 * static_cast<double>(stretch.end - stretch.start) / length;
   }
   EXPECT_LE(reached, start);
   return {truth, found};

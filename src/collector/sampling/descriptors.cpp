@@ -72,9 +72,12 @@ void read_sockets(const std::string& path, std::unordered_map<uint64_t, std::str
     if (cells.size() < (is_unix ? 8 : 10)) continue;
     const uint64_t inode = take_number(cells[is_unix ? 6 : 9]).value_or(0);
     if (inode == 0) continue;
-    sockets[inode] = is_unix ? std::string(cells[7].data(), line.data() + line.size())
-                     : cells[2].ends_with(":0000") ? "listening on " + endpoint_of(cells[1])
-                                                   : endpoint_of(cells[2]);
+    if (is_unix) {
+      sockets[inode] = std::string(cells[7].data(), line.data() + line.size());
+    } else {
+      const bool listens = cells[2].ends_with(":0000");
+      sockets[inode] = listens ? "listening on " + endpoint_of(cells[1]) : endpoint_of(cells[2]);
+    }
   }
 }
 
@@ -85,12 +88,12 @@ WaitReason reason_for_file(const std::string& link, std::string_view target) {
     return gpu;
   if (target.starts_with("anon_inode:") || target.starts_with("pidfd:")) {
     if (has_any(target, {"pidfd"})) return child;
-    return has_any(target, {"timerfd"}) ? sleep : has_any(target, {"eventfd"}) ? condition : other;
+    if (has_any(target, {"timerfd"})) return sleep;
+    return has_any(target, {"eventfd"}) ? condition : other;
   }
   const mode_t type = type_of(link);
-  return type == S_IFIFO                                         ? pipe
-         : type == S_IFREG || type == S_IFDIR || type == S_IFBLK ? disk
-                                                                 : other;
+  if (type == S_IFIFO) return pipe;
+  return type == S_IFREG || type == S_IFDIR || type == S_IFBLK ? disk : other;
 }
 
 // Does the work, unless it has lately taken more than its small share of the time.

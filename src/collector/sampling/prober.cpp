@@ -47,7 +47,7 @@ Prober::Prober(const SampleOptions& options, CodeMaps& code, Tasks* tasks, Harve
 
 void Prober::follow(int64_t pid, bool is_new) {
   Program program = {.pid = pid, .found = live::monotonic_ns()};
-  if (pid == getpid() || programs_.contains(pid) ||
+  if (pid == getpid() || pid == helper_pid_ || programs_.contains(pid) ||
       clock_getcpuclockid(static_cast<pid_t>(pid), &program.clock) != 0)
     return;
   const Process process = describe_process(pid, program.found);
@@ -59,7 +59,8 @@ void Prober::follow(int64_t pid, bool is_new) {
   activity_.has_new_process = true;
 }
 
-void Prober::follow_orphans() {
+void Prober::follow_orphans(int64_t helper_pid) {
+  helper_pid_ = helper_pid;
   own_files_.emplace(getpid(), getpid());
 }
 

@@ -21,8 +21,8 @@ class Prober {
 
   // Of one that is not new, only the time from now on counts.
   void follow(int64_t pid, bool is_new);
-  // Follows the orphans that the kernel hands to this process, too.
-  void follow_orphans();
+  // Follows the orphans that the kernel hands to this process, too, apart from that one.
+  void follow_orphans(int64_t helper_pid);
 
   [[nodiscard]] std::vector<int64_t> processes() const;
 
@@ -87,6 +87,7 @@ class Prober {
   Blockages blockages_;
   std::map<int64_t, Program> programs_;
   size_t thread_count_ = 0;
+  int64_t helper_pid_ = 0;
   std::optional<ThreadFiles> own_files_;  // if orphans are followed
   bool has_hardware_counters_;
   NewestPid newest_pid_;

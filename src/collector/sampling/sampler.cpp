@@ -77,11 +77,11 @@ void Sampler::open_rings(std::span<const int64_t> pids) {
   for (const int64_t pid : pids) code_.read_from_proc(pid);
 }
 
-void Sampler::follow(int64_t started_pid) {
+void Sampler::follow(int64_t started_pid, int64_t helper_pid) {
   started_pid_ = started_pid;
   if (prober_) {
     prober_->follow(started_pid, true);
-    prober_->follow_orphans();
+    prober_->follow_orphans(helper_pid);
   }
   start(started_pid);
 }
@@ -161,9 +161,9 @@ std::optional<std::vector<int64_t>> Sampler::processes() {
   return prober_ ? std::optional(prober_->processes()) : std::nullopt;
 }
 
-void Sampler::deliver(store::LiveDecoder& decoder, bool gives_all) {
-  if (!thread_.joinable()) return;
-  std::unique_lock lock(mutex_);
+Harvest Sampler::take(bool gives_all) {
+  if (!thread_.joinable()) return {};
+  const std::scoped_lock lock(mutex_);
   const Nanos now = live::monotonic_ns();
   empty_rings();
   // The collector is about to forget the processes that have ended, so all of theirs must come now.
@@ -173,9 +173,7 @@ void Sampler::deliver(store::LiveDecoder& decoder, bool gives_all) {
     if (prober_) prober_->flush();
     if (tasks_) tasks_->flush(now);
   }
-  const Harvest harvest = std::exchange(harvest_, {});
-  lock.unlock();
-  hand_over(harvest, decoder);
+  return std::exchange(harvest_, {});
 }
 
 void Sampler::hand_over(const Harvest& harvest, store::LiveDecoder& decoder) const {

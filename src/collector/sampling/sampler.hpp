@@ -21,14 +21,15 @@ class Sampler {
   Sampler& operator=(const Sampler&) = delete;
   ~Sampler();
 
-  void follow(int64_t started_pid);
+  void follow(int64_t started_pid, int64_t helper_pid);
 
   // The living processes that it knows. None if it does not look for them.
   std::optional<std::vector<int64_t>> processes();
 
-  // Adds what has happened so far to the decoder's parcel. Waits that are going on are added now
-  // and then, or if `gives_all`.
-  void deliver(store::LiveDecoder& decoder, bool gives_all);
+  // What has happened so far. Waits that are going on come now and then, or if `gives_all`.
+  Harvest take(bool gives_all);
+  // Adds it to the decoder's parcel.
+  void hand_over(const Harvest& harvest, store::LiveDecoder& decoder) const;
 
  private:
   void open_rings(std::span<const int64_t> pids);
@@ -37,7 +38,6 @@ class Sampler {
   Activity look();
   void empty_rings();
   [[nodiscard]] Nanos age_at(Nanos now) const;
-  void hand_over(const Harvest& harvest, store::LiveDecoder& decoder) const;
 
   const SampleOptions options_;
   const live::Gate& gate_;

@@ -67,9 +67,9 @@ Nanos TimeAccount::settle(bool is_blocked) {
   const Nanos longest_head = is_blocked ? latest_.time - before_latest_ : 0;
   if (open_) {
     // It is below zero if the thread was taken to be asleep when it had just been woken.
-    const Nanos tail = blocked < 0  ? std::max(blocked, open_->start - cursor)
-                       : is_blocked ? std::min(blocked / 2, longest_tail_)
-                                    : std::min(blocked, longest_tail_ / 2);
+    const Nanos likely =
+        is_blocked ? std::min(blocked / 2, longest_tail_) : std::min(blocked, longest_tail_ / 2);
+    const Nanos tail = blocked < 0 ? std::max(blocked, open_->start - cursor) : likely;
     blocked -= tail;
     cursor = open_->end += tail;
     // Amid other waits, how much lies next to a look says nothing of the one that it found.

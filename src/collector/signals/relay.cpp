@@ -135,13 +135,18 @@ void SignalRelay::hand_back() const {
   pthread_sigmask(SIG_SETMASK, &inherited_mask_, nullptr);
 }
 
-void SignalRelay::start(pid_t program, const std::vector<std::string>& command, live::Bell& bell) {
+void SignalRelay::stand_beside(pid_t program, const std::vector<std::string>& command) {
   recipient = program;
-  bell_to_ring = &bell;
   // With the program's words, it matches the same patterns of `pkill -f`.
   witness_command_ = command;
   witness_command_.emplace(witness_command_.begin(), witness_name);
+  const std::future<void> stands = witness_stands_.get_future();
   started_.set_value();
+  stands.wait();
+}
+
+void SignalRelay::start(live::Bell& bell) {
+  bell_to_ring = &bell;
   // Only now, so that the program does not inherit it: a failed write is to be an error.
   std::signal(SIGPIPE, SIG_IGN);
   sigset_t none;
@@ -171,6 +176,7 @@ bool SignalRelay::was_interrupted() {
 
 void SignalRelay::run() {
   start_witness();
+  witness_stands_.set_value();
   Arrival arrival;
   while (read(arrivals_.descriptor(), &arrival, sizeof arrival) == sizeof arrival &&
          recipient != 0) {

@@ -30,8 +30,12 @@ class SignalRelay {
   static void take_over();
   // In the child: gives each signal the action and the mask that this process was started with.
   void hand_back() const;
-  // From here on they are passed on, and each rings the bell, as does SIGCHLD.
-  void start(pid_t program, const std::vector<std::string>& command, live::Bell& bell);
+  // Returns once the witness stands, which must be before the program can catch a signal.
+  void stand_beside(pid_t program, const std::vector<std::string>& command);
+  // Its pid, from then on.
+  [[nodiscard]] pid_t witness() const { return witness_; }
+  // From here on signals are passed on, and each rings the bell, as does SIGCHLD.
+  static void start(live::Bell& bell);
   // Once the program has been reaped. It ends the witness.
   void stop();
   // Before the bell is destroyed.
@@ -58,6 +62,7 @@ class SignalRelay {
   KernelAction inherited_action_{};  // of glibc's own signal
   File arrivals_;                    // the reading end of the handler's pipe
   std::promise<void> started_;
+  std::promise<void> witness_stands_;
   std::vector<std::string> witness_command_;
   std::thread thread_;
 

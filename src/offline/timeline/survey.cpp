@@ -4,6 +4,7 @@
 
 #include "base/units.hpp"
 #include "model/references.hpp"
+#include "model/sample_rates.hpp"
 #include "model/vocabulary.hpp"
 
 namespace skein::timeline {
@@ -68,7 +69,8 @@ bool is_plain(const Parcel& parcel) {
     const Role role = role_of(site);
     return (role == Role::zone || role == Role::lock_wait) && !is_called(site.name, training_step);
   };
-  return parcel.queues.empty() && parcel.links.empty() && parcel.cpu_samples.empty() &&
+  return parcel.queues.empty() && parcel.links.empty() &&
+         std::ranges::none_of(parcel.cpu_samples, is_dense) &&
          std::ranges::count(parcel.marks, MarkKind::frame, &Mark::kind) == 0 &&
          std::ranges::all_of(parcel.sites, is_plain_site);
 }

@@ -24,12 +24,10 @@ std::string sentences_of(const Cause& cause, const Report& report) {
   const CauseKind& wording = cause.kind;
   constexpr std::string_view next = "Next is {second}, with {second_part}.";
   std::string pattern(wording.sentence);
-  const std::string_view advice =
-      cause.subject.name == no_zone
-          ? (report.samples.all.samples > 0
-                 ? "Add zones to the program, or see the section samples."
-                 : "Add zones to the program, or record it with --sample.")
-          : wording.advice;
+  const std::string_view without_zones =
+      report.samples.all.samples > 0 ? "Add zones to the program, or see the section samples."
+                                     : "Add zones to the program, or record it with --sample.";
+  const std::string_view advice = cause.subject.name == no_zone ? without_zones : wording.advice;
   for (const std::string_view more :
        {cause.subject.name.empty() ? "" : wording.detail, cause.second.name.empty() ? "" : next,
         cause.evidence.empty() ? "" : std::string_view("{evidence}"), advice}) {

@@ -18,13 +18,14 @@ bool is_made_up(const Frame& frame) {
 }
 
 bool is_of_system(const CallStacks& code, const Frame& frame) {
-  return is_made_up(frame) ||
-         starts_with_any(
-             code.module_of(frame),
-             {"libc.so", "libc-2.", "libm.so", "libpthread", "librt.", "libdl.", "ld-", "libstdc++",
-              "libc++", "libgcc_s", "libgomp", "[vdso]", "linux-vdso", "libskein"}) ||
-         starts_with_any(frame.function, {"std::", "core::", "alloc::", "__", "pthread_",
-                                          "runtime.", "syscall.", "internal/"}) ||
+  return is_made_up(frame) || frame.file.starts_with("node:") ||
+         starts_with_any(code.module_of(frame),
+                         {"libc.so", "libc-2.", "libm.so", "libpthread", "librt.", "libdl.", "ld-",
+                          "libstdc++", "libc++", "libgcc_s", "libgomp", "[vdso]", "linux-vdso",
+                          "libskein", "libjvm.so", "libjava.so"}) ||
+         starts_with_any(frame.function,
+                         {"std::", "core::", "alloc::", "__", "pthread_", "runtime.", "syscall.",
+                          "internal/", "java.", "jdk.", "sun.", "Builtins_"}) ||
          has_any(frame.file, {"/usr/include/", "/include/c++/", "/rustc/", "/sysdeps/"});
 }
 

@@ -1,6 +1,7 @@
 #include "questions/start_up/figures.hpp"
 
 #include "base/bytes.hpp"
+#include "model/sample_rates.hpp"
 
 namespace skein::questions {
 namespace {
@@ -61,8 +62,10 @@ void StartUp::add(const Parcel& parcel, std::span<const History::SiteInfo> sites
       calls->add(thread, zone);
     }
   });
-  for (const CpuSample& each : parcel.cpu_samples)
-    samples_.add(0, bytes_of(SampleTime{each.process, each.tid, each.time, each.period}));
+  for (const CpuSample& each : parcel.cpu_samples) {
+    if (is_dense(each))
+      samples_.add(0, bytes_of(SampleTime{each.process, each.tid, each.time, each.period}));
+  }
 }
 
 void StartUp::seal(History& history) {

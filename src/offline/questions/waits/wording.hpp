@@ -7,9 +7,8 @@
 namespace skein::questions {
 
 inline std::string_view state_of(const Doing& doing) {
-  return !doing.reason                           ? "running"
-         : doing.reason == WaitReason::preempted ? "runnable"
-                                                 : name_of(*doing.reason);
+  if (!doing.reason) return "running";
+  return doing.reason == WaitReason::preempted ? "runnable" : name_of(*doing.reason);
 }
 
 // Such as "a wait for the disk (/tmp/log) in flush (log.cpp:12)".
