@@ -15,14 +15,14 @@ build_packages=(g++ cmake ninja-build pkg-config glslang-tools esbuild "${librar
   demo_packages=("${build_packages[@]}" mesa-vulkan-drivers)
   server_packages=("${build_packages[@]}" ocl-icd-opencl-dev pocl-opencl-icd)
   bench_packages=("${build_packages[@]}" nlohmann-json3-dev liblttng-ust-dev lttng-tools iproute2
-    python3 mesa-vulkan-drivers ocl-icd-opencl-dev pocl-opencl-icd heaptrack linux-perf redis-server redis-tools)
+    python3 mesa-vulkan-drivers ocl-icd-opencl-dev pocl-opencl-icd heaptrack linux-perf)
   # What the tests are built against, and then what they only run.
   test_build_packages=("${build_packages[@]}" libgtest-dev libgmock-dev nlohmann-json3-dev
     ocl-icd-opencl-dev)
   test_packages=("${test_build_packages[@]}" mesa-vulkan-drivers vulkan-tools
     vulkan-validationlayers ffmpeg xvfb xauth procps sqlite3 babeltrace2 libxml2-utils zstd
     pocl-opencl-icd clpeak clblast-tests mpv glmark2-x11 libgl1-mesa-dri iproute2 jq heaptrack
-    libjemalloc2 make redis-server redis-tools python3 git dpkg-dev file)
+    libjemalloc2 make python3 git dpkg-dev file)
   if [[ -n ${CI:-} ]]; then
     test_build_packages+=(libopenmpi-dev openmpi-bin)
     test_packages+=(libopenmpi-dev openmpi-bin chromium fonts-dejavu-core bindfs clang man-db

@@ -43,7 +43,7 @@ function(skein_test name)
 endfunction()
 
 foreach(folder support programs base masking recorder capture store collector formats timeline io questions
-               render cli requests memory runtimes answers index view compat fuzz install
+               render cli requests memory runtimes answers waits index view compat fuzz install
                tutorials)
   add_subdirectory(${folder})
 endforeach()

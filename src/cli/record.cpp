@@ -81,6 +81,8 @@ std::string summary_text(const collector::Summary& summary, const RecordCommand&
     text += options.last == 0 ? "\n" : " in the whole run\n";
   } else if (!is_about_cpu && summary.dropped == 0 && summary.samples + summary.waits == 0) {
     text += fmt::format("  No events: {}\n", why_empty(options));
+  } else if (!options.categories.empty()) {
+    text += "  No zones: none was in the --categories that were to be kept.\n";
   }
   if (summary.samples + summary.waits > 0) {
     text += fmt::format("  {} and {}\n", format_count(summary.samples, "CPU sample"),

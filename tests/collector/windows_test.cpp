@@ -59,7 +59,7 @@ TEST(Windows, AfterAPausedStartTheDurationCountsFromTheResume) {
 TEST(Windows, TheSummaryNamesWhatKeptAllEventsOut) {
   EXPECT_THAT(record(scripted({"spin 1"}), {"--paused"}).outcome.err,
               testing::HasSubstr("No events: none came while recording was on"));
-  EXPECT_THAT(record(scripted({"spin 1"}), {"--categories", "absent"}).outcome.err,
+  EXPECT_THAT(record(scripted({"spin 1"}), {"--categories", "absent", "--no-sample"}).outcome.err,
               testing::HasSubstr("No events: none was in the --categories"));
 }
 
