@@ -102,13 +102,15 @@ void measure_sleepers(Session& session) {
   Series megabytes;
   session.interleave({[&] {
     const Words program = {workload_path("unmodified"), "sleep", std::to_string(seconds)};
+    // Its threads cost the same however long they sleep.
+    const double alone_ns = run({program[0], "sleep", "1"}).cpu_ns;
     const Usage usage = run(joined({skein_path(), "record", "-o", trace, "--"}, program));
-    percent.add(100 * usage.cpu_ns / usage.wall_ns);
+    percent.add(100 * (usage.cpu_ns - alone_ns) / usage.wall_ns);
     megabytes.add(static_cast<double>(std::filesystem::file_size(trace)) / 1e6 * hour_s /
                   static_cast<double>(seconds));
   }});
   Session::note("200 sleeping threads, from the start of a recording, when it is not yet thinned");
-  session.judge("All CPU, of one core", percent.median(), "%", 1);
+  session.judge("Added CPU, of one core", percent.median(), "%", 1);
   session.judge("An hour at that rate", megabytes.median(), "MB", 20);
 }
 

@@ -148,7 +148,7 @@ TEST(Pace, ThinsALongRunAndKeepsToItsBudget) {
   EXPECT_NEAR(mean_interval(us, 0, {1, true}), 2, 0.1);
   EXPECT_NEAR(mean_interval(us, 60 * minute, {1, true}), 32, 1);
   EXPECT_NEAR(mean_interval(us, 60 * minute, {1, true, true}), 2, 0.1);
-  EXPECT_NEAR(mean_interval(us, 5000 * ms, {}), 50, 1);
+  EXPECT_NEAR(mean_interval(us, 640 * ms, {}), 20, 1);
   EXPECT_NEAR(mean_interval(100 * us, 0, {2, true}), 10, 0.5);
 }
 

@@ -12,7 +12,7 @@ namespace skein::collector {
 // What a look has found.
 struct Activity {
   size_t running_threads = 0;
-  bool has_any_run = false;  // since the look before
+  bool has_news = false;  // since the look before, a thread has begun or ended a wait
   bool has_new_process = false;
 };
 
@@ -37,7 +37,8 @@ class Pace {
     // Reading a file for the first time is no reason to look less often.
     usual_cost_ += (std::min(cost, 4 * usual_cost_) - usual_cost_) / 8;
     if (activity.has_new_process) last_new_process_ = age;
-    if (activity.has_any_run) last_run_ = age;
+    if (activity.has_news || age < last_news_) last_news_ = age;
+    usually_running_ += (static_cast<double>(activity.running_threads) - usually_running_) / 16;
 
     Nanos interval = millisecond;
     if (!is_dense_) {
@@ -47,13 +48,14 @@ class Pace {
     }
     // Looks may take one part in so many of a processor, for every two that the program uses. Less
     // if they take it from the program.
-    const bool has_spare = activity.running_threads < processors_;
-    const auto pairs = static_cast<Nanos>(
-        std::max<size_t>(std::min(activity.running_threads, processors_) / 2, 1));
+    const auto all = static_cast<double>(processors_);
+    const bool has_spare = usually_running_ < all - 0.75;
+    const auto pairs = static_cast<Nanos>(std::max(std::min(usually_running_, all) / 2, 1.0));
     const Nanos parts = std::max<Nanos>((has_spare ? 35 : 100) / (is_dense_ ? 2 : 1) / pairs, 4);
-    // While all threads sleep, the next one to wake is seen late by a small share of that sleep.
-    const Nanos while_asleep = std::min((age - last_run_) / 32, 50 * millisecond);
-    interval = std::max({interval, parts * usual_cost_, while_asleep});
+    // While all threads only sleep or compute, the next change is seen late by a small share of
+    // the time for which they have.
+    const Nanos while_steady = std::min((age - last_news_) / 32, 100 * millisecond);
+    interval = std::max({interval, parts * usual_cost_, while_steady});
     // At even intervals, the looks could keep step with the program.
     return std::min(interval, second / 2) * std::uniform_int_distribution<Nanos>(50, 150)(random_) /
            100;
@@ -77,7 +79,8 @@ class Pace {
   size_t processors_;
   Nanos usual_cost_ = 20'000;
   Nanos last_new_process_ = -second;  // these two are ages
-  Nanos last_run_ = 0;
+  Nanos last_news_ = 0;
+  double usually_running_ = 0;
   std::minstd_rand random_;  // NOLINT(*-random-generator-seed,cert-*): any sequence will do
 };
 

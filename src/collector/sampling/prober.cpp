@@ -115,7 +115,6 @@ bool Prober::look_at(Program& program, bool may_have_grown) {
   const bool is_there = clock_gettime(program.clock, &clock) == 0;
   const Nanos cpu = clock.tv_sec * 1'000'000'000 + clock.tv_nsec;
   const bool has_run = std::exchange(program.cpu, cpu) != cpu || !is_there;
-  activity_.has_any_run |= has_run;
   // Where one thread has ended and another begun, the numbers differ once the first is known.
   if (may_have_grown && is_there &&
       std::ranges::any_of(program.threads,
@@ -171,7 +170,7 @@ void Prober::look_at(Program& program, Thread& thread) {
 
   thread.quiet_looks = 0;
   thread.searches_owed = 2;
-  activity_.has_any_run = true;
+  activity_.has_news |= thread.blockage != nullptr || !thread.account;
   thread.blockage = find_blockage(program, thread, *times);
   if (!thread.has_ended &&
       (now - thread.named >= naming_interval || now - thread.found < naming_interval))
@@ -186,6 +185,7 @@ void Prober::look_at(Program& program, Thread& thread) {
   if (thread.has_ended) return end(program, thread);
   thread.last = look;
   if (thread.blockage) {
+    activity_.has_news = true;
     thread.account->see_blocked(look, thread.blockage);
     if (has_exact_waits()) tasks_->see_blocked(thread.task.tid, now, thread.blockage);
   } else {
@@ -299,6 +299,7 @@ void Prober::give_out(Thread& thread, bool gives_all) {
   TimeAccount& account = *thread.account;
   if (gives_all) account.flush();
   for (auto& [start, end, blockage, switches] : account.stretches) {
+    activity_.has_news |= !blockage;
     if (!has_exact_waits() && harvest_.has_room())
       harvest_.waits.push_back({thread.task, start, end, std::move(blockage), switches, true});
   }
