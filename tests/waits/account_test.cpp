@@ -19,6 +19,20 @@ using namespace collector;
 
 using Shares = std::map<std::string, double>;
 
+Shares shares_in(const TimeAccount& account, Nanos end) {
+  const auto length = static_cast<double>(end);
+  Shares found = {{"running", 100.0 * static_cast<double>(account.ran) / length}};
+  Nanos reached = 0;
+  for (const TimeAccount::Stretch& stretch : account.stretches) {
+    EXPECT_GE(stretch.start, std::exchange(reached, stretch.end));
+    std::string name = stretch.blockage ? stretch.blockage->object : "unknown";
+    if (name.empty()) name = "runnable";
+    found[name] += 100.0 * static_cast<double>(stretch.end - stretch.start) / length;
+  }
+  EXPECT_LE(reached, end);
+  return found;
+}
+
 // A thread goes round and round through these phases, each of which lasts about that long. The
 // kernel counts as a real one does, and looks come every 1 to 3 ms.
 std::pair<Shares, Shares> true_and_found(const std::vector<std::pair<std::string, Nanos>>& round,
@@ -60,16 +74,7 @@ std::pair<Shares, Shares> true_and_found(const std::vector<std::pair<std::string
   const auto length = static_cast<double>(start);
   for (auto& [name, share] : truth) share *= 100 / length;
 
-  Shares found = {{"running", 100.0 * static_cast<double>(account.ran) / length}};
-  Nanos reached = 0;
-  for (const TimeAccount::Stretch& stretch : account.stretches) {
-    EXPECT_GE(stretch.start, std::exchange(reached, stretch.end));
-    std::string name = stretch.blockage ? stretch.blockage->object : "unknown";
-    if (name.empty()) name = "runnable";
-    found[name] += 100.0 * static_cast<double>(stretch.end - stretch.start) / length;
-  }
-  EXPECT_LE(reached, start);
-  return {truth, found};
+  return {truth, shares_in(account, start)};
 }
 
 TEST(TimeAccount, FindsTheSharesOfLongAndShortWaitsAndAddsUp) {

@@ -21,10 +21,10 @@ struct Look {
 class TimeAccount {
  public:
   struct Stretch {
-    Nanos start;
-    Nanos end;
+    Nanos start = 0;
+    Nanos end = 0;
     SharedBlockage blockage;
-    uint32_t switches;
+    uint32_t switches = 0;
   };
 
   explicit TimeAccount(const Look& start)

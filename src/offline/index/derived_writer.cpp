@@ -125,9 +125,27 @@ Extent PortionWriter::append(std::string_view bytes) {
   return {written_ - bytes.size(), bytes.size()};
 }
 
-void DerivedWriter::open(const Catalog& catalog) {
-  catalog_ = &catalog;
-  writer_ = std::make_unique<PortionWriter>(std::move(output_), catalog);
+namespace {
+
+class DerivedWriter final : public tables::PortionSink {
+ public:
+  explicit DerivedWriter(std::unique_ptr<Output> output) : output_(std::move(output)) {}
+
+ private:
+  void open(const Catalog& catalog) override {
+    writer_ = std::make_unique<PortionWriter>(std::move(output_), catalog);
+  }
+  void take(const Parcel& parcel) override { writer_->add(tables::portions_of(parcel)); }
+  void close(const Findings& findings) override { writer_->close(writer_->catalog(), findings); }
+
+  std::unique_ptr<Output> output_;
+  std::unique_ptr<PortionWriter> writer_;
+};
+
+}  // namespace
+
+std::unique_ptr<Sink> make_derived_writer(std::unique_ptr<Output> output) {
+  return std::make_unique<DerivedWriter>(std::move(output));
 }
 
 }  // namespace skein::index

@@ -14,6 +14,8 @@ class PortionWriter {
   // The catalog must outlive it.
   PortionWriter(std::unique_ptr<Output> output, const Catalog& catalog);
 
+  [[nodiscard]] const Catalog& catalog() const { return context_.catalog; }
+
   // If they have zones, their sites come first.
   void add(std::span<const tables::Portion> portions);
   // The entry's first bounds have `block_end`.
@@ -53,21 +55,6 @@ class PortionWriter {
   Worker worker_;
 };
 
-class DerivedWriter : public tables::PortionSink {
- public:
-  explicit DerivedWriter(std::unique_ptr<Output> output) : output_(std::move(output)) {}
-
- protected:
-  void open(const Catalog& catalog) override;
-  void take(const Parcel& parcel) override { writer_->add(tables::portions_of(parcel)); }
-  PortionWriter& writer() { return *writer_; }
-
- private:
-  void close(const Findings& findings) override { writer_->close(*catalog_, findings); }
-
-  std::unique_ptr<Output> output_;
-  const Catalog* catalog_ = nullptr;
-  std::unique_ptr<PortionWriter> writer_;
-};
+std::unique_ptr<Sink> make_derived_writer(std::unique_ptr<Output> output);
 
 }  // namespace skein::index

@@ -186,30 +186,35 @@ class Skeletons final : public Feed {
 };
 
 // Writes all that the settled stretches lack.
-class RestWriter final : public DerivedWriter {
+class RestWriter final : public tables::PortionSink {
  public:
   RestWriter(std::unique_ptr<Output> output, const Settled& settled)
-      : DerivedWriter(std::move(output)), settled_(settled) {}
+      : output_(std::move(output)), settled_(settled) {}
 
  private:
   void open(const Catalog& catalog) override {
-    DerivedWriter::open(catalog);
+    writer_ = std::make_unique<PortionWriter>(std::move(output_), catalog);
     for (size_t i = 0; i < settled_.stretches.size(); ++i)
-      writer().adopt(Derived(settled_.stretches[i]), i + 1);
+      writer_->adopt(Derived(settled_.stretches[i]), i + 1);
   }
 
   void take(const Parcel& parcel) override {
-    if (parcel.origin.end == 0 || parcel.origin.end > settled_.end)
-      return DerivedWriter::take(parcel);
-    DerivedWriter::take(zones_of(parcel, true));
-    std::vector<tables::Portion> others = tables::portions_of(parcel);
-    std::erase_if(others, [](const tables::Portion& portion) {
-      return portion.kind == kind_of<Zone>() || portion.kind == kind_of<Site>();
-    });
-    writer().add(others);
+    std::vector<tables::Portion> portions = tables::portions_of(parcel);
+    if (parcel.origin.end != 0 && parcel.origin.end <= settled_.end) {
+      const Parcel edges = zones_of(parcel, true);
+      writer_->add(tables::portions_of(edges));
+      std::erase_if(portions, [](const tables::Portion& portion) {
+        return portion.kind == kind_of<Zone>() || portion.kind == kind_of<Site>();
+      });
+    }
+    writer_->add(portions);
   }
 
+  void close(const Findings& findings) override { writer_->close(writer_->catalog(), findings); }
+
+  std::unique_ptr<Output> output_;
   const Settled& settled_;
+  std::unique_ptr<PortionWriter> writer_;
 };
 
 }  // namespace

@@ -60,9 +60,7 @@ const Derived& Index::derived() {
     derived_.emplace(derive_live(*trace, cache_, [this](double done) { show("Indexing", done); }));
     show("", 1);
   } else {
-    derived_.emplace(part("derived", [](std::unique_ptr<Output> output) {
-      return std::make_unique<DerivedWriter>(std::move(output));
-    }));
+    derived_.emplace(part("derived", make_derived_writer));
   }
   return *derived_;
 }
