@@ -150,7 +150,11 @@ std::optional<uid_t> user_of(int64_t pid) {
 
 Process describe_process(int64_t pid, Nanos now) {
   Process process = {.pid = pid, .start = now, .end = now};
-  process.command = command_text(read_start(memory_file_of(pid, "cmdline")));
+  std::string words = read_start(memory_file_of(pid, "cmdline"));
+  // A program that sets its title fills the rest with zeros.
+  if (words.ends_with(std::string(4, '\0')))
+    words.erase(std::min(words.find_last_not_of('\0') + 2, words.size()));
+  process.command = command_text(words);
 
   const std::string status = read_start(folder_of(pid) + "/stat");
   const size_t open = status.find('(');

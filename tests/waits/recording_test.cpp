@@ -109,7 +109,7 @@ TEST(Waits, ALocksHolderIsNamedAndIdleWorkersBuryNothing) {
   EXPECT_EQ(locks[0]["name"], "ledger_mutex");
   EXPECT_EQ(first_of(locks[0]["waiters"]), "lock|wait_for_lock");
   EXPECT_EQ(first_of(locks[1]["waiters"]), "lock|read_index");
-  EXPECT_EQ(locks[1]["name"], "index_lock");
+  EXPECT_EQ(locks[1]["name"], "catalogue+64");
   EXPECT_EQ(first_of(locks[1]["holders"]), "sleep|sleep_with_lock");
   EXPECT_THAT(fields_of(locks[0]["holders"], {"state", "thread"}), Contains("running|holder"));
   EXPECT_THAT(fields_of(recorded.report["waits"], {"reason", "threads", "idle"}),
@@ -127,6 +127,13 @@ TEST(Waits, RefusedPerfEventsAreANoteWithTheSettingToChange) {
   EXPECT_THAT(recorded.outcome.err,
               AnyOf(HasSubstr("perf_event_paranoid"), HasSubstr("CONFIG_PERF_EVENTS")));
   EXPECT_EQ(run({skein_path(), "report", "--strict", recorded.path}).status, 0);
+}
+
+TEST(Waits, ThreadsTooShortToSeeAreToldOfAndAJoinIsNoCondition) {
+  const Recorded recorded({program_path("waiting_program"), "churn"}, false);
+  EXPECT_THAT(fields_of(recorded.report["findings"], {"kind"}), Contains("short_threads"));
+  EXPECT_THAT(fields_of(recorded.report["waits"], {"reason"}),
+              AllOf(Contains("child"), Not(Contains("condition"))));
 }
 
 TEST(Waits, NoSampleTakesNone) {
@@ -181,6 +188,12 @@ TEST(Waits, ABuildIsATreeWithTheChainThatDecidedItsLength) {
     EXPECT_THAT(rows, UnorderedElementsAre(StartsWith("0|make -j2"), "1|sleep 0.5|true",
                                            "1|sleep 0.13|false", "1|sleep 0.12|false",
                                            "1|sleep 0.11|true"));
+    for (const json& process : recorded.report["process_tree"]) {
+      const std::string command = process["command"];
+      if (!command.starts_with("sleep ")) continue;
+      // Its end must not be taken from the collector's own looks, which come five times a second.
+      EXPECT_NEAR(process["wall_ns"].get<double>() / 1e9, std::stod(command.substr(6)), 0.05);
+    }
     EXPECT_EQ(fields_of(recorded.report["path"], {"state", "thread"}).at(0), "sleep|sleep");
   }
 }

@@ -62,6 +62,15 @@ TEST(WaitReport, ThePathFollowsAJoinAndALockToWhatTheHolderDid) {
                     HasSubstr("a wait for the disk (/log) in flush (a.cpp:7)")));
 }
 
+TEST(WaitReport, AConditionOnThePathIsNotIdleEvenAfterTheFirstThreadHasEnded) {
+  Waiting trace;
+  trace.runs(10, 0, 10, "start");
+  trace.waits(11, 10, 500, condition, "await_answer");
+  const nlohmann::json report = trace.report();
+  EXPECT_THAT(in_ms(report["path"]), ElementsAre("condition|await_answer|490", "running|start|10"));
+  EXPECT_THAT(fields_of(report["waits"], {"idle"}), ElementsAre("false"));
+}
+
 TEST(WaitReport, ADeadlockEnds) {
   Waiting trace;
   trace.waits(10, 0, 100, lock, "one", "a", 11);

@@ -24,7 +24,10 @@ using Clock = std::chrono::steady_clock;
 
 // NOLINTBEGIN(misc-use-internal-linkage): the tests look for these names
 std::mutex ledger_mutex;
-std::shared_mutex index_lock;
+struct Catalogue {
+  std::array<char, 64> title{};
+  std::shared_mutex lock;
+} catalogue;
 // NOLINTEND(misc-use-internal-linkage)
 
 namespace {
@@ -85,7 +88,7 @@ NAMED work_in_child(Clock::duration length) {
   std::this_thread::sleep_for(length);
 }
 NAMED read_index() {
-  const std::shared_lock lock(index_lock);
+  const std::shared_lock lock(catalogue.lock);
 }
 
 namespace {
@@ -235,7 +238,7 @@ void server() {
     });
     const std::jthread writer([&] {
       pthread_setname_np(pthread_self(), "writer");
-      const std::scoped_lock lock(index_lock);
+      const std::scoped_lock lock(catalogue.lock);
       ++held;
       sleep_with_lock(300ms);
     });
@@ -293,4 +296,5 @@ int main(int argc, char** argv) {
   if (words.at(0) == "split") split(std::stoi(words.at(1)) * 1us, words.at(2).c_str());
   if (words[0] == "server") server();
   if (words[0] == "touchy") touchy();
+  for (int i = 0; words[0] == "churn" && i < 500; ++i) std::thread(burn_cpu, 500us).join();
 }

@@ -215,10 +215,11 @@ Blockage Blockages::describe(const Task& task, const ThreadFiles& files, const S
     }
     return {kind.reason};
   }();
+  // An event loop with nothing but its own means to wake itself is waiting for a timer or a thread.
+  if (kind.subject == Subject::epoll_set && blockage.object == "pipe")
+    blockage = {WaitReason::other, "event loop"};
   blockage.call = kind.name;
   if (call.number >= 0) return blockage;
-  const char state = files.status().state;
-  if (state == 'T' || state == 't') return {WaitReason::other, "stopped"};
   // It may also wait for another thread that is changing the process's mappings.
   const bool reads_file = has_any(files.wait_channel(), {"folio", "page", "io_schedule"});
   return {reads_file ? WaitReason::disk : WaitReason::other, "page fault"};

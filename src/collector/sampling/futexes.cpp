@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <linux/futex.h>
 
+#include <bit>
+
 #include "collector/sampling/stack_walk.hpp"
 #include "model/words.hpp"
 
@@ -52,7 +54,8 @@ Blockage Futexes::describe(const Task& task, const SystemCall& call,
       ((expected & FUTEX_WAITERS) != 0 && holder_at(task, address) != 0))
     return lock(address, address);
   // The kernel clears a thread's id when it ends, and wakes a shared futex there.
-  if ((call.arguments[1] & FUTEX_PRIVATE_FLAG) == 0 && expected != 0) {
+  const bool may_join = (call.arguments[1] & FUTEX_PRIVATE_FLAG) == 0 && expected != 0;
+  if (may_join) {
     const auto& tids = family_.at(task.pid).tids;
     if (const auto joined = tids.find(expected); joined != tids.end())
       return {WaitReason::child, "thread", joined->second};
@@ -71,7 +74,13 @@ Blockage Futexes::describe(const Task& task, const SystemCall& call,
   if (expected == contended_mutex && holder_at(task, address + mutex_owner) != 0)
     return lock(address, address + mutex_owner);
   if (waiter == Waiter::for_lock) return lock(address, address + mutex_owner);
-  return {WaitReason::condition, variable_at(address)};
+  // The thread may be too young to be known.
+  if (may_join && waiter == Waiter::unknown && operation == FUTEX_WAIT_BITSET &&
+      expected > contended_mutex)
+    return {WaitReason::child, "thread"};
+  // A condition variable has two futexes, which it uses in turn.
+  const std::string name = variable_at(address);
+  return {WaitReason::condition, name.substr(0, name.rfind('+'))};
 }
 
 int64_t Futexes::holder_at(const Task& task, uint64_t address) const {
@@ -101,7 +110,17 @@ const std::string& Futexes::name_at(CodeMap::FilePlace place, int type) {
       tables.emplace_back(*own.file, section, type);
   }
   for (symbols::SymbolTable& table : tables) {
-    if (name->second.empty()) name->second = table.function_at(place.address);
+    if (!name->second.empty()) break;
+    name->second = table.function_at(place.address);
+    if (name->second.empty() || type != STT_OBJECT) continue;
+    // One struct or array may hold many locks.
+    uint64_t offset = 0;
+    for (uint64_t step = std::bit_floor(place.address); step > 0; step /= 2) {
+      if (offset + step <= place.address &&
+          table.function_at(place.address - offset - step) == name->second)
+        offset += step;
+    }
+    if (offset != 0) name->second += fmt::format("+{}", offset);
   }
   return name->second;
 }

@@ -47,6 +47,12 @@ struct Harvest {
     bool is_estimate;
   };
 
+  struct Ending {
+    int64_t pid;
+    Nanos time;
+    bool is_exact;  // otherwise it was last seen then
+  };
+
   // The collector may be held up by its disk. If there is none, it counts one more as lost.
   bool has_room() {
     constexpr size_t max_items = 1'000'000;
@@ -56,8 +62,8 @@ struct Harvest {
   }
 
   std::vector<ModuleText> modules;
-  std::vector<Process> processes;                    // after a fork or exec
-  std::vector<std::pair<int64_t, Nanos>> last_seen;  // of processes that have ended
+  std::vector<Process> processes;  // after a fork or exec
+  std::vector<Ending> endings;
   std::vector<Sample> samples;
   std::vector<live::CodeAddress> frames;
   std::vector<Wait> waits;

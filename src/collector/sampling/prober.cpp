@@ -1,6 +1,7 @@
 #include "collector/sampling/prober.hpp"
 
 #include <fmt/core.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/error.hpp"
@@ -33,11 +34,13 @@ std::string why_hidden() {
 
 }  // namespace
 
-Prober::Prober(const SampleOptions& options, CodeMaps& code, Tasks* tasks, Harvest& harvest)
+Prober::Prober(const SampleOptions& options, CodeMaps& code, Tasks* tasks, Harvest& harvest,
+               std::function<void()> catch_up)
     : options_(options),
       code_(code),
       tasks_(tasks),
       harvest_(harvest),
+      catch_up_(std::move(catch_up)),
       blockages_(
           family_,
           [this](const Task& task) { find_children(ThreadFiles(task.pid, task.tid).children()); }),
@@ -52,6 +55,10 @@ void Prober::follow(int64_t pid, bool is_new) {
     return;
   const Process process = describe_process(pid, program.found);
   if (ThreadFiles(pid, pid).status().has_ended() && thread_count_of(pid) == 1) return;
+  constexpr size_t most_handles = 64;
+  File handle(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)), "a pidfd");
+  if (programs_.size() < most_handles && may_keep(handle)) program.handle = std::move(handle);
+  program.cpu_told = is_new ? 0 : -1;
   program.is_in_container = is_in_inner_namespace(pid);
   family_[pid] = {process.parent_pid, process.name};
   if (tasks_ == nullptr || !is_new) harvest_.processes.push_back(process);
@@ -74,6 +81,7 @@ std::vector<int64_t> Prober::processes() const {
 void Prober::find_threads(Program& program, bool are_new) {
   for (const int64_t tid : threads_of(program.pid)) {
     if (program.threads.contains(tid)) continue;
+    program.has_had_threads |= tid != program.pid;
     Thread thread = {{program.pid, tid}, {program.pid, tid}, live::monotonic_ns()};
     thread.is_new = are_new;
     if (has_hardware_counters_) thread.hardware = HardwareCounters(tid, {});
@@ -89,6 +97,21 @@ void Prober::find_children(const std::string& list) {
     follow(static_cast<int64_t>(*pid), !was_paused_);
 }
 
+void Prober::add_handles(std::vector<pollfd>& handles) const {
+  for (const auto& [pid, program] : programs_) {
+    if (program.handle.is_open()) handles.push_back({program.handle.descriptor(), POLLIN});
+  }
+}
+
+void Prober::note_endings() {
+  for (auto& [pid, program] : programs_) {
+    if (pollfd ended = {program.handle.descriptor(), POLLIN}; poll(&ended, 1, 0) <= 0) continue;
+    program.handle = File();
+    program.ended = live::monotonic_ns();
+    activity_.has_news = true;
+  }
+}
+
 Activity Prober::look(Nanos throttled) {
   throttled_ = throttled;
   const bool may_have_grown = newest_pid_.may_have_changed() || was_paused_;
@@ -99,8 +122,12 @@ Activity Prober::look(Nanos throttled) {
       ++place;
       continue;
     }
+    count_short_threads(program);
     if (tasks_ == nullptr) code_.forget(program.pid);
-    if (program.last_seen != 0) harvest_.last_seen.emplace_back(program.pid, program.last_seen);
+    if (tasks_ == nullptr && program.last_seen != 0) {
+      harvest_.endings.push_back(
+          {program.pid, std::max(program.last_seen, program.ended), program.ended != 0});
+    }
     family_.erase(program.pid);
     place = programs_.erase(place);
   }
@@ -112,8 +139,8 @@ bool Prober::look_at(Program& program, bool may_have_grown) {
   // The process's clock first: then whatever it has beyond the threads' sums is a sleeper's.
   const Nanos now = live::monotonic_ns();
   timespec clock{};
-  const bool is_there = clock_gettime(program.clock, &clock) == 0;
-  const Nanos cpu = clock.tv_sec * 1'000'000'000 + clock.tv_nsec;
+  const bool is_there = clock_gettime(program.clock, &clock) == 0 && program.ended == 0;
+  const Nanos cpu = std::max<Nanos>(clock.tv_sec * 1'000'000'000 + clock.tv_nsec, program.cpu);
   const bool has_run = std::exchange(program.cpu, cpu) != cpu || !is_there;
   // Where one thread has ended and another begun, the numbers differ once the first is known.
   if (may_have_grown && is_there &&
@@ -143,6 +170,8 @@ bool Prober::look_at(Program& program, bool may_have_grown) {
     program.next_full_look = now + search_interval;
   }
 
+  if (program.cpu_told < 0) program.cpu_told = std::max<Nanos>(cpu - explained, 0);
+
   bool is_alive = false;
   for (auto place = program.threads.begin(); place != program.threads.end();) {
     Thread& thread = place->second;
@@ -151,6 +180,7 @@ bool Prober::look_at(Program& program, bool may_have_grown) {
       find_children(thread.files.children());
       --thread.searches_owed;
     }
+    if (thread.has_ended && place->first != program.pid) program.cpu_told += thread.last.times.ran;
     // The first thread stays listed until the whole process has ended.
     place =
         thread.has_ended && place->first != program.pid ? program.threads.erase(place) : ++place;
@@ -172,7 +202,7 @@ void Prober::look_at(Program& program, Thread& thread) {
   thread.searches_owed = 2;
   activity_.has_news |= thread.blockage != nullptr || !thread.account;
   thread.blockage = find_blockage(program, thread, *times);
-  if (!thread.has_ended &&
+  if (!thread.has_ended && thread.named < now &&
       (now - thread.named >= naming_interval || now - thread.found < naming_interval))
     read_status(program, thread);
   const Look look = {now, *times, throttled_};
@@ -226,6 +256,7 @@ SharedBlockage Prober::find_blockage(Program& program, Thread& thread, const Thr
     thread.has_ended = status.has_ended();
     if (thread.has_ended || status.state == 'R' || thread.files.times() != times) return nullptr;
     // A thread that is ending has no memory any more, and is hidden for that reason alone.
+    catch_up_();
     thread.is_hidden = is_hidden && status.state == 'S';
     return std::make_shared<Blockage>(blockage_at(thread.files.wait_channel()));
   }
@@ -235,20 +266,25 @@ SharedBlockage Prober::find_blockage(Program& program, Thread& thread, const Thr
   const Task& task = thread.task;
   Blockage found;
   std::vector<uint64_t> callers;
+  char state = 0;
   for (const size_t size : {first_stack_copy, largest_stack_copy}) {
     const StackCopy stack = {{call->pc, call->sp},
                              read_memory(task.tid, call->sp, std::span(stack_room_).first(size)),
                              false};
     // If it has run meanwhile, the copy may be of two different stacks.
     if (thread.files.times() != times) return nullptr;
-    const bool may_have_execed =
-        tasks_ == nullptr || thread.last.time - program.found < search_interval;
-    if (may_have_execed && size == first_stack_copy) read_status(program, thread);
+    if (size == first_stack_copy) {
+      // It may have loaded a library, or become another program, just before it blocked.
+      catch_up_();
+      state = read_status(program, thread);
+    }
     callers = walk_stack(program, stack, found);
     if (stack.bytes.size() < size || found.frames.back().module != 0) break;
   }
   auto blockage = std::make_shared<Blockage>(blockages_.describe(
       task, thread.files, *call, callers, code_.of(task.pid), harvest_.modules));
+  // It still shows the call that it was in.
+  if (state == 'T' || state == 't') *blockage = {WaitReason::other, "stopped"};
   blockage->frames = std::move(found.frames);
   if (blockage->awaited_tid == task.tid) blockage->awaited_tid = 0;
   return blockage;
@@ -278,21 +314,38 @@ std::vector<uint64_t> Prober::walk_stack(Program& program, const StackCopy& stac
   return try_walk();
 }
 
-void Prober::read_status(Program& program, Thread& thread) {
+char Prober::read_status(Program& program, Thread& thread) {
   const ThreadStatus status = thread.files.status();
   thread.named = live::monotonic_ns();
-  if (status.has_ended()) return;
+  if (status.has_ended()) return status.state;
   thread.task.name = status.name;
   std::string& name = family_[program.pid].name;
   const bool is_renamed =
       thread.task.tid == program.pid && std::exchange(name, status.name) != status.name;
   // It is zero in the middle of an exec, when the command is not there yet.
-  if (status.stack_start == 0) return;
+  if (status.stack_start == 0) return status.state;
   const uint64_t before = std::exchange(program.stack_start, status.stack_start);
   if (before != status.stack_start || is_renamed) program.maps_read = 0;
   // Perf events tell of an exec too, but before its command can be read.
   if (before != status.stack_start)
     harvest_.processes.push_back(describe_process(program.pid, thread.named));
+  return status.state;
+}
+
+// The process's clock has all its threads, also those that came and went between two looks.
+void Prober::count_short_threads(Program& program) {
+  constexpr Nanos millisecond = 1'000'000;
+  Nanos missed = program.cpu - program.cpu_told;
+  for (const auto& [tid, thread] : program.threads) missed -= thread.last.times.ran;
+  if (program.cpu_told < 0 || !program.has_had_threads ||
+      missed < std::max(50 * millisecond, program.cpu / 10))
+    return;
+  program.cpu_told += missed;
+  harvest_.findings.add(
+      "short_threads", missed / millisecond,
+      fmt::format("So many milliseconds of the CPU time of {} were in threads that ended before "
+                  "they could be looked at. Shares of running time may be too low.",
+                  in_quotes(family_[program.pid].name)));
 }
 
 void Prober::give_out(Thread& thread, bool gives_all) {
@@ -332,6 +385,7 @@ void Prober::end(Program& program, Thread& thread) {
 
 void Prober::flush() {
   for (auto& [pid, program] : programs_) {
+    count_short_threads(program);
     for (auto& [tid, thread] : program.threads) {
       if (thread.account) give_out(thread, true);
     }
@@ -342,6 +396,7 @@ void Prober::pause() {
   if (std::exchange(was_paused_, true)) return;
   flush();
   for (auto& [pid, program] : programs_) {
+    program.cpu_told = -1;
     for (auto& [tid, thread] : program.threads) {
       thread.account.reset();
       thread.blockage.reset();

@@ -2,6 +2,8 @@
 // events, loads nothing into them, and never stops, wakes or signals a thread.
 #pragma once
 
+#include <poll.h>
+
 #include "collector/options.hpp"
 #include "collector/sampling/blockages.hpp"
 #include "collector/sampling/hardware_counters.hpp"
@@ -17,7 +19,9 @@ class Prober {
  public:
   // `tasks` is null without perf events. With them it keeps the code maps and tells of new
   // processes, and if the options are dense it has the exact waits too.
-  Prober(const SampleOptions& options, CodeMaps& code, Tasks* tasks, Harvest& harvest);
+  // catch_up() gives it the records so far.
+  Prober(const SampleOptions& options, CodeMaps& code, Tasks* tasks, Harvest& harvest,
+         std::function<void()> catch_up);
 
   // Of one that is not new, only the time from now on counts.
   void follow(int64_t pid, bool is_new);
@@ -25,6 +29,10 @@ class Prober {
   void follow_orphans(int64_t helper_pid);
 
   [[nodiscard]] std::vector<int64_t> processes() const;
+
+  // Those that poll() finds readable when a process ends. Call note_endings() then.
+  void add_handles(std::vector<pollfd>& handles) const;
+  void note_endings();
 
   Activity look(Nanos throttled);
   // Gives out all up to the last look.
@@ -54,9 +62,13 @@ class Prober {
     int64_t pid = 0;
     clockid_t clock{};
     bool is_in_container = false;
+    bool has_had_threads = false;  // beside its first
     std::map<int64_t, Thread> threads;
     Nanos found = 0;
     Nanos last_seen = 0;
+    File handle;          // a pidfd, until it has told of the end
+    Nanos ended = 0;      // when it did
+    Nanos cpu_told = -1;  // of threads that are gone, as far as looks or a finding have told it
     Nanos cpu = 0;
     Nanos cpu_of_others = 0;  // of threads that have ended
     Nanos next_full_look = 0;
@@ -74,7 +86,9 @@ class Prober {
   // Null if it runs.
   SharedBlockage find_blockage(Program& program, Thread& thread, const ThreadTimes& times);
   std::vector<uint64_t> walk_stack(Program& program, const StackCopy& stack, Blockage& blockage);
-  void read_status(Program& program, Thread& thread);
+  // Returns its state, as `ps` shows it.
+  char read_status(Program& program, Thread& thread);
+  void count_short_threads(Program& program);
   void give_out(Thread& thread, bool gives_all);
   void end(Program& program, Thread& thread);
   [[nodiscard]] bool has_exact_waits() const { return tasks_ != nullptr && options_.is_dense; }
@@ -83,6 +97,7 @@ class Prober {
   CodeMaps& code_;
   Tasks* tasks_;
   Harvest& harvest_;
+  std::function<void()> catch_up_;
   Family family_;
   Blockages blockages_;
   std::map<int64_t, Program> programs_;

@@ -41,7 +41,8 @@ Sampler::Sampler(const Options& options, const live::Gate& gate, int64_t running
   }
   open_rings(pids);
   if (obstacle.empty()) {
-    prober_.emplace(options_, code_, tasks_ ? &*tasks_ : nullptr, harvest_);
+    prober_.emplace(options_, code_, tasks_ ? &*tasks_ : nullptr, harvest_,
+                    [this] { empty_rings(); });
     for (const int64_t pid : pids) prober_->follow(pid, false);
   } else {
     harvest_.findings.add("no_wait_stacks", 1,
@@ -101,27 +102,34 @@ void Sampler::keep_looking() {
   constexpr Nanos while_paused = 20'000'000;
   std::vector<pollfd> watched = {{stop_signal_.descriptor(), POLLIN}};
   for (const PerfRing& ring : rings_) watched.push_back({ring.descriptor(), POLLIN});
+  const size_t ring_count = rings_.size();
   Nanos next_look = 0;
   Nanos cpu = own_cpu_time();
   while (watched[0].revents == 0) {
     std::unique_lock lock(mutex_);
+    read_throttling();
     // Samples cost what their rate makes them cost, so they do not slow the looks down.
     const Nanos cpu_before = own_cpu_time();
     empty_rings();
     cpu += own_cpu_time() - cpu_before;
-    if (const Nanos now = live::monotonic_ns(); now >= next_look) {
+    const bool has_ending =
+        std::ranges::any_of(std::span(watched).subspan(1 + ring_count), &pollfd::revents);
+    if (has_ending && prober_) prober_->note_endings();
+    if (const Nanos now = live::monotonic_ns(); now >= next_look || has_ending) {
       const Activity activity = look();
       const Nanos used = own_cpu_time();
       const Nanos interval =
           pace_.interval_after(used - std::exchange(cpu, used), age_at(now), activity);
       next_look = now + (gate_.is_open() && prober_ ? interval : while_paused);
     }
+    watched.resize(1 + ring_count);
+    if (prober_) prober_->add_handles(watched);
     lock.unlock();
 
     const timespec timeout = {0, std::max<Nanos>(next_look - live::monotonic_ns(), 0)};
     ppoll(watched.data(), watched.size(), &timeout, nullptr);
     // Once the thread that a ring was opened for has ended, the looks alone empty it.
-    for (pollfd& ring : std::span(watched).subspan(1)) {
+    for (pollfd& ring : std::span(watched).subspan(1, ring_count)) {
       if ((ring.revents & POLLHUP) != 0) ring.fd = -1;
     }
   }
@@ -136,13 +144,17 @@ Activity Sampler::look() {
   return activity;
 }
 
+// Before the records, whose waits for a processor it may explain.
+void Sampler::read_throttling() {
+  const Nanos total = throttling_->total();
+  if (total <= throttled_) return;
+  if (tasks_) tasks_->see_throttled(live::monotonic_ns(), total - throttled_);
+  throttled_ = total;
+}
+
 // A thread moves among processors, so its records must be merged from all rings.
 void Sampler::empty_rings() {
   const Nanos now = live::monotonic_ns();
-  if (const Nanos total = throttling_->total(); total > throttled_) {
-    if (tasks_) tasks_->see_throttled(now, total - throttled_);
-    throttled_ = total;
-  }
   places_.clear();
   for (PerfRing& ring : rings_) ring.find_records(now, places_);
   std::ranges::stable_sort(places_, {}, &PerfRing::RecordAt::time);
@@ -165,6 +177,7 @@ Harvest Sampler::take(bool gives_all) {
   if (!thread_.joinable()) return {};
   const std::scoped_lock lock(mutex_);
   const Nanos now = live::monotonic_ns();
+  read_throttling();
   empty_rings();
   // The collector is about to forget the processes that have ended, so all of theirs must come now.
   look();
@@ -205,7 +218,8 @@ void Sampler::hand_over(const Harvest& harvest, store::LiveDecoder& decoder) con
          blockage.awaited_tid, switches, is_estimate});
     decoder.flush_if_full();
   }
-  for (const auto& [pid, time] : harvest.last_seen) processes.note_seen(pid, time);
+  for (const auto& [pid, time, is_exact] : harvest.endings)
+    processes.note_seen(pid, time, is_exact);
 
   for (const Finding& finding : harvest.findings.all()) builder.findings.add(finding);
   if (options_.is_dense) {

@@ -36,6 +36,7 @@ class Sampler {
   void start(int64_t pid);
   void keep_looking();
   Activity look();
+  void read_throttling();
   void empty_rings();
   [[nodiscard]] Nanos age_at(Nanos now) const;
 

@@ -95,7 +95,14 @@ Nanos Tasks::take_sampled(int64_t tid) {
 }
 
 void Tasks::forget_ended() {
-  for (const int64_t tid : std::exchange(ended_, {})) threads_.erase(tid);
+  for (const int64_t tid : std::exchange(ended_earlier_, std::exchange(ended_, {})))
+    threads_.erase(tid);
+}
+
+// Its id is in use again.
+void Tasks::revive(int64_t tid) {
+  std::erase(ended_, tid);
+  std::erase(ended_earlier_, tid);
 }
 
 Tasks::Thread& Tasks::thread_of(ByteReader& ids) {
@@ -139,7 +146,7 @@ void Tasks::read_name(ByteReader body, Nanos time, bool is_exec) {
   Task& task = thread_of(body).task;
   task.name = text_in(body);
   if (!is_exec) return;
-  std::erase(ended_, task.tid);
+  revive(task.tid);
   code_.forget(task.pid);
   thread_counts_[task.pid] = 1;
   announce(task, 0, time);
@@ -149,7 +156,7 @@ void Tasks::read_fork(ByteReader body, Nanos time) {
   const auto kin = body.plain<Kin>();
   const auto parent = threads_.find(kin.parent_tid);
   const Task task = {kin.pid, kin.tid, parent == threads_.end() ? "" : parent->second.task.name};
-  std::erase(ended_, task.tid);
+  revive(task.tid);
   adopt(task);
   if (kin.pid == kin.parent_pid) return;
   code_.copy(kin.parent_pid, kin.pid);
@@ -163,7 +170,7 @@ void Tasks::read_exit(ByteReader body, Nanos time) {
   if (count == thread_counts_.end() || --count->second > 0) return;
   thread_counts_.erase(count);
   code_.forget(kin.pid);
-  harvest_.last_seen.emplace_back(kin.pid, time);
+  harvest_.endings.push_back({kin.pid, time, true});
 }
 
 void Tasks::read_switch(ByteReader body, Nanos time, uint16_t flags) {

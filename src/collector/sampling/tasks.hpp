@@ -26,7 +26,7 @@ class Tasks {
   void see_throttled(Nanos time, Nanos more) { throttled_ = {time, more}; }
   // The CPU time that its samples stand for, since the last call.
   Nanos take_sampled(int64_t tid);
-  // Forgets the threads that have ended, for which take_sampled() has been called by now.
+  // Forgets the threads that had ended by the last call. Their samples have been asked for by now.
   void forget_ended();
 
   uint32_t thinning = 1;  // one sample in so many is kept
@@ -44,6 +44,7 @@ class Tasks {
     Nanos sampled = 0;
   };
 
+  void revive(int64_t tid);
   Thread& thread_of(ByteReader& ids);
   void read_sample(ByteReader body, Nanos time, bool is_in_kernel);
   void read_mapping(ByteReader body);
@@ -60,6 +61,7 @@ class Tasks {
   Harvest& harvest_;
   std::unordered_map<int64_t, Thread> threads_;
   std::vector<int64_t> ended_;
+  std::vector<int64_t> ended_earlier_;
   std::unordered_map<int64_t, size_t> thread_counts_;  // by process
   std::pair<Nanos, Nanos> throttled_;
 };

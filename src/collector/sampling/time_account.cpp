@@ -63,6 +63,7 @@ Nanos TimeAccount::settle(bool is_blocked) {
   Nanos blocked = latest_.time - settled_.time - running - delayed;
   Nanos cursor = settled_.time;
   const uint64_t turns = latest_.times.turns - std::min(settled_.times.turns, latest_.times.turns);
+  auto switches = static_cast<uint32_t>(is_blocked && turns > 0 ? turns - 1 : turns);
 
   const Nanos longest_head = is_blocked ? latest_.time - before_latest_ : 0;
   if (open_) {
@@ -76,6 +77,7 @@ Nanos TimeAccount::settle(bool is_blocked) {
     const bool is_guess = !is_open_long_ && (has_unseen_before_ || turns > 1);
     if (!is_open_long_)
       note_short(open_->blockage, is_guess ? (longest_head_ + longest_tail_) / 2 : 0);
+    if (is_guess) open_->switches += std::exchange(switches, 0);
     give_out_unseen();
     is_guess ? add_guess(*open_) : add(*open_);
     open_.reset();
@@ -89,7 +91,6 @@ Nanos TimeAccount::settle(bool is_blocked) {
   unseen -= std::max<Nanos>(limited - delayed, 0);
   delayed = std::max<Nanos>(delayed - limited, 0);
 
-  auto switches = static_cast<uint32_t>(is_blocked && turns > 0 ? turns - 1 : turns);
   const auto lay_out = [&](Nanos length, const SharedBlockage& blockage) {
     length = std::min(length, latest_.time - head - cursor);
     if (length <= 0) return;

@@ -173,6 +173,8 @@ constexpr auto of_memory_samples_and_call_stacks = std::to_array<FindingKind>({
     {"samples_thinned", note,
      "Samples came faster than they could be taken, so some running time has no stack",
      "Record with --sample, which has larger buffers"},
+    {"short_threads", note, "So many milliseconds of CPU time were in threads that no look caught",
+     "Record with --sample"},
     {"samples_lost", lost, "Samples or context switches could not be stored",
      "Sample at a lower rate"},
     {"too_many_stacks", lost, "There are more distinct call stacks than can be stored",

@@ -105,8 +105,11 @@ void ProcessTable::note_alive(int64_t pid, Nanos time) {
   if (entry != nullptr && entry->process.ending == Ending::none) entry->process.end = time;
 }
 
-void ProcessTable::note_seen(int64_t pid, Nanos time) {
-  if (holder_of(pid, time) != nullptr) observe(pid, time);
+void ProcessTable::note_seen(int64_t pid, Nanos time, bool is_end) {
+  Entry* entry = holder_of(pid, time);
+  if (entry == nullptr) return;
+  observe(pid, time);
+  if (is_end) entry->seen_end = time;
 }
 
 void ProcessTable::note_gone(int64_t pid, std::optional<int> wait_status, Nanos last_seen,
@@ -178,6 +181,9 @@ void ProcessTable::note_last_seen(Nanos time) {
 
 void ProcessTable::state_changed(Parcel& parcel) {
   for (auto& [key, entry] : entries_) {
+    // One that has joined may have events that are later, by the error of its clock.
+    if (entry.seen_end && entry.number == 0)
+      entry.process.end = std::max(*entry.seen_end, entry.process.start);
     // Of a stranger that was merely reaped there is nothing to tell.
     const bool is_described = entry.number != 0 || !entry.process.name.empty();
     if (std::exchange(entry.changed, false) && is_described)

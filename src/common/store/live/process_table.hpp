@@ -17,11 +17,12 @@ class ProcessTable {
  public:
   struct Entry {
     Process process;
-    uint32_t number = 0;           // in the buffers; 0 while it has not joined
-    std::optional<Nanos> gone_by;  // it wrote nothing later
-    bool changed = true;           // since it was last stated
-    bool in_use = true;            // since the last forget_gone()
-    uint32_t pid_namespace = 0;    // as in the buffers
+    uint32_t number = 0;            // in the buffers; 0 while it has not joined
+    std::optional<Nanos> gone_by;   // it wrote nothing later
+    bool changed = true;            // since it was last stated
+    bool in_use = true;             // since the last forget_gone()
+    uint32_t pid_namespace = 0;     // as in the buffers
+    std::optional<Nanos> seen_end;  // it goes before what rarer looks have found
   };
 
   // The process of that thread. A newer one with the pid of an older one has replaced it.
@@ -40,8 +41,9 @@ class ProcessTable {
   // Those that are not known to be gone, and whose pids mean the same to the collector.
   [[nodiscard]] std::vector<Process> running() const;
   void note_alive(int64_t pid, Nanos time);
-  // The same for one that may be known to have gone since, but not when.
-  void note_seen(int64_t pid, Nanos time);
+  // It was seen to end at that time, or else was last seen then. It may be known to be gone
+  // already.
+  void note_seen(int64_t pid, Nanos time, bool is_end);
   // It ended between the two times. Without a status from waitpid(), it keeps any that it gave.
   void note_gone(int64_t pid, std::optional<int> wait_status, Nanos last_seen, Nanos time);
   // The process with that number was replaced by `next`, which has not joined, after `last_seen`.

@@ -42,8 +42,8 @@ void write_samples(Page& page, const Report& report) {
   const bool has_table = page.is_for_people() && !by_total.empty();
   if (has_table && figures.unsampled > figures.all.time / 10) {
     page.note(fmt::format(
-        "Threads ran for {} more, which no sample caught. That is time in the kernel, which an "
-        "ordinary user may not sample, and in threads too short for a sample.",
+        "Threads ran for {} more, which no sample caught. That is time in short threads, and in "
+        "the kernel unless you may sample it.",
         format_duration(figures.unsampled)));
   }
   if (has_table && figures.cut_short * 20 > figures.all.samples) {

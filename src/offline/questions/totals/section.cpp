@@ -131,7 +131,8 @@ void write_overview(Page& page, const Report& report) {
   const size_t threads = std::ranges::count_if(report.threads, [](const ThreadRow& row) {
     return !row.thread.properties.contains(made_up_property);
   });
-  if (parts.empty()) parts = {"no events"};
+  if (parts.empty())
+    parts = {report.waits.sites.empty() ? "no events" : "waits that began earlier"};
   if (!info.command.empty()) page.line(info.command);
   page.paragraph(
       fmt::format("{}, {}, {}: {}", format_duration(info.end - info.start),

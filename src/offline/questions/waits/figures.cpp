@@ -150,9 +150,9 @@ bool WaitFiguresBuilder::is_idle(ThreadAndKind key, const Pursuit& pursuit,
   if (std::ranges::any_of(pursuit.holders,
                           [&](const auto& each) { return matters_in(each.second); }))
     return false;
-  // A pool's worker is on the path while it is joined, and is out of work all the same.
-  if (kind.reason == condition || kind.reason == child) return true;
-  return !matters_in(pursuit.path) && time >= thread_times_[key.first] / 10 * 9;
+  if (kind.reason == child) return true;
+  return !matters_in(pursuit.path) &&
+         (kind.reason == condition || time >= thread_times_[key.first] / 10 * 9);
 }
 
 void WaitFiguresBuilder::find_sites(const Catalog& catalog, const Pursuit& pursuit,

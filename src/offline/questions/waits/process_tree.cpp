@@ -9,15 +9,17 @@ namespace skein::questions {
 
 ProcessTree::ProcessTree(const Catalog& catalog, const std::unordered_map<Key, Nanos>& cpu) {
   std::vector<const Process*> processes;
-  for (const Process& process : catalog.processes) {
-    if (cpu.contains(process.key)) processes.push_back(&process);
-  }
+  processes.reserve(catalog.processes.size());
+  for (const Process& process : catalog.processes) processes.push_back(&process);
   std::ranges::stable_sort(processes, {}, &Process::start);
 
   // A pid may be used again, so it leads to its latest holder.
   std::map<std::pair<Key, int64_t>, std::pair<size_t, const Process*>> latest;
   for (const Process* process : processes) {
     const auto known = latest.find({process->host, process->pid});
+    // One may have been too short for a sample or a look.
+    const auto own_cpu = cpu.find(process->key);
+    if (own_cpu == cpu.end() && !latest.contains({process->host, process->parent_pid})) continue;
     const bool goes_on = known != latest.end() && known->second.second->ending == Ending::exec;
     const size_t number = goes_on ? known->second.first : branches_.size();
     if (!goes_on) {
@@ -34,7 +36,7 @@ ProcessTree::ProcessTree(const Catalog& catalog, const std::unordered_map<Key, N
     ProcessNode& node = branches_[number].node;
     node.command = process->command.empty() ? process->name : process->command;
     node.end = std::clamp(process->end, node.start, catalog.info.end);
-    add_to(node.cpu, cpu.at(process->key));
+    add_to(node.cpu, own_cpu != cpu.end() ? own_cpu->second : 0);
     latest[{process->host, process->pid}] = {number, process};
     by_key_[process->key] = number;
   }

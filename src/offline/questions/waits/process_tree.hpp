@@ -24,7 +24,7 @@ struct ProcessNode {
 // child started, and so on. The whole chain is that of the root, with those of its members.
 class ProcessTree {
  public:
-  // `cpu` has the processes that are to be in it.
+  // `cpu` has the processes that are to be in it, with their descendants.
   ProcessTree(const Catalog& catalog, const std::unordered_map<Key, Nanos>& cpu);
 
   // Of the roots, the one that lasts longest. Null if it is empty.

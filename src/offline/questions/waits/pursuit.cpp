@@ -24,6 +24,14 @@ class Pursuer {
         step_(std::max<Nanos>((whole.end - whole.start) / moments, 1)),
         now_(whole.start + step_ / 2) {
     for (uint32_t i = 0; i < threads.size(); ++i) by_tid_.emplace(threads[i].tid, i);
+    const auto first = tree.root() != nullptr ? by_tid_.find(tree.root()->pid) : by_tid_.end();
+    if (first == by_tid_.end()) return;
+    first_ended_ = threads[first->second].last;
+    for (const PursuedThread& thread : threads) {
+      if (thread.process == threads[first->second].process &&
+          (heir_ == nullptr || thread.last > heir_->last))
+        heir_ = &thread;
+    }
   }
 
   void take(Nanos time, const ThreadEvent& event) {
@@ -86,6 +94,7 @@ class Pursuer {
   void follow_path() {
     std::optional<uint32_t> thread =
         tree_.root() != nullptr ? living(tree_.root()->pid) : std::nullopt;
+    if (!thread && heir_ != nullptr && now_ >= first_ended_) thread = living(heir_->tid);
     for (int left = longest_chain; thread; --left) {
       State& state = states_[*thread];
       if (state.wait_end <= now_) return owe(state.unclaimed);
@@ -118,6 +127,9 @@ class Pursuer {
   std::vector<State> states_;
   std::unordered_multimap<int64_t, uint32_t> by_tid_;
   std::set<uint32_t> lock_waiters_;
+  // A process may outlive its first thread. The path then goes on with the one that ends last.
+  Nanos first_ended_ = 0;
+  const PursuedThread* heir_ = nullptr;
   Nanos step_;
   Nanos now_;
 };
