@@ -57,20 +57,22 @@ ProcessTree::ProcessTree(const Catalog& catalog, const std::unordered_map<Key, N
 }
 
 void ProcessTree::find_chain(Branch& branch) {
-  // A child may be last seen a little after its parent, or after the next one has been started.
-  constexpr Nanos leeway = 500'000;
   constexpr Nanos together = 10'000'000;
   std::vector<size_t> by_end = branch.children;
   std::ranges::stable_sort(by_end, std::greater(), [&](size_t i) { return branches_[i].node.end; });
   Nanos before = branch.node.end;
   for (auto next = by_end.begin(); next != by_end.end(); ++next) {
     const Nanos end = branches_[*next].node.end;
-    if (end > before + leeway) continue;
+    // Its end may be seen a little after its parent's, or after the next one has been started.
+    const Nanos start = branches_[*next].node.start;
+    const Nanos leeway = std::clamp<Nanos>((end - start) / 20, 500'000, 25'000'000);
+    if (end > before + leeway || start >= before) continue;
     // A helper in the background is told to end when the last real job has. So of those that end
     // together, the youngest counts.
     for (auto other = next + 1;
          other != by_end.end() && branches_[*other].node.end >= end - together; ++other) {
-      if (branches_[*other].node.start > branches_[*next].node.start) next = other;
+      const Nanos other_start = branches_[*other].node.start;
+      if (other_start > branches_[*next].node.start && other_start < before) next = other;
     }
     branch.chain.push_back(*next);
     before = branches_[*next].node.start;
