@@ -133,7 +133,7 @@ TEST(ProcessCounters, ComeBackFromEveryTimelineFormat) {
     run({skein_path(), "export", profile.path, "-o", profile.scratch / name});
     const questions::Report again = report_of(profile.scratch / name);
     EXPECT_EQ(again.totals.counter_samples, profile.report.totals.counter_samples) << name;
-    EXPECT_THAT(again.findings, IsEmpty()) << name;
+    EXPECT_THAT(finding_counts(again.findings), IsEmpty()) << name;
   }
 }
 

@@ -62,6 +62,9 @@ Counts finding_counts(const std::vector<Finding>& findings) {
   Counts counts;
   for (const Finding& finding : findings) counts[finding.kind] += finding.count;
   counts.erase("stalled");  // it depends on the machine's load
+  // These notes depend on the machine's settings and load. tests/waits/ has their tests.
+  for (const char* kind : {"no_cpu_stacks", "no_wait_stacks", "samples_thinned", "short_threads"})
+    counts.erase(kind);
   return counts;
 }
 
