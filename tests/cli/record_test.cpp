@@ -18,6 +18,7 @@ TEST(Record, EndsWithThePathASummaryAndTheNextCommand) {
               testing::MatchesRegex("skein: wrote 'my trace.skein' .*\n"
                                     "  3 zones, 1 GPU operation and 1 other event on 2 threads\n"
                                     "  [0-9]+ CPU samples? and [0-9]+ waits?\n"
+                                    "(  no_cpu_stacks.*)?"
                                     "  Next: skein report 'my trace.skein'\n"));
   EXPECT_EQ(run({"ls", "-A", scratch.path()}).out, "my trace.skein\n");
 }

@@ -10,6 +10,7 @@
 #include "io/formats.hpp"
 #include "programs/tally.hpp"
 #include "store/live_location.hpp"
+#include "support/machine_notes.hpp"
 
 namespace skein::test {
 namespace {
@@ -62,9 +63,6 @@ Counts finding_counts(const std::vector<Finding>& findings) {
   Counts counts;
   for (const Finding& finding : findings) counts[finding.kind] += finding.count;
   counts.erase("stalled");  // it depends on the machine's load
-  // These notes depend on the machine's settings and load. tests/waits/ has their tests.
-  for (const char* kind : {"no_cpu_stacks", "no_wait_stacks", "samples_thinned", "short_threads"})
-    counts.erase(kind);
   return counts;
 }
 
@@ -82,7 +80,9 @@ questions::Report report_of(const std::string& path) {
   const std::unique_ptr<Feed> feed = io::open_trace(path);
   questions::ReportBuilder builder;
   timeline::replay({&feed, 1}, {}, builder);
-  return builder.report();
+  questions::Report report = builder.report();
+  drop_machine_notes(report.findings);
+  return report;
 }
 
 bool eventually(const std::function<bool()>& condition) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "io/formats.hpp"
+#include "support/machine_notes.hpp"
 #include "support/scratch.hpp"
 
 namespace skein::test {
@@ -101,6 +102,7 @@ Trace load_trace(std::span<const std::unique_ptr<Feed>> feeds,
   Trace trace;
   Loader loader(trace);
   timeline::replay(feeds, selection, loader);
+  drop_machine_notes(trace.findings);
   return trace;
 }
 
