@@ -64,8 +64,10 @@ void Collector::stop() {
   ticker_.stop();
   const int64_t deadline = clock::host_now_ns() + capture::exit_grace_ns();
   guarded([&] {
-    while (collect(longest_wait_ns) && clock::host_now_ns() < deadline) {
-    }
+    // Our last fence comes after the program's, so it may not be set yet though the program has
+    // waited for its work. A round waits only for the oldest fence, so that takes a second one.
+    bool has_more = collect(longest_wait_ns);
+    while (has_more) has_more = collect(longest_wait_ns) && clock::host_now_ns() < deadline;
     reporter_.abandon_labels();
   });
 }
