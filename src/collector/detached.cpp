@@ -71,7 +71,8 @@ bool is_deserted(Collector& collector, uint64_t owner_start) {
   store::ProcessTable& processes = collector.processes();
   std::set<int64_t> leaving;
   for (const Process& process : processes.running()) {
-    if (process.ending == Ending::none) continue;
+    // The sampler may tell of a child only after it has ended.
+    if (process.ending == Ending::none && !has_ended_elsewhere(process.pid)) continue;
     leaving.insert(process.pid);
     // One that is in the middle of an exec shows no environment.
     for (const int64_t child : children_of(process.pid)) {

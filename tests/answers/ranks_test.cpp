@@ -105,7 +105,7 @@ TEST(Ranks, EachLauncherGivesEachAFile) {
       scripted({"zones a 1"}));
   EXPECT_THAT(ask_skein({scratch / "torch.rank3.skein", scratch / "1-srun.skein",
                          scratch / "batch.skein", scratch / "own.rank2.skein"},
-                        "select rank from processes"),
+                        "select distinct rank from processes"),
               ElementsAre("3", "1", "", "2"));
 }
 

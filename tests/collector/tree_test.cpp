@@ -9,6 +9,14 @@
 namespace skein::test {
 namespace {
 
+// As a program exits, LeakSanitizer searches it from a child of its own, which records nothing.
+size_t process_count(const Trace& trace) {
+  return std::ranges::count_if(trace.catalog.processes, [&](const Process& process) {
+    return !is_sanitized() || process.name != "scripted" ||
+           std::ranges::count(trace.catalog.threads, process.key, &Thread::process) > 0;
+  });
+}
+
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
@@ -34,7 +42,7 @@ TEST_P(Children, EachEventComesOnceAndEachProcessWithItsParent) {
                           .trace;
   EXPECT_EQ(zone_counts(trace), (Counts{{"child", 3}, {"open", 1}, {"spin", 111}}));
   EXPECT_THAT(trace.finding_lines(), IsEmpty());
-  EXPECT_EQ(trace.catalog.processes.size(), 2);
+  EXPECT_EQ(process_count(trace), 2);
   const Process& child = process_of(trace, "child");
   EXPECT_EQ(child.parent_pid, process_of(trace, "open").pid);
   EXPECT_THAT(child.command, HasSubstr("zones child 3"));
@@ -54,7 +62,7 @@ TEST(Tree, ExecEndsOneProgramAndBeginsAnother) {
     EXPECT_EQ(process_of(trace, "before").ending, Ending::exec);
     EXPECT_EQ(process_of(trace, "before").pid, process_of(trace, "after").pid);
     EXPECT_EQ(process_of(trace, "after").status, 5);
-    EXPECT_EQ(trace.catalog.processes.size(), 2);
+    EXPECT_EQ(process_count(trace), 2);
   }
 }
 
@@ -69,7 +77,7 @@ TEST(Tree, ShellWrappersAreListedAsParents) {
   EXPECT_EQ(root.status, 6);
   EXPECT_EQ(wrapper.parent_pid, root.pid);
   EXPECT_THAT(wrapper.command, testing::StartsWith("sh -c '\"$0\""));
-  EXPECT_EQ(trace.catalog.processes.size(), 4);
+  EXPECT_EQ(process_count(trace), 4);
 }
 
 TEST(Tree, BusyThreadsDoNotUpsetAHundredChildren) {
@@ -83,7 +91,8 @@ TEST(Tree, BusyThreadsDoNotUpsetAHundredChildren) {
   EXPECT_EQ(outcome.status, 0);
   const questions::Report report = report_of(scratch / "t.skein");
   EXPECT_THAT(tally.disagreements(report), IsEmpty());
-  EXPECT_EQ(report.processes.size(), 101);
+  EXPECT_THAT(report.processes.size(),
+              testing::AllOf(testing::Ge(101), testing::Le(is_sanitized() ? 151 : 101)));
   EXPECT_THAT(report.zones,
               testing::Contains(testing::AllOf(testing::Field(&questions::TimeRow::name, "spin"),
                                                testing::Field(&questions::TimeRow::count, 1000))));

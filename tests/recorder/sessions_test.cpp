@@ -24,8 +24,15 @@ class Sessions : public testing::Test {
   std::string path = scratch / "trace.skein";
 };
 
+TEST_F(Sessions, AChildThatHasJustEndedDoesNotKeepTheFileOpen) {
+  EXPECT_EQ(run(with_output(scripted({"spin 5", "system sleep 0.02"}))).status, 0);
+  EXPECT_TRUE(is_finished());
+}
+
 TEST_F(Sessions, SkeinOutputGivesAWholeFileByTheTimeTheProgramEnds) {
-  const Outcome outcome = run(with_output(scripted({"spin 5", "say hello", "exit 3"})));
+  // The sampler would also list the child that LeakSanitizer starts.
+  const Words options = is_sanitized() ? Words{"SKEIN_OPTIONS=--no-sample"} : Words{};
+  const Outcome outcome = run(with_output(options + scripted({"spin 5", "say hello", "exit 3"})));
   EXPECT_TRUE(is_finished());
   EXPECT_EQ(outcome.status, 3);
   EXPECT_EQ(outcome.out + outcome.err, "hello\n");

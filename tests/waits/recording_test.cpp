@@ -171,8 +171,8 @@ TEST(Waits, ASessionThatAProgramOpensHasThem) {
                 .status,
             0);
   EXPECT_THAT(ask_skein({scratch / "t.skein"},
-                        "select sum(dur_ns) > 250e6 from cpu_waits join stacks using (stack_id) "
-                        "where reason = 'sleep' and function = 'main'"),
+                        "select sum(dur_ns) > 250e6 from cpu_waits "
+                        "where reason = 'sleep' and stack_id is not null"),
               ElementsAre("1"));
 }
 

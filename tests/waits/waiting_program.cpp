@@ -185,7 +185,7 @@ void split(Clock::duration unit, const char* file_name) {
     }
   }).detach();
   const int file = open(file_name, O_WRONLY | O_CREAT, 0600);
-  const std::string block(size_t{64} << 10, 'x');
+  const std::string block(size_t{4} << 20, 'x');
 
   Stopwatch watch;
   for (const Clock::time_point end = Clock::now() + 2s; Clock::now() < end;) {

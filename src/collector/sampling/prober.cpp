@@ -172,6 +172,14 @@ bool Prober::look_at(Program& program, bool may_have_grown) {
 
   if (program.cpu_told < 0) program.cpu_told = std::max<Nanos>(cpu - explained, 0);
 
+  const bool is_alive = follow_up(program, may_have_grown);
+  if (is_alive) program.last_seen = now;
+  if (is_alive || !is_there || thread_count_of(program.pid) == 1) return is_alive;
+  find_threads(program, true);
+  return true;
+}
+
+bool Prober::follow_up(Program& program, bool may_have_grown) {
   bool is_alive = false;
   for (auto place = program.threads.begin(); place != program.threads.end();) {
     Thread& thread = place->second;
@@ -185,10 +193,7 @@ bool Prober::look_at(Program& program, bool may_have_grown) {
     place =
         thread.has_ended && place->first != program.pid ? program.threads.erase(place) : ++place;
   }
-  if (is_alive) program.last_seen = now;
-  if (is_alive || !is_there || thread_count_of(program.pid) == 1) return is_alive;
-  find_threads(program, true);
-  return true;
+  return is_alive;
 }
 
 void Prober::look_at(Program& program, Thread& thread) {

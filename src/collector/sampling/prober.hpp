@@ -79,6 +79,9 @@ class Prober {
 
   // False once it has ended.
   bool look_at(Program& program, bool may_have_grown);
+  // Finds the children of threads that have run, and forgets those that have ended. False if all
+  // have.
+  bool follow_up(Program& program, bool may_have_grown);
   void find_threads(Program& program, bool are_new);
   void find_children(const std::string& list);
   void look_at(Program& program, Thread& thread);

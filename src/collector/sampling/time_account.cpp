@@ -51,7 +51,8 @@ void TimeAccount::see_still_blocked(const Look& look, const SharedBlockage& bloc
   give_out_unseen();
   if (blockage != open_->blockage) {
     open_->end += (look.time - open_->end) / 2;
-    add(*std::exchange(open_, Stretch{open_->end, 0, blockage, 0}));
+    add(*open_);
+    open_ = {open_->end, 0, blockage, 0};
   }
   settled_.time = open_->end = latest_.time = look.time;
   settled_.throttled = latest_.throttled = look.throttled;
@@ -155,7 +156,9 @@ void TimeAccount::flush() {
   }
   if (!is_open_long_) note_short(open_->blockage, 0);
   give_out_unseen();
-  add(*std::exchange(open_, Stretch{open_->end, open_->end, open_->blockage, 0}));
+  add(*open_);
+  open_->start = open_->end;
+  open_->switches = 0;
 }
 
 }  // namespace skein::collector
