@@ -40,7 +40,10 @@ ProcessTree::ProcessTree(const Catalog& catalog, const std::unordered_map<Key, N
     latest[{process->host, process->pid}] = {number, process};
     by_key_[process->key] = number;
   }
+  sum_up();
+}
 
+void ProcessTree::sum_up() {
   const auto length_of = [&](size_t i) { return branches_[i].node.end - branches_[i].node.start; };
   for (size_t i = branches_.size(); i-- > 0;) {
     Branch& branch = branches_[i];

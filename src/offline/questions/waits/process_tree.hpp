@@ -42,6 +42,8 @@ class ProcessTree {
     std::vector<size_t> chain;  // the latest first
   };
 
+  // Finds the root, the chains, and the CPU time of descendants.
+  void sum_up();
   void find_chain(Branch& branch);
 
   std::vector<Branch> branches_;  // parents come before their children
