@@ -33,6 +33,12 @@ fs::path writable_target(const std::string& path) {
   return whole.has_filename() ? whole : whole.parent_path();
 }
 
+// Nobody else has it, so a janitor can stand ready before anything is there.
+std::string hidden_name_in(const fs::path& folder) {
+  std::random_device random;
+  return folder / (".skein-" + std::to_string(uint64_t{random()} << 32 | random()));
+}
+
 // Where the group cannot be kept, its rights must not pass to ours.
 void inherit_rights(const std::string& target, const File& draft) {
   struct stat old {};
@@ -46,14 +52,14 @@ void inherit_rights(const std::string& target, const File& draft) {
 
 DraftFile::DraftFile(const std::string& target, mode_t mode) : target_(writable_target(target)) {
   const fs::path folder = fs::path(target_).parent_path();
-  hidden_name_ = folder / (".skein-" + std::to_string(std::random_device()()));
+  hidden_name_ = hidden_name_in(folder);
   int descriptor = -1;
   if (access("/proc/self/fd", X_OK) == 0)
     descriptor = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
   if (descriptor < 0) {
+    janitor_.emplace(hidden_name_);
     descriptor = open(hidden_name_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
     if (descriptor < 0) throw file_error("write", target, errno);
-    janitor_.emplace(hidden_name_);
   }
   file_ = File(descriptor, target);
   inherit_rights(target_, file_);
@@ -74,10 +80,10 @@ void DraftFile::commit() {
 
 DraftPath::DraftPath(const std::string& target)
     : target_(is_stream(target) ? target : writable_target(target).string()) {
-  folder_ = fs::path(is_stream(target) ? File::temporary().path() : target_).parent_path();
-  folder_ += "/.skein-XXXXXX";
-  if (mkdtemp(folder_.data()) == nullptr) throw file_error("write", target, errno);
+  folder_ = hidden_name_in(
+      fs::path(is_stream(target) ? File::temporary().path() : target_).parent_path());
   janitor_.emplace(folder_);
+  if (mkdir(folder_.c_str(), S_IRWXU) != 0) throw file_error("write", target, errno);
   path_ = folder_ + "/draft";
 }
 

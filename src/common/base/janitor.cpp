@@ -25,7 +25,6 @@ void remove_for_good(const std::string& path) {
 }
 
 [[noreturn]] void await_and_remove(int line, const std::string& path) {
-  setsid();  // out of reach of what is sent to the parent's group
   dup2(line, STDIN_FILENO);
   closefrom(STDIN_FILENO + 1);
   char unused = 0;
@@ -57,6 +56,9 @@ Janitor::Janitor(std::string path) : path_(std::move(path)) {
   pthread_sigmask(SIG_SETMASK, &all, &earlier);
   child_ = fork();
   if (child_ == 0) await_and_remove(childs_end.descriptor(), path_);
+  // Out of reach of a SIGKILL for our group. The child may not run for a long while, so it cannot
+  // be left to do this itself.
+  if (child_ > 0) setpgid(child_, child_);
   for (std::atomic<const Janitor*>& place : janitors_on_duty) {
     if (const Janitor* none = nullptr; place.compare_exchange_strong(none, this)) break;
   }
