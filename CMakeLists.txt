@@ -21,7 +21,7 @@ if(SKEIN_BUILD_TOOLS)
   include(cmake/precompiled_headers.cmake)
   list(APPEND folders common/base common/model common/store offline/formats offline/timeline
               offline/tables offline/io offline/index offline/api guest/capture collector
-              offline/render offline/questions offline/sql offline/view cli)
+              offline/render offline/questions offline/sql offline/view cli python)
 endif()
 foreach(folder ${folders})
   add_subdirectory(src/${folder})

@@ -9,4 +9,11 @@ add_dependencies(skein-bench skein_cli skein-io skein_sources)
 set_source_files_properties(index.cpp tracers.cpp PROPERTIES COMPILE_DEFINITIONS
   "SKEIN_BUILD_DIR=\"${PROJECT_BINARY_DIR}\";SKEIN_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
 
+if(TARGET skein_python_package)
+  target_sources(skein-bench PRIVATE python_zone.cpp)
+  add_dependencies(skein-bench skein_python_package)
+  set_source_files_properties(python_zone.cpp PROPERTIES COMPILE_DEFINITIONS
+    "SKEIN_BUILD_DIR=\"${PROJECT_BINARY_DIR}\";SKEIN_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
+endif()
+
 add_subdirectory(workloads)

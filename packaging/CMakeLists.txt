@@ -45,6 +45,12 @@ if(NOT SKEIN_SANITIZE AND (NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMUL
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/skein.1.gz DESTINATION share/man/man1)
 endif()
 
+if(TARGET skein_python_package)
+  add_executable(skein_wheel_launcher wheel/launcher.c)
+  set_target_properties(skein_wheel_launcher PROPERTIES
+    OUTPUT_NAME skein RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/wheel)
+endif()
+
 if(PROJECT_IS_TOP_LEVEL)
   include(packages.cmake)
 endif()

@@ -9,7 +9,8 @@ cd -P "$(dirname "${BASH_SOURCE[0]}")/.."
 library_packages=(libcli11-dev libfmt-dev libxxhash-dev libzstd-dev zlib1g-dev libsqlite3-dev
   libsimdjson-dev libprotozero-dev libbabeltrace2-dev libvulkan-dev opencl-c-headers libdw-dev
   libcpp-httplib-dev)
-build_packages=(g++ cmake ninja-build pkg-config glslang-tools esbuild "${library_packages[@]}")
+build_packages=(g++ cmake ninja-build pkg-config glslang-tools esbuild python3-dev
+  "${library_packages[@]}")
 # shellcheck disable=SC2034  # used by the scripts that source this one
 {
   demo_packages=("${build_packages[@]}" mesa-vulkan-drivers)
@@ -113,6 +114,18 @@ provide_arrow() {
 provide_data_tools() {
   from_conda data-tools pyspark=4 openjdk=17 duckdb-cli ruff mypy || return 1
   export SKEIN_DATA_TOOLS=$cache_dir/data-tools
+}
+
+# What builds the wheel.
+provide_wheel_tools() {
+  from_conda wheel-tools python=3.12 pip 'scikit-build-core>=1.1' || return 1
+  export SKEIN_WHEEL_PYTHON=$cache_dir/wheel-tools/bin/python
+}
+
+# The libraries that read the Python package's tables.
+provide_data_frames() {
+  from_conda data-frames python=3.12 python-duckdb polars pandas pyarrow-core || return 1
+  export SKEIN_DATA_FRAMES_PYTHON=$cache_dir/data-frames/bin/python
 }
 
 # The tests look for it there, and then on the PATH. Debian's has an older layout of its tables.

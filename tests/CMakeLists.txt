@@ -44,6 +44,6 @@ endfunction()
 
 foreach(folder support programs base masking recorder capture store collector formats timeline io questions
                render cli requests memory runtimes answers waits index view compat fuzz install
-               tutorials)
+               tutorials python_package)
   add_subdirectory(${folder})
 endforeach()

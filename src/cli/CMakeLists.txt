@@ -7,10 +7,10 @@ target_compile_definitions(skein_grammar PRIVATE SKEIN_VERSION="${PROJECT_VERSIO
 target_compile_options(skein_grammar PRIVATE -O0)
 set_target_properties(skein_grammar PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 
-add_executable(skein_cli checkup.cpp control.cpp diff.cpp doctor.cpp export.cpp main.cpp reading.cpp
-                         record.cpp report.cpp results.cpp sql.cpp terminal.cpp view.cpp)
+add_executable(skein_cli arrow.cpp checkup.cpp control.cpp diff.cpp doctor.cpp export.cpp main.cpp
+                         reading.cpp record.cpp report.cpp results.cpp sql.cpp terminal.cpp view.cpp)
 set_target_properties(skein_cli PROPERTIES OUTPUT_NAME skein)
-target_link_libraries(skein_cli PRIVATE skein_grammar skein_sql skein_view)
+target_link_libraries(skein_cli PRIVATE skein_arrow skein_grammar skein_sql skein_view)
 add_dependencies(skein_cli skein_witness)
 if(TARGET skein-parquet)
   add_dependencies(skein_cli skein-parquet)

@@ -67,6 +67,15 @@ struct SqlCommand {
   bool json = false;
 };
 
+// Not for users: the Python package reads what it prints.
+struct ArrowCommand {
+  Reading reading;
+  std::optional<std::string> query;  // in place of a table
+  std::string table;
+  std::vector<std::string> columns;  // none for all
+  bool wants_rows = true;
+};
+
 struct DiffCommand {
   Reading reading;  // without paths
   std::vector<std::string> base;
@@ -102,7 +111,7 @@ struct PrintCommand {
 
 using Command =
     std::variant<PrintCommand, RecordCommand, CollectCommand, ControlCommand, DoctorCommand,
-                 ReportCommand, SqlCommand, DiffCommand, ViewCommand, ExportCommand>;
+                 ReportCommand, SqlCommand, ArrowCommand, DiffCommand, ViewCommand, ExportCommand>;
 
 int run(const PrintCommand& command);
 int run(const RecordCommand& command);
@@ -111,6 +120,7 @@ int run(const ControlCommand& command);
 int run(const DoctorCommand& command);
 int run(const ReportCommand& command);
 int run(const SqlCommand& command);
+int run(const ArrowCommand& command);
 int run(const DiffCommand& command);
 int run(const ViewCommand& command);
 int run(const ExportCommand& command);

@@ -1,6 +1,7 @@
 #include "cli/reading.hpp"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <filesystem>
 #include <set>
@@ -9,6 +10,7 @@
 #include "base/text.hpp"
 #include "cli/terminal.hpp"
 #include "io/replacing.hpp"
+#include "render/text_page.hpp"
 
 namespace skein::cli {
 
@@ -38,6 +40,11 @@ void guard_output(const std::vector<std::string>& inputs, const std::string& out
   }
   if (!force) io::refuse_to_replace_other_files(output, "choose another name, or add --force");
   umask(umask(0) | withheld);
+}
+
+void print_worrying(std::vector<Finding> findings) {
+  std::erase_if(findings, [](const Finding& finding) { return is_benign(finding.kind); });
+  print_note(render::findings_text(findings, width_of(STDERR_FILENO)));
 }
 
 int exit_status_for(const Reading& reading, std::span<const Finding> findings) {

@@ -16,6 +16,9 @@ index::ShowProgress progress_bars();
 // user's. Files that this process makes from then on are as private as the inputs.
 void guard_output(const std::vector<std::string>& inputs, const std::string& output, bool force);
 
+// Tells on standard error of those that are not benign.
+void print_worrying(std::vector<Finding> findings);
+
 // Applies --strict.
 int exit_status_for(const Reading& reading, std::span<const Finding> findings);
 

@@ -10,7 +10,6 @@
 #include "cli/reading.hpp"
 #include "cli/results.hpp"
 #include "cli/terminal.hpp"
-#include "render/text_page.hpp"
 
 namespace skein::cli {
 namespace {
@@ -134,9 +133,7 @@ int run(const SqlCommand& command) {
     return 0;
   }
   const std::vector<Finding>& findings = index.derived().findings().all();
-  std::vector<Finding> worrying = findings;
-  std::erase_if(worrying, [](const Finding& finding) { return is_benign(finding.kind); });
-  print_note(render::findings_text(worrying, width_of(STDERR_FILENO)));
+  print_worrying(findings);
 
   Shell shell(command, index.derived());
   command.query ? shell.run(*command.query) : shell.read_queries(isatty(STDIN_FILENO) != 0);

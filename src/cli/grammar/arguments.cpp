@@ -22,7 +22,7 @@ ReadingCommand complete(ReadingCommand command, const std::vector<std::string>& 
 
 // The parser, and the commands that it fills in.
 struct Grammar {
-  Grammar() {
+  explicit Grammar(bool for_python) : is_for_python(for_python) {
     root.set_version_flag("--version", "skein " SKEIN_VERSION);
     root.require_subcommand(0, 1);
     root.get_formatter()->column_width(28);
@@ -34,6 +34,7 @@ struct Grammar {
     define(root, convert);
     define(root, control);
     define(root, doctor);
+    if (is_for_python) define(root, arrow);
     root.footer(
         "Each command has its own --help, and `man skein` has them all.\n\n"
         "Examples:\n"
@@ -44,6 +45,7 @@ struct Grammar {
 
   [[nodiscard]] Command chosen(const std::vector<std::string>& after_dashes,
                                bool has_dashes) const {
+    if (is_for_python) return complete(arrow, after_dashes);
     if (root.got_subcommand("record"))
       return complete(record, root.get_subcommand("record")->remaining(), after_dashes, has_dashes);
     if (root.got_subcommand("report")) return complete(report, after_dashes);
@@ -67,6 +69,8 @@ struct Grammar {
   ExportCommand convert;
   ControlCommand control;
   DoctorCommand doctor;
+  ArrowCommand arrow;
+  bool is_for_python;
 };
 
 void check_command(const CLI::App& root, const std::string& word) {
@@ -91,10 +95,10 @@ std::string help_of(const CLI::App& root) {
 }  // namespace
 
 Command parse_arguments(std::vector<std::string> words) {
-  // These three are for libskein, the shells and the build, and have no help.
+  // These four are for libskein, Python, the shells and the build, and have no help.
   const std::string first = words.empty() ? "" : words[0];
   if (first == "collect") return parse_collect(words);
-  Grammar grammar;
+  Grammar grammar(first == "arrow");
   CLI::App& root = grammar.root;
   if (first == "complete") return PrintCommand{completions(root, std::span(words).subspan(1))};
   if (first == "manual") return PrintCommand{manual_page(root)};

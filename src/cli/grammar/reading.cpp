@@ -129,6 +129,15 @@ void define(CLI::App& root, SqlCommand& command) {
       "desc'");
 }
 
+void define(CLI::App& root, ArrowCommand& command) {
+  CLI::App& app = *root.add_subcommand("arrow", "Print columns for the Python package");
+  add_parsed(app, "--query", "QUERY", "", [&](const std::string& query) { command.query = query; });
+  app.add_option("--table", command.table);
+  app.add_option("--column", command.columns)->allow_extra_args(false);
+  app.add_flag_callback("--no-rows", [&] { command.wants_rows = false; });
+  add_reading(app, command.reading);
+}
+
 void define(CLI::App& root, DiffCommand& command) {
   CLI::App& app = *root.add_subcommand("diff", "Tell what changed between two sets of runs");
   app.add_option("--base", command.base, "The runs before; each trace is one")

@@ -1,7 +1,9 @@
 #include "api/arrow.hpp"
 
 #include <cerrno>
+#include <numeric>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "index/scan.hpp"
 
@@ -252,6 +254,26 @@ ArrowArrayStream arrow_stream(std::shared_ptr<index::Index> index, const tables:
             return static_cast<const Stream*>(stream->private_data)->error.c_str();
           }};
   return owning(calls, std::make_unique<Stream>(std::move(index), table, std::move(columns)));
+}
+
+ArrowArray arrow_column(Type type, std::span<const Cell> cells) {
+  auto column = std::make_unique<Cells>(type, cells.size());
+  column->add(cells);
+  return Cells::hand_over(std::move(column));
+}
+
+std::vector<size_t> places_of(std::span<const std::string> names, const tables::Table& table) {
+  std::vector<size_t> places(names.empty() ? table.columns.size() : 0);
+  std::iota(places.begin(), places.end(), 0);
+  for (const std::string& name : names) {
+    const std::optional<size_t> place = table.index_of(name);
+    if (!place) {
+      throw Error("the table " + in_quotes(table.name) + " has no column " + in_quotes(name),
+                  "name none to get them all");
+    }
+    places.push_back(*place);
+  }
+  return places;
 }
 
 }  // namespace skein::api

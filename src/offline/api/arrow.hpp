@@ -1,48 +1,19 @@
 // A table as a stream of Arrow's C interface.
 #pragma once
 
+#include "api/arrow_abi.hpp"
 #include "index/index.hpp"
-
-// The layouts that Arrow's specification fixes.
-// NOLINTBEGIN(readability-identifier-naming)
-struct ArrowSchema {
-  const char* format;
-  const char* name;
-  const char* metadata;
-  int64_t flags;
-  int64_t n_children;
-  ArrowSchema** children;
-  ArrowSchema* dictionary;
-  void (*release)(ArrowSchema*);
-  void* private_data;
-};
-
-struct ArrowArray {
-  int64_t length;
-  int64_t null_count;
-  int64_t offset;
-  int64_t n_buffers;
-  int64_t n_children;
-  const void** buffers;
-  ArrowArray** children;
-  ArrowArray* dictionary;
-  void (*release)(ArrowArray*);
-  void* private_data;
-};
-
-struct ArrowArrayStream {
-  int (*get_schema)(ArrowArrayStream*, ArrowSchema*);
-  int (*get_next)(ArrowArrayStream*, ArrowArray*);
-  const char* (*get_last_error)(ArrowArrayStream*);
-  void (*release)(ArrowArrayStream*);
-  void* private_data;
-};
-// NOLINTEND(readability-identifier-naming)
 
 namespace skein::api {
 
 // `columns` are places among the table's.
 ArrowArrayStream arrow_stream(std::shared_ptr<index::Index> index, const tables::Table& table,
                               std::vector<size_t> columns);
+
+// One column of a record batch. Its texts must not add up to 2 GiB.
+ArrowArray arrow_column(tables::Type type, std::span<const tables::Cell> cells);
+
+// The places of these columns, or of all if none is named. Throws an Error for an unknown one.
+std::vector<size_t> places_of(std::span<const std::string> names, const tables::Table& table);
 
 }  // namespace skein::api

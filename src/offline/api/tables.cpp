@@ -1,7 +1,6 @@
 #include <skein/tables.h>
 
 #include <cerrno>
-#include <numeric>
 
 #include "api/arrow.hpp"
 #include "base/error.hpp"
@@ -26,20 +25,6 @@ int as_status(auto&& work) {
     last_error = failure.what();
     return EINVAL;
   }
-}
-
-std::vector<size_t> places_of(std::span<const char* const> names, const tables::Table& table) {
-  std::vector<size_t> places(names.empty() ? table.columns.size() : 0);
-  std::iota(places.begin(), places.end(), 0);
-  for (const char* name : names) {
-    const std::optional<size_t> place = table.index_of(name);
-    if (!place) {
-      throw Error("the table " + in_quotes(table.name) + " has no column " + in_quotes(name),
-                  "name none to get them all");
-    }
-    places.push_back(*place);
-  }
-  return places;
 }
 
 }  // namespace
@@ -76,8 +61,8 @@ int skein_trace_table(const skein_trace* trace, const char* table, const char* c
     const tables::Table* found = tables::find_table(table);
     if (found == nullptr)
       throw Error("there is no table " + in_quotes(table), "skein_table_name lists them");
-    *stream =
-        api::arrow_stream(trace->index, *found, api::places_of({columns, column_count}, *found));
+    const std::vector<std::string> names(columns, columns + column_count);
+    *stream = api::arrow_stream(trace->index, *found, api::places_of(names, *found));
   });
 }
 
