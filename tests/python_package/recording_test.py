@@ -67,7 +67,11 @@ class Zones(Case):
                 zone.add(late=1)
         """)
         self.assertEqual([name for name, _ in rows(trace, NESTING)], ["a\\x00b"])
-        found = rows(trace, "select key, typeof(value), value from args order by key")
+        found = rows(
+            trace,
+            """select key, typeof(value), value from args where event_id in
+            (select id from zones where category = '') order by key""",
+        )
         expected = [
             ("a", "integer", "-3"),
             ("b", "real", "2.5"),
@@ -182,7 +186,9 @@ class Suspension(Case):
                 with skein.zone(name): yield
             class Wrapped:
                 def __init__(self, name): self.zone = skein.zone(name)
-                def __enter__(self): self.zone.__enter__()
+                def __enter__(self):
+                    with skein.zone("set-up"): pass
+                    self.zone.__enter__()
                 def __exit__(self, *details): self.zone.__exit__(*details)
             shared = skein.zone("async shared")
             async def task():
@@ -232,7 +238,7 @@ class Suspension(Case):
             "stacked",
             "wrapped",
         ]
-        names = sorted(name for name, _ in rows(trace, NESTING))
+        names = sorted(name for name, _ in rows(trace, NESTING) if name != "set-up")
         self.assertEqual(names, [f"nested {kind}" for kind in kinds for _ in range(2)])
         self.assertEqual(
             rows(trace, "select count(*) from args where key = 'late'"), [(2,)]

@@ -21,9 +21,11 @@ _ENTERING = frozenset(
 )
 _YIELDS = frozenset({"YIELD_VALUE", "YIELD_FROM"})
 
+# _is_unbroken_with() tells whether a `with` begins at that offset, and has no yield in its body.
+# Where none begins, nothing tells when the zone ends.
 if sys.version_info >= (3, 11):
 
-    def _yields_in_with(code: CodeType, offset: int) -> bool:
+    def _is_unbroken_with(code: CodeType, offset: int) -> bool:
         """A `with` covers what leads to its handler, directly or by way of other handlers."""
         bytecode = dis.Bytecode(code)
         entries = bytecode.exception_entries  # type: ignore[attr-defined]
@@ -42,37 +44,34 @@ if sys.version_info >= (3, 11):
         own = handlers_of(body)[:1]
         is_with = own and own != handlers_of(offset)[:1]
         if not is_with or names.get(own[0] + 2) != "WITH_EXCEPT_START":
-            return True
-        return any(
+            return False
+        return not any(
             name in _YIELDS and own[0] in handlers_of(at) for at, name in names.items()
         )
 
 else:
 
-    def _yields_in_with(code: CodeType, offset: int) -> bool:
+    def _is_unbroken_with(code: CodeType, offset: int) -> bool:
         """A `with` covers all from its start to its handler."""
         rest = [each for each in dis.get_instructions(code) if each.offset >= offset]
         if not rest or rest[0].opname != "SETUP_WITH":
-            return True
-        return any(
+            return False
+        return not any(
             each.opname in _YIELDS and each.offset < rest[0].argval for each in rest
         )
 
 
 @functools.lru_cache(maxsize=1024)
-def _suspends(code: CodeType, offset: int) -> bool:
-    """Where no `with` begins, nothing tells when the zone ends, and so it may be suspended."""
+def _at_instruction(code: CodeType, offset: int) -> int:
+    is_entering = code.co_name in _ENTERING
     can_suspend = code.co_flags & (_GENERATOR | _COROUTINE | _ASYNC_GENERATOR)
-    return bool(can_suspend) and _yields_in_with(code, offset)
+    if not (is_entering or can_suspend) or _is_unbroken_with(code, offset):
+        return NEVER
+    return ASK_CALLERS if is_entering or code.co_flags & _GENERATOR else POSSIBLE
 
 
 def at_place(frame: FrameType) -> int:
-    code = frame.f_code
-    if code.co_name in _ENTERING:
-        return ASK_CALLERS
-    if not _suspends(code, frame.f_lasti):
-        return NEVER
-    return ASK_CALLERS if code.co_flags & _GENERATOR else POSSIBLE
+    return _at_instruction(frame.f_code, frame.f_lasti)
 
 
 def with_callers(frame: FrameType) -> int:
