@@ -69,6 +69,18 @@ std::string saved_rank(const Scratch& scratch, int rank) {
   return path;
 }
 
+std::string saved_growth(const Scratch& scratch) {
+  Sketch trace;
+  for (uint64_t block = 1; block <= 100; ++block) {
+    const Nanos time = static_cast<Nanos>(block) * 10'000'000;
+    trace.zone(time, time + 2, "keep");
+    trace.parcel().allocations.push_back(
+        {1, AllocationKind::allocate, heap_pool, time + 1, 0, block, 1 << 20});
+  }
+  trace.save(scratch / "growth.skein");
+  return scratch / "growth.skein";
+}
+
 TEST(Interface, ExportedSymbols) {
   if (is_sanitized()) GTEST_SKIP() << "a sanitizer adds its own";
   Names present;
@@ -109,6 +121,7 @@ TEST(Interface, MembersOfJson) {
            {"report ", {"report", trace}},
            {"report ", {"report", stream}},
            {"report ", {"report", killed}},
+           {"report ", {"report", saved_growth(scratch)}},
            {"report ", {"report", saved_rank(scratch, 0), saved_rank(scratch, 1)}},
            {"request ", {"report", trace, "--request", "planted"}},
            {"request ", {"report", stream, "--request", "1"}},

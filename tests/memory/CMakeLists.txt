@@ -23,10 +23,14 @@ target_compile_options(pool_program PRIVATE -g -fno-optimize-sibling-calls)
 target_link_libraries(pool_program PRIVATE skein)
 set_target_properties(pool_program PROPERTIES CXX_STANDARD 17)
 
+add_executable(growing_program growing_program.cpp)
+target_compile_options(growing_program PRIVATE -g -fno-builtin -fno-optimize-sibling-calls)
+target_link_libraries(growing_program PRIVATE skein)
+
 skein_test(memory
-  SOURCES heap_test.cpp ledger_test.cpp pools_test.cpp real_programs_test.cpp samples_test.cpp
-          support.cpp symbols_test.cpp
+  SOURCES growth_test.cpp heap_test.cpp ledger_test.cpp pools_test.cpp real_programs_test.cpp
+          samples_test.cpp support.cpp symbols_test.cpp
   USES skein_test_judges
-  RUNS ${recorded} pool_program skein_sources)
+  RUNS ${recorded} growing_program pool_program skein_sources)
 skein_test(memory_threads SOURCES support.cpp threads_test.cpp USES skein_test_judges
            RUNS busy_program LABEL concurrent)

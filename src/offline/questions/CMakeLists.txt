@@ -5,7 +5,8 @@ skein_library(questions
           diagnosis/causes.cpp diagnosis/section.cpp
           gpu/causes.cpp gpu/device_use.cpp gpu/figures.cpp gpu/hta_conventions.cpp gpu/section.cpp
           locks/causes.cpp locks/figures.cpp locks/section.cpp
-          memory/figures.cpp memory/section.cpp
+          memory/causes.cpp memory/checkpoints.cpp memory/figures.cpp memory/growth.cpp
+          memory/section.cpp memory/trend.cpp
           ranks/causes.cpp ranks/figures.cpp ranks/section.cpp
           requests/causes.cpp requests/explanation.cpp requests/explanation_json.cpp
           requests/explanation_text.cpp requests/figures.cpp requests/latencies.cpp

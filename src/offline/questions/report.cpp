@@ -19,6 +19,7 @@ void ReportBuilder::begin(const Catalog& catalog) {
         catalog, with_numbers_folded(options_.step_zone.value_or(std::string(training_step))),
         options_.keeps_shapes, options_.selection.within);
   }
+  growth_.emplace(catalog, options_.step_zone);
   totals_.emplace(report_, catalog, options_.folds_serials);
 }
 
@@ -34,6 +35,7 @@ void ReportBuilder::write(const Parcel& parcel) {
   locks_.add(parcel, *catalog_);
   requests_.add(parcel, *catalog_);
   memory_.add(parcel, *catalog_);
+  growth_->add(parcel);
   samples_.add(parcel);
   waits_.add(parcel);
 }
@@ -51,6 +53,7 @@ void ReportBuilder::finish(Findings& findings) {
   report_.locks = locks_.finish(*catalog_);
   report_.requests = requests_.finish(findings);
   report_.memory = memory_.finish(*catalog_);
+  report_.growth = growth_->finish(findings);
   report_.samples = samples_.finish(*catalog_);
   report_.waits = waits_.finish(*catalog_);
   totals_->finish(findings);

@@ -7,6 +7,7 @@
 #include "questions/gpu/hta_conventions.hpp"
 #include "questions/locks/figures.hpp"
 #include "questions/memory/figures.hpp"
+#include "questions/memory/growth.hpp"
 #include "questions/ranks/figures.hpp"
 #include "questions/requests/figures.hpp"
 #include "questions/samples/figures.hpp"
@@ -46,6 +47,7 @@ struct Report {
   std::vector<GapRow> gaps;  // the first thousand
   RequestFigures requests;
   MemoryFigures memory;
+  GrowthFigures growth;
   SampleFigures samples;
   WaitFigures waits;
   std::vector<LockRow> locks;  // the most waited for first
@@ -93,6 +95,7 @@ class ReportBuilder final : public Sink {
   DeviceUse devices_;
   RequestFiguresBuilder requests_;
   MemoryFiguresBuilder memory_;
+  std::optional<GrowthBuilder> growth_;
   SampleFiguresBuilder samples_;
   WaitFiguresBuilder waits_;
   HtaConventions hta_;

@@ -42,15 +42,6 @@ void sort_by_share(auto& rows, const MemoryUse& total) {
   std::ranges::stable_sort(rows, std::greater(), share_of);
 }
 
-// Such as xmalloc and PyMem_RawRealloc.
-bool wraps_malloc(std::string_view name) {
-  constexpr std::array marks = {"malloc", "Malloc", "calloc", "Calloc", "realloc", "Realloc"};
-  return std::ranges::any_of(marks, [&](const char* mark) {
-    const size_t at = name.find(mark);
-    return at != std::string_view::npos && !name.substr(at + std::strlen(mark)).starts_with("at");
-  });
-}
-
 bool is_runtime(const Frame& frame, std::string_view module) {
   const std::string_view name =
       std::string_view(frame.function).substr(0, frame.function.find_first_of("<("));
@@ -124,6 +115,14 @@ void append_rows(const std::string& pool, ByName<MemoryUse>& groups, std::vector
 }
 
 }  // namespace
+
+bool wraps_malloc(std::string_view name) {
+  constexpr std::array marks = {"malloc", "Malloc", "calloc", "Calloc", "realloc", "Realloc"};
+  return std::ranges::any_of(marks, [&](const char* mark) {
+    const size_t at = name.find(mark);
+    return at != std::string_view::npos && !name.substr(at + std::strlen(mark)).starts_with("at");
+  });
+}
 
 MemoryUse& MemoryUse::operator+=(const MemoryUse& other) {
   peak += other.peak;

@@ -62,6 +62,9 @@ struct MemoryFigures {
   std::vector<StackRow> stacks;  // the largest by each figure
 };
 
+// Such as xmalloc and PyMem_RawRealloc.
+bool wraps_malloc(std::string_view name);
+
 class MemoryFiguresBuilder {
  public:
   void add(const Parcel& parcel, const Catalog& catalog);

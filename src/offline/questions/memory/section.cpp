@@ -52,8 +52,9 @@ class MemoryPage {
     }
   }
 
-  void write() {
+  void write(const GrowthFigures& growth) {
     pools();
+    what_grows(growth);
     by_name("function", figures_.functions);
     by_name("zone", figures_.zones);
     stacks_for_scripts();
@@ -137,6 +138,37 @@ class MemoryPage {
     }
   }
 
+  void what_grows(const GrowthFigures& growth) {
+    page_.list("memory_growth", "Memory that keeps growing", growth.rows,
+               [&](Fields& row, const GrowthRow& each) {
+                 row.name("", "from", origin_text(each))
+                     .field("function", each.function)
+                     .field("file", each.file)
+                     .field("line", each.line)
+                     .field("zone", each.zone)
+                     .name("pool", has_several_pools_ ? "pool" : "", each.pool)
+                     .field("process", each.process)
+                     .id("pid", has_several_processes_ ? "pid" : "", each.pid)
+                     .field("per", each.series.empty() ? "second" : "step")
+                     .field("series", each.series)
+                     .field("rate_bytes", each.rate)
+                     .cell("grows by", rate_text(each))
+                     .bytes("level_bytes", {"holds", 1}, each.level)
+                     .field("gained_bytes", each.gained)
+                     .field("from_ns", each.from - start_)
+                     .field("to_ns", each.to - start_)
+                     .field("certain", !growth.may_lack_frees)
+                     .leads_to(lead_to(each.from, each.to - each.from));
+               });
+    if (growth.rows.empty() && growth.was_judged) {
+      page_.note("No line's memory grows steadily through the second half of the run.");
+    } else if (!growth.rows.empty() && growth.may_lack_frees) {
+      page_.note(
+          "The trace lacks some blocks or frees, so those that only replace others may look like "
+          "growth. Record a whole run to be sure.");
+    }
+  }
+
   void by_name(const std::string& noun, const std::vector<MemoryRow>& rows) {
     page_.list("memory_" + noun + "s", "Memory by " + noun, rows,
                [&](Fields& row, const MemoryRow& each) {
@@ -191,7 +223,7 @@ class MemoryPage {
 }  // namespace
 
 void write_memory(Page& page, const Report& report) {
-  MemoryPage(page, report.memory, report.info.start).write();
+  MemoryPage(page, report.memory, report.info.start).write(report.growth);
 }
 
 void write_live_memory(Page& page, const MemoryFigures& figures) {
