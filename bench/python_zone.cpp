@@ -17,11 +17,11 @@ struct Steps {
   Series decorated;
 
   void run_under(Words command, uint64_t count) {
+    constexpr const char* packages = "PYTHONPATH=" SKEIN_BUILD_DIR "/lib/python3/dist-packages";
+    constexpr const char* script = SKEIN_SOURCE_DIR "/bench/workloads/python_zones.py";
     const char* python = std::getenv("SKEIN_BENCH_PYTHON");
-    command.insert(command.end(),
-                   {"env", "PYTHONPATH=" SKEIN_BUILD_DIR "/lib/python3/dist-packages",
-                    python != nullptr ? python : "python3",
-                    SKEIN_SOURCE_DIR "/bench/workloads/python_zones.py", std::to_string(count)});
+    command.insert(command.end(), {"env", packages, python != nullptr ? python : "python3", script,
+                                   std::to_string(count)});
     std::istringstream figures(run(command).out);
     for (Series* series : {&call, &zone, &with_argument, &decorated}) {
       double ns = 0;

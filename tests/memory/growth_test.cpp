@@ -1,9 +1,11 @@
 // Growth and its look-alikes: in a real program, and in traces whose times are drawn.
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <numeric>
 #include <random>
 
 #include "memory/support.hpp"
+#include "questions/memory/trend.hpp"
 #include "support/sketch.hpp"
 
 namespace skein::test {
@@ -145,6 +147,23 @@ TEST(Growth, LookAlikesAreNotGrowth) {
   }
   const Curves::Curve draining = [](int tick) { return Curves::ticks - tick; };
   EXPECT_THAT(Curves({{"queue", draining}, {"results", steadily}}).growth(), IsEmpty());
+}
+
+TEST(Growth, ALevelThatWandersIsHardlyEverTakenForGrowth) {
+  std::mt19937 random(1);
+  int steady = 0;
+  for (int run = 0; run < 2000; ++run) {
+    // A cache of entries of any size, of which each checkpoint sees a quarter replaced.
+    std::array<double, 16> entries{};
+    std::vector<double> levels(run % 2 == 0 ? 40 : 256);
+    for (double& entry : entries) entry = static_cast<double>(random() % 1000);
+    for (double& level : levels) {
+      for (int i = 0; i < 4; ++i) entries.at(random() % 16) = static_cast<double>(random() % 1000);
+      level = std::accumulate(entries.begin(), entries.end(), 0.0);
+    }
+    steady += questions::Trend(levels).is_steady() ? 1 : 0;
+  }
+  EXPECT_LE(steady, 2);
 }
 
 TEST(Growth, APoolMayGrowThoughNoLineDoes) {

@@ -32,6 +32,8 @@ Trend::Trend(std::span<const double> levels) {
   }
   for (size_t place = reach - 1; place < first; ++place)
     earlier_floor_ = std::max(earlier_floor_, floor_at(place));
+  for (size_t place = last; place - reach >= last * 3 / 8; place -= reach)
+    largest_drop_ = std::max(largest_drop_, floor_at(place - reach) - floor_at(place));
 }
 
 double Trend::slope_between(size_t from, size_t to) const {
@@ -43,6 +45,8 @@ bool Trend::is_steady() const {
     if (slope_between(i, i + 1) < slope() / 3) return false;
   }
   const bool flattens = slope_between(parts / 2, parts) < slope_between(0, parts / 2) / 2;
+  // A level that wanders rises four times in a row now and then.
+  if (gain() < 4 * largest_drop_) return false;
   // What is emptied now and then, and fills again, comes back to where it has been.
   return gain() > 0 && !flattens && floors_.back() - earlier_floor_ > gain() / 4;
 }

@@ -19,7 +19,8 @@ class Trend {
   // The checkpoint at which the second half of so many begins.
   static size_t first_of(size_t count) { return (count - 1) / 2; }
 
-  // It rises in each part, does not flatten out, and ends higher than it has been before.
+  // It rises in each part, does not flatten out, ends higher than it has been before, and gains
+  // far more than it ever drops.
   [[nodiscard]] bool is_steady() const;
   [[nodiscard]] double gain() const { return floors_.back() - floors_.front(); }
   // For each checkpoint.
@@ -34,6 +35,7 @@ class Trend {
   // The lowest level shortly before each place, which leaves out what is soon freed.
   std::array<double, parts + 1> floors_{};
   double earlier_floor_ = 0;  // the highest of the first half
+  double largest_drop_ = 0;   // between floors, from shortly before the second half on
 };
 
 }  // namespace skein::questions
