@@ -134,6 +134,13 @@ provide_go() {
   [[ -e $SKEIN_GO ]] || from_conda go go-nocgo=1.26
 }
 
+# provide_pythons VERSION...: the tests try each Python that is in the cache.
+export SKEIN_PYTHONS=$cache_dir/python-
+provide_pythons() {
+  local version
+  for version; do from_conda "python-$version" "python=$version" || return 1; done
+}
+
 provide_clang_tidy() {
   from_conda llvm-22 clang-tools=22 clang-22
 }

@@ -7,6 +7,8 @@
 namespace skein {
 
 std::string_view CallStacks::module_of(const Frame& frame) const {
+  if (frame.language == Language::python)
+    return std::string_view(frame.file).substr(frame.file.rfind('/') + 1);
   const Module* module = modules.find(frame.module);
   return module == nullptr ? "" : module->file_name();
 }

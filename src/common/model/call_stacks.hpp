@@ -21,6 +21,8 @@ struct Module {
   static auto fields(auto& e) { return std::tie(e.key, e.path, e.build_id); }
 };
 
+enum class Language : uint8_t { native, python };
+
 // An instruction, as part of one function. It is stated first without names, and again with them.
 struct Frame {
   Key key = 0;
@@ -30,9 +32,11 @@ struct Frame {
   std::string file;
   uint32_t line = 0;
   Key inlined_into = 0;  // the same instruction, as part of the function around this one
+  Language language = Language::native;
 
   static auto fields(auto& e) {
-    return std::tie(e.key, e.module, e.offset, e.function, e.file, e.line, e.inlined_into);
+    return std::tie(e.key, e.module, e.offset, e.function, e.file, e.line, e.inlined_into,
+                    e.language);
   }
 };
 
@@ -49,6 +53,8 @@ struct Stack {
 constexpr std::string_view unknown_callers = "(callers unknown)";
 // The only frame of a sample that stands for running time of which no stack was taken.
 constexpr std::string_view unsampled_function = "(not sampled)";
+// The innermost frame while Python's garbage collector runs.
+constexpr std::string_view collecting_function = "(garbage collection)";
 
 // Damage, or a limit, may have left any key dangling.
 struct CallStacks {
@@ -61,7 +67,7 @@ struct CallStacks {
   [[nodiscard]] Frames frames_of(StackId stack) const;
   // The same from the caller of malloc or operator new on, and without Skein's own.
   [[nodiscard]] Frames allocating_frames_of(StackId stack) const;
-  // The name of its file, if it has one.
+  // The name of the file that its code was loaded from, if there is one.
   [[nodiscard]] std::string_view module_of(const Frame& frame) const;
 
   // For the frames that have no function. Returns how many they are.

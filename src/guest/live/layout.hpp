@@ -70,6 +70,7 @@ struct Header {
   alignas(128) Gate gate;
   Sleepers sleepers;
   std::atomic<uint32_t> profiling;  // processes that lifted a pause with a vendor's call, and go on
+  std::atomic<uint32_t> frames_kept;  // of a stack, as their tree fills; with 0 all are
 
   // From the command line, and read by every request.
   alignas(128) SamplingRules sampling;

@@ -85,6 +85,7 @@ enum class Payload : uint8_t {
   heap_free,           //   ticks, address with `later_block_bit`
   heap_doubtful_free,  //   the same
   gpu_unwatched,       //   start ns, end ns
+  python_line,         //   key, line, the first line of its function or 0, function, file
 };
 
 // Where blocks are sampled, it tells that the thread has made another since the one that it frees.

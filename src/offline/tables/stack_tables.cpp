@@ -134,10 +134,14 @@ std::vector<Table> stack_tables() {
              {"file", text, "Its source file, or NULL",
               [](const auto& row) { return unless_empty(row.frame->file); }},
              {"line", integer, "The line there, or NULL", or_null(&Frame::line)},
-             {"module", text, "The program or library, or NULL",
+             {"module", text, "The program, library or Python file, or NULL",
               [](const auto& row) { return unless_empty(row.code->module_of(*row)); }},
              {"inlined", integer, "1 if it was inlined into the next frame",
-              [](const auto& row) { return row.frame->inlined_into != 0; }}}),
+              [](const auto& row) { return row.frame->inlined_into != 0; }},
+             {"language", text, "`python` for a frame of Python, and otherwise NULL",
+              [](const auto& row) {
+                return unless_empty(row.frame->language == Language::python ? "python" : "");
+              }}}),
   };
 }
 

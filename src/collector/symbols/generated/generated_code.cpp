@@ -6,13 +6,12 @@
 #include "collector/symbols/generated/frame_edges.hpp"
 #include "collector/symbols/generated/news.hpp"
 #include "live/clock.hpp"
-#include "store/live/stack_table.hpp"
 
 namespace skein::symbols {
 namespace {
 
 live::CodeAddress code_with(uint64_t number) {
-  return number != 0 ? store::StackTable::generated(number) : live::outside_any_file;
+  return number != 0 ? live::generated_code(number) : live::outside_any_file;
 }
 
 }  // namespace

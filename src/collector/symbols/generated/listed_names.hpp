@@ -20,7 +20,7 @@ class ListedNames {
   void add_jitdump(const std::string& path);
 
   struct Place {
-    uint64_t number = 0;  // for StackTable::generated(); 0 if there are too many
+    uint64_t number = 0;  // for live::generated_code(); 0 if there are too many
     unwind::Rule rule;    // if the code keeps a frame pointer
   };
   Place at(uint64_t address, Nanos now);

@@ -43,6 +43,13 @@ void decode_memory_payload(const ThreadContext& context, live::Payload type,
   if (type == module) {
     const std::string_view build_id = reader.take(number());
     context.builder.stacks.add_module(build_id, reader.take(number()));
+  } else if (type == python_line) {
+    const auto [key, line, first_line] = reader.plain<std::array<uint64_t, 3>>();
+    Frame names = {.function = std::string(reader.take(number())),
+                   .file = std::string(reader.take(number())),
+                   .line = static_cast<uint32_t>(line)};
+    context.builder.stacks.name_python_line(key, std::move(names),
+                                            static_cast<uint32_t>(first_line));
   } else if (type == stack) {
     const Key key = number();
     std::vector<live::CodeAddress> places;

@@ -88,6 +88,7 @@ class PayloadDecoder {
         return decode_request_payload(context_, type, id_, reader_.take(reader_.bytes_left()));
       case module:
       case stack:
+      case python_line:
       case heap_allocate:
       case heap_resize:
       case heap_free:

@@ -15,6 +15,7 @@ Key key_of(uint64_t first, uint64_t second) {
 std::string_view name_of_no_code(live::CodeAddress place) {
   if (place.offset == live::in_kernel.offset) return "(kernel)";
   if (place.offset == live::not_sampled.offset) return unsampled_function;
+  if (place.offset == live::collecting_garbage.offset) return collecting_function;
   return place.offset == live::callers_unknown.offset ? unknown_callers : "(generated code)";
 }
 
@@ -29,6 +30,18 @@ void StackTable::add_module(std::string_view build_id, std::string_view path) {
 
 StackId StackTable::add_stack(std::span<const live::CodeAddress> places, Key key) {
   if (places.empty()) return {};
+  // A stack with a key comes from the program, which has shortened it.
+  std::vector<live::CodeAddress> inner;
+  if (const uint32_t kept = frames_kept(); kept != 0 && places.size() > kept) {
+    findings_.add("stacks_shortened", 1,
+                  "There are so many distinct call stacks that later ones keep only their inner "
+                  "frames.");
+    if (key == 0) {
+      inner.assign(places.begin(), places.begin() + kept);
+      inner.push_back(live::callers_unknown);
+      places = inner;
+    }
+  }
   chain_.resize(places.size());
   for (size_t i = places.size(), caller = 0; i-- > 0; caller = chain_[i].key) {
     const Key frame = key_of(places[i].module, places[i].offset);
@@ -50,6 +63,14 @@ StackId StackTable::add_stack(std::span<const live::CodeAddress> places, Key key
     }
   }
   return StackId{chain_[0].key};
+}
+
+uint32_t StackTable::frames_kept() const {
+  const size_t percent = known_.stacks.size() * 100 / max_stacks;
+  if (percent < 50) return 0;
+  if (percent < 65) return 24;
+  if (percent < 80) return 8;
+  return percent < 90 ? 3 : 1;
 }
 
 void StackTable::add_frame(Key key, live::CodeAddress place) {
@@ -83,12 +104,18 @@ void StackTable::name(const Frame& frame) {
 }
 
 void StackTable::name_generated(uint64_t number, Frame names) {
-  names.key = key_of(0, generated(number).offset);
+  names.key = key_of(0, live::generated_code(number).offset);
   const Frame* known = known_.frames.find(names.key);
   if (known == nullptr ? known_.frames.size() < max_stacks
                        : Frame::fields(*known) != Frame::fields(std::as_const(names))) {
     name(names);
   }
+}
+
+void StackTable::name_python_line(uint64_t number, Frame names, uint32_t first_line) {
+  if (first_line != 0 && qualify) names.function = qualify(names, first_line);
+  names.language = Language::python;
+  name_generated(number, std::move(names));
 }
 
 void StackTable::restate(const std::function<void()>& make_room) {

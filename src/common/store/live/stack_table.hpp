@@ -30,20 +30,22 @@ class StackTable {
   std::vector<Unnamed> take_unnamed();
   void name(const Frame& frame);
 
-  // A place in generated code, which goes by a number since addresses are used again. It is
-  // "(generated code)" until it is named, which may be before or after a stack has it.
-  static constexpr live::CodeAddress generated(uint64_t number) {
-    return {0, number | generated_mark};
-  }
-  // Of `names`, the function, the file and the line count.
+  // A place in live::generated_code() is "(generated code)" until it is named, which may be before
+  // or after a stack has it. Of `names`, the function, the file, the line and the language count.
   void name_generated(uint64_t number, Frame names);
+  // The same for a line of Python. Where the function's name lacks the classes and functions around
+  // it, `first_line` is where it begins, and otherwise 0.
+  void name_python_line(uint64_t number, Frame names, uint32_t first_line);
+
+  // The fuller the tree, the fewer of a new stack's inner frames are stored. With 0 all are.
+  [[nodiscard]] uint32_t frames_kept() const;
+  // Set by the collector, which may read the program's files. It gives such a name its classes.
+  std::function<std::string(const Frame& names, uint32_t first_line)> qualify;
 
   // States all of it again. Calls make_room() after each row.
   void restate(const std::function<void()>& make_room);
 
  private:
-  static constexpr uint64_t generated_mark = uint64_t{1} << 63;
-
   void add_frame(Key key, live::CodeAddress place);
 
   Parcel& parcel_;
