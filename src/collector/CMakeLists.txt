@@ -9,7 +9,10 @@ skein_library(collector
           sampling/descriptors.cpp sampling/futexes.cpp sampling/hardware_counters.cpp
           sampling/perf_ring.cpp sampling/prober.cpp sampling/sampler.cpp sampling/stack_walk.cpp
           sampling/tasks.cpp sampling/thread_files.cpp sampling/throttling.cpp
-          sampling/time_account.cpp signals/relay.cpp
+          sampling/time_account.cpp sampling/python/build.cpp sampling/python/functions.cpp
+          sampling/python/process.cpp sampling/python/qualified_names.cpp
+          sampling/python/runtime.cpp sampling/python/snapshot.cpp sampling/python/stacks.cpp
+          signals/relay.cpp
   USES skein_source_table skein_store skein_symbols)
 
 add_executable(skein_witness signals/witness.cpp)

@@ -1,4 +1,5 @@
 #include "collector/collector.hpp"
+#include "collector/sampling/python/qualified_names.hpp"
 
 #include <fmt/core.h>
 #include <sys/utsname.h>
@@ -59,7 +60,11 @@ Collector::Collector(Options options, std::string command, Origin origin)
 
 void Collector::begin_session() {
   buffers_.emplace(file_.path(), options_, clock_.source());
-  decoder_.emplace(buffers_->buffers(), [this](store::ParcelBuilder& builder) { store(builder); });
+  decoder_.emplace(buffers_->buffers(), [this](store::ParcelBuilder& builder) {
+    store(builder);
+    buffers_->header().frames_kept = builder.stacks.frames_kept();
+  });
+  decoder_->builder().stacks.qualify = QualifiedNames();
   file_.begin(buffers_->location().encode());
   if (options_.last != 0) file_.keep_index();
 

@@ -12,10 +12,12 @@ constexpr Nanos wait_for_debug_information = 10'000'000'000;
 void name_generated_code(store::LiveDecoder& decoder) {
   symbols::CodeNews news = symbols::take_code_news();
   for (const Finding& finding : news.findings) decoder.builder().findings.add(finding);
-  for (auto& [number, place] : news.names) {
-    decoder.builder().stacks.name_generated(
-        number,
-        {.function = std::move(place.function), .file = std::move(place.file), .line = place.line});
+  store::StackTable& stacks = decoder.builder().stacks;
+  for (auto& [number, place, is_python, first_line] : news.names) {
+    Frame names = {
+        .function = std::move(place.function), .file = std::move(place.file), .line = place.line};
+    is_python ? stacks.name_python_line(number, std::move(names), first_line)
+              : stacks.name_generated(number, std::move(names));
     decoder.flush_if_full();
   }
 }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "collector/proc.hpp"
+#include "collector/sampling/python/process.hpp"
 
 namespace skein::collector {
 namespace {
@@ -17,7 +18,7 @@ constexpr CodeFile::Instruction without_tables = {live::outside_any_file,
 
 }  // namespace
 
-ModuleText CodeFile::load() {
+std::unique_ptr<symbols::ElfFile> CodeFile::open() {
   std::unique_ptr<symbols::ElfFile> file;
   // A process in a container may have another file under that name.
   if (struct stat status{}; stat(path_.c_str(), &status) != 0 || status.st_ino != inode_) {
@@ -26,7 +27,18 @@ ModuleText CodeFile::load() {
     const auto outside = file ? symbols::ElfFile::open(path_) : nullptr;
     if (file && (!outside || outside->build_id() != file->build_id())) path_ = inside;
   }
-  if (!file) file = symbols::ElfFile::open(path_);
+  return file ? std::move(file) : symbols::ElfFile::open(path_);
+}
+
+const std::optional<PythonBuild>& CodeFile::python_build() {
+  if (std::exchange(is_python_known_, true)) return python_build_;
+  if (const std::unique_ptr<symbols::ElfFile> file = open())
+    python_build_ = python_build_of(*file, path_);
+  return python_build_;
+}
+
+ModuleText CodeFile::load() {
+  const std::unique_ptr<symbols::ElfFile> file = open();
   if (file) image_.emplace(*file);
   ModuleText text = {std::string(file ? file->build_id() : ""), path_};
   key_ = live::module_key(text.build_id, text.path);
@@ -71,11 +83,17 @@ void CodeMap::map_anonymous(uint64_t start, uint64_t size) {
 void CodeMap::unmap_all() {
   by_end_.clear();
   runtime_ = {};
+  python_candidates_.clear();
 }
 
 void CodeMap::map(uint64_t start, uint64_t size, uint64_t file_offset, CodeFile* file) {
   if (by_end_.empty() && std::exchange(program_, file) != file) generated_.reset();
   if (file != nullptr) runtime_.note_mapping(file->path(), start, file_offset);
+  if (file != nullptr &&
+      (file == program_ || file->path().find("/libpython") != std::string::npos)) {
+    std::erase_if(python_candidates_, [&](const Mapping& old) { return old.file == file; });
+    python_candidates_.push_back({start + size / 2, file_offset + size / 2, file});
+  }
   const uint64_t end = start + size;
   auto next = by_end_.upper_bound(start);
   while (next != by_end_.end() && next->second.start < end) {
@@ -95,6 +113,21 @@ symbols::GeneratedCode& CodeMap::generated() const {
   if (!generated_ || generated_->pid() != pid)
     generated_ = std::make_shared<symbols::GeneratedCode>(pid);
   return *generated_;
+}
+
+PythonProcess* CodeMap::python(std::vector<ModuleText>& new_modules) const {
+  for (const auto& [address, file_offset, file] : python_candidates_) {
+    const std::optional<PythonBuild>& build = file->python_build();
+    if (!build) continue;
+    const live::CodeAddress code = file->at(file_offset, new_modules).code;
+    const PythonProcess::Interpreter found = {build->layout, build->runtime + address - code.offset,
+                                              code.module, python::is_only_python(file->path()),
+                                              pid};
+    if (!python_ || python_->interpreter() != found)
+      python_ = std::make_shared<PythonProcess>(found);
+    return python_.get();
+  }
+  return nullptr;
 }
 
 bool CodeMap::has_code_at(uint64_t address) const {

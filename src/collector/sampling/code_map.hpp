@@ -5,11 +5,14 @@
 #include <memory>
 #include <unordered_map>
 
+#include "collector/sampling/python/build.hpp"
 #include "collector/symbols/generated/generated_code.hpp"
 #include "collector/symbols/image.hpp"
 #include "live/stacks.hpp"
 
 namespace skein::collector {
+
+class PythonProcess;
 
 struct ModuleText {
   std::string build_id;
@@ -34,8 +37,10 @@ class CodeFile {
   };
   // The first call adds the file to `new_modules`.
   const Instruction& at(uint64_t file_offset, std::vector<ModuleText>& new_modules);
+  const std::optional<PythonBuild>& python_build();
 
  private:
+  std::unique_ptr<symbols::ElfFile> open();
   ModuleText load();
 
   std::string path_;
@@ -43,6 +48,8 @@ class CodeFile {
   int64_t pid_;  // of a process that has it
   uint64_t key_ = 0;
   std::optional<symbols::Image> image_;
+  bool is_python_known_ = false;
+  std::optional<PythonBuild> python_build_;
   std::unordered_map<uint64_t, Instruction> places_;
 };
 
@@ -71,6 +78,9 @@ class CodeMap {
   // In the file whose code lies at that address, or else next below it, as for its variables.
   FilePlace file_before(uint64_t address, std::vector<ModuleText>& new_modules) const;
 
+  // Null unless the process has a Python that Skein can read.
+  PythonProcess* python(std::vector<ModuleText>& new_modules) const;
+
  private:
   struct Mapping {
     uint64_t start;
@@ -84,7 +94,9 @@ class CodeMap {
   symbols::Runtime runtime_;
   // Made when a stack first needs it. Its last names come when the last copy of this map is gone.
   mutable std::shared_ptr<symbols::GeneratedCode> generated_;
-  const CodeFile* program_ = nullptr;  // the first that exec maps, which is never unloaded
+  const CodeFile* program_ = nullptr;       // the first that exec maps, which is never unloaded
+  std::vector<Mapping> python_candidates_;  // amid the program, and amid any libpython
+  mutable std::shared_ptr<PythonProcess> python_;
 };
 
 }  // namespace skein::collector

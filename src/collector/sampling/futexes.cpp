@@ -5,7 +5,7 @@
 
 #include <bit>
 
-#include "collector/sampling/stack_walk.hpp"
+#include "collector/sampling/python/process.hpp"
 #include "model/words.hpp"
 
 namespace skein::collector {
@@ -48,6 +48,10 @@ Blockage Futexes::describe(const Task& task, const SystemCall& call,
     return Blockage{WaitReason::lock, name, holder_at(task, holder_address), holder_address};
   };
 
+  if (const PythonProcess* python = code.python(new_modules)) {
+    if (std::optional<Blockage> wait = python->wait_for_gil(task, address, family_.at(task.pid)))
+      return *wait;
+  }
   // The word of a robust lock, or of one that passes on priorities, is its holder's id.
   constexpr uint64_t lock_pi2 = 13;
   if (operation == FUTEX_LOCK_PI || operation == lock_pi2 ||

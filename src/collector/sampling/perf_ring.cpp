@@ -24,9 +24,10 @@ namespace skein::collector {
 namespace {
 
 #if defined(__x86_64__)
-constexpr uint64_t registers = 1 << PERF_REG_X86_BP | 1 << PERF_REG_X86_SP | 1 << PERF_REG_X86_IP;
+constexpr uint64_t registers = 1 << PERF_REG_X86_BX | 1 << PERF_REG_X86_BP | 1 << PERF_REG_X86_SP |
+                               1 << PERF_REG_X86_IP | 0b1111 << PERF_REG_X86_R12;
 #else
-constexpr uint64_t registers = uint64_t{0b1111} << PERF_REG_ARM64_X29;  // with lr, sp and pc
+constexpr uint64_t registers = uint64_t{0x3fff} << PERF_REG_ARM64_X19;  // up to lr, sp and pc
 #endif
 
 constexpr size_t smallest_ring = size_t{128} << 10;
@@ -47,7 +48,9 @@ perf_event_attr attributes_for(const SampleOptions& options, bool awaits_exec) {
   wanted.mmap = wanted.mmap2 = wanted.comm = wanted.comm_exec = wanted.task = 1;
   wanted.inherit = wanted.sample_id_all = 1;
   wanted.context_switch = options.is_dense ? 1 : 0;
-  wanted.exclude_hv = wanted.watermark = wanted.use_clockid = 1;
+  wanted.exclude_hv = wanted.use_clockid = 1;
+  // Other records wake the collector only when the ring is half full.
+  wanted.wakeup_events = 1;
   wanted.clockid = CLOCK_MONOTONIC;
   return wanted;
 }
@@ -108,7 +111,6 @@ std::vector<PerfRing> PerfRing::open_all(const SampleOptions& options,
 
 int PerfRing::open_each(perf_event_attr attributes, std::span<const int64_t> tids, size_t size,
                         std::vector<PerfRing>& rings) {
-  attributes.wakeup_watermark = static_cast<uint32_t>(size / 4);
   for (int processor = 0, count = get_nprocs_conf(); processor < count; ++processor) {
     PerfRing ring;
     for (const int64_t tid : tids) {

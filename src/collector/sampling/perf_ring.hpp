@@ -12,8 +12,8 @@
 
 namespace skein::collector {
 
-// A sample has the thread, the time, the registers of unwind::Registers and the stack. Every other
-// record ends in the thread and the time.
+// A sample has the thread, the time, the registers of unwind::Registers and those that a callee has
+// to keep, and the stack. Every other record ends in the thread and the time.
 class PerfRing {
  public:
   // One for each processor. With no threads, they are for this thread's future children, from their
@@ -21,7 +21,9 @@ class PerfRing {
   static std::vector<PerfRing> open_all(const SampleOptions& options,
                                         std::span<const int64_t> tids);
 
+  // It is readable after each sample.
   [[nodiscard]] int descriptor() const { return event_.descriptor(); }
+  [[nodiscard]] size_t size() const { return data_.size(); }
 
   struct RecordAt {
     Nanos time;

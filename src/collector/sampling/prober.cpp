@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "collector/proc.hpp"
+#include "collector/sampling/python/process.hpp"
 #include "live/clock.hpp"
 
 namespace skein::collector {
@@ -218,6 +219,7 @@ void Prober::look_at(Program& program, Thread& thread) {
     if (tasks_ != nullptr && was_paused_) tasks_->take_sampled(thread.task.tid);
   }
   if (thread.has_ended) return end(program, thread);
+  if (!thread.blockage && tasks_ == nullptr) glimpse(program, thread, now);
   thread.last = look;
   if (thread.blockage) {
     activity_.has_news = true;
@@ -269,8 +271,7 @@ SharedBlockage Prober::find_blockage(Program& program, Thread& thread, const Thr
   if (!call) return nullptr;
 
   const Task& task = thread.task;
-  Blockage found;
-  std::vector<uint64_t> callers;
+  Walk found;
   char state = 0;
   for (const size_t size : {first_stack_copy, largest_stack_copy}) {
     const StackCopy stack = {{call->pc, call->sp},
@@ -283,11 +284,16 @@ SharedBlockage Prober::find_blockage(Program& program, Thread& thread, const Thr
       catch_up_();
       state = read_status(program, thread);
     }
-    callers = walk_stack(program, stack, found);
+    found = walk_stack(program, stack);
     if (stack.bytes.size() < size || found.frames.back().module != 0) break;
   }
-  auto blockage = std::make_shared<Blockage>(blockages_.describe(
-      task, thread.files, *call, callers, code_.of(task.pid), harvest_.modules));
+  const CodeMap& code = code_.of(task.pid);
+  if (PythonProcess* python = code.python(harvest_.modules)) {
+    python->weave_wait(task, found);
+    if (thread.files.times() != times) return nullptr;
+  }
+  auto blockage = std::make_shared<Blockage>(
+      blockages_.describe(task, thread.files, *call, found.addresses, code, harvest_.modules));
   // It still shows the call that it was in.
   if (state == 'T' || state == 't') *blockage = {WaitReason::other, "stopped"};
   blockage->frames = std::move(found.frames);
@@ -296,27 +302,46 @@ SharedBlockage Prober::find_blockage(Program& program, Thread& thread, const Thr
 }
 
 // Without perf events, nothing tells when a process loads a library.
-std::vector<uint64_t> Prober::walk_stack(Program& program, const StackCopy& stack,
-                                         Blockage& blockage) {
-  const auto try_walk = [&] {
-    blockage.frames.clear();
-    return walk(code_.of(program.pid), stack, blockage.frames, harvest_.modules);
-  };
+Walk Prober::walk_stack(Program& program, const StackCopy& stack) {
+  const auto try_walk = [&] { return walk(code_.of(program.pid), stack, harvest_.modules); };
   if (tasks_ != nullptr) return try_walk();
   const Nanos now = live::monotonic_ns();
   const Nanos age = now - program.maps_read;
   constexpr Nanos oldest = 2'000'000'000;
   if (age < oldest) {
-    std::vector<uint64_t> callers = try_walk();
-    const bool is_whole = blockage.frames.back().module != 0;
+    Walk found = try_walk();
+    const bool is_whole = found.frames.back().module != 0;
     const bool is_young = now - program.found < search_interval;
-    if (is_whole || age < (is_young || callers.empty() ? 10 : 500) * program.maps_cost)
-      return callers;
+    if (is_whole || age < (is_young || found.addresses.empty() ? 10 : 500) * program.maps_cost)
+      return found;
   }
+  read_maps(program);
+  return try_walk();
+}
+
+void Prober::read_maps(Program& program) {
+  const Nanos start = live::monotonic_ns();
   code_.read_from_proc(program.pid);
   program.maps_read = live::monotonic_ns();
-  program.maps_cost = program.maps_read - now;
-  return try_walk();
+  program.maps_cost = program.maps_read - start;
+}
+
+void Prober::glimpse(Program& program, Thread& thread, Nanos now) {
+  PythonProcess* python =
+      program.maps_read != 0 ? code_.of(program.pid).python(harvest_.modules) : nullptr;
+  if (python == nullptr) {
+    // A program mostly loads Python as it starts, so this is done less and less often.
+    constexpr Nanos loading = 5'000'000;
+    if (now - program.maps_read > std::max<Nanos>(program.maps_read - program.began, loading))
+      read_maps(program);
+    return;
+  }
+  if (thread.last.time == 0) return;
+  std::vector<live::CodeAddress> frames = python->frames_of(thread.task);
+  // It may have blocked while they were read.
+  if (!frames.empty() && thread.files.system_call().call) return;
+  activity_.has_news |= !frames.empty();
+  thread.glimpses.add(now, now - thread.last.time, std::move(frames));
 }
 
 char Prober::read_status(Program& program, Thread& thread) {
@@ -330,7 +355,10 @@ char Prober::read_status(Program& program, Thread& thread) {
   // It is zero in the middle of an exec, when the command is not there yet.
   if (status.stack_start == 0) return status.state;
   const uint64_t before = std::exchange(program.stack_start, status.stack_start);
-  if (before != status.stack_start || is_renamed) program.maps_read = 0;
+  if (before != status.stack_start || is_renamed) {
+    program.maps_read = 0;
+    program.began = thread.named;
+  }
   // Perf events tell of an exec too, but before its command can be read.
   if (before != status.stack_start)
     harvest_.processes.push_back(describe_process(program.pid, thread.named));
@@ -364,7 +392,14 @@ void Prober::give_out(Thread& thread, bool gives_all) {
   account.stretches.clear();
 
   // Samples come in whole periods, so they may be that far behind the kernel's sum.
-  thread.unsampled += std::exchange(account.ran, 0);
+  const Nanos ran = std::exchange(account.ran, 0);
+  thread.unsampled += ran;
+  if (!thread.glimpses.are_none()) {
+    // The kernel's sum has just been brought up to date.
+    const bool is_settled = ran > 0 && thread.glimpses.are_enough();
+    if (!gives_all && !is_settled) return;
+    thread.unsampled -= thread.glimpses.give_out(thread.task, thread.unsampled, harvest_);
+  }
   if (tasks_ != nullptr) thread.unsampled -= tasks_->take_sampled(thread.task.tid);
   const Nanos to_come =
       tasks_ == nullptr || thread.has_ended ? 0 : tasks_->thinning * options_.period();
@@ -405,6 +440,7 @@ void Prober::pause() {
     for (auto& [tid, thread] : program.threads) {
       thread.account.reset();
       thread.blockage.reset();
+      thread.last.time = 0;
       thread.quiet_looks = 0;
       thread.is_new = false;
     }

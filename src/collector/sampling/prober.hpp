@@ -6,6 +6,7 @@
 
 #include "collector/options.hpp"
 #include "collector/sampling/blockages.hpp"
+#include "collector/sampling/glimpses.hpp"
 #include "collector/sampling/hardware_counters.hpp"
 #include "collector/sampling/newest_pid.hpp"
 #include "collector/sampling/pace.hpp"
@@ -51,6 +52,7 @@ class Prober {
     int quiet_looks = 0;
     Nanos named = 0;
     Nanos unsampled = 0;
+    Glimpses glimpses;
     HardwareCounters hardware;
     bool is_new = true;
     bool is_hidden = false;
@@ -73,6 +75,7 @@ class Prober {
     Nanos cpu_of_others = 0;  // of threads that have ended
     Nanos next_full_look = 0;
     uint64_t stack_start = 0;
+    Nanos began = 0;  // when it was first seen to run this program
     Nanos maps_read = 0;
     Nanos maps_cost = 0;
   };
@@ -88,7 +91,10 @@ class Prober {
   void see_unchanged(Thread& thread, Nanos now, bool has_process_run);
   // Null if it runs.
   SharedBlockage find_blockage(Program& program, Thread& thread, const ThreadTimes& times);
-  std::vector<uint64_t> walk_stack(Program& program, const StackCopy& stack, Blockage& blockage);
+  Walk walk_stack(Program& program, const StackCopy& stack);
+  void read_maps(Program& program);
+  // Of a running thread, where there are no perf events.
+  void glimpse(Program& program, Thread& thread, Nanos now);
   // Returns its state, as `ps` shows it.
   char read_status(Program& program, Thread& thread);
   void count_short_threads(Program& program);

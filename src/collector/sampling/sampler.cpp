@@ -98,39 +98,59 @@ Nanos Sampler::age_at(Nanos now) const {
   return std::max<Nanos>(now - gate_.open_since().value_or(started_), 0);
 }
 
+// A sample of Python has to be completed at once. Others may wait until a quarter of a ring is
+// full.
+Nanos Sampler::rest_from_samples(Nanos now) const {
+  if (!tasks_) return 0;
+  // It outlasts the thinning of a long run.
+  const Nanos lately = 100 * options_.period();
+  const Nanos rest = std::min(
+      static_cast<Nanos>(rings_[0].size() / 4 / (options_.stack_size + 128)) * options_.period(),
+      Nanos{500'000'000});
+  return now - tasks_->last_python_sample < lately || now - tasks_->last_sample > rest ? 0 : rest;
+}
+
 void Sampler::keep_looking() {
   constexpr Nanos while_paused = 20'000'000;
+  // The signal to stop, the handles of processes, and the rings unless it rests from them.
   std::vector<pollfd> watched = {{stop_signal_.descriptor(), POLLIN}};
-  for (const PerfRing& ring : rings_) watched.push_back({ring.descriptor(), POLLIN});
-  const size_t ring_count = rings_.size();
+  std::vector<pollfd> rings;
+  for (const PerfRing& ring : rings_) rings.push_back({ring.descriptor(), POLLIN});
+  bool has_ending = false;
   Nanos next_look = 0;
   Nanos cpu = own_cpu_time();
   while (watched[0].revents == 0) {
     std::unique_lock lock(mutex_);
-    read_throttling();
+    const bool is_look_due = has_ending || live::monotonic_ns() >= next_look;
+    if (is_look_due || options_.is_dense) read_throttling();
     // Samples cost what their rate makes them cost, so they do not slow the looks down.
     const Nanos cpu_before = own_cpu_time();
     empty_rings();
     cpu += own_cpu_time() - cpu_before;
-    const bool has_ending =
-        std::ranges::any_of(std::span(watched).subspan(1 + ring_count), &pollfd::revents);
     if (has_ending && prober_) prober_->note_endings();
-    if (const Nanos now = live::monotonic_ns(); now >= next_look || has_ending) {
+    const Nanos now = live::monotonic_ns();
+    if (is_look_due) {
       const Activity activity = look();
       const Nanos used = own_cpu_time();
       const Nanos interval =
           pace_.interval_after(used - std::exchange(cpu, used), age_at(now), activity);
       next_look = now + (gate_.is_open() && prober_ ? interval : while_paused);
     }
-    watched.resize(1 + ring_count);
+    watched.resize(1);
     if (prober_) prober_->add_handles(watched);
+    const size_t first_ring = watched.size();
+    const Nanos rest = rest_from_samples(now);
+    if (rest == 0) std::ranges::copy(rings, std::back_inserter(watched));
     lock.unlock();
 
-    const timespec timeout = {0, std::max<Nanos>(next_look - live::monotonic_ns(), 0)};
+    const Nanos next_wake = rest == 0 ? next_look : std::min(next_look, now + rest);
+    const timespec timeout = {0, std::max<Nanos>(next_wake - live::monotonic_ns(), 0)};
     ppoll(watched.data(), watched.size(), &timeout, nullptr);
+    has_ending =
+        std::ranges::any_of(std::span(watched).subspan(1, first_ring - 1), &pollfd::revents);
     // Once the thread that a ring was opened for has ended, the looks alone empty it.
-    for (pollfd& ring : std::span(watched).subspan(1, ring_count)) {
-      if ((ring.revents & POLLHUP) != 0) ring.fd = -1;
+    for (size_t i = first_ring; i < watched.size(); ++i) {
+      if ((watched[i].revents & POLLHUP) != 0) rings[i - first_ring].fd = -1;
     }
   }
 }

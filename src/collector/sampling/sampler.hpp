@@ -34,6 +34,7 @@ class Sampler {
  private:
   void open_rings(std::span<const int64_t> pids);
   void start(int64_t pid);
+  [[nodiscard]] Nanos rest_from_samples(Nanos now) const;
   void keep_looking();
   Activity look();
   void read_throttling();

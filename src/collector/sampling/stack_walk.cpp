@@ -22,21 +22,22 @@ class Walker {
   Walker(const CodeMap& code, const StackCopy& stack, std::vector<ModuleText>& new_modules)
       : code_(code), stack_(stack), new_modules_(new_modules) {}
 
-  std::vector<uint64_t> walk(std::vector<live::CodeAddress>& frames) {
+  Walk walk() {
     const auto reader = [this](uint64_t address, uint64_t& word) { return read(address, word); };
-    std::vector<uint64_t> addresses;
+    Walk walk;
     unwind::Registers at = stack_.at;
     bool has_frame_pointer = stack_.has_frame_pointer;
     uint64_t address = at.pc;
-    while (addresses.size() < live::max_stack_depth) {
+    while (walk.frames.size() < live::max_stack_depth) {
       const symbols::FrameCopy frame = {has_frame_pointer ? frame_between(at.sp, at.fp) : "",
-                                        addresses.empty()};
+                                        walk.frames.empty()};
       const std::optional<CodeFile::Instruction> found = code_.at(address, new_modules_, frame);
       if (!found) break;
       const unwind::Rule rule = found->rule;
-      frames.push_back(found->code);
-      addresses.push_back(address);
-      if (rule.is_outermost()) return addresses;
+      walk.frames.push_back(found->code);
+      walk.addresses.push_back(address);
+      walk.stack_pointers.push_back(at.sp);
+      if (rule.is_outermost()) return walk;
       if (rule.cfa_base == unwind::from_fp && !has_frame_pointer) {
         at.fp = find_frame_pointer(at.sp, address, found->into_function);
         if (at.fp == 0) break;
@@ -45,17 +46,15 @@ class Walker {
       if (!unwind::step(rule, at, reader)) break;
       address = rule.is_signal() ? at.pc : at.pc - 1;
     }
-    frames.push_back(live::callers_unknown);
-    return addresses;
+    walk.frames.push_back(live::callers_unknown);
+    return walk;
   }
 
  private:
   bool read(uint64_t address, uint64_t& word) const {
-    const uint64_t offset = address - stack_.at.sp;
-    if (stack_.bytes.size() < sizeof word || offset > stack_.bytes.size() - sizeof word)
-      return false;
-    std::memcpy(&word, &stack_.bytes[offset], sizeof word);
-    return true;
+    const std::optional<uint64_t> found = stack_.word_at(address);
+    if (found) word = *found;
+    return found.has_value();
   }
 
   // Empty unless the copy has all of it.
@@ -120,10 +119,16 @@ class Walker {
 
 }  // namespace
 
-std::vector<uint64_t> walk(const CodeMap& code, const StackCopy& stack,
-                           std::vector<live::CodeAddress>& frames,
-                           std::vector<ModuleText>& new_modules) {
-  return Walker(code, stack, new_modules).walk(frames);
+std::optional<uint64_t> StackCopy::word_at(uint64_t address) const {
+  uint64_t word = 0;
+  const uint64_t offset = address - at.sp;
+  if (bytes.size() < sizeof word || offset > bytes.size() - sizeof word) return std::nullopt;
+  std::memcpy(&word, &bytes[offset], sizeof word);
+  return word;
+}
+
+Walk walk(const CodeMap& code, const StackCopy& stack, std::vector<ModuleText>& new_modules) {
+  return Walker(code, stack, new_modules).walk();
 }
 
 std::string_view read_memory(int64_t tid, uint64_t address, std::span<char> into) {

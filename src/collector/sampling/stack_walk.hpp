@@ -10,12 +10,24 @@ struct StackCopy {
   std::string_view bytes;  // from the stack pointer on
   // Of a blocked thread, /proc tells only the stack pointer and the program counter.
   bool has_frame_pointer = true;
+  std::span<const uint64_t> saved_registers;  // those that a callee has to keep, if they are known
+
+  // None if it lies outside the copy.
+  [[nodiscard]] std::optional<uint64_t> word_at(uint64_t address) const;
 };
 
-// Appends the frames from the innermost. Returns the address of each, as the process has it.
-std::vector<uint64_t> walk(const CodeMap& code, const StackCopy& stack,
-                           std::vector<live::CodeAddress>& frames,
-                           std::vector<ModuleText>& new_modules);
+// From the innermost.
+struct Walk {
+  std::vector<live::CodeAddress> frames;  // the last may stand for unknown callers
+  // For each of the others, as the process has them.
+  std::vector<uint64_t> addresses;
+  std::vector<uint64_t> stack_pointers;
+  bool is_in_kernel = false;
+
+  [[nodiscard]] bool is_whole() const { return frames.size() == addresses.size(); }
+};
+
+Walk walk(const CodeMap& code, const StackCopy& stack, std::vector<ModuleText>& new_modules);
 
 // Returns what could be read, which ends where the process's memory does.
 std::string_view read_memory(int64_t tid, uint64_t address, std::span<char> into);

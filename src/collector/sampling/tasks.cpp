@@ -3,7 +3,7 @@
 #include <linux/perf_event.h>
 
 #include "collector/proc.hpp"
-#include "collector/sampling/stack_walk.hpp"
+#include "collector/sampling/python/process.hpp"
 
 namespace skein::collector {
 namespace {
@@ -14,16 +14,17 @@ std::string text_in(ByteReader& body) {
 }
 
 // The kernel gives them in the order of its own numbers.
-unwind::Registers registers_in(ByteReader& body) {
-  unwind::Registers at;
-  at.fp = body.plain<uint64_t>();
 #if defined(__aarch64__)
-  at.link = body.plain<uint64_t>();
-#endif
-  at.sp = body.plain<uint64_t>();
-  at.pc = body.plain<uint64_t>();
-  return at;
+using SampledRegisters = std::array<uint64_t, 14>;  // x19 to x29, lr, sp, pc
+unwind::Registers for_unwinding(const SampledRegisters& all) {
+  return {.pc = all[13], .sp = all[12], .fp = all[10], .link = all[11]};
 }
+#else
+using SampledRegisters = std::array<uint64_t, 8>;  // bx, bp, sp, ip, r12 to r15
+unwind::Registers for_unwinding(const SampledRegisters& all) {
+  return {.pc = all[3], .sp = all[2], .fp = all[1]};
+}
+#endif
 
 // A wait that no look has caught is taken to be like one of at most this length that was caught
 // this lately.
@@ -116,23 +117,30 @@ Tasks::Thread& Tasks::thread_of(ByteReader& ids) {
 void Tasks::read_sample(ByteReader body, Nanos time, bool is_in_kernel) {
   Thread& thread = thread_of(body);
   const Task& task = thread.task;
+  last_sample = time;
   if (task.pid <= 0 || gate_.was_paused_at(time)) return;
   if (++thread.passed_over < thinning || !harvest_.has_room()) return;
   const uint32_t count = std::exchange(thread.passed_over, 0);
-  thread.sampled += count * period_;
 
   body.take(sizeof time);
-  const size_t first = harvest_.frames.size();
-  if (is_in_kernel) harvest_.frames.push_back(live::in_kernel);
+  Walk found = {.frames = {live::callers_unknown}, .is_in_kernel = is_in_kernel};
   if (body.plain<uint64_t>() == PERF_SAMPLE_REGS_ABI_64 && thread_counts_.contains(task.pid)) {
-    const unwind::Registers at = registers_in(body);
-    std::string_view stack = body.take(body.plain<uint64_t>());
-    if (!stack.empty()) stack = stack.substr(0, body.plain<uint64_t>());
-    walk(code_.of(task.pid), {at, stack}, harvest_.frames, harvest_.modules);
-  } else {
-    harvest_.frames.push_back(live::callers_unknown);
+    const auto registers = body.plain<SampledRegisters>();
+    std::string_view bytes = body.take(body.plain<uint64_t>());
+    if (!bytes.empty()) bytes = bytes.substr(0, body.plain<uint64_t>());
+    const StackCopy stack = {for_unwinding(registers), bytes, true, registers};
+    const CodeMap& code = code_.of(task.pid);
+    found = walk(code, stack, harvest_.modules);
+    found.is_in_kernel = is_in_kernel;
+    if (PythonProcess* python = code.python(harvest_.modules)) {
+      last_python_sample = time;
+      if (!python->weave_sample(task, time, stack, found)) return;
+    }
   }
-  harvest_.samples.push_back({task, time, count * period_, count, harvest_.frames.size() - first});
+  thread.sampled += count * period_;
+  if (found.is_in_kernel) found.frames.insert(found.frames.begin(), live::in_kernel);
+  std::ranges::copy(found.frames, std::back_inserter(harvest_.frames));
+  harvest_.samples.push_back({task, time, count * period_, count, found.frames.size()});
 }
 
 void Tasks::read_mapping(ByteReader body) {

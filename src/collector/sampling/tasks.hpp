@@ -30,6 +30,8 @@ class Tasks {
   void forget_ended();
 
   uint32_t thinning = 1;  // one sample in so many is kept
+  Nanos last_sample = 0;
+  Nanos last_python_sample = 0;
 
  private:
   struct Thread {

@@ -6,8 +6,10 @@
 #include <climits>
 
 #include "live/stacks.hpp"
+#include "python/weave.hpp"
 #include "recorder/modules.hpp"
 #include "recorder/payload.hpp"
+#include "recorder/python_stack.hpp"
 #include "recorder/readable_stack.hpp"
 
 namespace skein::recorder {
@@ -31,16 +33,17 @@ uint64_t generation() {
 }
 
 // Each half is written apart, and `check` tells whether they belong together.
-struct CachedRule {
-  std::atomic<uint64_t> rule;
-  std::atomic<uint64_t> check;  // the rule, its address and the generation
+struct CachedWord {
+  std::atomic<uint64_t> word;
+  std::atomic<uint64_t> check;  // the word, and a tag for what it was asked by
 };
-constinit std::array<CachedRule, 1 << 16> rules{};
+// By address and generation.
+constinit std::array<CachedWord, 1 << 16> rules{};
 
-[[gnu::noinline, gnu::cold]] uint64_t learn_rule(CachedRule& cached, uint64_t address,
+[[gnu::noinline, gnu::cold]] uint64_t learn_rule(CachedWord& cached, uint64_t address,
                                                  uint64_t tag) {
   const auto rule = std::bit_cast<uint64_t>(Module::at(address).rule_at(address));
-  cached.rule.store(rule, relaxed);
+  cached.word.store(rule, relaxed);
   cached.check.store(rule ^ tag, relaxed);
   return rule;
 }
@@ -65,18 +68,19 @@ constexpr bool has_fixed_size(unwind::Rule rule) {
          rule.fp_base <= unwind::from_cfa && rule.cfa_is_stored == 0 && rule.is_special == 0;
 }
 
-// Calls visit(address) for each frame, from the innermost. Returns whether it reached the end.
+// Calls visit(address, sp) for each frame, from the innermost, for `most` at most. Returns whether
+// it reached the end.
 [[gnu::always_inline]] inline bool walk(Lane& lane, const unwind::Registers& caller, uint64_t era,
-                                        auto&& visit) {
+                                        size_t most, auto&& visit) {
   const uint64_t salt = era * 0x9e3779b97f4a7c15;
   uint64_t address = caller.pc - 1;
   uint64_t sp = caller.sp;
   uint64_t fp = caller.fp;
   ReadableStack stack(lane.readable_stack, sp);
-  for (size_t left = live::max_stack_depth; left > 0; --left) {
-    visit(address);
-    CachedRule& cached = rules[(address ^ address >> 16) % rules.size()];
-    uint64_t word = cached.rule.load(relaxed);
+  for (size_t left = most; left > 0; --left) {
+    visit(address, sp);
+    CachedWord& cached = rules[(address ^ address >> 16) % rules.size()];
+    uint64_t word = cached.word.load(relaxed);
     if (!expect((cached.check.load(relaxed) ^ word) == (address ^ salt))) {
       word = learn_rule(cached, address, address ^ salt);
     }
@@ -130,10 +134,36 @@ uint64_t seed_for(const Lane& lane, uint64_t era) {
   return live::stirred(process_seed(), era << 32 | lane.session().site_stamp());
 }
 
+// The collector lowers it as its tree of stacks fills.
+size_t depth_for(const Lane& lane) {
+  const size_t kept = lane.session().header().frames_kept.load(relaxed);
+  return kept == 0 ? live::max_stack_depth : std::min(kept, live::max_stack_depth);
+}
+
+// There is an entry frame or so for each one of Python, and they count in a walk.
+size_t python_steps_for(size_t depth) {
+  return std::min(2 * depth, live::max_stack_depth);
+}
+
+[[gnu::noinline]] uint64_t woven_key_of(Lane& lane, const unwind::Registers& caller, uint64_t era,
+                                        size_t depth, const PythonStack& python) {
+  uint64_t key = python.stirred_into(seed_for(lane, era), python_steps_for(depth));
+  walk(lane, caller, era, live::max_stack_depth, [&](uint64_t address, uint64_t /*sp*/) {
+    if (python.hides(address) || depth == 0) return;
+    key = live::stirred(key, address);
+    --depth;
+  });
+  return key | 1;
+}
+
 [[gnu::always_inline]] inline uint64_t key_of(Lane& lane, const unwind::Registers& caller,
-                                              uint64_t era, uint64_t seed) {
-  walk(lane, caller, era, [&](uint64_t address) { seed = live::stirred(seed, address); });
-  return seed | 1;
+                                              uint64_t era, size_t depth,
+                                              const PythonStack& python) {
+  if (!expect(python.is_empty())) return woven_key_of(lane, caller, era, depth, python);
+  uint64_t key = seed_for(lane, era);
+  walk(lane, caller, era, depth,
+       [&](uint64_t address, uint64_t /*sp*/) { key = live::stirred(key, address); });
+  return key | 1;
 }
 
 [[gnu::noinline]] uint64_t record_module(Lane& lane, const Module& module, uint64_t seed) {
@@ -152,39 +182,116 @@ uint64_t seed_for(const Lane& lane, uint64_t era) {
   return key;
 }
 
-// Calls visit(place) for each frame.
-bool walk_modules(Lane& lane, const unwind::Registers& caller, uint64_t era, auto&& visit) {
+// Calls visit(code, sp) for each frame that is not the interpreter's.
+bool walk_modules(Lane& lane, const unwind::Registers& caller, uint64_t era, size_t most,
+                  const PythonStack& python, auto&& visit) {
   Module module;
   uint64_t key = 0;
-  return walk(lane, caller, era, [&](uint64_t address) {
+  return walk(lane, caller, era, most, [&](uint64_t address, uint64_t sp) {
+    if (python.hides(address)) return;
     if (!module.holds(address)) {
       module = Module::at(address);
       key = module.segments.empty() ? 0 : record_module(lane, module, seed_for(lane, era));
     }
-    visit(key == 0 ? live::outside_any_file : live::CodeAddress{key, address - module.bias});
+    visit(key == 0 ? live::outside_any_file : live::CodeAddress{key, address - module.bias}, sp);
   });
+}
+
+// The numbers of the lines that were recorded, by code, instruction and seed.
+constinit std::array<CachedWord, 1 << 15> lines{};
+
+uint64_t record_line(Lane& lane, const PythonStack& python, const PythonStack::Code& code,
+                     uint64_t instruction, uint64_t seed) {
+  const uint64_t tag = live::stirred(live::stirred(seed, code.identity()), instruction);
+  CachedWord& cached = lines[(tag >> 32) % lines.size()];
+  if (const uint64_t number = cached.word.load(relaxed);
+      (cached.check.load(relaxed) ^ number) == tag)
+    return number;
+
+  std::array<python::TextRoom, 2> rooms;
+  const std::string_view function = code.name(rooms[0]);
+  const std::string_view file = code.file(rooms[1]);
+  const uint32_t line = code.line_of(instruction);
+  const uint64_t number = python::number_of_line(function, file, line);
+  const uint64_t first_line = python.has_qualified_names() ? 0 : code.first_line();
+  if (Payload(lane, live::Payload::python_line)
+          .numbers(std::array<uint64_t, 3>{number, line, first_line})
+          .text(function)
+          .text(file)
+          .commit()) {
+    cached.word.store(number, relaxed);
+    cached.check.store(number ^ tag, relaxed);
+  }
+  return number;
+}
+
+// The frames of a stack that is about to be recorded, and a mark if there are more.
+class Gathered {
+ public:
+  explicit Gathered(size_t most) : most_(most) {}
+
+  void operator()(live::CodeAddress code) {
+    if (count_ <= most_) frames_[count_] = count_ < most_ ? code : live::callers_unknown;
+    count_ = std::min(count_, most_) + 1;
+  }
+  [[nodiscard]] std::span<const live::CodeAddress> all() const { return {frames_.data(), count_}; }
+
+ private:
+  size_t most_;
+  size_t count_ = 0;
+  std::array<live::CodeAddress, live::max_stack_depth + 1> frames_;
+};
+
+// Out of line, since it needs 20 KiB of stack. Python gives a thread far more.
+[[gnu::noinline]] void gather_woven(Lane& lane, const unwind::Registers& caller, uint64_t era,
+                                    size_t depth, const PythonStack& python, Gathered& gathered) {
+  std::array<python::PlacedCode, live::max_stack_depth> native;
+  size_t native_count = 0;
+  const bool is_whole = walk_modules(lane, caller, era, native.size(), python,
+                                     [&](live::CodeAddress code, uint64_t sp) {
+                                       native[native_count++] = {code, sp};
+                                     });
+
+  std::array<python::Frame, live::max_stack_depth> room;
+  const python::Frames frames = python.frames(std::span(room).first(python_steps_for(depth)));
+  std::array<python::PlacedCode, live::max_stack_depth> placed;
+  size_t line_count = 0;
+  for (const python::Frame& frame : frames.all) {
+    const PythonStack::Code code = python.code_of(frame);
+    if (const std::optional<uint64_t> instruction = code.instruction_of(frame)) {
+      const uint64_t number = record_line(lane, python, code, *instruction, seed_for(lane, era));
+      placed[line_count++] = {live::generated_code(number), frame.place};
+    }
+  }
+  python::weave({std::span(native).first(native_count), is_whole},
+                {std::span(placed).first(line_count), frames.are_whole}, gathered);
 }
 
 }  // namespace
 
 uint64_t known_stack(Lane& lane, const unwind::Registers& caller) {
-  const uint64_t era = generation();
-  const uint64_t key = key_of(lane, caller, era, seed_for(lane, era));
+  const uint64_t key =
+      key_of(lane, caller, generation(), depth_for(lane), PythonStack::of_calling_thread());
   return recorded.has(key) ? key : 0;
 }
 
 uint64_t record_stack(Lane& lane, const unwind::Registers& caller) {
   const uint64_t era = generation();
-  const uint64_t key = key_of(lane, caller, era, seed_for(lane, era));
+  const size_t depth = depth_for(lane);
+  const PythonStack python = PythonStack::of_calling_thread();
+  const uint64_t key = key_of(lane, caller, era, depth, python);
   if (recorded.has(key)) return key;
 
-  std::array<live::CodeAddress, live::max_stack_depth + 1> frames;
-  size_t depth = 0;
-  if (!walk_modules(lane, caller, era, [&](live::CodeAddress place) { frames[depth++] = place; }))
-    frames[depth++] = live::callers_unknown;
+  Gathered gathered(depth);
+  if (!python.is_empty()) {
+    gather_woven(lane, caller, era, depth, python, gathered);
+  } else if (!walk_modules(lane, caller, era, depth, python,
+                           [&](live::CodeAddress code, uint64_t /*sp*/) { gathered(code); })) {
+    gathered(live::callers_unknown);
+  }
   Payload payload(lane, live::Payload::stack);
   payload.number(key);
-  for (const live::CodeAddress place : std::span(frames.data(), depth))
+  for (const live::CodeAddress place : gathered.all())
     payload.numbers(std::array{place.module, place.offset});
   if (payload.commit()) recorded.add(key);
   return key;

@@ -14,6 +14,8 @@ struct CodeNews {
   struct Name {
     uint64_t number;  // of the generated code; a later name replaces an earlier one
     SourcePlace place;
+    bool is_python = false;
+    uint32_t first_line = 0;  // as for StackTable::name_python_line()
   };
   std::vector<Name> names;
   std::vector<Finding> findings;

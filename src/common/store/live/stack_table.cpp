@@ -30,17 +30,14 @@ void StackTable::add_module(std::string_view build_id, std::string_view path) {
 
 StackId StackTable::add_stack(std::span<const live::CodeAddress> places, Key key) {
   if (places.empty()) return {};
-  // A stack with a key comes from the program, which has shortened it.
   std::vector<live::CodeAddress> inner;
   if (const uint32_t kept = frames_kept(); kept != 0 && places.size() > kept) {
     findings_.add("stacks_shortened", 1,
                   "There are so many distinct call stacks that later ones keep only their inner "
                   "frames.");
-    if (key == 0) {
-      inner.assign(places.begin(), places.begin() + kept);
-      inner.push_back(live::callers_unknown);
-      places = inner;
-    }
+    inner.assign(places.begin(), places.begin() + kept);
+    inner.push_back(live::callers_unknown);
+    places = inner;
   }
   chain_.resize(places.size());
   for (size_t i = places.size(), caller = 0; i-- > 0; caller = chain_[i].key) {

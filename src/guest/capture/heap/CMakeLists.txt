@@ -1,6 +1,6 @@
 # Preloaded into every process, so it needs only libc and libskein. A sanitizer has its own malloc.
 set(CMAKE_UNITY_BUILD OFF)
-skein_source(heap SOURCES malloc.cpp operators.cpp sampler.cpp
+skein_source(heap SOURCES malloc.cpp operators.cpp python_arenas.cpp sampler.cpp
   EXPORTS malloc calloc realloc reallocarray free free_sized free_aligned_sized posix_memalign
           aligned_alloc memalign valloc pvalloc _Zn[wa]* _Zd[la]*
   USES skein ${CMAKE_DL_LIBS})

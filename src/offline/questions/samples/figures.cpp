@@ -3,7 +3,30 @@
 #include <algorithm>
 #include <utility>
 
+#include "questions/shared/own_code.hpp"
+
 namespace skein::questions {
+namespace {
+
+std::vector<LineRow> lines_of(const std::unordered_map<StackId, SampleCount>& by_stack,
+                              const CallStacks& code) {
+  std::map<std::tuple<std::string_view, std::string_view, uint32_t>, SampleCount> by_line;
+  for (const auto& [stack, count] : by_stack) {
+    const Frame* frame = own_frame_of(code, stack);
+    if (frame != nullptr && frame->line != 0)
+      by_line[{frame->function, frame->file, frame->line}] += count;
+  }
+  std::vector<LineRow> rows;
+  rows.reserve(by_line.size());
+  for (const auto& [place, count] : by_line) {
+    const auto& [function, file, line] = place;
+    rows.push_back({std::string(function), std::string(file), line, count});
+  }
+  std::ranges::stable_sort(rows, std::greater(), [](const LineRow& row) { return row.own.time; });
+  return rows;
+}
+
+}  // namespace
 
 SampledThreadRow& SampleFiguresBuilder::row_of(const auto& event) {
   SampledThreadRow& row = threads_[{event.process, event.tid}];
@@ -36,7 +59,7 @@ SampleFigures SampleFiguresBuilder::finish(const Catalog& catalog) const {
     FunctionRow row;
     const SampleCount* last_counted = nullptr;
   };
-  SampleFigures figures = {.unsampled = unsampled_};
+  SampleFigures figures = {.unsampled = unsampled_, .lines = lines_of(by_stack_, catalog.code)};
   std::map<std::pair<std::string_view, std::string_view>, Function> by_name;
   std::unordered_map<const Frame*, Function*> by_frame;
   for (const auto& [stack, count] : by_stack_) {

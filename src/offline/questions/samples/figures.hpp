@@ -27,6 +27,14 @@ struct FunctionRow {
   SampleCount total;  // a stack that has it several times counts once
 };
 
+// A line of the program's own code, with all that it calls outside of that code.
+struct LineRow {
+  std::string function;
+  std::string file;
+  uint32_t line = 0;
+  SampleCount own;
+};
+
 struct SampledThreadRow {
   int64_t pid = 0;
   int64_t tid = 0;
@@ -45,6 +53,7 @@ struct SampleFigures {
   Nanos unsampled = 0;                    // running time beyond that of the samples
   uint64_t cut_short = 0;                 // samples whose outermost callers are unknown
   std::vector<FunctionRow> functions;     // the most self time first
+  std::vector<LineRow> lines;             // the most time first
   std::vector<SampledThreadRow> threads;  // the busiest first
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/units.hpp"
 #include "questions/sections.hpp"
+#include "questions/shared/own_code.hpp"
 
 namespace skein::questions {
 namespace {
@@ -28,6 +29,17 @@ void write_samples(Page& page, const Report& report) {
   const SampleFigures& figures = report.samples;
   // A function with a sample or two is there by chance.
   const uint64_t least = page.style().rows.asked ? 1 : 3;
+  const auto is_rare = [&](const LineRow& line) { return line.own.samples < least; };
+  page.list("lines", "Lines, with the libraries that they call",
+            page.without(figures.lines, is_rare), [&](Fields& row, const LineRow& line) {
+              row.field("function", line.function)
+                  .field("file", line.file)
+                  .field("line", line.line)
+                  .name("", "line", place_text(line.function, line.file, line.line))
+                  .field("samples", line.own.samples)
+                  .cell("share", percent(line.own.time, figures.all.time))
+                  .time("time_ns", "time", line.own.time);
+            });
   const auto only_calls = [&](const FunctionRow& function) {
     return function.self.samples < least;
   };

@@ -29,18 +29,32 @@ bool is_of_system(const CallStacks& code, const Frame& frame) {
          has_any(frame.file, {"/usr/include/", "/include/c++/", "/rustc/", "/sysdeps/"});
 }
 
+// From the most likely to be the user's.
+enum class Ownership : uint8_t { own, python_package, python_library, without_line, system };
+
+Ownership ownership_of(const CallStacks& code, const Frame& frame) {
+  using enum Ownership;
+  const Words packages = {"/site-packages/", "/dist-packages/"};
+  if (frame.language == Language::python) {
+    if (has_any(frame.file, packages)) return python_package;
+    // Code that was not loaded from a file has a name such as "<frozen os>" or "<string>".
+    return has_any(frame.file, {"/lib/python3", "/lib64/python3"}) || frame.file.starts_with('<')
+               ? python_library
+               : own;
+  }
+  if (is_of_system(code, frame) || frame.function == "_start") return system;
+  const Module* module = code.modules.find(frame.module);
+  const bool is_installed = module != nullptr && (has_any(module->path, packages) ||
+                                                  has_any(module->path, {"/lib-dynload/"}));
+  return frame.line != 0 && !is_installed ? own : without_line;
+}
+
 }  // namespace
 
 const Frame* own_frame_of(const CallStacks& code, StackId stack) {
   if (stack == StackId{}) return nullptr;
-  const CallStacks::Frames frames = code.frames_of(stack);
-  const Frame* without_line = nullptr;
-  for (const Frame* frame : frames) {
-    if (is_of_system(code, *frame)) continue;
-    if (frame->line != 0) return frame;
-    if (without_line == nullptr && frame->function != "_start") without_line = frame;
-  }
-  return without_line != nullptr ? without_line : frames[0];
+  return std::ranges::min(code.frames_of(stack), {},
+                          [&](const Frame* frame) { return ownership_of(code, *frame); });
 }
 
 std::string place_text(std::string_view function, std::string_view file, uint32_t line) {

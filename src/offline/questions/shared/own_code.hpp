@@ -6,7 +6,8 @@
 namespace skein::questions {
 
 // The innermost frame that is not the system's or a language's own library. One with a line is
-// preferred. Null if the stack is none.
+// preferred, and the program's own Python to that of an installed package. Null if the stack is
+// none.
 const Frame* own_frame_of(const CallStacks& code, StackId stack);
 
 // Such as "flush (log.cpp:12)".

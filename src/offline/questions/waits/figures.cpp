@@ -85,7 +85,7 @@ void WaitFiguresBuilder::add(const CpuWait& wait) {
   has_estimates_ |= wait.is_estimate;
   if (reason == preempted && wait.object == cpu_limit_object) add_to(limited_, wait.duration);
 
-  if (reason == lock) {
+  if (reason == lock || reason == gil) {
     std::pair key(wait.process, std::string(wait.object));
     if (locks_.size() >= most_locks && !locks_.contains(key)) key.second = other_objects;
     Lock& own =
@@ -116,8 +116,9 @@ std::vector<Doing> WaitFiguresBuilder::doings_of(const Pursuit::Times& times,
     const Kind& kind = *kinds_[key.second];
     const Frame* found = own_frame_of(code, kind.stack);
     const Frame& frame = found != nullptr ? *found : nowhere;
-    Parts& parts = groups[{kind.reason, frame.function, kind.reason ? frame.line : 0,
-                           frame.module == 0 ? std::string_view(threads_[key.first].name) : ""}];
+    Parts& parts = groups[{
+        kind.reason, frame.function, kind.reason ? frame.line : 0,
+        frame.module == 0 && frame.file.empty() ? std::string_view(threads_[key.first].name) : ""}];
     add_to(parts.time, time);
     add_to(parts.lines[{frame.file, frame.line}], time);
     add_to(parts.objects[kind.object], time);

@@ -22,7 +22,7 @@ inline std::string words_for(const Doing& doing) {
   std::string text = !doing.reason
                          ? "computing"
                          : waits.at(std::min(static_cast<size_t>(*doing.reason), waits.size() - 1));
-  if (!doing.object.empty()) text += " (" + doing.object + ")";
+  if (!doing.object.empty() && doing.reason != WaitReason::gil) text += " (" + doing.object + ")";
   const bool has_place = !doing.function.empty() && doing.function != unsampled_function;
   return text + (has_place ? " in " + place_text(doing.function, doing.file, doing.line)
                            : " on thread " + doing.thread);

@@ -1,0 +1,63 @@
+// Reads the Python stacks of another process's threads, without stopping them.
+//
+// A running thread may call and return several times while its frames are being copied, and the
+// copy then has a function under a caller that never calls it. So a stack is believed only as far
+// as each call in it has been proved, now or before. It is cut at the first that has not.
+#pragma once
+
+#include <unordered_set>
+
+#include "collector/sampling/python/functions.hpp"
+#include "collector/sampling/python/runtime.hpp"
+#include "python/weave.hpp"
+
+namespace skein::collector {
+
+struct PythonStack {
+  std::vector<python::PlacedCode> lines;  // from the innermost; none if it runs no Python
+  bool is_whole = true;
+  uint64_t instruction_address = 0;  // of the innermost
+  bool is_collecting = false;        // garbage
+};
+
+class PythonStacks {
+ public:
+  PythonStacks(const python::Layout& layout, PythonRuntime& runtime)
+      : layout_(layout), runtime_(runtime), functions_(layout) {}
+
+  enum class Knowledge : uint8_t {
+    is_blocked,    // so its frames stand still
+    is_in_python,  // probably, so a thread that is not known is worth looking for
+    none,
+  };
+  PythonStack of(int64_t tid, Knowledge knowledge);
+
+ private:
+  struct Reading {
+    std::vector<PythonCall> calls;  // from the outermost
+    bool is_whole = true;
+    bool is_collecting = false;
+  };
+  struct Plans {
+    Snapshot::Plan frames;
+    Snapshot::Plan code;
+  };
+
+  PythonStack of(int64_t tid, const PythonRuntime::Thread& thread, bool is_blocked);
+  Reading read(int64_t tid, const PythonRuntime::Thread& thread);
+  // How many of its calls are proved.
+  size_t prove(int64_t tid, const PythonRuntime::Thread& thread, const Reading& reading);
+  // From the call with the number `wanted` on.
+  void prove_by_stillness(int64_t tid, const PythonRuntime::Thread& thread,
+                          std::span<const PythonCall> calls, size_t wanted);
+  [[nodiscard]] size_t count_proved(const Reading& reading) const;
+
+  const python::Layout& layout_;
+  PythonRuntime& runtime_;
+  PythonFunctions functions_;
+  Snapshot memory_;
+  std::unordered_map<int64_t, Plans> plans_;  // by thread
+  std::unordered_set<uint64_t> proved_;       // calls, by caller, instruction and callee
+};
+
+}  // namespace skein::collector

@@ -1,0 +1,50 @@
+// Python keeps its small objects in arenas that it maps itself, past malloc. Each arena is recorded
+// as one block, of the line whose object no longer fitted the others.
+#include <cstddef>
+
+#include "capture/heap/blocks.hpp"
+
+namespace skein::heap {
+
+// PyObjectArenaAllocator.
+struct ArenaAllocator {
+  void* context;
+  void* (*allocate)(void* context, size_t bytes);
+  void (*release)(void* context, void* arena, size_t bytes);
+};
+
+// The loader leaves these null in a program without Python.
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" [[gnu::weak]] void PyObject_GetArenaAllocator(ArenaAllocator*);
+extern "C" [[gnu::weak]] void PyObject_SetArenaAllocator(ArenaAllocator*);
+// NOLINTEND(readability-identifier-naming)
+
+namespace {
+
+constinit ArenaAllocator pythons{};
+
+void* map_arena(void* context, size_t bytes) {
+  const Inside inside;
+  return pythons.allocate(context, bytes);
+}
+
+void* allocate_arena(void* context, size_t bytes) {
+  return note_block(map_arena(context, bytes), bytes);
+}
+
+void release_arena(void* context, void* arena, size_t bytes) {
+  note_free(arena, let_go(arena));
+  const Inside inside;
+  pythons.release(context, arena, bytes);
+}
+
+// Before main(), and so before Python has any arena.
+[[gnu::constructor]] void watch_arenas() {
+  if (PyObject_SetArenaAllocator == nullptr || !is_started()) return;
+  PyObject_GetArenaAllocator(&pythons);
+  ArenaAllocator watching = {pythons.context, allocate_arena, release_arena};
+  PyObject_SetArenaAllocator(&watching);
+}
+
+}  // namespace
+}  // namespace skein::heap
