@@ -134,10 +134,11 @@ provide_go() {
   [[ -e $SKEIN_GO ]] || from_conda go go-nocgo=1.26
 }
 
-# provide_pythons VERSION...: the tests try each Python that is in the cache.
+# provide_pythons [VERSION...]: by default the oldest and the newest that Skein reads.
 export SKEIN_PYTHONS=$cache_dir/python-
 provide_pythons() {
   local version
+  (($# > 0)) || set -- 3.10 3.14
   for version; do from_conda "python-$version" "python=$version" || return 1; done
 }
 

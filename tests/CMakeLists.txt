@@ -27,23 +27,28 @@ function(skein_test_library name)
   skein_test_code(skein_test_${name})
 endfunction()
 
-# skein_test(NAME SOURCES file... [USES target...] [RUNS target...] [LABEL label])
+# skein_test(NAME SOURCES file... [USES target...] [RUNS target...] [LABEL label] [ALONE filter])
 # The test program NAME_test. RUNS lists the programs and libraries that it starts or loads.
-# Tests labelled `concurrent` also run under ThreadSanitizer.
+# Tests labelled `concurrent` also run under ThreadSanitizer. Those that match ALONE judge estimates,
+# which need a processor for the collector, so no other test runs beside them.
 function(skein_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL" "SOURCES;USES;RUNS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL;ALONE" "SOURCES;USES;RUNS")
   add_executable(${name}_test ${arg_SOURCES})
   target_link_libraries(${name}_test PRIVATE skein_test_support GTest::gtest_main ${arg_USES})
   skein_test_code(${name}_test)
   if(arg_RUNS)
     add_dependencies(${name}_test ${arg_RUNS})
   endif()
-  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST
+  if(arg_ALONE)
+    gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST TEST_FILTER ${arg_ALONE}
+                         PROPERTIES TIMEOUT 300 RUN_SERIAL ON)
+  endif()
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST TEST_FILTER *-${arg_ALONE}
                        PROPERTIES TIMEOUT 300 LABELS "${arg_LABEL}")
 endfunction()
 
 foreach(folder support programs base masking recorder capture store collector formats timeline io questions
                render cli requests memory runtimes answers waits index view compat fuzz install
-               tutorials python_package)
+               tutorials python_frames python_package)
   add_subdirectory(${folder})
 endforeach()

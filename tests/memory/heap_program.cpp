@@ -203,6 +203,24 @@ void siblings(char** /*arguments*/) {
   }
 }
 
+// Each number has a stack of its own, with a frame for each of its bits.
+[[gnu::noinline]] void branch(unsigned number, int bits) {
+  if (bits == 0) return std::free(keep(std::malloc(16)));
+  if (number % 2 == 0) {
+    branch(number / 2, bits - 1);
+    kept = nullptr;
+  } else {
+    branch(number / 2, bits - 1);
+    kept = keep(nullptr);
+    kept = nullptr;
+  }
+}
+
+void branching(char** /*arguments*/) {
+  for (unsigned i = 0; i < 200'000; ++i) branch(i * 0x9e3779b9, 32);
+  leak();
+}
+
 void killed(char** /*arguments*/) {
   leak();
   std::raise(SIGKILL);
@@ -212,8 +230,9 @@ void killed(char** /*arguments*/) {
 
 int main(int /*argc*/, char** argv) {
   const std::map<std::string, void (*)(char**)> scenes = {
-      {"known", known},   {"forked", forked},     {"plugins", plugins},   {"many", many},
-      {"killed", killed}, {"switched", switched}, {"siblings", siblings}, {"in-pairs", in_pairs}};
+      {"known", known},       {"forked", forked},     {"plugins", plugins},
+      {"many", many},         {"killed", killed},     {"switched", switched},
+      {"siblings", siblings}, {"in-pairs", in_pairs}, {"branching", branching}};
   scenes.at(argv[1])(argv + 2);
 }
 // NOLINTEND(clang-analyzer-unix.Malloc,clang-analyzer-cplusplus.NewDeleteLeaks)

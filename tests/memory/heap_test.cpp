@@ -34,6 +34,14 @@ void expect_known_figures(const Profile& profile) {
   EXPECT_EQ(weight_with(folded, ""), profile.report.memory.pools.at(0).use.allocated);
 }
 
+TEST(Heap, MoreStacksThanTheTreeHoldsKeepTheirInnerFrames) {
+  if (is_sanitized()) GTEST_SKIP() << "a million stacks take too long";
+  const Profile profile(heap_program({"branching"}), {"--heap"});
+  EXPECT_THAT(profile.findings(), ElementsAre(testing::Key("stacks_shortened")));
+  EXPECT_EQ(profile.use_of("(stack not stored)").allocated, 0);
+  EXPECT_EQ(profile.use_of("inlined_leak()").allocated, 100'000);
+}
+
 TEST(Heap, FiguresAreExact) {
   const Profile profile(heap_program({"known"}), {"--heap"});
   expect_known_figures(profile);

@@ -12,4 +12,5 @@ endforeach()
 skein_test(waits
   SOURCES account_test.cpp attach_test.cpp recording_test.cpp report_test.cpp support.cpp
   USES skein_collector skein_test_answers
-  RUNS busy_program waiting_program waiting_program_unoptimised)
+  RUNS busy_program waiting_program waiting_program_unoptimised
+  ALONE Waits/Planted.*)

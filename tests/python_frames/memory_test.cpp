@@ -1,0 +1,29 @@
+// Python's frames in the stacks of allocations.
+#include "python_frames/support.hpp"
+
+namespace skein::test {
+namespace {
+
+using namespace testing;
+
+TEST_P(EachPython, EachBlockHasTheLineThatMadeIt) {
+  if (is_sanitized()) GTEST_SKIP() << "Python cannot load a sanitized libskein";
+  record({"allocating.py"}, true, {"--heap"});
+  EXPECT_THAT(ask(R"(select count(*), sum(line = bytes - 7000000), file, module
+                     from allocations join stacks using (stack_id)
+                     where function = 'scattered' and bytes > 7000000 and language = 'python')"),
+              ElementsAre("13|13|/nowhere/é世😀.py|é世😀.py"));
+  const Counts large = stacks("bytes", "allocations where bytes >= 262144");
+  EXPECT_THAT(
+      large,
+      Contains(Key(ContainsRegex("scattered:3 < Thread.run:[0-9]+ < Thread._bootstrap_inner:[0-9]+ "
+                                 "< Thread._bootstrap:[0-9]+$"))));
+  EXPECT_EQ(sum_of(large, AllOf(HasSubstr("scattered:"), ContainsRegex(R"(\[(lib)?python)"))), 0);
+
+  // A million floats of 32 bytes each are small objects, which Python keeps in its arenas.
+  const Counts arenas = stacks("bytes", "allocations where bytes in (262144, 1048576)");
+  EXPECT_NEAR(sum_of(arenas, HasSubstr(at("hoard", "allocating.py", "float(i)"))), 32e6, 3e6);
+}
+
+}  // namespace
+}  // namespace skein::test
