@@ -14,9 +14,7 @@ std::string python_of(const std::string& version) {
 // The oldest and the newest are required; `scripts/test-pythons` installs the others.
 Words versions() {
   Words all = {"system", "3.10", "3.14"};
-  for (const std::string version : {"3.11", "3.12", "3.13"}) {
-    if (std::getenv("SKEIN_ALL_PYTHONS") != nullptr) all.push_back(version);
-  }
+  if (std::getenv("SKEIN_ALL_PYTHONS") != nullptr) all.insert(all.end(), {"3.11", "3.12", "3.13"});
   return all;
 }
 
