@@ -14,10 +14,9 @@ TEST_P(EachPython, EachBlockHasTheLineThatMadeIt) {
                      where function = 'scattered' and bytes > 7000000 and language = 'python')"),
               ElementsAre("13|13|/nowhere/é世😀.py|é世😀.py"));
   const Counts large = stacks("bytes", "allocations where bytes >= 262144");
-  EXPECT_THAT(
-      large,
-      Contains(Key(ContainsRegex("scattered:3 < Thread.run:[0-9]+ < Thread._bootstrap_inner:[0-9]+ "
-                                 "< Thread._bootstrap:[0-9]+$"))));
+  EXPECT_THAT(large, Contains(testing::Key(ContainsRegex(
+                         "scattered:3 < Thread.run:[0-9]+ < Thread._bootstrap_inner:[0-9]+ "
+                         "< Thread._bootstrap:[0-9]+$"))));
   EXPECT_EQ(sum_of(large, AllOf(HasSubstr("scattered:"), ContainsRegex(R"(\[(lib)?python)"))), 0);
 
   // A million floats of 32 bytes each are small objects, which Python keeps in its arenas.

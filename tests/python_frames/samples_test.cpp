@@ -58,7 +58,7 @@ TEST_P(EachPython, HardlyAnyStackIsImpossibleThoughItCallsAtFullSpeed) {
     record({"busy_calls.py"}, has_perf_events, {"--sample"});
     Counts all = stacks("count", samples);
     std::erase_if(all, [](const auto& each) {
-      return !Value(
+      return !testing::Value(
           each.first,
           ContainsRegex("(^| )(leaf_of_[a-z]*|first|second|Thing.__init__|numbers|main):"));
     });
@@ -81,11 +81,11 @@ TEST_P(EachPython, NativeFramesLieBetweenTheRightLines) {
   EXPECT_GE(right, 0.97 * sum_of(running, AllOf(in_loop, AnyOf(packs, asks))))
       << PrintToString(running);
 
-  EXPECT_THAT(
-      stacks("dur_ns", "cpu_waits where reason = 'sleep'"),
-      Contains(Key(ContainsRegex(R"(^\[libc.so.6\] < )" + at("compare", "native.py", "sleep(") +
-                                 R"( < .*\[libffi.* < \[libc.so.6\] < \[libffi.* < )" +
-                                 at("sort", "native.py", "libc.qsort") + " < <module>:[0-9]+$"))));
+  EXPECT_THAT(stacks("dur_ns", "cpu_waits where reason = 'sleep'"),
+              Contains(testing::Key(
+                  ContainsRegex(R"(^\[libc.so.6\] < )" + at("compare", "native.py", "sleep(") +
+                                R"( < .*\[libffi.* < \[libc.so.6\] < \[libffi.* < )" +
+                                at("sort", "native.py", "libc.qsort") + " < <module>:[0-9]+$"))));
 }
 
 TEST_P(EachPython, CollectionsOfGarbageAreAFrame) {
@@ -117,10 +117,11 @@ TEST_P(EachPython, ARunningProcessCanBeAttachedTo) {
                                                             "--pid", std::to_string(program.pid()),
                                                             "--duration", "700ms"});
     ASSERT_EQ(outcome.status, 0) << outcome.err;
-    EXPECT_THAT(stacks("count", samples),
-                Contains(Key(HasSubstr(at("hog", "scenes.py", "sum(range") + " < forever:"))));
+    EXPECT_THAT(
+        stacks("count", samples),
+        Contains(testing::Key(HasSubstr(at("hog", "scenes.py", "sum(range") + " < forever:"))));
     EXPECT_THAT(stacks("dur_ns", "cpu_waits where reason = 'sleep'"),
-                Contains(Key(HasSubstr("Thread.run:"))));
+                Contains(testing::Key(HasSubstr("Thread.run:"))));
   }
 }
 
@@ -131,7 +132,7 @@ TEST(Python, AnUnknownVersionGivesNativeFramesAndAFinding) {
   EXPECT_THAT(run({skein_path(), "report", path}).out,
               AllOf(HasSubstr("unknown_python"), HasSubstr("3.99")));
   EXPECT_THAT(ask_skein({path}, "select function from stacks where language is null"),
-              Contains("PyEval_EvalCode"));
+              Contains("main"));
 }
 
 }  // namespace

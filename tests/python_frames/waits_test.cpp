@@ -24,17 +24,17 @@ TEST_P(EachPython, AWaitForTheGilNamesWhatItsHolderRan) {
 TEST_P(EachPython, ABlockedEventLoopShowsTheCoroutineThatBlockedIt) {
   record({"scenes.py", "loop"});
   EXPECT_THAT(stacks("dur_ns", "cpu_waits where reason = 'sleep'"),
-              Contains(Key(AllOf(HasSubstr(at("blocker", "scenes.py", "time.sleep(0.3)")),
-                                 HasSubstr("BaseEventLoop._run_once:")))));
+              Contains(testing::Key(AllOf(HasSubstr(at("blocker", "scenes.py", "time.sleep(0.3)")),
+                                          HasSubstr("BaseEventLoop._run_once:")))));
   EXPECT_THAT(fields_of(report_json({path})["path"], {"state", "function"}),
               Contains("sleep|blocker"));
 }
 
 TEST_P(EachPython, AStackThatIsTooDeepSaysSo) {
   record({"scenes.py", "deep"});
-  EXPECT_THAT(
-      stacks("dur_ns", "cpu_waits where reason = 'sleep'"),
-      Contains(Key(EndsWith(at("descend", "scenes.py", "depth - 1") + " < (callers unknown)"))));
+  EXPECT_THAT(stacks("dur_ns", "cpu_waits where reason = 'sleep'"),
+              Contains(testing::Key(
+                  EndsWith(at("descend", "scenes.py", "depth - 1") + " < (callers unknown)"))));
 }
 
 }  // namespace

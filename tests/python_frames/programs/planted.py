@@ -8,7 +8,7 @@ import zlib
 class Model:
     @staticmethod
     def crunch():
-        return sum([i * i for i in range(20_000)])
+        return sum(i * i for i in range(20_000))
 
 
 def pack(data=bytes(range(256)) * 2000):
@@ -16,7 +16,7 @@ def pack(data=bytes(range(256)) * 2000):
 
 
 def größe():
-    return sorted(range(20_000), key=lambda i: -i)
+    return sorted(range(2000), key=lambda i: -i)
 
 
 def compute(work, seconds):
