@@ -1,6 +1,7 @@
 // What a zone costs in Python, beside a call of an empty function in the same process.
 #include <fmt/core.h>
 
+#include <cmath>
 #include <sstream>
 
 #include "base/error.hpp"
@@ -61,7 +62,7 @@ void measure(Session& session) {
   alone.show("not recorded");
   // Three calls are the target on a machine that is too slow for 200 ns.
   session.judge("A recorded zone", recorded.zone.median(), "ns",
-                std::max(200.0, 3 * recorded.call.median()));
+                std::max(200.0, std::floor(3 * recorded.call.median())));
 }
 
 const Benchmark benchmark("python-zone", measure);

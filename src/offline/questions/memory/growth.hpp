@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/spill_sort.hpp"
+#include "model/findings.hpp"
 #include "questions/memory/checkpoints.hpp"
 
 namespace skein::questions {
