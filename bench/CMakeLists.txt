@@ -2,12 +2,13 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench/bin)
 set(CMAKE_UNITY_BUILD OFF)  # all benchmarks have the same parts, under the same names
 
 set(benchmarks zone_cost.cpp mix.cpp memory.cpp long_run.cpp writers.cpp reader.cpp gpu.cpp
-               requests.cpp growth.cpp heap.cpp index.cpp python_frames.cpp report.cpp
+               requests.cpp growth.cpp heap.cpp index.cpp python_frames.cpp pytorch.cpp report.cpp
                sampling.cpp view.cpp)
 add_executable(skein-bench command.cpp harness.cpp main.cpp tracers.cpp ${benchmarks})
 target_link_libraries(skein-bench PRIVATE skein_base simdjson::simdjson PkgConfig::httplib)
 add_dependencies(skein-bench skein_cli skein-io skein_sources)
-set_source_files_properties(index.cpp python_frames.cpp tracers.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(index.cpp python_frames.cpp pytorch.cpp tracers.cpp
+  PROPERTIES COMPILE_DEFINITIONS
   "SKEIN_BUILD_DIR=\"${PROJECT_BINARY_DIR}\";SKEIN_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
 
 if(TARGET skein_python_package)

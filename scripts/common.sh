@@ -98,11 +98,13 @@ provide_old_cuda_headers() {
   export SKEIN_OLD_CUDA=$cache_dir/cuda-12.1
 }
 
-# NVIDIA's driver, Khronos' registry and PyTorch, none of which needs a GPU.
+# NVIDIA's driver, Khronos' registry and two releases of PyTorch, none of which needs a GPU.
 provide_vendor_files() {
   from_conda vendors cuda-compat=13.2 libvulkan-headers=1.4.341 'pytorch=2.13=cpu_generic*' ||
     return 1
   export SKEIN_VENDOR_FILES=$cache_dir/vendors
+  from_conda pytorch-2.5 'pytorch=2.5.1=cpu_generic_py312*' || return 1
+  export SKEIN_OLD_PYTORCH=$cache_dir/pytorch-2.5
 }
 
 provide_arrow() {

@@ -113,6 +113,10 @@ bool SourceWatch::explain(bool has_gpu_work, Findings& findings) const {
       is_satisfied = false;
     } else if (source.is_gpu && !has_gpu_work && !why.empty()) {
       findings.add("no_gpu_work", 1, why);
+    } else if (source.is_missed_if_not_loaded && used_.contains(source.id) &&
+               !has_reached(source.id, Stage::loaded) && !has_reached(source.id, Stage::failed) &&
+               !options_.disabled_sources.contains(source.id)) {
+      findings.add("source_not_loaded", 1, why);
     }
   }
   for (const std::string_view api : unsupported_) {

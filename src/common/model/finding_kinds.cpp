@@ -95,7 +95,10 @@ constexpr auto of_mistakes_in_instrumentation = std::to_array<FindingKind>({
      "Link only events that are recorded"},
     {"phase_runs_backwards", wrong, "A phase of a request ends before it starts",
      "Report its timestamps in order, on one clock"},
-    {"range_split", note, "NVTX ranges of two domains overlapped, and the later was cut in two"},
+    {"range_split", note,
+     "Ranges of two NVTX domains, or of PyTorch, overlapped, and the later was cut in two"},
+    {"range_ended_elsewhere", note,
+     "Another thread ended a range of PyTorch's, so its zone is too long"},
 });
 
 constexpr auto of_gpus = std::to_array<FindingKind>({
@@ -107,6 +110,10 @@ constexpr auto of_gpus = std::to_array<FindingKind>({
     {"source_not_started", lost,
      "A source was loaded and stepped aside, as when another profiler holds CUPTI",
      "Follow the detail, or leave it out with --without"},
+    {"source_not_loaded", note, "The program imported PyTorch, and Skein's source was not loaded",
+     "Follow the detail"},
+    {"source_incomplete", lost, "PyTorch's operators lack their modules, lines or tensors' memory",
+     "Follow the detail"},
     {"source_failure", lost, "A source could not get memory, a thread or an object of the GPU's",
      "Leave the program more memory"},
     {"gpu_untimed", lost, "Operations ran and have no times", "Follow the detail"},

@@ -30,7 +30,7 @@ void keep_names(Report& report, const std::string& pattern) {
   for_each(std::tie(report.zones, report.async_zones, report.gpu_ops, report.gpu_ranges,
                     report.counters, report.locks, report.memory.functions, report.memory.zones,
                     report.samples.functions, gpu.by_zone, gpu.by_operator, gpu.by_module,
-                    gpu.by_shape, report.evidence.start_up, report.requests.batches),
+                    gpu.by_shape, gpu.by_line, report.evidence.start_up, report.requests.batches),
            [&](auto& rows) {
              std::erase_if(rows, [&](const auto& row) { return !matches(pattern, row.name); });
            });

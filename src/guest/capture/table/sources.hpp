@@ -34,6 +34,8 @@ struct SourceInfo {
   // between.
   std::string_view telltales;
   std::string_view why_not_loaded;  // though the process has such a library
+  // Whether that is a finding in itself. For a GPU's source it is one if there is no GPU work.
+  bool is_missed_if_not_loaded;
   void (*load)(const Loading& loading);
 
   [[nodiscard]] std::filesystem::path library() const;

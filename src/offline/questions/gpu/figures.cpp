@@ -123,6 +123,7 @@ void GpuFiguresBuilder::add_launches(GpuFigures& figures) const {
     add(figures.by_zone, place.zone, launched.all);
     add(figures.by_operator, place.operation, launched.all);
     add(figures.by_module, place.module, launched.all);
+    add(figures.by_line, place.line, launched.all);
     const uint32_t inner = place.operation != 0 ? place.operation : place.zone;
     add(figures.elementwise_sources, place.module != 0 ? place.module : inner,
         launched.elementwise);
@@ -153,7 +154,7 @@ GpuFigures GpuFiguresBuilder::finish() {
   add_launches(figures);
   for (auto* rows :
        {&figures.idle, &figures.outside, &figures.families, &figures.by_zone, &figures.by_operator,
-        &figures.by_module, &figures.by_shape, &figures.elementwise_sources}) {
+        &figures.by_module, &figures.by_shape, &figures.by_line, &figures.elementwise_sources}) {
     merge_and_sort(*rows);
   }
   return figures;

@@ -41,6 +41,7 @@ struct GpuFigures {
   std::vector<ShareRow> by_operator;
   std::vector<ShareRow> by_module;
   std::vector<ShareRow> by_shape;
+  std::vector<ShareRow> by_line;
   std::vector<ShareRow> elementwise_sources;  // modules, or else operators, or else zones
   Spread launch_delay;                        // from the end of the call, and at least 0
   Spread launch_latency;                      // the same for those that found the device idle

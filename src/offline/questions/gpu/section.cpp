@@ -112,6 +112,10 @@ void write_by_operator(Page& page, const Report& report) {
   write_launchers(page, report, "operator", report.evidence.gpu.by_operator);
 }
 
+void write_by_line(Page& page, const Report& report) {
+  write_launchers(page, report, "line", report.evidence.gpu.by_line);
+}
+
 void write_by_shape(Page& page, const Report& report) {
   write_launchers(page, report, "shape", report.evidence.gpu.by_shape);
 }

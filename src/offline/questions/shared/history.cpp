@@ -1,6 +1,7 @@
 #include "questions/shared/history.hpp"
 
 #include "base/bytes.hpp"
+#include "questions/shared/own_code.hpp"
 
 namespace skein::questions {
 namespace {
@@ -14,8 +15,12 @@ const std::vector<History::SiteInfo>& History::add(const Parcel& parcel) {
   sites_.clear();
   if (parcel.zones.empty()) return sites_;
   for (const Site& site : parcel.sites) {
-    sites_.push_back({places.names.number_of(with_numbers_folded(site.name)), role_of(site),
-                      !within_ || is_called(site.name, *within_), is_of_backward_pass(site)});
+    const Role role = role_of(site);
+    const bool has_line = role == Role::operation && !site.file.empty();
+    sites_.push_back(
+        {places.names.number_of(with_numbers_folded(site.name)), role,
+         !within_ || is_called(site.name, *within_), is_of_backward_pass(site),
+         has_line ? places.names.number_of(place_text(site.function, site.file, site.line)) : 0});
   }
   parcel.for_each_run([&](Key thread, auto zones) { add_run(parcel, lines_[thread], zones); });
   return sites_;
@@ -46,7 +51,8 @@ void History::add_run(const Parcel& parcel, Line& line, std::span<const Zone> zo
     const bool has_shapes = keeps_shapes_ && site.role == Role::operation;
     const uint32_t shapes =
         has_shapes ? places.names.number_of(shapes_in(parcel.args_of(zone))) : 0;
-    open_.push_back({&zone, places.enter(outer.place, site.name, site.role, shapes), is_wanted});
+    open_.push_back(
+        {&zone, places.enter(outer.place, site.name, site.role, shapes, site.line), is_wanted});
     if (!zone.began_earlier) arrive(zone.start);
   }
   leave_to(0);

@@ -25,6 +25,7 @@ class History {
     Role role;
     bool is_wanted;    // it and what it holds are not cut away
     bool is_backward;  // an operator of PyTorch's backward pass
+    uint32_t line;     // where an operator was called, as the number of a name
   };
   // Returns what it has learnt of the parcel's sites.
   const std::vector<SiteInfo>& add(const Parcel& parcel);

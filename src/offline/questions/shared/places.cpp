@@ -9,10 +9,13 @@ uint32_t Names::number_of(std::string_view text) {
   return numbers_.add(text, static_cast<uint32_t>(texts_.size() - 1));
 }
 
-uint32_t Places::enter(uint32_t parent, uint32_t name, Role role, uint32_t shapes) {
+uint32_t Places::enter(uint32_t parent, uint32_t name, Role role, uint32_t shapes, uint32_t line) {
   constexpr size_t max_places = 250'000;
-  Step& step = recent_[(parent * 0x9e3779b1 + name * 0x85ebca6b + shapes * 0xc2b2ae35) >> 18];
-  if (step.parent == parent && step.name == name && step.role == role && step.shapes == shapes)
+  Step& step =
+      recent_[(parent * 0x9e3779b1 + name * 0x85ebca6b + shapes * 0xc2b2ae35 + line * 0x27d4eb2f) >>
+              18];
+  if (step.parent == parent && step.name == name && step.role == role && step.shapes == shapes &&
+      step.line == line)
     return step.place;
 
   Place place = places_[parent];
@@ -21,10 +24,11 @@ uint32_t Places::enter(uint32_t parent, uint32_t name, Role role, uint32_t shape
   if (role == Role::zone) place.zone = name;
   if (role == Role::module) place.module = name;
   if (role == Role::operation) std::tie(place.operation, place.shapes) = std::tie(name, shapes);
+  if (line != 0) place.line = line;
   if (places_.size() >= max_places && !numbers_.contains(place)) return parent;
   const auto [known, is_new] = numbers_.try_emplace(place, places_.size());
   if (is_new) places_.push_back(place);
-  step = {parent, name, role, shapes, known->second};
+  step = {parent, name, role, shapes, line, known->second};
   return step.place;
 }
 

@@ -29,6 +29,7 @@ struct Place {
   uint32_t operation = 0;
   uint32_t module = 0;
   uint32_t shapes = 0;  // of that operation
+  uint32_t line = 0;    // of the innermost operation that tells where it was called
 
   // An interpreter's idle threads are always in some function.
   [[nodiscard]] bool is_work() const {
@@ -43,7 +44,7 @@ constexpr std::string_view no_zone = "(no zone)";
 // Place 0 is outside all zones.
 class Places {
  public:
-  uint32_t enter(uint32_t parent, uint32_t name, Role role, uint32_t shapes);
+  uint32_t enter(uint32_t parent, uint32_t name, Role role, uint32_t shapes, uint32_t line);
   const Place& operator[](uint32_t place) const { return places_[place]; }
 
   // "forward > aten::item > cudaMemcpyAsync"
@@ -58,6 +59,7 @@ class Places {
     uint32_t name = 0;
     Role role = Role::zone;
     uint32_t shapes = 0;
+    uint32_t line = 0;
     uint32_t place = 0;
   };
 

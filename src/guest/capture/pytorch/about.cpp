@@ -1,0 +1,27 @@
+#include "capture/table/sources.hpp"
+
+namespace skein::sources {
+namespace {
+
+// Python runs the first sitecustomize.py on its path. That one hands on to the user's own.
+void load_pytorch(const Loading& loading) {
+  loading.variables.prepend_once("PYTHONPATH", loading.library.parent_path() / "pytorch");
+}
+
+}  // namespace
+
+SourceInfo about_pytorch() {
+  return {.id = live::SourceId::pytorch,
+          .name = "pytorch",
+          .title = "PyTorch",
+          .is_gpu = false,
+          .tested_on = "PyTorch on the CPU",
+          .telltales = "libtorch_python",
+          .why_not_loaded =
+              "Python lacked the PYTHONPATH that `skein record` sets, or never finished `import "
+              "torch`; add to that variable instead of replacing it, and leave out -E, -I and -S",
+          .is_missed_if_not_loaded = true,
+          .load = load_pytorch};
+}
+
+}  // namespace skein::sources
