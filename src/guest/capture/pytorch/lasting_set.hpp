@@ -14,15 +14,15 @@ namespace skein::pytorch {
 
 // Quicker than std::hash for the short names of operators and classes.
 inline uint64_t hash_of_name(std::string_view name) {
-  constexpr size_t word = sizeof(uint64_t);
-  if (name.size() < word) return std::hash<std::string_view>()(name);
+  constexpr size_t piece = sizeof(uint64_t);
+  if (name.size() < piece) return std::hash<std::string_view>()(name);
   uint64_t hash = name.size();
   const auto add = [&](size_t offset) {
     hash = (hash ^ field_of<uint64_t>(name.data(), offset)) * 0xbf58'476d'1ce4'e5b9;
     hash ^= hash >> 29;
   };
-  for (size_t at = 0; at + word < name.size(); at += word) add(at);
-  add(name.size() - word);
+  for (size_t at = 0; at + piece < name.size(); at += piece) add(at);
+  add(name.size() - piece);
   return hash * 0x94d0'49bb'1331'11eb;
 }
 
