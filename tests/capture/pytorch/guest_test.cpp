@@ -36,6 +36,16 @@ print("libskein-pytorch" in open("/proc/self/maps").read())
   }
 }
 
+// Skein's loader is the innermost frame that is not a library's.
+TEST_F(PyTorch, TakesTimeToImportOnTheScriptsLine) {
+  SKIP_IF_SANITIZED();
+  const std::string path = scratch / "trace.skein";
+  ASSERT_EQ(run(Words{skein_path(), "record", "-o", path, "--"} + python("\nimport torch")).status,
+            0);
+  EXPECT_THAT(run({skein_path(), "report", path}).out,
+              testing::Not(HasSubstr("(_skein_pytorch.py:")));
+}
+
 TEST(PyTorchSource, IsLeftOutOnRequest) {
   const Words program = {"sh", "-c", "echo $PYTHONPATH"};
   EXPECT_THAT(record(program).outcome.out, HasSubstr("lib/skein/pytorch"));

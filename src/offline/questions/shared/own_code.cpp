@@ -36,6 +36,7 @@ Ownership ownership_of(const CallStacks& code, const Frame& frame) {
   using enum Ownership;
   const Words packages = {"/site-packages/", "/dist-packages/"};
   if (frame.language == Language::python) {
+    if (has_any(frame.file, {"/lib/skein/pytorch/"})) return system;  // it imports torch
     if (has_any(frame.file, packages)) return python_package;
     // Code that was not loaded from a file has a name such as "<frozen os>" or "<string>".
     return has_any(frame.file, {"/lib/python3", "/lib64/python3"}) || frame.file.starts_with('<')
