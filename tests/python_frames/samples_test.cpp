@@ -51,8 +51,9 @@ TEST_P(EachPython, HardlyAnyStackIsImpossibleThoughItCallsAtFullSpeed) {
       line("first", "return leaf_of_first") + "|first:[0-9]+) < " + line("main", "first(i)") +
       "|(leaf_of_second:[0-9]+ < " + line("second", "return leaf_of_second") +
       "|second:[0-9]+) < " + line("main", "second(i)") + "|Thing.__init__:[0-9]+ < " +
-      line("main", "Thing(i)") + "|numbers:[0-9]+ < " + line("main", "in numbers()") +
-      "|main:[0-9]+)" + in_main;
+      line("main", "Thing(i)") + "|Thing.twice:[0-9]+ < " + line("main", "thing.twice") +
+      "|Thing.__getitem__:[0-9]+ < " + line("main", "thing[j]") + "|numbers:[0-9]+ < " +
+      line("main", "in numbers()") + "|main:[0-9]+)" + in_main;
   const Matcher<const std::string&> is_possible = ContainsRegex(possible);
   for (const bool has_perf_events : {true, false}) {
     record({"busy_calls.py"}, has_perf_events, {"--sample"});
@@ -60,7 +61,7 @@ TEST_P(EachPython, HardlyAnyStackIsImpossibleThoughItCallsAtFullSpeed) {
     std::erase_if(all, [](const auto& each) {
       return !testing::Value(
           each.first,
-          ContainsRegex("(^| )(leaf_of_[a-z]*|first|second|Thing.__init__|numbers|main):"));
+          ContainsRegex("(^| )(leaf_of_[a-z]*|first|second|Thing[.a-z_]*|numbers|main):"));
     });
     EXPECT_LT(sum_of(all, Not(is_possible)), 0.01 * sum_of(all)) << PrintToString(all);
     for (const char* callee : {"leaf_of_first:", "leaf_of_second:", "numbers:"})

@@ -64,7 +64,7 @@ struct Frames {
   bool are_whole = true;
 };
 
-// As many as there is room for, each with its place.
+// As many as there is room for, each with its place, or else with 0.
 inline Frames frames_of(const Layout& layout, auto& memory, uint64_t thread,
                         std::span<Frame> room) {
   size_t count = 0;
@@ -74,11 +74,16 @@ inline Frames frames_of(const Layout& layout, auto& memory, uint64_t thread,
       if (room[placed].place == 0) room[placed].place = place;
     }
   };
-  const bool are_whole = walk_frames(
-      layout, memory, thread, room.size(), [&](const Frame& frame) { room[count++] = frame; },
-      place_all);
-  place_all(UINT64_MAX);
-  return {room.first(count), are_whole};
+  // It goes on past the room for a while, to find the place of the last ones.
+  bool has_more = false;
+  const auto keep = [&](const Frame& frame) {
+    has_more |= count == room.size();
+    if (!has_more) room[count++] = frame;
+  };
+  constexpr size_t further = 1024;
+  const bool has_ended =
+      walk_frames(layout, memory, thread, room.size() + further, keep, place_all);
+  return {room.first(count), has_ended && !has_more};
 }
 
 }  // namespace skein::python

@@ -45,6 +45,8 @@ struct Layout {
   std::array<uint8_t, 14> calls;
   // Up to 3.12, the frame of a caller points to the last of the cache entries behind its call.
   std::array<uint64_t, 2> call_caches;
+  // A frame that has returned stays in memory, at one of these instructions.
+  std::array<uint8_t, 2> returns;
 };
 
 // These are the same in all versions.
@@ -64,35 +66,40 @@ constexpr std::array<Layout, 5> layouts = {{
      .frame = {24, 32, 96, 0, 0, 352},
      .code = {112, 104, 40, 120, 36, 48, 0, 0, 32},
      .ascii_text = 48, .other_text = 72,
-     .calls = {72, 93, 131, 141, 142, 161}, .call_caches = {0, 0}},
+     .calls = {72, 93, 131, 141, 142, 161},
+     .call_caches = {0, 0}, .returns = {83, 0}},
     {.minor = 11,
      .runtime = {40, 0, 16, 360, 0, 848},
      .thread = {152, 160, 0, 56, 8, 16},
      .frame = {48, 32, 56, 69, 68, 72},
      .code = {128, 112, 72, 136, 48, 184, 168, 76, 68},
      .ascii_text = 48, .other_text = 72,
-     .calls = {22, 23, 24, 93, 123, 142, 171}, .call_caches = {4, 0}},
+     .calls = {22, 23, 24, 93, 123, 142, 171},
+     .call_caches = {4, 0}, .returns = {83, 0}},
     {.minor = 12,
      .runtime = {40, 0, 72, 384, 0, 312},
      .thread = {136, 144, 0, 56, 0, 8},
      .frame = {8, 0, 56, 70, 0, 72},
      .code = {128, 112, 68, 136, 48, 192, 176, 72, 64},
      .ascii_text = 40, .other_text = 56,
-     .calls = {23, 24, 28, 65, 93, 123, 142, 168, 171}, .call_caches = {3, 1}},
+     .calls = {23, 24, 28, 65, 93, 123, 142, 168, 171},
+     .call_caches = {3, 1}, .returns = {83, 121}},
     {.minor = 13,
      .runtime = {40, 64, 72, 112, 80, 576},
      .thread = {152, 160, 72, 0, 0, 0},
      .frame = {8, 0, 56, 70, 0, 72},
      .code = {128, 112, 68, 136, 48, 200, 184, 72, 64},
      .ascii_text = 40, .other_text = 56,
-     .calls = {53, 54, 57, 72, 104, 163, 164, 177, 178, 187, 208}, .call_caches = {0, 0}},
+     .calls = {53, 54, 57, 72, 104, 162, 163, 164, 177, 178, 187, 208},
+     .call_caches = {0, 0}, .returns = {36, 103}},
     {.minor = 14,
      .runtime = {40, 64, 72, 120, 88, 656},
      .thread = {152, 160, 72, 0, 0, 0},
      .frame = {8, 0, 56, 74, 0, 80},
      .code = {128, 112, 68, 136, 48, 208, 192, 72, 64},
      .ascii_text = 40, .other_text = 56,
-     .calls = {4, 52, 55, 70, 106, 144, 145, 151, 153, 161, 162, 171, 197}, .call_caches = {0, 0}},
+     .calls = {4, 52, 55, 70, 106, 143, 144, 145, 151, 153, 161, 162, 171, 197},
+     .call_caches = {0, 0}, .returns = {35, 0}},
 }};
 // clang-format on
 

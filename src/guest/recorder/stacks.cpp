@@ -140,30 +140,54 @@ size_t depth_for(const Lane& lane) {
   return kept == 0 ? live::max_stack_depth : std::min(kept, live::max_stack_depth);
 }
 
-// There is an entry frame or so for each one of Python, and they count in a walk.
+// So as to have that many frames of Python, beside those that only mark an entry.
 size_t python_steps_for(size_t depth) {
-  return std::min(2 * depth, live::max_stack_depth);
+  return 2 * depth + 2;
 }
 
-[[gnu::noinline]] uint64_t woven_key_of(Lane& lane, const unwind::Registers& caller, uint64_t era,
-                                        size_t depth, const PythonStack& python) {
-  uint64_t key = python.stirred_into(seed_for(lane, era), python_steps_for(depth));
+struct StackKeys {
+  uint64_t whole = 0;
+  uint64_t python_only = 0;
+
+  [[nodiscard]] uint64_t recorded_one() const {
+    if (recorded.has(whole)) return whole;
+    return python_only != 0 && recorded.has(python_only) ? python_only : 0;
+  }
+};
+
+[[gnu::noinline]] StackKeys woven_keys_of(Lane& lane, const unwind::Registers& caller, uint64_t era,
+                                          size_t depth, const PythonStack& python) {
+  const uint64_t python_only = python.stirred_into(seed_for(lane, era), python_steps_for(depth));
+  uint64_t key = live::stirred(python_only, 1);
   walk(lane, caller, era, live::max_stack_depth, [&](uint64_t address, uint64_t /*sp*/) {
     if (python.hides(address) || depth == 0) return;
     key = live::stirred(key, address);
     --depth;
   });
-  return key | 1;
+  return {key | 1, python_only | 1};
 }
 
-[[gnu::always_inline]] inline uint64_t key_of(Lane& lane, const unwind::Registers& caller,
-                                              uint64_t era, size_t depth,
-                                              const PythonStack& python) {
-  if (!expect(python.is_empty())) return woven_key_of(lane, caller, era, depth, python);
+[[gnu::always_inline]] inline StackKeys keys_of(Lane& lane, const unwind::Registers& caller,
+                                                uint64_t era, size_t depth,
+                                                const PythonStack& python) {
+  if (!expect(python.is_empty())) return woven_keys_of(lane, caller, era, depth, python);
   uint64_t key = seed_for(lane, era);
   walk(lane, caller, era, depth,
        [&](uint64_t address, uint64_t /*sp*/) { key = live::stirred(key, address); });
-  return key | 1;
+  return {key | 1};
+}
+
+// One line of Python may lead to a great many native stacks: importing PyTorch's library leads to
+// 300,000, which would fill the tree before the program has begun. Past this many, the line stands
+// for the rest.
+bool has_too_many_below(uint64_t python_only) {
+  constexpr uint16_t most_native_stacks = 500;
+  // Lines that share a counter merely reach the limit sooner.
+  static constinit std::array<std::atomic<uint16_t>, 1 << 17> counts{};
+  std::atomic<uint16_t>& count = counts[(python_only >> 32) % counts.size()];
+  if (count.load(relaxed) >= most_native_stacks) return true;
+  count.fetch_add(1, relaxed);
+  return false;
 }
 
 [[gnu::noinline]] uint64_t record_module(Lane& lane, const Module& module, uint64_t seed) {
@@ -242,18 +266,19 @@ class Gathered {
   std::array<live::CodeAddress, live::max_stack_depth + 1> frames_;
 };
 
-// Out of line, since it needs 20 KiB of stack. Python gives a thread far more.
-[[gnu::noinline]] void gather_woven(Lane& lane, const unwind::Registers& caller, uint64_t era,
+// Out of line, since it needs 20 KiB of stack. Python gives a thread far more. Without a caller it
+// takes only Python's frames.
+[[gnu::noinline]] void gather_woven(Lane& lane, const unwind::Registers* caller, uint64_t era,
                                     size_t depth, const PythonStack& python, Gathered& gathered) {
   std::array<python::PlacedCode, live::max_stack_depth> native;
   size_t native_count = 0;
-  const bool is_whole = walk_modules(lane, caller, era, native.size(), python,
-                                     [&](live::CodeAddress code, uint64_t sp) {
-                                       native[native_count++] = {code, sp};
-                                     });
+  const bool is_whole = caller == nullptr || walk_modules(lane, *caller, era, native.size(), python,
+                                                          [&](live::CodeAddress code, uint64_t sp) {
+                                                            native[native_count++] = {code, sp};
+                                                          });
 
   std::array<python::Frame, live::max_stack_depth> room;
-  const python::Frames frames = python.frames(std::span(room).first(python_steps_for(depth)));
+  const python::Frames frames = python.frames(std::span(room).first(depth));
   std::array<python::PlacedCode, live::max_stack_depth> placed;
   size_t line_count = 0;
   for (const python::Frame& frame : frames.all) {
@@ -270,21 +295,22 @@ class Gathered {
 }  // namespace
 
 uint64_t known_stack(Lane& lane, const unwind::Registers& caller) {
-  const uint64_t key =
-      key_of(lane, caller, generation(), depth_for(lane), PythonStack::of_calling_thread());
-  return recorded.has(key) ? key : 0;
+  return keys_of(lane, caller, generation(), depth_for(lane), PythonStack::of_calling_thread())
+      .recorded_one();
 }
 
 uint64_t record_stack(Lane& lane, const unwind::Registers& caller) {
   const uint64_t era = generation();
   const size_t depth = depth_for(lane);
   const PythonStack python = PythonStack::of_calling_thread();
-  const uint64_t key = key_of(lane, caller, era, depth, python);
-  if (recorded.has(key)) return key;
+  const StackKeys keys = keys_of(lane, caller, era, depth, python);
+  if (const uint64_t known = keys.recorded_one(); known != 0) return known;
 
+  const bool is_python_only = !python.is_empty() && has_too_many_below(keys.python_only);
+  const uint64_t key = is_python_only ? keys.python_only : keys.whole;
   Gathered gathered(depth);
   if (!python.is_empty()) {
-    gather_woven(lane, caller, era, depth, python, gathered);
+    gather_woven(lane, is_python_only ? nullptr : &caller, era, depth, python, gathered);
   } else if (!walk_modules(lane, caller, era, depth, python,
                            [&](live::CodeAddress code, uint64_t /*sp*/) { gathered(code); })) {
     gathered(live::callers_unknown);

@@ -23,6 +23,13 @@ class Thing:
     def __init__(self, x):
         self.x = x
 
+    @property
+    def twice(self):
+        return 2 * self.x
+
+    def __getitem__(self, index):
+        return self.x + index
+
 
 def numbers():
     yield 1
@@ -34,7 +41,9 @@ def main():
         for i in range(1000):
             first(i)
             second(i)
-            Thing(i)
+            thing = Thing(i)
+            j = thing.twice
+            thing[j]
             for _ in numbers():
                 pass
 

@@ -28,12 +28,15 @@ class PythonFunctions {
   // Its name is posted the first time.
   live::CodeAddress line_of(const PythonCall& call);
 
-  // Whether the caller is at an instruction that calls, with the callee on its value stack.
+  // Whether the caller has the callee on its value stack, and is at the instruction that calls it.
   // `frames` is where the two were read.
   bool is_calling(const PythonCall& caller, const PythonCall& callee, Snapshot& frames);
 
  private:
   bool is_code(uint64_t object);
+  bool is_at(uint64_t address, std::span<const uint8_t> opcodes);
+  // What is or was on its value stack.
+  std::vector<uint64_t> values_of(const PythonCall& call, Snapshot& frames);
 
   const python::Layout& layout_;
   Snapshot memory_;

@@ -1,15 +1,15 @@
 #include "collector/sampling/python/stacks.hpp"
 
 #include <ranges>
+#include <utility>
 
 namespace skein::collector {
 namespace {
 
 uint64_t key_of_call(std::span<const PythonCall> calls, size_t callee) {
-  const uint64_t site = callee == 0 ? 0
-                                    : live::stirred(calls[callee - 1].function,
-                                                    calls[callee - 1].instruction_address);
-  return live::stirred(site, calls[callee].function);
+  const PythonCall& caller = calls[callee - 1];
+  return live::stirred(live::stirred(caller.function, caller.instruction_address),
+                       calls[callee].function);
 }
 
 }  // namespace
@@ -72,50 +72,65 @@ PythonStacks::Reading PythonStacks::read(int64_t tid, const PythonRuntime::Threa
   return reading;
 }
 
-size_t PythonStacks::count_proved(const Reading& reading) const {
-  size_t count = 0;
-  while (count < reading.calls.size() && proved_.contains(key_of_call(reading.calls, count)))
-    ++count;
-  return count;
-}
-
 size_t PythonStacks::prove(int64_t tid, const PythonRuntime::Thread& thread,
                            const Reading& reading) {
   const std::span calls = reading.calls;
   // A generator that has just yielded has no caller either.
   if (calls.empty() || (calls[0].is_resumable && reading.is_whole)) return 0;
-  proved_.insert(key_of_call(calls, 0));
-  size_t count = count_proved(reading);
-  while (count < calls.size() && functions_.is_calling(calls[count - 1], calls[count], memory_)) {
-    proved_.insert(key_of_call(calls, count));
-    count = count_proved(reading);
-  }
-  if (count == calls.size()) return count;
-  prove_by_stillness(tid, thread, calls, count);
-  return count_proved(reading);
+  const auto has_lasted = [&](size_t callee) {
+    return proved_.contains(key_of_call(calls, callee));
+  };
+  size_t known = 1;
+  while (known < calls.size() && has_lasted(known)) ++known;
+  if (known == calls.size()) return known;
+
+  // The next reading replaces the copy of the frames.
+  std::vector<bool> is_shown(calls.size());
+  for (size_t callee = known; callee < calls.size(); ++callee)
+    is_shown[callee] =
+        has_lasted(callee) || functions_.is_calling(calls[callee - 1], calls[callee], memory_);
+  watch(tid, thread, known);
+  while (known < calls.size() && (is_shown[known] || has_lasted(known))) ++known;
+  return known;
 }
 
-// For calls that go through an operator or through native code: the caller stays at its instruction
-// in all of some more readings, and the callee is under it in one of them.
-void PythonStacks::prove_by_stillness(int64_t tid, const PythonRuntime::Thread& thread,
-                                      std::span<const PythonCall> calls, size_t wanted) {
-  constexpr int more_readings = 6;
-  size_t still = calls.size();  // so many of the outermost
-  size_t seen_again = 0;
-  for (int i = 0; i < more_readings; ++i) {
-    const Reading again = read(tid, thread);
-    const auto same = static_cast<size_t>(std::ranges::mismatch(calls, again.calls, {},
-                                                                &PythonCall::instruction_address,
-                                                                &PythonCall::instruction_address)
-                                              .in1 -
-                                          calls.begin());
-    const bool has_next = same < std::min(calls.size(), again.calls.size()) &&
-                          calls[same].function == again.calls[same].function;
-    still = std::min(still, same);
-    seen_again = std::max(seen_again, same + (has_next ? 1 : 0));
-    if (still < wanted) return;
+// A caller has to stay at its instruction throughout. Native code such as sort() calls back again
+// and again, so the innermost callee need only be there half of the time.
+void PythonStacks::watch(int64_t tid, const PythonRuntime::Thread& thread, size_t known) {
+  constexpr size_t readings = 24;
+  std::vector<python::Frame> still;  // from the outermost
+  std::vector<std::vector<python::Frame>> all;
+  std::array<python::Frame, live::max_stack_depth> room;
+  const auto is_same = [](const python::Frame& one, const python::Frame& other) {
+    return one.code == other.code && one.position == other.position;
+  };
+  while (all.size() < readings) {
+    memory_.take(tid, plans_[tid].frames);
+    const std::span frames = python::frames_of(layout_, memory_, thread.state, room).all;
+    const std::vector<python::Frame>& now = all.emplace_back(frames.rbegin(), frames.rend());
+    if (all.size() == 1) still = now;
+    still.erase(std::ranges::mismatch(still, now, is_same).in1, still.end());
+    if (still.size() < known) return;
   }
-  for (size_t callee = wanted; callee <= still && callee < seen_again; ++callee)
+
+  const size_t depth = still.size();
+  for (const std::vector<python::Frame>& one : all) {
+    const auto has_same_callee = [&](const std::vector<python::Frame>& other) {
+      return other.size() > depth && other[depth].code == one[depth].code;
+    };
+    if (one.size() == depth ||
+        std::cmp_less(std::ranges::count_if(all, has_same_callee), readings / 2))
+      continue;
+    still.push_back(one[depth]);
+    break;
+  }
+  std::vector<PythonCall> calls;
+  for (const python::Frame& frame : still) {
+    const PythonCall call = functions_.call_of(frame);
+    if (call.function == 0) break;
+    if (call.instruction) calls.push_back(call);
+  }
+  for (size_t callee = 1; callee < calls.size(); ++callee)
     proved_.insert(key_of_call(calls, callee));
 }
 

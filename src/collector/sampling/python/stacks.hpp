@@ -2,7 +2,9 @@
 //
 // A running thread may call and return several times while its frames are being copied, and the
 // copy then has a function under a caller that never calls it. So a stack is believed only as far
-// as each call in it has been proved, now or before. It is cut at the first that has not.
+// as each call in it is proved, and is cut at the first that is not. There are two proofs:
+// - The caller's own frame shows the call. That is good for this one reading.
+// - The call has once lasted through so many readings that chance cannot explain it.
 #pragma once
 
 #include <unordered_set>
@@ -47,10 +49,8 @@ class PythonStacks {
   Reading read(int64_t tid, const PythonRuntime::Thread& thread);
   // How many of its calls are proved.
   size_t prove(int64_t tid, const PythonRuntime::Thread& thread, const Reading& reading);
-  // From the call with the number `wanted` on.
-  void prove_by_stillness(int64_t tid, const PythonRuntime::Thread& thread,
-                          std::span<const PythonCall> calls, size_t wanted);
-  [[nodiscard]] size_t count_proved(const Reading& reading) const;
+  // Proves the calls that last, unless those are only the `known` outermost.
+  void watch(int64_t tid, const PythonRuntime::Thread& thread, size_t known);
 
   const python::Layout& layout_;
   PythonRuntime& runtime_;

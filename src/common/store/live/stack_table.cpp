@@ -66,8 +66,8 @@ uint32_t StackTable::frames_kept() const {
   const size_t percent = known_.stacks.size() * 100 / max_stacks;
   if (percent < 50) return 0;
   if (percent < 65) return 24;
-  if (percent < 80) return 8;
-  return percent < 90 ? 3 : 1;
+  if (percent < 80) return 12;
+  return percent < 90 ? 6 : 3;
 }
 
 void StackTable::add_frame(Key key, live::CodeAddress place) {
