@@ -338,9 +338,8 @@ void Prober::glimpse(Program& program, Thread& thread, Nanos now) {
   }
   if (thread.last.time == 0) return;
   std::vector<live::CodeAddress> frames = python->frames_of(thread.task);
-  // It may have blocked while they were read.
-  if (!frames.empty() && thread.files.system_call().call) return;
   activity_.has_news |= !frames.empty();
+  if (!frames.empty() && !thread.files.is_caught_running()) return;
   thread.glimpses.add(now, now - thread.last.time, std::move(frames));
 }
 

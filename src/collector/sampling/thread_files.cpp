@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -126,6 +127,27 @@ ThreadStatus ThreadFiles::status() const {
 }
 
 // "NSpid: OUTERMOST ... INNERMOST"
+bool ThreadFiles::is_caught_running() {
+  std::array<char, 8192> room;
+  const std::string_view status = read(status_, "status", room).value_or("");
+  const auto number_after = [&](std::string_view key) {
+    std::string_view rest = status.substr(std::min(status.find(key), status.size()));
+    rest.remove_prefix(std::min(key.size(), rest.size()));
+    return take_number(rest).value_or(0);
+  };
+  if (status.find("\nState:\tR") == std::string_view::npos) return false;
+  const uint64_t departures =
+      number_after("\nvoluntary_ctxt_switches:") + number_after("\nnonvoluntary_ctxt_switches:");
+  if (times().value_or(ThreadTimes()).turns > departures) return true;
+
+  const std::string text = kernel_text(folder_ + "stat", 1);
+  std::string_view rest = std::string_view(text).substr(text.rfind(')') + 1);
+  constexpr int state_field = 3;
+  constexpr int processor_field = 39;
+  skip_fields(rest, processor_field - state_field);
+  return take_number(rest) == static_cast<uint64_t>(sched_getcpu());
+}
+
 int64_t ThreadFiles::own_id() const {
   const std::string text = text_of("status");
   constexpr std::string_view key = "\nNSpid:";

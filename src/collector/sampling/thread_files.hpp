@@ -48,6 +48,11 @@ class ThreadFiles {
   };
   Sight system_call();
 
+  // Whether it is on a processor, or has just lost the caller's. One that has lost another mostly
+  // stands in a system call, where the kernel likes to switch, and so is no fair sample of its
+  // work.
+  bool is_caught_running();
+
   [[nodiscard]] ThreadStatus status() const;
   // The kernel's function in which it sleeps.
   [[nodiscard]] std::string wait_channel() const { return text_of("wchan"); }
@@ -64,6 +69,7 @@ class ThreadFiles {
   File times_;
   File call_;
   File children_;
+  File status_;
 };
 
 // Whether there are descriptors to spare for it.

@@ -16,7 +16,7 @@ def pack(data=bytes(range(256)) * 2000):
 
 
 def größe():
-    return sorted(range(2000), key=lambda i: -i)
+    sorted(range(2000), key=lambda i: -i)
 
 
 def compute(work, seconds):

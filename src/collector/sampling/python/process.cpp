@@ -91,7 +91,7 @@ bool PythonProcess::weave_sample(const Task& task, Nanos time, const StackCopy& 
   const bool is_in_place = fits(python, walk);
   const Match match = is_in_place ? is_of_same_instruction(python, stack, walk) : Match::no;
   // Where the thread is now is as fair a sample as where it was, for as long as it runs.
-  if (match != Match::yes && !is_prompt && ThreadFiles(task.pid, task.tid).system_call().call)
+  if (match != Match::yes && !is_prompt && !ThreadFiles(task.pid, task.tid).is_caught_running())
     return false;
   // A native call that is too deep for the copy is hardly a short one.
   const bool has_leaf =

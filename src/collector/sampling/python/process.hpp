@@ -31,7 +31,7 @@ class PythonProcess {
   // These change `walk.frames`, unless the thread runs no Python.
   void weave_wait(const Task& task, Walk& walk);
   // The kernel took the sample at `time`, and Python's frames can be read only now. False if the
-  // thread has blocked since, so that they would tell nothing of it.
+  // thread has stopped running since, so that they would tell nothing of it.
   bool weave_sample(const Task& task, Nanos time, const StackCopy& stack, Walk& walk);
   // Of a running thread, without native frames.
   std::vector<live::CodeAddress> frames_of(const Task& task);

@@ -7,6 +7,7 @@ namespace skein::collector {
 namespace {
 
 uint64_t key_of_call(std::span<const PythonCall> calls, size_t callee) {
+  if (callee == 0) return calls[0].function;
   const PythonCall& caller = calls[callee - 1];
   return live::stirred(live::stirred(caller.function, caller.instruction_address),
                        calls[callee].function);
@@ -32,11 +33,11 @@ PythonStack PythonStacks::of(int64_t tid, Knowledge knowledge) {
 }
 
 PythonStack PythonStacks::of(int64_t tid, const PythonRuntime::Thread& thread, bool is_blocked) {
-  constexpr int most_attempts = 4;
+  constexpr int most_attempts = 12;
   for (int attempt = 0; attempt < most_attempts; ++attempt) {
     const Reading reading = read(tid, thread);
     if (reading.calls.empty() && reading.is_whole) break;
-    const size_t count = is_blocked ? reading.calls.size() : prove(tid, thread, reading);
+    const size_t count = is_blocked ? reading.calls.size() : prove(tid, thread, reading, attempt == 0);
     if (count == 0) continue;
     PythonStack stack = {
         {}, reading.is_whole, reading.calls[count - 1].instruction_address, reading.is_collecting};
@@ -73,23 +74,25 @@ PythonStacks::Reading PythonStacks::read(int64_t tid, const PythonRuntime::Threa
 }
 
 size_t PythonStacks::prove(int64_t tid, const PythonRuntime::Thread& thread,
-                           const Reading& reading) {
+                           const Reading& reading, bool may_watch) {
   const std::span calls = reading.calls;
-  // A generator that has just yielded has no caller either.
-  if (calls.empty() || (calls[0].is_resumable && reading.is_whole)) return 0;
+  if (calls.empty()) return 0;
   const auto has_lasted = [&](size_t callee) {
     return proved_.contains(key_of_call(calls, callee));
   };
-  size_t known = 1;
+  // A generator that has just yielded seems to have no caller, as does a function whose native
+  // caller has returned. So the outermost needs a proof too, unless there are more that were not
+  // read.
+  size_t known = reading.is_whole ? 0 : 1;
   while (known < calls.size() && has_lasted(known)) ++known;
   if (known == calls.size()) return known;
 
   // The next reading replaces the copy of the frames.
   std::vector<bool> is_shown(calls.size());
-  for (size_t callee = known; callee < calls.size(); ++callee)
+  for (size_t callee = std::max<size_t>(known, 1); callee < calls.size(); ++callee)
     is_shown[callee] =
         has_lasted(callee) || functions_.is_calling(calls[callee - 1], calls[callee], memory_);
-  watch(tid, thread, known);
+  if (may_watch) watch(tid, thread, known);
   while (known < calls.size() && (is_shown[known] || has_lasted(known))) ++known;
   return known;
 }
@@ -104,9 +107,11 @@ void PythonStacks::watch(int64_t tid, const PythonRuntime::Thread& thread, size_
   const auto is_same = [](const python::Frame& one, const python::Frame& other) {
     return one.code == other.code && one.position == other.position;
   };
+  bool is_whole = true;
   while (all.size() < readings) {
     memory_.take(tid, plans_[tid].frames);
-    const std::span frames = python::frames_of(layout_, memory_, thread.state, room).all;
+    const auto [frames, has_outermost] = python::frames_of(layout_, memory_, thread.state, room);
+    is_whole &= has_outermost;
     const std::vector<python::Frame>& now = all.emplace_back(frames.rbegin(), frames.rend());
     if (all.size() == 1) still = now;
     still.erase(std::ranges::mismatch(still, now, is_same).in1, still.end());
@@ -114,12 +119,14 @@ void PythonStacks::watch(int64_t tid, const PythonRuntime::Thread& thread, size_
   }
 
   const size_t depth = still.size();
+  // A thread's outermost function is there all the time.
+  const size_t least = depth == 0 ? readings : readings / 2;
   for (const std::vector<python::Frame>& one : all) {
     const auto has_same_callee = [&](const std::vector<python::Frame>& other) {
       return other.size() > depth && other[depth].code == one[depth].code;
     };
     if (one.size() == depth ||
-        std::cmp_less(std::ranges::count_if(all, has_same_callee), readings / 2))
+        std::cmp_less(std::ranges::count_if(all, has_same_callee), least))
       continue;
     still.push_back(one[depth]);
     break;
@@ -130,8 +137,7 @@ void PythonStacks::watch(int64_t tid, const PythonRuntime::Thread& thread, size_
     if (call.function == 0) break;
     if (call.instruction) calls.push_back(call);
   }
-  for (size_t callee = 1; callee < calls.size(); ++callee)
-    proved_.insert(key_of_call(calls, callee));
+  for (size_t callee = is_whole ? 0 : 1; callee < calls.size(); ++callee) proved_.insert(key_of_call(calls, callee));
 }
 
 }  // namespace skein::collector

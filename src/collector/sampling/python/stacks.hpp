@@ -48,7 +48,7 @@ class PythonStacks {
   PythonStack of(int64_t tid, const PythonRuntime::Thread& thread, bool is_blocked);
   Reading read(int64_t tid, const PythonRuntime::Thread& thread);
   // How many of its calls are proved.
-  size_t prove(int64_t tid, const PythonRuntime::Thread& thread, const Reading& reading);
+  size_t prove(int64_t tid, const PythonRuntime::Thread& thread, const Reading& reading, bool may_watch);
   // Proves the calls that last, unless those are only the `known` outermost.
   void watch(int64_t tid, const PythonRuntime::Thread& thread, size_t known);
 
