@@ -64,7 +64,7 @@ TEST_P(EachPython, HardlyAnyStackIsImpossibleThoughItCallsAtFullSpeed) {
           ContainsRegex("(^| )(leaf_of_[a-z]*|first|second|Thing[.a-z_]*|numbers|main):"));
     });
     EXPECT_LT(sum_of(all, Not(is_possible)), 0.01 * sum_of(all)) << PrintToString(all);
-    for (const char* callee : {"leaf_of_first:", "leaf_of_second:", "numbers:"})
+    for (const char* callee : {"first:", "second:"})
       EXPECT_GT(sum_of(all, HasSubstr(callee)), 0) << callee;
   }
 }

@@ -79,6 +79,7 @@ class Tutorial : public testing::Test {
   }
 
   Scratch scratch;
+  std::string more_programs;  // folders for the PATH
 
  private:
   // Drivers leak.
@@ -88,7 +89,7 @@ class Tutorial : public testing::Test {
             scratch.path(),
             "LSAN_OPTIONS=detect_leaks=0",
             "XDG_CACHE_HOME=" + scratch.path(),
-            "PATH=" + in_build("bin") + ":/usr/bin:/bin",
+            "PATH=" + in_build("bin") + ":" + more_programs + "/usr/bin:/bin",
             "bash",
             "-ec",
             script};
@@ -117,6 +118,17 @@ TEST_F(Tutorial, ASlowPyTorchModel) {
   std::filesystem::copy(in_corpus("chrome-json/kineto/tracelens-h100-qwen.json.gz"),
                         scratch / "qwen.json.gz");
   follow("pytorch.md", {{"qwen.json.gz", {}}});
+}
+
+TEST_F(Tutorial, ASlowTrainingScript) {
+  if (is_sanitized()) GTEST_SKIP() << "Python cannot load a sanitized library";
+  const char* vendors = std::getenv("SKEIN_VENDOR_FILES");
+  REQUIRE_TOOL(vendors != nullptr, "PyTorch");
+  more_programs = std::string(vendors) + "/bin:";
+  const std::string page = read_file(in_source("docs/getting-started/slow-training.md"));
+  const size_t start = page.find("import torch");
+  write_file(scratch / "train.py", page.substr(start, page.find("```", start) - start));
+  follow("slow-training.md", {{"--section samples", {"(train.py:9)"}}, {"skein sql", {}}});
 }
 
 TEST_F(Tutorial, ABadP99) {

@@ -20,6 +20,7 @@ PythonStack PythonStacks::of(int64_t tid, Knowledge knowledge) {
   constexpr size_t most_calls = 200'000;
   if (plans_.size() >= most_threads) plans_.clear();
   if (proved_.size() >= most_calls) proved_.clear();
+  if (credits_.size() >= most_calls) credits_.clear();
   for (const bool is_fresh : {false, true}) {
     if (is_fresh && knowledge == Knowledge::none && !runtime_.is_due()) break;
     if (is_fresh) runtime_.read_threads(tid);
@@ -37,7 +38,8 @@ PythonStack PythonStacks::of(int64_t tid, const PythonRuntime::Thread& thread, b
   for (int attempt = 0; attempt < most_attempts; ++attempt) {
     const Reading reading = read(tid, thread);
     if (reading.calls.empty() && reading.is_whole) break;
-    const size_t count = is_blocked ? reading.calls.size() : prove(tid, thread, reading, attempt == 0);
+    const size_t count =
+        is_blocked ? reading.calls.size() : prove(tid, thread, reading, attempt == 0);
     if (count == 0) continue;
     PythonStack stack = {
         {}, reading.is_whole, reading.calls[count - 1].instruction_address, reading.is_collecting};
@@ -73,8 +75,8 @@ PythonStacks::Reading PythonStacks::read(int64_t tid, const PythonRuntime::Threa
   return reading;
 }
 
-size_t PythonStacks::prove(int64_t tid, const PythonRuntime::Thread& thread,
-                           const Reading& reading, bool may_watch) {
+size_t PythonStacks::prove(int64_t tid, const PythonRuntime::Thread& thread, const Reading& reading,
+                           bool may_watch) {
   const std::span calls = reading.calls;
   if (calls.empty()) return 0;
   const auto has_lasted = [&](size_t callee) {
@@ -90,11 +92,19 @@ size_t PythonStacks::prove(int64_t tid, const PythonRuntime::Thread& thread,
   // The next reading replaces the copy of the frames.
   std::vector<bool> is_shown(calls.size());
   for (size_t callee = std::max<size_t>(known, 1); callee < calls.size(); ++callee)
-    is_shown[callee] =
-        has_lasted(callee) || functions_.is_calling(calls[callee - 1], calls[callee], memory_);
+    is_shown[callee] = has_lasted(callee) || is_shown_by_caller(calls, callee);
   if (may_watch) watch(tid, thread, known);
   while (known < calls.size() && (is_shown[known] || has_lasted(known))) ++known;
   return known;
+}
+
+// The caller's frame may be torn too, so one reading does not outweigh the others.
+bool PythonStacks::is_shown_by_caller(std::span<const PythonCall> calls, size_t callee) {
+  constexpr int most_credit = 8;
+  const bool is_shown = functions_.is_calling(calls[callee - 1], calls[callee], memory_);
+  int& credit = credits_[key_of_call(calls, callee)];
+  credit = std::clamp(credit + (is_shown ? 1 : -1), -most_credit, most_credit);
+  return credit > (is_shown ? 0 : most_credit / 2);
 }
 
 // A caller has to stay at its instruction throughout. Native code such as sort() calls back again
@@ -125,8 +135,7 @@ void PythonStacks::watch(int64_t tid, const PythonRuntime::Thread& thread, size_
     const auto has_same_callee = [&](const std::vector<python::Frame>& other) {
       return other.size() > depth && other[depth].code == one[depth].code;
     };
-    if (one.size() == depth ||
-        std::cmp_less(std::ranges::count_if(all, has_same_callee), least))
+    if (one.size() == depth || std::cmp_less(std::ranges::count_if(all, has_same_callee), least))
       continue;
     still.push_back(one[depth]);
     break;
@@ -137,7 +146,8 @@ void PythonStacks::watch(int64_t tid, const PythonRuntime::Thread& thread, size_
     if (call.function == 0) break;
     if (call.instruction) calls.push_back(call);
   }
-  for (size_t callee = is_whole ? 0 : 1; callee < calls.size(); ++callee) proved_.insert(key_of_call(calls, callee));
+  for (size_t callee = is_whole ? 0 : 1; callee < calls.size(); ++callee)
+    proved_.insert(key_of_call(calls, callee));
 }
 
 }  // namespace skein::collector

@@ -3,7 +3,7 @@
 // A running thread may call and return several times while its frames are being copied, and the
 // copy then has a function under a caller that never calls it. So a stack is believed only as far
 // as each call in it is proved, and is cut at the first that is not. There are two proofs:
-// - The caller's own frame shows the call. That is good for this one reading.
+// - The caller's own frame shows the call, as it mostly has when that call was seen.
 // - The call has once lasted through so many readings that chance cannot explain it.
 #pragma once
 
@@ -48,7 +48,9 @@ class PythonStacks {
   PythonStack of(int64_t tid, const PythonRuntime::Thread& thread, bool is_blocked);
   Reading read(int64_t tid, const PythonRuntime::Thread& thread);
   // How many of its calls are proved.
-  size_t prove(int64_t tid, const PythonRuntime::Thread& thread, const Reading& reading, bool may_watch);
+  size_t prove(int64_t tid, const PythonRuntime::Thread& thread, const Reading& reading,
+               bool may_watch);
+  bool is_shown_by_caller(std::span<const PythonCall> calls, size_t callee);
   // Proves the calls that last, unless those are only the `known` outermost.
   void watch(int64_t tid, const PythonRuntime::Thread& thread, size_t known);
 
@@ -58,6 +60,8 @@ class PythonStacks {
   Snapshot memory_;
   std::unordered_map<int64_t, Plans> plans_;  // by thread
   std::unordered_set<uint64_t> proved_;       // calls, by caller, instruction and callee
+  // For other calls: how much more often their callers have lately shown them than not.
+  std::unordered_map<uint64_t, int> credits_;
 };
 
 }  // namespace skein::collector

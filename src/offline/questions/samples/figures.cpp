@@ -12,9 +12,8 @@ std::vector<LineRow> lines_of(const std::unordered_map<StackId, SampleCount>& by
                               const CallStacks& code) {
   std::map<std::tuple<std::string_view, std::string_view, uint32_t>, SampleCount> by_line;
   for (const auto& [stack, count] : by_stack) {
-    const Frame* frame = own_frame_of(code, stack);
-    if (frame != nullptr && frame->line != 0)
-      by_line[{frame->function, frame->file, frame->line}] += count;
+    const Frame* frame = own_line_of(code, stack);
+    if (frame != nullptr) by_line[{frame->function, frame->file, frame->line}] += count;
   }
   std::vector<LineRow> rows;
   rows.reserve(by_line.size());

@@ -45,8 +45,10 @@ Ownership ownership_of(const CallStacks& code, const Frame& frame) {
   }
   if (is_of_system(code, frame) || frame.function == "_start") return system;
   const Module* module = code.modules.find(frame.module);
-  const bool is_installed = module != nullptr && (has_any(module->path, packages) ||
-                                                  has_any(module->path, {"/lib-dynload/"}));
+  const bool is_installed =
+      module != nullptr &&
+      (has_any(module->path, packages) ||
+       has_any(module->path, {"/lib-dynload/", "/bin/python3", "/libpython3"}));
   return frame.line != 0 && !is_installed ? own : without_line;
 }
 
@@ -56,6 +58,11 @@ const Frame* own_frame_of(const CallStacks& code, StackId stack) {
   if (stack == StackId{}) return nullptr;
   return std::ranges::min(code.frames_of(stack), {},
                           [&](const Frame* frame) { return ownership_of(code, *frame); });
+}
+
+const Frame* own_line_of(const CallStacks& code, StackId stack) {
+  const Frame* frame = own_frame_of(code, stack);
+  return frame != nullptr && ownership_of(code, *frame) < Ownership::without_line ? frame : nullptr;
 }
 
 std::string place_text(std::string_view function, std::string_view file, uint32_t line) {

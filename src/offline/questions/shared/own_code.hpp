@@ -10,6 +10,9 @@ namespace skein::questions {
 // none.
 const Frame* own_frame_of(const CallStacks& code, StackId stack);
 
+// The same, but null unless it is a line of the program's own code or of Python.
+const Frame* own_line_of(const CallStacks& code, StackId stack);
+
 // Such as "flush (log.cpp:12)".
 std::string place_text(std::string_view function, std::string_view file, uint32_t line);
 
