@@ -38,8 +38,8 @@ PythonStack PythonStacks::of(int64_t tid, const PythonRuntime::Thread& thread, b
   for (int attempt = 0; attempt < most_attempts; ++attempt) {
     const Reading reading = read(tid, thread);
     if (reading.calls.empty() && reading.is_whole) break;
-    const size_t count =
-        is_blocked ? reading.calls.size() : prove(tid, thread, reading, attempt == 0);
+    const size_t count = is_blocked ? reading.calls.size()
+                                    : prove(tid, thread, reading, attempt + 1 == most_attempts);
     if (count == 0) continue;
     PythonStack stack = {
         {}, reading.is_whole, reading.calls[count - 1].instruction_address, reading.is_collecting};
@@ -76,7 +76,7 @@ PythonStacks::Reading PythonStacks::read(int64_t tid, const PythonRuntime::Threa
 }
 
 size_t PythonStacks::prove(int64_t tid, const PythonRuntime::Thread& thread, const Reading& reading,
-                           bool may_watch) {
+                           bool is_last) {
   const std::span calls = reading.calls;
   if (calls.empty()) return 0;
   const auto has_lasted = [&](size_t callee) {
@@ -87,13 +87,14 @@ size_t PythonStacks::prove(int64_t tid, const PythonRuntime::Thread& thread, con
   // read.
   size_t known = reading.is_whole ? 0 : 1;
   while (known < calls.size() && has_lasted(known)) ++known;
-  if (known == calls.size()) return known;
+  // The sooner a torn reading is repeated, the likelier the thread is still at the same work.
+  if (known == calls.size() || (known == 0 && !is_last)) return known;
 
   // The next reading replaces the copy of the frames.
   std::vector<bool> is_shown(calls.size());
   for (size_t callee = std::max<size_t>(known, 1); callee < calls.size(); ++callee)
     is_shown[callee] = has_lasted(callee) || is_shown_by_caller(calls, callee);
-  if (may_watch) watch(tid, thread, known);
+  watch(tid, thread, known);
   while (known < calls.size() && (is_shown[known] || has_lasted(known))) ++known;
   return known;
 }

@@ -49,7 +49,7 @@ class PythonStacks {
   Reading read(int64_t tid, const PythonRuntime::Thread& thread);
   // How many of its calls are proved.
   size_t prove(int64_t tid, const PythonRuntime::Thread& thread, const Reading& reading,
-               bool may_watch);
+               bool is_last);
   bool is_shown_by_caller(std::span<const PythonCall> calls, size_t callee);
   // Proves the calls that last, unless those are only the `known` outermost.
   void watch(int64_t tid, const PythonRuntime::Thread& thread, size_t known);
