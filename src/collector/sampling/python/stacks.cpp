@@ -94,7 +94,7 @@ size_t PythonStacks::prove(int64_t tid, const PythonRuntime::Thread& thread, con
   std::vector<bool> is_shown(calls.size());
   for (size_t callee = std::max<size_t>(known, 1); callee < calls.size(); ++callee)
     is_shown[callee] = has_lasted(callee) || is_shown_by_caller(calls, callee);
-  watch(tid, thread, known);
+  watch(tid, thread, calls.first(known));
   while (known < calls.size() && (is_shown[known] || has_lasted(known))) ++known;
   return known;
 }
@@ -110,7 +110,8 @@ bool PythonStacks::is_shown_by_caller(std::span<const PythonCall> calls, size_t 
 
 // A caller has to stay at its instruction throughout. Native code such as sort() calls back again
 // and again, so the innermost callee need only be there half of the time.
-void PythonStacks::watch(int64_t tid, const PythonRuntime::Thread& thread, size_t known) {
+void PythonStacks::watch(int64_t tid, const PythonRuntime::Thread& thread,
+                         std::span<const PythonCall> known) {
   constexpr size_t readings = 24;
   std::vector<python::Frame> still;  // from the outermost
   std::vector<std::vector<python::Frame>> all;
@@ -119,14 +120,18 @@ void PythonStacks::watch(int64_t tid, const PythonRuntime::Thread& thread, size_
     return one.code == other.code && one.position == other.position;
   };
   bool is_whole = true;
-  while (all.size() < readings) {
+  for (size_t attempt = 0; all.size() < readings; ++attempt) {
+    if (attempt == 2 * readings) return;
     memory_.take(tid, plans_[tid].frames);
     const auto [frames, has_outermost] = python::frames_of(layout_, memory_, thread.state, room);
+    const bool is_torn =
+        !known.empty() && (frames.empty() || frames.back().code != known[0].frame.code);
+    if (is_torn) continue;
     is_whole &= has_outermost;
     const std::vector<python::Frame>& now = all.emplace_back(frames.rbegin(), frames.rend());
     if (all.size() == 1) still = now;
     still.erase(std::ranges::mismatch(still, now, is_same).in1, still.end());
-    if (still.size() < known) return;
+    if (still.size() < known.size()) return;
   }
 
   const size_t depth = still.size();

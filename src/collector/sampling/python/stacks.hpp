@@ -52,7 +52,7 @@ class PythonStacks {
                bool is_last);
   bool is_shown_by_caller(std::span<const PythonCall> calls, size_t callee);
   // Proves the calls that last, unless those are only the `known` outermost.
-  void watch(int64_t tid, const PythonRuntime::Thread& thread, size_t known);
+  void watch(int64_t tid, const PythonRuntime::Thread& thread, std::span<const PythonCall> known);
 
   const python::Layout& layout_;
   PythonRuntime& runtime_;
