@@ -1,7 +1,9 @@
 """What scripts record through the package."""
 
+import functools
 import sys
 import unittest
+from typing import Any
 
 import skein
 from support import COMMAND, Case, rows
@@ -24,6 +26,89 @@ EVERYTHING = """
         skein.pause(), skein.resume()
         print(work(), skein.is_recording(), bool(request), skein.snapshot())
 """
+
+
+class AboveOtherDecorators(Case):
+    HELD = """select a.name, count(*) from async_zones a join marks m on m.name = a.name
+              and m.time_ns between a.start_ns and a.start_ns + a.dur_ns group by 1 order by 1"""
+
+    def test_a_context_manager_has_its_block_in_the_zone(self) -> None:
+        trace = self.record("""
+            import asyncio, contextlib
+            @skein.zone
+            @contextlib.contextmanager
+            def guard():
+                with contextlib.suppress(KeyError), skein.zone("inside"): yield 7
+            @skein.zone
+            @contextlib.asynccontextmanager
+            async def session(): yield 8
+            with guard() as value, skein.zone("block"):
+                print(value)
+                raise KeyError
+            async def main():
+                with guard():
+                    await asyncio.sleep(0)
+                    skein.mark("guard")
+                async with session() as value:
+                    print(value)
+                    skein.mark("session")
+            asyncio.run(main())
+        """)
+        self.assertEqual(self.printed, "7\n8\n")
+        self.assertEqual(
+            rows(trace, NESTING),
+            [("guard", None), ("inside", "guard"), ("block", "inside")],
+        )
+        self.assertEqual(rows(trace, self.HELD), [("guard", 1), ("session", 1)])
+
+    def test_what_a_plain_wrapper_hands_on_is_followed(self) -> None:
+        trace = self.record("""
+            import asyncio, functools
+            def through(change):
+                return lambda f: functools.wraps(f)(lambda: change(f()))
+            @skein.zone
+            @through(lambda same: same)
+            async def fetch():
+                await asyncio.sleep(0)
+                skein.mark("fetch")
+                return 1
+            @skein.zone
+            @through(lambda same: same)
+            async def stream():
+                skein.mark("stream")
+                yield 2
+            @skein.zone
+            @through(lambda same: same)
+            def items():
+                with skein.zone("item"): pass
+                yield 3
+            @skein.zone
+            @through(lambda primed: next(primed) or primed)
+            def echo(): yield (yield)
+            @skein.zone
+            @through(asyncio.run)
+            async def main():
+                asyncio.create_task(fetch()).cancel()
+                return [await fetch()] + [each async for each in stream()]
+            print(*main(), *items(), echo().send(4))
+        """)
+        self.assertEqual(self.printed, "1 2 3 4\n")
+        self.assertNotIn("never awaited", self.errors)
+        self.assertEqual(rows(trace, self.HELD), [("fetch", 1), ("stream", 1)])
+        self.assertLessEqual(
+            {("item", "items"), ("fetch", "main")}, {*rows(trace, NESTING)}
+        )
+
+    def test_a_cache_keeps_its_methods(self) -> None:
+        cached: Any = skein.zone(functools.lru_cache(abs))
+        self.assertEqual((cached(-1), cached(-1), cached.cache_info().hits), (1, 1, 1))
+        cached.cache_clear()
+        self.assertEqual(cached.cache_info().currsize, 0)
+
+    def test_a_property_is_refused_with_the_remedy(self) -> None:
+        for kind in (property, functools.cached_property):
+            with self.assertRaisesRegex(TypeError, f"below @{kind.__name__}"):
+                skein.zone("name")(kind(abs))
 
 
 class Zones(Case):

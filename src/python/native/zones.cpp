@@ -281,7 +281,8 @@ PyObject* make_zone(PyObject* /*module*/, PyObject* const* values, Py_ssize_t co
   }
   if (count != 1 || keys != nullptr || PyCallable_Check(values[0]) == 0)
     return PyErr_Format(PyExc_TypeError,
-                        "a zone takes a str as its name, and then keyword arguments");
+                        "a zone takes a str as its name, and then keyword arguments; as a "
+                        "decorator, it goes below @property, @classmethod and their like");
   // A decorator without parentheses.
   const Owned name(call_helper("skein._functions", "name_of", values[0]));
   const Owned zone(name ? reinterpret_cast<PyObject*>(new_zone(name.get(), is_async)) : nullptr);
