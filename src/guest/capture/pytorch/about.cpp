@@ -19,7 +19,9 @@ SourceInfo about_pytorch() {
           .telltales = "libtorch_python",
           .why_not_loaded =
               "Python lacked the PYTHONPATH that `skein record` sets, or never finished `import "
-              "torch`; add to that variable instead of replacing it, and leave out -E, -I and -S",
+              "torch`; start it with `skein record`, since skein.start() and --pid record no "
+              "operators, add to that variable instead of replacing it, and leave out -E, -I and "
+              "-S",
           .is_missed_if_not_loaded = true,
           .load = load_pytorch};
 }
