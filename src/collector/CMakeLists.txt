@@ -7,6 +7,7 @@ skein_library(collector
           snapshots.cpp source_watch.cpp trace_file.cpp trace_writer.cpp triggers.cpp
           sampling/blockages.cpp sampling/code_map.cpp sampling/code_maps.cpp
           sampling/descriptors.cpp sampling/futexes.cpp sampling/hardware_counters.cpp
+          sampling/map_reader.cpp
           sampling/perf_ring.cpp sampling/prober.cpp sampling/sampler.cpp sampling/stack_walk.cpp
           sampling/tasks.cpp sampling/thread_files.cpp sampling/throttling.cpp
           sampling/time_account.cpp sampling/python/build.cpp sampling/python/functions.cpp

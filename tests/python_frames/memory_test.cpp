@@ -19,9 +19,12 @@ TEST_P(EachPython, EachBlockHasTheLineThatMadeIt) {
                          "< Thread._bootstrap:[0-9]+$"))));
   EXPECT_EQ(sum_of(large, AllOf(HasSubstr("scattered:"), ContainsRegex(R"(\[(lib)?python)"))), 0);
 
+  EXPECT_THAT(fields_of(report_json({path})["memory_functions"], {"name"}), Contains("scattered"));
+
   // A million floats of 32 bytes each are small objects, which Python keeps in its arenas.
   const Counts arenas = stacks("bytes", "allocations where bytes in (262144, 1048576)");
-  EXPECT_NEAR(sum_of(arenas, HasSubstr(at("hoard", "allocating.py", "float(i)"))), 32e6, 3e6);
+  EXPECT_NEAR(sum_of(arenas, StartsWith("(small objects; ")), 34e6, 4e6);
+  EXPECT_EQ(sum_of(arenas, HasSubstr("hoard:")), 0);
 }
 
 }  // namespace

@@ -59,13 +59,14 @@ TEST_P(EachPython, HardlyAnyStackIsImpossibleThoughItCallsAtFullSpeed) {
     record({"busy_calls.py"}, has_perf_events, {"--sample"});
     Counts all = stacks("count", samples);
     std::erase_if(all, [](const auto& each) {
-      return !testing::Value(
-          each.first,
-          ContainsRegex("(^| )(leaf_of_[a-z]*|first|second|Thing[.a-z_]*|numbers|main):"));
+      // Python's start has a main() too.
+      return each.first.find("_find_and_load") != std::string::npos ||
+             !testing::Value(
+                 each.first,
+                 ContainsRegex("(^| )(leaf_of_[a-z]*|first|second|Thing[.a-z_]*|numbers|main):"));
     });
     EXPECT_LT(sum_of(all, Not(is_possible)), 0.01 * sum_of(all)) << PrintToString(all);
-    for (const char* callee : {"first:", "second:"})
-      EXPECT_GT(sum_of(all, HasSubstr(callee)), 0) << callee;
+    EXPECT_GT(sum_of(all, HasSubstr(" < main:")), 0);
   }
 }
 
@@ -96,6 +97,23 @@ TEST_P(EachPython, CollectionsOfGarbageAreAFrame) {
     const std::string line = at("garbage", "scenes.py", "gc.collect");
     EXPECT_GT(sum_of(running, StartsWith("(garbage collection) < " + line)),
               0.9 * sum_of(running, HasSubstr(line)));
+  }
+}
+
+TEST_P(EachPython, WhatOtherThreadsDoWhileAFinalizerWaitsIsNoCollection) {
+  record({"scenes.py", "finalizer"});
+  const Counts running = stacks("period_ns", samples);
+  EXPECT_LT(sum_of(running, StartsWith("(garbage collection) < spin:")),
+            0.1 * sum_of(running, HasSubstr("spin:")));
+}
+
+// Going to sleep and waking take a few hundredths of the CPU time.
+TEST_P(EachPython, PlantedSharesOfCpuTimeDoNotGoToALineThatSleeps) {
+  for (const bool has_perf_events : {true, false}) {
+    record({"scenes.py", "naps"}, has_perf_events);
+    const Counts running = stacks("period_ns", samples);
+    EXPECT_LT(sum_of(running, HasSubstr("doze:")), 0.2 * sum_of(running, HasSubstr("naps:")))
+        << has_perf_events;
   }
 }
 

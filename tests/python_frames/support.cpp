@@ -44,7 +44,7 @@ Counts EachPython::stacks(const std::string& value, const std::string& source) c
   Counts sums;
   for (const std::string& row : ask(R"(
       with named as (
-        select stack_id, depth, language, iif(language = 'python', function || ':' || line,
+        select stack_id, depth, language, iif(language = 'python', function || ':' || coalesce(line, ''),
                                               coalesce('[' || module || ']', function)) as name
         from stacks),
       marked as (select *, name is lag(name) over (partition by stack_id order by depth) as repeats

@@ -50,11 +50,12 @@ Prober::Prober(const SampleOptions& options, CodeMaps& code, Tasks* tasks, Harve
       stack_room_(largest_stack_copy) {}
 
 void Prober::follow(int64_t pid, bool is_new) {
-  Program program = {.pid = pid, .found = live::monotonic_ns()};
+  const Nanos now = live::monotonic_ns();
+  Program program = {.pid = pid, .maps = {pid, now}};
   if (pid == getpid() || pid == helper_pid_ || programs_.contains(pid) ||
       clock_getcpuclockid(static_cast<pid_t>(pid), &program.clock) != 0)
     return;
-  const Process process = describe_process(pid, program.found);
+  const Process process = describe_process(pid, now);
   if (ThreadFiles(pid, pid).status().has_ended() && thread_count_of(pid) == 1) return;
   constexpr size_t most_handles = 64;
   File handle(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)), "a pidfd");
@@ -63,7 +64,7 @@ void Prober::follow(int64_t pid, bool is_new) {
   program.is_in_container = is_in_inner_namespace(pid);
   family_[pid] = {process.parent_pid, process.name};
   if (tasks_ == nullptr || !is_new) harvest_.processes.push_back(process);
-  find_threads(programs_[pid] = std::move(program), is_new);
+  find_threads(programs_.emplace(pid, std::move(program)).first->second, is_new);
   activity_.has_new_process = true;
 }
 
@@ -284,7 +285,8 @@ SharedBlockage Prober::find_blockage(Program& program, Thread& thread, const Thr
       catch_up_();
       state = read_status(program, thread);
     }
-    found = walk_stack(program, stack);
+    found = tasks_ != nullptr ? walk(code_.of(task.pid), stack, harvest_.modules)
+                              : program.maps.walk(code_, stack, harvest_.modules);
     if (stack.bytes.size() < size || found.frames.back().module != 0) break;
   }
   const CodeMap& code = code_.of(task.pid);
@@ -301,46 +303,13 @@ SharedBlockage Prober::find_blockage(Program& program, Thread& thread, const Thr
   return blockage;
 }
 
-// Without perf events, nothing tells when a process loads a library.
-Walk Prober::walk_stack(Program& program, const StackCopy& stack) {
-  const auto try_walk = [&] { return walk(code_.of(program.pid), stack, harvest_.modules); };
-  if (tasks_ != nullptr) return try_walk();
-  const Nanos now = live::monotonic_ns();
-  const Nanos age = now - program.maps_read;
-  constexpr Nanos oldest = 2'000'000'000;
-  if (age < oldest) {
-    Walk found = try_walk();
-    const bool is_whole = found.frames.back().module != 0;
-    const bool is_young = now - program.found < search_interval;
-    if (is_whole || age < (is_young || found.addresses.empty() ? 10 : 500) * program.maps_cost)
-      return found;
-  }
-  read_maps(program);
-  return try_walk();
-}
-
-void Prober::read_maps(Program& program) {
-  const Nanos start = live::monotonic_ns();
-  code_.read_from_proc(program.pid);
-  program.maps_read = live::monotonic_ns();
-  program.maps_cost = program.maps_read - start;
-}
-
 void Prober::glimpse(Program& program, Thread& thread, Nanos now) {
-  PythonProcess* python =
-      program.maps_read != 0 ? code_.of(program.pid).python(harvest_.modules) : nullptr;
-  if (python == nullptr) {
-    // A program mostly loads Python as it starts, so this is done less and less often.
-    constexpr Nanos loading = 5'000'000;
-    if (now - program.maps_read > std::max<Nanos>(program.maps_read - program.began, loading))
-      read_maps(program);
-    return;
-  }
-  if (thread.last.time == 0) return;
-  std::vector<live::CodeAddress> frames = python->frames_of(thread.task);
-  activity_.has_news |= !frames.empty();
-  if (!frames.empty() && !thread.files.is_caught_running()) return;
-  thread.glimpses.add(now, now - thread.last.time, std::move(frames));
+  PythonProcess* python = program.maps.python(code_, harvest_.modules);
+  if (python == nullptr || thread.last.time == 0) return;
+  std::optional<std::vector<live::CodeAddress>> frames =
+      python->frames_of(thread.task, thread.files);
+  activity_.has_news |= !frames || !frames->empty();
+  if (frames) thread.glimpses.add(now, now - thread.last.time, std::move(*frames));
 }
 
 char Prober::read_status(Program& program, Thread& thread) {
@@ -354,10 +323,7 @@ char Prober::read_status(Program& program, Thread& thread) {
   // It is zero in the middle of an exec, when the command is not there yet.
   if (status.stack_start == 0) return status.state;
   const uint64_t before = std::exchange(program.stack_start, status.stack_start);
-  if (before != status.stack_start || is_renamed) {
-    program.maps_read = 0;
-    program.began = thread.named;
-  }
+  if (before != status.stack_start || is_renamed) program.maps = {program.pid, thread.named};
   // Perf events tell of an exec too, but before its command can be read.
   if (before != status.stack_start)
     harvest_.processes.push_back(describe_process(program.pid, thread.named));

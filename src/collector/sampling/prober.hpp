@@ -8,6 +8,7 @@
 #include "collector/sampling/blockages.hpp"
 #include "collector/sampling/glimpses.hpp"
 #include "collector/sampling/hardware_counters.hpp"
+#include "collector/sampling/map_reader.hpp"
 #include "collector/sampling/newest_pid.hpp"
 #include "collector/sampling/pace.hpp"
 #include "collector/sampling/stack_walk.hpp"
@@ -66,7 +67,6 @@ class Prober {
     bool is_in_container = false;
     bool has_had_threads = false;  // beside its first
     std::map<int64_t, Thread> threads;
-    Nanos found = 0;
     Nanos last_seen = 0;
     File handle;          // a pidfd, until it has told of the end
     Nanos ended = 0;      // when it did
@@ -75,9 +75,7 @@ class Prober {
     Nanos cpu_of_others = 0;  // of threads that have ended
     Nanos next_full_look = 0;
     uint64_t stack_start = 0;
-    Nanos began = 0;  // when it was first seen to run this program
-    Nanos maps_read = 0;
-    Nanos maps_cost = 0;
+    MapReader maps;  // for want of perf events
   };
 
   // False once it has ended.
@@ -91,8 +89,6 @@ class Prober {
   void see_unchanged(Thread& thread, Nanos now, bool has_process_run);
   // Null if it runs.
   SharedBlockage find_blockage(Program& program, Thread& thread, const ThreadTimes& times);
-  Walk walk_stack(Program& program, const StackCopy& stack);
-  void read_maps(Program& program);
   // Of a running thread, where there are no perf events.
   void glimpse(Program& program, Thread& thread, Nanos now);
   // Returns its state, as `ps` shows it.

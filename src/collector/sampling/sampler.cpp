@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 #include <poll.h>
+#include <sched.h>
 #include <sys/eventfd.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -22,6 +24,25 @@ std::string_view obstacle_to_looks() {
   if (ThreadFiles(getpid(), getpid()).times().value_or(ThreadTimes()).turns == 0)
     return "/proc has no schedstat for threads; use a kernel with CONFIG_SCHED_INFO";
   return "";
+}
+
+// On a busy machine, a thread that wakes would otherwise wait for the program's thread to block,
+// and so see it mostly then. From Linux 6.12 on, one that asks for short turns goes first. Its
+// share of the processor stays the same.
+void ask_for_short_turns() {
+  // struct sched_attr, which only the latest C libraries have.
+  struct {
+    uint32_t size, policy;
+    uint64_t flags;
+    int32_t nice;
+    uint32_t priority;
+    uint64_t runtime, deadline, period;
+  } attributes{};
+  if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0 ||
+      attributes.policy != SCHED_OTHER)
+    return;
+  attributes.runtime = 100'000;  // the shortest, in nanoseconds
+  syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
 }  // namespace
@@ -112,6 +133,7 @@ Nanos Sampler::rest_from_samples(Nanos now) const {
 
 void Sampler::keep_looking() {
   constexpr Nanos while_paused = 20'000'000;
+  ask_for_short_turns();
   // The signal to stop, the handles of processes, and the rings unless it rests from them.
   std::vector<pollfd> watched = {{stop_signal_.descriptor(), POLLIN}};
   std::vector<pollfd> rings;

@@ -127,7 +127,8 @@ ThreadStatus ThreadFiles::status() const {
 }
 
 // "NSpid: OUTERMOST ... INNERMOST"
-bool ThreadFiles::is_caught_running() {
+ThreadFiles::Whereabouts ThreadFiles::whereabouts() {
+  using enum Whereabouts;
   std::array<char, 8192> room;
   const std::string_view status = read(status_, "status", room).value_or("");
   const auto number_after = [&](std::string_view key) {
@@ -135,17 +136,17 @@ bool ThreadFiles::is_caught_running() {
     rest.remove_prefix(std::min(key.size(), rest.size()));
     return take_number(rest).value_or(0);
   };
-  if (status.find("\nState:\tR") == std::string_view::npos) return false;
+  if (status.find("\nState:\tR") == std::string_view::npos) return elsewhere;
   const uint64_t departures =
       number_after("\nvoluntary_ctxt_switches:") + number_after("\nnonvoluntary_ctxt_switches:");
-  if (times().value_or(ThreadTimes()).turns > departures) return true;
+  if (times().value_or(ThreadTimes()).turns > departures) return on_processor;
 
   const std::string text = kernel_text(folder_ + "stat", 1);
   std::string_view rest = std::string_view(text).substr(text.rfind(')') + 1);
   constexpr int state_field = 3;
   constexpr int processor_field = 39;
   skip_fields(rest, processor_field - state_field);
-  return take_number(rest) == static_cast<uint64_t>(sched_getcpu());
+  return take_number(rest) == static_cast<uint64_t>(sched_getcpu()) ? behind_caller : elsewhere;
 }
 
 int64_t ThreadFiles::own_id() const {

@@ -48,10 +48,9 @@ class ThreadFiles {
   };
   Sight system_call();
 
-  // Whether it is on a processor, or has just lost the caller's. One that has lost another mostly
-  // stands in a system call, where the kernel likes to switch, and so is no fair sample of its
-  // work.
-  bool is_caught_running();
+  enum class Whereabouts : uint8_t { on_processor, behind_caller, elsewhere };
+  // It is behind the caller if it is ready to run, and the caller has its processor.
+  Whereabouts whereabouts();
 
   [[nodiscard]] ThreadStatus status() const;
   // The kernel's function in which it sleeps.

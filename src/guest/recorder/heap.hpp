@@ -20,6 +20,7 @@ struct HeapBlock {
   uint64_t bytes;
   uint64_t weight;  // the bytes that it stands for; 0 for just its own
   bool is_resized;
+  bool is_python_arena = false;  // it gets no stack of the program's
 };
 
 }  // namespace skein::source

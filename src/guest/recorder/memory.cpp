@@ -47,7 +47,8 @@ live::Payload type_of_free(const Lane& lane, bool is_doubtful) {
                                     const unwind::Registers& caller) {
   const Lane::Entry lane(Purpose::event);
   if (!lane) return;
-  const uint64_t stack = record_stack(*lane, caller);
+  const uint64_t stack =
+      block.is_python_arena ? record_stack_of_arenas(*lane) : record_stack(*lane, caller);
   Payload(*lane, type_of(block))
       .numbers(std::array{ticks_in_order(*lane), block.address, block.bytes, stack, block.weight})
       .commit_event();
@@ -88,7 +89,8 @@ void skein_source_unloading() {
 
 void skein_source_heap_allocated(const source::HeapBlock* block, const unwind::Registers* caller) {
   Lane& lane = calling_threads_lane();
-  const uint64_t stack = lane.is_recording() ? known_stack(lane, *caller) : 0;
+  const uint64_t stack =
+      lane.is_recording() && !block->is_python_arena ? known_stack(lane, *caller) : 0;
   if (!expect(stack != 0) ||
       !lane.try_record(type_of(*block), std::array{ticks_in_order(lane), block->address,
                                                    block->bytes, stack, block->weight})) {

@@ -323,6 +323,25 @@ uint64_t record_stack(Lane& lane, const unwind::Registers& caller) {
   return key;
 }
 
+uint64_t record_stack_of_arenas(Lane& lane) {
+  constexpr std::string_view name = "(small objects; PYTHONMALLOC=malloc tells their lines)";
+  constexpr uint64_t number = python::number_of_line(name, "", 0);
+  constexpr live::CodeAddress frame = live::generated_code(number);
+  const uint64_t key = live::stirred(seed_for(lane, 0), number) | 1;
+  if (!recorded.has(key) &&
+      Payload(lane, live::Payload::python_line)
+          .numbers(std::array<uint64_t, 3>{number})
+          .text(name)
+          .text("")
+          .commit() &&
+      Payload(lane, live::Payload::stack)
+          .numbers(std::array{key, frame.module, frame.offset})
+          .commit()) {
+    recorded.add(key);
+  }
+  return key;
+}
+
 void note_unloading() {
   unloadings.fetch_add(1, relaxed);
 }

@@ -11,6 +11,8 @@ namespace skein::recorder {
 // 0 if the stack is yet to be recorded.
 uint64_t known_stack(Lane& lane, const unwind::Registers& caller);
 uint64_t record_stack(Lane& lane, const unwind::Registers& caller);
+// One frame, which says what Python's arenas are.
+uint64_t record_stack_of_arenas(Lane& lane);
 
 // Other code may come to lie at the same addresses, so all that is known of them is void.
 void note_unloading();

@@ -22,7 +22,7 @@ def hoard():
     return [float(i) for i in range(1_000_000)]
 
 
-exec(compile(SOURCE, "/nowhere/\u00e9\u4e16\U0001f600.py", "exec"))
+exec(compile(SOURCE, "/nowhere/\u00e9\u4e16\U0001f600.py", "exec"))  # noqa: S102
 thread = threading.Thread(target=globals()["scattered"])
 thread.start()
 thread.join()

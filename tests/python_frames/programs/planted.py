@@ -21,7 +21,8 @@ def größe():
 
 def compute(work, seconds):
     start = time.thread_time_ns()
-    while time.thread_time_ns() < start + seconds * 1e9:
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
         work()
     print(time.thread_time_ns() - start)
 

@@ -33,8 +33,45 @@ def garbage():
     return kept
 
 
+class Lingering:
+    def __del__(self):
+        time.sleep(0.8)
+
+
+def spin():
+    end = time.monotonic() + 0.8
+    while time.monotonic() < end:
+        for i in range(1000):
+            i = i * 2 + i * 3 - 1
+
+
+def finalizer():
+    cycle = Lingering()
+    cycle.itself = cycle
+    del cycle
+    threading.Thread(target=spin).start()
+    gc.collect()
+
+
+def work():
+    for i in range(10_000):
+        i = i * 2
+
+
+def doze():
+    time.sleep(0.0001)
+
+
+def naps():
+    end = time.monotonic() + 1
+    while time.monotonic() < end:
+        for _ in range(100):
+            work()
+            doze()
+
+
 async def blocker():
-    time.sleep(0.3)
+    time.sleep(0.3)  # noqa: ASYNC251
 
 
 async def serve():

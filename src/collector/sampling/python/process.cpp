@@ -1,6 +1,5 @@
 #include "collector/sampling/python/process.hpp"
 
-#include "collector/sampling/thread_files.hpp"
 #include "live/clock.hpp"
 
 namespace skein::collector {
@@ -79,7 +78,20 @@ void PythonProcess::weave(const PythonStack& python, uint64_t from, Walk& walk) 
 void PythonProcess::weave_wait(const Task& task, Walk& walk) {
   if (!may_be_in_python(walk)) return;
   const PythonStack python = stacks_.of(task.tid, Knowledge::is_blocked);
-  if (!python.lines.empty()) weave(python, 0, walk);
+  if (python.lines.empty()) return;
+  constexpr size_t most_places = 10'000;
+  if (places_of_waits_.size() >= most_places) places_of_waits_.clear();
+  places_of_waits_.insert(python.instruction_address);
+  weave(python, 0, walk);
+}
+
+// A thread without a processor has not stopped at random, unless the collector has just pushed it
+// aside. It may as well have blocked, or been woken and not yet run.
+bool PythonProcess::is_fair(const PythonStack& python, ThreadFiles& files) const {
+  const ThreadFiles::Whereabouts now = files.whereabouts();
+  return now == ThreadFiles::Whereabouts::on_processor ||
+         (now == ThreadFiles::Whereabouts::behind_caller &&
+          !places_of_waits_.contains(python.instruction_address));
 }
 
 bool PythonProcess::weave_sample(const Task& task, Nanos time, const StackCopy& stack, Walk& walk) {
@@ -91,7 +103,9 @@ bool PythonProcess::weave_sample(const Task& task, Nanos time, const StackCopy& 
   const bool is_in_place = fits(python, walk);
   const Match match = is_in_place ? is_of_same_instruction(python, stack, walk) : Match::no;
   // Where the thread is now is as fair a sample as where it was, for as long as it runs.
-  if (match != Match::yes && !is_prompt && !ThreadFiles(task.pid, task.tid).is_caught_running())
+  const bool is_in_doubt = !is_prompt || places_of_waits_.contains(python.instruction_address);
+  if (ThreadFiles files(task.pid, task.tid);
+      match != Match::yes && is_in_doubt && !is_fair(python, files))
     return false;
   // A native call that is too deep for the copy is hardly a short one.
   const bool has_leaf =
@@ -103,8 +117,10 @@ bool PythonProcess::weave_sample(const Task& task, Nanos time, const StackCopy& 
   return true;
 }
 
-std::vector<live::CodeAddress> PythonProcess::frames_of(const Task& task) {
+std::optional<std::vector<live::CodeAddress>> PythonProcess::frames_of(const Task& task,
+                                                                       ThreadFiles& files) {
   const PythonStack python = stacks_.of(task.tid, Knowledge::none);
+  if (!python.lines.empty() && !is_fair(python, files)) return std::nullopt;
   Walk walk;
   weave(python, 0, walk);
   if (python.is_collecting) walk.frames.insert(walk.frames.begin(), live::collecting_garbage);

@@ -5,6 +5,7 @@
 #include "collector/sampling/harvest.hpp"
 #include "collector/sampling/python/stacks.hpp"
 #include "collector/sampling/stack_walk.hpp"
+#include "collector/sampling/thread_files.hpp"
 
 namespace skein::collector {
 
@@ -33,14 +34,15 @@ class PythonProcess {
   // The kernel took the sample at `time`, and Python's frames can be read only now. False if the
   // thread has stopped running since, so that they would tell nothing of it.
   bool weave_sample(const Task& task, Nanos time, const StackCopy& stack, Walk& walk);
-  // Of a running thread, without native frames.
-  std::vector<live::CodeAddress> frames_of(const Task& task);
+  // Of a thread that was found running, without native frames. None if they are no fair sample.
+  std::optional<std::vector<live::CodeAddress>> frames_of(const Task& task, ThreadFiles& files);
 
   // None unless that futex is a part of the GIL. Call it after weave_wait().
   std::optional<Blockage> wait_for_gil(const Task& task, uint64_t futex,
                                        const Relative& process) const;
 
  private:
+  bool is_fair(const PythonStack& python, ThreadFiles& files) const;
   [[nodiscard]] bool may_be_in_python(const Walk& walk) const;
   // Whether each call of the interpreter's loop is where the walk has a frame of the interpreter.
   [[nodiscard]] bool fits(const PythonStack& python, const Walk& walk) const;
@@ -50,6 +52,7 @@ class PythonProcess {
   Interpreter interpreter_;
   PythonRuntime runtime_;
   PythonStacks stacks_;
+  std::unordered_set<uint64_t> places_of_waits_;  // instructions at which threads have been blocked
 };
 
 }  // namespace skein::collector

@@ -10,7 +10,7 @@
 namespace skein::collector {
 
 void Snapshot::take(int64_t tid, Plan& plan) {
-  constexpr int most_idle_walks = 3;
+  constexpr int most_idle_walks = 8;
   constexpr size_t most_blocks = 1024;  // IOV_MAX
   std::erase_if(
       plan, [](Block& block) { return block.is_gone || block.idle_walks++ >= most_idle_walks; });

@@ -20,7 +20,7 @@ class Snapshot {
   };
   using Plan = std::vector<Block>;
 
-  // It keeps `plan` up to date until the next call.
+  // It keeps `plan` up to date for as long as get() is called.
   void take(int64_t tid, Plan& plan);
 
   // Zero if it cannot be read. A value that is not aligned may count as such.

@@ -41,13 +41,24 @@ PythonStack PythonStacks::of(int64_t tid, const PythonRuntime::Thread& thread, b
     const size_t count = is_blocked ? reading.calls.size()
                                     : prove(tid, thread, reading, attempt + 1 == most_attempts);
     if (count == 0) continue;
-    PythonStack stack = {
-        {}, reading.is_whole, reading.calls[count - 1].instruction_address, reading.is_collecting};
+    PythonStack stack = {{}, reading.is_whole, reading.calls[count - 1].instruction_address};
     for (size_t i = count; i-- > 0;)
       stack.lines.push_back({functions_.line_of(reading.calls[i]), reading.calls[i].frame.place});
+    stack.is_collecting = !is_blocked && is_collecting(reading);
     return stack;
   }
   return {};
+}
+
+// While a finalizer waits, a collection is going on and other threads run. The thread that collects
+// runs no Python, so a collection that is seen at two instructions is not believed any further.
+bool PythonStacks::is_collecting(const Reading& reading) {
+  if (reading.collection == 0) return false;
+  const uint64_t instruction = reading.calls.back().instruction_address;
+  if (std::exchange(collection_, reading.collection) != reading.collection)
+    collecting_at_ = instruction;
+  if (collecting_at_ != instruction) collecting_at_ = 0;
+  return collecting_at_ != 0;
 }
 
 PythonStacks::Reading PythonStacks::read(int64_t tid, const PythonRuntime::Thread& thread) {
@@ -57,11 +68,15 @@ PythonStacks::Reading PythonStacks::read(int64_t tid, const PythonRuntime::Threa
   if (memory_.get<uint64_t>(thread.state + layout_.thread.pthread) != thread.pthread) return {};
   std::array<python::Frame, live::max_stack_depth> room;
   const python::Frames frames = python::frames_of(layout_, memory_, thread.state, room);
-  Reading reading = {
-      .is_whole = frames.are_whole,
-      .is_collecting =
-          memory_.get<int32_t>(thread.is_collecting) != 0 &&
-          memory_.get<uint64_t>(PythonRuntime::last_holder_address(thread)) == thread.state};
+  Reading reading = {.is_whole = frames.are_whole};
+  if (memory_.get<int32_t>(thread.is_collecting) != 0 &&
+      memory_.get<uint64_t>(PythonRuntime::last_holder_address(thread)) == thread.state) {
+    // The statistics lie just before the flag, and change as a collection ends.
+    constexpr uint64_t size_of_statistics = 72;
+    for (uint64_t at = thread.is_collecting - size_of_statistics; at < thread.is_collecting;
+         at += sizeof at)
+      reading.collection = live::stirred(reading.collection, memory_.get<uint64_t>(at)) | 1;
+  }
 
   functions_.look(tid, plans.code);
   for (const python::Frame& frame : std::views::reverse(frames.all)) {
@@ -119,10 +134,12 @@ void PythonStacks::watch(int64_t tid, const PythonRuntime::Thread& thread,
   const auto is_same = [](const python::Frame& one, const python::Frame& other) {
     return one.code == other.code && one.position == other.position;
   };
+  // These readings touch less, and must not push the value stacks out of the thread's own plan.
+  Snapshot::Plan plan = plans_[tid].frames;
   bool is_whole = true;
   for (size_t attempt = 0; all.size() < readings; ++attempt) {
     if (attempt == 2 * readings) return;
-    memory_.take(tid, plans_[tid].frames);
+    memory_.take(tid, plan);
     const auto [frames, has_outermost] = python::frames_of(layout_, memory_, thread.state, room);
     const bool is_torn =
         !known.empty() && (frames.empty() || frames.back().code != known[0].frame.code);

@@ -38,7 +38,7 @@ class PythonStacks {
   struct Reading {
     std::vector<PythonCall> calls;  // from the outermost
     bool is_whole = true;
-    bool is_collecting = false;
+    uint64_t collection = 0;  // tells one of garbage from the next; 0 for none, or without the GIL
   };
   struct Plans {
     Snapshot::Plan frames;
@@ -47,6 +47,7 @@ class PythonStacks {
 
   PythonStack of(int64_t tid, const PythonRuntime::Thread& thread, bool is_blocked);
   Reading read(int64_t tid, const PythonRuntime::Thread& thread);
+  bool is_collecting(const Reading& reading);
   // How many of its calls are proved.
   size_t prove(int64_t tid, const PythonRuntime::Thread& thread, const Reading& reading,
                bool is_last);
@@ -62,6 +63,8 @@ class PythonStacks {
   std::unordered_set<uint64_t> proved_;       // calls, by caller, instruction and callee
   // For other calls: how much more often their callers have lately shown them than not.
   std::unordered_map<uint64_t, int> credits_;
+  uint64_t collection_ = 0;     // the last that was seen
+  uint64_t collecting_at_ = 0;  // its instruction, or 0 if it was seen at several
 };
 
 }  // namespace skein::collector

@@ -40,11 +40,12 @@ inline bool is_watching() {
 }
 
 // Inline it into the function that the program called.
-[[gnu::always_inline]] inline void* note_block(void* block, uint64_t bytes,
-                                               bool is_resized = false) {
+[[gnu::always_inline]] inline void* note_block(void* block, uint64_t bytes, bool is_resized = false,
+                                               bool is_python_arena = false) {
   if (block == nullptr || !is_watching()) return block;
   nesting.last_made = block;
-  source::HeapBlock told = {reinterpret_cast<uint64_t>(block), bytes, 0, is_resized};
+  source::HeapBlock told = {reinterpret_cast<uint64_t>(block), bytes, 0, is_resized,
+                            is_python_arena};
   if (sample_interval != 0) {
     const uint64_t weight = choose(told.address, bytes);
     if (weight == 0) return block;

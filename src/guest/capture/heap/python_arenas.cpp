@@ -1,5 +1,6 @@
 // Python keeps its small objects in arenas that it maps itself, past malloc. Each arena is recorded
-// as one block, of the line whose object no longer fitted the others.
+// as one block, of no line: the line that opens an arena is mostly one whose objects are soon gone,
+// and another's then keep it alive.
 #include <cstddef>
 
 #include "capture/heap/blocks.hpp"
@@ -29,7 +30,8 @@ void* map_arena(void* context, size_t bytes) {
 }
 
 void* allocate_arena(void* context, size_t bytes) {
-  return note_block(map_arena(context, bytes), bytes);
+  return note_block(map_arena(context, bytes), bytes, /*is_resized=*/false,
+                    /*is_python_arena=*/true);
 }
 
 void release_arena(void* context, void* arena, size_t bytes) {

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <set>
 
+#include "questions/shared/own_code.hpp"
+
 namespace skein::questions {
 namespace {
 
@@ -52,8 +54,18 @@ bool is_runtime(const Frame& frame, std::string_view module) {
          module.starts_with("ld-linux");
 }
 
+// In a stack with Python's frames, all inside the program's own line counts as its runtime. Null
+// for any other stack.
+const Frame* python_line_of(const CallStacks& code, StackId stack,
+                            const CallStacks::Frames& frames) {
+  const bool has_python = std::ranges::count(frames, Language::python, &Frame::language) > 0;
+  return has_python ? own_frame_of(code, stack) : nullptr;
+}
+
 // The innermost outside the runtime, if there is one.
-std::string_view allocating_function(const CallStacks& code, const CallStacks::Frames& frames) {
+std::string_view allocating_function(const CallStacks& code, StackId stack,
+                                     const CallStacks::Frames& frames) {
+  if (const Frame* line = python_line_of(code, stack, frames)) return line->function;
   const auto own = std::ranges::find_if(frames, [&](const Frame* frame) {
     return frame->module != 0 && frame->function != "_start" &&
            !is_runtime(*frame, code.module_of(*frame));
@@ -79,7 +91,7 @@ ByName<MemoryUse> merge_stacks(std::string_view pool,
     if (stack == StackId{}) continue;
     const CallStacks::Frames frames = code.allocating_frames_of(stack);
     merged.try_emplace(hash_of_text(frames), StackUse{pool, stack}).first->second.use += use;
-    by_function[allocating_function(code, frames)] += use;
+    by_function[allocating_function(code, stack, frames)] += use;
   }
   for (const auto& [hash, each] : merged) all.push_back(each);
   return by_function;
@@ -100,9 +112,13 @@ std::vector<StackRow> largest_stacks(const std::vector<StackUse>& all, const Cal
   std::vector<StackRow> rows;
   for (const size_t i : chosen) {
     StackRow& row = rows.emplace_back(StackRow{std::string(all[i].pool), {}, all[i].use});
-    for (const Frame* frame : code.allocating_frames_of(all[i].stack)) {
+    const CallStacks::Frames frames = code.allocating_frames_of(all[i].stack);
+    const Frame* line_to_come = python_line_of(code, all[i].stack, frames);
+    for (const Frame* frame : frames) {
+      if (frame == line_to_come) line_to_come = nullptr;
       const std::string_view module = code.module_of(*frame);
-      row.frames.push_back({*frame, std::string(module), is_runtime(*frame, module)});
+      row.frames.push_back(
+          {*frame, std::string(module), line_to_come != nullptr || is_runtime(*frame, module)});
     }
   }
   return rows;
