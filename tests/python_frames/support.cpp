@@ -27,7 +27,7 @@ void EachPython::SetUp() {
   REQUIRE_PERF_EVENTS_IF(true);
 }
 
-Words EachPython::command_for(const Words& script_and_arguments) const {
+Words EachPython::command_for(const Words& script_and_arguments) {
   Words command = Words{python_of(GetParam()), "-B"} + script_and_arguments;
   command[2] = script_path(command[2]);
   return command;

@@ -11,7 +11,7 @@ class EachPython : public testing::TestWithParam<std::string> {
   void SetUp() override;
 
   // Of a script in programs/.
-  [[nodiscard]] Words command_for(const Words& script_and_arguments) const;
+  static Words command_for(const Words& script_and_arguments);
   void record(const Words& script_and_arguments, bool has_perf_events = true,
               const Words& options = {});
   [[nodiscard]] Rows ask(const std::string& query) const { return ask_skein({path}, query); }

@@ -45,6 +45,13 @@ void ask_for_short_turns() {
   syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
+// Once the thread that a ring was opened for has ended, the looks alone empty it.
+void drop_hung_up(std::span<pollfd> rings, std::span<const pollfd> polled) {
+  for (size_t i = 0; i < polled.size(); ++i) {
+    if ((polled[i].revents & POLLHUP) != 0) rings[i].fd = -1;
+  }
+}
+
 }  // namespace
 
 Sampler::Sampler(const Options& options, const live::Gate& gate, int64_t running_pid)
@@ -170,10 +177,7 @@ void Sampler::keep_looking() {
     ppoll(watched.data(), watched.size(), &timeout, nullptr);
     has_ending =
         std::ranges::any_of(std::span(watched).subspan(1, first_ring - 1), &pollfd::revents);
-    // Once the thread that a ring was opened for has ended, the looks alone empty it.
-    for (size_t i = first_ring; i < watched.size(); ++i) {
-      if ((watched[i].revents & POLLHUP) != 0) rings[i - first_ring].fd = -1;
-    }
+    drop_hung_up(rings, std::span(watched).subspan(first_ring));
   }
 }
 

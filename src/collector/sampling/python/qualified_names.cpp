@@ -35,6 +35,12 @@ std::string_view quotes_open_after(std::string_view line, std::string_view quote
   return quotes;
 }
 
+std::string prefix_of(const std::vector<Block>& blocks) {
+  std::string prefix;
+  for (const Block& block : blocks) prefix += block.name + (block.is_function ? ".<locals>." : ".");
+  return prefix;
+}
+
 // It goes by indentation, as Python does, and passes over the lines inside long strings.
 std::string qualified_in(std::istream& source, const std::string& name, uint32_t first_line) {
   constexpr uint32_t most_decorator_lines = 50;
@@ -53,10 +59,7 @@ std::string qualified_in(std::istream& source, const std::string& name, uint32_t
     const std::optional<Block> begun = block_begun_by(line, indentation);
     if (number >= first_line && (begun || is_nameless)) {
       if (!is_nameless && begun->name != name) break;
-      std::string prefix;
-      for (const Block& block : open)
-        prefix += block.name + (block.is_function ? ".<locals>." : ".");
-      return prefix + name;
+      return prefix_of(open) + name;
     }
     if (begun) open.push_back(*begun);
   }

@@ -13,6 +13,22 @@ uint64_t key_of_call(std::span<const PythonCall> calls, size_t callee) {
                        calls[callee].function);
 }
 
+// The one that at least half of the stacks have at that depth, or null. A thread's outermost
+// function is there all the time.
+const python::Frame* usual_frame_at(size_t depth,
+                                    const std::vector<std::vector<python::Frame>>& stacks) {
+  const size_t least = depth == 0 ? stacks.size() : stacks.size() / 2;
+  for (const std::vector<python::Frame>& one : stacks) {
+    const auto has_same = [&](const std::vector<python::Frame>& other) {
+      return other.size() > depth && other[depth].code == one[depth].code;
+    };
+    if (one.size() > depth &&
+        std::cmp_greater_equal(std::ranges::count_if(stacks, has_same), least))
+      return &one[depth];
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 PythonStack PythonStacks::of(int64_t tid, Knowledge knowledge) {
@@ -151,18 +167,7 @@ void PythonStacks::watch(int64_t tid, const PythonRuntime::Thread& thread,
     if (still.size() < known.size()) return;
   }
 
-  const size_t depth = still.size();
-  // A thread's outermost function is there all the time.
-  const size_t least = depth == 0 ? readings : readings / 2;
-  for (const std::vector<python::Frame>& one : all) {
-    const auto has_same_callee = [&](const std::vector<python::Frame>& other) {
-      return other.size() > depth && other[depth].code == one[depth].code;
-    };
-    if (one.size() == depth || std::cmp_less(std::ranges::count_if(all, has_same_callee), least))
-      continue;
-    still.push_back(one[depth]);
-    break;
-  }
+  if (const python::Frame* callee = usual_frame_at(still.size(), all)) still.push_back(*callee);
   std::vector<PythonCall> calls;
   for (const python::Frame& frame : still) {
     const PythonCall call = functions_.call_of(frame);

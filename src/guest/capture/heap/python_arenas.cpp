@@ -8,6 +8,7 @@
 namespace skein::heap {
 
 // PyObjectArenaAllocator.
+// NOLINTNEXTLINE(misc-use-internal-linkage): Python's functions take it
 struct ArenaAllocator {
   void* context;
   void* (*allocate)(void* context, size_t bytes);
