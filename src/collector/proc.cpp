@@ -231,8 +231,18 @@ bool is_in_inner_namespace(int64_t pid) {
 std::vector<int64_t> holders_of_session(const std::string& address, uint64_t owner_start) {
   const std::string variable = live::session_variable + ("=" + address);
   const std::string buffers = address.substr(address.find(':') + 1);
+  // An exec is soon over. Were it not awaited, any program that starts on the machine at that
+  // moment would keep the session open.
+  int pauses_left = 500;
+  const auto stays_in_exec = [&](int64_t pid) {
+    while (is_in_exec(pid)) {
+      if (pauses_left-- <= 0) return true;
+      usleep(500);
+    }
+    return false;
+  };
   const auto may_hold = [&](int64_t pid) {
-    return is_in_exec(pid) ||
+    return stays_in_exec(pid) ||
            has_line(memory_file_of(pid, "environ"), '\0',
                     [&](auto& line) { return line == variable; }) ||
            has_line(memory_file_of(pid, "maps"), '\n', [&](const std::string& line) {

@@ -38,8 +38,11 @@ TEST_P(RealProgram, RunsUnchangedAndAgreesWithHeaptrack) {
 
   const questions::MemoryUse& use = profile.report.memory.pools.at(0).use;
   const auto [blocks, bytes] = blocks_and_bytes_by_heaptrack(command);
-  EXPECT_NEAR(use.blocks / blocks, 1, 0.02);
-  EXPECT_NEAR(static_cast<double>(use.allocated) / bytes, 1, 0.02);
+  // heaptrack does not see Python's arenas.
+  const questions::MemoryUse arenas =
+      profile.use_of("(small objects; PYTHONMALLOC=malloc tells their lines)");
+  EXPECT_NEAR((use.blocks - arenas.blocks) / blocks, 1, 0.02);
+  EXPECT_NEAR(static_cast<double>(use.allocated - arenas.allocated) / bytes, 1, 0.02);
   const Counts folded = profile.folded({"--weight", "allocated"});
   EXPECT_LT(weight_with(folded, "(callers unknown)"), use.allocated / 100);
 }

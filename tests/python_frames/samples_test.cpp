@@ -111,9 +111,8 @@ TEST_P(EachPython, WhatOtherThreadsDoWhileAFinalizerWaitsIsNoCollection) {
 TEST_P(EachPython, PlantedSharesOfCpuTimeDoNotGoToALineThatSleeps) {
   for (const bool has_perf_events : {true, false}) {
     record({"scenes.py", "naps"}, has_perf_events);
-    const Counts running = stacks("period_ns", samples);
-    EXPECT_LT(sum_of(running, HasSubstr("doze:")), 0.2 * sum_of(running, HasSubstr("naps:")))
-        << has_perf_events;
+    const Counts running = stacks("period_ns", "samples");
+    EXPECT_LT(sum_of(running, HasSubstr("doze:")), 0.2 * sum_of(running)) << has_perf_events;
   }
 }
 

@@ -54,7 +54,7 @@ def finalizer():
 
 
 def work():
-    for i in range(10_000):
+    for i in range(20_000):
         i = i * 2
 
 

@@ -87,11 +87,15 @@ void PythonProcess::weave_wait(const Task& task, Walk& walk) {
 
 // A thread without a processor has not stopped at random, unless the collector has just pushed it
 // aside. It may as well have blocked, or been woken and not yet run.
-bool PythonProcess::is_fair(const PythonStack& python, ThreadFiles& files) const {
-  const ThreadFiles::Whereabouts now = files.whereabouts();
-  return now == ThreadFiles::Whereabouts::on_processor ||
-         (now == ThreadFiles::Whereabouts::behind_caller &&
-          !places_of_waits_.contains(python.instruction_address));
+bool PythonProcess::is_fair(const Task& task, const PythonStack& python, ThreadFiles& files) {
+  using enum ThreadFiles::Whereabouts;
+  if (!places_of_waits_.contains(python.instruction_address))
+    return files.whereabouts() != elsewhere;
+  // It may have been woken since it was read, so it is read again within one turn on a processor.
+  const auto turns = [&] { return files.times().value_or(ThreadTimes()).turns; };
+  const uint64_t before = turns();
+  return stacks_.of(task.tid, Knowledge::none).instruction_address == python.instruction_address &&
+         files.whereabouts() == on_processor && turns() == before;
 }
 
 bool PythonProcess::weave_sample(const Task& task, Nanos time, const StackCopy& stack, Walk& walk) {
@@ -105,7 +109,7 @@ bool PythonProcess::weave_sample(const Task& task, Nanos time, const StackCopy& 
   // Where the thread is now is as fair a sample as where it was, for as long as it runs.
   const bool is_in_doubt = !is_prompt || places_of_waits_.contains(python.instruction_address);
   if (ThreadFiles files(task.pid, task.tid);
-      match != Match::yes && is_in_doubt && !is_fair(python, files))
+      match != Match::yes && is_in_doubt && !is_fair(task, python, files))
     return false;
   // A native call that is too deep for the copy is hardly a short one.
   const bool has_leaf =
@@ -120,7 +124,7 @@ bool PythonProcess::weave_sample(const Task& task, Nanos time, const StackCopy& 
 std::optional<std::vector<live::CodeAddress>> PythonProcess::frames_of(const Task& task,
                                                                        ThreadFiles& files) {
   const PythonStack python = stacks_.of(task.tid, Knowledge::none);
-  if (!python.lines.empty() && !is_fair(python, files)) return std::nullopt;
+  if (!python.lines.empty() && !is_fair(task, python, files)) return std::nullopt;
   Walk walk;
   weave(python, 0, walk);
   if (python.is_collecting) walk.frames.insert(walk.frames.begin(), live::collecting_garbage);

@@ -42,7 +42,7 @@ class PythonProcess {
                                        const Relative& process) const;
 
  private:
-  bool is_fair(const PythonStack& python, ThreadFiles& files) const;
+  bool is_fair(const Task& task, const PythonStack& python, ThreadFiles& files);
   [[nodiscard]] bool may_be_in_python(const Walk& walk) const;
   // Whether each call of the interpreter's loop is where the walk has a frame of the interpreter.
   [[nodiscard]] bool fits(const PythonStack& python, const Walk& walk) const;
