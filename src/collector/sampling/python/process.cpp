@@ -15,9 +15,11 @@ enum class Match : uint8_t { no, unknown, yes };
 // The interpreter's loop keeps the address of its next instruction in a register that a callee has
 // to save, or in its frame. If the sample has it there, it was taken in the instruction that the
 // thread is at now.
-Match is_of_same_instruction(const PythonStack& python, const StackCopy& stack, const Walk& walk) {
+Match is_of_same_instruction(const PythonStack& python, const StackCopy& stack, const Walk& walk,
+                             const python::Layout& layout) {
+  // In bytes. From 3.11 on, a cache follows an instruction.
+  const uint64_t longest_instruction = layout.minor == 10 ? python::instruction_size : 12;
   const auto is_next = [&](uint64_t word) {
-    constexpr uint64_t longest_instruction = 12;  // bytes, with its cache
     return word - python.instruction_address <= longest_instruction;
   };
   const auto has_next = [&](uint64_t from, uint64_t to) {
@@ -105,7 +107,8 @@ bool PythonProcess::weave_sample(const Task& task, Nanos time, const StackCopy& 
   if (python.lines.empty()) return true;
 
   const bool is_in_place = fits(python, walk);
-  const Match match = is_in_place ? is_of_same_instruction(python, stack, walk) : Match::no;
+  const Match match =
+      is_in_place ? is_of_same_instruction(python, stack, walk, *interpreter_.layout) : Match::no;
   // Where the thread is now is as fair a sample as where it was, for as long as it runs.
   const bool is_in_doubt = !is_prompt || places_of_waits_.contains(python.instruction_address);
   if (ThreadFiles files(task.pid, task.tid);
