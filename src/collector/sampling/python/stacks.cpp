@@ -125,7 +125,8 @@ size_t PythonStacks::prove(int64_t tid, const PythonRuntime::Thread& thread, con
   std::vector<bool> is_shown(calls.size());
   for (size_t callee = std::max<size_t>(known, 1); callee < calls.size(); ++callee)
     is_shown[callee] = has_lasted(callee) || is_shown_by_caller(calls, callee);
-  watch(tid, thread, calls.first(known));
+  const bool is_root_likely = known > 0 || !calls[0].is_resumable;
+  watch(tid, thread, known, is_root_likely ? calls[0].frame.code : 0);
   while (known < calls.size() && (is_shown[known] || has_lasted(known))) ++known;
   return known;
 }
@@ -141,8 +142,8 @@ bool PythonStacks::is_shown_by_caller(std::span<const PythonCall> calls, size_t 
 
 // A caller has to stay at its instruction throughout. Native code such as sort() calls back again
 // and again, so the innermost callee need only be there half of the time.
-void PythonStacks::watch(int64_t tid, const PythonRuntime::Thread& thread,
-                         std::span<const PythonCall> known) {
+void PythonStacks::watch(int64_t tid, const PythonRuntime::Thread& thread, size_t known,
+                         uint64_t root) {
   constexpr size_t readings = 24;
   std::vector<python::Frame> still;  // from the outermost
   std::vector<std::vector<python::Frame>> all;
@@ -157,14 +158,13 @@ void PythonStacks::watch(int64_t tid, const PythonRuntime::Thread& thread,
     if (attempt == 2 * readings) return;
     memory_.take(tid, plan);
     const auto [frames, has_outermost] = python::frames_of(layout_, memory_, thread.state, room);
-    const bool is_torn =
-        !known.empty() && (frames.empty() || frames.back().code != known[0].frame.code);
+    const bool is_torn = root != 0 && (frames.empty() || frames.back().code != root);
     if (is_torn) continue;
     is_whole &= has_outermost;
     const std::vector<python::Frame>& now = all.emplace_back(frames.rbegin(), frames.rend());
     if (all.size() == 1) still = now;
     still.erase(std::ranges::mismatch(still, now, is_same).in1, still.end());
-    if (still.size() < known.size()) return;
+    if (still.size() < known) return;
   }
 
   if (const python::Frame* callee = usual_frame_at(still.size(), all)) still.push_back(*callee);

@@ -52,8 +52,9 @@ class PythonStacks {
   size_t prove(int64_t tid, const PythonRuntime::Thread& thread, const Reading& reading,
                bool is_last);
   bool is_shown_by_caller(std::span<const PythonCall> calls, size_t callee);
-  // Proves the calls that last, unless those are only the `known` outermost.
-  void watch(int64_t tid, const PythonRuntime::Thread& thread, std::span<const PythonCall> known);
+  // Proves the calls that last, unless those are only the `known` outermost. Up to half of the
+  // readings may be torn, if `root` is the code of the outermost function and not 0.
+  void watch(int64_t tid, const PythonRuntime::Thread& thread, size_t known, uint64_t root);
 
   const python::Layout& layout_;
   PythonRuntime& runtime_;
