@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 
+#include "questions/shared/own_code.hpp"
 #include "questions/shared/shares.hpp"
 
 namespace skein::questions {
@@ -45,6 +46,8 @@ struct Cause {
   std::string model;     // of slow requests
   std::string event;     // the name that leads to it on the timeline, if its time is not known
   std::string evidence;  // further sentences, which go before the advice
+  std::string advice;    // in place of its kind's, where the trace calls for other advice
+  CodeLine place;        // where to look in the user's own code
 };
 
 // The share from which a cause is worth telling.

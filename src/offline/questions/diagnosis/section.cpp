@@ -27,7 +27,8 @@ std::string sentences_of(const Cause& cause, const Report& report) {
   const std::string_view without_zones =
       report.samples.all.samples > 0 ? "Add zones to the program, or see the section samples."
                                      : "Add zones to the program, or record it with --sample.";
-  const std::string_view advice = cause.subject.name == no_zone ? without_zones : wording.advice;
+  std::string_view advice = cause.subject.name == no_zone ? without_zones : wording.advice;
+  if (!cause.advice.empty()) advice = "{advice}";
   for (const std::string_view more :
        {cause.subject.name.empty() ? "" : wording.detail, cause.second.name.empty() ? "" : next,
         cause.evidence.empty() ? "" : std::string_view("{evidence}"), advice}) {
@@ -41,7 +42,8 @@ std::string sentences_of(const Cause& cause, const Report& report) {
       fmt::arg("subject", brief(cause.subject.name)),
       fmt::arg("model", cause.model.empty() ? "the server" : brief(cause.model)),
       fmt::arg("part", whole_percent(cause.subject.share)),
-      fmt::arg("evidence", printable(cause.evidence)), fmt::arg("second", brief(cause.second.name)),
+      fmt::arg("evidence", printable(cause.evidence)), fmt::arg("advice", printable(cause.advice)),
+      fmt::arg("second", brief(cause.second.name)),
       fmt::arg("second_part", whole_percent(cause.second.share)));
 }
 
@@ -107,6 +109,9 @@ void write_diagnosis(Page& page, const Report& report) {
         .field("at_ns", cause.at - report.info.start)
         .field("subject", cause.subject.name)
         .field("subject_share", cause.subject.share)
+        .field("function", cause.place.function)
+        .field("file", cause.place.file)
+        .field("line", cause.place.line)
         .field("section", cause.kind.section)
         .field("text", sentences_of(cause, report));
   });

@@ -5,6 +5,13 @@
 
 namespace skein::questions {
 
+// Any of the three may be unknown.
+struct CodeLine {
+  std::string function;
+  std::string file;
+  uint32_t line = 0;
+};
+
 // The innermost frame that is not the system's or a language's own library. One with a line is
 // preferred, and the program's own Python to that of an installed package. Null if the stack is
 // none.
