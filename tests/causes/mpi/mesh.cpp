@@ -4,7 +4,7 @@
 #include "native/ordinary.hpp"
 
 [[gnu::noinline]] void refine_mesh() {
-  crunch(30'000);
+  CRUNCH(30'000);
 }
 
 int main(int argc, char** argv) {

@@ -4,7 +4,7 @@
 #include "native/ordinary.hpp"
 
 [[gnu::noinline]] void collect_statistics() {
-  crunch(14'000);
+  CRUNCH(14'000);
 }
 
 int main(int argc, char** argv) {

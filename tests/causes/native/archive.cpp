@@ -9,7 +9,7 @@
 using Block = std::array<char, 4096>;
 
 [[gnu::noinline]] void unpack_block(bool fixed) {
-  crunch(fixed ? 400 : 8000);
+  CRUNCH(fixed ? 400 : 8000);
 }
 
 int main(int argc, char** argv) {

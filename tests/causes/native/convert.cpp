@@ -4,7 +4,7 @@
 #include "ordinary.hpp"
 
 [[gnu::noinline]] void search_best_palette() {
-  crunch(300'000);
+  CRUNCH(300'000);
 }
 
 int main(int argc, char** argv) {

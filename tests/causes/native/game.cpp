@@ -2,7 +2,7 @@
 #include "ordinary.hpp"
 
 [[gnu::noinline]] void rebuild_navigation_mesh() {
-  crunch(250'000);
+  CRUNCH(250'000);
 }
 
 int main(int argc, char** argv) {

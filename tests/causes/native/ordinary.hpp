@@ -11,16 +11,15 @@
 // Each batch takes about a millisecond.
 void handle_batches(int count);
 
-// Arithmetic that counts as its caller's own, for about a microsecond a round.
-[[gnu::always_inline]] inline void crunch(int64_t rounds) {
-  uint64_t state = 88172645463325252;
-  for (int64_t i = 0; i < rounds * 600; ++i) {
-    state ^= state << 13;
-    state ^= state >> 7;
-    state ^= state << 17;
-    asm volatile("" : "+r"(state));
+// Arithmetic for about a microsecond a round. As a function, even an inlined one, it would be what
+// a profiler names, in place of its caller.
+#define CRUNCH(rounds)                                                          \
+  for (uint64_t state = 1, left = uint64_t{600} * (rounds); left > 0; --left) { \
+    state ^= state << 13;                                                       \
+    state ^= state >> 7;                                                        \
+    state ^= state << 17;                                                       \
+    asm volatile("" : "+r"(state));                                             \
   }
-}
 
 inline bool is_fixed(int argc, char** argv) {
   return argc > 1 && std::string_view(argv[1]) == "fixed";

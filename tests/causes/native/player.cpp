@@ -3,7 +3,7 @@
 #include "ordinary.hpp"
 
 [[gnu::noinline]] void decode_frame(bool fixed) {
-  crunch(fixed ? 500 : 10'000);
+  CRUNCH(fixed ? 500 : 10'000);
 }
 
 int main(int argc, char** argv) {

@@ -6,7 +6,7 @@ constexpr int cells_in_row = 2000;
 [[gnu::noinline]] void update_cells(const Device& device) {
   for (int cell = 0; cell < cells_in_row; ++cell) {
     device.launch(1);
-    crunch(6);  // works out the next cell's arguments
+    CRUNCH(6);  // works out the next cell's arguments
   }
 }
 

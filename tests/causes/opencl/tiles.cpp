@@ -2,7 +2,7 @@
 #include "device.hpp"
 
 [[gnu::noinline]] void lay_out_tile(bool fixed) {
-  crunch(fixed ? 500 : 12'000);
+  CRUNCH(fixed ? 500 : 12'000);
 }
 
 int main(int argc, char** argv) {

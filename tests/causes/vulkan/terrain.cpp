@@ -2,7 +2,7 @@
 #include "device.hpp"
 
 [[gnu::noinline]] void unpack_terrain() {
-  crunch(250'000);
+  CRUNCH(250'000);
 }
 
 int main(int argc, char** argv) {
