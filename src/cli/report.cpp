@@ -33,8 +33,12 @@ int run(const ReportCommand& command) {
                 "give --step a name from the section zones");
   if (command.name) questions::keep_names(report, *command.name);
   if (command.order) questions::sort_by(report, *command.order);
+  // Whoever shapes the tables wants to see them.
+  auto sections = command.sections;
+  if (sections.empty() && (command.name || command.order || command.rows))
+    sections.emplace(questions::all_sections);
   print_result(command.json ? questions::report_json(report)
-                            : questions::report_text(report, style, command.sections));
+                            : questions::report_text(report, style, sections));
   return exit_status_for(reading, report.findings);
 }
 

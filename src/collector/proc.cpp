@@ -19,6 +19,7 @@
 #include "live/layout.hpp"
 #include "live/pid_namespace.hpp"
 #include "model/commands.hpp"
+#include "model/processors.hpp"
 
 namespace skein::collector {
 namespace {
@@ -155,6 +156,7 @@ Process describe_process(int64_t pid, Nanos now) {
   if (words.ends_with(std::string(4, '\0')))
     words.erase(std::min(words.find_last_not_of('\0') + 2, words.size()));
   process.command = command_text(words);
+  process.properties.emplace(processors_property, std::to_string(usable_processors(pid)));
 
   const std::string status = read_start(folder_of(pid) + "/stat");
   const size_t open = status.find('(');
@@ -204,9 +206,11 @@ std::optional<Nanos> cpu_time_of(int64_t pid) {
   return time.tv_sec * 1'000'000'000 + time.tv_nsec;
 }
 
-int64_t usable_processors() {
+int64_t usable_processors(int64_t pid) {
   cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : get_nprocs();
+  return sched_getaffinity(static_cast<pid_t>(pid), sizeof allowed, &allowed) == 0
+             ? CPU_COUNT(&allowed)
+             : get_nprocs();
 }
 
 int64_t thread_count_of(int64_t pid) {

@@ -27,7 +27,7 @@ std::vector<int64_t> children_of(int64_t pid);
 std::vector<int64_t> descendants_of(int64_t pid);
 std::set<std::string> libraries_of(int64_t pid);  // their file names
 std::optional<Nanos> cpu_time_of(int64_t pid);    // of all its threads, but not of its children
-int64_t usable_processors();                      // by this process
+int64_t usable_processors(int64_t pid = 0);       // by that process, or else by this one
 int64_t thread_count_of(int64_t pid);
 int64_t resident_bytes_of(int64_t pid);
 std::optional<uid_t> user_of(int64_t pid);

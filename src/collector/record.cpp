@@ -11,6 +11,7 @@
 #include "collector/program.hpp"
 #include "live/rank.hpp"
 #include "model/commands.hpp"
+#include "model/processors.hpp"
 #include "model/vocabulary.hpp"
 
 namespace skein::collector {
@@ -84,6 +85,7 @@ int record(const Options& options, const std::vector<std::string>& command, bool
                    start};
   if (const int64_t rank = live::rank_in_environment(); rank != live::no_rank)
     first.properties.emplace(rank_property, std::to_string(rank));
+  first.properties.emplace(processors_property, std::to_string(usable_processors()));
   collector.processes().add_bystander(std::move(first));
 
   collector.measure_processes();

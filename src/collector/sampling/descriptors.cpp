@@ -131,12 +131,14 @@ Blockage Descriptors::describe(const Task& task, std::span<const int64_t> descri
   const auto rank = [&](const Blockage& each) {
     return std::ranges::find(by_interest, each.reason);
   };
+  // Or it has a pair of sockets for that, as asyncio's does.
+  const auto is_nameless = [](const Blockage& each) { return each.object.starts_with("UNIX"); };
   Blockage best;
   for (const int64_t descriptor : descriptors) {
     Blockage next = describe(task, descriptor);
-    if (rank(next) < rank(best)) {
+    if (rank(next) < rank(best) || (next.reason == network && is_nameless(best))) {
       best = std::move(next);
-    } else if (next.reason == best.reason && next.object != best.object) {
+    } else if (next.reason == best.reason && next.object != best.object && !is_nameless(next)) {
       best = {best.reason, best.reason == network ? "several sockets" : "several descriptors"};
     }
   }

@@ -1,12 +1,16 @@
 skein_library(questions
   SOURCES narrow.cpp report.cpp sections.cpp
+          budget/blame.cpp budget/causes.cpp budget/figures.cpp budget/judge.cpp budget/ledger.cpp
+          budget/section.cpp
           comparison/figures.cpp comparison/statistics.cpp comparison/text.cpp
           critical_path/figures.cpp critical_path/section.cpp
-          diagnosis/causes.cpp diagnosis/section.cpp
+          diagnosis/causes.cpp diagnosis/reconcile.cpp diagnosis/section.cpp diagnosis/unknowns.cpp
           gpu/causes.cpp gpu/device_use.cpp gpu/figures.cpp gpu/hta_conventions.cpp gpu/section.cpp
           locks/causes.cpp locks/figures.cpp locks/section.cpp
           memory/causes.cpp memory/checkpoints.cpp memory/figures.cpp memory/growth.cpp
-          memory/section.cpp memory/trend.cpp
+          memory/resident.cpp memory/section.cpp memory/trend.cpp
+          path/activities.cpp path/cast.cpp path/meanings.cpp path/process_tree.cpp path/pursuit.cpp
+          path/scenes.cpp path/wakers.cpp
           ranks/causes.cpp ranks/figures.cpp ranks/section.cpp
           requests/causes.cpp requests/explanation.cpp requests/explanation_json.cpp
           requests/explanation_text.cpp requests/figures.cpp requests/latencies.cpp
@@ -15,8 +19,8 @@ skein_library(questions
           shared/distribution.cpp shared/history.cpp shared/own_code.cpp shared/places.cpp
           shared/spread.cpp shared/time_totals.cpp
           start_up/causes.cpp start_up/figures.cpp start_up/section.cpp
-          steps/causes.cpp steps/figures.cpp steps/section.cpp
+          steps/causes.cpp steps/figures.cpp steps/hitches.cpp steps/repetition.cpp
+          steps/section.cpp
           totals/figures.cpp totals/section.cpp
-          waits/causes.cpp waits/figures.cpp waits/process_tree.cpp waits/pursuit.cpp
-          waits/section.cpp
+          waits/figures.cpp waits/section.cpp
   USES skein_index skein_render)

@@ -36,6 +36,7 @@ void ReportBuilder::write(const Parcel& parcel) {
   requests_.add(parcel, *catalog_);
   memory_.add(parcel, *catalog_);
   growth_->add(parcel);
+  resident_growth_.add(parcel, *catalog_);
   samples_.add(parcel);
   waits_.add(parcel);
 }
@@ -55,13 +56,18 @@ void ReportBuilder::finish(Findings& findings) {
   report_.memory = memory_.finish(*catalog_);
   report_.growth = growth_->finish(findings);
   report_.samples = samples_.finish(*catalog_);
+  report_.resident_growth = resident_growth_.finish(*catalog_);
+  const Pursuit* pursuit = waits_.pursue(*catalog_);
   report_.waits = waits_.finish(*catalog_);
   totals_->finish(findings);
   if (investigation_) report_.evidence = investigation_->finish();
   if (ranks_) report_.ranks = ranks_->finish(findings);
   report_.findings = findings.all();
   drop_other_processes();
+  if (pursuit != nullptr) weigh_host(*pursuit, options_.selection.within.has_value(), report_);
+  report_.budget = budget_of(report_);
   report_.causes = diagnose(report_, options_.selection.within);
+  report_.unknowns = unknowns_of(report_);
 }
 
 void ReportBuilder::drop_other_processes() {

@@ -2,12 +2,15 @@
 #pragma once
 
 #include "index/index.hpp"
+#include "questions/budget/figures.hpp"
 #include "questions/diagnosis/causes.hpp"
+#include "questions/diagnosis/unknowns.hpp"
 #include "questions/gpu/device_use.hpp"
 #include "questions/gpu/hta_conventions.hpp"
 #include "questions/locks/figures.hpp"
 #include "questions/memory/figures.hpp"
 #include "questions/memory/growth.hpp"
+#include "questions/memory/resident.hpp"
 #include "questions/ranks/figures.hpp"
 #include "questions/requests/figures.hpp"
 #include "questions/samples/figures.hpp"
@@ -48,13 +51,17 @@ struct Report {
   RequestFigures requests;
   MemoryFigures memory;
   GrowthFigures growth;
+  ResidentGrowth resident_growth;
   SampleFigures samples;
   WaitFigures waits;
+  HostFigures host;
+  Budget budget;
   std::vector<LockRow> locks;  // the most waited for first
   Evidence evidence;
   RankFigures ranks;
   std::vector<Alignment> alignments;
   std::vector<Cause> causes;
+  std::vector<Unknown> unknowns;
   std::string busiest_zone;  // by self time
   double busiest_share = 0;
   std::vector<Finding> findings;
@@ -96,6 +103,7 @@ class ReportBuilder final : public Sink {
   RequestFiguresBuilder requests_;
   MemoryFiguresBuilder memory_;
   std::optional<GrowthBuilder> growth_;
+  ResidentGrowthBuilder resident_growth_;
   SampleFiguresBuilder samples_;
   WaitFiguresBuilder waits_;
   HtaConventions hta_;

@@ -1,6 +1,6 @@
 #include "questions/sections.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/units.hpp"
 #include "render/text_page.hpp"
@@ -23,10 +23,66 @@ const std::vector<ReportSection> report_sections = {
 #include "questions/questions.def"
 };
 
+std::string text_of(std::string_view name, const Report& report, const render::TextStyle& style) {
+  render::TextPage page(style);
+  std::ranges::find(report_sections, name, &ReportSection::name)->write(page, report);
+  return page.text();
+}
+
+// Those that back the causes up, and those of what was recorded on purpose.
+std::vector<std::string_view> supporting_sections(const Report& report) {
+  std::vector<std::string_view> names;
+  const auto add = [&](bool is_wanted, std::string_view name) {
+    if (is_wanted && std::ranges::count(names, name) == 0) names.push_back(name);
+  };
+  add(std::ranges::any_of(report.processes, has_failed), "processes");
+  for (const Cause& cause : report.causes) add(true, cause.kind.section);
+  add(report.totals.requests > 0, "requests");
+  add(report.totals.allocator_calls > 0, "memory");
+  for (const std::string_view name : {"zones", "kernels", "samples", "counters"})
+    add(report.causes.empty(), name);
+  return names;
+}
+
+std::string one_screen(const Report& report, render::TextStyle style) {
+  constexpr ptrdiff_t screen = 48;  // lines, less those that name the other sections
+  render::TextPage start(style);
+  write_overview(start, report);
+  write_budget(start, report);
+  write_diagnosis(start, report);
+  std::string text = start.text();
+  style.rows.most_unasked = report.budget.parts.empty() ? 10 : 5;
+  render::TextPage end(style);
+  write_gaps(end, report);
+  write_findings(end, report);
+
+  const auto lines_in = [](std::string_view some) { return std::ranges::count(some, '\n'); };
+  for (const std::string_view name : supporting_sections(report)) {
+    std::string table = text_of(name, report, style);
+    // An empty line goes before each heading. Where a program failed is never left out.
+    if (const size_t gap = table.find("\n\n"); gap != std::string::npos && name != "processes")
+      table.resize(gap + 1);
+    if (name == "processes" ||
+        lines_in(text) + lines_in(table) + lines_in(end.text()) <= screen - 3)
+      text += table;
+  }
+  std::vector<std::string_view> others;
+  for (const ReportSection& section : report_sections) {
+    if (section.showing == always || section.name == "budget" || section.name == "diagnosis")
+      continue;
+    if (!text_of(section.name, report, style).empty()) others.push_back(section.name);
+  }
+  render::TextPage more(style);
+  if (!others.empty())
+    more.paragraph(
+        fmt::format("For more, give --section all, or any of: {}", fmt::join(others, ", ")));
+  return text + end.text() + (others.empty() ? "" : "\n") + more.text();
+}
+
 }  // namespace
 
 std::vector<std::string_view> section_names() {
-  std::vector<std::string_view> names;
+  std::vector<std::string_view> names = {all_sections};
   for (const ReportSection& section : report_sections) {
     if (!section.name.empty()) names.push_back(section.name);
   }
@@ -41,14 +97,17 @@ void write_report(Page& page, const Report& report) {
 
 std::string report_text(const Report& report, const render::TextStyle& style,
                         const std::set<std::string, std::less<>>& asked) {
+  if (asked.empty()) return one_screen(report, style);
   render::TextPage page(style);
   render::TextPage notes(style);
-  if (asked.empty()) write_report(page, report);
   for (const ReportSection& section : report_sections) {
-    if (asked.empty() || (section.showing != always && !asked.contains(section.name))) continue;
+    const bool is_named = asked.contains(section.name);
+    if (section.showing != always && !is_named &&
+        (section.showing != usually || !asked.contains(all_sections)))
+      continue;
     const size_t before = page.text().size();
     section.write(page, report);
-    if (section.showing == always || page.text().size() > before) continue;
+    if (section.showing == always || !is_named || page.text().size() > before) continue;
     notes.paragraph(fmt::format(
         "Nothing to show in {}: the trace has no such events, or the options leave none. {}",
         section.name, section.why_empty));

@@ -22,7 +22,10 @@ using Kind = render::Table::Kind;
 
 std::vector<std::string_view> section_names();
 
-// `asked` names the sections, and is empty for the usual ones.
+// As a name among the sections that are asked for, it stands for the usual ones.
+constexpr std::string_view all_sections = "all";
+
+// Without any sections that are `asked` for, it is what fits on one screen.
 std::string report_text(const Report& report, const render::TextStyle& style,
                         const std::set<std::string, std::less<>>& asked = {});
 // All sections for scripts, and the usual ones for people.
@@ -41,6 +44,8 @@ struct Shares {
 };
 void write_shares(Page& page, const Report& report, const std::vector<ShareRow>& rows,
                   const Shares& how);
+// It was killed, it exited with an error, or its end was never recorded.
+bool has_failed(const Process& process);
 Lead lead_to_longest(const Sum& sum);
 // "first call" for "first_call"
 std::string spaced(std::string_view word);

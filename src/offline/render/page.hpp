@@ -13,9 +13,10 @@ namespace skein::render {
 // How many rows of a table are shown.
 struct RowLimit {
   std::optional<size_t> asked;  // 0 for all
+  size_t most_unasked = 20;
 
-  [[nodiscard]] size_t room_for(size_t rows, size_t usual = 20) const {
-    return asked == 0 ? rows : std::min(rows, asked.value_or(usual));
+  [[nodiscard]] size_t room_for(size_t rows, size_t usual = SIZE_MAX) const {
+    return asked == 0 ? rows : std::min(rows, asked.value_or(std::min(usual, most_unasked)));
   }
 };
 

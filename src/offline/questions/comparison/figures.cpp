@@ -67,6 +67,7 @@ void Comparer::add(const Report& report, bool is_new) {
   ++runs_[is_new ? 1 : 0];
   const double duration = real(report.info.end - report.info.start);
   if (time_figure_ == Figure::total) add("trace", "(duration)", is_new, duration, 0, duration);
+  add_budget(report.budget, is_new);
   add_times("zone", report.zones, is_new);
   if (time_figure_ != Figure::self) {
     add_times("async", report.async_zones, is_new);
@@ -78,6 +79,40 @@ void Comparer::add(const Report& report, bool is_new) {
   ++sampled_runs_;
   add_functions(report, is_new);
   add_waits(report, is_new);
+}
+
+void Comparer::add_budget(const Budget& budget, bool is_new) {
+  budgets_of_.insert(budget.parts.empty() ? "" : budget.subject);
+  std::map<std::string, double> by_name;
+  for (const BudgetPart& part : budget.parts)
+    by_name[name_of(part)] += real(part.time) / real(budget.count);
+  for (const auto& [name, time] : by_name) {
+    if (!options_.name || matches(*options_.name, name))
+      parts_[name][is_new ? 1 : 0].push_back(time);
+  }
+}
+
+// Parts that are below a fiftieth on both sides are left out, since few samples make them up.
+std::vector<Change> Comparer::budget_changes() const {
+  std::vector<Change> changes;
+  if (budgets_of_.size() != 1) return changes;
+  double whole = 0;
+  for (auto [name, sides] : parts_) {
+    for (size_t side = 0; side < 2; ++side)
+      sides.at(side).resize(std::max<size_t>(runs_.at(side), 1));
+    const Contrast contrast(sides[0], sides[1]);
+    Change& change = changes.emplace_back(Change{"budget", name, "total", contrast.mean_before,
+                                                 contrast.mean_after, contrast.margin()});
+    change.verdict = verdict_on(change);
+    whole += (change.base + change.now) / 2;
+  }
+  std::erase_if(changes, [&](const Change& change) {
+    return std::max(change.base, change.now) < whole / 50;
+  });
+  std::ranges::stable_sort(changes, std::greater(), [](const Change& change) {
+    return std::pair(change.verdict != Verdict::same, std::abs(change.now - change.base));
+  });
+  return changes;
 }
 
 void Comparer::add_times(std::string_view kind, const std::vector<TimeRow>& rows, bool is_new) {
@@ -214,6 +249,8 @@ Comparison Comparer::finish() const {
   }
   const double largest_chance = chance_for_each(risks);
   Comparison comparison = {options_, runs_[0], runs_[1], sampled_runs_, risks.size()};
+  comparison.budget = budget_changes();
+  if (!comparison.budget.empty()) comparison.budget_of = *budgets_of_.begin();
   // The time of functions and waits is in the zones too, which must not be pushed from the top.
   std::ranges::stable_sort(all, std::greater(), [&](const Judged& each) {
     const bool is_asked_for = each.change.is_of_threads() && each.change.figure == options_.figure;

@@ -47,6 +47,8 @@ struct Comparison {
   size_t sampled_runs = 0;      // unless that is all, no rows of threads are compared
   size_t gated = 0;             // how many of the changes the gate looked at
   std::vector<Change> changes;  // the largest first, and those within the noise last
+  std::vector<Change> budget;   // its parts, for one of its steps, runs or requests; likewise
+  std::string budget_of;
 
   [[nodiscard]] bool fails() const { return std::ranges::any_of(changes, &Change::fails); }
 };
@@ -73,6 +75,8 @@ class Comparer {
   Values* add(std::string_view kind, const std::string& name, bool is_new, double figure,
               double own, double total);
   void add_times(std::string_view kind, const std::vector<TimeRow>& rows, bool is_new);
+  void add_budget(const Budget& budget, bool is_new);
+  [[nodiscard]] std::vector<Change> budget_changes() const;
   void add_requests(const Report& report, bool is_new);
   void add_memory(const Report& report, bool is_new);
   void add_functions(const Report& report, bool is_new);
@@ -90,6 +94,8 @@ class Comparer {
   SampleCount samples_;
   double cpu_time_ = 0;
   std::map<std::pair<std::string_view, std::string>, Sides> rows_;
+  std::map<std::string, std::array<std::vector<double>, 2>> parts_;  // for the runs that have each
+  std::set<std::string> budgets_of_;
 };
 
 }  // namespace skein::questions

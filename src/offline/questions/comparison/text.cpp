@@ -79,6 +79,8 @@ std::vector<Section> sections_of(const Comparison& comparison) {
     if (has_both && section.rows.empty()) section.title.append(": ").append(change.figure);
     section.rows.push_back(change);
   }
+  if (comparison.options.figure == "total")
+    sections.insert(sections.begin(), {"The parts of the budget", comparison.budget});
   return sections;
 }
 
@@ -93,6 +95,18 @@ std::string runs_text(const Comparison& comparison) {
                         format_count(unsampled, "run"));
   }
   return text;
+}
+
+// Empty unless a part has moved by more than noise, and by a twentieth of the whole.
+std::string moved_text(const Comparison& comparison, auto&& quoted) {
+  if (comparison.budget.empty() || comparison.options.figure != "total") return "";
+  double whole = 0;
+  for (const Change& change : comparison.budget) whole += change.base;
+  const Change& most = comparison.budget[0];
+  if (most.verdict == Verdict::same || std::abs(most.now - most.base) < whole / 20) return "";
+  return fmt::format("The part of a {} that moved most is {}: from {} to {}.",
+                     quoted(comparison.budget_of), quoted(most.name), amount(most, most.base),
+                     amount(most, most.now));
 }
 
 std::string gate_text(const Comparison& comparison) {
@@ -133,6 +147,8 @@ std::string comparison_text(const Comparison& comparison, std::span<const Findin
   render::TextPage page(style);
   page.paragraph(runs_text(comparison));
   if (comparison.options.fail_over) page.paragraph(gate_text(comparison));
+  if (const std::string moved = moved_text(comparison, std::identity()); !moved.empty())
+    page.paragraph(moved);
   for (const Section& section : sections_of(comparison)) {
     page.list("", section.title, section.rows, [](render::Fields& row, const Change& change) {
       row.columns = change_columns;
@@ -147,6 +163,8 @@ std::string comparison_markdown(const Comparison& comparison, std::span<const Fi
                                 render::RowLimit rows) {
   std::string text = runs_text(comparison) + "\n";
   if (comparison.options.fail_over) text += "\n**" + gate_text(comparison) + "**\n";
+  if (const std::string moved = moved_text(comparison, as_code); !moved.empty())
+    text += "\n" + moved + "\n";
   for (const auto& [title, changes] : sections_of(comparison)) {
     if (changes.empty()) continue;
     text += "\n### " + title + "\n\n|";
@@ -177,7 +195,7 @@ std::string comparison_json(const Comparison& comparison, const std::vector<Find
         .field("new_runs", comparison.new_runs)
         .field("gated", comparison.gated)
         .field("fails", comparison.fails());
-    page.each("changes", comparison.changes, [&](const Change& change) {
+    const auto write = [&](const Change& change) {
       page.field("kind", change.kind)
           .field("name", change.name)
           .field("figure", change.figure)
@@ -187,7 +205,9 @@ std::string comparison_json(const Comparison& comparison, const std::vector<Find
           .field("margin", change.margin.value_or(NAN))
           .field("verdict", name_of(change.verdict))
           .field("fails", change.fails);
-    });
+    };
+    page.each("changes", comparison.changes, write);
+    page.each("budget", comparison.budget, write);
     page.findings(findings);
   });
 }

@@ -22,7 +22,8 @@ struct CauseKind {
 
   std::string_view name;
   std::string_view section;  // where the figures are
-  // These may have {time}, {share}, {count}, {at}, {model}, and {subject} with its {part}.
+  // These may have {time}, {share} of {whole}, {count}, {at}, {model}, {place}, and {subject} with
+  // its {part}.
   std::string_view sentence;
   std::string_view detail;  // if the cause has a subject
   std::string_view advice;
@@ -36,7 +37,7 @@ struct Cause {
   };
 
   CauseKind kind;
-  Nanos time = 0;    // for one device, thread, rank or request, on average
+  Nanos time = 0;    // that removing it would save one device, rank or request
   double share = 0;  // of what its sentence names
   uint64_t count = 0;
   Nanos at = 0;          // its longest instance
@@ -48,6 +49,8 @@ struct Cause {
   std::string evidence;  // further sentences, which go before the advice
   std::string advice;    // in place of its kind's, where the trace calls for other advice
   CodeLine place;        // where to look in the user's own code
+  std::string program;   // that has the place, where that needs saying
+  Nanos spent = 0;       // the time that its sentence names, if not all of that can be saved
 };
 
 // The share from which a cause is worth telling.
@@ -72,6 +75,10 @@ struct Diagnosis {
 #define SKEIN_SECTION(...)
 #define SKEIN_CAUSES(function) void function(Diagnosis& diagnosis);
 #include "questions/questions.def"
+
+// Adds the causes that samples and waits show, so that no loss is told twice, and gives the others
+// their places.
+void reconcile(Diagnosis& diagnosis, std::vector<Cause> of_host);
 
 // The largest first; at most four. `within` names the zones that the trace was cut to.
 std::vector<Cause> diagnose(const Report& report, const std::optional<std::string>& within);

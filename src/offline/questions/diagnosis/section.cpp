@@ -3,7 +3,6 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "questions/sections.hpp"
-#include "questions/waits/wording.hpp"
 #include "render/fit.hpp"
 
 namespace skein::questions {
@@ -20,24 +19,44 @@ std::string brief(std::string_view name) {
   return text + render::shorten(printable(name.substr(last)), 60);
 }
 
-std::string sentences_of(const Cause& cause, const Report& report) {
+std::string where_is(const Cause& cause) {
+  const CodeLine& place = cause.place;
+  if (place.function.empty()) return cause.program.empty() ? "unnamed code" : brief(cause.program);
+  const std::string text = printable(place_text(
+      render::shorten(printable(brief_function(place.function)), 70), place.file, place.line));
+  return cause.program.empty() ? text : text + " of " + brief(cause.program);
+}
+
+std::string pattern_of(const Cause& cause, const Report& report) {
   const CauseKind& wording = cause.kind;
-  constexpr std::string_view next = "Next is {second}, with {second_part}.";
   std::string pattern(wording.sentence);
-  const std::string_view without_zones =
-      report.samples.all.samples > 0 ? "Add zones to the program, or see the section samples."
-                                     : "Add zones to the program, or record it with --sample.";
-  std::string_view advice = cause.subject.name == no_zone ? without_zones : wording.advice;
-  if (!cause.advice.empty()) advice = "{advice}";
-  for (const std::string_view more :
-       {cause.subject.name.empty() ? "" : wording.detail, cause.second.name.empty() ? "" : next,
-        cause.evidence.empty() ? "" : std::string_view("{evidence}"), advice}) {
-    if (!more.empty()) pattern.append(" ").append(more);
-  }
+  const auto add = [&](bool is_wanted, std::string_view more) {
+    if (is_wanted && !more.empty()) pattern.append(" ").append(more);
+  };
+  add(!cause.subject.name.empty(), wording.detail);
+  add(!cause.second.name.empty(), "Next is {second}, with {second_part}.");
+  add(!cause.evidence.empty(), "{evidence}");
+  const std::string place = place_text(cause.place);
+  add(!place.empty() && pattern.find("{place}") == std::string::npos &&
+          cause.evidence.find(place) == std::string::npos && cause.subject.name != place,
+      "Look at {place}.");
+  const bool is_nowhere = cause.subject.name == no_zone && place.empty();
+  add(!cause.advice.empty(), "{advice}");
+  add(cause.advice.empty() && !is_nowhere, wording.advice);
+  add(cause.advice.empty() && is_nowhere && report.samples.all.samples > 0,
+      "See the section samples for what ran outside all zones.");
+  return pattern;
+}
+
+std::string sentences_of(const Cause& cause, const Report& report) {
+  const std::string pattern = pattern_of(cause, report);
+  const std::string& subject = report.host.budget.subject;
   const auto whole_percent = [](double share) { return fmt::format("{:.0f}%", 100 * share); };
   return fmt::format(
-      fmt::runtime(pattern), fmt::arg("time", format_duration(cause.time)),
-      fmt::arg("share", whole_percent(cause.share)), fmt::arg("count", format_count(cause.count)),
+      fmt::runtime(pattern), fmt::arg("time", format_duration(std::max(cause.time, cause.spent))),
+      fmt::arg("whole", subject == "run" ? "the run" : "each " + brief(subject)),
+      fmt::arg("place", where_is(cause)), fmt::arg("share", whole_percent(cause.share)),
+      fmt::arg("count", format_count(cause.count)),
       fmt::arg("at", format_duration(cause.at - report.info.start)),
       fmt::arg("subject", brief(cause.subject.name)),
       fmt::arg("model", cause.model.empty() ? "the server" : brief(cause.model)),
@@ -82,16 +101,20 @@ std::string summary_of(const Report& report) {
     sentences.push_back(fmt::format("The most self time, {:.1f}% of that in all zones, is in {}.",
                                     100 * report.busiest_share, brief(report.busiest_zone)));
   }
-  Nanos on_path = 0;
-  for (const Doing& doing : report.waits.path) add_to(on_path, doing.time);
-  if (const auto& path = report.waits.path;
-      !path.empty() && path[0].reason && path[0].time >= on_path / 5) {
-    sentences.push_back(fmt::format("The largest part of the first thread's time, {}, goes to {}.",
-                                    percent(path[0].time, on_path), printable(words_for(path[0]))));
+  const Budget& budget = report.host.budget;
+  if (!budget.parts.empty()) {
+    sentences.push_back(fmt::format("The largest part of the time, {}, goes to {}.",
+                                    percent(budget.parts[0].time, budget.time),
+                                    printable(words_for(budget.parts[0]))));
   } else if (const auto& functions = report.samples.functions; !functions.empty()) {
     sentences.push_back(fmt::format("The most CPU time, {}, is in {}.",
                                     percent(functions[0].self.time, report.samples.all.time),
                                     brief(functions[0].name)));
+  }
+  if (const Nanos held_up = budget.time_of(Spending::processor);
+      held_up > 0 && held_up >= budget.time / 5) {
+    sentences.push_back(fmt::format("The machine was busy: for {} other work had the processors.",
+                                    percent(held_up, budget.time)));
   }
   return fmt::to_string(fmt::join(sentences, " "));
 }
@@ -115,6 +138,11 @@ void write_diagnosis(Page& page, const Report& report) {
         .field("section", cause.kind.section)
         .field("text", sentences_of(cause, report));
   });
+  page.list("unknowns", "", report.unknowns, [](Fields& row, const Unknown& unknown) {
+    row.field("unknown", unknown.name)
+        .field("text", unknown.text)
+        .field("command", unknown.command);
+  });
   if (summary.empty() && report.causes.empty()) return;
   page.heading("Diagnosis");
   size_t number = 0;
@@ -122,7 +150,16 @@ void write_diagnosis(Page& page, const Report& report) {
     page.item(++number, sentences_of(cause, report), cause.kind.section,
               cause.event.empty() ? lead_to(cause.at, cause.length) : lead_to(cause.event));
   }
-  page.note((report.causes.empty() ? "No cause of lost time stands out. " : "") + summary);
+  if (report.causes.empty()) {
+    page.note((report.unknowns.empty() ? "No cause of lost time stands out. " : "") + summary);
+  } else if (!report.devices.empty() ||
+             report.host.budget.time_of(Spending::processor) >= report.host.budget.time / 5) {
+    page.note(summary);
+  }
+  for (const Unknown& unknown : report.unknowns) {
+    page.note(unknown.text + (unknown.command.empty() ? "" : " To find out, run:"));
+    if (!unknown.command.empty()) page.line("    " + unknown.command);
+  }
 }
 
 }  // namespace skein::questions

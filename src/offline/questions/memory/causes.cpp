@@ -7,6 +7,32 @@ namespace {
 constexpr CauseKind memory_growth_cause = {
     "memory_growth", "memory", "Memory keeps growing.", "", "", CauseKind::Rank::last};
 
+// Without allocations the trace has only the sizes of its processes.
+void check_resident_memory(Diagnosis& diagnosis) {
+  const Report& report = diagnosis.report;
+  const ResidentGrowth& growth = report.resident_growth;
+  const Budget& budget = report.host.budget;
+  // Code that is being loaded or compiled takes memory, and so do the objects that keep a collector
+  // busy.
+  const Nanos explained = budget.time_of(Spending::start_up) + budget.time_of(Spending::compiling) +
+                          budget.time_of(Spending::garbage);
+  if (growth.gained == 0 || ratio(explained, budget.time) >= 0.3) return;
+  Cause cause = {memory_growth_cause};
+  cause.kind.section = "counters";
+  cause.share = static_cast<double>(growth.gained) / static_cast<double>(growth.level);
+  cause.at = growth.from;
+  cause.length = growth.to - growth.from;
+  cause.subject = {growth.process, 1};
+  cause.place = report.host.new_memory.place;
+  cause.evidence = growth.process + " steadily gains " + format_bytes(growth.gained) + " in " +
+                   format_duration(cause.length) + ", and then has " + format_bytes(growth.level) +
+                   ".";
+  if (!cause.place.function.empty())
+    cause.evidence += " Most new pages are first used in " + place_text(cause.place) + ".";
+  cause.advice = "If that is not meant to last, find what keeps it.";
+  diagnosis.causes.push_back(cause);
+}
+
 }  // namespace
 
 // It costs no time yet, but it will end a long run.
@@ -17,6 +43,7 @@ void check_memory(Diagnosis& diagnosis) {
   const auto row = std::ranges::find_if(growth.rows, [&](const GrowthRow& each) {
     return each.gained >= std::max(least_bytes, each.pool_level / least_part);
   });
+  if (!growth.was_judged) check_resident_memory(diagnosis);
   if (row == growth.rows.end() || growth.may_lack_frees) return;
   Cause cause = {memory_growth_cause};
   cause.share = std::min(
@@ -24,6 +51,7 @@ void check_memory(Diagnosis& diagnosis) {
   cause.at = row->from;
   cause.length = row->to - row->from;
   cause.subject = {origin_text(*row), 1};
+  cause.place = {row->function, row->file, row->line};
   cause.evidence = (row->pool == heap_pool ? "The heap" : "The pool " + row->pool) + " has " +
                    rate_text(*row) + ", from " + origin_text(*row) + ", which holds " +
                    format_bytes(row->level) +

@@ -17,20 +17,15 @@ bool is_made_up(const Frame& frame) {
   return frame.module == 0 && frame.function.starts_with('(') && frame.function.ends_with(')');
 }
 
-bool is_of_system(const CallStacks& code, const Frame& frame) {
-  return is_made_up(frame) || frame.file.starts_with("node:") ||
-         starts_with_any(code.module_of(frame),
-                         {"libc.so", "libc-2.", "libm.so", "libpthread", "librt.", "libdl.", "ld-",
-                          "libstdc++", "libc++", "libgcc_s", "libgomp", "[vdso]", "linux-vdso",
-                          "libskein", "libjvm.so", "libjava.so"}) ||
-         starts_with_any(frame.function,
-                         {"std::", "core::", "alloc::", "__", "pthread_", "runtime.", "syscall.",
-                          "internal/", "java.", "jdk.", "sun.", "Builtins_"}) ||
-         has_any(frame.file, {"/usr/include/", "/include/c++/", "/rustc/", "/sysdeps/"});
-}
-
 // From the most likely to be the user's.
-enum class Ownership : uint8_t { own, python_package, python_library, without_line, system };
+enum class Ownership : uint8_t {
+  own,
+  python_package,
+  python_library,
+  without_line,
+  library,
+  system
+};
 
 Ownership ownership_of(const CallStacks& code, const Frame& frame) {
   using enum Ownership;
@@ -48,11 +43,36 @@ Ownership ownership_of(const CallStacks& code, const Frame& frame) {
   const bool is_installed =
       module != nullptr &&
       (has_any(module->path, packages) ||
-       has_any(module->path, {"/lib-dynload/", "/bin/python3", "/libpython3"}));
-  return frame.line != 0 && !is_installed ? own : without_line;
+       has_any(module->path, {"/lib-dynload/", "/bin/python3", "/libpython3"}) ||
+       (starts_with_any(module->path, {"/usr/lib", "/lib", "/usr/local/cuda", "/opt/rocm"}) &&
+        has_any(module->file_name(), {".so"})));
+  if (is_installed) return library;
+  if (frame.line != 0) return own;
+  return has_name(frame) ? without_line : library;
 }
 
 }  // namespace
+
+bool is_of_system(const CallStacks& code, const Frame& frame) {
+  return is_made_up(frame) || frame.file.starts_with("node:") ||
+         starts_with_any(code.module_of(frame),
+                         {"libc.so", "libc-2.", "libm.so", "libpthread", "librt.", "libdl.", "ld-",
+                          "libstdc++", "libc++", "libgcc_s", "libgomp", "libomp", "libiomp",
+                          "[vdso]", "linux-vdso", "libskein", "libjvm.so", "libjava.so"}) ||
+         starts_with_any(frame.function,
+                         {"std::", "core::", "alloc::", "__", "pthread_", "runtime.", "syscall.",
+                          "internal/", "java.", "jdk.", "sun.", "Builtins_"}) ||
+         has_any(frame.file, {"/usr/include/", "/include/c++/", "/rustc/", "/sysdeps/"});
+}
+
+bool is_programs_own(const CallStacks& code, const Frame& frame) {
+  const Ownership ownership = ownership_of(code, frame);
+  return ownership == Ownership::own || ownership == Ownership::without_line;
+}
+
+bool has_name(const Frame& frame) {
+  return frame.function.find("+0x") == std::string::npos;
+}
 
 const Frame* own_frame_of(const CallStacks& code, StackId stack) {
   if (stack == StackId{}) return nullptr;
@@ -65,9 +85,7 @@ const Frame* own_line_of(const CallStacks& code, StackId stack) {
   return frame != nullptr && ownership_of(code, *frame) < Ownership::without_line ? frame : nullptr;
 }
 
-std::string place_text(std::string_view function, std::string_view file, uint32_t line) {
-  if (file.empty()) return std::string(function);
-  // The parameters would push the line out of sight.
+std::string brief_function(std::string_view function) {
   constexpr std::string_view nameless = "(anonymous namespace)::";
   if (function.starts_with(nameless)) function.remove_prefix(nameless.size());
   if (function.ends_with(") const")) function.remove_suffix(std::string_view(" const").size());
@@ -77,7 +95,13 @@ std::string place_text(std::string_view function, std::string_view file, uint32_
     function = function.substr(0, place);
     break;
   }
-  return fmt::format("{} ({}:{})", function, file.substr(file.rfind('/') + 1), line);
+  return std::string(function);
+}
+
+std::string place_text(std::string_view function, std::string_view file, uint32_t line) {
+  if (file.empty()) return std::string(function);
+  return fmt::format("{} ({}:{})", brief_function(function), file.substr(file.rfind('/') + 1),
+                     line);
 }
 
 }  // namespace skein::questions

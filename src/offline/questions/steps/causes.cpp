@@ -1,3 +1,6 @@
+#include <fmt/core.h>
+
+#include "base/units.hpp"
 #include "questions/report.hpp"
 
 namespace skein::questions {
@@ -9,32 +12,62 @@ constexpr CauseKind slow_steps_cause = {
     "Slow frames or steps, {count} in all, overrun the median by {share} of all steps' time; the "
     "worst is at {at}.",
     "Of that, {part} is in {subject}.",
-    "",
+    "Spread that work over many steps, or move it to another thread.",
     CauseKind::Rank::symptom};
+
+// The one change that accounts for half of the overrun. Null if none does.
+const StepRow::Change* explanation_of(const StepRow& series) {
+  Nanos growth = 0;
+  for (const StepRow::Change& change : series.changes) add_to(growth, change.growth());
+  return growth > 0 && series.changes[0].growth() >= growth / 2 ? series.changes.data() : nullptr;
+}
+
+bool is_worth_telling(const StepRow& series, const StepRow::Change* change) {
+  // Other programs on the machine, or loading code for the first time, are no fault of a step's.
+  if (change != nullptr &&
+      (change->part.spending == Spending::processor || change->part.spending == Spending::start_up))
+    return false;
+  const double share = ratio(series.slow.time, series.all.time);
+  // Steps that were found may be two in one, which then has only more of the same.
+  if (series.is_found)
+    return change != nullptr && share >= noticeable && change->part.time / 10 >= change->in_typical;
+  // Users notice a spike that costs little of the whole.
+  return (change != nullptr || !series.differences.empty()) &&
+         (share >= noticeable || series.slow.longest / 4 >= series.p50);
+}
 
 }  // namespace
 
-// Users notice a spike that costs little of the whole.
 void check_steps(Diagnosis& diagnosis) {
   for (const StepRow& row : diagnosis.report.evidence.steps) {
-    if (row.all.count < 5) continue;  // too few for a median to mean anything
+    if (row.all.count < 5 || row.slow.count == 0) continue;  // too few for a median to mean much
+    const StepRow::Change* change = explanation_of(row);
+    if (!is_worth_telling(row, change)) continue;
     const double share = ratio(row.slow.time, row.all.time);
-    if (row.differences.empty() || (share < noticeable && row.slow.longest / 4 < row.p50)) continue;
-    const StepRow::Difference& largest = row.differences[0];
-    const auto slow = static_cast<Nanos>(row.slow.count);
     // Steps of several ranks or threads run side by side.
     const Nanos for_each_rank =
         row.slow.time / std::max<Nanos>(1, std::ssize(diagnosis.report.ranks.ranks));
-    diagnosis.causes.push_back(
-        {slow_steps_cause,
-         std::min(for_each_rank,
-                  static_cast<Nanos>(share * static_cast<double>(diagnosis.duration))),
-         share,
-         row.slow.count,
-         row.slow.longest_at,
-         row.slow.longest + row.p50,
-         {largest.name,
-          std::min(1.0, ratio(largest.in_slow - largest.in_typical, row.slow.time / slow))}});
+    Cause cause = {slow_steps_cause,
+                   std::min(for_each_rank,
+                            static_cast<Nanos>(share * static_cast<double>(diagnosis.duration))),
+                   share,
+                   row.slow.count,
+                   row.slow.longest_at,
+                   row.slow.longest + row.p50};
+    if (!row.differences.empty() && (change == nullptr || row.differences[0].name != no_zone)) {
+      const StepRow::Difference& largest = row.differences[0];
+      cause.subject = {largest.name,
+                       std::min(1.0, ratio(largest.in_slow - largest.in_typical,
+                                           row.slow.time / static_cast<Nanos>(row.slow.count)))};
+    }
+    if (change != nullptr) {
+      cause.place = change->part.place;
+      cause.evidence =
+          fmt::format("A slow one spends {} {}, and a typical one {}.",
+                      format_duration(change->part.time), words_for(change->part),
+                      change->in_typical == 0 ? "none" : format_duration(change->in_typical));
+    }
+    diagnosis.causes.push_back(cause);
     return;
   }
 }

@@ -60,6 +60,7 @@ void Steps::add(std::string_view name, const Step& step) {
   if (index == max_series) return;
   if (index == std::ssize(series_)) series_.push_back({std::string(name)});
   series_[index].all.add(step.start, step.duration);
+  series_[index].span.include({step.start, step.start + step.duration});
   sorted_.add({index, step.duration}, bytes_of(step));
 }
 
@@ -82,6 +83,12 @@ std::vector<StepRow> Steps::rows(History& history) {
       typical.push_back(step);
     }
     if (rank < row.all.count) return;
+    const auto example_of = [&](const Step& each) {
+      return StepRow::Example{catalog_.threads.at(each.thread).tid,
+                              {each.start, each.start + each.duration}};
+    };
+    std::ranges::transform(slow, std::back_inserter(row.slow_examples), example_of);
+    std::ranges::transform(typical, std::back_inserter(row.typical_examples), example_of);
     row.differences = compare(std::exchange(slow, {}), std::exchange(typical, {}), history);
     rank = 0;
   });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/spill_sort.hpp"
+#include "questions/budget/figures.hpp"
 #include "questions/shared/history.hpp"
 #include "questions/shared/shares.hpp"
 
@@ -16,12 +17,30 @@ struct StepRow {
     bool on_other_threads = false;  // of the process, than the one that marks the step
   };
 
+  // The same for a part of the budget, whose time is that in a slow step.
+  struct Change {
+    BudgetPart part;
+    Nanos in_typical = 0;
+
+    [[nodiscard]] Nanos growth() const { return part.time - in_typical; }
+  };
+  struct Example {
+    int64_t tid = 0;
+    TimeRange time;
+  };
+
   std::string name;
   Sum all;
   Nanos p50 = 0;
   Nanos p99 = 0;
   Sum slow;  // over one and a half times the median; the times are what is beyond the median
   std::vector<Difference> differences;  // the step's own thread first, and the largest first
+  std::vector<Change> changes;
+  TimeRange span;  // from the start of the first to the end of the last
+  std::vector<Example> slow_examples;
+  std::vector<Example> typical_examples;
+  bool is_found = false;  // by its repetition, since nobody marked it
+  std::string landmark;   // the function at which those steps begin
 };
 
 class Steps {

@@ -91,6 +91,10 @@ void write_times(Page& page, const Report& report, std::string_view key, std::st
 
 }  // namespace
 
+bool has_failed(const Process& process) {
+  return is_told(process) && !ended_well(process) && process.ending != Ending::unknown;
+}
+
 void write_overview(Page& page, const Report& report) {
   const TraceInfo& info = report.info;
   page.object("trace", [&] {

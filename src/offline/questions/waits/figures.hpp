@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/parcel.hpp"
-#include "questions/waits/pursuit.hpp"
+#include "questions/path/pursuit.hpp"
 
 namespace skein::questions {
 
@@ -48,59 +48,46 @@ struct WaitFigures {
   std::vector<Doing> path;
   std::vector<ProcessNode> processes;
   Nanos at_work = 0;  // the time of all threads, less that in which they were idle
-  Nanos limited = 0;  // by a cgroup
-  uint64_t working_threads = 0;
   bool has_estimates = false;
 };
 
 class WaitFiguresBuilder {
  public:
   void add(const Parcel& parcel);
+  // After the last add(). Null if the trace does not tell what threads did from moment to moment.
+  const Pursuit* pursue(const Catalog& catalog);
+  // After pursue().
   WaitFigures finish(const Catalog& catalog);
 
  private:
-  struct Kind {
-    StackId stack{};
-    std::optional<WaitReason> reason;
-    std::string object;
-    bool awaits_work = false;
-
-    auto operator<=>(const Kind&) const = default;
-  };
   struct Sum {
     Nanos time = 0;
     uint64_t count = 0;
   };
-  using ThreadAndKind = std::pair<uint32_t, uint32_t>;
-
-  uint32_t thread_of(const auto& event, TimeRange range);
-  uint32_t number_of(Kind kind);
-  void add(const CpuWait& wait);
-  [[nodiscard]] std::vector<Doing> doings_of(const Pursuit::Times& times,
-                                             const CallStacks& code) const;
-  [[nodiscard]] bool is_idle(ThreadAndKind key, const Pursuit& pursuit, int64_t root_pid) const;
-  void find_sites(const Catalog& catalog, const Pursuit& pursuit, int64_t root_pid,
-                  WaitFigures& figures) const;
-  [[nodiscard]] std::vector<Contention> contentions(const Catalog& catalog,
-                                                    const Pursuit& pursuit) const;
-
-  std::vector<PursuedThread> threads_;
-  std::vector<Nanos> thread_times_;
-  std::map<std::pair<Key, int64_t>, uint32_t> thread_numbers_;
-  std::vector<const Kind*> kinds_;
-  std::map<Kind, uint32_t> kind_numbers_;
+  using Times = std::map<Activities::Numbers, Nanos>;
+  using LockKey = std::pair<Key, std::string>;  // its process and its name
   struct Lock {
-    uint32_t number = 0;
     uint64_t count = 0;
-    Pursuit::Times waits;
+    Times waits;
+    Times holders;  // while it was waited for
     std::map<int64_t, Nanos> by_holder;
   };
-  std::map<std::pair<Key, std::string>, Lock> locks_;
-  std::map<ThreadAndKind, Sum> waits_;
+
+  void add(const CpuWait& wait);
+  void add_holders(const Scene& scene);
+  [[nodiscard]] std::vector<Doing> doings_of(const Times& times, const CallStacks& code) const;
+  [[nodiscard]] bool is_idle(Activities::Numbers key) const;
+  void find_sites(const Catalog& catalog, WaitFigures& figures) const;
+  [[nodiscard]] std::vector<Contention> contentions(const Catalog& catalog) const;
+
+  Activities activities_;
+  std::map<LockKey, Lock> locks_;
+  std::map<Activities::Numbers, Sum> waits_;
   std::unordered_map<Key, Nanos> cpu_;
-  SpillSort events_;
-  Nanos limited_ = 0;
   bool has_estimates_ = false;
+  std::optional<ProcessTree> tree_;
+  std::optional<Pursuit> pursuit_;
+  Times path_;
 };
 
 }  // namespace skein::questions

@@ -1,4 +1,4 @@
-#include "questions/waits/process_tree.hpp"
+#include "questions/path/process_tree.hpp"
 
 #include <algorithm>
 #include <ranges>

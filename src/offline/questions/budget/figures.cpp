@@ -1,0 +1,169 @@
+#include "questions/budget/figures.hpp"
+
+#include "questions/budget/ledger.hpp"
+#include "questions/report.hpp"
+#include "questions/steps/hitches.hpp"
+#include "questions/steps/repetition.hpp"
+
+namespace skein::questions {
+namespace {
+
+std::string words_with(const BudgetPart& part, const std::string& place, bool names_object) {
+  std::string text(words_for(part.spending).text);
+  if (names_object && !part.object.empty())
+    text += part.spending == Spending::phase ? " " + part.object : " (" + part.object + ")";
+  if (!place.empty()) return text + " in " + place;
+  return part.program.empty() ? text : text + " in " + part.program;
+}
+
+Budget budget_from(std::vector<BudgetPart> parts, std::string subject = "run", uint64_t count = 1) {
+  Budget budget = {std::move(subject), count, 0, std::move(parts)};
+  std::erase_if(budget.parts, [](const BudgetPart& part) { return part.time <= 0; });
+  std::ranges::stable_sort(budget.parts, std::greater(), &BudgetPart::time);
+  for (const BudgetPart& part : budget.parts) add_to(budget.time, part.time);
+  return budget;
+}
+
+BudgetPart part_from(Spending spending, const ShareRow& row) {
+  return {.spending = spending,
+          .object = row.name,
+          .time = row.sum.time,
+          .longest = row.sum.longest,
+          .longest_at = row.sum.longest_at};
+}
+
+// Phases that overlap do not add up.
+Budget of_requests(const ModelRow& model) {
+  std::vector<BudgetPart> parts;
+  for (const Phase phase : latency_parts) {
+    const double mean = model[phase].spread.mean * static_cast<double>(model[phase].spread.count);
+    if (mean < 0) return {};
+    parts.push_back({.spending = Spending::phase,
+                     .object = std::string(name_of(phase)),
+                     .time = static_cast<Nanos>(std::min(mean, double{time_limit}))});
+  }
+  return budget_from(std::move(parts), "request", model.count);
+}
+
+Budget of_critical_path(const std::vector<ShareRow>& path) {
+  std::vector<BudgetPart> parts;
+  parts.reserve(path.size());
+  for (const ShareRow& row : path) {
+    const Spending other = row.kind == "gap" ? Spending::gpu_gap : Spending::zone;
+    parts.push_back(part_from(row.kind == "gpu" ? Spending::gpu : other, row));
+  }
+  return budget_from(std::move(parts));
+}
+
+// While the host waits for a GPU, the path goes on through the operations of the critical path.
+Budget with_gpu_work(const Budget& host, const std::vector<ShareRow>& path) {
+  const Nanos waited = host.time_of(Spending::gpu_wait);
+  const Nanos on_path = sum_of(path, "gpu").time;
+  if (waited == 0 || on_path == 0) return host;
+  const Nanos explained = std::min(waited, on_path);
+  const auto scaled = [&](Nanos time, Nanos whole) {
+    return static_cast<Nanos>(ratio(time, whole) * static_cast<double>(explained));
+  };
+  std::vector<BudgetPart> parts = host.parts;
+  for (BudgetPart& part : parts)
+    part.time -= part.spending == Spending::gpu_wait ? scaled(part.time, waited) : 0;
+  for (const ShareRow& row : path) {
+    if (row.kind == "gpu")
+      parts.emplace_back(part_from(Spending::gpu, row)).time = scaled(row.sum.time, on_path);
+  }
+  Budget budget = budget_from(std::move(parts), host.subject, host.count);
+  // Each part has been rounded down.
+  budget.parts[0].time += host.time - std::exchange(budget.time, host.time);
+  return budget;
+}
+
+// The series that fills most of the run, once start-up is left out. Null if none does.
+const StepRow* leading_series(const Report& report, const Budget& run) {
+  const Nanos at_work = run.time - run.time_of(Spending::start_up);
+  for (const StepRow& series : report.evidence.steps) {
+    const Nanos span = series.span.end - series.span.start;
+    // Those of several threads or ranks lie side by side.
+    if (series.all.count >= 5 && ratio(series.all.time, at_work) >= 0.75 &&
+        std::abs(ratio(series.all.time, span) - 1) <= 0.1)
+      return &series;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+std::string words_for(const BudgetPart& part) {
+  return words_with(part, place_text(part.place), true);
+}
+
+std::string name_of(const BudgetPart& part) {
+  // Addresses, ports and temporary files are new in each run.
+  return words_with(part, part.place.function, part.spending >= Spending::gpu);
+}
+
+Nanos Budget::time_of(Spending spending) const {
+  Nanos sum = 0;
+  for (const BudgetPart& part : parts) add_to(sum, part.spending == spending ? part.time : 0);
+  return sum;
+}
+
+const BudgetPart* Budget::largest(std::initializer_list<Spending> spendings) const {
+  const auto found = std::ranges::find_if(parts, [&](const BudgetPart& part) {
+    return std::ranges::find(spendings, part.spending) != spendings.end();
+  });
+  return found == parts.end() ? nullptr : &*found;
+}
+
+void weigh_host(const Pursuit& pursuit, bool is_cut_to_zones, Report& report) {
+  const Cast& cast = pursuit.cast;
+  const Judge judge(pursuit);
+  const Blame blame(cast, pursuit.scenes);
+  std::vector<Charge> charges;
+  charges.reserve(pursuit.scenes.size());
+  for (const Scene& scene : pursuit.scenes) charges.push_back(judge.of(scene));
+  const auto parts_in = [&](TimeRange stretch) {
+    Ledger ledger(cast, blame, pursuit.first_pid());
+    for (const Scene& scene : pursuit.scenes) {
+      const Charge& charge = charges[scene.number];
+      if (scene.time >= stretch.start && scene.time < stretch.end &&
+          (charge.spending != Spending::unseen || !is_cut_to_zones))
+        ledger.add(scene, charge);
+    }
+    return ledger.parts();
+  };
+
+  HostFigures& host = report.host;
+  host = {budget_from(parts_in({report.info.start, report.info.end})), cast.processors(),
+          judge.width()};
+  std::vector<StepRow>& steps = report.evidence.steps;
+  if (steps.empty() && !is_cut_to_zones) {
+    if (std::optional<StepRow> found = find_repetition(pursuit, blame))
+      steps.push_back(std::move(*found));
+  }
+  for (StepRow& series : steps) series.changes = compare_steps(series, pursuit, judge, blame);
+  if (const StepRow* series = leading_series(report, host.budget))
+    host.budget = budget_from(parts_in(series->span), series->name, series->all.count);
+
+  Ledger touches(cast, blame, pursuit.first_pid());
+  for (const Scene& scene : pursuit.scenes) {
+    for (const State& state : scene.states) {
+      if (!state.is_wait && cast.meaning(state.code).touches_new_memory &&
+          cast.purpose(state) != Purpose::starting)
+        touches.add(scene, {Spending::computing, &state});
+    }
+  }
+  const Budget touching = budget_from(touches.parts());
+  if (!touching.parts.empty() && touching.parts[0].time >= touching.time / 3 * 2)
+    host.new_memory = touching.parts[0];
+}
+
+Budget budget_of(const Report& report) {
+  const std::vector<ShareRow>& path = report.evidence.critical_path;
+  if (!report.requests.models.empty()) {
+    if (Budget budget = of_requests(report.requests.models[0]); budget.time > 0) return budget;
+  }
+  if (report.host.budget.time > 0) return with_gpu_work(report.host.budget, path);
+  return of_critical_path(path);
+}
+
+}  // namespace skein::questions

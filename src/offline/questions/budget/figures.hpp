@@ -1,0 +1,65 @@
+// The wall time of what the user waits for, divided into parts that add up.
+#pragma once
+
+#include "questions/budget/spending.hpp"
+#include "questions/shared/own_code.hpp"
+#include "questions/waits/figures.hpp"
+
+namespace skein::questions {
+
+struct Report;
+
+// One way of spending time, in one function.
+struct BudgetPart {
+  // The one of its kind that has the most of the part's time.
+  struct Most {
+    std::string name;
+    double share = 0;
+  };
+
+  Spending spending = Spending::unseen;
+  CodeLine place;
+  std::string object;   // such as a lock, a path, a peer, a kernel, a zone or a phase
+  std::string program;  // its command, if it is not the first process or has no named function
+  Nanos time = 0;
+  Nanos longest = 0;  // without a break
+  Nanos longest_at = 0;
+  Most caller;
+  Most callee;
+  std::string awaited_in;  // where another thread waits for it
+  Doing doing;             // of the thread that is to blame, with the most time
+  Nanos in_parallel = 0;
+  uint32_t threads = 0;  // the most that wanted a processor, if they were too many
+};
+
+// Such as "sleeping in poll (main.cpp:12)".
+std::string words_for(const BudgetPart& part);
+// The same without the line, which may differ from run to run.
+std::string name_of(const BudgetPart& part);
+
+struct Budget {
+  std::string subject = "run";  // or a series of steps, or "request"
+  uint64_t count = 1;           // of those; the times are of all together
+  Nanos time = 0;
+  std::vector<BudgetPart> parts;  // the largest first
+
+  [[nodiscard]] Nanos time_of(Spending spending) const;
+  // Null if it has none of these.
+  [[nodiscard]] const BudgetPart* largest(std::initializer_list<Spending> spendings) const;
+};
+
+// What samples and waits tell.
+struct HostFigures {
+  Budget budget;  // empty if the trace has none
+  uint32_t processors = 0;
+  double width = 1;       // how many threads compute at once, where several do
+  BudgetPart new_memory;  // where most pages are first touched, if samples show that
+};
+
+// Also finds steps that nobody marked, and what differs in the slow ones.
+void weigh_host(const Pursuit& pursuit, bool is_cut_to_zones, Report& report);
+
+// From the best evidence that the report has. It has no parts if there is none.
+Budget budget_of(const Report& report);
+
+}  // namespace skein::questions

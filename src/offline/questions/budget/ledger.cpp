@@ -1,0 +1,99 @@
+#include "questions/budget/ledger.hpp"
+
+#include "questions/diagnosis/causes.hpp"
+#include "questions/shared/largest.hpp"
+
+namespace skein::questions {
+namespace {
+
+BudgetPart::Most most_of(const std::map<std::string_view, Nanos>& times, Nanos whole) {
+  if (times.empty()) return {};
+  const std::string_view name = largest_of(times);
+  return {std::string(name), ratio(times.at(name), whole)};
+}
+
+}  // namespace
+
+Ledger::PartKey Ledger::key_of(const Charge& charge) const {
+  PartKey key = {charge.spending, "", "", ""};
+  auto& [spending, function, program, lock] = key;
+  if (charge.blamed == nullptr || spending == Spending::start_up) return key;
+  if (const Frame* frame = blame_.of(cast_.doing(*charge.blamed)).function) {
+    function = frame->function;
+  } else {
+    program = cast_.catalog.processes.at(cast_.process(*charge.blamed)).name;
+  }
+  if (spending == Spending::lock && cast_.reason(*charge.waiter) == WaitReason::lock)
+    lock = cast_.activities[charge.waiter->activity].object;
+  return key;
+}
+
+void Ledger::add(const Scene& scene, const Charge& charge) {
+  Entry& entry = entries_[key_of(charge)];
+  BudgetPart& sums = entry.sums;
+  sums.time += scene.length;
+  sums.in_parallel += charge.is_parallel ? scene.length : 0;
+  sums.threads = std::max(sums.threads, charge.threads);
+  if (charge.blamed != nullptr && charge.spending != Spending::start_up)
+    entry.blamed[{charge.blamed->thread, cast_.doing(*charge.blamed)}] += scene.length;
+  if (charge.waiter != nullptr) entry.waiters[cast_.doing(*charge.waiter)] += scene.length;
+
+  if (entry.stretch.empty() || scene.time - entry.stretch.end > 3 * scene.length)
+    entry.stretch = {};
+  entry.stretch.include(scene.time);
+  if (const Nanos length = entry.stretch.end - entry.stretch.start + 1; length > sums.longest) {
+    sums.longest = length;
+    sums.longest_at = entry.stretch.start;
+  }
+}
+
+void Ledger::describe(const Entry& entry, BudgetPart& part) const {
+  Times<std::pair<std::string_view, uint32_t>> lines;
+  Times<std::string_view> callers;
+  Times<std::string_view> callees;
+  Times<std::pair<std::optional<WaitReason>, std::string_view>> doings;
+  Times<uint32_t> threads;
+  for (const auto& [numbers, time] : entry.blamed) {
+    const auto [thread, activity] = numbers;
+    threads[thread] += time;
+    if (activity == no_activity) continue;
+    const Blame::Frames frames = blame_.of(activity);
+    if (frames.line != nullptr) lines[{frames.line->file, frames.line->line}] += time;
+    if (frames.caller != nullptr) callers[frames.caller->function] += time;
+    if (frames.callee != nullptr && has_name(*frames.callee))
+      callees[frames.callee->function] += time;
+    doings[{cast_.activities[activity].reason, cast_.activities[activity].object}] += time;
+  }
+  if (!lines.empty()) std::tie(part.place.file, part.place.line) = largest_of(lines);
+  part.caller = most_of(callers, part.time);
+  part.callee = most_of(callees, part.time);
+
+  const SeenThread& thread = cast_.activities.threads()[largest_of(threads)];
+  const Process& process = cast_.catalog.processes.at(thread.process);
+  if (process.pid != first_pid_ || part.place.function.empty())
+    part.program = process.command.empty() ? process.name : process.command;
+  if (doings.empty()) return;
+  const auto& most = largest_of(doings);
+  part.doing = {most.first,      part.place.function,      part.place.file,
+                part.place.line, std::string(most.second), thread.name,
+                thread.tid,      doings.at(most)};
+  if (part.spending == Spending::disk || part.spending == Spending::network ||
+      part.spending == Spending::pipe || part.spending == Spending::waiting)
+    part.object = most.second;
+}
+
+std::vector<BudgetPart> Ledger::parts() const {
+  std::vector<BudgetPart> parts;
+  for (const auto& [key, entry] : entries_) {
+    BudgetPart& part = parts.emplace_back(entry.sums);
+    std::tie(part.spending, part.place.function, std::ignore, part.object) = key;
+    if (!entry.blamed.empty()) describe(entry, part);
+    if (entry.waiters.empty()) continue;
+    if (const Blame::Frames waiter = blame_.of(largest_of(entry.waiters)); waiter.line != nullptr)
+      part.awaited_in = place_text(waiter.function->function, waiter.line->file, waiter.line->line);
+  }
+  std::ranges::stable_sort(parts, std::greater(), &BudgetPart::time);
+  return parts;
+}
+
+}  // namespace skein::questions

@@ -1,0 +1,59 @@
+// The rules for GPUs and zones, and those for samples and waits, may have found the same loss.
+#include "questions/report.hpp"
+
+namespace skein::questions {
+namespace {
+
+bool is_any(const Cause& cause, std::initializer_list<std::string_view> names) {
+  return std::ranges::find(names, cause.kind.name) != names.end();
+}
+
+// The part of the host's time in which such a cause arises.
+const BudgetPart* part_behind(const Cause& cause, const Budget& budget) {
+  using enum Spending;
+  if (is_any(cause, {"synchronisation", "copy_bound", "outliers"}))
+    return budget.largest({gpu_wait, gpu_call});
+  if (is_any(cause, {"launch_bound", "allocator"})) return budget.largest({gpu_call});
+  if (is_any(cause, {"compilation", "start_up"})) return budget.largest({compiling});
+  if (is_any(cause, {"lock"})) return budget.largest({lock});
+  if (!is_any(cause, {"host_stall"})) return nullptr;
+  const BudgetPart* part = budget.largest({computing, serial, sleep, disk, network, pipe, input});
+  return part != nullptr && part->time >= cause.time / 2 ? part : nullptr;
+}
+
+}  // namespace
+
+void reconcile(Diagnosis& diagnosis, std::vector<Cause> of_host) {
+  std::vector<Cause>& causes = diagnosis.causes;
+  const Budget& budget = diagnosis.report.host.budget;
+  for (Cause& cause : causes) {
+    const BudgetPart* part = part_behind(cause, budget);
+    if (part == nullptr || part->place.function.empty() || !cause.place.function.empty()) continue;
+    cause.place = part->place;
+    if (cause.subject.name == no_zone) cause.subject = {};
+    if (is_any(cause, {"host_stall"}))
+      cause.evidence = "The largest part of the host's time goes to " + words_for(*part) + ".";
+  }
+
+  // That the GPU lacks work is only the effect of a cause on the host which says more.
+  const bool says_more = std::ranges::any_of(of_host, [](const Cause& cause) {
+    return !is_any(cause, {"hot_function", "sleep"});
+  });
+  std::erase_if(causes, [&](const Cause& cause) {
+    return (says_more && is_any(cause, {"host_stall", "launch_bound", "unexplained"})) ||
+           (!of_host.empty() && is_any(cause, {"host_only"}));
+  });
+  std::erase_if(of_host, [&](const Cause& own) {
+    return std::ranges::any_of(causes, [&](const Cause& other) {
+      if (other.kind.name == own.kind.name) return true;
+      if (other.place.function.empty() || other.place.function != own.place.function) return false;
+      return (is_any(own, {"hot_function", "sleep", "compilation"}) &&
+              is_any(other, {"host_stall", "start_up", "lock"})) ||
+             (is_any(own, {"hot_function"}) && is_any(other, {"slow_steps"}) &&
+              other.time >= own.time / 3 * 2);
+    });
+  });
+  causes.insert(causes.end(), of_host.begin(), of_host.end());
+}
+
+}  // namespace skein::questions

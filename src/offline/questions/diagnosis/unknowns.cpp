@@ -1,0 +1,90 @@
+#include "questions/diagnosis/unknowns.hpp"
+
+#include <fmt/core.h>
+
+#include "model/words.hpp"
+#include "questions/report.hpp"
+#include "render/page.hpp"
+
+namespace skein::questions {
+namespace {
+
+// A trace may come from anyone, so its command is repeated only if a shell would take it as words.
+std::string record_command(const Report& report, std::string_view options = "") {
+  constexpr size_t longest = 60;
+  const std::string& command = report.info.command;
+  const bool is_plain =
+      !command.empty() && command.size() <= longest && std::ranges::all_of(command, [](char c) {
+        return is_alphanumeric(c) ||
+               std::string_view("_-./=:,+ ").find(c) != std::string_view::npos;
+      });
+  return fmt::format("skein record {}-- {}", options, is_plain ? command : "PROGRAM");
+}
+
+bool has_finding(const Report& report, std::string_view kind) {
+  return std::ranges::count(report.findings, kind, &Finding::kind) > 0;
+}
+
+void check_budget(const Report& report, std::vector<Unknown>& unknowns) {
+  const Budget& budget = report.host.budget;
+  const auto is_large = [&](Spending spending) {
+    return ratio(budget.time_of(spending), budget.time) >= 0.25 &&
+           budget.time_of(spending) >= 50'000'000;
+  };
+  const auto share = [&](Spending spending) {
+    return render::percent(budget.time_of(spending), budget.time);
+  };
+  if (is_large(Spending::unsampled)) {
+    const std::string start = "Which code runs for " + share(Spending::unsampled) + " is unknown";
+    if (has_finding(report, "no_cpu_stacks") || has_finding(report, "sampling_refused")) {
+      unknowns.push_back({"stacks", start + ", since the kernel refused to take samples.",
+                          "sudo sysctl kernel.perf_event_paranoid=2; " + record_command(report)});
+    } else if (has_finding(report, "short_threads")) {
+      unknowns.push_back({"short_threads", start + ": its threads end before they are sampled.",
+                          record_command(report, "--sample-rate 10000 ")});
+    } else {
+      unknowns.push_back({"kernel",
+                          start + ". It is mostly the kernel, at system calls and page faults.",
+                          "sudo sysctl kernel.perf_event_paranoid=1; " + record_command(report)});
+    }
+  }
+  if (is_large(Spending::waiting)) {
+    const BudgetPart& part = *budget.largest({Spending::waiting});
+    unknowns.push_back(
+        {"waker", fmt::format("For {} the program waits while none of its threads is seen to "
+                              "work, mostly by {}. What it waits for is not in the trace.",
+                              share(Spending::waiting), words_for(part))});
+  }
+  if (is_large(Spending::gpu_wait) && report.totals.gpu_ops == 0) {
+    unknowns.push_back({"gpu_work",
+                        "For " + share(Spending::gpu_wait) +
+                            " the program waits for a GPU, whose work is not in the trace.",
+                        "skein doctor"});
+  }
+}
+
+}  // namespace
+
+std::vector<Unknown> unknowns_of(const Report& report) {
+  std::vector<Unknown> unknowns;
+  check_budget(report, unknowns);
+  const auto has_cause = [&](auto&& fits) { return std::ranges::any_of(report.causes, fits); };
+  if (report.samples.threads.empty() && has_cause([](const Cause& cause) {
+        return cause.subject.name == no_zone && cause.place.function.empty();
+      })) {
+    unknowns.push_back({"samples", "The trace has no samples to tell what runs outside all zones.",
+                        record_command(report)});
+  }
+  if (report.growth.rows.empty() && !report.growth.was_judged &&
+      has_cause([](const Cause& cause) { return cause.kind.name == "memory_growth"; })) {
+    unknowns.push_back({"allocations", "Which lines allocate the memory that stays is unknown.",
+                        record_command(report, "--heap ")});
+  }
+  if (has_cause([](const Cause& cause) {
+        return !cause.place.function.empty() && cause.place.line == 0 && cause.program.empty();
+      }))
+    unknowns.push_back({"lines", "The program has no lines in it. Build it with -g to see them."});
+  return unknowns;
+}
+
+}  // namespace skein::questions

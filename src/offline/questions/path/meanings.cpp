@@ -1,0 +1,157 @@
+#include "questions/path/meanings.hpp"
+
+#include <ranges>
+#include <span>
+
+#include "model/words.hpp"
+#include "questions/shared/own_code.hpp"
+
+namespace skein::questions {
+namespace {
+
+using Frames = std::span<const Frame* const>;
+
+constexpr std::string_view kernel_function = "(kernel)";
+
+class StackReader {
+ public:
+  // `called` are the frames inside the innermost that is the program's own.
+  StackReader(const CallStacks& code, Frames called) : code_(code), called_(called) {}
+
+  [[nodiscard]] bool has_function(Words words) const {
+    return has([&](const Frame& frame) { return has_any(frame.function, words); });
+  }
+  [[nodiscard]] bool has_file(Words words) const {
+    return has([&](const Frame& frame) { return has_any(frame.file, words); });
+  }
+  [[nodiscard]] bool has_module(Words words) const {
+    return has([&](const Frame& frame) { return has_any(code_.module_of(frame), words); });
+  }
+
+  [[nodiscard]] Purpose purpose() const {
+    using enum Purpose;
+    if (has_function({unsampled_function})) return unsampled;
+    if (is_starting()) return starting;
+    if (is_compiling()) return compiling;
+    if (has_function({collecting_function, "runtime.gcBgMarkWorker", "runtime.gcAssistAlloc",
+                      "Heap::CollectGarbage"}))
+      return collecting;
+    if (has([&](const Frame& frame) { return is_of_driver(code_, frame); })) {
+      return has_function({"Synchronize", "WaitFor", "WaitIdle", "clFinish", "glFinish"})
+                 ? gpu_wait
+                 : gpu_call;
+    }
+    if (has_module({"libmpi", "libopen-pal", "libgloo"})) return messaging;
+    if (is_signalling()) return signalling;
+    if (has_file({"/torch/nn/", "/torch/autograd/", "/torch/optim/", "/keras/", "/flax/"}) ||
+        has_function({"torch::autograd::Engine"}))
+      return modelling;
+    if (has_function({"pthread_mutex_", "pthread_rwlock_", "pthread_spin_", "lll_lock_"}) &&
+        !has_function({"malloc", "_IO_"}))
+      return locking;
+    if (has_function({"fsync", "fdatasync", "msync"})) return syncing;
+    if (has_function({"sleep_until"})) return pacing;
+    return has_function({"EventLoop._run_once"}) ? event_loop : plain;
+  }
+
+  static bool is_of_driver(const CallStacks& code, const Frame& frame) {
+    return has_any(code.module_of(frame),
+                   {"libvulkan", "libOpenCL", "libpocl", "libcuda.", "libcudart", "libamdhip",
+                    "libhsa-runtime", "libGL", "libEGL", "libgallium", "_dri.so", "swiftshader",
+                    "libnvidia-"});
+  }
+
+ private:
+  [[nodiscard]] bool has(auto&& is_meant) const {
+    return std::ranges::any_of(called_, [&](const Frame* frame) { return is_meant(*frame); });
+  }
+
+  [[nodiscard]] bool is_starting() const {
+    const bool runs_python =
+        has([](const Frame& frame) { return frame.language == Language::python; });
+    return has_file({"<frozen importlib", "<frozen site>"}) || has_module({"ld-linux"}) ||
+           has_function({"__run_exit_handlers", "Py_Initialize", "Py_Finalize", "MPI_Init",
+                         "MPI_Finalize", "vkCreateInstance", "vkCreateDevice", "clGetPlatformIDs",
+                         "clGetDeviceIDs", "clCreateContext", "cuInit"}) ||
+           (!runs_python && has_function({"Py_BytesMain"}));
+  }
+
+  [[nodiscard]] bool is_compiling() const {
+    return has_module({"libLLVM", "libclang", "libnvrtc", "ptxjitcompiler", "libshaderc",
+                       "libamd_comgr", "libllvmlite"}) ||
+           has_file({"/torch/_dynamo/convert_frame", "/torch/_inductor/compile_fx",
+                     "/numba/core/compiler", "/jax/_src/compiler", "/triton/compiler/",
+                     "/re/_compiler.py", "/sre_compile.py", "/bits/regex_compiler"}) ||
+           has_function({"clBuildProgram", "vkCreateComputePipelines", "vkCreateGraphicsPipelines",
+                         "std::__detail::_Compiler<", "regcomp"});
+  }
+
+  // OpenMP's runtimes also lie under the work that they hand out.
+  [[nodiscard]] bool is_signalling() const {
+    const auto innermost = std::ranges::find_if(called_, [&](const Frame* frame) {
+      return frame->function != kernel_function && !code_.module_of(*frame).starts_with("libc.");
+    });
+    return (innermost != called_.end() &&
+            has_any(code_.module_of(**innermost), {"libgomp", "libomp", "libiomp"})) ||
+           has_function({"sched_yield", "pthread_barrier_wait", "pthread_cond_"});
+  }
+
+  const CallStacks& code_;
+  Frames called_;
+};
+
+// A forked Python worker has all its parent's frames below its own.
+const Frame* entry_of(const CallStacks& code, Frames frames) {
+  const auto starts_job = [](const Frame* frame) {
+    return frame->function.ends_with("run") &&
+           has_any(frame->file, {"/threading.py", "/multiprocessing/process.py"});
+  };
+  const Frames inside(frames.begin(), std::ranges::find_if(frames, starts_job));
+  const Frame* entry = nullptr;
+  for (const Frame* frame : inside | std::views::reverse) {
+    if (is_of_system(code, *frame)) continue;
+    entry = frame;
+    if (!is_nameless(*frame)) break;
+  }
+  return entry;
+}
+
+}  // namespace
+
+bool is_nameless(const Frame& frame) {
+  return frame.function.starts_with("operator()") ||
+         has_any(frame.function, {"{lambda", "<lambda>", "<listcomp>", "<genexpr>", "<dictcomp>",
+                                  "<setcomp>", "::$_"});
+}
+
+Meaning meaning_of(const CallStacks& code, StackId stack) {
+  if (stack == StackId{}) return {};
+  const CallStacks::Frames frames = code.frames_of(stack);
+  const Frame* nearest = own_frame_of(code, stack);
+  const auto innermost = std::ranges::find(frames, nearest);
+  const bool has_own = is_programs_own(code, *nearest);
+
+  Meaning meaning = {.own = {nearest}};
+  std::copy_if(innermost + 1, frames.end(), std::back_inserter(meaning.own),
+               [&](const Frame* frame) { return has_own && is_programs_own(code, *frame); });
+  if (innermost != frames.begin()) meaning.callee = *(innermost - 1);
+  meaning.entry = entry_of(code, frames);
+  meaning.is_drivers_thread =
+      !has_own && meaning.entry != nullptr && StackReader::is_of_driver(code, *meaning.entry);
+  meaning.touches_new_memory =
+      frames.size() > 1 && frames[0]->function == kernel_function &&
+      (!is_of_system(code, *frames[1]) ||
+       has_any(frames[1]->function, {"memset", "memcpy", "memmove", "malloc", "std::"}));
+
+  const StackReader called(code, {frames.begin(), has_own ? innermost : frames.end()});
+  meaning.purpose = called.purpose();
+  meaning.is_timed = called.has_function({"timedwait", "clockwait"});
+  meaning.is_join = called.has_function({"Thread.join"});
+  meaning.loads_input = std::ranges::any_of(frames, [](const Frame* frame) {
+    return frame->file.ends_with("/torch/utils/data/dataloader.py") &&
+           frame->function.ends_with("__next__");
+  });
+  return meaning;
+}
+
+}  // namespace skein::questions

@@ -1,0 +1,156 @@
+#include "questions/path/pursuit.hpp"
+
+namespace skein::questions {
+namespace {
+
+constexpr size_t most_scenes = 10'000;
+constexpr size_t longest_chain = 32;
+
+}  // namespace
+
+class Pursuit::Choice {
+ public:
+  Choice(const Scene& scene, const Chain& chain) : scene_(scene), chain_(chain) {}
+
+  // Where several fit, the scenes take them in turn, which divides the time among them.
+  const State* any(auto&& fits) const {
+    const auto count = static_cast<size_t>(std::ranges::count_if(
+        scene_.states, [&](const State& state) { return fits(state) && is_new(state); }));
+    size_t left = count == 0 ? 0 : scene_.number % count;
+    for (const State& state : scene_.states) {
+      if (count > 0 && fits(state) && is_new(state) && left-- == 0) return &state;
+    }
+    return nullptr;
+  }
+
+  // Of those whose time_of() is not after the limit, the one with the latest.
+  const State* latest(Nanos limit, auto&& time_of) const {
+    const State* best = nullptr;
+    Nanos best_time = -time_limit;
+    for (const State& state : scene_.states) {
+      const std::optional<Nanos> time = time_of(state);
+      if (!time || *time > limit || *time <= best_time || !is_new(state)) continue;
+      best = &state;
+      best_time = *time;
+    }
+    return best;
+  }
+
+ private:
+  [[nodiscard]] bool is_new(const State& state) const {
+    return std::ranges::find(chain_, &state) == chain_.end();
+  }
+
+  const Scene& scene_;
+  const Chain& chain_;
+};
+
+Pursuit::Pursuit(const Catalog& catalog, Activities& its_activities, const ProcessTree& tree)
+    : activities(its_activities),
+      scenes(Scenes::over(activities, {{{catalog.info.start, catalog.info.end}}}, most_scenes)),
+      cast(catalog, activities, scenes, tree.root()->pid),
+      tree_(tree),
+      wakers_(activities, cast, scenes) {
+  const std::vector<SeenThread>& threads = activities.threads();
+  for (uint32_t i = 0; i < threads.size(); ++i) {
+    if (catalog.processes.at(threads[i].process).pid != tree.root()->pid) continue;
+    if (threads[i].tid == tree.root()->pid) first_ended_ = threads[i].life.end;
+    if (heir_ == nobody || threads[i].life.end > threads[heir_].life.end) heir_ = i;
+  }
+}
+
+const State* Pursuit::first_in(const Scene& scene) const {
+  if (const std::optional<uint32_t> first = activities.living(tree_.root()->pid, scene.time))
+    return scene.of(*first);
+  return scene.time >= first_ended_ ? scene.of(heir_) : nullptr;
+}
+
+Chain Pursuit::follow(const Scene& scene, int64_t tid) const {
+  Chain chain;
+  const State* next =
+      tid == 0 ? first_in(scene) : scene.of(activities.living(tid, scene.time).value_or(nobody));
+  // A chain that comes back to itself is a deadlock.
+  while (next != nullptr && chain.size() < longest_chain &&
+         std::ranges::find(chain, next) == chain.end()) {
+    chain.push_back(next);
+    next = next_in(scene, chain);
+  }
+  return chain;
+}
+
+const State* Pursuit::next_in(const Scene& scene, const Chain& chain) const {
+  const State& last = *chain.back();
+  const Choice choice(scene, chain);
+  const Purpose purpose = cast.purpose(last);
+  // What a GPU does meanwhile is in its operations.
+  if (purpose == Purpose::gpu_call || purpose == Purpose::gpu_wait) return nullptr;
+  if (purpose == Purpose::messaging) {
+    return choice.any([&](const State& other) {
+      return cast.crew(other) == cast.crew(last) && cast.purpose(other) != Purpose::messaging;
+    });
+  }
+  if (cast.spins(last)) {
+    return choice.any([&](const State& other) {
+      return cast.process(other) == cast.process(last) && cast.works(other);
+    });
+  }
+  if (!last.is_wait || last.is_brief) return nullptr;
+  if (last.awaited != nobody) return scene.of(last.awaited);
+  if (activities[last.activity].may_await_child) {
+    const int64_t child = tree_.awaited_child(cast.process(last), scene.time);
+    if (const std::optional<uint32_t> thread = activities.living(child, scene.time))
+      return scene.of(*thread);
+  }
+  if (cast.reason(last) == WaitReason::sleep) {
+    return choice.any(
+        [&](const State& other) { return cast.works(other) && wakers_.is_polled_by(last, other); });
+  }
+  if (!wakers_.is_open_ended(last)) return nullptr;
+  const State* joined = cast.meaning(last.activity).is_join ? joined_by(last, choice) : nullptr;
+  return joined != nullptr ? joined : waker_of(last, choice);
+}
+
+const State* Pursuit::joined_by(const State& wait, const Choice& choice) const {
+  return choice.latest(wait.end + Wakers::leeway / 3, [&](const State& other) {
+    const Nanos end = activities.threads()[other.thread].life.end;
+    return cast.process(other) == cast.process(wait) ? std::optional(end) : std::nullopt;
+  });
+}
+
+const State* Pursuit::waker_of(const State& wait, const Choice& choice) const {
+  // Threads of one process seldom talk through a pipe or a socket, but for waking an event loop.
+  const bool is_local =
+      cast.purpose(wait) == Purpose::event_loop ||
+      (cast.reason(wait) != WaitReason::pipe && !is_local_socket(activities[wait.activity]));
+  const auto may_wake = [&](const State& other) {
+    return is_local || cast.process(other) != cast.process(wait);
+  };
+  const auto member_of = [&](uint32_t crew) {
+    const auto is_member = [&](const State& other) {
+      return cast.crew(other) == crew && may_wake(other);
+    };
+    const State* worker =
+        choice.any([&](const State& other) { return is_member(other) && cast.works(other); });
+    if (worker != nullptr) return worker;
+    return choice.latest(wait.end + Wakers::leeway, [&](const State& other) {
+      return is_member(other) && other.is_wait && !activities[other.activity].awaits_work
+                 ? std::optional(other.is_many ? std::min(other.end, wait.end) : other.end)
+                 : std::nullopt;
+    });
+  };
+
+  const std::span<const Wakers::Suspect> suspects = wakers_.of(wait);
+  if (!suspects.empty() && suspects[0].is_proven) {
+    if (const State* member = member_of(suspects[0].crew)) return member;
+  }
+  const State* worker =
+      choice.any([&](const State& other) { return may_wake(other) && cast.works(other); });
+  // One that waits for work is woken from outside, and its timers are not what it waits for.
+  if (worker != nullptr || activities[wait.activity].awaits_work) return worker;
+  for (const Wakers::Suspect& suspect : suspects) {
+    if (const State* member = member_of(suspect.crew)) return member;
+  }
+  return nullptr;
+}
+
+}  // namespace skein::questions

@@ -1,0 +1,42 @@
+// Follows a thread's wait to the thread that has to end it, and so on down the chain.
+#pragma once
+
+#include "questions/path/process_tree.hpp"
+#include "questions/path/wakers.hpp"
+
+namespace skein::questions {
+
+// Each waits for the next, and the last decides how soon all of them get on.
+using Chain = std::vector<const State*>;
+
+class Pursuit {
+ public:
+  // The tree must have a root.
+  Pursuit(const Catalog& catalog, Activities& its_activities, const ProcessTree& tree);
+
+  // From that thread, or else from the program's first. It is empty if that one is not alive.
+  [[nodiscard]] Chain follow(const Scene& scene, int64_t tid = 0) const;
+
+  [[nodiscard]] int64_t first_pid() const { return tree_.root()->pid; }
+
+  Activities& activities;
+  const Scenes scenes;  // over the whole run
+  const Cast cast;
+
+ private:
+  // Where a chain may go next.
+  class Choice;
+
+  [[nodiscard]] const State* first_in(const Scene& scene) const;
+  [[nodiscard]] const State* next_in(const Scene& scene, const Chain& chain) const;
+  [[nodiscard]] const State* waker_of(const State& wait, const Choice& choice) const;
+  [[nodiscard]] const State* joined_by(const State& wait, const Choice& choice) const;
+
+  const ProcessTree& tree_;
+  Wakers wakers_;
+  // A process may outlive its first thread. The path then goes on with the one that ends last.
+  Nanos first_ended_ = time_limit;
+  uint32_t heir_ = nobody;
+};
+
+}  // namespace skein::questions

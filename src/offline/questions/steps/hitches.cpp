@@ -1,0 +1,53 @@
+#include "questions/steps/hitches.hpp"
+
+#include "questions/budget/ledger.hpp"
+
+namespace skein::questions {
+namespace {
+
+// The parts of one such step, on average.
+std::vector<BudgetPart> mean_of(std::vector<StepRow::Example> steps, const Pursuit& pursuit,
+                                const Judge& judge, const Blame& blame) {
+  constexpr size_t most_scenes = 1000;
+  std::ranges::sort(steps, {}, [](const StepRow::Example& step) { return step.time.start; });
+  std::vector<TimeRange> stretches;
+  std::vector<int64_t> tids;
+  for (const StepRow::Example& step : steps) {
+    // Steps of other threads may lie beside it.
+    if (!stretches.empty() && step.time.start < stretches.back().end) continue;
+    stretches.push_back(step.time);
+    tids.push_back(step.tid);
+  }
+  Ledger ledger(pursuit.cast, blame, pursuit.first_pid());
+  size_t step = 0;
+  for (const Scene& scene : Scenes::over(pursuit.activities, stretches, most_scenes)) {
+    while (scene.time >= stretches[step].end) ++step;
+    ledger.add(scene, judge.of(scene, tids[step]));
+  }
+  std::vector<BudgetPart> parts = ledger.parts();
+  for (BudgetPart& part : parts) part.time /= std::ssize(stretches);
+  return parts;
+}
+
+}  // namespace
+
+std::vector<StepRow::Change> compare_steps(const StepRow& series, const Pursuit& pursuit,
+                                           const Judge& judge, const Blame& blame) {
+  constexpr size_t most_changes = 5;
+  if (series.slow_examples.empty()) return {};
+  std::map<std::string, Nanos> typical;
+  for (const BudgetPart& part : mean_of(series.typical_examples, pursuit, judge, blame))
+    typical[name_of(part)] += part.time;
+  std::vector<StepRow::Change> changes;
+  for (const BudgetPart& part : mean_of(series.slow_examples, pursuit, judge, blame)) {
+    const StepRow::Change change = {part, typical[name_of(part)]};
+    if (change.growth() > 0 && part.spending != Spending::unseen) changes.push_back(change);
+  }
+  std::ranges::stable_sort(changes, std::greater(), &StepRow::Change::growth);
+  changes.resize(std::min(changes.size(), most_changes));
+  while (changes.size() > 1 && changes.back().growth() < changes[0].growth() / 20)
+    changes.pop_back();
+  return changes;
+}
+
+}  // namespace skein::questions

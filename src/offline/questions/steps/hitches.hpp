@@ -1,0 +1,14 @@
+// What the samples and waits of slow steps have that those of typical ones do not.
+#pragma once
+
+#include "questions/budget/blame.hpp"
+#include "questions/budget/judge.hpp"
+#include "questions/steps/figures.hpp"
+
+namespace skein::questions {
+
+// The largest growth first. It is empty if there is no slow step.
+std::vector<StepRow::Change> compare_steps(const StepRow& series, const Pursuit& pursuit,
+                                           const Judge& judge, const Blame& blame);
+
+}  // namespace skein::questions
