@@ -21,16 +21,23 @@ class Blame {
     const Frame* caller = nullptr;
     const Frame* callee = nullptr;
   };
-  [[nodiscard]] Frames of(uint32_t activity) const;
+  // If the stack has the function `focus`, that is the one.
+  [[nodiscard]] Frames of(uint32_t activity, std::string_view focus = {}) const;
+
+  using Times = std::unordered_map<uint32_t, Nanos>;  // by activity
+  // Where the time is spread over several functions, the one that most of it lies under. It is
+  // `wanted` if that will do. Empty if there is no need for one, or none but the program's
+  // outermost.
+  [[nodiscard]] std::string_view focus_of(const Times& times, std::string_view wanted) const;
 
  private:
-  using Times = std::unordered_map<uint32_t, Nanos>;  // by activity
-
+  void find_shared(const Times& times);
   // Returns false if there is none that has not been found.
   bool find_helper(const Times& times, double least_share);
 
   const Cast& cast_;
   std::set<std::string_view> helpers_;
+  std::set<std::string_view> shared_;  // functions that have several callers
 };
 
 }  // namespace skein::questions

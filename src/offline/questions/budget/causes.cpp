@@ -119,9 +119,10 @@ class HostRules {
       : diagnosis_(diagnosis),
         host_(diagnosis.report.host),
         budget_(host_.budget),
-        with_work_(budget_.time - budget_.time_of(Spending::idle)),
+        with_work_(budget_.time - budget_.time_of(Spending::idle) -
+                   budget_.time_of(Spending::processor)),
         at_work_(with_work_ - budget_.time_of(Spending::start_up) -
-                 budget_.time_of(Spending::processor) - budget_.time_of(Spending::unseen)) {}
+                 budget_.time_of(Spending::unseen)) {}
 
   void check(const Rule& rule) {
     const BudgetPart* largest = budget_.largest({rule.spending});
@@ -145,7 +146,15 @@ class HostRules {
         (ratio(part->in_parallel, part->time) >= 0.5 || part != budget_.parts.data() ||
          !diagnosis_.causes.empty()))
       return;
-    add(hot_function_cause, *part, part->time).evidence = inside_of(*part);
+    Cause& cause = add(hot_function_cause, *part, part->time);
+    cause.evidence = inside_of(*part);
+    // Samples cannot tell a loop that spins from one that works.
+    if (host_.processors > 0 && part->threads > 2 * host_.processors) {
+      cause.advice = fmt::format(
+          "Up to {} threads share {}, so if that code spins while it waits for the others, use "
+          "fewer threads. Otherwise do less there.",
+          part->threads, format_count(host_.processors, "processor"));
+    }
   }
 
  private:

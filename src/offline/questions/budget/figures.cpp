@@ -122,14 +122,14 @@ void weigh_host(const Pursuit& pursuit, bool is_cut_to_zones, Report& report) {
   charges.reserve(pursuit.scenes.size());
   for (const Scene& scene : pursuit.scenes) charges.push_back(judge.of(scene));
   const auto parts_in = [&](TimeRange stretch) {
-    Ledger ledger(cast, blame, pursuit.first_pid());
+    Ledger ledger(cast, blame);
     for (const Scene& scene : pursuit.scenes) {
       const Charge& charge = charges[scene.number];
       if (scene.time >= stretch.start && scene.time < stretch.end &&
           (charge.spending != Spending::unseen || !is_cut_to_zones))
         ledger.add(scene, charge);
     }
-    return ledger.parts();
+    return ledger.parts(ledger.foci());
   };
 
   HostFigures& host = report.host;
@@ -144,7 +144,7 @@ void weigh_host(const Pursuit& pursuit, bool is_cut_to_zones, Report& report) {
   if (const StepRow* series = leading_series(report, host.budget))
     host.budget = budget_from(parts_in(series->span), series->name, series->all.count);
 
-  Ledger touches(cast, blame, pursuit.first_pid());
+  Ledger touches(cast, blame);
   for (const Scene& scene : pursuit.scenes) {
     for (const State& state : scene.states) {
       if (!state.is_wait && cast.meaning(state.code).touches_new_memory &&
@@ -152,7 +152,7 @@ void weigh_host(const Pursuit& pursuit, bool is_cut_to_zones, Report& report) {
         touches.add(scene, {Spending::computing, &state});
     }
   }
-  const Budget touching = budget_from(touches.parts());
+  const Budget touching = budget_from(touches.parts({}));
   if (!touching.parts.empty() && touching.parts[0].time >= touching.time / 3 * 2)
     host.new_memory = touching.parts[0];
 }

@@ -29,7 +29,7 @@ struct BudgetPart {
   std::string awaited_in;  // where another thread waits for it
   Doing doing;             // of the thread that is to blame, with the most time
   Nanos in_parallel = 0;
-  uint32_t threads = 0;  // the most that wanted a processor, if they were too many
+  uint32_t threads = 0;  // the most that wanted a processor for it at once
 };
 
 // Such as "sleeping in poll (main.cpp:12)".

@@ -65,7 +65,7 @@ double Judge::width() const {
 bool Judge::takes_delivery(const State& wait) const {
   using enum WaitReason;
   const std::optional<WaitReason> reason = cast_.reason(wait);
-  return (reason == condition || reason == pipe || reason == network) &&
+  return (reason == condition || reason == pipe || reason == network) && !queues(wait) &&
          !cast_.activities[wait.activity].may_await_child && !cast_.meaning(wait.activity).is_join;
 }
 
@@ -103,6 +103,7 @@ void Judge::find_starvation() {
 bool Judge::queues(const State& state) const {
   const std::optional<WaitReason> reason = cast_.reason(state);
   return reason == WaitReason::lock || reason == WaitReason::gil ||
+         (reason == WaitReason::condition && cast_.meaning(state.activity).takes_lock) ||
          (cast_.wants_processor(state) && cast_.purpose(state) == Purpose::locking);
 }
 
@@ -135,7 +136,8 @@ Judge::Queue Judge::queue_at(const Scene& scene, const Chain& chain) const {
     // The thread that the path follows may be the very one that keeps its crew waiting.
     const auto other = std::ranges::find_if(scene.states, [&](const State& each) {
       return cast_.crew(each) == cast_.crew(last) && queues(each) &&
-             (each.awaited == last.thread || (each.is_brief && cast_.wants_processor(last)));
+             (each.awaited == last.thread || cast_.meaning(each.activity).takes_lock ||
+              (each.is_brief && cast_.wants_processor(last)));
     });
     if (other == scene.states.end()) return {};
     queue.waiter = &*other;
@@ -214,7 +216,8 @@ Charge Judge::of_thread(const Scene& scene, const State& state) const {
     return {Spending::straggler, &state};
   if (!cast_.wants_processor(state)) return {of_wait(state), &state};
   if (const std::optional<Charge> charge = by_crowd(scene, state, company)) return *charge;
-  return {of_running(state, company), &state, nullptr, company.working_peers >= 2};
+  return {of_running(state, company), &state, nullptr, company.working_peers >= 2,
+          company.working_peers};
 }
 
 // Threads that share processors lose no time by that alone, since the work is the same. They lose

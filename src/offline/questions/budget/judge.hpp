@@ -11,7 +11,7 @@ struct Charge {
   const State* blamed = nullptr;  // the thread whose code is to be looked at
   const State* waiter = nullptr;  // that it keeps waiting, where that tells something
   bool is_parallel = false;       // peers compute beside it
-  uint32_t threads = 0;           // that want a processor, where there are too many
+  uint32_t threads = 0;           // that want a processor for the same
 };
 
 // Some rules depend on what the whole run is like, so it learns that first.

@@ -12,24 +12,61 @@ BudgetPart::Most most_of(const std::map<std::string_view, Nanos>& times, Nanos w
   return {std::string(name), ratio(times.at(name), whole)};
 }
 
-}  // namespace
-
-Ledger::PartKey Ledger::key_of(const Charge& charge) const {
-  PartKey key = {charge.spending, "", "", ""};
-  auto& [spending, function, program, lock] = key;
-  if (charge.blamed == nullptr || spending == Spending::start_up) return key;
-  if (const Frame* frame = blame_.of(cast_.doing(*charge.blamed)).function) {
-    function = frame->function;
-  } else {
-    program = cast_.catalog.processes.at(cast_.process(*charge.blamed)).name;
-  }
-  if (spending == Spending::lock && cast_.reason(*charge.waiter) == WaitReason::lock)
-    lock = cast_.activities[charge.waiter->activity].object;
-  return key;
+// Without the folder of its program.
+std::string brief_command(const Process& process) {
+  const std::string& command = process.command;
+  if (command.empty()) return process.name;
+  return command.starts_with('/') ? command.substr(command.rfind('/', command.find(' ')) + 1)
+                                  : command;
 }
 
-void Ledger::add(const Scene& scene, const Charge& charge) {
-  Entry& entry = entries_[key_of(charge)];
+}  // namespace
+
+Ledger::Foci::key_type Ledger::group_of(const Charge& charge) const {
+  const bool names_lock =
+      charge.spending == Spending::lock && cast_.reason(*charge.waiter) == WaitReason::lock;
+  return {charge.spending,
+          names_lock ? cast_.activities[charge.waiter->activity].object : std::string_view()};
+}
+
+Ledger::Foci Ledger::foci(bool gathers_computing) const {
+  using enum Spending;
+  constexpr std::array gathered = {serial, lock, gil, input, straggler, crowding, cpu_limit};
+  struct Group {
+    Blame::Times blamed;
+    Times<std::string_view> waiters;
+  };
+  std::map<Foci::key_type, Group> groups;
+  for (const auto& [scene, charge] : charges_) {
+    const bool is_gathered = std::ranges::count(gathered, charge.spending) > 0 ||
+                             (gathers_computing && charge.spending == computing);
+    if (!is_gathered || charge.blamed == nullptr) continue;
+    Group& group = groups[group_of(charge)];
+    group.blamed[cast_.doing(*charge.blamed)] += scene->length;
+    // The function that waits for a lock is often the one that holds it, too.
+    const Frame* waiter =
+        charge.spending == lock ? blame_.of(cast_.doing(*charge.waiter)).function : nullptr;
+    group.waiters[waiter != nullptr ? waiter->function : std::string_view()] += scene->length;
+  }
+  Foci foci;
+  for (const auto& [key, group] : groups)
+    foci[key] = blame_.focus_of(group.blamed, largest_of(group.waiters));
+  return foci;
+}
+
+Ledger::PartKey Ledger::key_of(const Charge& charge, const Foci& foci) const {
+  if (charge.blamed == nullptr || charge.spending == Spending::start_up)
+    return {charge.spending, "", "", ""};
+  const Foci::key_type group = group_of(charge);
+  const auto focus = foci.find(group);
+  const Frame* frame =
+      blame_.of(cast_.doing(*charge.blamed), focus != foci.end() ? focus->second : "").function;
+  if (frame != nullptr) return {charge.spending, frame->function, "", group.second};
+  return {charge.spending, "", cast_.catalog.processes.at(cast_.process(*charge.blamed)).name,
+          group.second};
+}
+
+void Ledger::enter(const Scene& scene, const Charge& charge, Entry& entry) const {
   BudgetPart& sums = entry.sums;
   sums.time += scene.length;
   sums.in_parallel += charge.is_parallel ? scene.length : 0;
@@ -57,7 +94,7 @@ void Ledger::describe(const Entry& entry, BudgetPart& part) const {
     const auto [thread, activity] = numbers;
     threads[thread] += time;
     if (activity == no_activity) continue;
-    const Blame::Frames frames = blame_.of(activity);
+    const Blame::Frames frames = blame_.of(activity, part.place.function);
     if (frames.line != nullptr) lines[{frames.line->file, frames.line->line}] += time;
     if (frames.caller != nullptr) callers[frames.caller->function] += time;
     if (frames.callee != nullptr && has_name(*frames.callee))
@@ -70,8 +107,8 @@ void Ledger::describe(const Entry& entry, BudgetPart& part) const {
 
   const SeenThread& thread = cast_.activities.threads()[largest_of(threads)];
   const Process& process = cast_.catalog.processes.at(thread.process);
-  if (process.pid != first_pid_ || part.place.function.empty())
-    part.program = process.command.empty() ? process.name : process.command;
+  if (part.place.function.empty() || process.name != cast_.first_program())
+    part.program = brief_command(process);
   if (doings.empty()) return;
   const auto& most = largest_of(doings);
   part.doing = {most.first,      part.place.function,      part.place.file,
@@ -82,9 +119,11 @@ void Ledger::describe(const Entry& entry, BudgetPart& part) const {
     part.object = most.second;
 }
 
-std::vector<BudgetPart> Ledger::parts() const {
+std::vector<BudgetPart> Ledger::parts(const Foci& foci) const {
+  std::map<PartKey, Entry> entries;
+  for (const auto& [scene, charge] : charges_) enter(*scene, charge, entries[key_of(charge, foci)]);
   std::vector<BudgetPart> parts;
-  for (const auto& [key, entry] : entries_) {
+  for (const auto& [key, entry] : entries) {
     BudgetPart& part = parts.emplace_back(entry.sums);
     std::tie(part.spending, part.place.function, std::ignore, part.object) = key;
     if (!entry.blamed.empty()) describe(entry, part);

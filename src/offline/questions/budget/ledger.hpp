@@ -1,4 +1,4 @@
-// Adds the charges on scenes up into the parts of a budget.
+// Adds the charges for scenes up into the parts of a budget.
 #pragma once
 
 #include "questions/budget/blame.hpp"
@@ -9,13 +9,17 @@ namespace skein::questions {
 
 class Ledger {
  public:
-  Ledger(const Cast& cast, const Blame& blame, int64_t first_pid)
-      : cast_(cast), blame_(blame), first_pid_(first_pid) {}
+  Ledger(const Cast& cast, const Blame& blame) : cast_(cast), blame_(blame) {}
 
-  // In order of time.
-  void add(const Scene& scene, const Charge& charge);
+  // In order of time. The scene must last as long as the ledger.
+  void add(const Scene& scene, const Charge& charge) { charges_.emplace_back(&scene, charge); }
+
+  // For a spending and a lock, the function under which their time is to be gathered.
+  using Foci = std::map<std::pair<Spending, std::string_view>, std::string_view>;
+  // Plain computing is divided by function, unless `gathers_computing`.
+  [[nodiscard]] Foci foci(bool gathers_computing = false) const;
   // The largest first.
-  [[nodiscard]] std::vector<BudgetPart> parts() const;
+  [[nodiscard]] std::vector<BudgetPart> parts(const Foci& foci) const;
 
  private:
   template <class Item>
@@ -29,13 +33,14 @@ class Ledger {
     TimeRange stretch;        // the latest without a break
   };
 
-  [[nodiscard]] PartKey key_of(const Charge& charge) const;
+  [[nodiscard]] Foci::key_type group_of(const Charge& charge) const;
+  [[nodiscard]] PartKey key_of(const Charge& charge, const Foci& foci) const;
+  void enter(const Scene& scene, const Charge& charge, Entry& entry) const;
   void describe(const Entry& entry, BudgetPart& part) const;
 
   const Cast& cast_;
   const Blame& blame_;
-  int64_t first_pid_;
-  std::map<PartKey, Entry> entries_;
+  std::vector<std::pair<const Scene*, Charge>> charges_;
 };
 
 }  // namespace skein::questions

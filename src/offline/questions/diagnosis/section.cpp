@@ -111,12 +111,15 @@ std::string summary_of(const Report& report) {
                                     percent(functions[0].self.time, report.samples.all.time),
                                     brief(functions[0].name)));
   }
-  if (const Nanos held_up = budget.time_of(Spending::processor);
-      held_up > 0 && held_up >= budget.time / 5) {
-    sentences.push_back(fmt::format("The machine was busy: for {} other work had the processors.",
-                                    percent(held_up, budget.time)));
-  }
   return fmt::to_string(fmt::join(sentences, " "));
+}
+
+// It is no fault of the program's, but it makes every figure larger.
+void note_busy_machine(Page& page, const Budget& budget) {
+  const Nanos held_up = budget.time_of(Spending::processor);
+  if (held_up < 50'000'000 || held_up < budget.time / 5) return;
+  page.note(fmt::format("The machine was busy: for {} of the time, other work had the processors.",
+                        percent(held_up, budget.time)));
 }
 
 }  // namespace
@@ -152,10 +155,10 @@ void write_diagnosis(Page& page, const Report& report) {
   }
   if (report.causes.empty()) {
     page.note((report.unknowns.empty() ? "No cause of lost time stands out. " : "") + summary);
-  } else if (!report.devices.empty() ||
-             report.host.budget.time_of(Spending::processor) >= report.host.budget.time / 5) {
+  } else if (!report.devices.empty()) {
     page.note(summary);
   }
+  note_busy_machine(page, report.host.budget);
   for (const Unknown& unknown : report.unknowns) {
     page.note(unknown.text + (unknown.command.empty() ? "" : " To find out, run:"));
     if (!unknown.command.empty()) page.line("    " + unknown.command);

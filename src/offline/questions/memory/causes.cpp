@@ -30,6 +30,16 @@ void check_resident_memory(Diagnosis& diagnosis) {
   if (!cause.place.function.empty())
     cause.evidence += " Most new pages are first used in " + place_text(cause.place) + ".";
   cause.advice = "If that is not meant to last, find what keeps it.";
+  // A function that seems hot may only be taking the kernel's time for those pages.
+  const BudgetPart& touching = report.host.new_memory;
+  if (std::erase_if(diagnosis.causes, [&](const Cause& other) {
+        return other.kind.name == "hot_function" && other.place.function == cause.place.function &&
+               touching.time >= other.time / 2;
+      }) > 0) {
+    cause.time = std::min(touching.time, budget.time);
+    cause.kind.rank = CauseKind::Rank::by_time;
+    cause.evidence += " That takes " + format_duration(cause.time) + ".";
+  }
   diagnosis.causes.push_back(cause);
 }
 

@@ -9,7 +9,7 @@ namespace skein::questions {
 Cast::Cast(const Catalog& its_catalog, const Activities& its_activities, const Scenes& scenes,
            int64_t first_pid)
     : catalog(its_catalog), activities(its_activities), by_activity_(activities.size()) {
-  find_crews(scenes);
+  find_crews(scenes, first_pid);
   count_processors(scenes, first_pid);
 }
 
@@ -17,10 +17,11 @@ void Cast::count_processors(const Scenes& scenes, int64_t first_pid) {
   // The last program that the first process became counts, as after `taskset`.
   Nanos latest = -time_limit;
   for (const Process& process : catalog.processes) {
-    const auto found = process.properties.find(processors_property);
-    if (process.pid != first_pid || process.start < latest || found == process.properties.end())
-      continue;
+    if (process.pid != first_pid || process.start < latest) continue;
     latest = process.start;
+    first_program_ = process.name;
+    const auto found = process.properties.find(processors_property);
+    if (found == process.properties.end()) continue;
     const std::string& digits = found->second;
     std::from_chars(digits.data(), digits.data() + digits.size(), processors_);
   }
@@ -36,7 +37,7 @@ void Cast::count_processors(const Scenes& scenes, int64_t first_pid) {
       std::max(processors_, static_cast<uint32_t>((running + scenes.size() / 2) / scenes.size()));
 }
 
-void Cast::find_crews(const Scenes& scenes) {
+void Cast::find_crews(const Scenes& scenes, int64_t first_pid) {
   // A vote, since a stack may be cut short.
   struct Lead {
     const Meaning* meaning = nullptr;
@@ -53,16 +54,19 @@ void Cast::find_crews(const Scenes& scenes) {
     }
   }
 
-  std::map<std::tuple<std::string_view, bool, std::string_view>, uint32_t> numbers;
+  // A process that was only forked has its parent's name and outermost frames, but another job.
+  std::map<int64_t, std::string_view> names;
+  for (const Process& process : catalog.processes) names[process.pid] = process.name;
+  std::map<std::tuple<std::string_view, bool, bool, std::string_view>, uint32_t> numbers;
   for (const SeenThread& thread : activities.threads()) {
     const Meaning* usual = leads[crews_.size()].meaning;
     const Process& process = catalog.processes.at(thread.process);
-    crews_.push_back(numbers
-                         .try_emplace({process.name, thread.tid == process.pid,
-                                       usual != nullptr ? std::string_view(usual->entry->function)
-                                                        : std::string_view()},
-                                      numbers.size())
-                         .first->second);
+    const bool is_fork = process.pid != first_pid && names[process.parent_pid] == process.name;
+    const std::string_view entry = usual != nullptr ? usual->entry->function : std::string_view();
+    crews_.push_back(
+        numbers
+            .try_emplace({process.name, is_fork, thread.tid == process.pid, entry}, numbers.size())
+            .first->second);
     drivers_.push_back(usual != nullptr && usual->is_drivers_thread && thread.tid != process.pid);
   }
 }
@@ -89,8 +93,11 @@ bool Cast::are_peers(const State& one, const State& other) const {
              return frame->function == entry->function;
            });
   };
-  return process(one) == process(other) &&
-         (is_in(first, second.entry) || is_in(second, first.entry));
+  if (process(one) == process(other))
+    return is_in(first, second.entry) || is_in(second, first.entry);
+  return !first.own.empty() && !second.own.empty() &&
+         first.own[0]->function == second.own[0]->function &&
+         first.own[0]->module == second.own[0]->module;
 }
 
 bool Cast::spins(const State& state) const {

@@ -43,12 +43,14 @@ class Cast {
   [[nodiscard]] bool works(const State& state) const;
   // How many the program may use. Zero if the trace does not tell.
   [[nodiscard]] uint32_t processors() const { return processors_; }
+  // The name of what the first process ran last.
+  [[nodiscard]] std::string_view first_program() const { return first_program_; }
 
   const Catalog& catalog;
   const Activities& activities;
 
  private:
-  void find_crews(const Scenes& scenes);
+  void find_crews(const Scenes& scenes, int64_t first_pid);
   void count_processors(const Scenes& scenes, int64_t first_pid);
 
   mutable std::unordered_map<StackId, Meaning> by_stack_;
@@ -56,6 +58,7 @@ class Cast {
   std::vector<uint32_t> crews_;
   std::vector<bool> drivers_;
   uint32_t processors_ = 0;
+  std::string_view first_program_;
 };
 
 }  // namespace skein::questions

@@ -147,6 +147,12 @@ Meaning meaning_of(const CallStacks& code, StackId stack) {
   meaning.purpose = called.purpose();
   meaning.is_timed = called.has_function({"timedwait", "clockwait"});
   meaning.is_join = called.has_function({"Thread.join"});
+  // Events, queues and joins reach the same lock through Python's own library.
+  const auto python = std::ranges::find(frames, Language::python, &Frame::language);
+  meaning.takes_lock = python != frames.end() && python != frames.begin() &&
+                       (python == innermost || (*python)->function == "Handler.acquire") &&
+                       has_own &&
+                       called.has_function({"sem_wait", "sem_clockwait", "sem_timedwait"});
   meaning.loads_input = std::ranges::any_of(frames, [](const Frame* frame) {
     return frame->file.ends_with("/torch/utils/data/dataloader.py") &&
            frame->function.ends_with("__next__");

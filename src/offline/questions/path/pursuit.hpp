@@ -17,8 +17,6 @@ class Pursuit {
   // From that thread, or else from the program's first. It is empty if that one is not alive.
   [[nodiscard]] Chain follow(const Scene& scene, int64_t tid = 0) const;
 
-  [[nodiscard]] int64_t first_pid() const { return tree_.root()->pid; }
-
   Activities& activities;
   const Scenes scenes;  // over the whole run
   const Cast cast;

@@ -5,9 +5,10 @@
 namespace skein::questions {
 namespace {
 
-// The parts of one such step, on average.
+// The parts of one such step, on average. The first call chooses the foci.
 std::vector<BudgetPart> mean_of(std::vector<StepRow::Example> steps, const Pursuit& pursuit,
-                                const Judge& judge, const Blame& blame) {
+                                const Judge& judge, const Blame& blame,
+                                std::optional<Ledger::Foci>& foci) {
   constexpr size_t most_scenes = 1000;
   std::ranges::sort(steps, {}, [](const StepRow::Example& step) { return step.time.start; });
   std::vector<TimeRange> stretches;
@@ -18,13 +19,15 @@ std::vector<BudgetPart> mean_of(std::vector<StepRow::Example> steps, const Pursu
     stretches.push_back(step.time);
     tids.push_back(step.tid);
   }
-  Ledger ledger(pursuit.cast, blame, pursuit.first_pid());
+  Ledger ledger(pursuit.cast, blame);
   size_t step = 0;
-  for (const Scene& scene : Scenes::over(pursuit.activities, stretches, most_scenes)) {
+  const Scenes scenes = Scenes::over(pursuit.activities, stretches, most_scenes);
+  for (const Scene& scene : scenes) {
     while (scene.time >= stretches[step].end) ++step;
     ledger.add(scene, judge.of(scene, tids[step]));
   }
-  std::vector<BudgetPart> parts = ledger.parts();
+  if (!foci) foci = ledger.foci(true);
+  std::vector<BudgetPart> parts = ledger.parts(*foci);
   for (BudgetPart& part : parts) part.time /= std::ssize(stretches);
   return parts;
 }
@@ -35,11 +38,13 @@ std::vector<StepRow::Change> compare_steps(const StepRow& series, const Pursuit&
                                            const Judge& judge, const Blame& blame) {
   constexpr size_t most_changes = 5;
   if (series.slow_examples.empty()) return {};
+  std::optional<Ledger::Foci> foci;
+  const std::vector<BudgetPart> slow = mean_of(series.slow_examples, pursuit, judge, blame, foci);
   std::map<std::string, Nanos> typical;
-  for (const BudgetPart& part : mean_of(series.typical_examples, pursuit, judge, blame))
+  for (const BudgetPart& part : mean_of(series.typical_examples, pursuit, judge, blame, foci))
     typical[name_of(part)] += part.time;
   std::vector<StepRow::Change> changes;
-  for (const BudgetPart& part : mean_of(series.slow_examples, pursuit, judge, blame)) {
+  for (const BudgetPart& part : slow) {
     const StepRow::Change change = {part, typical[name_of(part)]};
     if (change.growth() > 0 && part.spending != Spending::unseen) changes.push_back(change);
   }
