@@ -43,13 +43,26 @@ TEST(IndexQueries, OrdersGroupsAndJoinsAgreeWithSqlite) {
       "select count(*) from {z} where start_ns between 10000 and 10100 or dur_ns > 100",
       "select (select hex(name) from {z} where depth = g.id % 5 order by dur_ns desc, id limit 1) "
       "from {g} g order by id limit 20",
+      // After a few rows, each of these searches a sorted copy.
+      "select count(*), sum(z.id) from {g} g cross join {z} z on z.start_ns between g.start_ns - "
+      "2.5 and g.start_ns and z.depth = g.id % 4",
+      "select count(*), sum(z.id) from {g} g cross join {z} z on z.parent_id = ' +' || g.launch_id",
+      "select count(*), sum(z.id) from {g} g cross join {z} z on z.name = iif(g.id % 9, null, "
+      "'rare') and z.start_ns < 'x' and z.id > g.id",
+      "select count(*) from {g} g cross join {z} z on z.name = 'rare' and z.id < zeroblob(g.id % "
+      "2) "
+      "where g.start_ns < 1000",
+      "select sum((select start_ns from {z} where name = 'rare' and start_ns < g.start_ns order by "
+      "start_ns desc limit 1)) from {g} g where g.start_ns < 9000",
+      "select sum((select id from {z} where start_ns between g.start_ns and g.start_ns + 50 order "
+      "by dur_ns desc, id limit 1)) from {g} g where g.start_ns < 3000",
   };
   // NOLINTEND(bugprone-suspicious-missing-comma)
   Child indexed({skein_path(), "sql", "--csv", scratch / "t.skein"});
   Child copied({skein_path(), "sql", "--csv", scratch / "t.skein"});
   copied.send(
       "create table z as select * from zones; create index by_id on z (id);"
-      "create index by_parent on z (parent_id);"
+      "create index by_parent on z (parent_id); create index by_start on z (start_ns);"
       "create table g as select * from gpu_ops; create table a as select * from args;"
       "create index by_event on a (event_id);\n");
   for (const std::string& query : queries) {

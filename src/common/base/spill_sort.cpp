@@ -8,15 +8,15 @@
 namespace skein {
 namespace {
 
-// In the file a record is its key, its size and its bytes.
+// In the spool a record is its key, its size and its bytes.
 constexpr size_t record_header_size = sizeof(SortKey) + sizeof(uint32_t);
 
 }  // namespace
 
 class SpillSort::Reader::Run {
  public:
-  Run(const File& file, uint64_t start, uint64_t end, size_t read_size)
-      : file_(&file), next_(start), end_(end), read_size_(read_size) {}
+  Run(const Spool& spool, uint64_t start, uint64_t end, size_t read_size)
+      : spool_(&spool), next_(start), end_(end), read_size_(read_size) {}
 
   bool advance() {
     if (next_ == end_ && consumed_ == buffer_.size()) return false;
@@ -35,13 +35,14 @@ class SpillSort::Reader::Run {
       buffer_.erase(0, std::exchange(consumed_, 0));
       const size_t kept = buffer_.size();
       buffer_.resize(kept + std::min<uint64_t>(std::max(size, read_size_) - kept, end_ - next_));
-      next_ += file_->read_at(next_, std::span(buffer_).subspan(kept));
+      spool_->read(next_, std::span(buffer_).subspan(kept));
+      next_ += buffer_.size() - kept;
     }
     consumed_ += size;
     return std::string_view(buffer_).substr(consumed_ - size, size);
   }
 
-  const File* file_;
+  const Spool* spool_;
   uint64_t next_;
   uint64_t end_;
   size_t read_size_;
@@ -62,7 +63,7 @@ SpillSort::Reader::Reader(SpillSort& sort) : sort_(sort) {
   sort.records_.shrink_to_fit();
   const size_t read_size = std::max<size_t>(sort.budget_ / ends.size(), 1024);
   for (size_t i = 0; i < ends.size(); ++i)
-    runs_.emplace_back(sort.file_, i == 0 ? 0 : ends[i - 1], ends[i], read_size);
+    runs_.emplace_back(sort.spool_, i == 0 ? 0 : ends[i - 1], ends[i], read_size);
   for (Run& run : runs_) {
     if (run.advance()) waiting_.push_back(&run);
   }
@@ -127,20 +128,13 @@ void SpillSort::sort_memory() {
 }
 
 void SpillSort::spill() {
-  constexpr size_t write_size = size_t{256} << 10;
-  if (!file_.is_open()) file_ = File::temporary();
-  std::string pending;
   sort_memory();
   for (const Entry& entry : entries_) {
-    pending += bytes_of(entry.key);
-    pending += bytes_of(entry.size);
-    pending += record_of(entry);
-    if (pending.size() < write_size) continue;
-    file_.write(pending);
-    pending.clear();
+    spool_.append(bytes_of(entry.key));
+    spool_.append(bytes_of(entry.size));
+    spool_.append(record_of(entry));
   }
-  file_.write(pending);
-  run_ends_.push_back(file_.size());
+  run_ends_.push_back(spool_.size());
   entries_.clear();
   records_.clear();
 }

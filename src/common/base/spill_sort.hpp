@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/file.hpp"
+#include "base/spool.hpp"
 
 namespace skein {
 
@@ -21,7 +21,7 @@ struct SortKey {
   }
 };
 
-// Records past the budget go to a temporary file.
+// Records past the budget go to a spool.
 class SpillSort {
  public:
   using Receiver = std::function<void(int64_t key, std::string_view record)>;
@@ -83,8 +83,8 @@ class SpillSort {
   uint64_t count_ = 0;
   std::vector<Entry> entries_;
   std::string records_;
-  File file_;
-  std::vector<uint64_t> run_ends_;  // sorted runs lie one after another in the file
+  Spool spool_{size_t{256} << 10};
+  std::vector<uint64_t> run_ends_;  // sorted runs lie one after another in the spool
 };
 
 }  // namespace skein

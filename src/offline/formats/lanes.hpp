@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "base/file.hpp"
+#include "base/records.hpp"
 #include "model/events.hpp"
 
 namespace skein {
@@ -25,12 +25,11 @@ class Lanes {
   std::vector<Nanos> free_from_;
 };
 
-// Remembers on which row each event was put, for arrows that arrive later. All but the newest
-// entries lie in a temporary file.
+// Remembers on which row each event was put, for arrows that arrive later.
 class RowIndex {
  public:
   // Events must be added in order of start.
-  void add(Nanos start, EventId id, uint64_t row);
+  void add(Nanos start, EventId id, uint64_t row) { entries_.add({start, id, row}); }
   [[nodiscard]] std::optional<uint64_t> find(Nanos start, EventId id) const;
 
  private:
@@ -40,11 +39,7 @@ class RowIndex {
     uint64_t row = 0;
   };
 
-  [[nodiscard]] Entry at(uint64_t position) const;
-
-  File older_;
-  uint64_t older_count_ = 0;
-  std::vector<Entry> newest_;
+  Records<Entry> entries_{256};
 };
 
 }  // namespace skein

@@ -4,9 +4,8 @@
 #include <queue>
 #include <unordered_map>
 
-#include "base/bytes.hpp"
 #include "base/spill_sort.hpp"
-#include "base/text_buffer.hpp"
+#include "index/cell_codec.hpp"
 
 namespace skein::index {
 namespace {
@@ -26,24 +25,6 @@ void append_sortable(std::string& key, const Cell& cell, bool descends) {
   for (size_t i = start; descends && i < key.size(); ++i) key[i] = static_cast<char>(~key[i]);
 }
 
-void append_cell(TextBuffer& out, const Cell& cell) {
-  const auto* text = std::get_if<std::string_view>(&cell);
-  char* next = out.room(1 + longest_varint);
-  *next++ = static_cast<char>(cell.index());
-  if (const auto* integer = std::get_if<int64_t>(&cell)) next = put_varint(next, zigzag(*integer));
-  if (text != nullptr) next = put_varint(next, text->size());
-  out.advance_to(next);
-  if (text != nullptr) out += *text;
-  if (const auto* real = std::get_if<double>(&cell)) out += bytes_of(*real);
-}
-
-Cell take_cell(ByteReader& in) {
-  const auto type = in.plain<uint8_t>();
-  if (type == Cell(int64_t{}).index()) return static_cast<int64_t>(unzigzag(in.varint()));
-  if (type == Cell(0.0).index()) return in.plain<double>();
-  return type == Cell().index() ? Cell() : in.sized();
-}
-
 // Equal for cells that are the same number, or the same text at the same address.
 std::pair<uint64_t, uint64_t> identity_of(const Cell& cell) {
   if (const auto* text = std::get_if<std::string_view>(&cell))
@@ -56,14 +37,14 @@ std::pair<uint64_t, uint64_t> identity_of(const Cell& cell) {
 // sortable key, a serial number, the key's cells, each row's number and other cells, and a Tail.
 class Sorter final : public RowStream {
  public:
-  Sorter(Scan scan, std::span<const Order> order) : order_(order) {
-    tables::ColumnSet rest = scan.query.columns;
+  Sorter(RowStream& source, const Query& query, std::span<const Order> order) : order_(order) {
+    tables::ColumnSet rest = query.columns;
     for (const Order& term : order) rest &= ~tables::only(term.column);
-    rows_.cells.resize(scan.query.table->columns.size());
+    rows_.cells.resize(query.table->columns.size());
     for (size_t column = 0; column < rows_.cells.size(); ++column) {
       if ((rest & tables::only(column)) != 0) others_.push_back(column);
     }
-    while (const Rows* rows = scan.next()) add(*rows);
+    while (const Rows* rows = source.next()) add(*rows);
     flush_all();
     sorted_.emplace(sort_);
   }
@@ -222,8 +203,10 @@ class OrderedScan final : public RowStream {
 
   const Rows* next() override {
     const Rows* rows = sorter_ ? sorter_->next() : nullptr;
-    for (; rows == nullptr && !rounds_.empty(); rounds_.pop_front())
-      rows = sorter_.emplace(Scan(derived_, rounds_[0]), order_).next();
+    for (; rows == nullptr && !rounds_.empty(); rounds_.pop_front()) {
+      Scan scan(derived_, rounds_[0]);
+      rows = sorter_.emplace(scan, scan.query, order_).next();
+    }
     return rows;
   }
 
@@ -235,6 +218,11 @@ class OrderedScan final : public RowStream {
 };
 
 }  // namespace
+
+std::unique_ptr<RowStream> sorted(RowStream& source, const Query& query,
+                                  std::span<const Order> order) {
+  return std::make_unique<Sorter>(source, query, order);
+}
 
 std::unique_ptr<RowStream> ordered_scan(const Derived& derived, Query query,
                                         std::vector<Order> order, size_t expected) {

@@ -12,6 +12,10 @@ struct Order {
   bool descends;
 };
 
+// Reads all of the source, which has the query's columns. The order must outlive the result.
+std::unique_ptr<RowStream> sorted(RowStream& source, const Query& query,
+                                  std::span<const Order> order);
+
 // Equal rows keep the order of the timeline. `expected` is how many the
 // caller will probably read, or 0; it is of use if the first column of the order has bounds.
 std::unique_ptr<RowStream> ordered_scan(const Derived& derived, Query query,

@@ -1,2 +1,1 @@
-skein_library(sql SOURCES copies.cpp database.cpp module.cpp plan.cpp
-              USES skein_index SQLite::SQLite3)
+skein_library(sql SOURCES database.cpp module.cpp plan.cpp USES skein_index SQLite::SQLite3)

@@ -32,10 +32,4 @@ inline void execute(sqlite3* connection, const std::string& text) {
   check(connection, sqlite3_exec(connection, text.c_str(), nullptr, nullptr, nullptr));
 }
 
-inline Statement prepare(sqlite3* connection, const std::string& text) {
-  sqlite3_stmt* handle = nullptr;
-  check(connection, sqlite3_prepare_v2(connection, text.c_str(), -1, &handle, nullptr));
-  return {handle, sqlite3_finalize};
-}
-
 }  // namespace skein::sql

@@ -16,26 +16,15 @@ struct Cursor : sqlite3_vtab_cursor {
 
   void show(const index::Rows* next_rows) {
     rows = next_rows;
-    has_row = rows != nullptr;
     place = 0;
   }
 
-  // Past the last of its rows.
-  void fetch() {
-    if (!is_searching) return show(scan ? scan->next() : nullptr);
-    const int status = sqlite3_step(search.get());
-    check(sqlite3_db_handle(search.get()), status);
-    rows = nullptr;
-    has_row = status == SQLITE_ROW;
-  }
+  void fetch() { show(stream != nullptr ? stream->next() : nullptr); }
 
   const index::Rows* rows = nullptr;
   size_t place = 0;  // among those that are chosen
-  bool has_row = false;
   std::unique_ptr<index::RowStream> scan;
-  bool is_searching = false;
-  Statement search{nullptr, sqlite3_finalize};
-  const Plan* searched = nullptr;
+  index::RowStream* stream = nullptr;  // of further rows
 };
 
 // No exception may pass through SQLite.
@@ -95,6 +84,15 @@ std::vector<index::Condition> conditions_of(const Plan& plan, sqlite3_value** va
   return conditions;
 }
 
+index::RowStream& search_copy(const Module& module, Plan& plan, sqlite3_value** values) {
+  if (!plan.copy) {
+    plan.copy = std::make_unique<index::SortedCopy>(
+        module.derived, index::Query{plan.table, plan.used_columns, {}, module.progress},
+        plan.terms, plan.order);
+  }
+  return plan.copy->search(conditions_of(plan, values));
+}
+
 // False if a lookup does not serve.
 bool look_up(Cursor& cursor, Plan& plan, sqlite3_value* id) {
   const int type = sqlite3_value_type(id);
@@ -109,28 +107,28 @@ bool look_up(Cursor& cursor, Plan& plan, sqlite3_value* id) {
 
 int start(sqlite3_vtab_cursor* base, int number, const char* /*text*/, int count,
           sqlite3_value** values) {
-  // The inner table of a join is started once for each outer row. A copy costs some tens of scans.
+  // The inner table of a join is started once for each outer row. A copy costs about so many scans.
   constexpr uint64_t most_scans = 8;
   Cursor& cursor = *static_cast<Cursor*>(base);
   Module& module = *cursor.owner().module;
   return guarded(module, [&] {
     Plan& plan = module.plans[number];
     cursor.scan.reset();
-    cursor.is_searching = false;
+    cursor.stream = nullptr;
     if (plan.is_by_id && look_up(cursor, plan, values[0])) return;
-    if (plan.searches++ < most_scans) {
+    const auto is_blob = [](sqlite3_value* value) {
+      return sqlite3_value_type(value) == SQLITE_BLOB;
+    };
+    if (plan.searches++ < most_scans || std::any_of(values, values + count, is_blob)) {
       index::Query query = {plan.table, plan.used_columns, conditions_of(plan, values),
                             module.progress};
       cursor.scan =
           plan.order.empty()
               ? std::make_unique<index::Scan>(module.derived, std::move(query))
               : index::ordered_scan(module.derived, std::move(query), plan.order, plan.limit);
+      cursor.stream = cursor.scan.get();
     } else {
-      cursor.is_searching = true;
-      if (std::exchange(cursor.searched, &plan) != &plan)
-        cursor.search = module.copies.search(plan);
-      sqlite3_reset(cursor.search.get());
-      for (int i = 0; i < count; ++i) sqlite3_bind_value(cursor.search.get(), i + 1, values[i]);
+      cursor.stream = &search_copy(module, plan, values);
     }
     cursor.fetch();
   });
@@ -138,16 +136,12 @@ int start(sqlite3_vtab_cursor* base, int number, const char* /*text*/, int count
 
 int advance(sqlite3_vtab_cursor* base) {
   Cursor& cursor = *static_cast<Cursor*>(base);
-  if (cursor.rows != nullptr && ++cursor.place < cursor.rows->chosen.size()) return SQLITE_OK;
+  if (++cursor.place < cursor.rows->chosen.size()) return SQLITE_OK;
   return guarded(*cursor.owner().module, [&] { cursor.fetch(); });
 }
 
 int give_cell(sqlite3_vtab_cursor* base, sqlite3_context* result, int column) {
   const Cursor& cursor = *static_cast<Cursor*>(base);
-  if (cursor.is_searching) {
-    sqlite3_result_value(result, sqlite3_column_value(cursor.search.get(), column));
-    return SQLITE_OK;
-  }
   const tables::Cell& cell = cursor.rows->cells[column][cursor.rows->chosen[cursor.place]];
   if (const auto* integer = std::get_if<int64_t>(&cell)) sqlite3_result_int64(result, *integer);
   if (const auto* real = std::get_if<double>(&cell)) sqlite3_result_double(result, *real);
@@ -178,19 +172,28 @@ constexpr sqlite3_module methods = {
     .xFilter = start,
     .xNext = advance,
     .xEof =
-        [](sqlite3_vtab_cursor* cursor) { return static_cast<Cursor*>(cursor)->has_row ? 0 : 1; },
+        [](sqlite3_vtab_cursor* cursor) {
+          return static_cast<Cursor*>(cursor)->rows == nullptr ? 1 : 0;
+        },
     .xColumn = give_cell,
     .xRowid =
         [](sqlite3_vtab_cursor* base, sqlite3_int64* id) {
           const Cursor& cursor = *static_cast<Cursor*>(base);
-          const auto last = static_cast<int>(cursor.owner().table->columns.size());
-          *id = cursor.is_searching ? sqlite3_column_int64(cursor.search.get(), last)
-                                    : cursor.rows->number_of(cursor.rows->chosen[cursor.place]);
+          *id = cursor.rows->number_of(cursor.rows->chosen[cursor.place]);
           return SQLITE_OK;
         },
 };
 
 }  // namespace
+
+std::string declaration_of(const tables::Table& table) {
+  constexpr std::array types = {" integer", " text", " numeric", ""};
+  std::string text;
+  for (const tables::Column& column : table.columns)
+    text += fmt::format("{}{}{}", text.empty() ? "(" : ", ", column.name,
+                        types.at(static_cast<size_t>(column.type)));
+  return text + ")";
+}
 
 void Module::create_tables(sqlite3* connection) {
   check(connection, sqlite3_create_module(connection, "skein", &methods, this));

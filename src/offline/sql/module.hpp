@@ -3,9 +3,13 @@
 
 #include <deque>
 
-#include "sql/copies.hpp"
+#include "sql/handles.hpp"
+#include "sql/plan.hpp"
 
 namespace skein::sql {
+
+// "(id integer, name text)"
+std::string declaration_of(const tables::Table& table);
 
 // What the tables share. It must outlive the connection.
 struct Module {
@@ -15,8 +19,7 @@ struct Module {
 
   const index::Derived& derived;
   timeline::Progress progress;  // it may throw to end a scan
-  Copies copies{derived, progress};
-  std::deque<Plan> plans;  // of the current statement
+  std::deque<Plan> plans;       // of the current statement
   std::exception_ptr failure;
 };
 

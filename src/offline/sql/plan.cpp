@@ -36,7 +36,7 @@ double take_terms(Plan& plan, double rows, sqlite3_index_info* info) {
   for (const auto& [place, comparison] : taken) {
     const size_t column = info->aConstraint[place].iColumn;
     const std::string_view name = plan.table->columns[column].name;
-    plan.terms.emplace_back(column, comparison);
+    plan.terms.push_back({column, comparison});
     plan.used_columns |= tables::only(column);
     plan.is_by_id |= comparison == Comparison::equal && name == "id";
     info->aConstraintUsage[place].argvIndex = static_cast<int>(plan.terms.size());

@@ -4,7 +4,7 @@
 #include <sqlite3.h>
 
 #include "index/lookup.hpp"
-#include "index/ordering.hpp"
+#include "index/sorted_copy.hpp"
 
 namespace skein::sql {
 
@@ -12,14 +12,14 @@ namespace skein::sql {
 struct Plan {
   const tables::Table* table;
   tables::ColumnSet used_columns;
-  std::vector<std::pair<size_t, index::Comparison>>
-      terms;                        // SQLite gives their values in this order
+  std::vector<index::Term> terms;   // SQLite gives their values in this order
   bool is_by_id = false;            // by the first term
   std::vector<index::Order> order;  // SQLite relies on it
   size_t limit = 0;                 // with the offset; 0 if none is known
 
   uint64_t searches = 0;
   std::unique_ptr<index::Lookup> lookup;
+  std::unique_ptr<index::SortedCopy> copy;
 };
 
 // Fills in the answers of `info`, too.

@@ -11,10 +11,10 @@ namespace {
 constexpr int64_t packet_place = 0;
 constexpr int64_t flow_place = 1;
 
-// Copies a file from front to back, with changes on the way.
+// Copies a spool from front to back, with changes on the way.
 class Copier {
  public:
-  Copier(const File& file, Output& output) : file_(file), output_(output) {}
+  Copier(const Spool& spool, Output& output) : spool_(spool), output_(output) {}
 
   void copy_to(uint64_t offset) {
     while (at_ < offset) {
@@ -45,7 +45,8 @@ class Copier {
   static constexpr size_t piece_size = size_t{256} << 10;
 
   std::string_view take(uint64_t at_most) {
-    if (unread_.empty()) unread_ = piece_ = file_.read_at(at_, piece_size);
+    if (unread_.empty())
+      unread_ = piece_ = spool_.read(at_, std::min<uint64_t>(piece_size, spool_.size() - at_));
     if (unread_.empty()) throw Malformed("a temporary file ends too early");
     const std::string_view taken = unread_.substr(0, at_most);
     unread_.remove_prefix(taken.size());
@@ -53,7 +54,7 @@ class Copier {
     return taken;
   }
 
-  const File& file_;
+  const Spool& spool_;
   Output& output_;
   uint64_t at_ = 0;
   std::string piece_;
@@ -69,17 +70,13 @@ void FlowSplicer::put_size(char* out, size_t size) {
 }
 
 void FlowSplicer::write(std::string_view bytes) {
-  if (held_.is_open()) {
-    held_.write(bytes);
-    held_size_ += bytes.size();
-  } else {
-    output_->write(bytes);
-    passed_on_ += bytes.size();
-  }
+  if (is_holding_) return held_.append(bytes);
+  output_->write(bytes);
+  passed_on_ += bytes.size();
 }
 
 void FlowSplicer::leave_open(EventId id, OpenPacket packet) {
-  if (!held_.is_open()) held_ = File::temporary();
+  is_holding_ = true;
   by_event_.add({static_cast<int64_t>(id), packet_place}, bytes_of(packet));
 }
 
@@ -119,7 +116,7 @@ void FlowSplicer::commit() {
     copier.copy_to(packet.event_size_at - passed_on_ + size_width + size);
     copier.insert(flows);
   });
-  copier.copy_to(held_size_);
+  copier.copy_to(held_.size());
   copier.flush();
   output_->commit();
 }

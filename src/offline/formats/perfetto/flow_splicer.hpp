@@ -25,7 +25,7 @@ class FlowSplicer {
   explicit FlowSplicer(std::unique_ptr<Output> output) : output_(std::move(output)) {}
 
   void write(std::string_view bytes);
-  [[nodiscard]] uint64_t bytes_written() const { return passed_on_ + held_size_; }
+  [[nodiscard]] uint64_t bytes_written() const { return passed_on_ + held_.size(); }
 
   // Must come before the packet is written.
   void leave_open(EventId id, OpenPacket packet);
@@ -39,8 +39,8 @@ class FlowSplicer {
 
   std::unique_ptr<Output> output_;
   uint64_t passed_on_ = 0;
-  File held_;
-  uint64_t held_size_ = 0;
+  bool is_holding_ = false;
+  Spool held_;
   SpillSort by_event_;  // each open packet, followed by its flows
 };
 

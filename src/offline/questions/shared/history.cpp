@@ -4,12 +4,25 @@
 #include "questions/shared/own_code.hpp"
 
 namespace skein::questions {
-namespace {
 
-constexpr size_t page_size = 3000;
-constexpr size_t write_size = size_t{1} << 20;
+std::string History::Change::pack(std::span<const Change> changes) {
+  std::string bytes(changes.size() * 2 * longest_varint, '\0');
+  char* next = bytes.data();
+  uint64_t time = 0;
+  for (const Change& change : changes) {
+    next = put_varint(next, change.time - std::exchange(time, change.time));
+    next = put_varint(next, change.place);
+  }
+  bytes.resize(next - bytes.data());
+  return bytes;
+}
 
-}  // namespace
+void History::Change::unpack(std::string_view bytes, std::span<Change> changes) {
+  ByteReader in(bytes);
+  uint64_t time = 0;
+  for (Change& change : changes)
+    change = {static_cast<Nanos>(time += in.varint()), static_cast<uint32_t>(in.varint())};
+}
 
 const std::vector<History::SiteInfo>& History::add(const Parcel& parcel) {
   sites_.clear();
@@ -22,7 +35,11 @@ const std::vector<History::SiteInfo>& History::add(const Parcel& parcel) {
          !within_ || is_called(site.name, *within_), is_of_backward_pass(site),
          has_line ? places.names.number_of(place_text(site.function, site.file, site.line)) : 0});
   }
-  parcel.for_each_run([&](Key thread, auto zones) { add_run(parcel, lines_[thread], zones); });
+  parcel.for_each_run([&](Key thread, auto zones) {
+    auto line = lines_.find(thread);
+    if (line == lines_.end()) line = lines_.emplace(thread, Line{Records<Change>(shelf_)}).first;
+    add_run(parcel, line->second, zones);
+  });
   return sites_;
 }
 
@@ -61,31 +78,14 @@ void History::add_run(const Parcel& parcel, Line& line, std::span<const Zone> zo
 void History::change(Line& line, Change next) {
   next.time = std::max(next.time, line.latest.time);
   if (places[line.latest.place].is_work()) line.at_work += next.time - line.latest.time;
-  if (line.pending.empty()) line.pending_start = line.latest.time = next.time;
-  append_varint(line.pending, next.time - line.latest.time);
-  append_varint(line.pending, next.place);
+  line.changes.add(next);
   line.latest = next;
-  if (line.pending.size() >= page_size) end_page(line);
-}
-
-void History::end_page(Line& line) {
-  if (line.pending.empty()) return;
-  line.pages.push_back({line.pending_start, written_ + unwritten_.size(), line.pending.size()});
-  unwritten_ += line.pending;
-  line.pending.clear();
-  if (unwritten_.size() < write_size) return;
-  if (!file_.is_open()) file_ = File::temporary();
-  file_.write(unwritten_);
-  written_ += unwritten_.size();
-  unwritten_.clear();
 }
 
 void History::seal() {
   if (!threads_.empty()) return;
-  for (auto& [thread, line] : lines_) {
-    end_page(line);
+  for (const auto& [thread, line] : lines_)
     threads_[catalog_.threads.at(thread).process].push_back(thread);
-  }
   for (auto& [process, threads] : threads_) {
     std::ranges::sort(threads, std::greater(),
                       [&](Key thread) { return std::pair(lines_.at(thread).at_work, thread); });
@@ -95,32 +95,13 @@ void History::seal() {
   }
 }
 
-const std::vector<History::Change>& History::load(const Page& page) {
-  Loaded& loaded = loaded_[page.offset % loaded_.size()];
-  if (loaded.offset == page.offset) return loaded.changes;
-  loaded.offset = page.offset;
-  loaded.changes.clear();
-  const std::string bytes = page.offset < written_
-                                ? file_.read_at(page.offset, page.size)
-                                : unwritten_.substr(page.offset - written_, page.size);
-  Nanos time = page.start;
-  for (ByteReader reader(bytes); !reader.at_end();) {
-    time += static_cast<Nanos>(reader.varint());
-    loaded.changes.push_back({time, static_cast<uint32_t>(reader.varint())});
-  }
-  return loaded.changes;
-}
-
 History::Stay History::at(Key thread, Nanos time) {
   const auto line = lines_.find(thread);
   if (line == lines_.end()) return {-time_limit, time_limit, 0, thread};
-  const std::vector<Page>& pages = line->second.pages;
-  const auto next_page = std::ranges::upper_bound(pages, time, {}, &Page::start);
-  const Nanos page_end = next_page == pages.end() ? time_limit : next_page->start;
-  if (next_page == pages.begin()) return {-time_limit, page_end, 0, thread};
-  const std::vector<Change>& changes = load(next_page[-1]);
-  const auto next = std::ranges::upper_bound(changes, time, {}, &Change::time);
-  return {next[-1].time, next == changes.end() ? page_end : next->time, next[-1].place, thread};
+  const Records<Change>& changes = line->second.changes;
+  const size_t next = changes.partition_point([&](Change change) { return change.time <= time; });
+  const Change last = next == 0 ? Change{-time_limit, 0} : changes[next - 1];
+  return {last.time, next == changes.size() ? time_limit : changes[next].time, last.place, thread};
 }
 
 History::Stay History::behind(Key thread, Nanos time) {

@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "base/file.hpp"
+#include "base/records.hpp"
 #include "model/catalog.hpp"
 #include "model/parcel.hpp"
 #include "questions/shared/places.hpp"
@@ -66,16 +66,12 @@ class History {
   struct Change {
     Nanos time;
     uint32_t place;
-  };
-  struct Page {
-    Nanos start;
-    uint64_t offset;
-    size_t size;
+
+    static std::string pack(std::span<const Change> changes);
+    static void unpack(std::string_view bytes, std::span<Change> changes);
   };
   struct Line {
-    std::vector<Page> pages;
-    std::string pending;
-    Nanos pending_start = 0;
+    Records<Change> changes;
     Change latest = {-time_limit, 0};
     uint64_t at_work = 0;
     bool runs_backward = false;
@@ -85,15 +81,9 @@ class History {
     uint32_t place;
     bool is_wanted;
   };
-  struct Loaded {
-    uint64_t offset = UINT64_MAX;
-    std::vector<Change> changes;
-  };
 
   void add_run(const Parcel& parcel, Line& line, std::span<const Zone> zones);
   void change(Line& line, Change next);
-  void end_page(Line& line);
-  const std::vector<Change>& load(const Page& page);
 
   const Catalog& catalog_;
   bool keeps_shapes_;
@@ -103,10 +93,7 @@ class History {
   std::unordered_map<Key, Line> lines_;
   std::unordered_map<Key, std::vector<Key>> threads_;  // by process, once it is sealed
   std::unordered_map<Key, Key> backward_threads_;      // likewise
-  File file_;
-  uint64_t written_ = 0;
-  std::string unwritten_;
-  std::vector<Loaded> loaded_ = std::vector<Loaded>(509);
+  std::shared_ptr<Records<Change>::Shelf> shelf_ = std::make_shared<Records<Change>::Shelf>(1024);
 };
 
 }  // namespace skein::questions

@@ -2,10 +2,8 @@
 // several such can be merged. Memory is bounded.
 #pragma once
 
-#include <optional>
-#include <vector>
-
 #include "base/bytes.hpp"
+#include "base/records.hpp"
 #include "base/spill_sort.hpp"
 
 namespace skein::timeline {
@@ -16,26 +14,22 @@ class Sorted {
   void add(uint64_t first, int64_t second, const Row& row) {
     sort_.add({static_cast<int64_t>(first), second}, bytes_of(row));
   }
-  [[nodiscard]] bool empty() const {
-    return next_ == page_.size() && sort_.size() == 0 && read_ == written_;
-  }
+  [[nodiscard]] bool empty() const { return next_ == rows_.size() && sort_.size() == 0; }
 
   // Nothing can be added after the first of these. Null at the end.
   const Row* peek() {
-    if (sort_.size() != 0) seal();
-    if (next_ == page_.size() && read_ < written_) {
-      page_.resize(std::min(page_rows, (written_ - read_) / sizeof(Row)));
-      read_ +=
-          file_.read_at(read_, {reinterpret_cast<char*>(page_.data()), page_.size() * sizeof(Row)});
-      next_ = 0;
+    if (sort_.size() != 0) {
+      sort_.drain([&](int64_t /*key*/, std::string_view record) {
+        rows_.add(ByteReader(record).plain<Row>());
+      });
     }
-    return next_ < page_.size() ? &page_[next_] : nullptr;
+    return next_ < rows_.size() ? &rows_[next_] : nullptr;
   }
 
   // Takes rows for as long as they satisfy `is_due`.
   void take_while(auto&& is_due, auto&& receive) {
     for (const Row* row = peek(); row != nullptr && is_due(*row); row = peek()) {
-      const Row taken = page_[next_++];
+      const Row taken = rows_[next_++];
       receive(taken);
     }
   }
@@ -56,32 +50,8 @@ class Sorted {
   }
 
  private:
-  static constexpr size_t page_rows = 4096;
-
-  void seal() {
-    const bool fits = sort_.size() <= page_rows;
-    sort_.drain([&](int64_t /*key*/, std::string_view record) {
-      page_.push_back(ByteReader(record).plain<Row>());
-      if (!fits && page_.size() == page_rows) spill();
-    });
-    if (!fits) spill();
-    sort_ = SpillSort();
-  }
-
-  void spill() {
-    if (!file_.is_open()) file_ = File::temporary();
-    const std::string_view bytes(reinterpret_cast<const char*>(page_.data()),
-                                 page_.size() * sizeof(Row));
-    file_.write_at(written_, bytes);
-    written_ += bytes.size();
-    page_.clear();
-  }
-
   SpillSort sort_{size_t{2} << 20};
-  File file_;
-  uint64_t written_ = 0;
-  uint64_t read_ = 0;
-  std::vector<Row> page_;
+  Records<Row> rows_;
   size_t next_ = 0;
 };
 
