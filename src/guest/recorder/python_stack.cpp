@@ -4,15 +4,6 @@
 
 #include "recorder/modules.hpp"
 
-// NOLINTBEGIN(readability-identifier-naming,*-reserved-identifier,cert-dcl*)
-extern "C" {
-[[gnu::weak]] extern const unsigned long Py_Version;
-[[gnu::weak]] int Py_IsInitialized();
-[[gnu::weak]] int PyAIter_Check(void*);
-[[gnu::weak]] void _Py_DecRefShared(void*);
-}
-// NOLINTEND(readability-identifier-naming,*-reserved-identifier,cert-dcl*)
-
 namespace skein::recorder {
 namespace {
 
@@ -22,9 +13,7 @@ constinit std::atomic<uint64_t> interpreter_size = 0;
 constinit std::atomic<const python::Layout*> known_layout = nullptr;
 
 [[gnu::noinline, gnu::cold]] const python::Layout* find_interpreter() {
-  const python::Layout* layout =
-      python::layout_of({&Py_Version != nullptr ? Py_Version : 0, PyAIter_Check != nullptr,
-                         _Py_DecRefShared != nullptr});
+  const python::Layout* layout = python::own_layout();
   if (layout == nullptr) return nullptr;
   const Module module = Module::at(reinterpret_cast<uint64_t>(PyGILState_GetThisThreadState));
   if (python::TextRoom room; python::is_only_python(module.path(room))) {
@@ -45,16 +34,15 @@ constinit std::atomic<const python::Layout*> known_layout = nullptr;
 
 PythonStack PythonStack::find() {
   PythonStack stack;
-  // As it shuts down, Python frees the frames of threads that still run.
-  if (Py_IsInitialized() == 0) return stack;
+  const uint64_t thread = python::calling_thread();
+  if (thread == 0) return stack;
   stack.layout_ = known_layout;
   if (stack.layout_ == nullptr) stack.layout_ = find_interpreter();
-  const auto thread = reinterpret_cast<uint64_t>(PyGILState_GetThisThreadState());
-  if (stack.layout_ == nullptr || thread == 0) return stack;
+  if (stack.layout_ == nullptr) return stack;
   // The innermost may be one that only marks an entry.
   python::walk_frames(
-      *stack.layout_, memory, thread, 2, [&](const python::Frame&) { stack.thread_ = thread; },
-      [](uint64_t) {});
+      *stack.layout_, python::own_memory, thread, 2,
+      [&](const python::Frame&) { stack.thread_ = thread; }, [](uint64_t) {});
   if (stack.is_empty()) return stack;
   stack.hidden_start_ = interpreter_start;
   stack.hidden_size_ = interpreter_size;
@@ -63,7 +51,7 @@ PythonStack PythonStack::find() {
 
 uint64_t PythonStack::stirred_into(uint64_t hash, size_t most) const {
   python::walk_frames(
-      *layout_, memory, thread_, most,
+      *layout_, python::own_memory, thread_, most,
       [&](const python::Frame& frame) {
         hash = live::stirred(live::stirred(hash, code_of(frame).identity()), frame.position);
       },
