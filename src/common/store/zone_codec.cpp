@@ -30,39 +30,74 @@ class Decoder {
   void run(std::span<Zone> zones) {
     const std::string_view steps = steps_.take(2 * zones.size());
     const std::string_view delays = delays_.take(2 * zones.size());
-    const size_t site_count = parcel_.sites.size();
-    open_.resize(std::max(open_.size(), zones.size()));
-    Zone** const open = open_.data();
-    uint32_t depth = 0;
-    size_t begun = 0;
-    uint64_t now = 0;
-    uint64_t next_id = 0;
-
+    // The first of the open zones stands above the outermost.
+    Zone root;
+    open_.resize(std::max(open_.size(), zones.size() + 2));
+    open_[0] = &root;
+    Place place = {zones.data(), open_.data()};
     for (size_t i = 0; i < steps.size(); ++i) {
-      const auto step = static_cast<uint8_t>(steps[i]);
-      if (step == plain_end_step || step == long_end_step) {
-        if (depth == 0) throw Malformed("an end without a begin");
-        Zone& zone = *open[--depth];
-        if (step == long_end_step) read_long_end(zone);
-        now += delay(delays[i]);
-        zone.duration = static_cast<Nanos>(now - zone.start);
-        if (zone.duration < 0) throw Malformed("a zone ends before it begins");
-        continue;
-      }
-      if (begun == zones.size()) throw Malformed("more begins than zones");
-      Zone& zone = zones[begun++];
-      __builtin_prefetch(&zones[std::min(begun + 24, zones.size() - 1)], 1);
-      zone = {.id = next_id, .site = step - 1U, .depth = depth};
-      if (step == long_begin_step) read_long_begin(zone);
-      if (zone.site >= site_count) throw Malformed("a zone at an unknown site");
-      now += delay(delays[i]);
-      zone.start = static_cast<Nanos>(now);
-      open[depth++] = &zone;
-      next_id = zone.id + 1;
+      i = take_plain_steps(steps, delays, i, zones, place);
+      if (i < steps.size()) take_step(static_cast<uint8_t>(steps[i]), delays[i], zones, place);
     }
   }
 
  private:
+  struct Place {
+    Zone* next;
+    Zone** innermost;  // in open_
+    uint64_t now = 0;
+    uint64_t next_id = 0;
+  };
+
+  // Returns the first step that it leaves. Whether a zone begins or ends is as good as random, so
+  // each step does both, and whichever was wrong is overwritten by a later step.
+  size_t take_plain_steps(std::string_view steps, std::string_view delays, size_t i,
+                          std::span<Zone> zones, Place& place) {
+    const size_t last_plain = std::min<size_t>(parcel_.sites.size(), long_end_step - 1);
+    Zone* const end = zones.data() + zones.size();
+    Zone** const root = open_.data();
+    auto [next, innermost, now, next_id] = place;
+    for (; i < steps.size() && next != end; ++i) {
+      const auto step = static_cast<uint8_t>(steps[i]);
+      const auto depth = static_cast<uint32_t>(innermost - root);
+      if (step > last_plain || step + depth == 0) break;
+      now += delay(delays[i]);
+      const auto duration = static_cast<Nanos>(now - (*innermost)->start);
+      if (duration < 0 && step == plain_end_step) throw Malformed("a zone ends before it begins");
+      (*innermost)->duration = duration;
+      __builtin_prefetch(next + std::min<ptrdiff_t>(24, end - next), 1);
+      *next = {.id = next_id, .start = static_cast<Nanos>(now), .site = step - 1U, .depth = depth};
+      innermost[1] = next;
+      const ptrdiff_t begins = (step + 255) >> 8;
+      next += begins;
+      next_id += begins;
+      innermost += 2 * begins - 1;
+    }
+    place = {next, innermost, now, next_id};
+    return i;
+  }
+
+  void take_step(uint8_t step, char delay_byte, std::span<Zone> zones, Place& place) {
+    const auto depth = static_cast<uint32_t>(place.innermost - open_.data());
+    if (step == plain_end_step || step == long_end_step) {
+      if (depth == 0) throw Malformed("an end without a begin");
+      Zone& zone = **place.innermost--;
+      if (step == long_end_step) read_long_end(zone);
+      place.now += delay(delay_byte);
+      zone.duration = static_cast<Nanos>(place.now - zone.start);
+      if (zone.duration < 0) throw Malformed("a zone ends before it begins");
+      return;
+    }
+    if (place.next == zones.data() + zones.size()) throw Malformed("more begins than zones");
+    Zone& zone = *place.next++ = {.id = place.next_id, .site = step - 1U, .depth = depth};
+    if (step == long_begin_step) read_long_begin(zone);
+    if (zone.site >= parcel_.sites.size()) throw Malformed("a zone at an unknown site");
+    place.now += delay(delay_byte);
+    zone.start = static_cast<Nanos>(place.now);
+    *++place.innermost = &zone;
+    place.next_id = zone.id + 1;
+  }
+
   uint64_t delay(char byte) {
     const uint64_t value = static_cast<uint8_t>(byte);
     return value < long_delay ? value : value + overflow_.varint();

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <tuple>
 #include <vector>
 
 #include "model/entities.hpp"
@@ -26,6 +27,12 @@ class Distribution {
     }
   }
 
+  // For a value that will soon be added. The histograms of a few hundred names outgrow the caches.
+  void prefetch(Nanos value) const {
+    const size_t index = bucket_of(value) - first_bucket_;
+    if (index < buckets_.size()) __builtin_prefetch(&buckets_[index], 1);
+  }
+
   [[nodiscard]] bool is_exact() const { return buckets_.empty(); }
   // By nearest rank: the smallest value that this share of all does not exceed. Needs a value.
   Nanos percentile(uint64_t percent);
@@ -34,6 +41,10 @@ class Distribution {
   }
   // The smallest value has the rank 1.
   Nanos at_rank(uint64_t rank);
+
+  static auto members(auto& self) {
+    return std::tie(self.values_, self.buckets_, self.first_bucket_);
+  }
 
  private:
   static constexpr int precision_bits = 6;
