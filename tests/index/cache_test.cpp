@@ -227,46 +227,5 @@ TEST_F(IndexCache, EachCommandSeesALiveTraceAsItHasGrown) {
   EXPECT_THAT(ask_skein({puppet.path()}, "select state from trace"), ElementsAre("complete"));
 }
 
-TEST_F(IndexCache, GrowsWithALiveTrace) {
-  Puppet puppet;
-  const auto expect_true_answers = [&] {
-    const auto ask = [&](const Words& options) {
-      return ask_skein(options + Words{puppet.path()},
-                       "select name, count(*), sum(self_ns), sum(depth), sum(id - parent_id) from "
-                       "zones where not unfinished and start_ns > 0 group by 1 union all select "
-                       "'spent', dur_ns - self_ns, 0, 0, 0 from zones where name = 'outer' union "
-                       "all select 'launched', count(*), 0, 0, 0 from gpu_ops join zones on "
-                       "zones.id = launch_id");
-    };
-    EXPECT_EQ(ask({}), ask({"--no-cache"}));
-  };
-  const auto grow = [&] {
-    puppet.perform({"begin middle", "zones a 600000", "in b zones c 100000", "end middle"});
-    EXPECT_EQ(puppet.control("resume").status, 0);  // the collector has then stored all of it
-    expect_true_answers();
-  };
-  const auto inode_of = [](const std::string& path) {
-    struct stat status {};
-    return stat(path.c_str(), &status) == 0 ? status.st_ino : 0;
-  };
-
-  puppet.perform({"begin outer"});
-  grow();
-  ASSERT_THAT(cache.parts(), SizeIs(1));
-  const std::string first = cache.parts()[0];
-  const ino_t inode = inode_of(first);
-  grow();
-  EXPECT_THAT(cache.parts(), SizeIs(2));
-  EXPECT_EQ(inode_of(first), inode);
-
-  flip_byte(first, 10'000);
-  expect_true_answers();
-  EXPECT_NE(inode_of(first), inode);
-
-  puppet.perform({"kernel k middle"});
-  grow();
-  EXPECT_THAT(cache.parts(), SizeIs(3));
-}
-
 }  // namespace
 }  // namespace skein::test

@@ -4,8 +4,8 @@
 
 namespace skein::test {
 
-Viewer::Viewer(const std::string& path, Nanos sql_time)
-    : session_({.paths = {path}, .uses_cache = false}), api_(session_, sql_time) {}
+Viewer::Viewer(index::Subject subject, Nanos sql_time)
+    : session_(std::move(subject)), api_(session_, sql_time) {}
 
 nlohmann::json Viewer::ask(const std::string& name, const Parameters& parameters,
                            const std::string& body) {

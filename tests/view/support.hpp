@@ -10,7 +10,9 @@ class Viewer {
  public:
   using Parameters = std::map<std::string, std::variant<int64_t, std::string>>;
 
-  explicit Viewer(const std::string& path, Nanos sql_time = 60'000 * ms);
+  explicit Viewer(const std::string& path, Nanos sql_time = 60'000 * ms)
+      : Viewer(index::Subject{.paths = {path}, .uses_cache = false}, sql_time) {}
+  explicit Viewer(index::Subject subject, Nanos sql_time = 60'000 * ms);
 
   nlohmann::json ask(const std::string& name, const Parameters& parameters = {},
                      const std::string& body = "");

@@ -8,20 +8,12 @@
 
 namespace skein::index {
 
-Derived::Derived(std::shared_ptr<Part> part, std::vector<std::shared_ptr<Part>> stretches)
-    : part_(std::move(part)), stretches_(std::move(stretches)) {
-  const auto extent =
-      ByteReader(part_->read(part_->size() - sizeof(Extent), sizeof(Extent))).plain<Extent>();
-  image_ = part_->read(extent.offset, extent.size);
+Derived::Derived(std::shared_ptr<Part> part, uint64_t end)
+    : part_(std::move(part)), image_(read(part_->plain_at<Extent>(end - sizeof(Extent)))) {
   ByteReader in(image_);
   Arena unused;
   ImageReader(in, unused).get(contents_);
   for (const Finding& finding : contents_.findings) findings_.add(finding);
-}
-
-std::string Derived::read(const Entry& entry, Extent extent) const {
-  Part& part = entry.stretch == 0 ? *part_ : *stretches_.at(entry.stretch - 1);
-  return part.read(extent.offset, extent.size);
 }
 
 void Derived::replay(Sink& sink, KindSet wanted) const {
@@ -35,7 +27,7 @@ void Derived::replay(Sink& sink, KindSet wanted) const {
   for (size_t i = 0; i < entries.size(); ++i) {
     const Entry entry = entries.at(i);
     if ((wanted >> entry.kind & 1) == 0) continue;
-    decode_portion(entry.kind, texts.emplace_back(read(entry, entry.portion)), parcel);
+    decode_portion(entry.kind, texts.emplace_back(read(entry.portion)), parcel);
     // Zones go together with their sites and their ancestors, as they came.
     if (i + 1 < entries.size() && entries.at(i + 1).kind == kind_of<Zone>()) continue;
     sink.write(parcel);
@@ -89,11 +81,10 @@ TableReader::TableReader(const Derived& derived, const tables::Table& table,
   }
 }
 
-std::shared_ptr<TableReader::Loaded> TableReader::load(size_t kind, const Entry& entry,
-                                                       Extent extent) {
+std::shared_ptr<TableReader::Loaded> TableReader::load(size_t kind, Extent extent) {
   auto loaded = std::make_shared<Loaded>();
-  loaded->place = {entry.stretch, extent.offset};
-  loaded->bytes = derived_.read(entry, extent);
+  loaded->offset = extent.offset;
+  loaded->bytes = derived_.read(extent);
   if (kind == kind_of<Zone>()) loaded->parcel.zones = std::move(spare_zones_);
   loaded->parcel.zones.clear();
   decode_portion(kind, loaded->bytes, loaded->parcel, zone_members_);
@@ -107,9 +98,9 @@ void TableReader::load(const Entry& entry, Rows& rows) {
   if (columns_ == 0) return;
 
   const bool has_zones = entry.kind == kind_of<Zone>();
-  if (has_zones && (!sites_ || sites_->place != std::pair(entry.stretch, entry.sites.offset)))
-    sites_ = load(kind_of<Site>(), entry, entry.sites);
-  const std::shared_ptr<Loaded> loaded = load(entry.kind, entry, entry.portion);
+  if (has_zones && (!sites_ || sites_->offset != entry.sites.offset))
+    sites_ = load(kind_of<Site>(), entry.sites);
+  const std::shared_ptr<Loaded> loaded = load(entry.kind, entry.portion);
   tables::Portion portion = tables::whole_portion(loaded->parcel, entry.kind);
   if (has_zones) portion.sites = sites_->parcel.sites;
   table_.fill(portion, context_, columns_, rows.cells);

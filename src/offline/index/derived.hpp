@@ -15,8 +15,9 @@ constexpr KindSet kinds = ((KindSet{1} << kind_of<Rows>()) | ...);
 // For any number of threads.
 class Derived {
  public:
-  // A live trace has settled stretches, which hold most of its zones; see growth.hpp.
-  explicit Derived(std::shared_ptr<Part> part, std::vector<std::shared_ptr<Part>> stretches = {});
+  explicit Derived(const std::shared_ptr<Part>& part) : Derived(part, part->size()) {}
+  // One that ends at this offset.
+  Derived(std::shared_ptr<Part> part, uint64_t end);
 
   [[nodiscard]] const Findings& findings() const { return findings_; }
   [[nodiscard]] uint64_t row_count(const tables::Table& table) const {
@@ -24,11 +25,13 @@ class Derived {
   }
 
   [[nodiscard]] const std::vector<Directory>& directories() const { return contents_.directories; }
-  [[nodiscard]] std::string read(const Entry& entry, Extent extent) const;
+  [[nodiscard]] std::string read(Extent extent) const {
+    return part_->read(extent.offset, extent.size);
+  }
 
-  // The zones of settled stretches are apart from their ancestors, so only tables can have them.
+  // The settled zones of a live trace lack `referenced`, so only tables can have them.
   [[nodiscard]] bool can_replay(KindSet wanted) const {
-    return stretches_.empty() || (wanted & kinds<Zone>) == 0;
+    return !part_->has_stretches() || (wanted & kinds<Zone>) == 0;
   }
   // Like the timeline, but it gives only those kinds of event, and no counters of live bytes.
   void replay(Sink& sink, KindSet wanted) const;
@@ -42,7 +45,6 @@ class Derived {
   }
 
   std::shared_ptr<Part> part_;
-  std::vector<std::shared_ptr<Part>> stretches_;
   std::string image_;  // of the contents, whose texts may point into it
   Contents contents_;
   Findings findings_;
@@ -91,12 +93,12 @@ class TableReader {
 
  private:
   struct Loaded {
-    std::pair<uint64_t, uint64_t> place;  // the stretch and the offset
+    uint64_t offset;
     std::string bytes;
     Parcel parcel;
   };
 
-  std::shared_ptr<Loaded> load(size_t kind, const Entry& entry, Extent extent);
+  std::shared_ptr<Loaded> load(size_t kind, Extent extent);
 
   const Derived& derived_;
   const tables::Table& table_;

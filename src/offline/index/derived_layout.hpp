@@ -35,7 +35,6 @@ struct Entry {
   uint32_t kind = 0;
   uint32_t rows = 0;
   uint64_t rows_before = 0;
-  uint64_t stretch = 0;  // if not 0, the portion lies in the part of that settled stretch, from 1
   std::array<Bounds, most_bounded> bounds;
 };
 
@@ -50,7 +49,7 @@ struct Directory {
 struct Contents {
   Catalog catalog;
   std::vector<Finding> findings;
-  // One for each table, then one of a settled stretch's skeletons, and last one of all portions.
+  // One for each table, and last one of all portions.
   std::vector<Directory> directories;
 };
 

@@ -1,5 +1,8 @@
 #include "index/derived_writer.hpp"
 
+#include "base/worker.hpp"
+#include "index/derived.hpp"
+#include "index/growth.hpp"
 #include "index/image.hpp"
 #include "index/portion_codec.hpp"
 
@@ -19,11 +22,58 @@ std::vector<size_t> bounded_columns(const tables::Table& table) {
   return columns;
 }
 
-PortionWriter::PortionWriter(std::unique_ptr<Output> output, const Catalog& catalog)
-    : output_(std::move(output)), context_(catalog) {
+namespace {
+
+// Writes portions, and the directories that lead to them.
+class PortionWriter {
+ public:
+  // The catalog must outlive it. `start` is the offset of its first byte.
+  PortionWriter(std::unique_ptr<Output> output, const Catalog& catalog, uint64_t start = 0);
+
+  [[nodiscard]] const Catalog& catalog() const { return context_.catalog; }
+
+  // If they have zones, their sites come first.
+  void add(std::span<const tables::Portion> portions);
+  // Lists the rows of a settled stretch, which stay in their own part.
+  void adopt(const Derived& stretch);
+  void close(const Catalog& catalog, const Findings& findings);
+
+ private:
+  // A directory in the making.
+  struct Listing {
+    const tables::Table* table = nullptr;
+    std::vector<size_t> bounded;
+    Directory directory;
+    std::vector<Entry> piece;
+  };
+
+  // An entry whose portion is yet to be given its place in the file.
+  struct Measured {
+    size_t portion;
+    Listing* listing;
+    Entry entry;
+  };
+
+  std::vector<Measured> measure(std::span<const tables::Portion> portions);
+  Entry entry_for(const tables::Portion& portion, const Listing& listing);
+  void add(Listing& listing, Entry entry);
+  void end_piece(Listing& listing);
+  Extent append(std::string_view bytes);
+
+  std::unique_ptr<Output> output_;
+  uint64_t written_;
+  TextBuffer bytes_;
+  std::vector<Listing> listings_;
+  tables::Context context_;
+  tables::Cells cells_;
+  Worker worker_;
+};
+
+PortionWriter::PortionWriter(std::unique_ptr<Output> output, const Catalog& catalog, uint64_t start)
+    : output_(std::move(output)), written_(start), context_(catalog) {
   for (const tables::Table& table : tables::all_tables())
     listings_.push_back({&table, bounded_columns(table)});
-  listings_.resize(listings_.size() + 2);
+  listings_.emplace_back();  // of all portions
 }
 
 void PortionWriter::add(std::span<const Portion> portions) {
@@ -44,19 +94,10 @@ void PortionWriter::add(std::span<const Portion> portions) {
   }
 }
 
-void PortionWriter::add_skeleton(std::string_view bytes, uint64_t block_end) {
-  add(listings_[tables::all_tables().size()],
-      {.portion = append(bytes), .bounds = {Bounds{.high = static_cast<int64_t>(block_end)}}});
-}
-
-void PortionWriter::adopt(const Derived& stretch, uint64_t number) {
+void PortionWriter::adopt(const Derived& stretch) {
   for (size_t table = 0; table < tables::all_tables().size(); ++table) {
     EntryReader entries(stretch, stretch.directories().at(table));
-    for (size_t i = 0; i < entries.size(); ++i) {
-      Entry entry = entries.at(i);
-      entry.stretch = number;
-      add(listings_[table], entry);
-    }
+    for (size_t i = 0; i < entries.size(); ++i) add(listings_[table], entries.at(i));
   }
 }
 
@@ -80,7 +121,6 @@ std::vector<PortionWriter::Measured> PortionWriter::measure(std::span<const Port
   std::vector<Measured> all;
   for (size_t i = 0; i < portions.size(); ++i) {
     for (Listing& listing : listings_) {
-      if (listing.table == nullptr && &listing != &listings_.back()) continue;
       const Entry entry = entry_for(portions[i], listing);
       if (entry.rows > 0) all.push_back({i, &listing, entry});
     }
@@ -125,11 +165,31 @@ Extent PortionWriter::append(std::string_view bytes) {
   return {written_ - bytes.size(), bytes.size()};
 }
 
-namespace {
+class SettledTables final : public Sink {
+ public:
+  explicit SettledTables(NewStretch stretch) : stretch_(std::move(stretch)) {}
 
-class DerivedWriter final : public tables::PortionSink {
+  void begin(const Catalog& catalog) override {
+    writer_.emplace(std::move(stretch_.output), catalog, stretch_.start);
+  }
+  void write(const Parcel& parcel) override { writer_->add(tables::portions_of(parcel)); }
+  void finish(Findings& /*findings*/) override { writer_->close({}, {}); }
+
+ private:
+  NewStretch stretch_;
+  std::optional<PortionWriter> writer_;
+};
+
+class DerivedWriter final : public tables::PortionSink, public Adopter {
  public:
   explicit DerivedWriter(std::unique_ptr<Output> output) : output_(std::move(output)) {}
+
+  [[nodiscard]] std::optional<Recipe> recipe(bool /*are_referred_to*/) const override {
+    return recipe_of<SettledTables>("tables");
+  }
+  void adopt(std::span<const Stretch> stretches) override {
+    for (const Stretch& stretch : stretches) writer_->adopt({stretch.part, stretch.end});
+  }
 
  private:
   void open(const Catalog& catalog) override {

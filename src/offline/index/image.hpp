@@ -40,13 +40,13 @@ constexpr size_t member_count() {
 #define SKEIN_TIE_16(a, b, c, d, e, f, g, h, ...) \
   SKEIN_TIE_8(a, b, c, d, e, f, g, h, __VA_ARGS__) SKEIN_TIE_8(__VA_ARGS__)
 
-// Of a plain struct with up to 32 members, of a pair, or of a class that lists its own.
+// Of a plain struct with up to 32 members, of a tuple or pair, or of a class that lists its own.
 template <class T>
 auto members_of(T& object) {
   if constexpr (requires { T::members(object); }) {
     return T::members(object);
   } else if constexpr (!std::is_aggregate_v<T>) {
-    return std::tie(object.first, object.second);
+    return std::apply([](auto&... members) { return std::tie(members...); }, object);
   } else {
     SKEIN_TIE_16(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p)
     SKEIN_TIE_16(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y, z, a2,

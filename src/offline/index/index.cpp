@@ -2,7 +2,6 @@
 
 #include "base/error.hpp"
 #include "index/derived_writer.hpp"
-#include "index/growth.hpp"
 #include "index/inputs.hpp"
 
 namespace skein::index {
@@ -44,24 +43,23 @@ void Index::open() {
   show("", 1);
 }
 
-Findings Index::replay(Sink& sink, std::string_view step) {
+Replayed Index::read(Sink& sink, std::string_view step) {
   const std::scoped_lock lock(reading_);
   open();
-  Findings findings =
-      timeline::replay(feeds_, subject_.selection, sink, [&](double done) { show(step, done); });
+  const timeline::Progress progress = [this, step = std::string(step)](double done) {
+    show(step, done);
+  };
+  auto* adopter = dynamic_cast<Adopter*>(&sink);
+  Replayed result = adopter != nullptr && can_grow()
+                        ? replay_live(*feeds_[0], sink, *adopter, cache_, progress)
+                        : Replayed{timeline::replay(feeds_, subject_.selection, sink, progress)};
   show("", 1);
-  return findings;
+  return result;
 }
 
 const Derived& Index::derived() {
   const std::scoped_lock lock(deriving_);
-  if (derived_) return *derived_;
-  if (Feed* trace = growing_trace()) {
-    derived_.emplace(derive_live(*trace, cache_, [this](double done) { show("Indexing", done); }));
-    show("", 1);
-  } else {
-    derived_.emplace(part("derived", make_derived_writer));
-  }
+  if (!derived_) derived_.emplace(part("derived", make_derived_writer));
   return *derived_;
 }
 
@@ -70,14 +68,10 @@ void Index::replay(Sink& sink, KindSet wanted) {
   replay(sink, "Reading");
 }
 
-Feed* Index::growing_trace() {
+bool Index::can_grow() const {
   const timeline::Selection& cut = subject_.selection;
-  if (!key_ || subject_.paths.size() > 1 || cut.from || cut.to || cut.within || cut.process ||
-      cut.rank || Part::find(path_for("derived"), {}))
-    return nullptr;
-  const std::scoped_lock lock(reading_);
-  open();
-  return feeds_[0]->is_live() ? feeds_[0].get() : nullptr;
+  return key_ && feeds_.size() == 1 && feeds_[0]->is_live() && !cut.from && !cut.to &&
+         !cut.within && !cut.process && !cut.rank;
 }
 
 Part::Path Index::path_for(std::string_view name) const {
@@ -97,12 +91,14 @@ std::shared_ptr<Part> Index::find(std::string_view name, const Part::Make& make)
 }
 
 std::shared_ptr<Part> Index::part(std::string_view name, const MakeSink& make_sink) {
-  const Part::Make make = [this, make_sink](std::unique_ptr<Output> output) {
-    replay(*make_sink(std::move(output)), "Indexing");
+  const auto adopted = std::make_shared<std::vector<std::shared_ptr<Part>>>();
+  const Part::Make make = [this, make_sink, adopted](std::unique_ptr<Output> output) {
+    *adopted = read(*make_sink(std::move(output)), "Indexing").stretches;
   };
   std::shared_ptr<Part> result = find(name, make);
   if (result) return result;
   result = Part::build(path_to_build(name), make);
+  result->adopt(*adopted);
   cache_.note_growth();
   cache_.tidy();
   return result;

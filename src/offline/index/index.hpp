@@ -9,6 +9,7 @@
 
 #include "index/cache.hpp"
 #include "index/derived.hpp"
+#include "index/growth.hpp"
 #include "index/image.hpp"
 #include "timeline/timeline.hpp"
 
@@ -33,8 +34,9 @@ class Index {
 
   // Opens the traces, if they are not open. One that is being recorded is seen as it is then.
   void open();
-  // From the traces themselves, for what is read only once. One runs at a time.
-  Findings replay(Sink& sink, std::string_view step);
+  // From the traces themselves, for what is read only once. One runs at a time. A sink that is an
+  // Adopter is spared the zones of a live trace that an earlier command has seen.
+  Findings replay(Sink& sink, std::string_view step) { return read(sink, step).findings; }
 
   const Derived& derived();
   // At least those kinds of event, from the derived timeline if it can give them.
@@ -54,8 +56,9 @@ class Index {
   }
 
  private:
-  // Null unless the subject is the whole of one live trace, and may use the cache.
-  Feed* growing_trace();
+  Replayed read(Sink& sink, std::string_view step);
+  // Whether the subject is the whole of one live trace, and may use the cache.
+  [[nodiscard]] bool can_grow() const;
   [[nodiscard]] Part::Path path_for(std::string_view name) const;
   // None for a trace that is live: its buffers change while its file stays as it is.
   Part::Path path_to_build(std::string_view name);

@@ -164,6 +164,9 @@ bool Part::keep(const Path& path, const Make& make) {
 }
 
 void Part::read(uint64_t offset, std::span<char> into) {
+  if (offset >= largest && has_stretches())
+    return stretches_.at(offset / largest - 1)->read(offset, into);
+  offset %= largest;
   if (offset > size() || into.size() > size() - offset)
     throw Malformed("the index points past its end");
   std::unique_lock lock(mutex_);

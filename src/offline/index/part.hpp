@@ -5,6 +5,7 @@
 #include <functional>
 #include <mutex>
 #include <optional>
+#include <vector>
 
 #include "base/output.hpp"
 
@@ -46,11 +47,27 @@ class Part {
   // In place of a maker that is about to end. Call it before the part is shared.
   void make_with(Make make) { make_ = std::move(make); }
 
+  // A part about a live trace goes on in its settled stretches; see growth.hpp. Each of those has
+  // its bytes at these offsets too, whether it is read alone or through a part that has adopted it.
+  static uint64_t start_of_stretch(size_t place) { return (place + 1) * largest; }
+  // Call it before the part is shared.
+  void adopt(std::vector<std::shared_ptr<Part>> stretches) { stretches_ = std::move(stretches); }
+  [[nodiscard]] bool has_stretches() const { return !stretches_.empty(); }
+
   // These throw Malformed for bytes past the end.
   void read(uint64_t offset, std::span<char> into);
   std::string read(uint64_t offset, size_t size);
+  template <class Plain>
+  Plain plain_at(uint64_t offset) {
+    Plain value{};
+    read(offset, {reinterpret_cast<char*>(&value), sizeof value});
+    return value;
+  }
 
  private:
+  static constexpr uint64_t largest = uint64_t{1} << 44;
+
+  std::vector<std::shared_ptr<Part>> stretches_;
   const Path path_;
   Make make_;
   const Content first_;

@@ -1,6 +1,35 @@
 #include "questions/report.hpp"
 
+#include "model/vocabulary.hpp"
+
 namespace skein::questions {
+namespace {
+
+std::string bytes_in(const index::Stretch& stretch) {
+  return stretch.part->read(stretch.start, stretch.end - stretch.start);
+}
+
+// Each stretch has the figures of all zones up to its end.
+class SettledFigures final : public Sink {
+ public:
+  explicit SettledFigures(index::NewStretch stretch) : stretch_(std::move(stretch)) {}
+
+  void begin(const Catalog& catalog) override {
+    builder_.begin(catalog);
+    if (stretch_.previous != nullptr) builder_.resume(bytes_in(*stretch_.previous));
+  }
+  void write(const Parcel& parcel) override { builder_.write(parcel); }
+  void finish(Findings& /*findings*/) override {
+    stretch_.output->write(builder_.image_of_zones());
+    stretch_.output->commit();
+  }
+
+ private:
+  index::NewStretch stretch_;
+  ReportBuilder builder_{{.investigates = false}};
+};
+
+}  // namespace
 
 uint64_t Report::busy_time() const {
   uint64_t sum = 0;
@@ -68,6 +97,32 @@ void ReportBuilder::finish(Findings& findings) {
   report_.budget = budget_of(report_);
   report_.causes = diagnose(report_, options_.selection.within);
   report_.unknowns = unknowns_of(report_);
+}
+
+std::optional<index::Adopter::Recipe> ReportBuilder::recipe(bool are_referred_to) const {
+  const auto has_rank = [](const Process& process) { return rank_of(process).has_value(); };
+  if (are_referred_to || investigation_ || options_.step_zone || options_.folds_serials ||
+      options_.follows_hta || std::ranges::count_if(catalog_->processes, has_rank) > 1)
+    return std::nullopt;
+  return recipe_of<SettledFigures>("figures");
+}
+
+void ReportBuilder::adopt(std::span<const index::Stretch> stretches) {
+  resume(bytes_in(stretches.back()));
+}
+
+std::string ReportBuilder::image_of_zones() const {
+  TextBuffer image;
+  index::ImageWriter(image).put(readers_of_zones(*this));
+  return std::string(image.text());
+}
+
+void ReportBuilder::resume(std::string image) {
+  resumed_ = std::move(image);
+  ByteReader in(resumed_);
+  Arena unused;
+  auto readers = readers_of_zones(*this);
+  index::ImageReader(in, unused).get(readers);
 }
 
 void ReportBuilder::drop_other_processes() {

@@ -79,7 +79,7 @@ struct ReportOptions {
   timeline::Selection selection;  // how the events that it is given were cut
 };
 
-class ReportBuilder final : public Sink {
+class ReportBuilder final : public Sink, public index::Adopter {
  public:
   explicit ReportBuilder(ReportOptions options = {}) : options_(std::move(options)) {}
 
@@ -90,13 +90,24 @@ class ReportBuilder final : public Sink {
 
   [[nodiscard]] const Report& report() const { return report_; }
 
+  [[nodiscard]] std::optional<Recipe> recipe(bool are_referred_to) const override;
+  void adopt(std::span<const index::Stretch> stretches) override;
+  // All that it has taken from the zones so far, if it has a recipe. After begin(), another builder
+  // can go on from that.
+  [[nodiscard]] std::string image_of_zones() const;
+  void resume(std::string image);
+
  private:
+  // A builder that reads nested zones must be among these, or else rule out a recipe.
+  static auto readers_of_zones(auto& self) { return std::tie(*self.totals_, self.locks_); }
+
   void add(GpuOp op);
   void drop_other_processes();
 
   ReportOptions options_;
   const Catalog* catalog_ = nullptr;
   Report report_;
+  std::string resumed_;  // names point into it
   std::optional<TotalsBuilder> totals_;
   LockFiguresBuilder locks_;
   DeviceUse devices_;

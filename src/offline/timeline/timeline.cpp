@@ -38,12 +38,13 @@ Window select_window(const TraceInfo& info, const Selection& selection) {
 class Replay {
  public:
   Replay(Survey& survey, const Selection& selection, Sink& sink, Findings& findings,
-         const Progress& progress)
+         const Progress& progress, const Edit& edit)
       : survey_(survey),
         selection_(selection),
         sink_(sink),
         findings_(findings),
         progress_(progress),
+        edit_(edit),
         wishes_(sink.wishes()),
         window_(select_window(survey.catalog.info, selection)),
         deferred_(survey.catalog, survey.anchors, findings) {
@@ -89,6 +90,7 @@ class Replay {
 
   void write(Parcel& parcel) {
     if (process_cut_) process_cut_->cut(parcel);
+    if (edit_) edit_(parcel);
     sink_.write(parcel);
   }
 
@@ -160,6 +162,7 @@ class Replay {
   Sink& sink_;
   Findings& findings_;
   const Progress& progress_;
+  const Edit& edit_;
   Sink::Wishes wishes_;
   Window window_;
   std::optional<ProcessCut> process_cut_;
@@ -179,11 +182,11 @@ bool Selection::has(const Process& candidate) const {
 }
 
 Findings replay(std::span<const std::unique_ptr<Feed>> feeds, const Selection& selection,
-                Sink& sink, const Progress& progress) {
+                Sink& sink, const Progress& progress, const Edit& edit) {
   const Progress report = progress ? progress : [](double /*done*/) {};
   Findings findings;
   Survey surveyed = survey(feeds, findings, [&](double done) { report(survey_done * done); });
-  Replay(surveyed, selection, sink, findings, report).run();
+  Replay(surveyed, selection, sink, findings, report, edit).run();
   return findings;
 }
 

@@ -27,9 +27,11 @@ struct Selection {
 // Called now and then with a figure from 0 to 1.
 using Progress = std::function<void(double done)>;
 
+using Edit = std::function<void(Parcel& parcel)>;
+
 // Drives the sink from begin() to finish(), and returns all findings. Throws an Error if the
-// selection matches nothing.
+// selection matches nothing. `edit` may change each parcel just before the sink gets it.
 Findings replay(std::span<const std::unique_ptr<Feed>> feeds, const Selection& selection,
-                Sink& sink, const Progress& progress = {});
+                Sink& sink, const Progress& progress = {}, const Edit& edit = {});
 
 }  // namespace skein::timeline

@@ -17,6 +17,7 @@
 #include "view/answers/requests.hpp"
 #include "view/answers/sql.hpp"
 #include "view/answers/totals.hpp"
+#include "view/lanes/builder.hpp"
 
 namespace skein::view {
 namespace {
@@ -74,6 +75,11 @@ std::string status(const Asking& ask) {
   return fmt::format("{{\"generation\": {}}}\n", ask.trace.generation);
 }
 
+std::string report_of(Snapshot& trace) {
+  const std::string page = trace.file.report_json();
+  return page.empty() ? page_of(questions::report_on(trace.index, {})) : page;
+}
+
 std::string picture(const Asking& ask) {
   constexpr size_t most_cells = 1'000'000;
   const std::vector<const Lane*> lanes = ask.lanes();
@@ -121,7 +127,7 @@ std::string flame_graph(const Asking& ask) {
 const std::map<std::string_view, std::string (*)(const Asking&)> answerers = {
     {"status", status},
     {"trace", [](const Asking& ask) { return ask.file.trace_json(); }},
-    {"report", [](const Asking& ask) { return ask.file.report_json(); }},
+    {"report", [](const Asking& ask) { return report_of(ask.trace); }},
     {"picture", picture},
     {"event", [](const Asking& ask) { return event_json(ask.file, ask.place()); }},
     {"search", search},
@@ -159,7 +165,7 @@ std::string answers_for_export(Snapshot& trace) {
   constexpr size_t most_models = 50;
   const LaneFile& file = trace.file;
   std::string json = fmt::format(R"({{"trace": {}, "report": {}, "memory": {})", file.trace_json(),
-                                 file.report_json(), memory_json(file));
+                                 report_of(trace), memory_json(file));
   std::set<uint64_t> models;
   for (const Lane& lane : file.lanes()) {
     if (lane.is(Role::requests) && models.size() < most_models && models.insert(lane.track).second)

@@ -22,6 +22,8 @@ class LockFiguresBuilder {
   // Those that were waited for, the longest first.
   std::vector<LockRow> finish(const Catalog& catalog);
 
+  static auto members(auto& self) { return std::tie(self.locks_, self.totals_); }
+
  private:
   struct Lock {
     TimeTotals::Group waits;

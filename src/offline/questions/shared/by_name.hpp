@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string_view>
+#include <tuple>
 #include <unordered_map>
 
 #include "base/arena.hpp"
@@ -19,7 +20,8 @@ class ByName {
   // Once the table is full, new names share the group of `other_names`. Groups never move.
   Group& operator[](std::string_view name) {
     if (const auto known = groups_.find(name); known != groups_.end()) return known->second;
-    if (groups_.size() < max_names && names_.bytes_used() < max_name_bytes) {
+    if (groups_.size() < max_names && name_bytes_ < max_name_bytes) {
+      name_bytes_ += name.size();
       return groups_[names_.copy(name)];
     }
     overflowed_ = true;
@@ -30,9 +32,15 @@ class ByName {
   auto begin() { return groups_.begin(); }
   auto end() { return groups_.end(); }
 
+  // Names that are read from an image point into that.
+  static auto members(auto& self) {
+    return std::tie(self.groups_, self.name_bytes_, self.overflowed_);
+  }
+
  private:
   Arena names_;
   std::unordered_map<std::string_view, Group> groups_;
+  size_t name_bytes_ = 0;
   bool overflowed_ = false;
 };
 

@@ -27,6 +27,8 @@ class Coverage {
     return zone.duration;
   }
 
+  static auto members(auto& self) { return std::tie(self.run_, self.until_); }
+
  private:
   uint64_t run_ = 0;
   Nanos until_ = -time_limit;

@@ -67,6 +67,10 @@ class TimeTotals {
   [[nodiscard]] bool has_overflowed() const { return groups_.has_overflowed(); }
   void append_rows(std::vector<TimeRow>& rows, std::string_view kind = {});
 
+  static auto members(auto& self) {
+    return std::tuple_cat(ByName<Group>::members(self.groups_), std::tie(self.spare_values_));
+  }
+
  private:
   ByName<Group> groups_;
   int64_t spare_values_ = 2'000'000;

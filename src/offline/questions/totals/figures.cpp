@@ -38,6 +38,11 @@ void TotalsBuilder::add(const Parcel& parcel) {
 void TotalsBuilder::finish(Findings& findings) {
   bool has_overflowed =
       zones_.has_overflowed() || async_zones_.has_overflowed() || counters_.has_overflowed();
+  for (auto& [thread, zones] : zones_of_threads_) {
+    report_.totals.zones += zones.count;
+    thread_row(thread).recorded += zones.count;
+    thread_row(thread).was_in = std::move(zones.was_in);
+  }
   zones_.append_rows(report_.zones);
   async_zones_.append_rows(report_.async_zones);
   const auto append_kinds = [&](auto& by_kind, std::vector<TimeRow>& rows) {
@@ -100,6 +105,8 @@ void TotalsBuilder::add_zones(const Parcel& parcel) {
     for (size_t i = 0; i < zones.size(); ++i) {
       // A parcel is larger than the nearer caches.
       __builtin_prefetch(&zones[std::min(i + 48, zones.size() - 1)]);
+      const Zone& soon = zones[std::min(i + 16, zones.size() - 1)];
+      if (groups[soon.site] != nullptr) groups[soon.site]->durations.prefetch(soon.duration);
       const Zone& zone = zones[i];
       TimeTotals::Group*& group = groups[zone.site];
       if (group == nullptr) group = &group_in(zones_, parcel.sites[zone.site].name);
@@ -109,15 +116,14 @@ void TotalsBuilder::add_zones(const Parcel& parcel) {
       zones_.add(*group, zone.duration, zone.self, zone.unfinished);
       ++count;
     }
-    ThreadRow& row = thread_row(thread);
-    row.recorded += count;
-    report_.totals.zones += count;
+    ZonesOfThread& row = zones_of_threads_[thread];
+    row.count += count;
     note_unfinished(parcel, row, zones);
   });
 }
 
 // What a thread was in at its end: its last outermost zone, if unfinished, and so on inwards.
-void TotalsBuilder::note_unfinished(const Parcel& parcel, ThreadRow& row,
+void TotalsBuilder::note_unfinished(const Parcel& parcel, ZonesOfThread& row,
                                     std::span<const Zone> zones) {
   constexpr size_t max_depth = 64;
   constexpr size_t max_name_size = 256;

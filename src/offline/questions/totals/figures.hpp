@@ -45,11 +45,22 @@ class TotalsBuilder {
   void add(const GpuOp& op);
   void finish(Findings& findings);
 
+  // Those that nested zones change.
+  static auto members(auto& self) {
+    return std::tie(self.zones_, self.zones_of_threads_, self.profiler_zones_, self.runs_);
+  }
+
  private:
+  struct ZonesOfThread {
+    uint64_t count = 0;
+    std::vector<std::string> was_in;
+  };
+
   ThreadRow& thread_row(Key thread);
   TimeTotals::Group& group_in(TimeTotals& totals, std::string_view name) const;
   void add_zones(const Parcel& parcel);
-  static void note_unfinished(const Parcel& parcel, ThreadRow& row, std::span<const Zone> zones);
+  static void note_unfinished(const Parcel& parcel, ZonesOfThread& row,
+                              std::span<const Zone> zones);
   void add(const Mark& mark);
   void add(const CounterSample& sample);
   void add(const AsyncZone& zone);
@@ -61,6 +72,7 @@ class TotalsBuilder {
   const Catalog& catalog_;
   bool folds_serials_;
   TimeTotals zones_;
+  std::map<Key, ZonesOfThread> zones_of_threads_;
   std::set<std::string> profiler_zones_;
   TimeTotals async_zones_;
   std::map<std::string_view, TimeTotals> gpu_ops_;  // by kind

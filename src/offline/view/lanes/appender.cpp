@@ -2,7 +2,8 @@
 
 namespace skein::view {
 
-Appender::Appender(std::unique_ptr<Output> output) : output_(std::move(output)) {
+Appender::Appender(std::unique_ptr<Output> output, uint64_t start)
+    : output_(std::move(output)), written_(start) {
   buffer_ += '\0';  // so that no record has the offset zero
 }
 
@@ -37,8 +38,8 @@ Offset Appender::add(const Details& details) {
   return add_record(row_.bytes());
 }
 
-void Appender::finish(const Contents& contents) {
-  buffer_ += bytes_of(contents);
+void Appender::finish(std::string_view ending) {
+  buffer_ += ending;
   output_->write(buffer_.text());
   output_->commit();
 }

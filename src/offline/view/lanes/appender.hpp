@@ -11,7 +11,8 @@ namespace skein::view {
 
 class Appender {
  public:
-  explicit Appender(std::unique_ptr<Output> output);
+  // `start` is the offset of its first byte.
+  explicit Appender(std::unique_ptr<Output> output, uint64_t start = 0);
 
   [[nodiscard]] uint64_t offset() const { return written_ + buffer_.size(); }
   // Where the next bytes go.
@@ -22,11 +23,12 @@ class Appender {
   Offset add(const Site& site);
   Offset add(const Details& details);
 
-  void finish(const Contents& contents);
+  // With those bytes last.
+  void finish(std::string_view ending);
 
  private:
   std::unique_ptr<Output> output_;
-  uint64_t written_ = 0;
+  uint64_t written_;
   TextBuffer buffer_;
   RowWriter row_;
   TextMap<Offset> sites_;

@@ -5,6 +5,7 @@
 #include "model/findings.hpp"
 #include "questions/sections.hpp"
 #include "render/json_page.hpp"
+#include "view/lanes/lane_file.hpp"
 #include "view/lanes/placer.hpp"
 
 namespace skein::view {
@@ -56,28 +57,89 @@ std::string statistics_of(const Report& report) {
   return bytes;
 }
 
-class LaneBuilder final : public Sink {
- public:
-  LaneBuilder(std::unique_ptr<Output> output, const timeline::Selection& selection)
-      : out_(std::move(output)), builder_({.selection = selection}) {}
+// A stretch ends with the offsets of two records.
+struct SettledContents {
+  Offset lanes;    // the image of a Placer::Settled
+  Offset figures;  // those of the report, for all zones up to its end
+};
 
-  [[nodiscard]] Wishes wishes() const override { return {.blocks = true, .live_bytes = true}; }
+std::string record_of(const index::Stretch& stretch, Offset SettledContents::*record) {
+  const auto contents =
+      stretch.part->plain_at<SettledContents>(stretch.end - sizeof(SettledContents));
+  return record_at(*stretch.part, contents.*record);
+}
+
+class SettledLanes final : public Sink {
+ public:
+  explicit SettledLanes(index::NewStretch stretch)
+      : out_(std::move(stretch.output), stretch.start), previous_(stretch.previous) {}
 
   void begin(const Catalog& catalog) override {
     builder_.begin(catalog);
-    placer_ = std::make_unique<Placer>(out_, catalog);
+    if (previous_ != nullptr) builder_.resume(record_of(*previous_, &SettledContents::figures));
+    placer_ = std::make_unique<Placer>(out_, catalog, 0);
   }
 
   void write(const Parcel& parcel) override {
     worker_.share([&] { builder_.write(parcel); }, [&] { placer_->add(parcel); });
   }
 
+  void finish(Findings& /*findings*/) override {
+    TextBuffer lanes;
+    index::ImageWriter(lanes).put(placer_->settle());
+    out_.finish(bytes_of(SettledContents{out_.add_record(lanes.text()),
+                                         out_.add_record(builder_.image_of_zones())}));
+  }
+
+ private:
+  Appender out_;
+  const index::Stretch* previous_;
+  questions::ReportBuilder builder_{{.investigates = false}};
+  std::unique_ptr<Placer> placer_;
+  Worker worker_;
+};
+
+class LaneBuilder final : public Sink, public index::Adopter {
+ public:
+  LaneBuilder(std::unique_ptr<Output> output, const timeline::Selection& selection)
+      : out_(std::move(output)), selection_(selection) {}
+
+  [[nodiscard]] Wishes wishes() const override { return {.blocks = true, .live_bytes = true}; }
+
+  void begin(const Catalog& catalog) override {
+    // An investigation reads every zone, so during a recording it waits until it is asked for.
+    has_report_ = catalog.info.state != TraceState::recording || catalog.has_only_plain_zones;
+    builder_.emplace(
+        questions::ReportOptions{.investigates = has_report_, .selection = selection_});
+    builder_->begin(catalog);
+    placer_ = std::make_unique<Placer>(out_, catalog, catalog.info.end - catalog.info.start);
+  }
+
+  [[nodiscard]] std::optional<Recipe> recipe(bool are_referred_to) const override {
+    if (!builder_->recipe(are_referred_to)) return std::nullopt;
+    return recipe_of<SettledLanes>("lanes");
+  }
+
+  void adopt(std::span<const index::Stretch> stretches) override {
+    builder_->resume(record_of(stretches.back(), &SettledContents::figures));
+    for (const index::Stretch& stretch : stretches) {
+      const std::string image = record_of(stretch, &SettledContents::lanes);
+      ByteReader in(image);
+      Arena unused;
+      placer_->adopt(index::ImageReader(in, unused).get<Placer::Settled>());
+    }
+  }
+
+  void write(const Parcel& parcel) override {
+    worker_.share([&] { builder_->write(parcel); }, [&] { placer_->add(parcel); });
+  }
+
   void finish(Findings& findings) override {
     findings.derive("not_drawn", placer_->events_left_out(),
                     "The timeline leaves out counter values that are not numbers, and tracks past "
                     "50,000; the report and SQL have them.");
-    builder_.finish(findings);
-    const Report& report = builder_.report();
+    builder_->finish(findings);
+    const Report& report = builder_->report();
     Contents contents = {.is_recording = report.info.state == TraceState::recording ? 1U : 0U};
     render::Json json;
     json.object([&] {
@@ -85,15 +147,14 @@ class LaneBuilder final : public Sink {
       placer_->finish(contents, json);
     });
     contents.trace = out_.add_record(json.text());
-    contents.report = out_.add_record(render::json_page(
-        report.info.start, [&](render::Page& page) { questions::write_report(page, report); }));
+    if (has_report_) contents.report = out_.add_record(page_of(report));
     contents.statistics = out_.add_record(statistics_of(report));
     RowWriter rows;
     for (const Finding& finding : findings.all()) rows.event(finding);
     contents.findings = out_.add_record(rows.bytes());
     for (const FlameWeight weight : weights_of(report, *placer_))
       contents.weights |= uint64_t{1} << static_cast<int>(weight);
-    out_.finish(contents);
+    out_.finish(bytes_of(contents));
   }
 
  private:
@@ -117,12 +178,19 @@ class LaneBuilder final : public Sink {
   }
 
   Appender out_;
-  questions::ReportBuilder builder_;
+  timeline::Selection selection_;
+  bool has_report_ = true;
+  std::optional<questions::ReportBuilder> builder_;
   std::unique_ptr<Placer> placer_;
   Worker worker_;
 };
 
 }  // namespace
+
+std::string page_of(const Report& report) {
+  return render::json_page(report.info.start,
+                           [&](render::Page& page) { questions::write_report(page, report); });
+}
 
 std::unique_ptr<Sink> make_lane_builder(std::unique_ptr<Output> output,
                                         const timeline::Selection& selection) {

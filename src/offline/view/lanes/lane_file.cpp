@@ -6,28 +6,15 @@
 #include "view/lanes/page_codec.hpp"
 
 namespace skein::view {
-namespace {
 
-template <class Plain>
-std::span<char> bytes_in(Plain* first, size_t count = 1) {
-  return {reinterpret_cast<char*>(first), count * sizeof(Plain)};
-}
-
-}  // namespace
-
-LaneFile::LaneFile(std::shared_ptr<index::Part> part) : part_(std::move(part)) {
-  part_->read(part_->size() - sizeof contents_, bytes_in(&contents_));
+LaneFile::LaneFile(std::shared_ptr<index::Part> part)
+    : part_(std::move(part)),
+      contents_(part_->plain_at<Contents>(part_->size() - sizeof(Contents))) {
   const std::string bytes = record(contents_.lanes);
   for (ByteReader in(bytes); !in.at_end();) {
     lanes_.push_back(in.plain<Lane>());
     lane_numbers_[lanes_.back().id] = lanes_.size() - 1;
   }
-}
-
-std::string LaneFile::record(Offset offset) const {
-  uint32_t size = 0;
-  part_->read(offset, bytes_in(&size));
-  return part_->read(offset + sizeof size, size);
 }
 
 Findings LaneFile::findings() const {
@@ -68,7 +55,7 @@ void LaneFile::walk(const Summary& summary, uint64_t ordinal, TimeRange window, 
     return;
   }
   std::vector<Summary> children(summary.size / sizeof(Summary));
-  part_->read(summary.offset, bytes_in(children.data(), children.size()));
+  part_->read(summary.offset, {reinterpret_cast<char*>(children.data()), summary.size});
   for (const Summary& child : children) {
     walk(child, ordinal, window, opens, visit);
     ordinal += child.count;
@@ -102,9 +89,7 @@ Details LaneFile::details(Offset offset, Arena& arena) const {
 
 std::vector<ArrowRecord> LaneFile::arrows_of(EventId id, size_t most) const {
   const auto at = [&](uint64_t number) {
-    ArrowRecord record;
-    part_->read(contents_.arrows + number * sizeof record, bytes_in(&record));
-    return record;
+    return part_->plain_at<ArrowRecord>(contents_.arrows + number * sizeof(ArrowRecord));
   };
   uint64_t first = 0;
   for (uint64_t last = contents_.arrow_count; first < last;) {

@@ -14,12 +14,19 @@
 
 namespace skein::view {
 
+inline std::string record_at(index::Part& part, Offset offset) {
+  return part.read(offset + sizeof(uint32_t), part.plain_at<uint32_t>(offset));
+}
+
 class LaneFile {
  public:
   explicit LaneFile(std::shared_ptr<index::Part> part);
 
   [[nodiscard]] std::string trace_json() const { return record(contents_.trace); }
-  [[nodiscard]] std::string report_json() const { return record(contents_.report); }
+  // Empty if it was not made with the lanes.
+  [[nodiscard]] std::string report_json() const {
+    return contents_.report == 0 ? "" : record(contents_.report);
+  }
   [[nodiscard]] Findings findings() const;
   [[nodiscard]] bool is_recording() const { return contents_.is_recording != 0; }
   [[nodiscard]] std::vector<FlameWeight> flame_weights() const;
@@ -53,7 +60,7 @@ class LaneFile {
   [[nodiscard]] std::optional<Statistics> statistics_of(Role role, std::string_view name) const;
 
  private:
-  [[nodiscard]] std::string record(Offset offset) const;
+  [[nodiscard]] std::string record(Offset offset) const { return record_at(*part_, offset); }
   void walk(const Summary& summary, uint64_t ordinal, TimeRange window, const Opens& opens,
             const Visit& visit) const;
 

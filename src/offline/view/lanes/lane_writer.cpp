@@ -14,7 +14,14 @@ void LaneWriter::write_page() {
   encode_page(items_, out_->buffer());
   page.size = static_cast<uint32_t>(out_->offset() - page.offset);
   items_.clear();
-  add(page);
+  add(page, 0);
+}
+
+void LaneWriter::adopt(const Summary& root) {
+  if (root.count == 0) return;
+  count_ += root.count;
+  reached_ = std::max(reached_, root.end);
+  add(root, 0);
 }
 
 void LaneWriter::free_memory() {
@@ -22,10 +29,10 @@ void LaneWriter::free_memory() {
   items_.shrink_to_fit();
 }
 
-void LaneWriter::add(const Summary& summary) {
-  if (orphans_.size() == summary.height) orphans_.emplace_back();
-  orphans_[summary.height].push_back(summary);
-  if (orphans_[summary.height].size() == node_children) add(write_node(summary.height));
+void LaneWriter::add(const Summary& summary, size_t height) {
+  if (orphans_.size() == height) orphans_.emplace_back();
+  orphans_[height].push_back(summary);
+  if (orphans_[height].size() == node_children) add(write_node(height), height + 1);
 }
 
 Summary LaneWriter::write_node(size_t height) {
@@ -43,7 +50,7 @@ Lane LaneWriter::finish() {
   free_memory();
   for (size_t height = 0; height < orphans_.size(); ++height) {
     const bool is_root = height + 1 == orphans_.size() && orphans_[height].size() == 1;
-    if (!is_root && !orphans_[height].empty()) add(write_node(height));
+    if (!is_root && !orphans_[height].empty()) add(write_node(height), height + 1);
   }
   return {id_, 0, static_cast<uint64_t>(role_), orphans_.empty() ? Summary() : orphans_.back()[0]};
 }

@@ -26,6 +26,9 @@ class LaneWriter {
     return {id_, count_++};
   }
 
+  // The items of a settled stretch, which come before all that are added.
+  void adopt(const Summary& root);
+
   [[nodiscard]] LaneId id() const { return id_; }
   [[nodiscard]] Nanos reached() const { return reached_; }
   [[nodiscard]] size_t bytes_held() const { return items_.capacity() * sizeof(Item); }
@@ -36,7 +39,7 @@ class LaneWriter {
 
  private:
   void write_page();
-  void add(const Summary& summary);
+  void add(const Summary& summary, size_t height);
   Summary write_node(size_t height);
 
   Appender* out_;

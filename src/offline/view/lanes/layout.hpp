@@ -3,7 +3,8 @@
 //
 // A lane is one row of the timeline. Its items lie in pages, under a tree of summaries, so a
 // picture reads only as deep as its pixels can tell apart. Pages, nodes and records are written as
-// they fill up, and the arrows and the Contents come last.
+// they fill up, and the arrows and the Contents come last. The tree of a live trace has those
+// of its settled stretches as its first branches.
 #pragma once
 
 #include <limits>
@@ -140,7 +141,7 @@ struct Statistics {
 struct Contents {
   Offset lanes = 0;       // an array of Lane
   Offset trace = 0;       // JSON
-  Offset report = 0;      // JSON
+  Offset report = 0;      // JSON, if it was made
   Offset statistics = 0;  // for each name, sized texts: a role, the name and its Statistics
   Offset findings = 0;
   uint64_t arrows = 0;  // where they begin

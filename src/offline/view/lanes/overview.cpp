@@ -4,10 +4,21 @@
 
 namespace skein::view {
 
-Overview::Overview(Nanos duration)
-    : shift_(static_cast<int>(std::bit_width(static_cast<uint64_t>(duration) >> 10))),
-      events_((static_cast<uint64_t>(duration) >> shift_) + 1),
-      gpu_(events_.size()) {}
+void Overview::lengthen(Nanos duration) {
+  const auto length = static_cast<uint64_t>(std::max<Nanos>(duration, 0));
+  if (length >> shift_ < events_.size()) return;
+  Overview longer;
+  longer.shift_ = static_cast<int>(std::bit_width(length >> 10));
+  longer.events_.resize((length >> longer.shift_) + 1);
+  longer.gpu_.resize(longer.events_.size());
+  longer.add(*this);
+  *this = std::move(longer);
+}
+
+void Overview::add(const Overview& other) {
+  for (size_t bin = 0; bin < other.events_.size(); ++bin)
+    events_[bin_of(static_cast<Nanos>(bin) << other.shift_)] += other.events_[bin];
+}
 
 void Overview::add_gpu_work(Nanos start, Nanos end) {
   for (gpu_reached_ = std::max(gpu_reached_, start); gpu_reached_ < end;) {

@@ -10,7 +10,11 @@ namespace skein::view {
 
 class Overview {
  public:
-  explicit Overview(Nanos duration);
+  // Makes it one of a trace that lasts so long, if that is longer. It has no bins before that.
+  // It must have no GPU work yet.
+  void lengthen(Nanos duration);
+  // The events of one that is no longer than this.
+  void add(const Overview& other);
 
   void count(Nanos time) { ++events_[bin_of(time)]; }
   // These come in order of start.
@@ -18,12 +22,14 @@ class Overview {
 
   void write(render::Json& json) const;
 
+  static auto members(auto& self) { return std::tie(self.shift_, self.events_); }
+
  private:
   [[nodiscard]] size_t bin_of(Nanos time) const {
     return std::min(static_cast<size_t>(std::max<Nanos>(time, 0) >> shift_), events_.size() - 1);
   }
 
-  int shift_;
+  int shift_ = 0;
   std::vector<uint64_t> events_;
   std::vector<Nanos> gpu_;  // the time in which any device is busy
   Nanos gpu_reached_ = 0;

@@ -34,12 +34,26 @@ std::string text_of(const CallStacks& code, const CallStacks::Frames& frames) {
 
 }  // namespace
 
-Placer::Placer(Appender& out, const Catalog& catalog)
-    : out_(out),
-      catalog_(catalog),
-      origin_(catalog.info.start),
-      tracks_(out, catalog),
-      overview_(catalog.info.end - origin_) {}
+Placer::Placer(Appender& out, const Catalog& catalog, Nanos duration)
+    : out_(out), catalog_(catalog), origin_(catalog.info.start), tracks_(out, catalog) {
+  overview_.lengthen(duration);
+}
+
+void Placer::adopt(const Settled& settled) {
+  overview_.add(settled.overview);
+  left_out_ += settled.left_out;
+  for (const auto& [thread, roots] : settled.roots) {
+    Track* track = tracks_.of_thread(thread);
+    for (size_t row = 0; row < roots.size(); ++row) {
+      if (track == nullptr) left_out_ += roots[row].count;
+      if (track != nullptr) tracks_.lane(*track, Role::zones, row).adopt(roots[row]);
+    }
+  }
+}
+
+Placer::Settled Placer::settle() {
+  return {tracks_.finish_zones(), overview_, left_out_};
+}
 
 void Placer::add(const Parcel& parcel) {
   zone_sites_.clear();
@@ -64,6 +78,7 @@ void Placer::add_zones(const Parcel& parcel, Key thread, std::span<const Zone> z
   }
   std::vector<LaneWriter>& rows = track->lanes[Role::zones];
   const uint64_t run = ++runs_;
+  if (!zones.empty()) overview_.lengthen(zones.back().start - origin_);
   for (const Zone& zone : zones) {
     // Another core has decoded them, so they are not in this one's cache.
     __builtin_prefetch(&zone + std::min<ptrdiff_t>(48, &zones.back() - &zone));

@@ -13,7 +13,20 @@ namespace skein::view {
 
 class Placer {
  public:
-  Placer(Appender& out, const Catalog& catalog);
+  // What there is to know of the zones in a settled stretch of a live trace.
+  struct Settled {
+    std::map<Key, std::vector<Summary>> roots;  // of each thread's lanes
+    Overview overview;
+    uint64_t left_out = 0;
+  };
+
+  // `duration` is the trace's, or less if only zones will be added.
+  Placer(Appender& out, const Catalog& catalog, Nanos duration);
+
+  // Before anything is added.
+  void adopt(const Settled& settled);
+  // In place of finish(), after only zones were added.
+  Settled settle();
 
   void add(const Parcel& parcel);
   // Writes the arrows and the lanes, and to the JSON the members that describe them.

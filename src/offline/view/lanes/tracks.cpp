@@ -70,8 +70,10 @@ Track* Tracks::find(Key process, TrackKind kind, uint64_t owner, auto&& describe
 
 Track* Tracks::of_thread(Key thread) {
   const Thread& row = catalog_.threads.at(thread);
-  return find(row.process, TrackKind::thread, thread,
-              [&](Track& track) { describe_thread(track, row.name, row.tid); });
+  return find(row.process, TrackKind::thread, thread, [&](Track& track) {
+    track.thread = thread;
+    describe_thread(track, row.name, row.tid);
+  });
 }
 
 Track* Tracks::of_tid(Key process, int64_t tid, std::string_view name) {
@@ -168,6 +170,17 @@ void Tracks::describe_group(render::Json& json, Key process) const {
   if (const std::optional<int64_t> rank = rank_of(*row))
     note = fmt::format("rank {}{}{}", *rank, note.empty() ? "" : ", ", note);
   json.field("name", row->name.empty() ? "process" : row->name).field("note", note);
+}
+
+std::map<Key, std::vector<Summary>> Tracks::finish_zones() {
+  std::map<Key, Track*> by_thread;
+  for (auto& [id, track] : tracks_) by_thread[track.thread] = &track;
+  std::map<Key, std::vector<Summary>> roots;
+  for (const auto& [thread, track] : by_thread) {
+    std::vector<Summary>& of_thread = roots[thread];
+    for (LaneWriter& lane : track->lanes[Role::zones]) of_thread.push_back(lane.finish().root);
+  }
+  return roots;
 }
 
 std::vector<Lane> Tracks::finish(render::Json& json) {

@@ -17,6 +17,7 @@ struct Track {
   uint64_t id = 0;
   Key process = 0;  // 0 for what concerns all
   TrackKind kind = TrackKind::thread;
+  Key thread = 0;  // whose zones it has
   std::string name;
   std::string note;
   std::map<Role, std::vector<LaneWriter>> lanes;
@@ -44,6 +45,8 @@ class Tracks {
 
   // Writes the member "groups", with a group for each process.
   std::vector<Lane> finish(render::Json& json);
+  // In its place, it gives only the roots of the lanes of zones, by thread.
+  std::map<Key, std::vector<Summary>> finish_zones();
 
  private:
   // describe(track) names a new one.
