@@ -1,6 +1,10 @@
 add_subdirectory(causes)
 add_subdirectory(server)
 
+add_executable(skein-example-words word_index.cpp)
+target_compile_options(skein-example-words PRIVATE -g)
+target_link_libraries(skein-example-words PRIVATE Threads::Threads)
+
 include(shaders.cmake)
 if(NOT Vulkan_FOUND OR NOT SKEIN_GLSLANG)
   message(STATUS "Leaving out the example: it needs libvulkan-dev and glslang-tools")

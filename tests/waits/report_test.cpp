@@ -1,5 +1,5 @@
 // Small traces of waits, and what the report makes of them.
-#include "waits/support.hpp"
+#include "waits/threads.hpp"
 
 namespace skein::test {
 namespace {
@@ -7,38 +7,15 @@ namespace {
 using namespace testing;
 using enum WaitReason;
 
-// The process has the pid 10, so that is its first thread.
-struct Waiting : Simulation {
-  StackId stack_of(std::string_view function) {
-    const Key key = std::hash<std::string_view>()(function) | 1;
-    parcel().modules.push_back({1, "/bin/program"});
-    parcel().frames.push_back({key, 1, 0, std::string(function), "a.cpp", 7});
-    parcel().stacks.push_back({key, key});
-    return StackId{key};
-  }
-
-  void waits(int64_t tid, Nanos from, Nanos to, WaitReason reason, std::string_view function,
-             std::string_view object = "", int64_t awaited = 0) {
-    parcel().cpu_waits.push_back({1, tid, "t", from * ms, (to - from) * ms, reason == preempted,
-                                  reason, stack_of(function), object, "", awaited});
-  }
-
-  void runs(int64_t tid, Nanos from, Nanos to, std::string_view function) {
-    const StackId stack = stack_of(function);
-    for (Nanos time = from + 1; time <= to; ++time)
-      parcel().cpu_samples.push_back({1, tid, "t", time * ms - 1, ms, stack});
-  }
-};
-
 Rows in_ms(const nlohmann::json& doings) {
   Rows rows = fields_of(doings, {"state", "function"});
   for (size_t i = 0; i < rows.size(); ++i)
-    rows[i] += "|" + std::to_string((doings[i]["time_ns"].get<Nanos>() + 5 * ms) / (10 * ms) * 10);
+    rows[i] += "|" + std::to_string(in_units(doings[i]["time_ns"], 10));
   return rows;
 }
 
 TEST(WaitReport, ThePathFollowsAJoinAndALockToWhatTheHolderDid) {
-  Waiting trace;
+  Threads trace;
   trace.runs(10, 0, 100, "prepare");
   trace.waits(10, 100, 1000, child, "main", "thread", 11);
   trace.waits(11, 100, 800, lock, "handle", "cache", 12);
@@ -63,7 +40,7 @@ TEST(WaitReport, ThePathFollowsAJoinAndALockToWhatTheHolderDid) {
 }
 
 TEST(WaitReport, AConditionOnThePathIsNotIdleEvenAfterTheFirstThreadHasEnded) {
-  Waiting trace;
+  Threads trace;
   trace.runs(10, 0, 10, "start");
   trace.waits(11, 10, 500, condition, "await_answer");
   const nlohmann::json report = trace.report();
@@ -72,7 +49,7 @@ TEST(WaitReport, AConditionOnThePathIsNotIdleEvenAfterTheFirstThreadHasEnded) {
 }
 
 TEST(WaitReport, ADeadlockEnds) {
-  Waiting trace;
+  Threads trace;
   trace.waits(10, 0, 100, lock, "one", "a", 11);
   trace.waits(11, 0, 100, lock, "other", "b", 10);
   EXPECT_THAT(in_ms(trace.report()["contended_locks"][0]["holders"]),
@@ -81,8 +58,8 @@ TEST(WaitReport, ADeadlockEnds) {
 
 TEST(WaitReport, ACgroupsLimitIsACauseAndOtherPreemptionIsNone) {
   for (const std::string_view object : {cpu_limit_object, std::string_view()}) {
-    Waiting trace;
-    trace.runs(10, 0, 500, "work");
+    Threads trace;
+    trace.runs_evenly(10, 0, 500, "work");
     trace.waits(10, 500, 1000, preempted, "work", object);
     EXPECT_EQ(fields_of(trace.report()["diagnosis"], {"cause"}),
               object.empty() ? Rows{} : Rows{"cpu_limit"});

@@ -38,9 +38,13 @@ std::vector<std::string_view> supporting_sections(const Report& report) {
   add(std::ranges::any_of(report.processes, has_failed), "processes");
   for (const Cause& cause : report.causes) add(true, cause.kind.section);
   add(report.totals.requests > 0, "requests");
-  add(report.totals.allocator_calls > 0, "memory");
-  for (const std::string_view name : {"zones", "kernels", "samples", "counters"})
+  add(report.totals.allocator_calls > 0 &&
+          (report.causes.empty() ||
+           std::ranges::count(report.memory.pools, heap_pool, &PoolRow::pool) > 0),
+      "memory");
+  for (const std::string_view name : {"zones", "kernels", "samples"})
     add(report.causes.empty(), name);
+  add(report.budget.parts.empty(), "counters");
   return names;
 }
 

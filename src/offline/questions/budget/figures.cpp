@@ -90,6 +90,34 @@ const StepRow* leading_series(const Report& report, const Budget& run) {
   return nullptr;
 }
 
+// No thread belongs to a request, so each is compared with as long a stretch before it.
+StepRow slowest_requests_of(const Report& report) {
+  const std::vector<RequestRow>& slowest = report.requests.slowest;
+  StepRow series;
+  for (const RequestRow& request : slowest) {
+    const Nanos length = request.phases.latency();
+    if (length < slowest[0].phases.latency() / 2 || request.start - length < report.info.start)
+      continue;
+    series.slow_examples.push_back({0, {request.start, request.start + length}});
+    series.typical_examples.push_back({0, {request.start - length, request.start}});
+  }
+  return series;
+}
+
+BudgetPart new_memory_of(const Pursuit& pursuit, const Blame& blame) {
+  const Cast& cast = pursuit.cast;
+  Ledger touches(cast, blame);
+  for (const Scene& scene : pursuit.scenes) {
+    for (const State& state : scene.states) {
+      if (!state.is_wait && cast.meaning(state.code).touches_new_memory &&
+          cast.purpose(state) != Purpose::starting)
+        touches.add(scene, {Spending::computing, &state});
+    }
+  }
+  const Budget all = budget_from(touches.parts({}));
+  return !all.parts.empty() && all.parts[0].time >= all.time / 3 * 2 ? all.parts[0] : BudgetPart();
+}
+
 }  // namespace
 
 std::string words_for(const BudgetPart& part) {
@@ -144,17 +172,10 @@ void weigh_host(const Pursuit& pursuit, bool is_cut_to_zones, Report& report) {
   if (const StepRow* series = leading_series(report, host.budget))
     host.budget = budget_from(parts_in(series->span), series->name, series->all.count);
 
-  Ledger touches(cast, blame);
-  for (const Scene& scene : pursuit.scenes) {
-    for (const State& state : scene.states) {
-      if (!state.is_wait && cast.meaning(state.code).touches_new_memory &&
-          cast.purpose(state) != Purpose::starting)
-        touches.add(scene, {Spending::computing, &state});
-    }
-  }
-  const Budget touching = budget_from(touches.parts({}));
-  if (!touching.parts.empty() && touching.parts[0].time >= touching.time / 3 * 2)
-    host.new_memory = touching.parts[0];
+  const std::vector<BudgetChange> changes =
+      compare_steps(slowest_requests_of(report), pursuit, judge, blame);
+  if (!changes.empty()) host.in_slow_requests = changes[0];
+  if (report.resident_growth.gained > 0) host.new_memory = new_memory_of(pursuit, blame);
 }
 
 Budget budget_of(const Report& report) {

@@ -37,6 +37,14 @@ std::string words_for(const BudgetPart& part);
 // The same without the line, which may differ from run to run.
 std::string name_of(const BudgetPart& part);
 
+// A part's time in a slow step or request, beside that in a typical one.
+struct BudgetChange {
+  BudgetPart part;
+  Nanos in_typical = 0;
+
+  [[nodiscard]] Nanos growth() const { return part.time - in_typical; }
+};
+
 struct Budget {
   std::string subject = "run";  // or a series of steps, or "request"
   uint64_t count = 1;           // of those; the times are of all together
@@ -54,6 +62,8 @@ struct HostFigures {
   uint32_t processors = 0;
   double width = 1;       // how many threads compute at once, where several do
   BudgetPart new_memory;  // where most pages are first touched, if samples show that
+  // What the first process does more of during one of the slowest requests than just before it.
+  std::optional<BudgetChange> in_slow_requests;
 };
 
 // Also finds steps that nobody marked, and what differs in the slow ones.

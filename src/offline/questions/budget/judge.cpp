@@ -178,8 +178,10 @@ Charge Judge::of(const Scene& scene, int64_t tid) const {
     if (rest.spending == Spending::serial) rest.spending = Spending::computing;
     return rest;
   }
+  const bool sees_holder = queue.holder != nullptr && cast_.doing(*queue.holder) != no_activity &&
+                           cast_.purpose(*queue.holder) != Purpose::unsampled;
   return {cast_.reason(*queue.waiter) == WaitReason::gil ? Spending::gil : Spending::lock,
-          queue.holder != nullptr ? queue.holder : queue.waiter, queue.waiter};
+          sees_holder ? queue.holder : queue.waiter, queue.waiter};
 }
 
 // Why a thread waits may say more than what the last one in the chain does for it.

@@ -54,7 +54,7 @@ std::string sentences_of(const Cause& cause, const Report& report) {
   const auto whole_percent = [](double share) { return fmt::format("{:.0f}%", 100 * share); };
   return fmt::format(
       fmt::runtime(pattern), fmt::arg("time", format_duration(std::max(cause.time, cause.spent))),
-      fmt::arg("whole", subject == "run" ? "the run" : "each " + brief(subject)),
+      fmt::arg("whole", subject == "run" ? "the run" : "all " + brief(subject) + "s"),
       fmt::arg("place", where_is(cause)), fmt::arg("share", whole_percent(cause.share)),
       fmt::arg("count", format_count(cause.count)),
       fmt::arg("at", format_duration(cause.at - report.info.start)),

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/units.hpp"
 #include "model/words.hpp"
 #include "questions/report.hpp"
 #include "render/page.hpp"
@@ -9,16 +10,33 @@
 namespace skein::questions {
 namespace {
 
-// A trace may come from anyone, so its command is repeated only if a shell would take it as words.
-std::string record_command(const Report& report, std::string_view options = "") {
+// A trace may come from anyone, so its texts go in a command only if a shell takes them as words.
+bool is_plain(std::string_view text) {
   constexpr size_t longest = 60;
+  return !text.empty() && text.size() <= longest && std::ranges::all_of(text, [](char c) {
+    return is_alphanumeric(c) || std::string_view("_-./=:,+ ").find(c) != std::string_view::npos;
+  });
+}
+
+std::string record_command(const Report& report, std::string_view options = "") {
   const std::string& command = report.info.command;
-  const bool is_plain =
-      !command.empty() && command.size() <= longest && std::ranges::all_of(command, [](char c) {
-        return is_alphanumeric(c) ||
-               std::string_view("_-./=:,+ ").find(c) != std::string_view::npos;
-      });
-  return fmt::format("skein record {}-- {}", options, is_plain ? command : "PROGRAM");
+  return fmt::format("skein record {}-- {}", options, is_plain(command) ? command : "PROGRAM");
+}
+
+// Zones are compared only if their name is known before the trace is read.
+void check_repeated_zones(const Report& report, std::vector<Unknown>& unknowns) {
+  const Nanos duration = report.info.end - report.info.start;
+  const auto zone = std::ranges::find_if(report.zones, [&](const TimeRow& row) {
+    return row.count >= 20 && row.total >= duration / 2 && row.total <= duration &&
+           row.max / 5 >= row.p50 &&
+           row.max - row.p50 >= std::max<Nanos>(duration / 50, 10'000'000);
+  });
+  if (zone == report.zones.end() || !report.evidence.steps.empty()) return;
+  unknowns.push_back(
+      {"steps",
+       fmt::format("The zone {} repeats, and its longest takes {} where {} is usual.", zone->name,
+                   format_duration(zone->max), format_duration(zone->p50)),
+       fmt::format("skein report TRACE --step '{}'", is_plain(zone->name) ? zone->name : "NAME")});
 }
 
 bool has_finding(const Report& report, std::string_view kind) {
@@ -68,6 +86,7 @@ void check_budget(const Report& report, std::vector<Unknown>& unknowns) {
 std::vector<Unknown> unknowns_of(const Report& report) {
   std::vector<Unknown> unknowns;
   check_budget(report, unknowns);
+  check_repeated_zones(report, unknowns);
   const auto has_cause = [&](auto&& fits) { return std::ranges::any_of(report.causes, fits); };
   if (report.samples.threads.empty() && has_cause([](const Cause& cause) {
         return cause.subject.name == no_zone && cause.place.function.empty();

@@ -1,3 +1,4 @@
+#include "base/units.hpp"
 #include "questions/report.hpp"
 
 namespace skein::questions {
@@ -38,6 +39,14 @@ void check_requests(Diagnosis& diagnosis) {
       row != slowest.end()) {
     cause.at = row->start;
     cause.length = row->phases.latency();
+  }
+  if (const std::optional<BudgetChange>& change = report.host.in_slow_requests;
+      change && report.requests.slowest[0].key == worst->key &&
+      change->growth() >= cause.time / 2 && change->part.spending != Spending::idle) {
+    cause.place = change->part.place;
+    cause.evidence = "While one of them lasts, the program spends " +
+                     format_duration(change->growth()) + " more on " + words_for(change->part) +
+                     " than it does just before.";
   }
   diagnosis.causes.push_back(cause);
 }

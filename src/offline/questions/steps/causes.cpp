@@ -16,13 +16,13 @@ constexpr CauseKind slow_steps_cause = {
     CauseKind::Rank::symptom};
 
 // The one change that accounts for half of the overrun. Null if none does.
-const StepRow::Change* explanation_of(const StepRow& series) {
+const BudgetChange* explanation_of(const StepRow& series) {
   Nanos growth = 0;
-  for (const StepRow::Change& change : series.changes) add_to(growth, change.growth());
+  for (const BudgetChange& change : series.changes) add_to(growth, change.growth());
   return growth > 0 && series.changes[0].growth() >= growth / 2 ? series.changes.data() : nullptr;
 }
 
-bool is_worth_telling(const StepRow& series, const StepRow::Change* change) {
+bool is_worth_telling(const StepRow& series, const BudgetChange* change) {
   // Other programs on the machine, or loading code for the first time, are no fault of a step's.
   if (change != nullptr &&
       (change->part.spending == Spending::processor || change->part.spending == Spending::start_up))
@@ -41,7 +41,7 @@ bool is_worth_telling(const StepRow& series, const StepRow::Change* change) {
 void check_steps(Diagnosis& diagnosis) {
   for (const StepRow& row : diagnosis.report.evidence.steps) {
     if (row.all.count < 5 || row.slow.count == 0) continue;  // too few for a median to mean much
-    const StepRow::Change* change = explanation_of(row);
+    const BudgetChange* change = explanation_of(row);
     if (!is_worth_telling(row, change)) continue;
     const double share = ratio(row.slow.time, row.all.time);
     // Steps of several ranks or threads run side by side.

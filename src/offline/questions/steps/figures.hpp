@@ -17,13 +17,6 @@ struct StepRow {
     bool on_other_threads = false;  // of the process, than the one that marks the step
   };
 
-  // The same for a part of the budget, whose time is that in a slow step.
-  struct Change {
-    BudgetPart part;
-    Nanos in_typical = 0;
-
-    [[nodiscard]] Nanos growth() const { return part.time - in_typical; }
-  };
   struct Example {
     int64_t tid = 0;
     TimeRange time;
@@ -35,7 +28,7 @@ struct StepRow {
   Nanos p99 = 0;
   Sum slow;  // over one and a half times the median; the times are what is beyond the median
   std::vector<Difference> differences;  // the step's own thread first, and the largest first
-  std::vector<Change> changes;
+  std::vector<BudgetChange> changes;
   TimeRange span;  // from the start of the first to the end of the last
   std::vector<Example> slow_examples;
   std::vector<Example> typical_examples;

@@ -34,8 +34,8 @@ std::vector<BudgetPart> mean_of(std::vector<StepRow::Example> steps, const Pursu
 
 }  // namespace
 
-std::vector<StepRow::Change> compare_steps(const StepRow& series, const Pursuit& pursuit,
-                                           const Judge& judge, const Blame& blame) {
+std::vector<BudgetChange> compare_steps(const StepRow& series, const Pursuit& pursuit,
+                                        const Judge& judge, const Blame& blame) {
   constexpr size_t most_changes = 5;
   if (series.slow_examples.empty()) return {};
   std::optional<Ledger::Foci> foci;
@@ -43,12 +43,12 @@ std::vector<StepRow::Change> compare_steps(const StepRow& series, const Pursuit&
   std::map<std::string, Nanos> typical;
   for (const BudgetPart& part : mean_of(series.typical_examples, pursuit, judge, blame, foci))
     typical[name_of(part)] += part.time;
-  std::vector<StepRow::Change> changes;
+  std::vector<BudgetChange> changes;
   for (const BudgetPart& part : slow) {
-    const StepRow::Change change = {part, typical[name_of(part)]};
+    const BudgetChange change = {part, typical[name_of(part)]};
     if (change.growth() > 0 && part.spending != Spending::unseen) changes.push_back(change);
   }
-  std::ranges::stable_sort(changes, std::greater(), &StepRow::Change::growth);
+  std::ranges::stable_sort(changes, std::greater(), &BudgetChange::growth);
   changes.resize(std::min(changes.size(), most_changes));
   while (changes.size() > 1 && changes.back().growth() < changes[0].growth() / 20)
     changes.pop_back();

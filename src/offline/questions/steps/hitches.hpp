@@ -8,7 +8,7 @@
 namespace skein::questions {
 
 // The largest growth first. It is empty if there is no slow step.
-std::vector<StepRow::Change> compare_steps(const StepRow& series, const Pursuit& pursuit,
-                                           const Judge& judge, const Blame& blame);
+std::vector<BudgetChange> compare_steps(const StepRow& series, const Pursuit& pursuit,
+                                        const Judge& judge, const Blame& blame);
 
 }  // namespace skein::questions

@@ -18,7 +18,7 @@ void write_differences(Page& page, const StepRow& series) {
 
 void write_changes(Page& page, const StepRow& series) {
   page.list("changes", "What a slow " + series.name + " does more than a typical one",
-            series.changes, [](Fields& row, const StepRow::Change& change) {
+            series.changes, [](Fields& row, const BudgetChange& change) {
               const BudgetPart& part = change.part;
               row.field("kind", words_for(part.spending).name)
                   .field("function", part.place.function)

@@ -1,0 +1,254 @@
+// Each cause on the host, beside what looks like it and is none.
+#include "waits/threads.hpp"
+
+namespace skein::test {
+namespace {
+
+using namespace testing;
+using enum WaitReason;
+
+// A thread that works through each round's first part, and waits through the rest.
+void work_and_wait(Threads& trace, int rounds, Nanos work, Nanos wait, WaitReason reason,
+                   const std::string& where, std::string_view object = "") {
+  for (Nanos start = 0; start < rounds * (work + wait); start += work + wait) {
+    trace.runs_evenly(10, start, start + work, "main");
+    trace.waits(10, start + work, start + work + wait, reason, where, object);
+  }
+}
+
+void add_idle_helpers(Threads& trace, Nanos end) {
+  trace.waits(20, 0, end, condition, "watch");
+  for (Nanos start = 0; start + 37 <= end; start += 37)
+    trace.waits(21, start, start + 37, sleep, "beat");
+}
+
+TEST(Budget, ItsPartsAddUpAndIdleHelpersAreNoneOfThem) {
+  Threads trace;
+  work_and_wait(trace, 10, 40, 60, disk, "main;save", "/log");
+  add_idle_helpers(trace, 1000);
+  const nlohmann::json report = trace.report();
+  Nanos sum = 0;
+  for (const auto& part : report["budget"]["parts"]) sum += part["time_ns"].get<Nanos>();
+  EXPECT_EQ(sum, report["trace"]["duration_ns"]);
+  EXPECT_EQ(sum, report["budget"]["time_ns"]);
+  EXPECT_THAT(fields_of(report["budget"]["parts"], {"function"}),
+              Each(Not(AnyOf("watch", "beat"))));
+  EXPECT_THAT(trace.causes(), ElementsAre("disk|save|600"));
+  EXPECT_THAT(fields_of(report["diagnosis"], {"file", "line", "subject"}),
+              ElementsAre("a.cpp|7|/log"));
+}
+
+TEST(Budget, TheDiagnosisDoesNotDependOnTheSizeOfTheTrace) {
+  for (const int rounds : {20, 2000}) {
+    Threads trace;
+    work_and_wait(trace, rounds, 10, 30, condition, "main;take");
+    for (Nanos start = 0; start < rounds * 40; start += 40)
+      trace.waits(11, start, start + 40, network, "feed;download", "10.0.0.7:80");
+    add_idle_helpers(trace, Nanos{rounds} * 40);
+    EXPECT_THAT(trace.causes(rounds),
+                ElementsAre("input_starvation|download|" + std::to_string(rounds * 30)));
+  }
+}
+
+TEST(Budget, AFunctionIsHotOnlyIfItStandsOut) {
+  for (const Nanos hot : {200, 600}) {
+    Threads trace;
+    trace.runs(10, 0, hot, "main;search");
+    trace.runs_evenly(10, hot, 1000, "main");
+    add_idle_helpers(trace, 1000);
+    EXPECT_EQ(trace.causes(), hot == 200 ? Rows{} : Rows{"hot_function|search|600"});
+  }
+}
+
+TEST(Budget, AHelperThroughWhichAllComputeStandsForItsCallers) {
+  for (const Nanos first : {250, 700}) {
+    Threads trace;
+    const Nanos each = (1000 - first) / 3;
+    trace.runs(10, 0, first, "main;load;multiply");
+    for (int i = 0; i < 3; ++i) {
+      trace.runs(10, first + i * each, first + (i + 1) * each,
+                 "main;stage" + std::to_string(i) + ";multiply");
+    }
+    add_idle_helpers(trace, 1000);
+    EXPECT_EQ(trace.causes(), first == 250 ? Rows{} : Rows{"hot_function|load|700"});
+  }
+}
+
+TEST(Budget, APoolThatIsBusyWithItsOneJobIsHealthy) {
+  Threads trace;
+  trace.has_processors(2);
+  trace.waits(10, 0, 1000, child, "main", "thread", 11);
+  for (const int64_t tid : {11, 12, 13, 14}) {
+    for (Nanos start = 0; start < 1000; start += 20) {
+      const Nanos turn = tid % 2 * 10;
+      trace.runs(tid, start + turn, start + turn + 10, "worker;render");
+      trace.waits(tid, start + 10 - turn, start + 20 - turn, preempted, "worker");
+    }
+  }
+  EXPECT_THAT(trace.causes(), IsEmpty());
+}
+
+TEST(Budget, ASleepThatPollsABusyWorkerLeadsToThatWorker) {
+  Threads polling;
+  for (Nanos start = 0; start < 1000; start += 50)
+    polling.waits(10, start, start + 50, sleep, "main");
+  polling.runs(11, 0, 1000, "worker;solve");
+  EXPECT_THAT(polling.causes(), ElementsAre("hot_function|solve|1000"));
+
+  // Here the busy thread goes on whatever the first one does.
+  Threads sleeping;
+  work_and_wait(sleeping, 10, 40, 60, sleep, "main;back_off");
+  sleeping.runs(11, 0, 1000, "background");
+  EXPECT_THAT(sleeping.causes(), ElementsAre("sleep|back_off|600"));
+}
+
+TEST(Budget, AWaitGoesToTheThreadThatIsAwakeWhenItEndsAndNotToABusyStranger) {
+  Threads trace;
+  work_and_wait(trace, 20, 10, 40, condition, "main;take");
+  for (Nanos start = 0; start < 1000; start += 50)
+    trace.waits(11, start, start + 50, disk, "feed;read_block", "/data");
+  trace.runs(12, 0, 1000, "background");
+  EXPECT_THAT(trace.causes(), ElementsAre("input_starvation|read_block|800"));
+}
+
+TEST(Budget, AJobThatIsHandedOverAndAwaitedIsNotStarvation) {
+  Threads trace;
+  work_and_wait(trace, 20, 10, 40, condition, "main;await_result");
+  for (Nanos start = 0; start < 1000; start += 50) {
+    trace.waits(11, start, start + 10, condition, "worker;take");
+    trace.runs(11, start + 10, start + 50, "worker;solve");
+  }
+  EXPECT_THAT(trace.causes(), ElementsAre("hot_function|solve|800"));
+}
+
+TEST(Budget, ALockCostsWhatItsWaitersCouldHaveDoneOnFreeProcessors) {
+  for (const int processors : {1, 2, 4}) {
+    Threads trace;
+    trace.has_processors(processors);
+    trace.waits(10, 0, 1200, child, "main", "thread", 11);
+    for (Nanos turn = 0; turn < 40; ++turn) {
+      const int64_t holder = 11 + turn % 4;
+      for (const int64_t tid : {11, 12, 13, 14}) {
+        tid == holder
+            ? trace.runs_evenly(tid, turn * 30, turn * 30 + 30, "worker;insert")
+            : trace.waits(tid, turn * 30, turn * 30 + 30, lock, "worker;insert", "table", holder);
+      }
+    }
+    const std::string saved = std::to_string(1200 - 1200 / processors);
+    EXPECT_EQ(trace.causes(50), processors == 1 ? Rows{} : Rows{"lock|insert|" + saved});
+  }
+}
+
+TEST(Budget, ALockThatOnlyOtherThreadsWaitForIsNoCause) {
+  Threads trace;
+  trace.runs_evenly(10, 0, 1000, "main");
+  trace.waits(11, 0, 1000, lock, "logger", "log", 12);
+  trace.waits(12, 0, 1000, sleep, "flusher");
+  EXPECT_THAT(trace.causes(), IsEmpty());
+}
+
+TEST(Budget, ASerialStretchSavesWhatThePoolWouldTakeOver) {
+  Threads trace;
+  trace.has_processors(4);
+  trace.waits(10, 0, 400, child, "main", "thread", 11);
+  for (const int64_t tid : {11, 12, 13, 14}) trace.runs_evenly(tid, 0, 400, "worker");
+  trace.runs_evenly(10, 400, 1000, "main;merge");
+  EXPECT_THAT(trace.causes(), ElementsAre("serial|merge|450"));
+}
+
+TEST(Budget, ThreadsThatSpinCostTimeOnlyIfProcessorsAreShort) {
+  for (const int processors : {2, 4}) {
+    Threads trace;
+    trace.has_processors(processors);
+    trace.waits(10, 0, 1000, child, "main", "thread", 11);
+    for (const int64_t tid : {11, 12, 13, 14}) {
+      for (Nanos start = 0; start < 1000; start += 20) {
+        const Nanos turn = tid % 2 * 10;
+        const auto run = [&](Nanos from) {
+          tid <= 12 ? trace.runs_evenly(tid, from, from + 10, "worker")
+                    : trace.runs(tid, from, from + 10, "worker;sched_yield@libc.so.6");
+        };
+        run(start + turn);
+        processors == 4
+            ? run(start + 10 - turn)
+            : trace.waits(tid, start + 10 - turn, start + 20 - turn, preempted, "worker");
+      }
+    }
+    EXPECT_EQ(trace.causes(100), processors == 4 ? Rows{} : Rows{"oversubscription|worker|500"});
+  }
+}
+
+TEST(Budget, StepsAreFoundByTheirRepetitionAndAHitchIsWhatDiffers) {
+  Threads trace;
+  Nanos now = 0;
+  for (int step = 0; step < 100; ++step) {
+    trace.runs_evenly(10, now, now + 18, "main;update");
+    now += 18;
+    if (step % 25 == 10) {
+      trace.runs_evenly(10, now, now + 100, "main;save_game");
+      now += 100;
+    }
+    trace.waits(10, now, now + 2, network, "main;present", "10.0.0.7:6000");
+    now += 2;
+  }
+  const nlohmann::json report = trace.report();
+  EXPECT_THAT(fields_of(report["steps"], {"found_at", "count", "p50_ns", "slow"}),
+              ElementsAre("present|99|20000000|4"));
+  EXPECT_EQ(report["budget"]["of"], "step");
+  EXPECT_THAT(trace.causes(), ElementsAre("slow_steps|save_game|400"));
+}
+
+TEST(Budget, ASlowFrameIsExplainedByItsWaitAndSleepingToKeepThePaceIsNoCause) {
+  Threads trace;
+  Nanos now = 0;
+  for (int frame = 0; frame < 60; ++frame) {
+    trace.parcel().marks.push_back({trace.new_id(), 1, MarkKind::frame, {}, now * ms});
+    trace.runs_evenly(10, now, now + 8, "main");
+    if (frame == 30) trace.waits(10, now + 8, now + 208, disk, "main;load_texture", "/a.png");
+    now += frame == 30 ? 208 : 8;
+    trace.waits(10, now, now + 25, sleep, "main;limit_rate");
+    now += 25;
+  }
+  EXPECT_THAT(trace.causes(), ElementsAre("slow_steps|load_texture|200"));
+}
+
+TEST(Budget, WhatTheTraceCannotTellComesWithTheCommandThatWould) {
+  for (const std::string command : {"./program 3", "x; rm y"}) {
+    Threads trace;
+    trace.info.command = command;
+    trace.waits(10, 0, 10, sleep, "main");
+    trace.runs(10, 10, 1000, unsampled_function);
+    const nlohmann::json report = trace.report();
+    EXPECT_THAT(report["diagnosis"], IsEmpty());
+    EXPECT_THAT(fields_of(report["unknowns"], {"command"}),
+                ElementsAre(EndsWith(command == "x; rm y" ? "skein record -- PROGRAM"
+                                                          : "skein record -- ./program 3")));
+  }
+}
+
+TEST(Budget, TheUsualReportFitsAScreenAndNamesWhatItLeavesOut) {
+  Threads trace;
+  work_and_wait(trace, 10, 40, 60, disk, "main;save", "/log");
+  for (int zone = 0; zone < 100; ++zone)
+    trace.zone(zone * ms, (zone + 1) * ms, "zone " + std::to_string(zone));
+  const std::string usual = report_text({trace.saved()});
+  EXPECT_LE(std::ranges::count(usual, '\n'), 48);
+  EXPECT_THAT(unwrapped(usual), AllOf(HasSubstr("waits for the disk in save (a.cpp:7)"),
+                                      Not(HasSubstr("zone 1")), ContainsRegex("any of: .*zones")));
+  EXPECT_THAT(report_text({trace.saved(), "--section", "all"}),
+              AllOf(HasSubstr("zone 1"), HasSubstr("Functions, by self time")));
+}
+
+TEST(Budget, ADiffSaysWhichPartMoved) {
+  Threads before;
+  work_and_wait(before, 10, 40, 10, disk, "main;save", "/tmp/1");
+  Threads after;
+  work_and_wait(after, 10, 40, 60, disk, "main;save", "/tmp/2");
+  const Outcome outcome =
+      run({skein_path(), "diff", "--base", before.saved(), "--new", after.saved()});
+  EXPECT_THAT(unwrapped(outcome.out),
+              HasSubstr("moved most is waiting for the disk in save: from 100 ms to 600 ms."));
+}
+
+}  // namespace
+}  // namespace skein::test
