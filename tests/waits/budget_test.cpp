@@ -194,7 +194,6 @@ TEST(Budget, StepsAreFoundByTheirRepetitionAndAHitchIsWhatDiffers) {
   const nlohmann::json report = trace.report();
   EXPECT_THAT(fields_of(report["steps"], {"found_at", "count", "p50_ns", "slow"}),
               ElementsAre("present|99|20000000|4"));
-  EXPECT_EQ(report["budget"]["of"], "step");
   EXPECT_THAT(trace.causes(), ElementsAre("slow_steps|save_game|400"));
 }
 
@@ -203,12 +202,15 @@ TEST(Budget, ASlowFrameIsExplainedByItsWaitAndSleepingToKeepThePaceIsNoCause) {
   Nanos now = 0;
   for (int frame = 0; frame < 60; ++frame) {
     trace.parcel().marks.push_back({trace.new_id(), 1, MarkKind::frame, {}, now * ms});
-    trace.runs_evenly(10, now, now + 8, "main");
-    if (frame == 30) trace.waits(10, now + 8, now + 208, disk, "main;load_texture", "/a.png");
+    trace.runs_evenly(11, now, now + 8, "main");
+    if (frame == 30) trace.waits(11, now + 8, now + 208, disk, "main;load_texture", "/a.png");
     now += frame == 30 ? 208 : 8;
-    trace.waits(10, now, now + 25, sleep, "main;limit_rate");
+    trace.waits(11, now, now + 25, sleep, "main;limit_rate");
     now += 25;
   }
+  trace.waits(10, 0, now, child, "main", "thread", 11);
+  EXPECT_THAT(fields_of(nlohmann::json::array({trace.report()["budget"]}), {"of", "count"}),
+              ElementsAre("frame|59"));
   EXPECT_THAT(trace.causes(), ElementsAre("slow_steps|load_texture|200"));
 }
 
@@ -217,7 +219,7 @@ TEST(Budget, WhatTheTraceCannotTellComesWithTheCommandThatWould) {
     Threads trace;
     trace.info.command = command;
     trace.waits(10, 0, 10, sleep, "main");
-    trace.runs(10, 10, 1000, unsampled_function);
+    trace.runs(10, 10, 1000, std::string(unsampled_function) + "@libc.so.6");
     const nlohmann::json report = trace.report();
     EXPECT_THAT(report["diagnosis"], IsEmpty());
     EXPECT_THAT(fields_of(report["unknowns"], {"command"}),

@@ -77,13 +77,14 @@ Budget with_gpu_work(const Budget& host, const std::vector<ShareRow>& path) {
   return budget;
 }
 
-// The series that fills most of the run, once start-up is left out. Null if none does.
+// The series that fills most of the run, once start-up is left out. Null if none does. Steps that
+// were found will not do, since another run may have them at another function, or not at all.
 const StepRow* leading_series(const Report& report, const Budget& run) {
   const Nanos at_work = run.time - run.time_of(Spending::start_up);
   for (const StepRow& series : report.evidence.steps) {
     const Nanos span = series.span.end - series.span.start;
     // Those of several threads or ranks lie side by side.
-    if (series.all.count >= 5 && ratio(series.all.time, at_work) >= 0.75 &&
+    if (!series.is_found && series.all.count >= 5 && ratio(series.all.time, at_work) >= 0.75 &&
         std::abs(ratio(series.all.time, span) - 1) <= 0.1)
       return &series;
   }

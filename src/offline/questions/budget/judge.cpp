@@ -242,7 +242,7 @@ std::optional<Charge> Judge::by_crowd(const Scene& scene, const State& state,
     if (left-- == 0 && cast_.purpose(other) == Purpose::signalling) spinner = &other;
   }
   if (spinner == nullptr || cast_.is_drivers(*spinner)) return std::nullopt;
-  return {{Spending::crowding, &state, nullptr, false, company.wanting}};
+  return {{Spending::crowding, spinner, nullptr, false, company.wanting}};
 }
 
 Spending Judge::of_running(const State& state, const Company& company) const {

@@ -43,6 +43,14 @@ void reconcile(Diagnosis& diagnosis, std::vector<Cause> of_host) {
     return (says_more && is_any(cause, {"host_stall", "launch_bound", "unexplained"})) ||
            (!of_host.empty() && is_any(cause, {"host_only"}));
   });
+  // Hitches that nobody marked add nothing to a cause that has the same place.
+  const std::vector<StepRow>& steps = diagnosis.report.evidence.steps;
+  std::erase_if(causes, [&](const Cause& cause) {
+    return is_any(cause, {"slow_steps"}) && steps[0].is_found &&
+           std::ranges::any_of(of_host, [&](const Cause& own) {
+             return own.place.function == cause.place.function && !is_any(own, {"hot_function"});
+           });
+  });
   std::erase_if(of_host, [&](const Cause& own) {
     return std::ranges::any_of(causes, [&](const Cause& other) {
       if (other.kind.name == own.kind.name) return true;

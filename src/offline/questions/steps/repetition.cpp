@@ -125,7 +125,11 @@ std::optional<StepRow> find_repetition(const Pursuit& pursuit, const Blame& blam
   }
   if (leading.empty()) return std::nullopt;
   std::optional<StepRow> found = Finder(pursuit, blame, largest_of(leading)).find();
-  return found && found->all.time >= run / 4 ? found : std::nullopt;
+  // Where long steps are common, it has found an inner loop, and they are the rest of the outer
+  // one.
+  const bool is_main_loop =
+      found && found->all.time >= run / 4 && found->slow.count * 12 <= found->all.count;
+  return is_main_loop ? found : std::nullopt;
 }
 
 }  // namespace skein::questions
