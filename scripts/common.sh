@@ -16,7 +16,8 @@ build_packages=(g++ cmake ninja-build pkg-config glslang-tools esbuild python3-d
   demo_packages=("${build_packages[@]}" mesa-vulkan-drivers)
   server_packages=("${build_packages[@]}" ocl-icd-opencl-dev pocl-opencl-icd)
   bench_packages=("${build_packages[@]}" nlohmann-json3-dev liblttng-ust-dev lttng-tools iproute2
-    python3 mesa-vulkan-drivers ocl-icd-opencl-dev pocl-opencl-icd heaptrack linux-perf)
+    python3 mesa-vulkan-drivers ocl-icd-opencl-dev pocl-opencl-icd heaptrack linux-perf
+    libopenmpi-dev openmpi-bin)
   # What the tests are built against, and then what they only run.
   test_build_packages=("${build_packages[@]}" libgtest-dev libgmock-dev nlohmann-json3-dev
     ocl-icd-opencl-dev)

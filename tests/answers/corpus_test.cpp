@@ -101,5 +101,32 @@ TEST(KnownAnswers, AlexNetStartsUpAndThenAllocates) {
               ElementsAre("start_up", "allocator"));
 }
 
+TEST(KnownAnswers, ResNetHasSlowAllReducesAndTheGpuSetsItsPace) {
+  REQUIRE_CORPUS();
+  const nlohmann::json report = report_json({kineto("tracelens-mi300-resnet-ddp")});
+  ASSERT_THAT(fields_of(report["diagnosis"], {"cause"}), ElementsAre("communication"));
+  EXPECT_THAT(report["diagnosis"][0]["text"].get<std::string>(),
+              AllOf(HasSubstr("1.97 GB/s"), HasSubstr("ms on the GPU"),
+                    HasSubstr("cannot tell a slow link from a late peer")));
+  EXPECT_NEAR(report["steps"][0]["p50_ns"].get<double>(), 16e6, 0.5e6);
+  EXPECT_NEAR(report["steps"][0]["gpu_p50_ns"].get<double>(), 19e6, 0.5e6);
+  EXPECT_NEAR(report["efficiency"][0]["bytes_per_second"].get<double>(), 2e9, 0.05e9);
+  EXPECT_NEAR(report["efficiency"][1]["bytes_per_second"].get<double>(), 0.85e9, 0.01e9);
+  EXPECT_THAT(ask_skein({kineto("tracelens-mi300-resnet-ddp")},
+                        "select round(bytes / 1e6, 1), count(*) from gpu_ops where collective "
+                        "not null and bytes > 1e6 group by 1"),
+              ElementsAre("5.7|3", "17.6|3"));
+}
+
+TEST(KnownAnswers, ATraceOfCollectivesAloneHasItsStragglerAndNoIdleGpu) {
+  REQUIRE_CORPUS();
+  EXPECT_THAT(
+      fields_of(report_json({kineto("merged-ranks-nccl")})["diagnosis"], {"cause", "subject"}),
+      ElementsAre("straggler|rank 3"));
+  EXPECT_THAT(
+      ask_skein({kineto("merged-ranks-nccl")}, "select count(*) from gpu_ops where bytes = 0"),
+      ElementsAre("0"));
+}
+
 }  // namespace
 }  // namespace skein::test

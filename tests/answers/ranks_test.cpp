@@ -136,6 +136,35 @@ TEST(Ranks, FourOfMpiRecordAndMerge) {
   EXPECT_EQ(fields_of(report["diagnosis"], {"cause", "subject"}).at(0), "straggler|rank 2");
 }
 
+TEST(Ranks, TheLateOneIsFoundWithoutZones) {
+  if (is_sanitized()) GTEST_SKIP() << "MPI leaks";
+  const std::string program = in_build("tests/causes/bin/mesh");
+  REQUIRE_TOOL(std::filesystem::exists(program) && on_path("mpirun.openmpi") &&
+                   run(on_loopback + Words{"true"}).status == 0,
+               "Open MPI, and namespaces");
+  const Scratch scratch;
+  const Words job = {"mpirun.openmpi",
+                     "--allow-run-as-root",
+                     "--oversubscribe",
+                     "-n",
+                     "2",
+                     "--mca",
+                     "btl",
+                     "self,vader",
+                     "--mca",
+                     "pml",
+                     "ob1",
+                     program};
+  const Outcome outcome =
+      run(on_loopback + Words{"env", "TMPDIR=" + scratch.path()} +
+          Words{skein_path(), "record", "-o", scratch / "job.skein", "--"} + job);
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const nlohmann::json processes = report_json({scratch / "job.skein"})["mpi_processes"];
+  ASSERT_THAT(processes, SizeIs(2));
+  // How the cause ranks depends on the machine's load, and tests/causes judges that.
+  EXPECT_GT(processes[0]["elsewhere_ns"], processes[1]["elsewhere_ns"]);
+}
+
 class Parquet : public Test {
  protected:
   // One job for each rank, side by side.

@@ -81,6 +81,16 @@ std::string saved_growth(const Scratch& scratch) {
   return scratch / "growth.skein";
 }
 
+std::string saved_outlier(const Scratch& scratch) {
+  Sketch trace;
+  for (Nanos start = 0; start < 20'000; start += 1000) {
+    trace.kernel(start, start == 19'000 ? 9'000'000 : start + 900, "gemm");
+    trace.parcel().gpu_ops.back().args = trace.parcel().keep(std::array{Arg{"flops", int64_t{64}}});
+  }
+  trace.save(scratch / "outlier.skein");
+  return scratch / "outlier.skein";
+}
+
 TEST(Interface, ExportedSymbols) {
   if (is_sanitized()) GTEST_SKIP() << "a sanitizer adds its own";
   Names present;
@@ -122,6 +132,7 @@ TEST(Interface, MembersOfJson) {
            {"report ", {"report", stream}},
            {"report ", {"report", killed}},
            {"report ", {"report", saved_growth(scratch)}},
+           {"report ", {"report", saved_outlier(scratch)}},
            {"report ", {"report", saved_rank(scratch, 0), saved_rank(scratch, 1)}},
            {"request ", {"report", trace, "--request", "planted"}},
            {"request ", {"report", stream, "--request", "1"}},

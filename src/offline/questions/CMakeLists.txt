@@ -5,13 +5,15 @@ skein_library(questions
           comparison/figures.cpp comparison/statistics.cpp comparison/text.cpp
           critical_path/figures.cpp critical_path/section.cpp
           diagnosis/causes.cpp diagnosis/reconcile.cpp diagnosis/section.cpp diagnosis/unknowns.cpp
-          gpu/causes.cpp gpu/device_use.cpp gpu/figures.cpp gpu/hta_conventions.cpp gpu/section.cpp
+          efficiency/figures.cpp efficiency/section.cpp
+          gpu/advice.cpp gpu/causes.cpp gpu/device_use.cpp gpu/figures.cpp gpu/hta_conventions.cpp
+          gpu/outliers.cpp gpu/section.cpp
           locks/causes.cpp locks/figures.cpp locks/section.cpp
           memory/causes.cpp memory/checkpoints.cpp memory/figures.cpp memory/growth.cpp
           memory/resident.cpp memory/section.cpp memory/trend.cpp
           path/activities.cpp path/cast.cpp path/meanings.cpp path/process_tree.cpp path/pursuit.cpp
           path/scenes.cpp path/wakers.cpp
-          ranks/causes.cpp ranks/figures.cpp ranks/section.cpp
+          ranks/causes.cpp ranks/figures.cpp ranks/imbalance.cpp ranks/section.cpp
           requests/causes.cpp requests/explanation.cpp requests/explanation_json.cpp
           requests/explanation_text.cpp requests/figures.cpp requests/latencies.cpp
           requests/section.cpp

@@ -1,4 +1,6 @@
 // What GPUs did.
+#include "model/operator_work.hpp"
+#include "model/values.hpp"
 #include "tables/declaring.hpp"
 
 namespace skein::tables {
@@ -33,7 +35,8 @@ std::vector<Table> gpu_tables() {
              column::name,
              column::start,
              column::duration,
-             {"bytes", integer, "What it copied or filled, or 0", &GpuOp::bytes},
+             {"bytes", integer, "What it copied or filled, the size of a collective, or 0",
+              &GpuOp::bytes},
              {"launch_id", integer, "The zone of the call that sent it, or NULL",
               [](const auto& row) { return if_launched(*row, row->launch_id); }},
              {"batch_id", integer, "The batch that it worked for, or NULL",
@@ -43,13 +46,16 @@ std::vector<Table> gpu_tables() {
              {"launch_dur_ns", integer, "How long that call lasted, or NULL",
               [](const auto& row) { return if_launched(*row, row->launch.duration); }},
              {"family", text,
-              "Its [kind of work](../analysing/diagnosis.md#sections), as told by its name",
+              "Its [kind of work](../analysing/gpu-time.md#sections), as told by its name",
               [](const auto& row) { return name_of(row.context->family_of(*row)); }},
              {"collective", text,
               "The [collective](../analysing/ranks.md) that it belongs to, or NULL",
               [](const auto& row) { return unless_empty(collective_of_kernel(row->name)); }},
              column::rank,
              column::process_key,
+             {"flops", integer,
+              "Its [floating-point operations](../analysing/gpu-time.md#efficiency), or NULL",
+              [](const auto& row) { return cell_of(integer_of(row->args, flops_argument)); }},
              column::args}),
       table("gpu_ranges",
             "Stretches on a GPU that contain work. They are not busy time themselves.",

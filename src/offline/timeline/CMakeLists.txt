@@ -1,6 +1,7 @@
 skein_library(timeline
   SOURCES alignment.cpp anchor_index.cpp cut.cpp deferred.cpp gap_findings.cpp placement.cpp
-          process_cut.cpp sample_cut.cpp self_time.cpp survey.cpp timeline.cpp zone_repair.cpp
+          process_cut.cpp sample_cut.cpp self_time.cpp survey.cpp timeline.cpp work_shares.cpp
+          zone_repair.cpp
           memory/enclosing_zones.cpp memory/ledger.cpp memory/levels.cpp
           requests/adoption.cpp requests/assembly.cpp requests/charges.cpp requests/families.cpp
           requests/inference.cpp requests/ownership.cpp requests/shares.cpp

@@ -139,7 +139,9 @@ void Deferred::deliver(Rules rules, const std::function<void(Parcel&, double)>& 
                      "unfinished ranges, and their operations are not in the figures.");
     return true;
   });
+  if (work_.is_needed()) gpu_ops_.read([&](const GpuOp& op) { work_.survey(op); });
   send(gpu_ops_, parcel.gpu_ops, [&](GpuOp& op) {
+    work_.complete(op, parcel.arena);
     const bool is_kept = resolve(op, rules, parcel.arena);
     if (is_kept && has_requests) charges_.complete(op);
     return is_kept;

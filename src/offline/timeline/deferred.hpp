@@ -10,6 +10,7 @@
 #include "timeline/event_sort.hpp"
 #include "timeline/requests/charges.hpp"
 #include "timeline/window.hpp"
+#include "timeline/work_shares.hpp"
 
 namespace skein::timeline {
 
@@ -28,6 +29,8 @@ class Deferred {
 
   // Moves them out of the parcel.
   void take_from(Parcel& parcel, Window window);
+  // Once the anchors have been offered its zones.
+  void note_launches(const Parcel& parcel) { work_.add_zones(parcel); }
   // After each feed: joins the halves.
   void end_feed(Window window, bool is_partial);
   // After all feeds. `done` runs from 0 to 1.
@@ -45,6 +48,7 @@ class Deferred {
   AnchorIndex& anchors_;
   Findings& findings_;
   Charges charges_;
+  WorkShares work_;
 
   // By id. An end travels as a zone without a thread.
   EventSort<AsyncZone> async_halves_;

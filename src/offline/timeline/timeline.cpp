@@ -143,6 +143,7 @@ class Replay {
     deferred_.take_from(parcel, window);
     self_time_.derive(parcel);
     survey_.anchors.offer(parcel);
+    deferred_.note_launches(parcel);
     for (const Gap& gap : parcel.gaps) gaps_.count(gap);
     if (parcel.row_count() > 0) write(parcel);
   }

@@ -19,7 +19,7 @@ int main(int argc, char** argv) {
     } else {
       update_cells(device);
     }
-    device.launch(6000);
+    device.launch(device.smoothing, 6000);
     check(clFinish(device.queue));
   }
 }

@@ -1,4 +1,4 @@
-// The first OpenCL device, with one buffer and one kernel whose length is an argument.
+// The first OpenCL device, with one buffer and two kernels whose length is an argument.
 #pragma once
 
 #include <CL/cl.h>
@@ -31,20 +31,24 @@ struct Device {
           uint x = cells[0] | 1;
           for (int i = 0; i < rounds * 600; ++i) { x ^= x << 13; x ^= x >> 7; x ^= x << 17; }
           cells[0] = x;
-        })";
-    if (kernel != nullptr) check(clReleaseKernel(kernel));
+        }
+        kernel void smooth(global uint* cells, int rounds) { iterate(cells, rounds); })";
     cl_program program = clCreateProgramWithSource(context, 1, &source, nullptr, nullptr);
     check(clBuildProgram(program, 1, &id, "", nullptr, nullptr));
-    kernel = clCreateKernel(program, "iterate", nullptr);
-    check(clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer));
+    for (cl_kernel* each : {&kernel, &smoothing}) {
+      if (*each != nullptr) check(clReleaseKernel(*each));
+      *each = clCreateKernel(program, each == &kernel ? "iterate" : "smooth", nullptr);
+      check(clSetKernelArg(*each, 0, sizeof(cl_mem), &buffer));
+    }
     check(clReleaseProgram(program));
   }
 
   // A round takes about a microsecond.
-  void launch(int rounds) const {
+  void launch(int rounds) const { launch(kernel, rounds); }
+  void launch(cl_kernel which, int rounds) const {
     const size_t one = 1;
-    check(clSetKernelArg(kernel, 1, sizeof rounds, &rounds));
-    check(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &one, &one, 0, nullptr, nullptr));
+    check(clSetKernelArg(which, 1, sizeof rounds, &rounds));
+    check(clEnqueueNDRangeKernel(queue, which, 1, nullptr, &one, &one, 0, nullptr, nullptr));
     check(clFlush(queue));
   }
 
@@ -53,4 +57,5 @@ struct Device {
   cl_command_queue queue{};
   cl_mem buffer{};
   cl_kernel kernel{};
+  cl_kernel smoothing{};
 };

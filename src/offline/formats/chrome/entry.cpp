@@ -2,6 +2,7 @@
 
 #include "base/numbers.hpp"
 #include "formats/secrets.hpp"
+#include "model/operator_work.hpp"
 #include "model/vocabulary.hpp"
 
 namespace skein::chrome {
@@ -43,7 +44,7 @@ Args Context::args_of(const json::Node& args, std::initializer_list<std::string_
     if (arg.kind != json::Node::Kind::scalar && is_environment_dump(arg.key, arg.text)) {
       ++environment_dumps_;
     } else if (wants_args_ || arg.key == "unfinished" || arg.key == level_argument ||
-               arg.key == lock_argument) {
+               arg.key == lock_argument || tells_of_work(arg.key)) {
       args_.push_back({arg.key, arg.value(arena_)});
     }
   }

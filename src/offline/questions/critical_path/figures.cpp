@@ -1,6 +1,7 @@
 #include "questions/critical_path/figures.hpp"
 
 #include "base/bytes.hpp"
+#include "model/words.hpp"
 
 namespace skein::questions {
 namespace {
@@ -33,6 +34,10 @@ std::vector<ShareRow> CriticalPath::rows() {
   arrivals_.drain([&](int64_t key, std::string_view record) {
     const auto arrival = ByteReader(record).plain<Arrival>();
     reached_ == time_limit ? start_walk(-key, arrival) : pass(-key, arrival);
+    if (arrival.queue == 0) return;
+    Nanos& next = next_starts_.try_emplace(catalog_.queues.at(arrival.queue).process, time_limit)
+                      .first->second;
+    next = std::min(next, arrival.start);
   });
   if (op_ && op_->sender != 0) {
     wait_since(op_->sent, after_launch);
@@ -77,10 +82,8 @@ void CriticalPath::pass(Nanos time, const Arrival& arrival) {
       if (queue.device != catalog_.queues.at(op_->queue).device) return;
       wait_since(time, "(between operations)");
     } else {
-      if (queue.process != catalog_.threads.at(thread_).process ||
-          !may_wait_for_gpu(history_.places[history_.behind(thread_, time - 1).place].role)) {
+      if (queue.process != catalog_.threads.at(thread_).process || !thread_waits_for(time, arrival))
         return;
-      }
       run_on_thread_since(time);
     }
     return run_on_gpu(time, arrival);
@@ -93,6 +96,34 @@ void CriticalPath::pass(Nanos time, const Arrival& arrival) {
   run_on_thread_since(time);
   wait_since(arrival.sent, "(from thread to thread)");
   thread_ = arrival.sender;
+}
+
+bool CriticalPath::thread_waits_for(Nanos end, const Arrival& op) {
+  const History::Stay stay = history_.behind(thread_, end - 1);
+  if (may_wait_for_gpu(history_.places[stay.place].role) || thread_polls_at(end - 1)) return true;
+
+  // Most polls are not recorded. But a thread that does nothing new while the GPU works, and goes
+  // on as soon as that has run dry, could not have gone on much sooner by being faster itself.
+  constexpr Nanos least_wait = 1'000'000;
+  const Nanos goes_on = std::min(stay.end, reached_);
+  const auto next = next_starts_.find(catalog_.queues.at(op.queue).process);
+  if (op.sender == 0 || (next != next_starts_.end() && next->second < goes_on)) return false;
+  const Nanos waited = end - std::max(stay.start, op.sent);
+  return waited >= least_wait && goes_on - end <= waited / 10;
+}
+
+// Whether the calls on both sides of that time ask if the GPU is done.
+bool CriticalPath::thread_polls_at(Nanos time) {
+  const auto is_poll = [&](const History::Stay& stay) {
+    const Place& place = history_.places[stay.place];
+    return place.role == Role::call &&
+           has_any(history_.places.names[place.name],
+                   {"EventQuery", "StreamQuery", "FenceStatus", "QueryPoolResults", "signal_load"});
+  };
+  const History::Stay stay = history_.at(thread_, time);
+  return is_poll(stay) ||
+         (stay.start > -time_limit && stay.end < time_limit &&
+          is_poll(history_.at(thread_, stay.end)) && is_poll(history_.at(thread_, stay.start - 1)));
 }
 
 void CriticalPath::run_on_gpu(Nanos end, const Arrival& op) {

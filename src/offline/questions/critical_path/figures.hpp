@@ -1,4 +1,4 @@
-// The chain of work that the end of a trace waited for. docs/analysing/diagnosis.md has the rules.
+// The chain of work that the end of a trace waited for. docs/analysing/gpu-time.md has the rules.
 #pragma once
 
 #include <set>
@@ -33,6 +33,8 @@ class CriticalPath {
   // The walk goes backwards in time.
   void start_walk(Nanos time, const Arrival& last);
   void pass(Nanos time, const Arrival& arrival);
+  bool thread_waits_for(Nanos end, const Arrival& op);
+  bool thread_polls_at(Nanos time);
   void run_on_gpu(Nanos end, const Arrival& op);
   void run_on_thread_since(Nanos time);
   void wait_since(Nanos time, const char* what);
@@ -43,6 +45,7 @@ class CriticalPath {
   std::set<Key> candidates_;  // the threads on which it may end: those with launches or links
 
   Nanos reached_ = time_limit;
+  std::map<Key, Nanos> next_starts_;  // by process: the earliest of the operations that were passed
   Key thread_ = 0;
   std::optional<Arrival> op_;  // if the walk is at its start, and on no thread
   std::map<uint32_t, Sum> by_place_;

@@ -1,5 +1,7 @@
 #include "questions/gpu/figures.hpp"
 
+#include "model/words.hpp"
+
 namespace skein::questions {
 namespace {
 
@@ -11,23 +13,46 @@ Nanos end_of_launch(const GpuOp& op) {
   return op.launch.start + op.launch.duration;
 }
 
+bool is_made_of_cpus(const Device& device) {
+  return has_any(device.name, {"llvmpipe", "SwiftShader"}) || device.name.starts_with("pthread-") ||
+         device.name.starts_with("cpu-");
+}
+
+bool waits_for_display(std::string_view call) {
+  return call.starts_with("vk") && has_any(call, {"Present", "AcquireNextImage"});
+}
+
 }  // namespace
 
+void GpuFiguresBuilder::add(const Parcel& parcel) {
+  for (const Site& site : parcel.sites) presents_ |= waits_for_display(site.name);
+}
+
 Nanos GpuFiguresBuilder::add(const GpuOp& op, DeviceUse::Pause before) {
+  if (families_.empty())
+    runs_on_cpus_ = std::all_of(catalog_.devices.begin(), catalog_.devices.end(), is_made_of_cpus);
   const bool is_kernel = op.kind != GpuOpKind::copy && op.kind != GpuOpKind::fill;
-  std::optional<Family>& known = kernel_families_[op.name];
-  if (!known || kernel_families_.has_overflowed()) known = family_of(GpuOpKind::kernel, op.name);
-  const Family family = is_kernel ? *known : Family::copy;
+  Named& named = by_name_[op.name];
+  if (!named.family || by_name_.has_overflowed())
+    named.family = family_of(GpuOpKind::kernel, op.name);
+  const Family family = is_kernel ? *named.family : Family::copy;
   families_[family].add(op.start, op.duration);
   span_.include({op.start, op.end()});
   add_to_queue(op);
   const Nanos cut_away = before.idle > 0 ? explain(op, before) : 0;
+  if (op.kind == GpuOpKind::kernel || op.kind == GpuOpKind::pass)
+    working_.insert(catalog_.queues.at(op.queue).device);
+  const uint32_t place =
+      op.launch.thread == 0 ? 0 : history_.at(op.launch.thread, op.launch.start).place;
+  efficiency_.add(op, family, place);
+  // A collective is long when another rank is late.
+  if (family != Family::collective) named.outliers.add(op, place);
   if (op.launch.thread == 0) return cut_away;
 
   if (first_launcher_ == 0) first_launcher_ = op.launch.thread;
-  Launched& launched = by_place_[history_.at(op.launch.thread, op.launch.start).place];
+  Launched& launched = by_place_[place];
   launched.all.add(op.start, op.duration);
-  if (family == Family::elementwise) launched.elementwise.add(op.start, op.duration);
+  launched.families[family].add(op.start, op.duration);
   const Nanos delay = std::max<Nanos>(op.start - end_of_launch(op), 0);
   delay_.add(delay, spare_values_);
   if (before.idle > cut_away && op.launch.start >= before.start) latency_.add(delay, spare_values_);
@@ -58,8 +83,22 @@ Nanos GpuFiguresBuilder::explain(const GpuOp& op, DeviceUse::Pause pause) {
   const bool is_short = rest < (launched > pause.start ? long_gap : short_gap);
   // What kept it waiting may have run for all of the pause.
   if (!is_short && history_.is_cut()) return length;
-  if (rest > 0) idle_[{is_short ? idle::launch_gap : idle::queued, 0}].add(launched, rest);
-  return explain_host(op.launch.thread, pause.start, launched);
+  const Nanos cut_away = explain_host(op.launch.thread, pause.start, launched);
+  // Until its first kernel a device may be loading code, or finishing work from before the trace.
+  if (!is_short && !working_.contains(catalog_.queues.at(op.queue).device)) return cut_away + rest;
+  // A frame's work waits on the device for its image of the swapchain.
+  const std::string_view delay = presents_ ? idle::display : idle::queued;
+  if (rest > 0) idle_[{is_short ? idle::launch_gap : delay, 0}].add(launched, rest);
+  return cut_away;
+}
+
+// Empty for a stay that the host might have done ahead.
+std::string_view GpuFiguresBuilder::own_cause_of(const History::Stay& stay) const {
+  const Place& place = history_.places[stay.place];
+  if (start_up_.includes(stay, place)) return idle::start_up;
+  if (place.role == Role::build) return idle::compilation;
+  if (place.role == Role::allocation) return idle::allocator;
+  return presents_ && waits_for_display(history_.places.names[place.name]) ? idle::display : "";
 }
 
 Nanos GpuFiguresBuilder::explain_host(Key thread, Nanos from, Nanos to) {
@@ -80,12 +119,12 @@ Nanos GpuFiguresBuilder::explain_host(Key thread, Nanos from, Nanos to) {
     Nanos time = stay.end - stay.start;
     const bool is_stall = to - from >= long_gap || (time >= long_stay && !is_api_call(place.role));
     std::string_view cause = is_stall ? idle::host : idle::launching;
-    if (history_.is_cut() && stay.place == 0) {
+    // A thread that stays so long in a wait that is over has lost its processor to the device.
+    const bool is_displaced = runs_on_cpus_ && place.role == Role::wait && time >= long_gap;
+    if ((history_.is_cut() && stay.place == 0) || is_displaced) {
       cut_away += std::exchange(time, 0);
-    } else if (start_up_.includes(stay, place)) {
-      cause = idle::start_up;
-    } else if (place.role == Role::allocation) {
-      cause = idle::allocator;
+    } else if (const std::string_view own = own_cause_of(stay); !own.empty()) {
+      cause = own;
     } else {
       const Nanos lost = std::min(time, lead - lost_to_wait);
       lost_to_wait += lost;
@@ -125,20 +164,61 @@ void GpuFiguresBuilder::add_launches(GpuFigures& figures) const {
     add(figures.by_module, place.module, launched.all);
     add(figures.by_line, place.line, launched.all);
     const uint32_t inner = place.operation != 0 ? place.operation : place.zone;
-    add(figures.elementwise_sources, place.module != 0 ? place.module : inner,
-        launched.elementwise);
+    if (const auto small = launched.families.find(Family::elementwise);
+        small != launched.families.end())
+      add(figures.elementwise_sources, place.module != 0 ? place.module : inner, small->second);
     if (!names[place.shapes].empty())
       figures.by_shape.push_back(
           {"", names[place.operation] + " " + names[place.shapes], launched.all});
   }
 }
 
+// A line with less than a third would mislead.
+void GpuFiguresBuilder::add_line(GpuFigures& figures, std::string_view kind,
+                                 const std::map<uint32_t, Sum>& by_place) const {
+  std::map<std::pair<uint32_t, uint32_t>, Nanos> by_line;
+  Nanos all = 0;
+  Nanos most = 0;
+  uint32_t best = 0;
+  for (const auto& [number, sum] : by_place) {
+    const Place& place = history_.places[number];
+    add_to(all, sum.time);
+    Nanos& time = by_line[{place.line, place.function}];
+    add_to(time, sum.time);
+    if (time > most) std::tie(most, best) = std::pair(time, number);
+  }
+  if (most >= all / 3) figures.lines.push_back({kind, history_.places.code_of(best)});
+}
+
+void GpuFiguresBuilder::add_lines(GpuFigures& figures) const {
+  std::map<std::string_view, std::map<uint32_t, Sum>> by_kind;
+  for (const auto& [key, sum] : idle_) by_kind[key.first][key.second] = sum;
+  for (const auto& [place, launched] : by_place_) {
+    for (const auto& [family, sum] : launched.families) by_kind[name_of(family)][place] = sum;
+  }
+  for (const auto& [kind, by_place] : by_kind) add_line(figures, kind, by_place);
+}
+
+void GpuFiguresBuilder::add_outliers(GpuFigures& figures) {
+  // On CPUs, any operation may lose a few of the scheduler's slices.
+  const Nanos shortest = runs_on_cpus_ ? 30'000'000 : 1'000'000;
+  std::map<uint32_t, Sum> by_place;
+  for (const auto& [name, named] : by_name_) {
+    if (name == other_names) continue;
+    if (OutlierRow row = named.outliers.row(name, shortest, by_place); row.excess.count > 0)
+      figures.outliers.push_back(std::move(row));
+  }
+  std::ranges::sort(figures.outliers, std::greater(),
+                    [](const OutlierRow& row) { return std::tie(row.excess.time, row.name); });
+  add_line(figures, "outliers", by_place);
+}
+
 GpuFigures GpuFiguresBuilder::finish() {
   GpuFigures figures = {.launch_delay = delay_.spread(), .launch_latency = latency_.spread()};
   for (const auto& [key, sum] : idle_) {
     const auto [cause, place] = key;
-    const bool is_on_host =
-        cause != idle::launch_gap && cause != idle::queued && cause != idle::unknown;
+    const bool is_on_host = cause != idle::launch_gap && cause != idle::queued &&
+                            cause != idle::unknown && (cause != idle::display || place != 0);
     figures.idle.push_back({cause, is_on_host ? history_.places.path_of(place) : "", sum});
   }
   for (const Queue& queue : catalog_.queues) {
@@ -150,8 +230,11 @@ GpuFigures GpuFiguresBuilder::finish() {
   }
   for (const auto& [family, sum] : families_)
     figures.families.push_back({name_of(family), std::string(name_of(family)), sum});
+  figures.runs_on_cpus = runs_on_cpus_;
   add_outside(figures);
   add_launches(figures);
+  add_outliers(figures);
+  add_lines(figures);
   for (auto* rows :
        {&figures.idle, &figures.outside, &figures.families, &figures.by_zone, &figures.by_operator,
         &figures.by_module, &figures.by_shape, &figures.by_line, &figures.elementwise_sources}) {

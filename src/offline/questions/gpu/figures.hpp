@@ -1,14 +1,18 @@
 // Why a GPU was idle, and what its work was and came from.
 #pragma once
 
+#include <set>
+
+#include "questions/efficiency/figures.hpp"
 #include "questions/gpu/device_use.hpp"
+#include "questions/gpu/outliers.hpp"
 #include "questions/shared/by_name.hpp"
 #include "questions/shared/spread.hpp"
 #include "questions/start_up/figures.hpp"
 
 namespace skein::questions {
 
-// The kinds of the rows of idle time. docs/analysing/diagnosis.md defines them.
+// The kinds of the rows of idle time. docs/analysing/gpu-time.md defines them.
 namespace idle {
 constexpr std::string_view host = "host";
 constexpr std::string_view launching = "launching";
@@ -16,6 +20,8 @@ constexpr std::string_view launch_gap = "launch_gap";
 constexpr std::string_view synchronisation = "synchronisation";
 constexpr std::string_view allocator = "allocator";
 constexpr std::string_view start_up = "start_up";
+constexpr std::string_view compilation = "compilation";
+constexpr std::string_view display = "display";
 constexpr std::string_view queued = "queued";
 constexpr std::string_view unknown = "unknown";
 }  // namespace idle
@@ -31,6 +37,13 @@ struct QueueRow {
 };
 
 struct GpuFigures {
+  // The line of the user's code that stands behind much of a kind of idle time, of a family, or of
+  // the outliers.
+  struct Line {
+    std::string_view kind;
+    CodeLine place;
+  };
+
   std::vector<ShareRow> idle;     // named by the place of the host
   std::vector<ShareRow> outside;  // the host's zones before the first operation and after the last
   std::vector<QueueRow> queues;
@@ -45,13 +58,18 @@ struct GpuFigures {
   std::vector<ShareRow> elementwise_sources;  // modules, or else operators, or else zones
   Spread launch_delay;                        // from the end of the call, and at least 0
   Spread launch_latency;                      // the same for those that found the device idle
+  std::vector<OutlierRow> outliers;           // the largest excess first
+  std::vector<Line> lines;
+  bool runs_on_cpus = false;  // its devices are software, such as lavapipe or PoCL
 };
 
 class GpuFiguresBuilder {
  public:
-  GpuFiguresBuilder(const Catalog& catalog, History& history, const StartUp& start_up)
-      : catalog_(catalog), history_(history), start_up_(start_up) {}
+  GpuFiguresBuilder(const Catalog& catalog, History& history, const StartUp& start_up,
+                    EfficiencyBuilder& efficiency)
+      : catalog_(catalog), history_(history), start_up_(start_up), efficiency_(efficiency) {}
 
+  void add(const Parcel& parcel);
   // In order of start. Returns how much of the pause may be work that was cut away.
   Nanos add(const GpuOp& op, DeviceUse::Pause before);
   GpuFigures finish();
@@ -59,7 +77,11 @@ class GpuFiguresBuilder {
  private:
   struct Launched {
     Sum all;
-    Sum elementwise;
+    std::map<Family, Sum> families;
+  };
+  struct Named {
+    std::optional<Family> family;  // as a kernel's name
+    OutlierSearch outliers;
   };
   struct QueueState {
     QueueRow row;
@@ -69,16 +91,22 @@ class GpuFiguresBuilder {
   // These two return the same.
   Nanos explain(const GpuOp& op, DeviceUse::Pause pause);
   Nanos explain_host(Key thread, Nanos from, Nanos to);
+  [[nodiscard]] std::string_view own_cause_of(const History::Stay& stay) const;
   void add_to_queue(const GpuOp& op);
   void add_outside(GpuFigures& figures);
   void add_launches(GpuFigures& figures) const;
+  void add_outliers(GpuFigures& figures);
+  void add_lines(GpuFigures& figures) const;
+  void add_line(GpuFigures& figures, std::string_view kind,
+                const std::map<uint32_t, Sum>& by_place) const;
 
   const Catalog& catalog_;
   History& history_;
   const StartUp& start_up_;
+  EfficiencyBuilder& efficiency_;
   std::map<std::pair<std::string_view, uint32_t>, Sum> idle_;  // by cause and place
   std::map<Key, QueueState> queues_;
-  ByName<std::optional<Family>> kernel_families_;
+  ByName<Named> by_name_;
   std::map<Family, Sum> families_;
   std::unordered_map<uint32_t, Launched> by_place_;
   SpreadBuilder delay_;
@@ -86,6 +114,9 @@ class GpuFiguresBuilder {
   int64_t spare_values_ = 100'000;
   TimeRange span_;
   Key first_launcher_ = 0;
+  std::set<Key> working_;  // the devices that have begun a kernel or a pass
+  bool presents_ = false;
+  bool runs_on_cpus_ = false;
 };
 
 }  // namespace skein::questions

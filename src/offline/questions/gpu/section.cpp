@@ -94,6 +94,20 @@ void write_copies(Page& page, const Report& report) {
             });
 }
 
+void write_outliers(Page& page, const Report& report) {
+  page.list("gpu_outliers", "GPU operations that take far longer than their kind",
+            report.evidence.gpu.outliers, [&](Fields& row, const OutlierRow& outlier) {
+              row.name("name", "operation", outlier.name)
+                  .count("count", "count", outlier.excess.count)
+                  .count("among", {"among", 1}, outlier.among)
+                  .time("usual_ns", "usual", outlier.usual)
+                  .time("excess_ns", "excess", outlier.excess.time)
+                  .time("longest_ns", "longest", outlier.excess.longest)
+                  .time("longest_at_ns", {"at", 2}, outlier.excess.longest_at - report.info.start)
+                  .leads_to(lead_to_longest(outlier.excess));
+            });
+}
+
 void write_families(Page& page, const Report& report) {
   const std::vector<ShareRow>& rows = report.evidence.gpu.families;
   write_shares(page, report, rows,

@@ -39,15 +39,15 @@ void Cast::count_processors(const Scenes& scenes, int64_t first_pid) {
 
 void Cast::find_crews(const Scenes& scenes, int64_t first_pid) {
   // A vote, since a stack may be cut short.
-  struct Lead {
+  struct Forerunner {
     const Meaning* meaning = nullptr;
     int64_t margin = 0;
   };
-  std::vector<Lead> leads(activities.threads().size());
+  std::vector<Forerunner> leads(activities.threads().size());
   for (const Scene& scene : scenes) {
     for (const State& state : scene.states) {
       const Meaning& seen = meaning(state.activity);
-      Lead& lead = leads[state.thread];
+      Forerunner& lead = leads[state.thread];
       if (seen.entry == nullptr || seen.purpose == Purpose::starting) continue;
       if (lead.margin == 0) lead.meaning = &seen;
       lead.margin += lead.meaning->entry->function == seen.entry->function ? 1 : -1;

@@ -37,7 +37,8 @@ std::set<int64_t> slow_group_among(std::vector<RankRow> ranks, Nanos duration) {
 
 }  // namespace
 
-RankFiguresBuilder::RankFiguresBuilder(const Catalog& catalog) : catalog_(catalog) {
+RankFiguresBuilder::RankFiguresBuilder(const Catalog& catalog)
+    : catalog_(catalog), imbalance_(catalog) {
   for (const Process& process : catalog.processes) {
     if (const std::optional<int64_t> rank = rank_of(process))
       ranks_[*rank].rank = rank_of_process_[process.key] = *rank;
@@ -45,6 +46,7 @@ RankFiguresBuilder::RankFiguresBuilder(const Catalog& catalog) : catalog_(catalo
 }
 
 void RankFiguresBuilder::add(const Parcel& parcel) {
+  imbalance_.add(parcel);
   if (ranks_.size() < 2) return;
   std::vector<std::string_view> of_sites;
   of_sites.reserve(parcel.sites.size());
@@ -90,8 +92,8 @@ Sum RankFiguresBuilder::match(std::span<const Call> calls) {
 }
 
 RankFigures RankFiguresBuilder::finish(Findings& findings) {
-  if (ranks_.size() < 2) return {};
-  RankFigures figures;
+  RankFigures figures = {.imbalance = imbalance_.finish()};
+  if (ranks_.size() < 2) return figures;
   figures.waits.resize(collectives_.size());
   std::vector<size_t> members(collectives_.size());  // 0 if it cannot be matched
   for (const auto& [name, collective] : collectives_) {

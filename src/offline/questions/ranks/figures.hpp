@@ -8,6 +8,7 @@
 #include "model/catalog.hpp"
 #include "model/findings.hpp"
 #include "model/parcel.hpp"
+#include "questions/ranks/imbalance.hpp"
 #include "questions/shared/shares.hpp"
 
 namespace skein::questions {
@@ -27,6 +28,7 @@ struct RankFigures {
   std::vector<RankRow> ranks;
   std::vector<ShareRow> waits;  // by collective
   std::set<int64_t> stragglers;
+  Imbalance imbalance;
 };
 
 class RankFiguresBuilder {
@@ -52,6 +54,7 @@ class RankFiguresBuilder {
   Sum match(std::span<const Call> calls);
 
   const Catalog& catalog_;
+  ImbalanceBuilder imbalance_;
   std::unordered_map<Key, int64_t> rank_of_process_;
   std::map<int64_t, RankRow> ranks_;
   std::map<std::string, Collective, std::less<>> collectives_;

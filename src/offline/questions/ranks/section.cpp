@@ -22,6 +22,13 @@ void write_ranks(Page& page, const Report& report) {
   });
   write_shares(page, report, figures.waits,
                {"collectives", "Waiting, by collective", "collective", sum_of(figures.waits).time});
+  page.list("mpi_processes", "Time in MPI, by samples and waits", figures.imbalance.processes,
+            [](Fields& row, const MpiProcessRow& process) {
+              row.id("pid", "pid", process.pid)
+                  .cell("rank", process.rank ? std::to_string(*process.rank) : "")
+                  .time("in_mpi_ns", "in MPI", process.in_mpi)
+                  .time("elsewhere_ns", "elsewhere", process.elsewhere);
+            });
 }
 
 void write_clocks(Page& page, const Report& report) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "questions/critical_path/figures.hpp"
+#include "questions/efficiency/figures.hpp"
 #include "questions/gpu/figures.hpp"
 #include "questions/steps/figures.hpp"
 
@@ -13,6 +14,7 @@ struct Evidence {
   Nanos start_up_time = 0;         // of the process that has the most
   std::vector<StepRow> steps;
   std::vector<ShareRow> critical_path;
+  EfficiencyFigures efficiency;
 };
 
 class Investigation {
@@ -22,13 +24,19 @@ class Investigation {
       : history_(catalog, keeps_shapes, std::move(within)),
         start_up_(catalog),
         steps_(catalog, std::move(step_zone)),
-        gpu_(catalog, history_, start_up_),
+        efficiency_(catalog, history_.places),
+        gpu_(catalog, history_, start_up_, efficiency_),
         path_(catalog, history_) {}
 
   // Takes all of it but the GPU operations.
   void add(const Parcel& parcel) {
     const std::vector<History::SiteInfo>& sites = history_.add(parcel);
+    for (size_t i = 0; i < sites.size(); ++i) {
+      if (sites[i].line != 0) history_.places.note_line(sites[i].line, parcel.sites[i]);
+    }
     start_up_.add(parcel, sites);
+    efficiency_.add(parcel);
+    gpu_.add(parcel);
     steps_.add(parcel, sites, history_.places.names);
     for (const Link& link : parcel.links) path_.add(link);
   }
@@ -37,13 +45,18 @@ class Investigation {
   Nanos add(const GpuOp& op, DeviceUse::Pause before) {
     seal();
     path_.add(op);
+    steps_.add(op);
     return gpu_.add(op, before);
   }
 
   Evidence finish() {
     seal();
-    return {gpu_.finish(), start_up_.rows(history_.places.names), start_up_.longest_total(),
-            steps_.rows(history_), path_.rows()};
+    return {gpu_.finish(),
+            start_up_.rows(history_.places.names),
+            start_up_.longest_total(),
+            steps_.rows(history_),
+            path_.rows(),
+            efficiency_.finish()};
   }
 
  private:
@@ -55,6 +68,7 @@ class Investigation {
   History history_;
   StartUp start_up_;
   Steps steps_;
+  EfficiencyBuilder efficiency_;
   GpuFiguresBuilder gpu_;
   CriticalPath path_;
 };

@@ -1,6 +1,27 @@
 #include "questions/shared/places.hpp"
 
+#include "base/numbers.hpp"
+#include "model/words.hpp"
+
 namespace skein::questions {
+namespace {
+
+// torch.profiler names a function as in "train.py(12): step", with the line at which it begins and
+// a path that starts inside sys.path. Empty for one of PyTorch or of Python itself.
+CodeLine own_function_in(std::string_view name) {
+  const size_t open = name.find(".py(");
+  const size_t close = name.find("): ", open);
+  if (close == std::string_view::npos) return {};
+  const std::string_view file = name.substr(0, open + 3);
+  const Words libraries = {"torch/", "threading.py", "contextlib.py", "runpy.py", "functools.py"};
+  if (has_any(file, {"-packages/", "/lib/python3"}) ||
+      std::ranges::any_of(libraries, [&](std::string_view each) { return file.starts_with(each); }))
+    return {};
+  return {std::string(name.substr(close + 3)), std::string(file),
+          parse_number<uint32_t>(name.substr(open + 4, close - open - 4)).value_or(0)};
+}
+
+}  // namespace
 
 uint32_t Names::number_of(std::string_view text) {
   if (const uint32_t* known = numbers_.find(text)) return *known;
@@ -25,6 +46,7 @@ uint32_t Places::enter(uint32_t parent, uint32_t name, Role role, uint32_t shape
   if (role == Role::module) place.module = name;
   if (role == Role::operation) std::tie(place.operation, place.shapes) = std::tie(name, shapes);
   if (line != 0) place.line = line;
+  if (role == Role::function && !own_function_in(names[name]).file.empty()) place.function = name;
   if (places_.size() >= max_places && !numbers_.contains(place)) return parent;
   const auto [known, is_new] = numbers_.try_emplace(place, places_.size());
   if (is_new) places_.push_back(place);
@@ -39,6 +61,18 @@ std::string Places::path_of(uint32_t place) const {
     if (outer != 0 && outer != own.name) path += names[outer] + " > ";
   }
   return path + name_of(place);
+}
+
+void Places::note_line(uint32_t line, const Site& site) {
+  if (!lines_.contains(line))
+    lines_[line] = {std::string(site.function), std::string(site.file), site.line};
+}
+
+CodeLine Places::code_of(uint32_t place) const {
+  const Place& own = places_[place];
+  // Lines beyond the limit of names share the number 1.
+  const auto line = own.line > 1 ? lines_.find(own.line) : lines_.end();
+  return line != lines_.end() ? line->second : own_function_in(names[own.function]);
 }
 
 std::string Places::name_of(uint32_t place) const {

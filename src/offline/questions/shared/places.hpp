@@ -6,6 +6,7 @@
 
 #include "base/text_map.hpp"
 #include "model/vocabulary.hpp"
+#include "questions/shared/own_code.hpp"
 
 namespace skein::questions {
 
@@ -28,8 +29,9 @@ struct Place {
   uint32_t zone = 0;
   uint32_t operation = 0;
   uint32_t module = 0;
-  uint32_t shapes = 0;  // of that operation
-  uint32_t line = 0;    // of the innermost operation that tells where it was called
+  uint32_t shapes = 0;    // of that operation
+  uint32_t line = 0;      // of the innermost operation that tells where it was called
+  uint32_t function = 0;  // the innermost of the program's own Python, where that has zones
 
   // An interpreter's idle threads are always in some function.
   [[nodiscard]] bool is_work() const {
@@ -51,6 +53,11 @@ class Places {
   [[nodiscard]] std::string path_of(uint32_t place) const;
   [[nodiscard]] std::string name_of(uint32_t place) const;
 
+  // `line` is the number that enter() is given for operations of this site.
+  void note_line(uint32_t line, const Site& site);
+  // Empty if neither an operator nor a Python function tells it.
+  [[nodiscard]] CodeLine code_of(uint32_t place) const;
+
   Names names;
 
  private:
@@ -65,6 +72,7 @@ class Places {
 
   std::vector<Place> places_ = {{}};
   std::map<Place, uint32_t> numbers_;
+  std::map<uint32_t, CodeLine> lines_;
   std::vector<Step> recent_ = std::vector<Step>(1 << 14);
 };
 

@@ -11,6 +11,12 @@ constexpr size_t max_series = 32;
 constexpr uint64_t compared = 50;  // of each group
 constexpr size_t max_threads = 64;
 
+// The end of a step, or a launch with the end of its operation.
+struct PaceEvent {
+  int64_t series;  // -1 for a launch
+  Nanos done;
+};
+
 using Difference = StepRow::Difference;
 using Differences = std::map<uint32_t, Difference>;  // by name
 
@@ -62,9 +68,58 @@ void Steps::add(std::string_view name, const Step& step) {
   series_[index].all.add(step.start, step.duration);
   series_[index].span.include({step.start, step.start + step.duration});
   sorted_.add({index, step.duration}, bytes_of(step));
+  if (catalog_.devices.size() == 0) return;
+  ends_.add(
+      {static_cast<int64_t>(catalog_.threads.at(step.thread).process), step.start + step.duration},
+      bytes_of(PaceEvent{index, 0}));
+}
+
+void Steps::add(const GpuOp& op) {
+  if (series_.empty() || op.launch.thread == 0) return;
+  has_launches_ = true;
+  ends_.add({static_cast<int64_t>(catalog_.threads.at(op.launch.thread).process), op.launch.start},
+            bytes_of(PaceEvent{-1, op.end()}));
+}
+
+// A host that runs ahead ends its steps sooner than the GPU does, until the queue is full.
+void Steps::measure_pace() {
+  struct Pace {
+    int64_t process = 0;
+    Nanos sent = 0;
+    Nanos done = -time_limit;
+    uint64_t count = 0;
+    Distribution on_host;
+    Distribution on_gpu;
+  };
+  std::vector<Pace> paces(series_.size());
+  int64_t spare_values = 100'000;
+  int64_t process = 0;
+  Nanos done = -time_limit;  // all that the process has launched so far
+  ends_.read([&](SortKey key, std::string_view record) {
+    if (std::exchange(process, key.first) != key.first) done = -time_limit;
+    const auto event = ByteReader(record).plain<PaceEvent>();
+    if (event.series < 0) {
+      done = std::max(done, event.done);
+      return;
+    }
+    Pace& pace = paces[event.series];
+    if (pace.process == process && pace.done > -time_limit && done > pace.done) {
+      ++pace.count;
+      pace.on_host.add(key.second - pace.sent, spare_values);
+      pace.on_gpu.add(done - pace.done, spare_values);
+    }
+    std::tie(pace.process, pace.sent, pace.done) = std::tie(process, key.second, done);
+  });
+  for (size_t i = 0; i < paces.size(); ++i) {
+    if (paces[i].count == 0) continue;
+    const Nanos on_host = paces[i].on_host.percentile(50);
+    series_[i].gpu_p50 = paces[i].on_gpu.percentile(50);
+    series_[i].is_paced_by_gpu = series_[i].gpu_p50 - on_host > on_host / 10;
+  }
 }
 
 std::vector<StepRow> Steps::rows(History& history) {
+  if (has_launches_) measure_pace();
   uint64_t rank = 0;
   std::deque<Step> slow;
   std::deque<Step> typical;

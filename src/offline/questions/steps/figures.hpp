@@ -34,6 +34,9 @@ struct StepRow {
   std::vector<Example> typical_examples;
   bool is_found = false;  // by its repetition, since nobody marked it
   std::string landmark;   // the function at which those steps begin
+  // The median time from the end of one step's GPU work to that of the next; 0 if there is none.
+  Nanos gpu_p50 = 0;
+  bool is_paced_by_gpu = false;  // the host sends steps faster than that
 };
 
 class Steps {
@@ -43,6 +46,8 @@ class Steps {
       : catalog_(catalog), zone_name_(std::move(zone_name)) {}
 
   void add(const Parcel& parcel, std::span<const History::SiteInfo> sites, const Names& names);
+  // After all steps.
+  void add(const GpuOp& op);
   std::vector<StepRow> rows(History& history);
 
  private:
@@ -53,6 +58,7 @@ class Steps {
   };
 
   void add(std::string_view name, const Step& step);
+  void measure_pace();
   std::vector<StepRow::Difference> compare(const std::deque<Step>& slow,
                                            const std::deque<Step>& typical, History& history) const;
 
@@ -61,6 +67,8 @@ class Steps {
   std::vector<StepRow> series_;
   std::map<std::pair<Key, std::string>, Nanos> last_frames_;  // by process and series
   SpillSort sorted_{size_t{2} << 20};                         // by series and duration
+  SpillSort ends_{size_t{2} << 20};  // of steps and launches, by process and time
+  bool has_launches_ = false;
 };
 
 }  // namespace skein::questions

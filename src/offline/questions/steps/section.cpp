@@ -44,6 +44,7 @@ void write_steps(Page& page, const Report& report) {
             .count("count", "count", series.all.count)
             .field("total_ns", series.all.time)
             .time("p50_ns", "p50", series.p50)
+            .time("gpu_p50_ns", unless_zero("on the GPU"), series.gpu_p50)
             .time("p99_ns", {"p99", 1}, series.p99)
             .time("max_ns", "max", series.all.longest)
             .time("max_at_ns", {"at", 2}, series.all.longest_at - report.info.start)
