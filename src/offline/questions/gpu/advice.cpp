@@ -42,7 +42,7 @@ std::string GpuAdvice::on_copies(std::string_view subject) const {
   return advice + ".";
 }
 
-std::string GpuAdvice::on_waits(std::string_view subject) const {
+std::string GpuAdvice::on_waits(std::string_view subject) {
   if (has_any(subject, {"aten::item", "_local_scalar_dense", "aten::is_nonzero", "aten::equal"})) {
     return "The wait is hidden in .item(), or in a tensor that Python uses as a number or tests. "
            "Keep the value on the GPU, and read it less often.";

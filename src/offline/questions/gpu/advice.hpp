@@ -14,7 +14,7 @@ class GpuAdvice {
   // `subject` is that of the cause. An empty text leaves the advice of its kind.
   [[nodiscard]] std::string on_launches() const;
   [[nodiscard]] std::string on_copies(std::string_view subject) const;
-  [[nodiscard]] std::string on_waits(std::string_view subject) const;
+  [[nodiscard]] static std::string on_waits(std::string_view subject);
   [[nodiscard]] std::string on_allocations() const;
   [[nodiscard]] std::string on_builds() const;
   [[nodiscard]] std::string on_fusion() const;

@@ -108,7 +108,7 @@ class GpuRules {
             of_idle(launch_bound_cause, {idle::launching, idle::launch_gap}, 1.5 * noticeable))
       cause->advice = advice_.on_launches();
     if (Cause* cause = of_idle(synchronisation_cause, {idle::synchronisation}))
-      cause->advice = advice_.on_waits(cause->subject.name);
+      cause->advice = GpuAdvice::on_waits(cause->subject.name);
     // Its work then waits for a processor like any thread's, which the host's own causes tell.
     if (!gpu_.runs_on_cpus) of_idle(queued_cause, {idle::queued});
 
