@@ -23,11 +23,12 @@ struct Compared {
   explicit Compared(double value) : number(value + 0.0) {}  // which leaves one kind of zero
   explicit Compared(std::string_view value) : number(number_spelt_by(value) + 0.0), text(value) {}
 
+  // The first of the equal columns keeps its order, since a join mostly asks for ids in theirs.
   [[nodiscard]] int64_t hashed_into(int64_t hash) const {
-    const auto seed = static_cast<uint64_t>(hash) + 1;
-    const bool is_text = text && std::isinf(number);
-    return static_cast<int64_t>(is_text ? mix(seed, *text)
-                                        : mix(seed, std::bit_cast<uint64_t>(number)));
+    const auto seed = static_cast<uint64_t>(hash);
+    const uint64_t bits =
+        text && std::isinf(number) ? mix(1, *text) : std::bit_cast<uint64_t>(number);
+    return static_cast<int64_t>(seed == 0 ? bits : seed + mix(1, bits));
   }
 
   double number;
@@ -129,6 +130,7 @@ RowStream& SortedCopy::search(std::span<const Condition> conditions) {
 const Rows* SortedCopy::next() {
   // Many a search reads only its first row.
   constexpr size_t most_at_once = 16;
+  constexpr uint64_t least_read = 1024;
   const size_t first = next_;
   const size_t limit = std::min(entries_.size(), first + most_at_once);
   while (next_ < limit && !(last_ < entries_[next_].key)) ++next_;
@@ -136,9 +138,13 @@ const Rows* SortedCopy::next() {
   if (count == 0) return nullptr;
 
   const uint64_t start = entries_[first].offset;
-  read_.resize((next_ < entries_.size() ? entries_[next_].offset : bytes_.size()) - start);
-  bytes_.read(start, read_);
-  ByteReader in(read_);
+  const uint64_t end = next_ < entries_.size() ? entries_[next_].offset : bytes_.size();
+  if (start < read_from_ || end > read_from_ + read_.size()) {
+    read_from_ = start;
+    read_.resize(std::min(std::max(end, start + least_read), bytes_.size()) - start);
+    bytes_.read(start, read_);
+  }
+  ByteReader in(std::string_view(read_).substr(start - read_from_));
   rows_.chosen.resize(count);
   rows_.numbers.resize(count);
   for (const size_t column : columns_) rows_.cells[column].resize(count);

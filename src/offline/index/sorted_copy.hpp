@@ -48,6 +48,7 @@ class SortedCopy final : private RowStream {
   size_t next_ = 0;
   SortKey last_;
   std::string read_;
+  uint64_t read_from_ = 0;
   Rows rows_;
   std::unique_ptr<RowStream> sorted_;
 };

@@ -65,6 +65,17 @@ size_t limit_of(const Plan& plan, sqlite3_index_info* info) {
   return others == plan.terms.size() && sum < largest ? sum : 0;
 }
 
+// As in "the next after this one". SQLite does not tell the limit of such a subquery.
+bool is_from_outer_row(size_t column, sqlite3_index_info* info) {
+  for (int i = 0; i < info->nConstraint; ++i) {
+    sqlite3_value* constant = nullptr;
+    if (comparison_of(info, i) && std::cmp_equal(info->aConstraint[i].iColumn, column) &&
+        sqlite3_vtab_rhs_value(info, i, &constant) != SQLITE_OK)
+      return true;
+  }
+  return false;
+}
+
 // For a grouping, and for the first few by id, time or size. SQLite sorts anything else as fast.
 void take_order(Plan& plan, sqlite3_index_info* info) {
   std::vector<index::Order> order;
@@ -82,7 +93,9 @@ void take_order(Plan& plan, sqlite3_index_info* info) {
   const bool has_bounds =
       std::ranges::count(index::bounded_columns(*plan.table), order[0].column) > 0;
   plan.limit = limit_of(plan, info);
-  if (has_bounds ? plan.limit == 0 : sqlite3_vtab_distinct(info) != for_grouping) return;
+  if (has_bounds ? plan.limit == 0 && !is_from_outer_row(order[0].column, info)
+                 : sqlite3_vtab_distinct(info) != for_grouping)
+    return;
   for (const index::Order& term : order) plan.used_columns |= tables::only(term.column);
   plan.order = std::move(order);
   info->orderByConsumed = 1;
