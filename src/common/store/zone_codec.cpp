@@ -34,15 +34,15 @@ class Decoder {
     Zone root;
     open_.resize(std::max(open_.size(), zones.size() + 2));
     open_[0] = &root;
-    Place place = {zones.data(), open_.data()};
+    Position position = {zones.data(), open_.data()};
     for (size_t i = 0; i < steps.size(); ++i) {
-      i = take_plain_steps(steps, delays, i, zones, place);
-      if (i < steps.size()) take_step(static_cast<uint8_t>(steps[i]), delays[i], zones, place);
+      i = take_plain_steps(steps, delays, i, zones, position);
+      if (i < steps.size()) take_step(static_cast<uint8_t>(steps[i]), delays[i], zones, position);
     }
   }
 
  private:
-  struct Place {
+  struct Position {
     Zone* next;
     Zone** innermost;  // in open_
     uint64_t now = 0;
@@ -52,11 +52,11 @@ class Decoder {
   // Returns the first step that it leaves. Whether a zone begins or ends is as good as random, so
   // each step does both, and whichever was wrong is overwritten by a later step.
   size_t take_plain_steps(std::string_view steps, std::string_view delays, size_t i,
-                          std::span<Zone> zones, Place& place) {
+                          std::span<Zone> zones, Position& position) {
     const size_t last_plain = std::min<size_t>(parcel_.sites.size(), long_end_step - 1);
     Zone* const end = zones.data() + zones.size();
     Zone** const root = open_.data();
-    auto [next, innermost, now, next_id] = place;
+    auto [next, innermost, now, next_id] = position;
     for (; i < steps.size() && next != end; ++i) {
       const auto step = static_cast<uint8_t>(steps[i]);
       const auto depth = static_cast<uint32_t>(innermost - root);
@@ -73,29 +73,29 @@ class Decoder {
       next_id += begins;
       innermost += 2 * begins - 1;
     }
-    place = {next, innermost, now, next_id};
+    position = {next, innermost, now, next_id};
     return i;
   }
 
-  void take_step(uint8_t step, char delay_byte, std::span<Zone> zones, Place& place) {
-    const auto depth = static_cast<uint32_t>(place.innermost - open_.data());
+  void take_step(uint8_t step, char delay_byte, std::span<Zone> zones, Position& position) {
+    const auto depth = static_cast<uint32_t>(position.innermost - open_.data());
     if (step == plain_end_step || step == long_end_step) {
       if (depth == 0) throw Malformed("an end without a begin");
-      Zone& zone = **place.innermost--;
+      Zone& zone = **position.innermost--;
       if (step == long_end_step) read_long_end(zone);
-      place.now += delay(delay_byte);
-      zone.duration = static_cast<Nanos>(place.now - zone.start);
+      position.now += delay(delay_byte);
+      zone.duration = static_cast<Nanos>(position.now - zone.start);
       if (zone.duration < 0) throw Malformed("a zone ends before it begins");
       return;
     }
-    if (place.next == zones.data() + zones.size()) throw Malformed("more begins than zones");
-    Zone& zone = *place.next++ = {.id = place.next_id, .site = step - 1U, .depth = depth};
+    if (position.next == zones.data() + zones.size()) throw Malformed("more begins than zones");
+    Zone& zone = *position.next++ = {.id = position.next_id, .site = step - 1U, .depth = depth};
     if (step == long_begin_step) read_long_begin(zone);
     if (zone.site >= parcel_.sites.size()) throw Malformed("a zone at an unknown site");
-    place.now += delay(delay_byte);
-    zone.start = static_cast<Nanos>(place.now);
-    *++place.innermost = &zone;
-    place.next_id = zone.id + 1;
+    position.now += delay(delay_byte);
+    zone.start = static_cast<Nanos>(position.now);
+    *++position.innermost = &zone;
+    position.next_id = zone.id + 1;
   }
 
   uint64_t delay(char byte) {

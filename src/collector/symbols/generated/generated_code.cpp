@@ -56,7 +56,7 @@ void GeneratedCode::meet(const Runtime& runtime) {
   runtime_ = runtime;
 }
 
-GeneratedCode::Place GeneratedCode::at(uint64_t address, const Runtime& runtime,
+GeneratedCode::Found GeneratedCode::at(uint64_t address, const Runtime& runtime,
                                        const FrameCopy& frame) {
   if (runtime.jitdump != runtime_.jitdump || runtime.jvm != runtime_.jvm ||
       runtime.is_node != runtime_.is_node) {

@@ -35,11 +35,11 @@ class GeneratedCode {
 
   [[nodiscard]] int64_t pid() const { return pid_; }
 
-  struct Place {
+  struct Found {
     live::CodeAddress code;
     unwind::Rule rule;
   };
-  Place at(uint64_t address, const Runtime& runtime, const FrameCopy& frame);
+  Found at(uint64_t address, const Runtime& runtime, const FrameCopy& frame);
   // For V8's built-in routines, which are in a file but have no tables.
   unwind::Rule rule_in_builtin(uint64_t address, const FrameCopy& frame);
 

@@ -283,7 +283,7 @@ unwind::Rule HotSpot::rule_in(const Blob& blob, uint64_t address) {
                        : rule_for_frame_of(blob.frame_size);
 }
 
-std::optional<HotSpot::Place> HotSpot::at(uint64_t address, std::string_view frame, Nanos now) {
+std::optional<HotSpot::Found> HotSpot::at(uint64_t address, std::string_view frame, Nanos now) {
   if (kept_bytes_ > most_kept_of_java) {
     blobs_.clear();
     methods_.clear();
@@ -292,17 +292,17 @@ std::optional<HotSpot::Place> HotSpot::at(uint64_t address, std::string_view fra
   Blob* blob = blob_at(address, now);
   if (blob == nullptr) return std::nullopt;
   if (blob->kind == Kind::interpreter) {
-    if (frame.size() < method_below_frame) return Place{blob->name, interpreter_rule};
+    if (frame.size() < method_below_frame) return Found{blob->name, interpreter_rule};
     const std::string_view name = method_name(
         ByteReader(frame.substr(frame.size() - method_below_frame)).plain<uint64_t>(), now);
-    return Place{name.empty() ? blob->name : name, interpreter_rule};
+    return Found{name.empty() ? blob->name : name, interpreter_rule};
   }
   const auto [rule, is_new] = blob->rules.try_emplace(address);
   if (is_new) {
     rule->second = rule_in(*blob, address);
     kept_bytes_ += 3 * sizeof *rule;
   }
-  return Place{blob->name, rule->second};
+  return Found{blob->name, rule->second};
 }
 
 }  // namespace skein::symbols

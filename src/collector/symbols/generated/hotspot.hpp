@@ -20,13 +20,13 @@ class HotSpot {
   static std::unique_ptr<HotSpot> of(const OtherProcess& process, const ElfFile& library,
                                      uint64_t address, uint64_t file_offset);
 
-  struct Place {
+  struct Found {
     std::string_view function;  // valid until the next call
     unwind::Rule rule;
   };
   // None if the VM has no code there. `frame` is a copy of the stack that ends at the frame
   // pointer.
-  std::optional<Place> at(uint64_t address, std::string_view frame, Nanos now);
+  std::optional<Found> at(uint64_t address, std::string_view frame, Nanos now);
 
  private:
   // Where the members that are needed lie in their structures.

@@ -111,7 +111,7 @@ uint64_t ListedNames::number_of(std::string_view listed_name) {
   return number;
 }
 
-ListedNames::Place ListedNames::at(uint64_t address, Nanos now) {
+ListedNames::Listed ListedNames::at(uint64_t address, Nanos now) {
   if (now - last_read_ >= list_interval) read_list(most_read_at_once, now);
   if (const auto known = seen_.find(address); known != seen_.end()) return known->second.place;
   if (seen_.size() >= 2 * most_places)

@@ -19,11 +19,11 @@ class ListedNames {
   // A jitdump that the process has mapped, which is how it tells where that is.
   void add_jitdump(const std::string& path);
 
-  struct Place {
+  struct Listed {
     uint64_t number = 0;  // for live::generated_code(); 0 if there are too many
     unwind::Rule rule;    // if the code keeps a frame pointer
   };
-  Place at(uint64_t address, Nanos now);
+  Listed at(uint64_t address, Nanos now);
   // The same for equal names, in every process. It posts the name.
   uint64_t number_of(std::string_view listed_name);
 
@@ -38,7 +38,7 @@ class ListedNames {
   };
   // An address that a stack has had.
   struct Seen {
-    Place place;
+    Listed place;
     Nanos since = 0;
     bool is_named = false;
     bool has_own_number = false;  // so that it can get another name
