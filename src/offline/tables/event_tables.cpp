@@ -7,18 +7,15 @@ namespace {
 
 std::vector<Row<Zone>> ended_zones(const Portion& portion, Context& context) {
   std::span<const Zone> zones = portion.rows<Zone>();
-  std::vector<Row<Zone>> rows(zones.size(), {nullptr, nullptr, &portion, &context});
-  auto row = rows.begin();
+  std::vector<Row<Zone>> rows;
+  rows.reserve(zones.size());
   for (const ZoneRun& run : portion.runs) {
     const Owner& owner = context.of_thread(run.thread);
     for (const Zone& zone : zones.first(run.count)) {
-      row->event = &zone;
-      row->owner = &owner;
-      row += zone.continues ? 0 : 1;
+      if (!zone.continues) rows.push_back({&zone, &owner, &portion, &context});
     }
     zones = zones.subspan(run.count);
   }
-  rows.erase(row, rows.end());
   return rows;
 }
 
