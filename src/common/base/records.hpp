@@ -87,8 +87,8 @@ class Records {
       return i <= items.size() && (i == 0 || is_before(items[i - 1])) &&
              (i == items.size() || !is_before(items[i]));
     };
-    if (!is_point(point) && !is_point(++point))
-      point = std::ranges::partition_point(items, is_before) - items.begin();
+    if (!is_point(point)) ++point;
+    if (!is_point(point)) point = std::ranges::partition_point(items, is_before) - items.begin();
   }
 
   static std::span<char> bytes_in(std::vector<Record>& records) {

@@ -75,7 +75,7 @@ void History::add_run(const Parcel& parcel, Line& line, std::span<const Zone> zo
   leave_to(0);
 }
 
-void History::change(Line& line, Change next) {
+void History::change(Line& line, Change next) const {
   next.time = std::max(next.time, line.latest.time);
   if (places[line.latest.place].is_work()) line.at_work += next.time - line.latest.time;
   line.changes.add(next);

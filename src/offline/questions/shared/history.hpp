@@ -83,7 +83,7 @@ class History {
   };
 
   void add_run(const Parcel& parcel, Line& line, std::span<const Zone> zones);
-  void change(Line& line, Change next);
+  void change(Line& line, Change next) const;
 
   const Catalog& catalog_;
   bool keeps_shapes_;

@@ -101,8 +101,8 @@ class SettledLanes final : public Sink {
 
 class LaneBuilder final : public Sink, public index::Adopter {
  public:
-  LaneBuilder(std::unique_ptr<Output> output, const timeline::Selection& selection)
-      : out_(std::move(output)), selection_(selection) {}
+  LaneBuilder(std::unique_ptr<Output> output, timeline::Selection selection)
+      : out_(std::move(output)), selection_(std::move(selection)) {}
 
   [[nodiscard]] Wishes wishes() const override { return {.blocks = true, .live_bytes = true}; }
 
