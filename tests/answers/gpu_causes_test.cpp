@@ -190,6 +190,20 @@ TEST(GpuCauses, AFirstCallThatTheTraceShowsWaitingIsNoStartUp) {
   }
 }
 
+TEST(GpuCauses, AThreadThatLacksAProcessorDoesNotStall) {
+  for (const bool is_preempted : {false, true}) {
+    Simulation program;
+    for (int step = 0; step < 20; ++step) {
+      program.launch("sgemm", ms);
+      program.work("prepare", 10 * ms);
+    }
+    const Thread thread = program.load().catalog.threads.at(1);
+    for (Nanos start = 0; is_preempted && start < 200 * ms; start += 10 * ms)
+      program.parcel().cpu_waits.push_back({thread.process, thread.tid, "", start, 9 * ms, true});
+    EXPECT_EQ(std::ranges::count(causes_of(program.report()), "host_stall"), is_preempted ? 0 : 1);
+  }
+}
+
 std::string head_of_path(const std::function<void(Simulation&)>& after_launch) {
   const nlohmann::json report = report_of(
       [&](Simulation& program, int /*step*/) {

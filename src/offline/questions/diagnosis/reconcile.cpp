@@ -14,7 +14,9 @@ const BudgetPart* part_behind(const Cause& cause, const Budget& budget) {
   if (is_any(cause, {"synchronisation", "copy_bound", "outliers"}))
     return budget.largest({gpu_wait, gpu_call});
   if (is_any(cause, {"launch_bound", "allocator"})) return budget.largest({gpu_call});
-  if (is_any(cause, {"compilation", "start_up"})) return budget.largest({compiling});
+  // A driver without symbols does not show that it compiles.
+  if (is_any(cause, {"compilation"})) return budget.largest({compiling, gpu_call});
+  if (is_any(cause, {"start_up"})) return budget.largest({compiling});
   if (is_any(cause, {"lock"})) return budget.largest({lock});
   if (!is_any(cause, {"host_stall"})) return nullptr;
   const BudgetPart* part = budget.largest({computing, serial, sleep, disk, network, pipe, input});

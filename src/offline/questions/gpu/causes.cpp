@@ -114,7 +114,8 @@ class GpuRules {
 
     // Samples tell better what a program does that hardly uses its GPU.
     if (is_sampled_ && ratio(busy_, span_) < noticeable / 2) return;
-    of_idle(host_stall_cause, {idle::host});
+    // A thread that lacks a processor stalls wherever it happens to be.
+    if (is_large(gpu_.certain_stalls, noticeable)) of_idle(host_stall_cause, {idle::host});
     // A trace of nothing but collectives has left out the work between them.
     if (communication_ < busy_) of_idle(unexplained_cause, {idle::unknown}, 2.5 * noticeable);
     constexpr Nanos least_outside = 1'000'000;

@@ -8,6 +8,7 @@ namespace {
 constexpr Nanos short_gap = 30'000;    // Holistic Trace Analysis has the same
 constexpr Nanos long_gap = 1'000'000;  // no launch takes that long
 constexpr Nanos long_stay = 200'000;
+constexpr Nanos many_slices = 30'000'000;  // more than a thread waits for a processor at a time
 
 Nanos end_of_launch(const GpuOp& op) {
   return op.launch.start + op.launch.duration;
@@ -26,6 +27,10 @@ bool waits_for_display(std::string_view call) {
 
 void GpuFiguresBuilder::add(const Parcel& parcel) {
   for (const Site& site : parcel.sites) presents_ |= waits_for_display(site.name);
+  if (catalog_.devices.size() == 0) return;
+  for (const CpuWait& wait : parcel.cpu_waits) {
+    if (wait.preempted) add_to(preempted_[{wait.process, wait.tid}], wait.duration);
+  }
 }
 
 Nanos GpuFiguresBuilder::add(const GpuOp& op, DeviceUse::Pause before) {
@@ -131,6 +136,7 @@ Nanos GpuFiguresBuilder::explain_host(Key thread, Nanos from, Nanos to) {
       time -= lost;
       if (place.role == Role::wait) cause = idle::synchronisation;
     }
+    if (cause == idle::host && time >= many_slices) add_to(long_stalls_, time);
     if (time > 0) idle_[{cause, stay.place}].add(stay.end - time, time);
   });
   if (lost_to_wait > 0) idle_[{idle::synchronisation, wait.place}].add(wait.start, lost_to_wait);
@@ -139,6 +145,10 @@ Nanos GpuFiguresBuilder::explain_host(Key thread, Nanos from, Nanos to) {
 
 void GpuFiguresBuilder::add_outside(GpuFigures& figures) {
   if (first_launcher_ == 0) return;
+  const Thread& launcher = catalog_.threads.at(first_launcher_);
+  figures.certain_stalls =
+      std::max(sum_of(figures.idle, idle::host).time - preempted_[{launcher.process, launcher.tid}],
+               long_stalls_);
   std::map<uint32_t, Sum> by_place;
   const auto visit = [&](const History::Stay& stay) {
     const Place& place = history_.places[stay.place];
@@ -201,7 +211,7 @@ void GpuFiguresBuilder::add_lines(GpuFigures& figures) const {
 
 void GpuFiguresBuilder::add_outliers(GpuFigures& figures) {
   // On CPUs, any operation may lose a few of the scheduler's slices.
-  const Nanos shortest = runs_on_cpus_ ? 30'000'000 : 1'000'000;
+  const Nanos shortest = runs_on_cpus_ ? many_slices : 1'000'000;
   std::map<uint32_t, Sum> by_place;
   for (const auto& [name, named] : by_name_) {
     if (name == other_names) continue;

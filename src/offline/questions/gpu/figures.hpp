@@ -60,6 +60,8 @@ struct GpuFigures {
   Spread launch_latency;                      // the same for those that found the device idle
   std::vector<OutlierRow> outliers;           // the largest excess first
   std::vector<Line> lines;
+  // The part of the idle time of the kind `host` that no lack of a processor can explain.
+  Nanos certain_stalls = 0;
   bool runs_on_cpus = false;  // its devices are software, such as lavapipe or PoCL
 };
 
@@ -115,6 +117,8 @@ class GpuFiguresBuilder {
   TimeRange span_;
   Key first_launcher_ = 0;
   std::set<Key> working_;  // the devices that have begun a kernel or a pass
+  std::map<std::pair<Key, int64_t>, Nanos> preempted_;  // by process and tid
+  Nanos long_stalls_ = 0;
   bool presents_ = false;
   bool runs_on_cpus_ = false;
 };
