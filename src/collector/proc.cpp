@@ -19,7 +19,7 @@
 #include "live/layout.hpp"
 #include "live/pid_namespace.hpp"
 #include "model/commands.hpp"
-#include "model/processors.hpp"
+#include "model/host_words.hpp"
 
 namespace skein::collector {
 namespace {

@@ -11,7 +11,7 @@
 #include "collector/program.hpp"
 #include "live/rank.hpp"
 #include "model/commands.hpp"
-#include "model/processors.hpp"
+#include "model/host_words.hpp"
 #include "model/vocabulary.hpp"
 
 namespace skein::collector {

@@ -1,6 +1,6 @@
 #include "waits/threads.hpp"
 
-#include "model/processors.hpp"
+#include "model/host_words.hpp"
 
 namespace skein::test {
 

@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "collector/sampling/python/process.hpp"
+#include "model/host_words.hpp"
 #include "model/words.hpp"
 
 namespace skein::collector {
@@ -84,6 +85,8 @@ Blockage Futexes::describe(const Task& task, const SystemCall& call,
     return {WaitReason::child, "thread"};
   // A condition variable has two futexes, which it uses in turn.
   const std::string name = variable_at(address);
+  if (name.empty() && call.arguments[3] != 0)
+    return {WaitReason::condition, std::string(timed_object)};
   return {WaitReason::condition, name.substr(0, name.rfind('+'))};
 }
 

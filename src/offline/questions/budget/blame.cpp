@@ -108,13 +108,18 @@ Blame::Frames Blame::of(uint32_t activity, std::string_view focus) const {
   if (own[0]->language != Language::python && !is_programs_own(cast_.catalog.code, *own[0]))
     return {.callee = has_name(*own[0]) ? own[0] : nullptr};
 
+  // In a stripped program, the function that runs is not the nearest one that has a name.
+  if (own[0]->line == 0 && meaning.callee != nullptr && meaning.callee->module == own[0]->module &&
+      !has_name(*meaning.callee))
+    return {};
+
   size_t line = 0;
   while (line + 1 < own.size() && helpers_.contains(own[line]->function)) ++line;
-  if (const auto found = std::ranges::find(own, focus, &Frame::function);
-      !focus.empty() && found != own.end())
-    line = found - own.begin();
   size_t function = line;
   while (function + 1 < own.size() && is_nameless(*own[function])) ++function;
+  if (const auto found = std::ranges::find(own, focus, &Frame::function);
+      !focus.empty() && found != own.end() && own[function]->function != focus)
+    line = function = found - own.begin();
   size_t caller = function + 1;
   while (caller + 1 < own.size() && is_nameless(*own[caller])) ++caller;
   return {own[function], own[line], caller < own.size() ? own[caller] : nullptr,

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include "base/units.hpp"
-#include "model/words.hpp"
 #include "questions/report.hpp"
 #include "questions/waits/wording.hpp"
 
@@ -144,9 +143,8 @@ class HostRules {
       return;
     // If it is all that the program computes, it is the job itself. That is a cause only if nothing
     // else is, and the job does not even use several processors.
-    if (ratio(part->time, computing_time()) >= 0.9 &&
-        (ratio(part->in_parallel, part->time) >= 0.5 || part != budget_.parts.data() ||
-         !diagnosis_.causes.empty()))
+    const bool is_parallel = ratio(part->in_parallel, part->time) >= 0.5;
+    if (ratio(part->time, computing_time()) >= 0.85 && (is_parallel || !diagnosis_.causes.empty()))
       return;
     Cause& cause = add(hot_function_cause, *part, part->time);
     cause.evidence = inside_of(*part);
@@ -281,11 +279,17 @@ class HostRules {
             host_.width, format_duration(cause.time));
         break;
       case Spending::disk:
-        if (has_any(part.callee.name, {"sync"}))
+        if (part.purpose == Purpose::syncing)
           cause.advice = "Sync once for many writes, or on another thread.";
         break;
       default:
         break;
+    }
+    if (part.blocks_loop && part.spending >= Spending::sleep) {
+      cause.evidence = "That blocks the asyncio loop, with all its other tasks.";
+      cause.advice = "Await it, or move it to a thread with asyncio.to_thread.";
+    } else if (part.purpose == Purpose::event_loop && part.spending == Spending::sleep) {
+      cause.evidence = "All tasks of its asyncio loop are waiting for timers.";
     }
     if (cause.time > part.time && cause.kind.sentence.find("{place}") != std::string_view::npos)
       cause.evidence = "Of that, " + whole_percent(cause.subject.share) +

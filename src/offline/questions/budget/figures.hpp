@@ -26,8 +26,11 @@ struct BudgetPart {
   Nanos longest_at = 0;
   Most caller;
   Most callee;
-  std::string awaited_in;  // where another thread waits for it
-  Doing doing;             // of the thread that is to blame, with the most time
+  std::string awaited_in;            // where another thread waits for it
+  Doing doing;                       // of the thread that is to blame, with the most time
+  Purpose purpose = Purpose::plain;  // these three are of the stack with the most time
+  bool blocks_loop = false;
+  bool lacks_lines = false;  // though its code is from a file that could have them
   Nanos in_parallel = 0;
   uint32_t threads = 0;  // the most that wanted a processor for it at once
 };

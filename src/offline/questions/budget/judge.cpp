@@ -7,7 +7,7 @@ namespace skein::questions {
 namespace {
 
 // A script that starts so many processes pays for each that lives no longer than this.
-constexpr size_t many_processes = 50;
+constexpr uint32_t many_processes = 50;
 constexpr Nanos short_life = 25'000'000;
 
 // True for that share of all scenes, evenly spread.
@@ -20,6 +20,10 @@ bool is_among(const Scene& scene, double share) {
 Judge::Judge(const Pursuit& pursuit) : pursuit_(pursuit), cast_(pursuit.cast) {
   for (const Scene& scene : pursuit.scenes) learn(scene);
   find_starvation();
+  for (const Process& process : cast_.catalog.processes) {
+    if (process.end - process.start <= short_life && process.ending != Ending::exec)
+      ++short_children_[process.parent_pid];
+  }
   uint32_t late = 0;
   for (const auto& [process, scenes] : lateness_) late += scenes;
   for (const auto& [process, scenes] : lateness_) {
@@ -43,6 +47,7 @@ void Judge::learn(const Scene& scene) {
     if (std::exchange(supply.last_start, wait.start) != wait.start) ++supply.deliveries;
   }
   const State& last = *chain.back();
+  ++on_path_[cast_.crew(last)];
   const Company company = company_of(scene, last);
   const Purpose purpose = cast_.purpose(last);
   if (company.waiting_ranks >= std::max(company.working_peers, 1U) &&
@@ -184,17 +189,34 @@ Charge Judge::of(const Scene& scene, int64_t tid) const {
           sees_holder ? queue.holder : queue.waiter, queue.waiter};
 }
 
+// The thread that starts many short processes, if the chain ends at one of those or at waiting for
+// one. Most of them end before they are seen.
+const State* Judge::spawner_in(const Chain& chain) const {
+  if (cast_.catalog.processes.size() < many_processes) return nullptr;
+  const auto process_of = [&](const State* state) -> const Process& {
+    return cast_.catalog.processes.at(cast_.process(*state));
+  };
+  const auto spawner = std::find_if(chain.rbegin(), chain.rend(), [&](const State* link) {
+    return process_of(link).end - process_of(link).start > short_life;
+  });
+  if (spawner == chain.rend()) return nullptr;
+  const auto children = short_children_.find(process_of(*spawner).pid);
+  const std::optional<WaitReason> reason = cast_.reason(**spawner);
+  const bool awaits_child =
+      spawner != chain.rbegin() || reason == WaitReason::child || reason == WaitReason::pipe;
+  const bool is_short =
+      (*spawner)->is_many || (*spawner)->end - (*spawner)->start <= 2 * short_life;
+  const bool has_many = children != short_children_.end() && children->second >= many_processes;
+  return has_many && awaits_child && is_short ? *spawner : nullptr;
+}
+
 // Why a thread waits may say more than what the last one in the chain does for it.
 std::optional<Charge> Judge::by_links(const Chain& chain) const {
   const State& last = *chain.back();
   for (const State* link : chain) {
     if (cast_.purpose(*link) == Purpose::compiling) return {{Spending::compiling, link}};
   }
-  if (cast_.catalog.processes.size() >= many_processes) {
-    const Process& process = cast_.catalog.processes.at(cast_.process(last));
-    if (process.end - process.start <= short_life) return {{Spending::processes, &last}};
-    if (cast_.reason(last) == WaitReason::child) return {{Spending::processes}};
-  }
+  if (const State* spawner = spawner_in(chain)) return {{Spending::processes, spawner}};
   if (cast_.purpose(last) == Purpose::starting) return {{Spending::start_up}};
   for (size_t link = 0; link < chain.size(); ++link) {
     const State& state = *chain[link];
@@ -222,6 +244,13 @@ Charge Judge::of_thread(const Scene& scene, const State& state) const {
           company.working_peers};
 }
 
+// If the path ever leads to that thread's crew, the run needs its work.
+bool Judge::is_rival(const State& state, const State& other) const {
+  const auto scenes = on_path_.find(cast_.crew(other));
+  return !cast_.is_drivers(other) && !cast_.are_peers(state, other) &&
+         (scenes == on_path_.end() || size_t{scenes->second} * 50 < pursuit_.scenes.size());
+}
+
 // Threads that share processors lose no time by that alone, since the work is the same. They lose
 // it if they spin meanwhile, or if they take a processor from one that has other work.
 std::optional<Charge> Judge::by_crowd(const Scene& scene, const State& state,
@@ -237,7 +266,7 @@ std::optional<Charge> Judge::by_crowd(const Scene& scene, const State& state,
   const State* spinner = nullptr;
   for (const State& other : scene.states) {
     if (!cast_.wants_processor(other)) continue;
-    if (has_rivals && !cast_.is_drivers(other) && !cast_.are_peers(state, other))
+    if (has_rivals && is_rival(state, other))
       return {{Spending::crowding, &other, &state, false, company.wanting}};
     if (left-- == 0 && cast_.purpose(other) == Purpose::signalling) spinner = &other;
   }
@@ -293,7 +322,7 @@ Spending Judge::of_wait(const State& wait) const {
       return Spending::pacing;
     case Purpose::event_loop:
       // With nothing but its own means to wake itself, it waits for a timer.
-      if (activity.object.starts_with("UNIX")) return Spending::idle;
+      if (activity.object.starts_with("UNIX")) return Spending::sleep;
       break;
     default:
       break;
@@ -304,7 +333,7 @@ Spending Judge::of_wait(const State& wait) const {
       return Spending::sleep;
     case WaitReason::condition:
       // No thread was at work on ending it.
-      return meaning.is_timed ? Spending::sleep : Spending::waiting;
+      return cast_.is_timed(wait) ? Spending::sleep : Spending::waiting;
     case WaitReason::disk:
       return Spending::disk;
     case WaitReason::network:

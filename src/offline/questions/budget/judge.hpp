@@ -57,6 +57,8 @@ class Judge {
   [[nodiscard]] std::string_view lock_of(const State& waiter) const;
   [[nodiscard]] Company company_of(const Scene& scene, const State& state) const;
   [[nodiscard]] Queue queue_at(const Scene& scene, const Chain& chain) const;
+  [[nodiscard]] const State* spawner_in(const Chain& chain) const;
+  [[nodiscard]] bool is_rival(const State& state, const State& other) const;
   [[nodiscard]] std::optional<Charge> by_links(const Chain& chain) const;
   [[nodiscard]] Charge of_thread(const Scene& scene, const State& state) const;
   [[nodiscard]] std::optional<Charge> by_crowd(const Scene& scene, const State& state,
@@ -68,7 +70,9 @@ class Judge {
   const Cast& cast_;
   std::map<std::string_view, Loss> locks_;
   std::map<Crews, Supply> supplies_;
-  std::map<Key, uint32_t> lateness_;  // scenes in which most ranks wait for that process
+  std::map<Key, uint32_t> lateness_;            // scenes in which most ranks wait for that process
+  std::map<uint32_t, uint32_t> on_path_;        // scenes, by crew
+  std::map<int64_t, uint32_t> short_children_;  // by their parent's pid
   Key straggler_ = 0;
   uint32_t computing_scenes_ = 0;
   uint32_t parallel_scenes_ = 0;

@@ -105,6 +105,14 @@ void Ledger::describe(const Entry& entry, BudgetPart& part) const {
   part.caller = most_of(callers, part.time);
   part.callee = most_of(callees, part.time);
 
+  const uint32_t usual = largest_of(entry.blamed).second;
+  part.purpose = cast_.meaning(usual).purpose;
+  part.blocks_loop = cast_.meaning(usual).blocks_loop;
+  if (const Frame* frame = blame_.of(usual).function; frame != nullptr && frame->line == 0) {
+    const Module* module = cast_.catalog.code.modules.find(frame->module);
+    part.lacks_lines = module != nullptr && !module->build_id.empty();
+  }
+
   const SeenThread& thread = cast_.activities.threads()[largest_of(threads)];
   const Process& process = cast_.catalog.processes.at(thread.process);
   if (part.place.function.empty() || process.name != cast_.first_program())

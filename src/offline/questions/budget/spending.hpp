@@ -78,7 +78,7 @@ inline SpendingWords words_for(Spending spending) {
       {"gpu_gap", "between GPU work"},
       {"zone", "on the host"},
       {"phase", "in the phase"},
-      {"unseen", "not seen"},
+      {"unseen", "time that was not recorded"},
   }};
   return all.at(static_cast<size_t>(spending));
 }

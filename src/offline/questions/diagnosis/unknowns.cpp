@@ -99,8 +99,10 @@ std::vector<Unknown> unknowns_of(const Report& report) {
     unknowns.push_back({"allocations", "Which lines allocate the memory that stays is unknown.",
                         record_command(report, "--heap ")});
   }
-  if (has_cause([](const Cause& cause) {
-        return !cause.place.function.empty() && cause.place.line == 0 && cause.program.empty();
+  if (std::ranges::any_of(report.host.budget.parts, [&](const BudgetPart& part) {
+        return part.lacks_lines && has_cause([&](const Cause& cause) {
+                 return cause.place.function == part.place.function && cause.place.line == 0;
+               });
       }))
     unknowns.push_back({"lines", "The program has no lines in it. Build it with -g to see them."});
   return unknowns;

@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "model/processors.hpp"
+#include "model/host_words.hpp"
 
 namespace skein::questions {
 
@@ -98,6 +98,10 @@ bool Cast::are_peers(const State& one, const State& other) const {
   return !first.own.empty() && !second.own.empty() &&
          first.own[0]->function == second.own[0]->function &&
          first.own[0]->module == second.own[0]->module;
+}
+
+bool Cast::is_timed(const State& wait) const {
+  return meaning(wait.activity).is_timed || activities[wait.activity].object == timed_object;
 }
 
 bool Cast::spins(const State& state) const {

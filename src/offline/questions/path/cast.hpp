@@ -37,6 +37,8 @@ class Cast {
   [[nodiscard]] bool wants_processor(const State& state) const {
     return state.is_wait ? reason(state) == WaitReason::preempted : state.activity != no_activity;
   }
+  // A timeout would end that wait.
+  [[nodiscard]] bool is_timed(const State& wait) const;
   // It runs, but only to wait.
   [[nodiscard]] bool spins(const State& state) const;
   // It has a job in hand, whether or not it gets on with it.

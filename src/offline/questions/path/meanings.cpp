@@ -101,14 +101,17 @@ class StackReader {
 };
 
 // A forked Python worker has all its parent's frames below its own.
-const Frame* entry_of(const CallStacks& code, Frames frames) {
-  const auto starts_job = [](const Frame* frame) {
+Frames of_own_job(Frames frames) {
+  const auto start = std::ranges::find_if(frames, [](const Frame* frame) {
     return frame->function.ends_with("run") &&
            has_any(frame->file, {"/threading.py", "/multiprocessing/process.py"});
-  };
-  const Frames inside(frames.begin(), std::ranges::find_if(frames, starts_job));
+  });
+  return start == frames.begin() ? frames : Frames(frames.begin(), start);
+}
+
+const Frame* entry_of(const CallStacks& code, Frames frames) {
   const Frame* entry = nullptr;
-  for (const Frame* frame : inside | std::views::reverse) {
+  for (const Frame* frame : frames | std::views::reverse) {
     if (is_of_system(code, *frame)) continue;
     entry = frame;
     if (!is_nameless(*frame)) break;
@@ -126,8 +129,9 @@ bool is_nameless(const Frame& frame) {
 
 Meaning meaning_of(const CallStacks& code, StackId stack) {
   if (stack == StackId{}) return {};
-  const CallStacks::Frames frames = code.frames_of(stack);
-  const Frame* nearest = own_frame_of(code, stack);
+  const CallStacks::Frames all = code.frames_of(stack);
+  const Frames frames = of_own_job(all);
+  const Frame* nearest = own_frame_among(code, frames);
   const auto innermost = std::ranges::find(frames, nearest);
   const bool has_own = is_programs_own(code, *nearest);
 
@@ -153,7 +157,8 @@ Meaning meaning_of(const CallStacks& code, StackId stack) {
                        (python == innermost || (*python)->function == "Handler.acquire") &&
                        has_own &&
                        called.has_function({"sem_wait", "sem_clockwait", "sem_timedwait"});
-  meaning.loads_input = std::ranges::any_of(frames, [](const Frame* frame) {
+  meaning.blocks_loop = std::ranges::count(frames, "Handle._run", &Frame::function) > 0;
+  meaning.loads_input = std::ranges::any_of(all, [](const Frame* frame) {
     return frame->file.ends_with("/torch/utils/data/dataloader.py") &&
            frame->function.ends_with("__next__");
   });

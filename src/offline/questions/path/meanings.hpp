@@ -26,6 +26,7 @@ enum class Purpose : uint8_t {
 struct Meaning {
   Purpose purpose = Purpose::plain;
   bool loads_input = false;  // for a DataLoader
+  bool blocks_loop = false;  // an asyncio loop has called it
   bool is_timed = false;     // a wait that ends by itself if nobody ends it
   bool is_join = false;
   bool takes_lock = false;          // of Python's, which the kernel sees as a semaphore

@@ -147,6 +147,8 @@ const State* Pursuit::waker_of(const State& wait, const Choice& choice) const {
       choice.any([&](const State& other) { return may_wake(other) && cast.works(other); });
   // One that waits for work is woken from outside, and its timers are not what it waits for.
   if (worker != nullptr || activities[wait.activity].awaits_work) return worker;
+  // And a thread that wakes every few milliseconds is awake at most timeouts by chance.
+  if (cast.is_timed(wait) && !cast.meaning(wait.activity).loads_input) return nullptr;
   for (const Wakers::Suspect& suspect : suspects) {
     if (const State* member = member_of(suspect.crew)) return member;
   }

@@ -46,7 +46,10 @@ Ownership ownership_of(const CallStacks& code, const Frame& frame) {
        has_any(module->path, {"/lib-dynload/", "/bin/python3", "/libpython3"}) ||
        (starts_with_any(module->path, {"/usr/lib", "/lib", "/usr/local/cuda", "/opt/rocm"}) &&
         has_any(module->file_name(), {".so"})));
-  if (is_installed) return library;
+  // These run programs that are not their own code.
+  constexpr std::array<std::string_view, 10> interpreters = {
+      "bash", "dash", "sh", "zsh", "make", "ninja", "node", "java", "perl", "ruby"};
+  if (is_installed || std::ranges::count(interpreters, code.module_of(frame)) > 0) return library;
   if (frame.line != 0) return own;
   return has_name(frame) ? without_line : library;
 }
@@ -75,8 +78,11 @@ bool has_name(const Frame& frame) {
 }
 
 const Frame* own_frame_of(const CallStacks& code, StackId stack) {
-  if (stack == StackId{}) return nullptr;
-  return std::ranges::min(code.frames_of(stack), {},
+  return stack == StackId{} ? nullptr : own_frame_among(code, code.frames_of(stack));
+}
+
+const Frame* own_frame_among(const CallStacks& code, std::span<const Frame* const> frames) {
+  return std::ranges::min(frames, {},
                           [&](const Frame* frame) { return ownership_of(code, *frame); });
 }
 

@@ -1,6 +1,8 @@
 // The place in a call stack that the user would want to look at.
 #pragma once
 
+#include <span>
+
 #include "model/call_stacks.hpp"
 
 namespace skein::questions {
@@ -16,6 +18,9 @@ struct CodeLine {
 // preferred, and the program's own Python to that of an installed package. Null if the stack is
 // none.
 const Frame* own_frame_of(const CallStacks& code, StackId stack);
+
+// The same among some frames, from the innermost. There must be one.
+const Frame* own_frame_among(const CallStacks& code, std::span<const Frame* const> frames);
 
 // The same, but null unless it is a line of the program's own code or of Python.
 const Frame* own_line_of(const CallStacks& code, StackId stack);
