@@ -48,3 +48,7 @@ if(mpi_FOUND)
   target_compile_definitions(causes_mpi INTERFACE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
   planted(mpi NAMES mesh particles USES causes_mpi PkgConfig::mpi)
 endif()
+
+# Samples are estimates, so a program that is misjudged is recorded again.
+add_test(NAME Causes COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/score.py $<TARGET_FILE:skein_cli> --retries 3)
+set_tests_properties(Causes PROPERTIES RUN_SERIAL ON SKIP_RETURN_CODE 77 TIMEOUT 1200)

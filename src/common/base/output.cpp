@@ -21,16 +21,6 @@ class DirectOutput final : public Output {
   File file_;
 };
 
-class BorrowedOutput final : public Output {
- public:
-  explicit BorrowedOutput(const File& file) : file_(file) {}
-  void write(std::string_view bytes) override { file_.write(bytes); }
-  void commit() override {}
-
- private:
-  const File& file_;
-};
-
 class TerminalOutput final : public Output {
  public:
   explicit TerminalOutput(File file) : file_(std::move(file)) {}
@@ -62,10 +52,6 @@ std::unique_ptr<Output> open_output(const std::string& path, mode_t mode) {
       path == "-" ? File(dup(STDOUT_FILENO), "standard output") : File::open(path, O_WRONLY);
   if (isatty(file.descriptor()) != 0) return std::make_unique<TerminalOutput>(std::move(file));
   return std::make_unique<DirectOutput>(std::move(file));
-}
-
-std::unique_ptr<Output> output_into(const File& file) {
-  return std::make_unique<BorrowedOutput>(file);
 }
 
 }  // namespace skein

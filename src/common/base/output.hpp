@@ -22,9 +22,6 @@ class Output {
 // written as the bytes come, and a terminal gets no control characters. `mode` is for a new file.
 std::unique_ptr<Output> open_output(const std::string& path, mode_t mode = 0666);
 
-// The file stays open, and must outlive the output.
-std::unique_ptr<Output> output_into(const File& file);
-
 std::unique_ptr<Output> gzipped(std::unique_ptr<Output> output);
 
 // Writes on a thread of its own, while the caller makes the next bytes. A failure shows in a later

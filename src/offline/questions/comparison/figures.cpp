@@ -93,9 +93,10 @@ void Comparer::add_budget(const Budget& budget, bool is_new) {
 }
 
 // Parts that are below a fiftieth on both sides are left out, since few samples make them up.
-std::vector<Change> Comparer::budget_changes() const {
-  std::vector<Change> changes;
-  if (budgets_of_.size() != 1) return changes;
+void Comparer::compare_budgets(Comparison& comparison) const {
+  if (budgets_of_.size() != 1) return;
+  comparison.budget_of = *budgets_of_.begin();
+  std::vector<Change>& changes = comparison.budget;
   double whole = 0;
   for (auto [name, sides] : parts_) {
     for (size_t side = 0; side < 2; ++side)
@@ -112,7 +113,6 @@ std::vector<Change> Comparer::budget_changes() const {
   std::ranges::stable_sort(changes, std::greater(), [](const Change& change) {
     return std::pair(change.verdict != Verdict::same, std::abs(change.now - change.base));
   });
-  return changes;
 }
 
 void Comparer::add_times(std::string_view kind, const std::vector<TimeRow>& rows, bool is_new) {
@@ -249,8 +249,7 @@ Comparison Comparer::finish() const {
   }
   const double largest_chance = chance_for_each(risks);
   Comparison comparison = {options_, runs_[0], runs_[1], sampled_runs_, risks.size()};
-  comparison.budget = budget_changes();
-  if (!comparison.budget.empty()) comparison.budget_of = *budgets_of_.begin();
+  compare_budgets(comparison);
   // The time of functions and waits is in the zones too, which must not be pushed from the top.
   std::ranges::stable_sort(all, std::greater(), [&](const Judged& each) {
     const bool is_asked_for = each.change.is_of_threads() && each.change.figure == options_.figure;

@@ -76,7 +76,7 @@ class Comparer {
               double own, double total);
   void add_times(std::string_view kind, const std::vector<TimeRow>& rows, bool is_new);
   void add_budget(const Budget& budget, bool is_new);
-  [[nodiscard]] std::vector<Change> budget_changes() const;
+  void compare_budgets(Comparison& comparison) const;
   void add_requests(const Report& report, bool is_new);
   void add_memory(const Report& report, bool is_new);
   void add_functions(const Report& report, bool is_new);

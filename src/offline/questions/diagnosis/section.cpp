@@ -86,7 +86,8 @@ std::string summary_of(const Report& report) {
     }
     // That much could hide a cause. Draws have no family, and none is expected of them.
     const Nanos unknown = sum_of(families, name_of(Family::other)).time;
-    if (unknown >= all / 10 && unknown > 0 && has_kernels) {
+    if (unknown >= all / 10 && unknown > 0 && has_kernels &&
+        (unknown < all || report.causes.empty())) {
       text += fmt::format(". Of its work, {} is of no known family", percent(unknown, all));
       if (report.causes.empty()) text += ", and may hide communication or element-wise kernels";
     }

@@ -10,6 +10,7 @@ namespace {
 constexpr size_t max_series = 32;
 constexpr uint64_t compared = 50;  // of each group
 constexpr size_t max_threads = 64;
+constexpr std::string_view optimizer_step = "Optimizer.step#";
 
 // The end of a step, or a launch with the end of its operation.
 struct PaceEvent {
@@ -50,15 +51,35 @@ void Steps::add(const Parcel& parcel, std::span<const History::SiteInfo> sites,
       }
     });
   }
+  add_optimizers(parcel, sites, names);
   for (const Mark& mark : parcel.marks) {
-    if (mark.kind != MarkKind::frame || last_frames_.size() > 1000 * max_series) continue;
-    const Key process = catalog_.threads.at(mark.thread).process;
-    Nanos& last =
-        last_frames_.try_emplace({process, std::string(mark.site.name)}, mark.time).first->second;
-    if (mark.time <= last) continue;
-    add(mark.site.name.empty() ? "frame" : mark.site.name, {mark.thread, last, mark.time - last});
-    last = mark.time;
+    if (mark.kind != MarkKind::frame) continue;
+    add_edge(mark.site.name.empty() ? "frame" : mark.site.name, mark.thread, mark.time);
   }
+}
+
+// A training loop that marks no steps still calls its optimizer once in each.
+void Steps::add_optimizers(const Parcel& parcel, std::span<const History::SiteInfo> sites,
+                           const Names& names) {
+  const auto is_meant = [&](History::SiteInfo site) {
+    return names[site.name].starts_with(optimizer_step) && names[site.name] != zone_name_;
+  };
+  if (std::ranges::none_of(sites, is_meant)) return;
+  parcel.for_each_run([&](Key thread, std::span<const Zone> zones) {
+    for (const Zone& zone : zones) {
+      if (is_meant(sites[zone.site]) && !zone.continues && !zone.unfinished)
+        add_edge(names[sites[zone.site].name], thread, zone.end());
+    }
+  });
+}
+
+void Steps::add_edge(std::string_view name, Key thread, Nanos time) {
+  if (last_edges_.size() > 1000 * max_series) return;
+  const Key process = catalog_.threads.at(thread).process;
+  Nanos& last = last_edges_.try_emplace({process, std::string(name)}, time).first->second;
+  if (time <= last) return;
+  add(name, {thread, last, time - last});
+  last = time;
 }
 
 void Steps::add(std::string_view name, const Step& step) {
@@ -147,6 +168,12 @@ std::vector<StepRow> Steps::rows(History& history) {
     row.differences = compare(std::exchange(slow, {}), std::exchange(typical, {}), history);
     rank = 0;
   });
+  for (StepRow& row : series_) {
+    row.is_found = row.name.starts_with(optimizer_step) && row.name != zone_name_;
+    if (row.is_found) row.landmark = std::exchange(row.name, "step");
+  }
+  if (!std::ranges::all_of(series_, &StepRow::is_found))
+    std::erase_if(series_, std::mem_fn(&StepRow::is_found));
   return series_;
 }
 

@@ -58,6 +58,10 @@ class Steps {
   };
 
   void add(std::string_view name, const Step& step);
+  void add_optimizers(const Parcel& parcel, std::span<const History::SiteInfo> sites,
+                      const Names& names);
+  // Where one step ends and the next begins.
+  void add_edge(std::string_view name, Key thread, Nanos time);
   void measure_pace();
   std::vector<StepRow::Difference> compare(const std::deque<Step>& slow,
                                            const std::deque<Step>& typical, History& history) const;
@@ -65,8 +69,8 @@ class Steps {
   const Catalog& catalog_;
   std::string zone_name_;
   std::vector<StepRow> series_;
-  std::map<std::pair<Key, std::string>, Nanos> last_frames_;  // by process and series
-  SpillSort sorted_{size_t{2} << 20};                         // by series and duration
+  std::map<std::pair<Key, std::string>, Nanos> last_edges_;  // by process and series
+  SpillSort sorted_{size_t{2} << 20};                        // by series and duration
   SpillSort ends_{size_t{2} << 20};  // of steps and launches, by process and time
   bool has_launches_ = false;
 };
