@@ -139,6 +139,24 @@ TEST(Budget, ALockCostsWhatItsWaitersCouldHaveDoneOnFreeProcessors) {
   }
 }
 
+TEST(Budget, AnUnfairLockAlsoCostsTheTimeInWhichTheLastThreadRunsAlone) {
+  Threads trace;
+  trace.has_processors(2);
+  trace.waits(10, 0, 500, child, "main", "thread", 11);
+  trace.waits(10, 500, 1000, child, "main", "thread", 12);
+  trace.runs(11, 0, 500, "worker;insert;render");
+  trace.waits(12, 0, 500, lock, "worker;insert", "table", 11);
+  trace.runs(12, 500, 1000, "worker;insert;render");
+  EXPECT_THAT(trace.causes(), ElementsAre("lock|insert|500"));
+}
+
+TEST(Budget, AServerThatAwaitsConnectionsIsNotStarvedByItsHandlers) {
+  Threads trace;
+  work_and_wait(trace, 50, 4, 16, network, "main;serve", "listening on 127.0.0.1:80");
+  trace.runs_evenly(11, 0, 1000, "handle");
+  EXPECT_THAT(trace.causes(), IsEmpty());
+}
+
 TEST(Budget, ALockThatOnlyOtherThreadsWaitForIsNoCause) {
   Threads trace;
   trace.runs_evenly(10, 0, 1000, "main");
@@ -234,7 +252,7 @@ TEST(Budget, TheUsualReportFitsAScreenAndNamesWhatItLeavesOut) {
   for (int zone = 0; zone < 100; ++zone)
     trace.zone(zone * ms, (zone + 1) * ms, "zone " + std::to_string(zone));
   const std::string usual = report_text({trace.saved()});
-  EXPECT_LE(std::ranges::count(usual, '\n'), 48);
+  EXPECT_LE(std::ranges::count(usual, '\n'), 40);
   EXPECT_THAT(unwrapped(usual), AllOf(HasSubstr("waits for the disk in save (a.cpp:7)"),
                                       Not(HasSubstr("zone 1")), ContainsRegex("any of: .*zones")));
   EXPECT_THAT(report_text({trace.saved(), "--section", "all"}),

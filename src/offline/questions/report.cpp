@@ -93,7 +93,7 @@ void ReportBuilder::finish(Findings& findings) {
   if (ranks_) report_.ranks = ranks_->finish(findings);
   report_.findings = findings.all();
   drop_other_processes();
-  if (pursuit != nullptr) weigh_host(*pursuit, options_.selection.within.has_value(), report_);
+  if (pursuit != nullptr) weigh_host(*pursuit, options_.selection, report_);
   report_.budget = budget_of(report_);
   report_.causes = diagnose(report_, options_.selection.within);
   report_.unknowns = unknowns_of(report_);

@@ -49,7 +49,7 @@ std::vector<std::string_view> supporting_sections(const Report& report) {
 }
 
 std::string one_screen(const Report& report, render::TextStyle style) {
-  constexpr ptrdiff_t screen = 48;  // lines, less those that name the other sections
+  constexpr ptrdiff_t screen = 40;  // lines, of which three name the other sections
   render::TextPage start(style);
   write_overview(start, report);
   write_budget(start, report);

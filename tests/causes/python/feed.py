@@ -7,13 +7,13 @@ from ordinary import FIXED, handle_batches, start_housekeeping
 
 def extract_features(record):
     total = 0
-    for i in range(5000 if FIXED else 250_000):
+    for i in range(5000 if FIXED else 450_000):
         total += i * record % 7
     return total
 
 
 def produce(records):
-    for record in range(150):
+    for record in range(120):
         records.put(extract_features(record))
     records.put(None)
 

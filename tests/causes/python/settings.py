@@ -5,7 +5,7 @@ import copy
 from ordinary import FIXED, handle_batches, start_housekeeping
 
 SETTINGS = {
-    f"group{i}": {"limits": list(range(20)), "name": str(i)} for i in range(300)
+    f"group{i}": {"limits": list(range(20)), "name": str(i)} for i in range(900)
 }
 
 
@@ -17,7 +17,7 @@ def settings_for(request):
 
 def main():
     start_housekeeping()
-    for request in range(400):
+    for request in range(300):
         settings_for(request)
         handle_batches(2)
 

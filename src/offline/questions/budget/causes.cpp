@@ -1,9 +1,11 @@
 // The large parts of the host's budget, as causes.
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "base/units.hpp"
 #include "questions/report.hpp"
 #include "questions/waits/wording.hpp"
+#include "render/fit.hpp"
 
 namespace skein::questions {
 namespace {
@@ -51,7 +53,7 @@ constexpr std::array<Rule, 14> rules = {{
      Scope::all,
      0.15,
      {"garbage_collection", "samples", "Garbage collection takes {time}, {share} of {whole}.", "",
-      "Allocate fewer objects, or collect less often. In Python, gc.freeze() exempts those that "
+      "Collect less often, or allocate fewer objects. In Python, gc.freeze() exempts those that "
       "are there to stay."}},
     {Spending::compiling,
      Scope::all,
@@ -108,10 +110,14 @@ constexpr CauseKind hot_function_cause = {"hot_function", "samples",
                                           "", "Do less there, or do it less often."};
 
 // A shorter time may come from a few samples or looks that were unlucky.
-constexpr Nanos least_time = 50'000'000;
+constexpr Nanos least_time = 100'000'000;
 
 std::string whole_percent(double share) {
   return fmt::format("{:.0f}%", 100 * std::min(share, 1.0));
+}
+
+std::string short_name(std::string_view function) {
+  return render::shorten(printable(brief_function(function)), 60);
 }
 
 class HostRules {
@@ -141,15 +147,21 @@ class HostRules {
     const BudgetPart* part = budget_.largest({Spending::computing, Spending::serial});
     if (part == nullptr || !is_large(part->time, 0.35) || !stands_out(*part) || is_told(*part))
       return;
-    // If it is all that the program computes, it is the job itself. That is a cause only if nothing
-    // else is, and the job does not even use several processors.
+    // What keeps several processors busy loses no time, and nor does the program's one job where
+    // something else is to blame. A short run has too few samples to set one function apart.
+    const bool is_crowded = host_.processors > 0 && part->threads > 2 * host_.processors;
+    const bool is_the_job = ratio(part->time, computing_time()) >= 0.85;
     const bool is_parallel = ratio(part->in_parallel, part->time) >= 0.5;
-    if (ratio(part->time, computing_time()) >= 0.85 && (is_parallel || !diagnosis_.causes.empty()))
+    const bool is_under_lock = ratio(part->in_queue, part->time) >= 0.3;
+    if (part->time < 3 * least_time || (is_parallel && (is_the_job || !is_crowded)) ||
+        ((is_the_job || is_under_lock) && !diagnosis_.causes.empty()))
       return;
     Cause& cause = add(hot_function_cause, *part, part->time);
     cause.evidence = inside_of(*part);
+    if (part->place.function.empty())
+      cause.advice = "Give it less to do, or use a program that is faster.";
     // Samples cannot tell a loop that spins from one that works.
-    if (host_.processors > 0 && part->threads > 2 * host_.processors) {
+    if (is_crowded) {
       cause.advice = fmt::format(
           "Up to {} threads share {}, so if that code spins while it waits for the others, use "
           "fewer threads. Otherwise do less there.",
@@ -186,7 +198,7 @@ class HostRules {
   [[nodiscard]] bool is_paced() const {
     return std::ranges::any_of(diagnosis_.report.evidence.steps, [](const StepRow& series) {
       constexpr std::array rates = {24, 30, 60, 72, 90, 120, 144, 240};
-      return !series.is_found && std::ranges::any_of(rates, [&](int rate) {
+      return std::ranges::any_of(rates, [&](int rate) {
         return std::abs(ratio(series.p50, 1'000'000'000) * rate - 1) <= 0.02;
       });
     });
@@ -226,10 +238,10 @@ class HostRules {
     std::vector<std::string> sentences;
     if (part.callee.share >= 0.3) {
       sentences.push_back(fmt::format("Of that, {} is in {}.", whole_percent(part.callee.share),
-                                      brief_function(part.callee.name)));
+                                      short_name(part.callee.name)));
     }
     if (part.caller.share >= 0.7)
-      sentences.push_back("It is called from " + brief_function(part.caller.name) + ".");
+      sentences.push_back("It is called from " + short_name(part.caller.name) + ".");
     return fmt::to_string(fmt::join(sentences, " "));
   }
 

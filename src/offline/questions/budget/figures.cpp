@@ -8,12 +8,15 @@
 namespace skein::questions {
 namespace {
 
-std::string words_with(const BudgetPart& part, const std::string& place, bool names_object) {
+std::string words_with(const BudgetPart& part, const std::string& where, bool names_object) {
+  if (part.spending == Spending::zone && part.object == no_zone) return "outside all zones";
   std::string text(words_for(part.spending).text);
-  if (names_object && !part.object.empty())
-    text += part.spending == Spending::phase ? " " + part.object : " (" + part.object + ")";
-  if (!place.empty()) return text + " in " + place;
-  return part.program.empty() ? text : text + " in " + part.program;
+  if (names_object && !part.object.empty()) {
+    const bool is_bare = part.spending == Spending::phase || part.spending == Spending::zone ||
+                         part.object.starts_with('(');
+    text += is_bare ? " " + part.object : " (" + part.object + ")";
+  }
+  return where.empty() ? text : text + " in " + where;
 }
 
 Budget budget_from(std::vector<BudgetPart> parts, std::string subject = "run", uint64_t count = 1) {
@@ -49,7 +52,7 @@ Budget of_critical_path(const std::vector<ShareRow>& path) {
   std::vector<BudgetPart> parts;
   parts.reserve(path.size());
   for (const ShareRow& row : path) {
-    const Spending other = row.kind == "gap" ? Spending::gpu_gap : Spending::zone;
+    const Spending other = row.kind == "gap" ? Spending::gap : Spending::zone;
     parts.push_back(part_from(row.kind == "gpu" ? Spending::gpu : other, row));
   }
   return budget_from(std::move(parts));
@@ -122,12 +125,15 @@ BudgetPart new_memory_of(const Pursuit& pursuit, const Blame& blame) {
 }  // namespace
 
 std::string words_for(const BudgetPart& part) {
-  return words_with(part, place_text(part.place), true);
+  return words_with(part, part.place.function.empty() ? part.program : place_text(part.place),
+                    true);
 }
 
 std::string name_of(const BudgetPart& part) {
-  // Addresses, ports and temporary files are new in each run.
-  return words_with(part, part.place.function, part.spending >= Spending::gpu);
+  // Addresses, ports, temporary files and arguments are new in each run.
+  const std::string program = part.program.substr(0, part.program.find(' '));
+  return words_with(part, part.place.function.empty() ? program : part.place.function,
+                    part.spending >= Spending::gpu);
 }
 
 Nanos Budget::time_of(Spending spending) const {
@@ -143,7 +149,8 @@ const BudgetPart* Budget::largest(std::initializer_list<Spending> spendings) con
   return found == parts.end() ? nullptr : &*found;
 }
 
-void weigh_host(const Pursuit& pursuit, bool is_cut_to_zones, Report& report) {
+void weigh_host(const Pursuit& pursuit, const timeline::Selection& selection, Report& report) {
+  const bool is_cut = selection.within || selection.process || selection.rank;
   const Cast& cast = pursuit.cast;
   const Judge judge(pursuit);
   const Blame blame(cast, pursuit.scenes);
@@ -155,17 +162,17 @@ void weigh_host(const Pursuit& pursuit, bool is_cut_to_zones, Report& report) {
     for (const Scene& scene : pursuit.scenes) {
       const Charge& charge = charges[scene.number];
       if (scene.time >= stretch.start && scene.time < stretch.end &&
-          (charge.spending != Spending::unseen || !is_cut_to_zones))
+          (charge.spending != Spending::unseen || !is_cut))
         ledger.add(scene, charge);
     }
     return ledger.parts(ledger.foci());
   };
 
   HostFigures& host = report.host;
-  host = {budget_from(parts_in({report.info.start, report.info.end})), cast.processors(),
-          judge.width()};
+  host = {budget_from(parts_in({report.info.start, report.info.end}), is_cut ? "selection" : "run"),
+          cast.processors(), judge.width()};
   std::vector<StepRow>& steps = report.evidence.steps;
-  if (steps.empty() && !is_cut_to_zones) {
+  if (steps.empty() && !is_cut) {
     if (std::optional<StepRow> found = find_repetition(pursuit, blame))
       steps.push_back(std::move(*found));
   }

@@ -4,6 +4,7 @@
 #include "questions/budget/spending.hpp"
 #include "questions/shared/own_code.hpp"
 #include "questions/waits/figures.hpp"
+#include "timeline/timeline.hpp"
 
 namespace skein::questions {
 
@@ -32,6 +33,7 @@ struct BudgetPart {
   bool blocks_loop = false;
   bool lacks_lines = false;  // though its code is from a file that could have them
   Nanos in_parallel = 0;
+  Nanos in_queue = 0;    // while others queue for a lock
   uint32_t threads = 0;  // the most that wanted a processor for it at once
 };
 
@@ -49,7 +51,7 @@ struct BudgetChange {
 };
 
 struct Budget {
-  std::string subject = "run";  // or a series of steps, or "request"
+  std::string subject = "run";  // or "selection", "request", or a series of steps
   uint64_t count = 1;           // of those; the times are of all together
   Nanos time = 0;
   std::vector<BudgetPart> parts;  // the largest first
@@ -70,7 +72,7 @@ struct HostFigures {
 };
 
 // Also finds steps that nobody marked, and what differs in the slow ones.
-void weigh_host(const Pursuit& pursuit, bool is_cut_to_zones, Report& report);
+void weigh_host(const Pursuit& pursuit, const timeline::Selection& selection, Report& report);
 
 // From the best evidence that the report has. It has no parts if there is none.
 Budget budget_of(const Report& report);

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "questions/shared/own_code.hpp"
+
 namespace skein::questions {
 namespace {
 
@@ -23,6 +25,7 @@ Judge::Judge(const Pursuit& pursuit) : pursuit_(pursuit), cast_(pursuit.cast) {
   for (const Process& process : cast_.catalog.processes) {
     if (process.end - process.start <= short_life && process.ending != Ending::exec)
       ++short_children_[process.parent_pid];
+    if (process.ending != Ending::exec) ++children_[process.parent_pid];
   }
   uint32_t late = 0;
   for (const auto& [process, scenes] : lateness_) late += scenes;
@@ -38,6 +41,11 @@ void Judge::learn(const Scene& scene) {
     Loss& loss = locks_[lock_of(*queue.waiter)];
     loss.lost += queue.lost;
     ++loss.scenes;
+    loss.threads = std::max(loss.threads, queue.threads);
+    const TraceInfo& run = cast_.catalog.info;
+    if (!queue.waiter->is_many &&
+        queue.waiter->end - queue.waiter->start >= (run.end - run.start) / 10)
+      ++loss.starved;
   }
   for (size_t link = 0; link + 1 < chain.size(); ++link) {
     const State& wait = *chain[link];
@@ -63,6 +71,13 @@ void Judge::learn(const Scene& scene) {
   parallel_threads_ += width;
 }
 
+// Where a lock is unfair, the threads finish one after another. The last then runs alone with
+// nobody waiting, and that is the lock's doing too.
+double Judge::Loss::share() const {
+  const double for_the_last = starved * 2 > scenes && threads > 1 ? 1 + 1.0 / (threads - 1) : 1;
+  return lost / scenes * for_the_last;
+}
+
 double Judge::width() const {
   return parallel_scenes_ == 0 ? 1 : static_cast<double>(parallel_threads_) / parallel_scenes_;
 }
@@ -71,6 +86,8 @@ bool Judge::takes_delivery(const State& wait) const {
   using enum WaitReason;
   const std::optional<WaitReason> reason = cast_.reason(wait);
   return (reason == condition || reason == pipe || reason == network) && !queues(wait) &&
+         (!cast_.activities[wait.activity].awaits_work ||
+          cast_.meaning(wait.activity).loads_input) &&
          !cast_.activities[wait.activity].may_await_child && !cast_.meaning(wait.activity).is_join;
 }
 
@@ -161,11 +178,24 @@ Judge::Queue Judge::queue_at(const Scene& scene, const Chain& chain) const {
     }
   }
   if (queue.holder == nullptr) queue.holder = scene.of(queue.waiter->awaited);
-  uint32_t possible = waiting + active;
+  queue.threads = waiting + active;
+  uint32_t possible = queue.threads;
   if (cast_.processors() > 0 && (queue.holder == nullptr || cast_.wants_processor(*queue.holder)))
     possible = std::min(possible, cast_.processors());
   queue.lost = std::max(-1.0, 1 - static_cast<double>(active) / possible);
   return queue;
+}
+
+// The holder of a brief wait is a guess, which is believed only inside the waiter's own function.
+bool Judge::shows_holder(const Queue& queue) const {
+  if (queue.holder == nullptr || cast_.doing(*queue.holder) == no_activity ||
+      cast_.purpose(*queue.holder) == Purpose::unsampled)
+    return false;
+  const std::vector<const Frame*>& waiter = cast_.meaning(cast_.doing(*queue.waiter)).own;
+  if ((!queue.waiter->is_brief && !cast_.wants_processor(*queue.waiter)) || waiter.empty())
+    return true;
+  return std::ranges::count(cast_.meaning(cast_.doing(*queue.holder)).own, waiter[0]->function,
+                            &Frame::function) > 0;
 }
 
 Charge Judge::of(const Scene& scene, int64_t tid) const {
@@ -176,17 +206,16 @@ Charge Judge::of(const Scene& scene, int64_t tid) const {
   if (queue.waiter == nullptr) return of_thread(scene, *chain.back());
 
   const auto loss = locks_.find(lock_of(*queue.waiter));
-  const double lost = loss == locks_.end() ? queue.lost : loss->second.lost / loss->second.scenes;
+  const double lost = loss == locks_.end() ? queue.lost : loss->second.share();
   if (!is_among(scene, lost)) {
     // The rest is work that would have to be done in any case.
     Charge rest = of_thread(scene, queue.holder != nullptr ? *queue.holder : *queue.waiter);
     if (rest.spending == Spending::serial) rest.spending = Spending::computing;
+    rest.holds_up_others = true;
     return rest;
   }
-  const bool sees_holder = queue.holder != nullptr && cast_.doing(*queue.holder) != no_activity &&
-                           cast_.purpose(*queue.holder) != Purpose::unsampled;
   return {cast_.reason(*queue.waiter) == WaitReason::gil ? Spending::gil : Spending::lock,
-          sees_holder ? queue.holder : queue.waiter, queue.waiter};
+          shows_holder(queue) ? queue.holder : queue.waiter, queue.waiter};
 }
 
 // The thread that starts many short processes, if the chain ends at one of those or at waiting for
@@ -210,6 +239,23 @@ const State* Judge::spawner_in(const Chain& chain) const {
   return has_many && awaits_child && is_short ? *spawner : nullptr;
 }
 
+// Start-up is paid once, unless a program starts one process after another.
+Charge Judge::of_start_up(const Chain& chain) const {
+  constexpr uint32_t again_and_again = 10;
+  const State& last = *chain.back();
+  const int64_t parent = cast_.catalog.processes.at(cast_.process(last)).parent_pid;
+  if (const auto siblings = children_.find(parent);
+      chain.size() > 1 && siblings != children_.end() && siblings->second >= again_and_again) {
+    const State* spawner = chain[chain.size() - 2];
+    if (cast_.reason(*spawner) == WaitReason::child || cast_.reason(*spawner) == WaitReason::pipe)
+      return {Spending::processes, spawner};
+  }
+  const std::vector<const Frame*>& own = cast_.meaning(cast_.doing(last)).own;
+  const bool has_line =
+      !own.empty() && own[0]->line != 0 && is_programs_own(cast_.catalog.code, *own[0]);
+  return {Spending::start_up, has_line ? &last : nullptr};
+}
+
 // Why a thread waits may say more than what the last one in the chain does for it.
 std::optional<Charge> Judge::by_links(const Chain& chain) const {
   const State& last = *chain.back();
@@ -217,7 +263,7 @@ std::optional<Charge> Judge::by_links(const Chain& chain) const {
     if (cast_.purpose(*link) == Purpose::compiling) return {{Spending::compiling, link}};
   }
   if (const State* spawner = spawner_in(chain)) return {{Spending::processes, spawner}};
-  if (cast_.purpose(last) == Purpose::starting) return {{Spending::start_up}};
+  if (cast_.purpose(last) == Purpose::starting) return of_start_up(chain);
   for (size_t link = 0; link < chain.size(); ++link) {
     const State& state = *chain[link];
     const State* waiter = &state == &last ? nullptr : &state;
@@ -327,7 +373,8 @@ Spending Judge::of_wait(const State& wait) const {
     default:
       break;
   }
-  if (activity.awaits_work || activity.object == "event loop") return Spending::idle;
+  if (activity.awaits_work || activity.object == "event loop" || meaning.takes_job)
+    return Spending::idle;
   switch (activity.reason.value_or(WaitReason::unknown)) {
     case WaitReason::sleep:
       return Spending::sleep;

@@ -12,6 +12,7 @@ struct Charge {
   const State* waiter = nullptr;  // that it keeps waiting, where that tells something
   bool is_parallel = false;       // peers compute beside it
   uint32_t threads = 0;           // that want a processor for the same
+  bool holds_up_others = false;   // which queue for a lock meanwhile
 };
 
 // Some rules depend on what the whole run is like, so it learns that first.
@@ -36,10 +37,15 @@ class Judge {
     const State* waiter = nullptr;  // null if nobody queues
     const State* holder = nullptr;  // as far as it can be told
     double lost = 0;  // the share of this moment; may be negative, so that estimates even out
+    uint32_t threads = 0;
   };
   struct Loss {
     double lost = 0;
     uint32_t scenes = 0;
+    uint32_t threads = 0;  // the most of one crew that took turns
+    uint32_t starved = 0;  // scenes in which the waiter's one wait is a tenth of the run
+
+    [[nodiscard]] double share() const;
   };
   // Between a crew that waits and the crew that it waits for.
   struct Supply {
@@ -58,6 +64,8 @@ class Judge {
   [[nodiscard]] Company company_of(const Scene& scene, const State& state) const;
   [[nodiscard]] Queue queue_at(const Scene& scene, const Chain& chain) const;
   [[nodiscard]] const State* spawner_in(const Chain& chain) const;
+  [[nodiscard]] Charge of_start_up(const Chain& chain) const;
+  [[nodiscard]] bool shows_holder(const Queue& queue) const;
   [[nodiscard]] bool is_rival(const State& state, const State& other) const;
   [[nodiscard]] std::optional<Charge> by_links(const Chain& chain) const;
   [[nodiscard]] Charge of_thread(const Scene& scene, const State& state) const;
@@ -73,6 +81,7 @@ class Judge {
   std::map<Key, uint32_t> lateness_;            // scenes in which most ranks wait for that process
   std::map<uint32_t, uint32_t> on_path_;        // scenes, by crew
   std::map<int64_t, uint32_t> short_children_;  // by their parent's pid
+  std::map<int64_t, uint32_t> children_;
   Key straggler_ = 0;
   uint32_t computing_scenes_ = 0;
   uint32_t parallel_scenes_ = 0;

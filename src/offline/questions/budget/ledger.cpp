@@ -55,8 +55,7 @@ Ledger::Foci Ledger::foci(bool gathers_computing) const {
 }
 
 Ledger::PartKey Ledger::key_of(const Charge& charge, const Foci& foci) const {
-  if (charge.blamed == nullptr || charge.spending == Spending::start_up)
-    return {charge.spending, "", "", ""};
+  if (charge.blamed == nullptr) return {charge.spending, "", "", ""};
   const Foci::key_type group = group_of(charge);
   const auto focus = foci.find(group);
   const Frame* frame =
@@ -70,8 +69,9 @@ void Ledger::enter(const Scene& scene, const Charge& charge, Entry& entry) const
   BudgetPart& sums = entry.sums;
   sums.time += scene.length;
   sums.in_parallel += charge.is_parallel ? scene.length : 0;
+  sums.in_queue += charge.holds_up_others ? scene.length : 0;
   sums.threads = std::max(sums.threads, charge.threads);
-  if (charge.blamed != nullptr && charge.spending != Spending::start_up)
+  if (charge.blamed != nullptr)
     entry.blamed[{charge.blamed->thread, cast_.doing(*charge.blamed)}] += scene.length;
   if (charge.waiter != nullptr) entry.waiters[cast_.doing(*charge.waiter)] += scene.length;
 
@@ -125,6 +125,8 @@ void Ledger::describe(const Entry& entry, BudgetPart& part) const {
   if (part.spending == Spending::disk || part.spending == Spending::network ||
       part.spending == Spending::pipe || part.spending == Spending::waiting)
     part.object = most.second;
+  // Such as "TCP socket", which tells no more than the spending does.
+  if (part.object.ends_with(" socket") || part.object == "pipe") part.object.clear();
 }
 
 std::vector<BudgetPart> Ledger::parts(const Foci& foci) const {
@@ -135,6 +137,9 @@ std::vector<BudgetPart> Ledger::parts(const Foci& foci) const {
     BudgetPart& part = parts.emplace_back(entry.sums);
     std::tie(part.spending, part.place.function, std::ignore, part.object) = key;
     if (!entry.blamed.empty()) describe(entry, part);
+    // A compiler makes a function of each of OpenMP's parallel regions.
+    for (std::string* name : {&part.place.function, &part.doing.function})
+      name->resize(std::min({name->size(), name->find("._omp_fn."), name->find(".omp_outlined")}));
     if (entry.waiters.empty()) continue;
     if (const Blame::Frames waiter = blame_.of(largest_of(entry.waiters)); waiter.line != nullptr)
       part.awaited_in = place_text(waiter.function->function, waiter.line->file, waiter.line->line);

@@ -7,7 +7,8 @@ namespace skein::questions {
 namespace {
 
 std::string title_of(const Budget& budget) {
-  if (budget.subject == "run") return "Where the run's " + format_duration(budget.time) + " went";
+  if (budget.count == 1)
+    return fmt::format("Where the {}'s {} went", budget.subject, format_duration(budget.time));
   return fmt::format("Where the {} of a {} went, as the mean of {}",
                      format_duration(budget.time / static_cast<Nanos>(budget.count)),
                      budget.subject, format_count(budget.count));

@@ -32,6 +32,7 @@ bool Diagnosis::consider(const CauseKind& kind, const std::vector<ShareRow>& row
 
 std::vector<Cause> diagnose(const Report& report, const std::optional<std::string>& within) {
   Diagnosis diagnosis = {report, report.info.end - report.info.start};
+  diagnosis.is_cut = within.has_value();
   Nanos inside = 0;
   for (const TimeRow& row : report.zones) {
     if (within && is_called(row.name, *within)) add_to(inside, row.total);

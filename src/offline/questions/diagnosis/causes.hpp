@@ -70,6 +70,7 @@ struct Diagnosis {
   const Report& report;
   Nanos duration;  // of the trace, or of the zones that it was cut to
   std::vector<Cause> causes;
+  bool is_cut = false;  // to zones
 };
 
 #define SKEIN_SECTION(...)

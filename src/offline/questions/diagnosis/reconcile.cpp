@@ -45,6 +45,11 @@ void reconcile(Diagnosis& diagnosis, std::vector<Cause> of_host) {
     return (says_more && is_any(cause, {"host_stall", "launch_bound", "unexplained"})) ||
            (!of_host.empty() && is_any(cause, {"host_only"}));
   });
+  // Every program that uses a GPU starts up, and a recording has all of that.
+  std::erase_if(causes, [&](const Cause& cause) {
+    return is_any(cause, {"start_up"}) && budget.time > 0 &&
+           (cause.share < 0.25 || cause.time < 300'000'000);
+  });
   // Hitches that nobody marked add nothing to a cause that has the same place.
   const std::vector<StepRow>& steps = diagnosis.report.evidence.steps;
   std::erase_if(causes, [&](const Cause& cause) {

@@ -54,7 +54,8 @@ std::string sentences_of(const Cause& cause, const Report& report) {
   const auto whole_percent = [](double share) { return fmt::format("{:.0f}%", 100 * share); };
   return fmt::format(
       fmt::runtime(pattern), fmt::arg("time", format_duration(std::max(cause.time, cause.spent))),
-      fmt::arg("whole", subject == "run" ? "the run" : "all " + brief(subject) + "s"),
+      fmt::arg("whole", report.host.budget.count == 1 ? "the " + brief(subject)
+                                                      : "all " + brief(subject) + "s"),
       fmt::arg("place", where_is(cause)), fmt::arg("share", whole_percent(cause.share)),
       fmt::arg("count", format_count(cause.count)),
       fmt::arg("at", format_duration(cause.at - report.info.start)),
@@ -155,7 +156,9 @@ void write_diagnosis(Page& page, const Report& report) {
               cause.event.empty() ? lead_to(cause.at, cause.length) : lead_to(cause.event));
   }
   if (report.causes.empty()) {
-    page.note((report.unknowns.empty() ? "No cause of lost time stands out. " : "") + summary);
+    const bool is_open = std::ranges::any_of(
+        report.unknowns, [](const Unknown& unknown) { return unknown.name != "steps"; });
+    page.note((is_open ? "" : "No cause of lost time stands out. ") + summary);
   } else if (!report.devices.empty()) {
     page.note(summary);
   }

@@ -27,8 +27,8 @@ std::string record_command(const Report& report, std::string_view options = "") 
 void check_repeated_zones(const Report& report, std::vector<Unknown>& unknowns) {
   const Nanos duration = report.info.end - report.info.start;
   const auto zone = std::ranges::find_if(report.zones, [&](const TimeRow& row) {
-    return row.count >= 20 && row.total >= duration / 2 && row.total <= duration &&
-           row.max / 5 >= row.p50 &&
+    return row.count >= 20 && row.p50 >= row.mean / 2 && row.total >= duration / 2 &&
+           row.total <= duration && row.max / 5 >= row.p50 &&
            row.max - row.p50 >= std::max<Nanos>(duration / 50, 10'000'000);
   });
   if (zone == report.zones.end() || !report.evidence.steps.empty()) return;
@@ -47,7 +47,7 @@ void check_budget(const Report& report, std::vector<Unknown>& unknowns) {
   const Budget& budget = report.host.budget;
   const auto is_large = [&](Spending spending) {
     return ratio(budget.time_of(spending), budget.time) >= 0.25 &&
-           budget.time_of(spending) >= 50'000'000;
+           budget.time_of(spending) >= 100'000'000;
   };
   const auto share = [&](Spending spending) {
     return render::percent(budget.time_of(spending), budget.time);
@@ -65,6 +65,13 @@ void check_budget(const Report& report, std::vector<Unknown>& unknowns) {
                           start + ". It is mostly the kernel, at system calls and page faults.",
                           "sudo sysctl kernel.perf_event_paranoid=1; " + record_command(report)});
     }
+  }
+  if (!is_large(Spending::unsampled) && is_large(Spending::idle) &&
+      has_finding(report, "short_threads")) {
+    unknowns.push_back({"short_threads",
+                        "Threads that ended before they were seen worked during the " +
+                            share(Spending::idle) + " in which the first one waits for work.",
+                        record_command(report, "--sample-rate 10000 ")});
   }
   if (is_large(Spending::waiting)) {
     const BudgetPart& part = *budget.largest({Spending::waiting});
@@ -87,6 +94,12 @@ std::vector<Unknown> unknowns_of(const Report& report) {
   std::vector<Unknown> unknowns;
   check_budget(report, unknowns);
   check_repeated_zones(report, unknowns);
+  if (const BudgetPart* gap = report.budget.largest({Spending::gap});
+      gap != nullptr && report.causes.empty() && gap->time >= report.budget.time / 4) {
+    unknowns.push_back(
+        {"gap", fmt::format("The trace does not tell what fills {}, which is {} of the time.",
+                            words_for(*gap), render::percent(gap->time, report.budget.time))});
+  }
   const auto has_cause = [&](auto&& fits) { return std::ranges::any_of(report.causes, fits); };
   if (report.samples.threads.empty() && has_cause([](const Cause& cause) {
         return cause.subject.name == no_zone && cause.place.function.empty();

@@ -17,6 +17,11 @@ void check_resident_memory(Diagnosis& diagnosis) {
   const Nanos explained = budget.time_of(Spending::start_up) + budget.time_of(Spending::compiling) +
                           budget.time_of(Spending::garbage);
   if (growth.gained == 0 || ratio(explained, budget.time) >= 0.3) return;
+  // A compiler or an archiver that a script runs grows until its job is done, and is not the
+  // user's.
+  if (const BudgetPart* most = budget.largest({Spending::computing, Spending::serial});
+      growth.is_child && (most == nullptr || most->place.line == 0))
+    return;
   Cause cause = {memory_growth_cause};
   cause.kind.section = "counters";
   cause.share = static_cast<double>(growth.gained) / static_cast<double>(growth.level);

@@ -41,6 +41,8 @@ ResidentGrowth ResidentGrowthBuilder::finish(const Catalog& catalog) const {
     const Nanos length = (end - start) / Nanos{stretches};
     largest = {process.name, start + length * Nanos{first + 1}, start + length * Nanos{last + 1},
                static_cast<uint64_t>(gained), static_cast<uint64_t>(levels[last])};
+    for (const Process& other : catalog.processes)
+      largest.is_child |= other.pid == process.parent_pid;
   }
   return largest;
 }

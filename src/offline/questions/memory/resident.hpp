@@ -13,8 +13,9 @@ struct ResidentGrowth {
   std::string process;
   Nanos from = 0;  // the stretch that was judged
   Nanos to = 0;
-  uint64_t gained = 0;  // zero if no process keeps growing
-  uint64_t level = 0;   // at its end
+  uint64_t gained = 0;    // zero if no process keeps growing
+  uint64_t level = 0;     // at its end
+  bool is_child = false;  // of another process in the trace
 };
 
 class ResidentGrowthBuilder {

@@ -150,6 +150,7 @@ Meaning meaning_of(const CallStacks& code, StackId stack) {
   const StackReader called(code, {frames.begin(), has_own ? innermost : frames.end()});
   meaning.purpose = called.purpose();
   meaning.is_timed = called.has_function({"timedwait", "clockwait"});
+  meaning.takes_job = called.has_function({"Queue.get"});
   meaning.is_join = called.has_function({"Thread.join"});
   // Events, queues and joins reach the same lock through Python's own library.
   const auto python = std::ranges::find(frames, Language::python, &Frame::language);

@@ -29,6 +29,7 @@ struct Meaning {
   bool blocks_loop = false;  // an asyncio loop has called it
   bool is_timed = false;     // a wait that ends by itself if nobody ends it
   bool is_join = false;
+  bool takes_job = false;           // from a queue of Python's
   bool takes_lock = false;          // of Python's, which the kernel sees as a semaphore
   bool touches_new_memory = false;  // it is in the kernel, and not for a system call
   // The program's own frames, from the innermost. If there are none, it has the nearest to that.

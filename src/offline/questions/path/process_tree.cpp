@@ -86,6 +86,14 @@ const ProcessNode* ProcessTree::root() const {
   return root_ ? &branches_[*root_].node : nullptr;
 }
 
+std::set<int64_t> ProcessTree::roots() const {
+  std::set<int64_t> pids;
+  for (const Branch& branch : branches_) {
+    if (!branch.parent) pids.insert(branch.node.pid);
+  }
+  return pids;
+}
+
 int64_t ProcessTree::awaited_child(Key process, Nanos time) const {
   const auto found = by_key_.find(process);
   if (found == by_key_.end()) return 0;

@@ -1,6 +1,7 @@
 // Which process started which, and the chain of them that decided the length of the whole.
 #pragma once
 
+#include <set>
 #include <unordered_map>
 
 #include "model/catalog.hpp"
@@ -29,6 +30,8 @@ class ProcessTree {
 
   // Of the roots, the one that lasts longest. Null if it is empty.
   [[nodiscard]] const ProcessNode* root() const;
+  // The pids of all roots.
+  [[nodiscard]] std::set<int64_t> roots() const;
   // The member of that process's chain which runs at that time, or else zero.
   [[nodiscard]] int64_t awaited_child(Key process, Nanos time) const;
   // Each is followed by its descendants, and siblings are in the order of their starts.

@@ -50,6 +50,7 @@ Pursuit::Pursuit(const Catalog& catalog, Activities& its_activities, const Proce
       scenes(Scenes::over(activities, {{{catalog.info.start, catalog.info.end}}}, most_scenes)),
       cast(catalog, activities, scenes, tree.root()->pid),
       tree_(tree),
+      roots_(tree.roots()),
       wakers_(activities, cast, scenes) {
   const std::vector<SeenThread>& threads = activities.threads();
   for (uint32_t i = 0; i < threads.size(); ++i) {
@@ -62,7 +63,11 @@ Pursuit::Pursuit(const Catalog& catalog, Activities& its_activities, const Proce
 const State* Pursuit::first_in(const Scene& scene) const {
   if (const std::optional<uint32_t> first = activities.living(tree_.root()->pid, scene.time))
     return scene.of(*first);
-  return scene.time >= first_ended_ ? scene.of(heir_) : nullptr;
+  if (scene.time >= first_ended_ && scene.of(heir_) != nullptr) return scene.of(heir_);
+  const auto other = std::ranges::find_if(scene.states, [&](const State& state) {
+    return roots_.contains(activities.threads()[state.thread].tid);
+  });
+  return other != scene.states.end() ? &*other : nullptr;
 }
 
 Chain Pursuit::follow(const Scene& scene, int64_t tid) const {

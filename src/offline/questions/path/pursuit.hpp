@@ -1,6 +1,8 @@
 // Follows a thread's wait to the thread that has to end it, and so on down the chain.
 #pragma once
 
+#include <set>
+
 #include "questions/path/process_tree.hpp"
 #include "questions/path/wakers.hpp"
 
@@ -31,6 +33,7 @@ class Pursuit {
   [[nodiscard]] const State* joined_by(const State& wait, const Choice& choice) const;
 
   const ProcessTree& tree_;
+  std::set<int64_t> roots_;  // where traces are merged, or cut to some processes
   Wakers wakers_;
   // A process may outlive its first thread. The path then goes on with the one that ends last.
   Nanos first_ended_ = time_limit;

@@ -98,7 +98,7 @@ std::string brief_function(std::string_view function) {
   for (size_t place = function.size(), open = 0; function.ends_with(')') && place-- > 1;) {
     open += function[place] == ')' ? 1 : 0;
     if (function[place] != '(' || --open > 0) continue;
-    function = function.substr(0, place);
+    if (!function.substr(0, place).ends_with("operator")) function = function.substr(0, place);
     break;
   }
   return std::string(function);

@@ -21,18 +21,23 @@ class Finder {
   std::optional<StepRow> find() {
     std::map<Landmark, Returns> all;
     int64_t spare_values = 200'000;
-    for_each_arrival([&](const Landmark& landmark, Nanos time, Nanos resolution) {
-      if (all.size() >= most_landmarks && !all.contains(landmark)) return;
-      Returns& returns = all[landmark];
-      if (returns.count++ > 0) returns.intervals.add(time - returns.last, spare_values);
-      returns.last = time;
-      returns.resolution = std::max(returns.resolution, resolution);
+    for_each_sighting([&](const Sighting& seen) {
+      if (all.size() >= most_landmarks && !all.contains(seen.landmark)) return;
+      Returns& returns = all[seen.landmark];
+      returns.resolution = std::max(returns.resolution, seen.resolution);
+      ++returns.sightings;
+      if (seen.arrivals == 0) return;
+      if (returns.count++ > 0)
+        returns.intervals.add((seen.time - returns.last) / seen.arrivals, spare_values);
+      returns.last = seen.time;
     });
     // The steadiest is the least likely to have been missed in some steps.
     const Landmark* best = nullptr;
-    double best_spread = 2;
+    double best_spread = 2.5;
     for (auto& [landmark, returns] : all) {
-      if (returns.count <= fewest_steps) continue;
+      // Samples that meet a function once at a time miss most of its calls.
+      const bool is_glimpsed = !landmark.second && returns.sightings * 2 < returns.count * 3;
+      if (returns.count <= fewest_steps || is_glimpsed) continue;
       Distribution& intervals = returns.intervals;
       const double spread = static_cast<double>(intervals.percentile(80)) /
                             static_cast<double>(std::max<Nanos>(intervals.percentile(10), 1));
@@ -47,13 +52,20 @@ class Finder {
  private:
   struct Returns {
     uint64_t count = 0;
+    uint64_t sightings = 0;
     Nanos last = 0;
     Nanos resolution = 0;
     Distribution intervals;
   };
 
-  // Calls visit(landmark, time, resolution) whenever the thread is seen to come to one.
-  void for_each_arrival(auto&& visit) {
+  struct Sighting {
+    Landmark landmark;
+    Nanos time = 0;
+    Nanos resolution = 0;
+    Nanos arrivals = 0;  // since the one before; a row may stand for several short waits
+  };
+
+  void for_each_sighting(auto&& visit) {
     Landmark last;
     pursuit_.activities.read([&](uint32_t thread, Nanos time, const Stint& stint) {
       if (thread != thread_) return thread < thread_;
@@ -63,10 +75,12 @@ class Finder {
           pursuit_.cast.meaning(stint.activity).purpose == Purpose::starting)
         return true;
       const Landmark landmark = {frame->function, reason};
-      const bool is_new = std::exchange(last, landmark) != landmark;
-      // A row that stands for many waits does not tell when each began.
-      if (stint.is_wait ? stint.switches == 1 : is_new)
-        visit(landmark, time, stint.is_wait ? Wakers::leeway / 3 : stint.length);
+      if (stint.is_wait) {
+        visit(Sighting{landmark, time, Wakers::leeway / 3, stint.switches});
+      } else {
+        visit(Sighting{landmark, time, stint.length,
+                       std::exchange(last, landmark) != landmark ? 1 : 0});
+      }
       return true;
     });
   }
@@ -80,21 +94,24 @@ class Finder {
     const auto is_longer = [](const StepRow::Example& one, const StepRow::Example& other) {
       return one.time.end - one.time.start > other.time.end - other.time.start;
     };
-    for_each_arrival([&](const Landmark& landmark, Nanos time, Nanos /*resolution*/) {
-      if (landmark != chosen) return;
+    for_each_sighting([&](const Sighting& seen) {
+      if (seen.landmark != chosen || seen.arrivals == 0) return;
       const bool is_first = series.span.empty();
-      const StepRow::Example step = {tid, {series.span.end, time}};
-      series.span.include(time);
+      const StepRow::Example step = {tid, {series.span.end, seen.time}};
+      series.span.include(seen.time);
       if (is_first) return;
-      const Nanos length = time - step.time.start;
-      series.all.add(step.time.start, length);
+      // Of several steps, all but one are taken to be typical.
+      const Nanos whole = seen.time - step.time.start;
+      const Nanos length =
+          whole - std::min(series.p50, whole / seen.arrivals) * (seen.arrivals - 1);
+      series.all += {static_cast<uint64_t>(seen.arrivals), whole, length, step.time.start};
       // A step that is twice as long may be two, between which the landmark was missed.
-      if (length / 7 > series.p50 / 2) {
+      if (length / 7 > series.p50 / 2 && length - series.p50 > 5 * Wakers::leeway) {
         series.slow.add(step.time.start, length - series.p50);
         auto& slow = series.slow_examples;
         slow.insert(std::ranges::upper_bound(slow, step, is_longer), step);
         slow.resize(std::min(slow.size(), most_examples));
-      } else if (std::abs(length - series.p50) <= series.p50 / 4 &&
+      } else if (std::abs(whole - series.p50) <= series.p50 / 4 &&
                  series.typical_examples.size() < most_examples) {
         series.typical_examples.push_back(step);
       }
