@@ -103,7 +103,7 @@ TEST(Diagnosis, StandsAtTheTopWithItsFigureAndSection) {
     program.work("load {batch}", 10 * ms);
   }
   EXPECT_THAT(unwrapped(report_text({program.saved()})),
-              ContainsRegex("operations Diagnosis 1. The host stalls, and leaves the GPU idle for "
+              ContainsRegex("% Diagnosis 1. The host stalls, and leaves the GPU idle for "
                             "18.0 ms, 86% of its "
                             "time. Of that, 100% is in load \\{batch\\};.*\\[idle\\]"));
 }

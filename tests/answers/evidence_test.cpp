@@ -199,7 +199,7 @@ TEST(Evidence, OptionsChooseSectionsRowsAndOrder) {
               AllOf(HasSubstr("Nothing to show in by-module"), HasSubstr("with_stack=True"),
                     Not(HasSubstr("Nothing to show in zones"))));
   EXPECT_THAT(run({skein_path(), "report", program.saved(), "--section", "zone"}).err,
-              HasSubstr("it takes diagnosis, "));
+              HasSubstr("it takes all, budget, diagnosis, "));
   EXPECT_THAT(run({skein_path(), "report", program.saved(), "--process", "7"}).err,
               HasSubstr("no process matches"));
 }

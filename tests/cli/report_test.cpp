@@ -35,15 +35,20 @@ class ReportCommand : public testing::Test {
 };
 
 TEST_F(ReportCommand, TheWholePage) {
-  EXPECT_EQ(report(), R"(sketch
+  EXPECT_EQ(report({"--section", "all"}), R"(sketch
 5.00 ms, 1 process, 2 threads: 3 zones, 2 GPU operations, 2 counter samples
 
+Where the run's 5.00 ms went
+  part                   time  share
+  in the zone frame   5.00 ms  99.9%
+  in the zone submit  4.00 us   0.1%
+
 Diagnosis
-  1. Work that has been launched does not start for 1.00 ms, 25% of the GPU's
-     time; the longest delay is at 1.00 ms. It may wait for another queue,
-     device or process. [idle]
-  From its first operation to its last the GPU is busy for 75.0%. Of its work,
-  100.0% is of no known family.
+  1. For 1.00 ms, 25% of the GPU's time, work has been launched and the trace
+     shows none running; the longest delay is at 1.00 ms. It may wait for
+     another device or process, or for operations that the trace lacks. Record
+     all that uses the GPU, with skein record -- PROGRAM. [idle]
+  From its first operation to its last the GPU is busy for 75.0%.
 
 GPU time, from first operation to last
   device     span  compute   idle

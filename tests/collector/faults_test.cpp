@@ -24,7 +24,7 @@ void expect_counted_loss(const std::string& path, const TallyFile& tally) {
   EXPECT_GT(report.totals.dropped, 0);
   EXPECT_THAT(tally.disagreements(report), IsEmpty());
 
-  const Outcome strict = run({skein_path(), "report", path, "--strict"});
+  const Outcome strict = run({skein_path(), "report", path, "--strict", "--section", "zones"});
   EXPECT_EQ(strict.status, 1);
   EXPECT_THAT(strict.out, testing::AllOf(HasSubstr("\nGaps\n"), HasSubstr("may be too low")));
   EXPECT_EQ(run({skein_path(), "report", path}).status, 0);

@@ -23,7 +23,8 @@ TEST(Pools, MistakesAreFindingsAndTheFiguresGoOn) {
               AllOf(HasSubstr("0x1000 of the pool 'textures'"), HasSubstr("load_textures")));
   EXPECT_EQ(text_of(profile.use_of("load_textures")),
             "blocks 2, allocated 4300, peak 4300, leaked 300 in 1, temporary 0");
-  const Outcome report = run({skein_path(), "report", "--strict", profile.path});
+  const Outcome report =
+      run({skein_path(), "report", "--strict", profile.path, "--section", "memory"});
   EXPECT_EQ(report.status, 1);
   EXPECT_THAT(
       report.out,

@@ -64,7 +64,8 @@ TEST_F(RequestReport, ListsFiveOfTheSlowestOrAsManyAsAskedFor) {
     return AllOf(HasSubstr(" " + std::to_string(id) + " m "),
                  Not(HasSubstr(" " + std::to_string(id - 1) + " m ")));
   };
-  EXPECT_THAT(unwrapped(report_text(trace)), ends_with_request(996));
+  EXPECT_THAT(unwrapped(report_text(trace + Words{"--section", "requests"})),
+              ends_with_request(996));
   EXPECT_THAT(unwrapped(report_text(trace + Words{"--rows", "2"})), ends_with_request(999));
   EXPECT_THAT(unwrapped(report_text(trace + Words{"--rows", "30"})), ends_with_request(971));
   EXPECT_THAT(unwrapped(report_text(trace + Words{"--rows", "0"})), ends_with_request(901));

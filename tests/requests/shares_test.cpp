@@ -57,7 +57,7 @@ TEST(Shares, ChildrenRollUpAndCountOnce) {
   const Scratch scratch;
   scene.save(scratch / "t.skein");
   EXPECT_THAT(gpu_times(scene.load()), ElementsAre(Pair(1, 27), Pair(2, 17), Pair(3, 17)));
-  EXPECT_THAT(unwrapped(report_text({scratch / "t.skein"})),
+  EXPECT_THAT(unwrapped(report_text({scratch / "t.skein", "--section", "requests"})),
               testing::HasSubstr("low v1 17 ns 63.0% top v1 10 ns 37.0% unattributed 0 ns 0.0% "
                                  "busy 27 ns 100.0%"));
 }

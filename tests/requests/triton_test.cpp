@@ -126,7 +126,7 @@ TEST(Triton, BatchesAreInferredAndWhatIsAmbiguousIsLeft) {
   EXPECT_THAT(gpu_times(trace), ElementsAre(Pair(1, 10), Pair(2, 40), Pair(3, 10)));
   EXPECT_EQ(trace.count_of("ambiguous_batch"), 1);
   EXPECT_THAT(
-      unwrapped(report_text(files)),
+      unwrapped(report_text(files + Words{"--section", "requests"})),
       testing::AllOf(HasSubstr("GPU time of requests, inferred"), HasSubstr("unattributed 8 ns")));
 }
 

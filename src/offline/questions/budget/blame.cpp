@@ -63,7 +63,7 @@ std::string_view Blame::focus_of(const Times& times, std::string_view wanted) co
   if (covers.contains(wanted) && covers[wanted].time >= most) return wanted;
   std::vector<std::pair<size_t, std::string_view>> fitting;
   for (const auto& [function, cover] : covers) {
-    if (cover.own >= most) return {};
+    if (cover.own >= most) return function;
     if (cover.time >= most && function != "main" && function != "<module>")
       fitting.emplace_back(cover.depth, function);
   }

@@ -25,9 +25,8 @@ class Blame {
   [[nodiscard]] Frames of(uint32_t activity, std::string_view focus = {}) const;
 
   using Times = std::unordered_map<uint32_t, Nanos>;  // by activity
-  // Where the time is spread over several functions, the one that most of it lies under. It is
-  // `wanted` if that will do. Empty if there is no need for one, or none but the program's
-  // outermost.
+  // The function that most of that time lies in, or under. It is `wanted` if that will do. Empty if
+  // there is none but the program's outermost.
   [[nodiscard]] std::string_view focus_of(const Times& times, std::string_view wanted) const;
 
  private:

@@ -109,6 +109,15 @@ constexpr CauseKind hot_function_cause = {"hot_function", "samples",
                                           "Computing in {place} takes {time}, {share} of {whole}.",
                                           "", "Do less there, or do it less often."};
 
+constexpr CauseKind starved_of_gil_cause = {
+    "gil",
+    "waits",
+    "A thread waits for Python's GIL for {time}, {share} of {whole}, which makes it slow to "
+    "respond.",
+    "",
+    "Move the work that holds the GIL to a process, or to a library that releases it.",
+    CauseKind::Rank::last};
+
 // A shorter time may come from a few samples or looks that were unlucky.
 constexpr Nanos least_time = 100'000'000;
 
@@ -140,6 +149,28 @@ class HostRules {
       return;
     Cause& cause = add(rule.kind, *largest, time);
     explain(*largest, cause);
+  }
+
+  // The run is no longer for it, but such a thread is mostly there to answer somebody.
+  void check_starved_threads() {
+    if (host_.processors == 1 || is_large(budget_.time_of(Spending::gil), 0.05)) return;
+    for (const Contention& lock : diagnosis_.report.waits.locks) {
+      const Doing& waiter = lock.waiters[0];
+      if (waiter.reason != WaitReason::gil || lock.holders.empty() || waiter.time < least_time ||
+          ratio(waiter.time, budget_.time) < 0.7)
+        continue;
+      const Doing& holder = lock.holders[0];
+      Cause cause = {starved_of_gil_cause, 0, std::min(1.0, ratio(waiter.time, budget_.time))};
+      cause.at = diagnosis_.report.info.start;
+      cause.spent = std::min(waiter.time, budget_.time);
+      cause.subject = {lock.lock, 1};
+      cause.place = {holder.function, holder.file, holder.line};
+      cause.evidence = "It is mostly awaited in " +
+                       place_text(waiter.function, waiter.file, waiter.line) +
+                       ". The largest part of its holder's time goes to " + words_for(holder) + ".";
+      diagnosis_.causes.push_back(cause);
+      return;
+    }
   }
 
   // It comes last, since a function that another cause names has been explained.
@@ -322,6 +353,7 @@ void check_host(Diagnosis& diagnosis) {
   Diagnosis own = {diagnosis.report, diagnosis.duration};
   HostRules host(own);
   for (const Rule& rule : rules) host.check(rule);
+  host.check_starved_threads();
   host.check_hot_function();
   reconcile(diagnosis, std::move(own.causes));
 }

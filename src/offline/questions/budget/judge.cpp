@@ -42,10 +42,7 @@ void Judge::learn(const Scene& scene) {
     loss.lost += queue.lost;
     ++loss.scenes;
     loss.threads = std::max(loss.threads, queue.threads);
-    const TraceInfo& run = cast_.catalog.info;
-    if (!queue.waiter->is_many &&
-        queue.waiter->end - queue.waiter->start >= (run.end - run.start) / 10)
-      ++loss.starved;
+    loss.crew = cast_.crew(*queue.waiter);
   }
   for (size_t link = 0; link + 1 < chain.size(); ++link) {
     const State& wait = *chain[link];
@@ -56,6 +53,8 @@ void Judge::learn(const Scene& scene) {
   }
   const State& last = *chain.back();
   ++on_path_[cast_.crew(last)];
+  const auto is_of_crew = [&](const State& other) { return cast_.crew(other) == cast_.crew(last); };
+  if (std::ranges::count_if(scene.states, is_of_crew) == 1) ++alone_[cast_.crew(last)];
   const Company company = company_of(scene, last);
   const Purpose purpose = cast_.purpose(last);
   if (company.waiting_ranks >= std::max(company.working_peers, 1U) &&
@@ -73,9 +72,12 @@ void Judge::learn(const Scene& scene) {
 
 // Where a lock is unfair, the threads finish one after another. The last then runs alone with
 // nobody waiting, and that is the lock's doing too.
-double Judge::Loss::share() const {
-  const double for_the_last = starved * 2 > scenes && threads > 1 ? 1 + 1.0 / (threads - 1) : 1;
-  return lost / scenes * for_the_last;
+double Judge::share_of(const Loss& loss) const {
+  const auto alone = alone_.find(loss.crew);
+  const uint32_t after = alone == alone_.end() || loss.threads < 2
+                             ? 0
+                             : std::min(alone->second, loss.scenes / (loss.threads - 1));
+  return loss.lost / loss.scenes * (loss.scenes + after) / loss.scenes;
 }
 
 double Judge::width() const {
@@ -206,7 +208,7 @@ Charge Judge::of(const Scene& scene, int64_t tid) const {
   if (queue.waiter == nullptr) return of_thread(scene, *chain.back());
 
   const auto loss = locks_.find(lock_of(*queue.waiter));
-  const double lost = loss == locks_.end() ? queue.lost : loss->second.share();
+  const double lost = loss == locks_.end() ? queue.lost : share_of(loss->second);
   if (!is_among(scene, lost)) {
     // The rest is work that would have to be done in any case.
     Charge rest = of_thread(scene, queue.holder != nullptr ? *queue.holder : *queue.waiter);

@@ -43,9 +43,7 @@ class Judge {
     double lost = 0;
     uint32_t scenes = 0;
     uint32_t threads = 0;  // the most of one crew that took turns
-    uint32_t starved = 0;  // scenes in which the waiter's one wait is a tenth of the run
-
-    [[nodiscard]] double share() const;
+    uint32_t crew = 0;
   };
   // Between a crew that waits and the crew that it waits for.
   struct Supply {
@@ -65,6 +63,7 @@ class Judge {
   [[nodiscard]] Queue queue_at(const Scene& scene, const Chain& chain) const;
   [[nodiscard]] const State* spawner_in(const Chain& chain) const;
   [[nodiscard]] Charge of_start_up(const Chain& chain) const;
+  [[nodiscard]] double share_of(const Loss& loss) const;
   [[nodiscard]] bool shows_holder(const Queue& queue) const;
   [[nodiscard]] bool is_rival(const State& state, const State& other) const;
   [[nodiscard]] std::optional<Charge> by_links(const Chain& chain) const;
@@ -78,8 +77,9 @@ class Judge {
   const Cast& cast_;
   std::map<std::string_view, Loss> locks_;
   std::map<Crews, Supply> supplies_;
-  std::map<Key, uint32_t> lateness_;            // scenes in which most ranks wait for that process
-  std::map<uint32_t, uint32_t> on_path_;        // scenes, by crew
+  std::map<Key, uint32_t> lateness_;      // scenes in which most ranks wait for that process
+  std::map<uint32_t, uint32_t> on_path_;  // scenes, by crew
+  std::map<uint32_t, uint32_t> alone_;    // of those, the ones in which the rest of it have ended
   std::map<int64_t, uint32_t> short_children_;  // by their parent's pid
   std::map<int64_t, uint32_t> children_;
   Key straggler_ = 0;

@@ -58,6 +58,9 @@ Ledger::PartKey Ledger::key_of(const Charge& charge, const Foci& foci) const {
   if (charge.blamed == nullptr) return {charge.spending, "", "", ""};
   const Foci::key_type group = group_of(charge);
   const auto focus = foci.find(group);
+  // A holder's sample may be from just after it let go.
+  if (charge.spending == Spending::lock && focus != foci.end() && !focus->second.empty())
+    return {charge.spending, focus->second, "", group.second};
   const Frame* frame =
       blame_.of(cast_.doing(*charge.blamed), focus != foci.end() ? focus->second : "").function;
   if (frame != nullptr) return {charge.spending, frame->function, "", group.second};
@@ -136,6 +139,7 @@ std::vector<BudgetPart> Ledger::parts(const Foci& foci) const {
   for (const auto& [key, entry] : entries) {
     BudgetPart& part = parts.emplace_back(entry.sums);
     std::tie(part.spending, part.place.function, std::ignore, part.object) = key;
+    if (part.spending == Spending::lock) part.object = brief_function(part.object);
     if (!entry.blamed.empty()) describe(entry, part);
     // A compiler makes a function of each of OpenMP's parallel regions.
     for (std::string* name : {&part.place.function, &part.doing.function})

@@ -47,7 +47,7 @@ void reconcile(Diagnosis& diagnosis, std::vector<Cause> of_host) {
   });
   // Every program that uses a GPU starts up, and a recording has all of that.
   std::erase_if(causes, [&](const Cause& cause) {
-    return is_any(cause, {"start_up"}) && budget.time > 0 &&
+    return is_any(cause, {"start_up"}) && budget.time > 0 && diagnosis.report.totals.gpu_ops > 0 &&
            (cause.share < 0.25 || cause.time < 300'000'000);
   });
   // Hitches that nobody marked add nothing to a cause that has the same place.

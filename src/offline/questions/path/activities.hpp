@@ -50,6 +50,7 @@ class Activities {
   [[nodiscard]] const std::vector<SeenThread>& threads() const { return threads_; }
   [[nodiscard]] const Activity& operator[](uint32_t number) const { return *activities_[number]; }
   [[nodiscard]] uint32_t size() const { return static_cast<uint32_t>(activities_.size()); }
+  [[nodiscard]] uint64_t stints() const { return stints_.size(); }
   // The thread that has this id at that time.
   [[nodiscard]] std::optional<uint32_t> living(int64_t tid, Nanos time) const;
 

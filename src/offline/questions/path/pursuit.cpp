@@ -3,8 +3,12 @@
 namespace skein::questions {
 namespace {
 
-constexpr size_t most_scenes = 10'000;
 constexpr size_t longest_chain = 32;
+
+// Many more scenes than events would only repeat those.
+size_t scenes_for(const Activities& activities) {
+  return std::clamp<uint64_t>(2 * activities.stints(), 1000, 10'000);
+}
 
 }  // namespace
 
@@ -47,7 +51,8 @@ class Pursuit::Choice {
 
 Pursuit::Pursuit(const Catalog& catalog, Activities& its_activities, const ProcessTree& tree)
     : activities(its_activities),
-      scenes(Scenes::over(activities, {{{catalog.info.start, catalog.info.end}}}, most_scenes)),
+      scenes(Scenes::over(activities, {{{catalog.info.start, catalog.info.end}}},
+                          scenes_for(activities))),
       cast(catalog, activities, scenes, tree.root()->pid),
       tree_(tree),
       roots_(tree.roots()),

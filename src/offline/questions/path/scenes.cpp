@@ -101,7 +101,7 @@ class Painter {
 
 size_t affordable_scenes(const Activities& activities, std::span<const TimeRange> stretches,
                          size_t most) {
-  constexpr double most_states = 300'000;
+  constexpr double most_states = 100'000;
   constexpr size_t fewest = 100;
   const TimeRange all = {stretches.front().start, stretches.back().end};
   double lives = 0;

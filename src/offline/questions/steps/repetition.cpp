@@ -33,20 +33,28 @@ class Finder {
     });
     // The steadiest is the least likely to have been missed in some steps.
     const Landmark* best = nullptr;
-    double best_spread = 2.5;
+    double best_spread = 3;
     for (auto& [landmark, returns] : all) {
       // Samples that meet a function once at a time miss most of its calls.
       const bool is_glimpsed = !landmark.second && returns.sightings * 2 < returns.count * 3;
       if (returns.count <= fewest_steps || is_glimpsed) continue;
       Distribution& intervals = returns.intervals;
+      // Waits are counted exactly, but their edges are rough.
+      const uint64_t margin = landmark.second ? 25 : 10;
       const double spread = static_cast<double>(intervals.percentile(80)) /
-                            static_cast<double>(std::max<Nanos>(intervals.percentile(10), 1));
-      if (spread >= best_spread || intervals.percentile(50) < 3 * returns.resolution) continue;
+                            static_cast<double>(std::max<Nanos>(intervals.percentile(margin), 1));
+      if (spread >= std::min(best_spread, landmark.second ? 3.0 : 2.0) ||
+          intervals.percentile(50) < 3 * returns.resolution)
+        continue;
       best = &landmark;
       best_spread = spread;
     }
     if (best == nullptr) return std::nullopt;
-    return steps_at(*best, all.at(*best).intervals);
+    StepRow series = steps_at(*best, all.at(*best).intervals);
+    // Samples beat against a loop that is quicker than they are, and so seem to show slower steps.
+    // A hitch among those is real all the same.
+    if (!best->second && series.slow.count == 0) return std::nullopt;
+    return series;
   }
 
  private:
@@ -76,7 +84,7 @@ class Finder {
         return true;
       const Landmark landmark = {frame->function, reason};
       if (stint.is_wait) {
-        visit(Sighting{landmark, time, Wakers::leeway / 3, stint.switches});
+        visit(Sighting{landmark, time, Wakers::leeway / 5, stint.switches});
       } else {
         visit(Sighting{landmark, time, stint.length,
                        std::exchange(last, landmark) != landmark ? 1 : 0});
