@@ -54,8 +54,8 @@ std::string sentences_of(const Cause& cause, const Report& report) {
   const auto whole_percent = [](double share) { return fmt::format("{:.0f}%", 100 * share); };
   return fmt::format(
       fmt::runtime(pattern), fmt::arg("time", format_duration(std::max(cause.time, cause.spent))),
-      fmt::arg("whole", report.host.budget.count == 1 ? "the " + brief(subject)
-                                                      : "all " + brief(subject) + "s"),
+      fmt::arg("whole",
+               report.host.budget.count == 1 ? "the " + brief(subject) : "the steps' time"),
       fmt::arg("place", where_is(cause)), fmt::arg("share", whole_percent(cause.share)),
       fmt::arg("count", format_count(cause.count)),
       fmt::arg("at", format_duration(cause.at - report.info.start)),

@@ -37,7 +37,7 @@ std::string brief_function(std::string_view function);
 // Such as "flush (log.cpp:12)".
 std::string place_text(std::string_view function, std::string_view file, uint32_t line);
 inline std::string place_text(const CodeLine& place) {
-  return place_text(place.function, place.file, place.line);
+  return place_text(brief_function(place.function), place.file, place.line);
 }
 
 }  // namespace skein::questions

@@ -62,6 +62,8 @@ void check_steps(Diagnosis& diagnosis) {
     }
     if (change != nullptr) {
       cause.place = change->part.place;
+      if (change->part.spending == Spending::gpu_wait)
+        cause.advice = "In skein view, see which GPU operations the worst one has more of.";
       cause.evidence =
           fmt::format("A slow one spends {} {}, and a typical one {}.",
                       format_duration(change->part.time), words_for(change->part),
