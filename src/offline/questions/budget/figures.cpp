@@ -75,6 +75,7 @@ Budget with_gpu_work(const Budget& host, const std::vector<ShareRow>& path) {
       parts.emplace_back(part_from(Spending::gpu, row)).time = scaled(row.sum.time, on_path);
   }
   Budget budget = budget_from(std::move(parts), host.subject, host.count);
+  if (budget.parts.empty()) return host;
   // Each part has been rounded down.
   budget.parts[0].time += host.time - std::exchange(budget.time, host.time);
   return budget;

@@ -12,6 +12,10 @@ namespace {
 constexpr uint32_t many_processes = 50;
 constexpr Nanos short_life = 25'000'000;
 
+bool is_short_lived(const Process& process) {
+  return process.start < time_limit && process.end <= process.start + short_life;
+}
+
 // True for that share of all scenes, evenly spread.
 bool is_among(const Scene& scene, double share) {
   return std::fmod(static_cast<double>(scene.number) * std::numbers::sqrt2, 1.0) < share;
@@ -23,7 +27,7 @@ Judge::Judge(const Pursuit& pursuit) : pursuit_(pursuit), cast_(pursuit.cast) {
   for (const Scene& scene : pursuit.scenes) learn(scene);
   find_starvation();
   for (const Process& process : cast_.catalog.processes) {
-    if (process.end - process.start <= short_life && process.ending != Ending::exec)
+    if (is_short_lived(process) && process.ending != Ending::exec)
       ++short_children_[process.parent_pid];
     if (process.ending != Ending::exec) ++children_[process.parent_pid];
   }
@@ -228,7 +232,7 @@ const State* Judge::spawner_in(const Chain& chain) const {
     return cast_.catalog.processes.at(cast_.process(*state));
   };
   const auto spawner = std::find_if(chain.rbegin(), chain.rend(), [&](const State* link) {
-    return process_of(link).end - process_of(link).start > short_life;
+    return !is_short_lived(process_of(link));
   });
   if (spawner == chain.rend()) return nullptr;
   const auto children = short_children_.find(process_of(*spawner).pid);

@@ -6,7 +6,8 @@ namespace skein::questions {
 namespace {
 
 TimeRange life_of(const Process& process, const TraceInfo& info) {
-  return {std::max(process.start, info.start), std::min(process.end, info.end)};
+  return {std::clamp(process.start, info.start, info.end),
+          std::clamp(process.end, info.start, info.end)};
 }
 
 }  // namespace
@@ -20,7 +21,7 @@ void ResidentGrowthBuilder::add(const Parcel& parcel, const Catalog& catalog) {
       continue;
     const Nanos stretch = (sample.time - start) / ((end - start) / Nanos{stretches} + 1);
     levels_[sample.process].at(std::clamp<Nanos>(stretch, 0, stretches - 1)) =
-        static_cast<int64_t>(std::clamp(as_double(sample.value), 0.0, 1e18));
+        std::clamp<int64_t>(as_integer(sample.value).value_or(0), 0, INT64_MAX / 2);
   }
 }
 

@@ -166,6 +166,9 @@ std::vector<Contention> WaitFiguresBuilder::contentions(const Catalog& catalog) 
 const Pursuit* WaitFiguresBuilder::pursue(const Catalog& catalog) {
   if (activities_.threads().empty()) return nullptr;
   tree_.emplace(catalog, cpu_);
+  // Only a damaged trace lasts for years, and sums of its times could overflow.
+  constexpr Nanos longest_run = time_limit / 64;
+  if (catalog.info.end - catalog.info.start > longest_run) return nullptr;
   // A profile that has only samples does not tell when a thread waited, and its times may be made
   // up. A recording in which nothing waits is known by how its process ended.
   if (waits_.empty() && std::ranges::all_of(catalog.processes, [](const Process& process) {
