@@ -97,7 +97,7 @@ TEST(Faults, AFullDisk) {
   // Too small for the buffers too, which go elsewhere.
   const Outcome outcome =
       run(in_own_mounts +
-          Words{R"(mount -t tmpfs -o size=500k none "$0" && )" +
+          Words{R"(mount -t tmpfs -o size=300k none "$0" && )" +
                     shell_command(recording(disk / "t.skein",
                                             scripted(flood(tally) + Words{"say done", "exit 3"}))) +
                     R"(; echo "status $?"; cp "$0/t.skein" "$1")",
