@@ -1,7 +1,8 @@
 skein_library(questions
   SOURCES narrow.cpp report.cpp sections.cpp
-          budget/blame.cpp budget/causes.cpp budget/figures.cpp budget/judge.cpp budget/ledger.cpp
-          budget/section.cpp
+          budget/blame.cpp budget/causes.cpp budget/figures.cpp budget/judge.cpp
+          budget/judge_input.cpp budget/judge_locks.cpp budget/judge_processes.cpp
+          budget/ledger.cpp budget/section.cpp
           comparison/figures.cpp comparison/statistics.cpp comparison/text.cpp
           critical_path/figures.cpp critical_path/section.cpp
           diagnosis/causes.cpp diagnosis/reconcile.cpp diagnosis/section.cpp diagnosis/unknowns.cpp

@@ -3,18 +3,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "questions/shared/own_code.hpp"
-
 namespace skein::questions {
 namespace {
-
-// A script that starts so many processes pays for each that lives no longer than this.
-constexpr uint32_t many_processes = 50;
-constexpr Nanos short_life = 25'000'000;
-
-bool is_short_lived(const Process& process) {
-  return process.start < time_limit && process.end <= process.start + short_life;
-}
 
 // True for that share of all scenes, evenly spread.
 bool is_among(const Scene& scene, double share) {
@@ -26,11 +16,7 @@ bool is_among(const Scene& scene, double share) {
 Judge::Judge(const Pursuit& pursuit) : pursuit_(pursuit), cast_(pursuit.cast) {
   for (const Scene& scene : pursuit.scenes) learn(scene);
   find_starvation();
-  for (const Process& process : cast_.catalog.processes) {
-    if (is_short_lived(process) && process.ending != Ending::exec)
-      ++short_children_[process.parent_pid];
-    if (process.ending != Ending::exec) ++children_[process.parent_pid];
-  }
+  count_children();
   uint32_t late = 0;
   for (const auto& [process, scenes] : lateness_) late += scenes;
   for (const auto& [process, scenes] : lateness_) {
@@ -74,70 +60,8 @@ void Judge::learn(const Scene& scene) {
   parallel_threads_ += width;
 }
 
-// Where a lock is unfair, the threads finish one after another. The last then runs alone with
-// nobody waiting, and that is the lock's doing too.
-double Judge::share_of(const Loss& loss) const {
-  const auto alone = alone_.find(loss.crew);
-  const uint32_t after = alone == alone_.end() || loss.threads < 2
-                             ? 0
-                             : std::min(alone->second, loss.scenes / (loss.threads - 1));
-  return loss.lost / loss.scenes * (loss.scenes + after) / loss.scenes;
-}
-
 double Judge::width() const {
   return parallel_scenes_ == 0 ? 1 : static_cast<double>(parallel_threads_) / parallel_scenes_;
-}
-
-bool Judge::takes_delivery(const State& wait) const {
-  using enum WaitReason;
-  const std::optional<WaitReason> reason = cast_.reason(wait);
-  return (reason == condition || reason == pipe || reason == network) && !queues(wait) &&
-         (!cast_.activities[wait.activity].awaits_work ||
-          cast_.meaning(wait.activity).loads_input) &&
-         !cast_.activities[wait.activity].may_await_child && !cast_.meaning(wait.activity).is_join;
-}
-
-// A thread that hands a job to others and waits for it is not starved. One that is starved has work
-// of its own, and its suppliers carry on while it does that work.
-void Judge::find_starvation() {
-  for (auto& [crews, supply] : supplies_) {
-    if (supply.deliveries < 5 || size_t{supply.waiting} * 20 < pursuit_.scenes.size()) continue;
-    uint32_t working = 0;
-    uint32_t supplied = 0;
-    for (const Scene& scene : pursuit_.scenes) {
-      const auto has = [&](uint32_t crew, auto&& fits) {
-        return std::ranges::any_of(scene.states, [&](const State& state) {
-          return cast_.crew(state) == crew && fits(state);
-        });
-      };
-      if (!has(crews.second, [](const State&) { return true; }) ||
-          !has(crews.first, [&](const State& state) { return cast_.works(state); }))
-        continue;
-      ++working;
-      supplied += has(crews.second,
-                      [&](const State& state) {
-                        return !cast_.spins(state) &&
-                               cast_.reason(state) != WaitReason::condition &&
-                               cast_.reason(state) != WaitReason::pipe;
-                      })
-                      ? 1
-                      : 0;
-    }
-    supply.starves =
-        crews.first != crews.second && working * 30 >= supply.waiting && supplied * 2 >= working;
-  }
-}
-
-bool Judge::queues(const State& state) const {
-  const std::optional<WaitReason> reason = cast_.reason(state);
-  return reason == WaitReason::lock || reason == WaitReason::gil ||
-         (reason == WaitReason::condition && cast_.meaning(state.activity).takes_lock) ||
-         (cast_.wants_processor(state) && cast_.purpose(state) == Purpose::locking);
-}
-
-std::string_view Judge::lock_of(const State& waiter) const {
-  return cast_.wants_processor(waiter) ? std::string_view()
-                                       : cast_.activities[waiter.activity].object;
 }
 
 Judge::Company Judge::company_of(const Scene& scene, const State& state) const {
@@ -151,57 +75,6 @@ Judge::Company Judge::company_of(const Scene& scene, const State& state) const {
     ++(cast_.are_peers(state, other) ? company.working_peers : company.rivals);
   }
   return company;
-}
-
-// Without the lock, all of the waiter's crew could get on at once, as far as there are processors.
-Judge::Queue Judge::queue_at(const Scene& scene, const Chain& chain) const {
-  const State& last = *chain.back();
-  Queue queue;
-  if (const auto link = std::ranges::find_if(chain, [&](auto* each) { return queues(*each); });
-      link != chain.end()) {
-    queue.waiter = *link;
-  } else {
-    // The thread that the path follows may be the very one that keeps its crew waiting.
-    const auto other = std::ranges::find_if(scene.states, [&](const State& each) {
-      return cast_.crew(each) == cast_.crew(last) && queues(each) &&
-             (each.awaited == last.thread || cast_.meaning(each.activity).takes_lock ||
-              (each.is_brief && cast_.wants_processor(last)));
-    });
-    if (other == scene.states.end()) return {};
-    queue.waiter = &*other;
-  }
-  if (!queues(last)) queue.holder = &last;
-
-  uint32_t waiting = 0;
-  uint32_t active = 0;
-  for (const State& other : scene.states) {
-    if (cast_.crew(other) != cast_.crew(*queue.waiter)) continue;
-    if (queues(other)) {
-      ++waiting;
-    } else if (cast_.wants_processor(other) || &other == queue.holder) {
-      ++active;
-      if (queue.holder == nullptr) queue.holder = &other;
-    }
-  }
-  if (queue.holder == nullptr) queue.holder = scene.of(queue.waiter->awaited);
-  queue.threads = waiting + active;
-  uint32_t possible = queue.threads;
-  if (cast_.processors() > 0 && (queue.holder == nullptr || cast_.wants_processor(*queue.holder)))
-    possible = std::min(possible, cast_.processors());
-  queue.lost = std::max(-1.0, 1 - static_cast<double>(active) / possible);
-  return queue;
-}
-
-// The holder of a brief wait is a guess, which is believed only inside the waiter's own function.
-bool Judge::shows_holder(const Queue& queue) const {
-  if (queue.holder == nullptr || cast_.doing(*queue.holder) == no_activity ||
-      cast_.purpose(*queue.holder) == Purpose::unsampled)
-    return false;
-  const std::vector<const Frame*>& waiter = cast_.meaning(cast_.doing(*queue.waiter)).own;
-  if ((!queue.waiter->is_brief && !cast_.wants_processor(*queue.waiter)) || waiter.empty())
-    return true;
-  return std::ranges::count(cast_.meaning(cast_.doing(*queue.holder)).own, waiter[0]->function,
-                            &Frame::function) > 0;
 }
 
 Charge Judge::of(const Scene& scene, int64_t tid) const {
@@ -222,44 +95,6 @@ Charge Judge::of(const Scene& scene, int64_t tid) const {
   }
   return {cast_.reason(*queue.waiter) == WaitReason::gil ? Spending::gil : Spending::lock,
           shows_holder(queue) ? queue.holder : queue.waiter, queue.waiter};
-}
-
-// The thread that starts many short processes, if the chain ends at one of those or at waiting for
-// one. Most of them end before they are seen.
-const State* Judge::spawner_in(const Chain& chain) const {
-  if (cast_.catalog.processes.size() < many_processes) return nullptr;
-  const auto process_of = [&](const State* state) -> const Process& {
-    return cast_.catalog.processes.at(cast_.process(*state));
-  };
-  const auto spawner = std::find_if(chain.rbegin(), chain.rend(), [&](const State* link) {
-    return !is_short_lived(process_of(link));
-  });
-  if (spawner == chain.rend()) return nullptr;
-  const auto children = short_children_.find(process_of(*spawner).pid);
-  const std::optional<WaitReason> reason = cast_.reason(**spawner);
-  const bool awaits_child =
-      spawner != chain.rbegin() || reason == WaitReason::child || reason == WaitReason::pipe;
-  const bool is_short =
-      (*spawner)->is_many || (*spawner)->end - (*spawner)->start <= 2 * short_life;
-  const bool has_many = children != short_children_.end() && children->second >= many_processes;
-  return has_many && awaits_child && is_short ? *spawner : nullptr;
-}
-
-// Start-up is paid once, unless a program starts one process after another.
-Charge Judge::of_start_up(const Chain& chain) const {
-  constexpr uint32_t again_and_again = 10;
-  const State& last = *chain.back();
-  const int64_t parent = cast_.catalog.processes.at(cast_.process(last)).parent_pid;
-  if (const auto siblings = children_.find(parent);
-      chain.size() > 1 && siblings != children_.end() && siblings->second >= again_and_again) {
-    const State* spawner = chain[chain.size() - 2];
-    if (cast_.reason(*spawner) == WaitReason::child || cast_.reason(*spawner) == WaitReason::pipe)
-      return {Spending::processes, spawner};
-  }
-  const std::vector<const Frame*>& own = cast_.meaning(cast_.doing(last)).own;
-  const bool has_line =
-      !own.empty() && own[0]->line != 0 && is_programs_own(cast_.catalog.code, *own[0]);
-  return {Spending::start_up, has_line ? &last : nullptr};
 }
 
 // Why a thread waits may say more than what the last one in the chain does for it.

@@ -56,6 +56,7 @@ class Judge {
 
   void learn(const Scene& scene);
   void find_starvation();
+  void count_children();
   [[nodiscard]] bool takes_delivery(const State& wait) const;
   [[nodiscard]] bool queues(const State& state) const;
   [[nodiscard]] std::string_view lock_of(const State& waiter) const;

@@ -127,40 +127,40 @@ const State* Pursuit::joined_by(const State& wait, const Choice& choice) const {
   });
 }
 
-const State* Pursuit::waker_of(const State& wait, const Choice& choice) const {
-  // Threads of one process seldom talk through a pipe or a socket, but for waking an event loop.
-  const bool is_local =
-      cast.purpose(wait) == Purpose::event_loop ||
-      (cast.reason(wait) != WaitReason::pipe && !is_local_socket(activities[wait.activity]));
-  const auto may_wake = [&](const State& other) {
-    return is_local || cast.process(other) != cast.process(wait);
-  };
-  const auto member_of = [&](uint32_t crew) {
-    const auto is_member = [&](const State& other) {
-      return cast.crew(other) == crew && may_wake(other);
-    };
-    const State* worker =
-        choice.any([&](const State& other) { return is_member(other) && cast.works(other); });
-    if (worker != nullptr) return worker;
-    return choice.latest(wait.end + Wakers::leeway, [&](const State& other) {
-      return is_member(other) && other.is_wait && !activities[other.activity].awaits_work
-                 ? std::optional(other.is_many ? std::min(other.end, wait.end) : other.end)
-                 : std::nullopt;
-    });
-  };
+// Threads of one process seldom talk through a pipe or a socket, but for waking an event loop.
+bool Pursuit::may_wake(const State& wait, const State& other) const {
+  return cast.process(other) != cast.process(wait) || cast.purpose(wait) == Purpose::event_loop ||
+         (cast.reason(wait) != WaitReason::pipe && !is_local_socket(activities[wait.activity]));
+}
 
+// One that works, or else the one whose own wait ends last before this one does.
+const State* Pursuit::waker_in(uint32_t crew, const State& wait, const Choice& choice) const {
+  const auto is_member = [&](const State& other) {
+    return cast.crew(other) == crew && may_wake(wait, other);
+  };
+  const State* worker =
+      choice.any([&](const State& other) { return is_member(other) && cast.works(other); });
+  if (worker != nullptr) return worker;
+  return choice.latest(wait.end + Wakers::leeway, [&](const State& other) -> std::optional<Nanos> {
+    if (!is_member(other) || !other.is_wait || activities[other.activity].awaits_work)
+      return std::nullopt;
+    return other.is_many ? std::min(other.end, wait.end) : other.end;
+  });
+}
+
+const State* Pursuit::waker_of(const State& wait, const Choice& choice) const {
   const std::span<const Wakers::Suspect> suspects = wakers_.of(wait);
   if (!suspects.empty() && suspects[0].is_proven) {
-    if (const State* member = member_of(suspects[0].crew)) return member;
+    if (const State* member = waker_in(suspects[0].crew, wait, choice)) return member;
   }
   const State* worker =
-      choice.any([&](const State& other) { return may_wake(other) && cast.works(other); });
+      choice.any([&](const State& other) { return may_wake(wait, other) && cast.works(other); });
   // One that waits for work is woken from outside, and its timers are not what it waits for.
   if (worker != nullptr || activities[wait.activity].awaits_work) return worker;
   // And a thread that wakes every few milliseconds is awake at most timeouts by chance.
   if (cast.is_timed(wait) && !cast.meaning(wait.activity).loads_input) return nullptr;
   for (const Wakers::Suspect& suspect : suspects) {
-    if (const State* member = member_of(suspect.crew)) return member;
+    if (const State* member = waker_in(suspect.crew, wait, choice)) return member;
   }
   return nullptr;
 }

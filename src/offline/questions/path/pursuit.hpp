@@ -29,6 +29,8 @@ class Pursuit {
 
   [[nodiscard]] const State* first_in(const Scene& scene) const;
   [[nodiscard]] const State* next_in(const Scene& scene, const Chain& chain) const;
+  [[nodiscard]] bool may_wake(const State& wait, const State& other) const;
+  [[nodiscard]] const State* waker_in(uint32_t crew, const State& wait, const Choice& choice) const;
   [[nodiscard]] const State* waker_of(const State& wait, const Choice& choice) const;
   [[nodiscard]] const State* joined_by(const State& wait, const Choice& choice) const;
 
