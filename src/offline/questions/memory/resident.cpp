@@ -13,12 +13,11 @@ TimeRange life_of(const Process& process, const TraceInfo& info) {
 }  // namespace
 
 void ResidentGrowthBuilder::add(const Parcel& parcel, const Catalog& catalog) {
-  constexpr Nanos shortest_life = 1'000'000'000;
+  constexpr Nanos least_life = 1'000'000'000;
   for (const CounterSample& sample : parcel.counters) {
     if (sample.process == 0 || sample.name != resident_counter) continue;
     const auto [start, end] = life_of(catalog.processes.at(sample.process), catalog.info);
-    if (end - start < std::max(shortest_life, (catalog.info.end - catalog.info.start) / 2))
-      continue;
+    if (end - start < std::max(least_life, (catalog.info.end - catalog.info.start) / 2)) continue;
     const Nanos stretch = (sample.time - start) / ((end - start) / Nanos{stretches} + 1);
     levels_[sample.process].at(std::clamp<Nanos>(stretch, 0, stretches - 1)) =
         std::clamp<int64_t>(as_integer(sample.value).value_or(0), 0, INT64_MAX / 2);
