@@ -41,7 +41,13 @@ typedef enum skein_activity {
   SKEIN_GRPC_WAITREAD_END,
   SKEIN_GRPC_SEND_START,
   SKEIN_GRPC_SEND_END,
-  SKEIN_INFER_RESPONSE_COMPLETE /* once for each response of a stream */
+  SKEIN_INFER_RESPONSE_COMPLETE, /* once for each response of a stream */
+  /* Of a request that generates tokens. Triton has none of these. */
+  SKEIN_PROMPT_TOKENS, /* the whole prompt */
+  SKEIN_CACHED_TOKENS, /* the part of it that need not be computed */
+  SKEIN_OUTPUT_TOKENS, /* those that have just been made */
+  SKEIN_PREEMPT_START,
+  SKEIN_PREEMPT_END
 } skein_activity;
 
 typedef enum skein_element {
@@ -110,9 +116,21 @@ typedef struct skein_sampling {
 /* Later releases may add members at the end, in which zero means what it means today. So give each
  * one an initialiser. */
 typedef struct skein_batch_member {
-  const skein_request* request; /* if null, its share stays unattributed */
+  const skein_request* request; /* null if it is not traced, or is in another process */
   uint32_t weight;              /* such as its number of samples or tokens */
+#ifdef __cplusplus
+  const char* caller_id = nullptr;
+#else
+  const char* caller_id; /* names a request of any recorded process, if `request` is null */
+#endif
 } skein_batch_member;
+
+/* One visit to a batch, from skein_step_enter() to skein_step_leave(). */
+typedef struct skein_step {
+  skein_id batch;
+  skein_id zone;
+  int64_t cpu_ns;
+} skein_step;
 
 enum { SKEIN_TRACEPARENT_SIZE = 56 };
 
@@ -140,6 +158,10 @@ SKEIN_DETAIL_FUNCTION(void skein_request_release(skein_request* request), )
 SKEIN_DETAIL_FUNCTION(void skein_request_report(skein_request* request, skein_activity activity, const char* name), )
 SKEIN_DETAIL_FUNCTION(void skein_request_report_at(skein_request* request, skein_activity activity, const char* name, int64_t ns), )
 SKEIN_DETAIL_FUNCTION(void skein_request_report_tensor(skein_request* request, skein_activity activity, const skein_tensor* tensor), )
+/* `activity` is one of the three that count tokens. A later count of the prompt or of its cached
+ * part replaces an earlier one, and those of the output add up. */
+SKEIN_DETAIL_FUNCTION(void skein_request_report_tokens(skein_request* request, skein_activity activity, uint32_t count), )
+SKEIN_DETAIL_FUNCTION(void skein_request_report_tokens_at(skein_request* request, skein_activity activity, uint32_t count, int64_t ns), )
 /* It keeps its share of the GPU, and stays out of the figures of latency. */
 SKEIN_DETAIL_FUNCTION(void skein_request_cancel(skein_request* request), )
 
@@ -173,6 +195,10 @@ SKEIN_DETAIL_FUNCTION(skein_id skein_batch_create_sized(const char* name, const 
 /* Begins a zone "batch", for SKEIN_ZONE_END. What this thread does and launches inside belongs to
  * the batch. Any threads may enter one, any number of times. */
 SKEIN_DETAIL_FUNCTION(skein_id skein_batch_enter(skein_id batch), 0)
+/* The same, and the batch is also charged with the CPU time that the whole process uses until it is
+ * left. That is for a model that computes on the CPU, one batch at a time. */
+SKEIN_DETAIL_FUNCTION(void skein_step_enter(skein_step* step, skein_id batch), )
+SKEIN_DETAIL_FUNCTION(void skein_step_leave(skein_step* step), )
 
 /* clang-format on */
 #pragma GCC diagnostic pop
@@ -198,6 +224,8 @@ static inline skein_id skein_batch_create(const char* name, const skein_batch_me
 #define SKEIN_CUSTOM_AT(request, name, ns) \
   SKEIN_DETAIL_IF_TRACED(request,          \
                          skein_request_report_at(skein_it, SKEIN_CUSTOM_ACTIVITY, name, ns))
+#define SKEIN_TOKENS(request, activity, count) \
+  SKEIN_DETAIL_IF_TRACED(request, skein_request_report_tokens(skein_it, activity, count))
 /* SKEIN_TENSOR(request, activity, name, type, data, bytes, shape, rank, memory, device) */
 #define SKEIN_TENSOR(request, activity, ...)                            \
   SKEIN_DETAIL_IF_TRACED(request, {                                     \
@@ -206,6 +234,16 @@ static inline skein_id skein_batch_create(const char* name, const skein_batch_me
   })
 /* The batch is entered from here to the end of the scope. */
 #define SKEIN_BATCH_SCOPE(batch) SKEIN_DETAIL_SCOPE(skein_batch_enter(batch))
+/* The same with skein_step_enter(). */
+#define SKEIN_STEP_SCOPE(batch)                                                                    \
+  __attribute__((cleanup(skein_step_leave), unused)) skein_step SKEIN_DETAIL_UNIQUE(__COUNTER__) = \
+      skein_detail_step_in(batch)
+
+static inline skein_step skein_detail_step_in(skein_id batch) {
+  skein_step step = {0, 0, 0};
+  skein_step_enter(&step, batch);
+  return step;
+}
 
 /* <skein/request.hpp> overloads these two. A temporary handle has to last for the statement. */
 static inline skein_request* skein_request_of(skein_request* request) {

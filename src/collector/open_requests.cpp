@@ -14,6 +14,21 @@ constexpr size_t max_text_size = 256;
 
 }  // namespace
 
+Request OpenRequests::Open::named() const {
+  Request copy = request;
+  copy.model = model;
+  copy.caller_id = caller_id;
+  return copy;
+}
+
+void OpenRequests::note_token(Open& open, Nanos time, const OnWait& on_wait) {
+  open.extent.include(time);
+  const std::optional<Nanos> before = std::exchange(open.last_token, time);
+  if (open.request.id == 0) return;
+  on_wait(open.named(), before ? SlowRequest::In::stall : SlowRequest::In::first_token,
+          {before.value_or(std::min(open.extent.start, open.request.start)), time});
+}
+
 void OpenRequests::note(Open& open, const RequestActivity& activity) {
   open.extent.include(activity.time);
   for (const auto* names : {&latency_starts, &latency_ends}) {
@@ -28,7 +43,7 @@ void OpenRequests::note(Open& open, const RequestActivity& activity) {
   }
 }
 
-void OpenRequests::follow(Parcel& parcel, const std::function<void(const Request&)>& on_release) {
+void OpenRequests::follow(Parcel& parcel, const OnWait& on_wait) {
   ++parcel_count_;
   for (const Request& request : parcel.requests) {
     Open& open = open_[request.id];
@@ -44,7 +59,11 @@ void OpenRequests::follow(Parcel& parcel, const std::function<void(const Request
   for (const RequestActivity& activity : parcel.request_activities) {
     if (activity.kind == ActivityKind::release)
       releases.push_back({activity.request_id, activity.time});
-    if (counts_for_extent(activity)) note(open_[activity.request_id], activity);
+    if (activity.name == output_activity) {
+      note_token(open_[activity.request_id], activity.time, on_wait);
+    } else if (counts_for_extent(activity)) {
+      note(open_[activity.request_id], activity);
+    }
   }
 
   for (const Release& release : releases) {
@@ -54,9 +73,7 @@ void OpenRequests::follow(Parcel& parcel, const std::function<void(const Request
       continue;
     }
     Open& open = known->second;
-    Request request = open.request;
-    request.model = open.model;
-    request.caller_id = open.caller_id;
+    Request request = open.named();
     if (open.begun_in != parcel_count_ &&
         std::max(open.model.size(), open.caller_id.size()) < max_text_size) {
       Request& again = parcel.requests.emplace_back(request);
@@ -67,7 +84,8 @@ void OpenRequests::follow(Parcel& parcel, const std::function<void(const Request
     request.start = open.extent.start;
     request.duration = open.extent.end - open.extent.start;
     request.activities = open.bounds;
-    on_release(request);
+    on_wait(request, SlowRequest::In::latency,
+            {request.end() - Phases(request).latency(), request.end()});
     open_.erase(known);
   }
 

@@ -5,16 +5,19 @@
 #include <map>
 #include <string>
 
+#include "collector/options.hpp"
 #include "model/parcel.hpp"
 
 namespace skein::collector {
 
 class OpenRequests {
  public:
-  // Calls on_release(request) with the extent of its timestamps, and those that tell its latency.
-  // The begins of those that are released here and began earlier are repeated in the parcel, since
-  // old blocks are forgotten.
-  void follow(Parcel& parcel, const std::function<void(const Request&)>& on_release);
+  using OnWait = std::function<void(const Request& request, SlowRequest::In in, TimeRange wait)>;
+
+  // Tells of each wait for a token as it ends, and of a request's latency as it is released. The
+  // begins of those that are released here and began earlier are repeated in the parcel, since old
+  // blocks are forgotten.
+  void follow(Parcel& parcel, const OnWait& on_wait);
 
  private:
   struct Open {
@@ -23,7 +26,10 @@ class OpenRequests {
     std::string caller_id;
     TimeRange extent;
     std::vector<RequestActivity> bounds;
+    std::optional<Nanos> last_token;
     uint64_t begun_in = 0;
+
+    [[nodiscard]] Request named() const;
   };
   struct Release {
     EventId id;
@@ -31,6 +37,7 @@ class OpenRequests {
   };
 
   static void note(Open& open, const RequestActivity& activity);
+  static void note_token(Open& open, Nanos time, const OnWait& on_wait);
 
   std::map<EventId, Open> open_;
   std::vector<Release> early_releases_;  // another thread's records may be decoded first

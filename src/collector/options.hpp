@@ -17,6 +17,14 @@ struct SlowZone {
   Nanos threshold;
 };
 
+struct SlowRequest {
+  enum class In : uint8_t { latency, first_token, stall };
+
+  std::string model;  // empty for all
+  In in;
+  Nanos threshold;
+};
+
 struct SampleOptions {
   // More samples and looks, which are never thinned, and every context switch.
   bool is_dense = false;
@@ -60,7 +68,7 @@ struct Options {
   // The flight recorder.
   Nanos last = 0;
   std::vector<SlowZone> slow_zones;
-  std::vector<SlowZone> slow_requests;  // by model; without a name, for all
+  std::vector<SlowRequest> slow_requests;
   Nanos slow_frame = 0;
   uint32_t max_snapshots = 20;
 

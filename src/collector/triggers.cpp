@@ -9,7 +9,6 @@
 #include "base/error.hpp"
 #include "base/units.hpp"
 #include "collector/process_watch.hpp"
-#include "model/phases.hpp"
 
 namespace skein::collector {
 namespace {
@@ -34,7 +33,7 @@ void Triggers::watch(store::Draft& draft) {
   if (options_.last != 0) watch_processes(draft);
   if (options_.slow_frame != 0) watch_frames(draft.parcel);
   if (options_.last != 0 || !options_.slow_requests.empty()) {
-    open_requests_.follow(draft.parcel, [&](const Request& request) { watch_request(request); });
+    open_requests_.follow(draft.parcel, [&](const auto&... wait) { watch_request(wait...); });
   }
   if (options_.slow_zones.empty()) return;
 
@@ -87,19 +86,22 @@ void Triggers::watch_async_zones(const Parcel& parcel) {
   bound(early_async_ends_);
 }
 
-void Triggers::watch_request(const Request& request) {
+void Triggers::watch_request(const Request& request, SlowRequest::In in, TimeRange wait) {
   // GPU sources deliver up to a tenth of a second late, and batch mates may end a little later too.
   constexpr Nanos grace = 250'000'000;
-  const Nanos latency = Phases(request).latency();
-  const bool is_slow = std::ranges::any_of(options_.slow_requests, [&](const SlowZone& rule) {
-    return (rule.name.empty() || rule.name == request.model) && latency > rule.threshold;
+  const Nanos length = wait.end - wait.start;
+  const bool is_slow = std::ranges::any_of(options_.slow_requests, [&](const SlowRequest& rule) {
+    return rule.in == in && length > rule.threshold &&
+           (rule.model.empty() || rule.model == request.model);
   });
   if (!is_slow) return;
   // A slow step makes its ensemble slow too, and that is the one to ask about.
   const uint64_t subject = request.parent_number != 0 ? request.parent_number : request.number;
-  fire({fmt::format("request {} of {} took {}; see --request {}", request.number,
-                    in_quotes(request.model), format_duration(latency), subject),
-        request.thread, request.end(), request.start, request.end() + grace});
+  constexpr std::array for_what = {"", " for its first token", " between two tokens"};
+  fire({fmt::format("request {} of {} took {}{}; see --request {}", request.number,
+                    in_quotes(request.model), format_duration(length),
+                    for_what.at(static_cast<size_t>(in)), subject),
+        request.thread, wait.end, std::min(request.start, wait.start), wait.end + grace});
 }
 
 void Triggers::watch_frames(const Parcel& parcel) {

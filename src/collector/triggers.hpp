@@ -32,7 +32,7 @@ class Triggers {
  private:
   void watch_zone(std::string_view name, Key thread, Nanos start, Nanos duration);
   void watch_async_zones(const Parcel& parcel);
-  void watch_request(const Request& request);
+  void watch_request(const Request& request, SlowRequest::In in, TimeRange wait);
   void watch_frames(const Parcel& parcel);
   void watch_processes(store::Draft& draft);
   [[nodiscard]] Nanos threshold_for(std::string_view name) const;

@@ -21,9 +21,19 @@ collector::SlowZone slow_zone_of(const std::string& rule) {
   return {rule.substr(0, equals), duration_of("--slow-zone", rule.substr(equals + 1))};
 }
 
-collector::SlowZone slow_request_of(const std::string& rule) {
-  const size_t time = rule.rfind('=') + 1;  // 0 if there is no model
-  return {rule.substr(0, time == 0 ? 0 : time - 1),
+collector::SlowRequest slow_request_of(const std::string& rule) {
+  using In = collector::SlowRequest::In;
+  const size_t limit = rule.rfind('=') + 1;  // 0 if there is no model
+  const size_t time = std::max(limit, rule.find(':', limit) + 1);
+  const std::string what = rule.substr(limit, time - limit);
+  In in = In::latency;
+  if (what == "first-token:") in = In::first_token;
+  if (what == "stall:") in = In::stall;
+  if (in == In::latency && !what.empty()) {
+    throw Error("--slow-request cannot measure " + in_quotes(what.substr(0, what.size() - 1)),
+                "write first-token:TIME, stall:TIME, or only TIME for the whole latency");
+  }
+  return {rule.substr(0, limit == 0 ? 0 : limit - 1), in,
           duration_of("--slow-request", rule.substr(time))};
 }
 
@@ -125,7 +135,8 @@ void add_session_options(CLI::App& app, collector::Options& options) {
              [&](const std::string& rule) { options.slow_zones.push_back(slow_zone_of(rule)); })
       ->trigger_on_parse();
   add_parsed(
-      app, "--slow-request", "[MODEL=]TIME", "Write a snapshot when a request takes longer",
+      app, "--slow-request", "[MODEL=][WHAT:]TIME",
+      "Write a snapshot when a request takes longer; WHAT may be first-token or stall",
       [&](const std::string& rule) { options.slow_requests.push_back(slow_request_of(rule)); })
       ->trigger_on_parse();
   add_time(app, "--slow-frame", options.slow_frame, "Write a snapshot when a frame takes longer");

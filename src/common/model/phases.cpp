@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace skein {
 namespace {
@@ -57,7 +58,43 @@ void for_each_pair(Activities all, std::string_view from, std::string_view to, a
   }
 }
 
-void add_custom_stretches(Activities all, std::vector<Stretch>& stretches) {
+// All but the tokens of the output, which would slow every search down.
+Activities milestones_of(const Request& request, const Tokens& tokens,
+                         std::vector<RequestActivity>& room) {
+  if (tokens.output == 0) return request.activities;
+  std::ranges::copy_if(request.activities, std::back_inserter(room),
+                       [](const RequestActivity& each) { return each.name != output_activity; });
+  return room;
+}
+
+// Calls visit(phase, start, end) for the stretches of a request that generates tokens, from its
+// queue to the end of its compute phase, in order. They leave no gap.
+void for_each_generating_stretch(Activities all, const Tokens& tokens, auto&& visit) {
+  const std::optional<Nanos> admitted = first_time(all, "COMPUTE_START");
+  if (!admitted) return;
+  if (const auto queued = first_time(all, "QUEUE_START"); queued && *queued <= *admitted)
+    visit(Phase::queue, *queued, *admitted);
+  const Nanos first_token = tokens.output > 0 ? tokens.span.start : time_limit;
+  Nanos now = *admitted;
+  const auto compute_until = [&](Nanos time) {
+    if (const Nanos end = std::min(time, first_token); now < end)
+      visit(Phase::prefill, std::exchange(now, end), end);
+    if (now < time) visit(Phase::decode, std::exchange(now, time), time);
+  };
+  for_each_pair(all, preempt_start, preempt_end, [&](Nanos start, Nanos end) {
+    compute_until(start);
+    if (now < end) visit(Phase::preempted, std::exchange(now, end), end);
+  });
+  if (tokens.output > 0) compute_until(tokens.span.end);
+  compute_until(last_time(all, "COMPUTE_END").value_or(now));
+}
+
+// For such a request, those stretches take the place of these.
+bool is_of_plain_requests(Phase phase) {
+  return phase >= Phase::queue && phase <= Phase::output;
+}
+
+void add_custom_stretches(Activities all, bool generates, std::vector<Stretch>& stretches) {
   constexpr std::array<std::string_view, 8> known = {"REQUEST",       "QUEUE",         "COMPUTE",
                                                      "HTTP_RECV",     "HTTP_SEND",     "GRPC_SEND",
                                                      "GRPC_WAITREAD", "COMPUTE_OUTPUT"};
@@ -66,6 +103,7 @@ void add_custom_stretches(Activities all, std::vector<Stretch>& stretches) {
     const size_t split = activity.name.rfind('_');
     const std::string_view stem = activity.name.substr(0, split);
     if (split == std::string_view::npos || std::ranges::count(known, stem) != 0) continue;
+    if (generates && stem == "PREEMPT") continue;
     if (activity.name.ends_with("_START")) open[stem] = activity.time;
     if (!activity.name.ends_with("_END")) continue;
     if (const auto begun = open.extract(stem))
@@ -76,29 +114,22 @@ void add_custom_stretches(Activities all, std::vector<Stretch>& stretches) {
 }  // namespace
 
 std::string_view name_of(Phase phase) {
-  constexpr std::array<std::string_view, phase_count> names = {"latency",
-                                                               "receive",
-                                                               "queue",
-                                                               "compute",
-                                                               "input",
-                                                               "infer",
-                                                               "output",
-                                                               "steps",
-                                                               "send",
-                                                               "overhead",
-                                                               "handler_overhead",
-                                                               "front_end_overhead",
-                                                               "handler",
-                                                               "first_response"};
+  constexpr std::array<std::string_view, phase_count> names = {
+      "latency", "receive",        "queue",       "compute",          "input",
+      "infer",   "output",         "prefill",     "decode",           "preempted",
+      "steps",   "send",           "overhead",    "handler_overhead", "front_end_overhead",
+      "handler", "first_response", "first_token", "longest_stall",    "held_up"};
   return names[static_cast<size_t>(phase)];
 }
 
-Phases::Phases(const Request& request) {
-  const Activities all = request.activities;
+Phases::Phases(const Request& request) : tokens(Tokens::of(request)) {
+  std::vector<RequestActivity> room;
+  const Activities all = milestones_of(request, tokens, room);
   for (const Bounds& each : all_bounds) {
-    if (const std::optional<Nanos> length = sum(request, each.from, each.to))
-      at(each.phase) = length;
+    if (tokens.generates() && is_of_plain_requests(each.phase)) continue;
+    if (const std::optional<Nanos> length = sum(all, each.from, each.to)) at(each.phase) = length;
   }
+  if (tokens.generates()) add_generation(request, all);
   if (!at(Phase::compute) && request.in_children > 0) at(Phase::steps) = request.in_children;
 
   constexpr std::array<std::string_view, latency_starts.size()> protocols = {"HTTP", "gRPC", ""};
@@ -114,17 +145,33 @@ Phases::Phases(const Request& request) {
   if (const std::optional<Nanos> response = first_time(all, response_activity)) {
     at(Phase::first_response) = *response - from;
   }
+  // What a cut has left may begin with any token.
+  if (tokens.output > 0 && (start || !request.clipped))
+    at(Phase::first_token) = tokens.span.start - from;
   find_overheads();
 }
 
-std::optional<Nanos> Phases::sum(const Request& request, std::string_view from,
-                                 std::string_view to) {
+void Phases::add_generation(const Request& request, Activities milestones) {
+  const auto add = [&](Phase phase, Nanos length) {
+    at(phase) = std::min(at(phase).value_or(0) + std::min(length, time_limit / 8), time_limit / 8);
+  };
+  for_each_generating_stretch(milestones, tokens, [&](Phase phase, Nanos start, Nanos end) {
+    add(phase, end - start);
+    if (phase != Phase::queue) add(Phase::compute, end - start);
+  });
+  if (!tokens.longest_gap.empty())
+    add(Phase::longest_stall, tokens.longest_gap.end - tokens.longest_gap.start);
+  if (const std::optional<Nanos> decode = at(Phase::decode);
+      decode && request.batches > 0 && !request.foreign)
+    add(Phase::held_up, std::min(request.held_up, *decode));
+}
+
+std::optional<Nanos> Phases::sum(Activities all, std::string_view from, std::string_view to) {
   std::optional<uint64_t> total;  // unsigned, so that it wraps on a nonsensical trace
-  for_each_pair(request.activities, from, to, [&](Nanos start, Nanos end) {
+  for_each_pair(all, from, to, [&](Nanos start, Nanos end) {
     total = total.value_or(0) + static_cast<uint64_t>(end - start);
   });
-  runs_backwards |=
-      !total && first_time(request.activities, from) && first_time(request.activities, to);
+  runs_backwards |= !total && first_time(all, from) && first_time(all, to);
   if (!total) return std::nullopt;
   return static_cast<Nanos>(std::min<uint64_t>(*total, time_limit / 8));
 }
@@ -141,15 +188,24 @@ void Phases::find_overheads() {
 
 std::vector<Stretch> stretches_of(const Request& request) {
   std::vector<Stretch> stretches;
+  const Tokens tokens = Tokens::of(request);
+  std::vector<RequestActivity> room;
+  const Activities all = milestones_of(request, tokens, room);
+  if (tokens.generates()) {
+    for_each_generating_stretch(all, tokens, [&](Phase phase, Nanos start, Nanos end) {
+      stretches.push_back({name_of(phase), start, end});
+    });
+  }
   bool has_infer = false;
   for (const Bounds& each : all_bounds) {
+    if (tokens.generates() && is_of_plain_requests(each.phase)) continue;
     if (each.phase == Phase::handler || (each.phase == Phase::compute && has_infer)) continue;
-    for_each_pair(request.activities, each.from, each.to, [&](Nanos start, Nanos end) {
+    for_each_pair(all, each.from, each.to, [&](Nanos start, Nanos end) {
       stretches.push_back({name_of(each.phase), start, end});
       has_infer |= each.phase == Phase::infer;
     });
   }
-  add_custom_stretches(request.activities, stretches);
+  add_custom_stretches(all, tokens.generates(), stretches);
   std::ranges::stable_sort(stretches, {}, &Stretch::start);
   return stretches;
 }

@@ -1,10 +1,10 @@
-// What the timestamps of a request mean, by the definitions of Triton's trace summary.
+// What the timestamps of a request mean. The phases of Triton's trace summary have its definitions.
 #pragma once
 
 #include <array>
 #include <vector>
 
-#include "model/requests.hpp"
+#include "model/tokens.hpp"
 
 namespace skein {
 
@@ -16,6 +16,9 @@ enum class Phase : uint8_t {
   input,  // these three make up compute
   infer,
   output,
+  prefill,  // and these three do, in a request that generates tokens
+  decode,
+  preempted,
   steps,  // of an ensemble, which computes nothing itself: while any of its children lasts
   send,
   overhead,          // may be negative, where phases overlap
@@ -23,18 +26,24 @@ enum class Phase : uint8_t {
   front_end_overhead,
   handler,         // from REQUEST_START to REQUEST_END
   first_response,  // from the start of the latency
+  first_token,     // likewise
+  longest_stall,   // between two tokens
+  held_up,         // the part of decode in which the prompts of others were computed
 };
-constexpr size_t phase_count = static_cast<size_t>(Phase::first_response) + 1;
+constexpr size_t phase_count = static_cast<size_t>(Phase::held_up) + 1;
 
 // These add up to the latency.
 constexpr std::array<Phase, 6> latency_parts = {Phase::receive, Phase::queue, Phase::compute,
                                                 Phase::steps,   Phase::send,  Phase::overhead};
+constexpr std::array<Phase, 7> generating_parts = {Phase::receive, Phase::queue,     Phase::prefill,
+                                                   Phase::decode,  Phase::preempted, Phase::send,
+                                                   Phase::overhead};
 
 std::string_view name_of(Phase phase);
 // Whether it is a part of another that is itself a part of the latency.
 constexpr bool is_subphase(Phase phase) {
   using enum Phase;
-  return (phase >= input && phase <= output) || phase == handler_overhead ||
+  return (phase >= input && phase <= preempted) || phase == handler_overhead ||
          phase == front_end_overhead;
 }
 
@@ -52,12 +61,17 @@ class Phases {
 
   std::string_view protocol;    // "HTTP", "gRPC" or empty
   bool runs_backwards = false;  // a phase ended before it began, and is left out
+  Tokens tokens;
 
-  static auto members(auto& e) { return std::tie(e.protocol, e.runs_backwards, e.lengths_); }
+  static auto members(auto& e) {
+    return std::tie(e.protocol, e.runs_backwards, e.tokens, e.lengths_);
+  }
 
  private:
   std::optional<Nanos>& at(Phase phase) { return lengths_[static_cast<size_t>(phase)]; }
-  std::optional<Nanos> sum(const Request& request, std::string_view from, std::string_view to);
+  std::optional<Nanos> sum(std::span<const RequestActivity> all, std::string_view from,
+                           std::string_view to);
+  void add_generation(const Request& request, std::span<const RequestActivity> milestones);
   void find_overheads();
 
   std::array<std::optional<Nanos>, phase_count> lengths_;

@@ -20,6 +20,14 @@ struct RequestActivity {
   static auto fields(auto& e) { return std::tie(e.request_id, e.kind, e.name, e.time, e.args); }
 };
 
+// Another request, whose prompt was computed while one had to wait for its next token.
+struct Holder {
+  Key thread = 0;  // 0 if it was not traced
+  uint64_t number = 0;
+  uint64_t prompt_tokens = 0;
+  Nanos time = 0;  // that it cost the one that waited
+};
+
 // A feed may state one several times under one id, and later members that are set replace earlier
 // ones. The timeline gives it the extent of its timestamps.
 struct Request {
@@ -49,6 +57,9 @@ struct Request {
   Nanos gpu = 0;                                // with those of its descendants
   Nanos in_children = 0;                        // while at least one child lasted
   uint64_t batches = 0;
+  Nanos cpu = 0;      // its shares of the CPU time of its batches
+  Nanos held_up = 0;  // while it was decoding, by the prompts of others
+  Holder held_by;     // the one with the largest part in that
 
   [[nodiscard]] Nanos end() const { return start + duration; }
   [[nodiscard]] bool is_whole() const { return !unfinished && !cancelled && !clipped; }
@@ -61,13 +72,21 @@ struct Request {
 };
 
 struct BatchMember {
-  EventId batch_id = 0;
-  EventId request_id = 0;  // 0 if it was not sampled
-  uint64_t weight = 0;
-  std::optional<uint64_t> number;  // derived: the request's, if that is in the trace
-  Nanos gpu = 0;                   // derived: its share
+  // What the batch does for a request that generates tokens.
+  enum class Work : uint8_t { other, prefill, decode };
 
-  static auto fields(auto& e) { return std::tie(e.batch_id, e.request_id, e.weight); }
+  EventId batch_id = 0;
+  EventId request_id = 0;  // 0 if it was not sampled, or has yet to be found by `caller`
+  uint64_t weight = 0;
+  uint64_t caller = 0;  // the live::caller_key() of its caller's id, if it was named by that
+
+  // Derived.
+  std::optional<uint64_t> number;  // the request's, if that is in the trace
+  Nanos gpu = 0;                   // its shares
+  Nanos cpu = 0;
+  Work work = Work::other;
+
+  static auto fields(auto& e) { return std::tie(e.batch_id, e.request_id, e.weight, e.caller); }
 };
 
 // Requests that are served together. The timeline stretches it over its scopes and GPU work.
@@ -83,17 +102,20 @@ struct RequestBatch {
   std::span<const BatchMember> members;
   Nanos gpu = 0;
   uint64_t operations = 0;
+  Nanos cpu = 0;
 
   [[nodiscard]] Nanos end() const { return start + duration; }
   static auto fields(auto& e) { return std::tie(e.id, e.thread, e.name, e.start, e.duration); }
 };
 
-// A nested zone that belongs to a batch, with all that it holds and launches.
+// A nested zone that belongs to a batch, with all that it holds and launches. It is stated as
+// it begins, and again at its end if its CPU time was measured.
 struct BatchScope {
   EventId zone_id = 0;
   EventId batch_id = 0;
+  Nanos cpu = 0;  // of the whole process
 
-  static auto fields(auto& e) { return std::tie(e.zone_id, e.batch_id); }
+  static auto fields(auto& e) { return std::tie(e.zone_id, e.batch_id, e.cpu); }
 };
 
 // gRPC's front end reports this as it begins to wait for a request that has not been sent yet.

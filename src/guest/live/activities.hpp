@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <string_view>
 
 namespace skein::live {
 
@@ -12,11 +13,26 @@ inline constexpr std::array activity_names = {
     "COMPUTE_OUTPUT_START", "COMPUTE_END",           "REQUEST_END",     "TENSOR_QUEUE_INPUT",
     "TENSOR_BACKEND_INPUT", "TENSOR_BACKEND_OUTPUT", "CUSTOM_ACTIVITY", "HTTP_RECV_START",
     "HTTP_RECV_END",        "HTTP_SEND_START",       "HTTP_SEND_END",   "GRPC_WAITREAD_START",
-    "GRPC_WAITREAD_END",    "GRPC_SEND_START",       "GRPC_SEND_END",   "INFER_RESPONSE_COMPLETE"};
+    "GRPC_WAITREAD_END",    "GRPC_SEND_START",       "GRPC_SEND_END",   "INFER_RESPONSE_COMPLETE",
+    "PROMPT_TOKENS",        "CACHED_TOKENS",         "OUTPUT_TOKENS",   "PREEMPT_START",
+    "PREEMPT_END"};
 
 // In the place of an activity.
 constexpr uint64_t request_released = 1000;
 constexpr uint64_t request_cancelled = 1001;
+
+// The high half of an activity's word is one more than its count of tokens, or 0 if it has none.
+constexpr int token_count_shift = 32;
+
+// Set in a member's weight if the word before it is a caller_key(), and not a request's event.
+constexpr uint64_t member_is_named = uint64_t{1} << 63;
+
+// What a batch stores in place of a caller's id: its FNV-1a hash.
+constexpr uint64_t caller_key(std::string_view caller_id) {
+  uint64_t hash = 0xcbf29ce484222325;
+  for (const char byte : caller_id) hash = (hash ^ static_cast<uint8_t>(byte)) * 0x100000001b3;
+  return hash;
+}
 
 constexpr uint32_t level_timestamps = 4;
 constexpr uint32_t level_tensors = 8;

@@ -2,6 +2,9 @@
 // once, so a request that is in flight at a crash is known as far as it got.
 #include <algorithm>
 #include <cstring>
+#include <ctime>
+#include <optional>
+#include <utility>
 
 #include "recorder/payload.hpp"
 #include "recorder/request.hpp"
@@ -11,7 +14,7 @@ namespace {
 
 using Purpose = Lane::Purpose;
 
-static_assert(SKEIN_INFER_RESPONSE_COMPLETE + 1 == live::activity_names.size());
+static_assert(SKEIN_PREEMPT_END + 1 == live::activity_names.size());
 static_assert(SKEIN_LEVEL_TIMESTAMPS == live::level_timestamps &&
               SKEIN_LEVEL_TENSORS == live::level_tensors);
 
@@ -35,9 +38,44 @@ const char* name_for(skein_activity activity, const char* custom) {
                                                                 : skein_activity_name(activity);
 }
 
-[[gnu::noinline]] void report_by_clock(skein_request* request, skein_activity activity,
-                                       const char* name) {
-  skein_request_report_at(request, activity, name, live::monotonic_ns());
+// `word` is the activity, perhaps with a count of tokens.
+void report_at(skein_request& request, uint64_t word, const char* name, int64_t ns) {
+  const auto activity = static_cast<skein_activity>(static_cast<uint32_t>(word));
+  name = name_for(activity, name);
+  record_about(request, live::Payload::activity, word, [&](Payload& payload) {
+    payload.number(ns);
+    if (activity == SKEIN_CUSTOM_ACTIVITY) payload.text(name);
+  });
+  const skein_request_callbacks& callbacks = request.callbacks;
+  if (callbacks.activity != nullptr)
+    callbacks.activity(&request, activity, name, ns, callbacks.user);
+}
+
+[[gnu::noinline]] void report_by_clock(skein_request& request, uint64_t word, const char* name) {
+  report_at(request, word, name, live::monotonic_ns());
+}
+
+// None if there is nothing to report.
+std::optional<uint64_t> word_for_tokens(skein_activity activity, uint32_t count) {
+  if (activity < SKEIN_PROMPT_TOKENS || activity > SKEIN_OUTPUT_TOKENS) return std::nullopt;
+  if (activity == SKEIN_OUTPUT_TOKENS && count == 0) return std::nullopt;
+  return activity | (uint64_t{std::min(count, UINT32_MAX - 1)} + 1) << live::token_count_shift;
+}
+
+int64_t process_cpu_ns() {
+  timespec time{};
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
+void record_scope(skein_id zone, skein_id batch, int64_t cpu_ns) {
+  if (const Lane::Entry lane{Purpose::detail}; lane && !lane->inherited(batch)) {
+    Payload(*lane, live::Payload::batch_scope)
+        .number(zone)
+        .number(batch)
+        .number(cpu_ns)
+        .commit_detail();
+  }
 }
 
 bool takes(const skein_request* request, uint32_t level) {
@@ -80,20 +118,25 @@ const char* skein_activity_name(skein_activity activity) {
   if (request->callbacks.activity == nullptr && activity != SKEIN_CUSTOM_ACTIVITY) {
     return record_activity(*request, activity);
   }
-  report_by_clock(request, activity, name);
+  report_by_clock(*request, activity, name);
 }
 
 void skein_request_report_at(skein_request* request, skein_activity activity, const char* name,
                              int64_t ns) {
-  if (!takes(request, SKEIN_LEVEL_TIMESTAMPS)) return;
-  name = name_for(activity, name);
-  record_about(*request, live::Payload::activity, activity, [&](Payload& payload) {
-    payload.number(ns);
-    if (activity == SKEIN_CUSTOM_ACTIVITY) payload.text(name);
-  });
-  const skein_request_callbacks& callbacks = request->callbacks;
-  if (callbacks.activity != nullptr)
-    callbacks.activity(request, activity, name, ns, callbacks.user);
+  if (takes(request, SKEIN_LEVEL_TIMESTAMPS)) report_at(*request, activity, name, ns);
+}
+
+void skein_request_report_tokens(skein_request* request, skein_activity activity, uint32_t count) {
+  const std::optional<uint64_t> word = word_for_tokens(activity, count);
+  if (!word || !takes(request, SKEIN_LEVEL_TIMESTAMPS)) return;
+  if (request->callbacks.activity == nullptr) return record_activity(*request, *word);
+  report_by_clock(*request, *word, nullptr);
+}
+
+void skein_request_report_tokens_at(skein_request* request, skein_activity activity, uint32_t count,
+                                    int64_t ns) {
+  const std::optional<uint64_t> word = word_for_tokens(activity, count);
+  if (word && takes(request, SKEIN_LEVEL_TIMESTAMPS)) report_at(*request, *word, nullptr, ns);
 }
 
 void skein_request_report_tensor(skein_request* request, skein_activity activity,
@@ -130,11 +173,15 @@ skein_id skein_batch_create_sized(const char* name, const skein_batch_member* me
   for (size_t i = 0; i < count; ++i) {
     // The program may have been built with a shorter struct, or a longer one.
     skein_batch_member member{};
-    std::memcpy(&member, reinterpret_cast<const char*>(members) + i * member_size,
+    std::memcpy(static_cast<void*>(&member),
+                reinterpret_cast<const char*>(members) + i * member_size,
                 std::min(member_size, sizeof member));
     const skein_request* request = member.request;
     if (i >= live::max_batch_members) {
       rest += member.weight;
+    } else if (request == nullptr && member.caller_id != nullptr) {
+      payload.number(live::caller_key(member.caller_id))
+          .number(member.weight | live::member_is_named);
     } else {
       payload.number(request != nullptr && request->is_known_to(*lane) ? request->event : 0)
           .number(member.weight);
@@ -150,9 +197,18 @@ skein_id skein_batch_create_sized(const char* name, const skein_batch_member* me
 skein_id skein_batch_enter(skein_id batch) {
   static skein_site site = {"batch", "batch"};
   const skein_id zone = batch != 0 ? skein_zone_begin(&site) : 0;
-  if (zone == 0) return 0;
-  if (const Lane::Entry lane{Purpose::detail}; lane && !lane->inherited(batch)) {
-    Payload(*lane, live::Payload::batch_scope).number(zone).number(batch).commit_detail();
-  }
+  if (zone != 0) record_scope(zone, batch, 0);
   return zone;
+}
+
+void skein_step_enter(skein_step* step, skein_id batch) {
+  const skein_id zone = skein_batch_enter(batch);
+  *step = {batch, zone, zone != 0 ? process_cpu_ns() : 0};
+}
+
+void skein_step_leave(skein_step* step) {
+  if (step->zone == 0) return;
+  const int64_t used = process_cpu_ns() - step->cpu_ns;
+  if (used > 0) record_scope(step->zone, step->batch, used);
+  skein_zone_end(std::exchange(step->zone, 0));
 }

@@ -16,8 +16,8 @@ skein_library(questions
           path/scenes.cpp path/wakers.cpp
           ranks/causes.cpp ranks/figures.cpp ranks/imbalance.cpp ranks/section.cpp
           requests/causes.cpp requests/explanation.cpp requests/explanation_json.cpp
-          requests/explanation_text.cpp requests/figures.cpp requests/latencies.cpp
-          requests/section.cpp
+          requests/explanation_text.cpp requests/figures.cpp requests/generation.cpp
+          requests/generation_section.cpp requests/latencies.cpp requests/section.cpp
           samples/figures.cpp samples/section.cpp
           shared/distribution.cpp shared/history.cpp shared/own_code.cpp shared/places.cpp
           shared/spread.cpp shared/time_totals.cpp

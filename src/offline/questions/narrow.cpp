@@ -34,9 +34,10 @@ void keep_names(Report& report, const std::string& pattern) {
            [&](auto& rows) {
              std::erase_if(rows, [&](const auto& row) { return !matches(pattern, row.name); });
            });
-  for_each(std::tie(report.requests.models, report.requests.slowest), [&](auto& rows) {
-    std::erase_if(rows, [&](const auto& row) { return !matches(pattern, row.key.model); });
-  });
+  for_each(std::tie(report.requests.models, report.requests.slowest, report.requests.delayed),
+           [&](auto& rows) {
+             std::erase_if(rows, [&](const auto& row) { return !matches(pattern, row.key.model); });
+           });
 }
 
 void sort_by(Report& report, Figure figure) {

@@ -26,6 +26,9 @@ std::vector<ItemRow<Item>> items(const Portion& portion, Context& context) {
 std::vector<Table> request_tables() {
   using enum Type;
   const auto whole_id = [](const auto& row) { return row.whole_id; };
+  const auto length_of = [](Phase phase) {
+    return [phase](const auto& row) { return Phases(*row)[phase]; };
+  };
   return {
       table(
           "requests", "One row for each request.", each<Request>,
@@ -37,10 +40,8 @@ std::vector<Table> request_tables() {
            column::start,
            {"dur_ns", integer, "Its latency, or if it is unfinished the part that was seen",
             [](const auto& row) { return Phases(*row)[Phase::latency].value_or(row->duration); }},
-           {"queue_ns", integer, "Its time in the queue, or NULL",
-            [](const auto& row) { return Phases(*row)[Phase::queue]; }},
-           {"compute_ns", integer, "Its compute phase, or NULL",
-            [](const auto& row) { return Phases(*row)[Phase::compute]; }},
+           {"queue_ns", integer, "Its time in the queue, or NULL", length_of(Phase::queue)},
+           {"compute_ns", integer, "Its compute phase, or NULL", length_of(Phase::compute)},
            {"gpu_ns", integer, "Its share of GPU time, with that of its children", &Request::gpu},
            column::process,
            {"number", integer, "What its process calls it, and what `skein report --request` takes",
@@ -51,14 +52,44 @@ std::vector<Table> request_tables() {
             [](const auto& row) { return row->unfinished || row->clipped; }},
            {"cancelled", integer, "1 if it was cancelled", &Request::cancelled},
            column::rank,
-           column::process_key}),
+           column::process_key,
+           {"prompt_tokens", integer, "The tokens of its prompt, or NULL if it generates none",
+            [](const auto& row) { return Tokens::of(*row).prompt; }},
+           {"cached_tokens", integer, "Those of them that were in a cache, or NULL",
+            [](const auto& row) { return Tokens::of(*row).cached; }},
+           {"output_tokens", integer, "The tokens that it generated, or NULL",
+            [](const auto& row) {
+              const Tokens tokens = Tokens::of(*row);
+              return tokens.generates() ? std::optional(tokens.output) : std::nullopt;
+            }},
+           {"first_token_ns", integer, "From its start to its first token, or NULL",
+            length_of(Phase::first_token)},
+           {"prefill_ns", integer, "Its compute phase up to the first token, or NULL",
+            length_of(Phase::prefill)},
+           {"decode_ns", integer, "Its compute phase after that, or NULL",
+            length_of(Phase::decode)},
+           {"preempted_ns", integer, "The time for which it was preempted, or NULL",
+            length_of(Phase::preempted)},
+           {"longest_stall_ns", integer, "The longest time between two of its tokens, or NULL",
+            length_of(Phase::longest_stall)},
+           {"held_up_ns", integer,
+            "The part of `decode_ns` that went to the prompts of others, or NULL",
+            length_of(Phase::held_up)},
+           {"held_by", integer,
+            "The `number` of the request with the largest part in that, or NULL",
+            [](const auto& row) {
+              return row->held_by.time > 0 ? std::optional(row->held_by.number) : std::nullopt;
+            }},
+           {"cpu_ns", integer, "Its share of the CPU time of its batches", &Request::cpu}}),
       table("request_activities", "The timestamps and tensors of requests.",
             items<Request, RequestActivity, &Request::activities>,
             {{"request_id", integer, "The request's `id`", whole_id},
              {"name", text, "Such as `QUEUE_START`", &RequestActivity::name},
              column::time,
              column::rank,
-             column::process_key}),
+             column::process_key,
+             {"tokens", integer, "The tokens that it counts, or NULL",
+              [](const auto& row) { return tokens_in(*row); }}}),
       table("batches", "Requests that were served together.", each<RequestBatch>,
             {column::id,
              column::process,
@@ -73,7 +104,9 @@ std::vector<Table> request_tables() {
               "times of its requests",
               &RequestBatch::inferred},
              column::rank,
-             column::process_key}),
+             column::process_key,
+             {"cpu_ns", integer, "Its CPU time, if that was measured and it has no GPU work",
+              &RequestBatch::cpu}}),
       table("batch_members", "One row for each request in each batch.",
             items<RequestBatch, BatchMember, &RequestBatch::members>,
             {{"batch_id", integer, "The batch's `id`", whole_id},
@@ -82,7 +115,8 @@ std::vector<Table> request_tables() {
              {"weight", integer, "What its share is in proportion to", &BatchMember::weight},
              {"gpu_ns", integer, "Its share of the batch's GPU time", &BatchMember::gpu},
              column::rank,
-             column::process_key}),
+             column::process_key,
+             {"cpu_ns", integer, "Its share of the batch's CPU time", &BatchMember::cpu}}),
   };
 }
 

@@ -4,5 +4,6 @@ skein_library(timeline
           zone_repair.cpp
           memory/enclosing_zones.cpp memory/ledger.cpp memory/levels.cpp
           requests/adoption.cpp requests/assembly.cpp requests/charges.cpp requests/families.cpp
-          requests/inference.cpp requests/ownership.cpp requests/shares.cpp
+          requests/inference.cpp requests/ownership.cpp requests/packed.cpp requests/roster.cpp
+          requests/service.cpp requests/shares.cpp
   USES skein_model)

@@ -46,7 +46,7 @@ PyObject* begin_child(PyObject* /*module*/, PyObject* arguments) {
 }
 
 skein_activity activity_called(const char* name) {
-  for (int number = 0; number <= SKEIN_INFER_RESPONSE_COMPLETE; ++number) {
+  for (int number = 0; number <= SKEIN_PREEMPT_END; ++number) {
     const auto activity = static_cast<skein_activity>(number);
     const bool is_tensor =
         activity >= SKEIN_TENSOR_QUEUE_INPUT && activity <= SKEIN_TENSOR_BACKEND_OUTPUT;
@@ -72,6 +72,23 @@ PyObject* report_activity(PyObject* /*module*/, PyObject* arguments) {
   return none();
 }
 
+PyObject* report_tokens(PyObject* /*module*/, PyObject* arguments) {
+  PyObject* handle = nullptr;
+  const char* name = nullptr;
+  unsigned count = 0;
+  PyObject* time = nullptr;
+  if (PyArg_ParseTuple(arguments, "OsIO:tokens", &handle, &name, &count, &time) == 0)
+    return nullptr;
+  if (time == Py_None) {
+    skein_request_report_tokens(request_of(handle), activity_called(name), count);
+    return none();
+  }
+  const int64_t ns = PyLong_AsLongLong(time);
+  if (PyErr_Occurred() != nullptr) return nullptr;
+  skein_request_report_tokens_at(request_of(handle), activity_called(name), count, ns);
+  return none();
+}
+
 PyObject* cancel_request(PyObject* /*module*/, PyObject* handle) {
   skein_request_cancel(request_of(handle));
   return none();
@@ -86,19 +103,19 @@ PyObject* traceparent_of(PyObject* /*module*/, PyObject* handle) {
   return PyUnicode_FromString(skein_request_traceparent(request_of(handle), buffer.data()));
 }
 
-// The members are a tuple of pairs, each a handle and a weight.
+// The members are a tuple of triples: a handle, a weight, and a caller's id or None.
 PyObject* create_batch(PyObject* /*module*/, PyObject* arguments) {
   PyObject* name = nullptr;
-  PyObject* pairs = nullptr;
-  if (PyArg_ParseTuple(arguments, "UO!:batch", &name, &PyTuple_Type, &pairs) == 0) return nullptr;
-  const Py_ssize_t count = PyTuple_Size(pairs);
+  PyObject* triples = nullptr;
+  if (PyArg_ParseTuple(arguments, "UO!:batch", &name, &PyTuple_Type, &triples) == 0) return nullptr;
+  const Py_ssize_t count = PyTuple_Size(triples);
   auto* const members =
       static_cast<skein_batch_member*>(PyMem_Calloc(count, sizeof(skein_batch_member)));
   if (members == nullptr) return PyErr_NoMemory();
   Py_ssize_t taken = 0;
   for (PyObject* handle = nullptr; taken < count; ++taken) {
-    if (PyArg_ParseTuple(PyTuple_GetItem(pairs, taken), "OI:batch", &handle,
-                         &members[taken].weight) == 0)
+    if (PyArg_ParseTuple(PyTuple_GetItem(triples, taken), "OIz:batch", &handle,
+                         &members[taken].weight, &members[taken].caller_id) == 0)
       break;
     members[taken].request = request_of(handle);
   }
@@ -108,17 +125,37 @@ PyObject* create_batch(PyObject* /*module*/, PyObject* arguments) {
   return taken == count ? PyLong_FromUnsignedLongLong(batch) : nullptr;
 }
 
+// Returns the arguments of leave_step().
+PyObject* enter_step(PyObject* /*module*/, PyObject* batch) {
+  const skein_id id = PyLong_AsUnsignedLongLongMask(batch);
+  if (PyErr_Occurred() != nullptr) return nullptr;
+  skein_step step{};
+  skein_step_enter(&step, id);
+  return Py_BuildValue("KKL", step.batch, step.zone, step.cpu_ns);
+}
+
+PyObject* leave_step(PyObject* /*module*/, PyObject* arguments) {
+  skein_step step{};
+  if (PyArg_ParseTuple(arguments, "KKL", &step.batch, &step.zone, &step.cpu_ns) == 0)
+    return nullptr;
+  skein_step_leave(&step);
+  return none();
+}
+
 }  // namespace
 
 bool add_requests(PyObject* module) {
-  static std::array<PyMethodDef, 8> functions = {{
+  static std::array<PyMethodDef, 11> functions = {{
       {"request_begin", begin_request, METH_VARARGS},
       {"request_child", begin_child, METH_VARARGS},
       {"request_report", report_activity, METH_VARARGS},
+      {"request_tokens", report_tokens, METH_VARARGS},
       {"request_cancel", cancel_request, METH_O},
       {"request_id", id_of_request, METH_O},
       {"request_traceparent", traceparent_of, METH_O},
       {"batch_create", create_batch, METH_VARARGS},
+      {"step_enter", enter_step, METH_O},
+      {"step_leave", leave_step, METH_VARARGS},
   }};
   return PyModule_AddFunctions(module, functions.data()) == 0;
 }

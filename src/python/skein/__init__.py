@@ -23,7 +23,7 @@ from skein._native import (
     thread_name,
     zone,
 )
-from skein._requests import Request, batch, request
+from skein._requests import Request, batch, cpu_batch, request
 from skein._sessions import snapshot, start, stop
 
 # Without `open`, which would hide Python's own after `from skein import *`.
@@ -38,6 +38,7 @@ __all__ = [
     "async_zone",
     "batch",
     "counter",
+    "cpu_batch",
     "frame",
     "is_recording",
     "link",

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from skein import _native
 
@@ -55,6 +56,20 @@ class Request:
         if self._handle is not None:
             _native.request_report(self._handle, name, at_ns)
 
+    def prompt(self, tokens: int, cached: int | None = None) -> None:
+        """Reports the tokens of its prompt, and how many of those need not be computed."""
+        self._count("PROMPT_TOKENS", tokens, None)
+        if cached is not None:
+            self._count("CACHED_TOKENS", cached, None)
+
+    def tokens(self, count: int = 1, at_ns: int | None = None) -> None:
+        """Reports that so many tokens of the output have been made."""
+        self._count("OUTPUT_TOKENS", count, at_ns)
+
+    def _count(self, name: str, tokens: int, at_ns: int | None) -> None:
+        if self._handle is not None:
+            _native.request_tokens(self._handle, name, _bounded(tokens), at_ns)
+
     def child(self, model: str, version: int = 1) -> Request:
         """Begins a step of an ensemble, which is traced if this request is."""
         if self._handle is None:
@@ -74,7 +89,10 @@ class Request:
 
 _UNTRACED = Request()
 _NO_BATCH = _native.batch_scope(0)
-_MOST_WEIGHT = 2**32 - 1
+
+
+def _bounded(count: int) -> int:
+    return min(max(int(count), 0), 2**32 - 1)
 
 
 def _is_cancellation(kind: type[BaseException]) -> bool:
@@ -100,18 +118,36 @@ def request(
     return _UNTRACED if handle is None else Request(handle)
 
 
-def _member_of(member: Request | tuple[Request, int]) -> tuple[object, int]:
-    one, weight = (member, 1) if isinstance(member, Request) else member
-    return one._handle, min(max(int(weight), 0), _MOST_WEIGHT)
+_Member = Request | str | tuple[Request | str, int]
 
 
-def batch(name: str, members: Iterable[Request | tuple[Request, int]]) -> _native.Zone:
+def _member_of(member: _Member) -> tuple[object, int, str | None]:
+    one, weight = (member, 1) if isinstance(member, (Request, str)) else member
+    if isinstance(one, str):
+        return None, _bounded(weight), one
+    return one._handle, _bounded(weight), None
+
+
+def _create(name: str, members: Iterable[_Member]) -> int:
+    return _native.batch_create(name, tuple(map(_member_of, members)))
+
+
+def batch(name: str, members: Iterable[_Member]) -> _native.Zone:
     """A batch, for `with`. The GPU work launched inside is shared among its members by weight.
 
-    A member is a request, or a pair of a request and its weight, such as its number of tokens.
+    A member is a request, or the caller's id of one in any recorded process, or a pair of either
+    and its weight, such as its number of tokens.
     """
     if not _native.is_recording():
         return _NO_BATCH
-    return _native.batch_scope(
-        _native.batch_create(name, tuple(map(_member_of, members)))
-    )
+    return _native.batch_scope(_create(name, members))
+
+
+@contextmanager
+def cpu_batch(name: str, members: Iterable[_Member]) -> Iterator[None]:
+    """Like batch(), but it is also charged with the CPU time of the whole process meanwhile."""
+    step = _native.step_enter(_create(name, members) if _native.is_recording() else 0)
+    try:
+        yield
+    finally:
+        _native.step_leave(*step)

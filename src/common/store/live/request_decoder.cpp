@@ -2,12 +2,19 @@
 
 #include "base/bytes.hpp"
 #include "live/activities.hpp"
+#include "model/tokens.hpp"
 #include "store/live/tensor_text.hpp"
 
 namespace skein::store {
 namespace {
 
-void name(RequestActivity& activity, uint64_t which) {
+void name(RequestActivity& activity, uint64_t word, Parcel& parcel) {
+  const uint64_t which = static_cast<uint32_t>(word);
+  // Most activities with a count are of one token, which goes without saying.
+  if (const uint64_t counted = word >> live::token_count_shift; counted != 0 && counted != 2) {
+    const std::array<Arg, 1> count = {{{tokens_key, counted - 1}}};
+    activity.args = parcel.keep(count);
+  }
   static constexpr auto names = std::apply(
       [](auto... each) { return std::array{std::string_view(each)...}; }, live::activity_names);
   if (which == live::request_released || which == live::request_cancelled) {
@@ -77,10 +84,19 @@ class RequestDecoder {
   void read_batch(EventId id) {
     const Nanos start = time();
     parcel_.request_batches.push_back({id, context_.state.thread.key, parcel_.keep(text()), start});
-    while (!reader_.at_end()) parcel_.batch_members.push_back({id, number(), number()});
+    while (!reader_.at_end()) {
+      BatchMember member = {id, number(), number()};
+      if ((member.weight & live::member_is_named) != 0)
+        member = {id, 0, member.weight & ~live::member_is_named, member.request_id};
+      parcel_.batch_members.push_back(member);
+    }
   }
 
-  void read_scope() { parcel_.batch_scopes.push_back({number(), number()}); }
+  void read_scope() {
+    BatchScope& scope = parcel_.batch_scopes.emplace_back(BatchScope{number(), number()});
+    // A program may bring a libskein that does not give it.
+    if (!reader_.at_end()) scope.cpu = static_cast<Nanos>(number());
+  }
 
  private:
   uint64_t number() { return reader_.plain<uint64_t>(); }
@@ -90,7 +106,7 @@ class RequestDecoder {
   RequestActivity head() {
     RequestActivity activity = {.time = time()};
     activity.request_id = number();
-    name(activity, number());
+    name(activity, number(), parcel_);
     return activity;
   }
 
@@ -126,7 +142,7 @@ size_t take_plain_activities(const ThreadContext& context, std::span<const uint6
     RequestActivity& activity = context.builder.parcel.request_activities.emplace_back();
     activity.time = context.advance_to(words[taken + 1]);
     activity.request_id = words[taken + 2];
-    name(activity, words[taken + 3]);
+    name(activity, words[taken + 3], context.builder.parcel);
   }
   return taken;
 }

@@ -38,7 +38,7 @@ BudgetPart part_from(Spending spending, const ShareRow& row) {
 // Phases that overlap do not add up.
 Budget of_requests(const ModelRow& model) {
   std::vector<BudgetPart> parts;
-  for (const Phase phase : latency_parts) {
+  for (const Phase phase : model.parts()) {
     const double mean = model[phase].spread.mean * static_cast<double>(model[phase].spread.count);
     if (mean < 0) return {};
     parts.push_back({.spending = Spending::phase,

@@ -128,20 +128,33 @@ void Comparer::add_times(std::string_view kind, const std::vector<TimeRow>& rows
 
 void Comparer::add_requests(const Report& report, bool is_new) {
   for (const ModelRow& model : report.requests.models) {
-    const Spread& latency = model[Phase::latency].spread;
-    if (latency.count == 0) continue;
-    const auto total = static_cast<Nanos>(std::min(latency.mean * real(latency.count), 9e18));
-    const TimeRow row = {.count = latency.count,
-                         .total = total,
-                         .mean = static_cast<Nanos>(latency.mean),
-                         .p50 = latency.p50,
-                         .p99 = latency.p99,
-                         .max = latency.max};
     std::string name = model.key.model;
     if (model.key.version >= 0) name += " v" + std::to_string(model.key.version);
     if (!model.key.protocol.empty()) name.append(" ").append(model.key.protocol);
-    const double figure = real(figure_of(row, time_figure_));
-    add("request", name, is_new, figure, figure, real(total));
+    const auto add_spread = [&](std::string_view kind, const Spread& spread) {
+      if (spread.count == 0) return;
+      const auto total = static_cast<Nanos>(std::min(spread.mean * real(spread.count), 9e18));
+      const TimeRow row = {.count = spread.count,
+                           .total = total,
+                           .mean = static_cast<Nanos>(spread.mean),
+                           .p50 = spread.p50,
+                           .p99 = spread.p99,
+                           .max = spread.max};
+      const double figure = real(figure_of(row, time_figure_));
+      add(kind, name, is_new, figure, figure, real(total));
+    };
+    const Generation& generation = model.generation;
+    add_spread("request", model[Phase::latency].spread);
+    add_spread("first_token", model[Phase::first_token].spread);
+    add_spread("between_tokens", generation.between_tokens);
+    if (time_figure_ == Figure::count) continue;
+    // Each is one number for a run, whatever the figure. A higher one is worse, as for all rows.
+    for (const auto& [kind, time] : {std::pair("1000_tokens", generation.in_flight),
+                                     std::pair("1000_tokens_gpu", generation.gpu),
+                                     std::pair("1000_tokens_cpu", generation.cpu)}) {
+      const double figure = real(generation.for_a_thousand(time));
+      if (figure > 0) add(kind, name, is_new, figure, figure, real(time));
+    }
   }
 }
 

@@ -19,7 +19,7 @@ struct CompareOptions {
 struct Change {
   enum class Verdict : uint8_t { higher, lower, same, added, missing };
 
-  std::string_view kind;  // trace, zone, async, gpu, request, pool, function, cpu or wait
+  std::string_view kind;  // such as zone, request or pool; diff.md lists them
   std::string name;
   std::string_view figure;
   double base = 0;  // means over the runs

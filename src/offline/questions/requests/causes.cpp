@@ -1,5 +1,7 @@
+#include <fmt/format.h>
+
 #include "base/units.hpp"
-#include "questions/report.hpp"
+#include "questions/requests/wording.hpp"
 
 namespace skein::questions {
 namespace {
@@ -13,14 +15,88 @@ constexpr CauseKind slow_requests_cause = {
     "Explain one of the slowest with --request ID.",
     CauseKind::Rank::first};
 
-}  // namespace
+constexpr CauseKind prefill_stall_cause = {
+    "prefill_stall",
+    "requests",
+    "A request to {model} was held up for {time} while it was decoding, which is {share} of its "
+    "latency.",
+    "",
+    "Let the server compute fewer tokens of a prompt in one step, or send long prompts to a server "
+    "of their own.",
+    CauseKind::Rank::first};
 
-void check_requests(Diagnosis& diagnosis) {
+constexpr CauseKind queueing_cause = {
+    "queueing",
+    "requests",
+    "Requests to {model} wait for {time} on average before the server takes them up, which is "
+    "{share} of their latency.",
+    "",
+    "Let the server take more requests at once, or add servers.",
+    CauseKind::Rank::first};
+
+constexpr CauseKind preemption_cause = {
+    "preemption",
+    "requests",
+    "The server preempted {count} of the requests to {model}, each for {time} on average, which is "
+    "{share} of the mean latency.",
+    "",
+    "A server does that when its cache of keys and values is full. Give that more memory, or take "
+    "fewer requests at once.",
+    CauseKind::Rank::first};
+
+void check_prefill_stall(Diagnosis& diagnosis) {
+  const RequestFigures& figures = diagnosis.report.requests;
+  if (figures.held_most.empty()) return;
+  const RequestRow& request = figures.held_most[0];
+  const auto model = std::ranges::find(figures.models, request.key, &ModelRow::key);
+  const Nanos time = request.held_by.time;
+  if (model == figures.models.end() || time < noticeable_delay) return;
+  const Generation& generation = model->generation;
+  if (time / 10 < generation.between_tokens.p50) return;
+  const TimeRange stall = request.phases.tokens.longest_gap;
+  Cause cause = {prefill_stall_cause,
+                 time,
+                 std::min(ratio(time, request.phases.latency()), 1.0),
+                 generation.stalled,
+                 stall.empty() ? request.start : stall.start,
+                 stall.empty() ? request.phases.latency() : stall.end - stall.start};
+  cause.model = request.key.model;
+  cause.subject = {fmt::format("request {}", request.held_by.number), 1};
+  cause.evidence = fmt::format("That is request {}, which waited for {}; a token usually takes {}.",
+                               request.number, holder_text(request),
+                               format_duration(generation.between_tokens.p50));
+  if (generation.stalled > 1) {
+    cause.evidence +=
+        fmt::format(" In all, a prompt cost {} over {} each.",
+                    format_count(generation.stalled, "request"), format_duration(noticeable_delay));
+  }
+  diagnosis.causes.push_back(cause);
+}
+
+// Of the model in which that phase is longest.
+void check_delay(Diagnosis& diagnosis, const CauseKind& kind, Phase phase) {
+  const Report& report = diagnosis.report;
+  std::optional<Cause> worst;
+  for (const ModelRow& model : report.requests.models) {
+    const Spread& delay = model[phase].spread;
+    const auto time = static_cast<Nanos>(delay.mean);
+    const double share = ratio(time, static_cast<Nanos>(model[Phase::latency].spread.mean));
+    if (!model.generates() || time < noticeable_delay || share < noticeable) continue;
+    if (worst && worst->time >= time) continue;
+    worst = Cause{kind, time, share, delay.count, report.info.start, diagnosis.duration};
+    worst->model = model.key.model;
+  }
+  if (worst) diagnosis.causes.push_back(*worst);
+}
+
+// The slowest of those that generate are mostly those that were asked for the most tokens.
+void check_tail(Diagnosis& diagnosis) {
   const Report& report = diagnosis.report;
   const ModelRow* worst = nullptr;
   const auto excess = [](const ModelRow& row) { return row[Phase::latency].difference(); };
   for (const ModelRow& row : report.requests.models) {
-    if (row.count < 100 || excess(row) <= row[Phase::latency].in_middle) continue;
+    if (row.generates() || row.count < 100 || excess(row) <= row[Phase::latency].in_middle)
+      continue;
     if (worst == nullptr || excess(row) > excess(*worst)) worst = &row;
   }
   if (worst == nullptr) return;
@@ -49,6 +125,15 @@ void check_requests(Diagnosis& diagnosis) {
                      " than it does just before.";
   }
   diagnosis.causes.push_back(cause);
+}
+
+}  // namespace
+
+void check_requests(Diagnosis& diagnosis) {
+  check_tail(diagnosis);
+  check_prefill_stall(diagnosis);
+  check_delay(diagnosis, queueing_cause, Phase::queue);
+  check_delay(diagnosis, preemption_cause, Phase::preempted);
 }
 
 }  // namespace skein::questions

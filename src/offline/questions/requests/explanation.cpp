@@ -35,7 +35,7 @@ bool is_queue(std::string_view phase) {
 
 bool is_compute(std::string_view phase) {
   using enum Phase;
-  return std::ranges::any_of(std::array{compute, input, infer, output},
+  return std::ranges::any_of(std::array{compute, input, infer, output, prefill, decode},
                              [&](Phase each) { return name_of(each) == phase; });
 }
 
@@ -131,8 +131,11 @@ void Explainer::add(const RequestBatch& batch) {
     if (has_room()) story_.batches.push_back({copy_to(story_.arena, batch), *served, share});
     return;
   }
+  // The steps of a generating request may run in a worker, and are named after its model.
+  const Step& root = story_.steps[0];
   const bool is_near = batch.start < extent_.end && batch.end() > extent_.start &&
-                       catalog_->process_of(batch.thread).pid == story_.steps[0].row.pid;
+                       (catalog_->process_of(batch.thread).pid == root.row.pid ||
+                        (root.row.phases.tokens.generates() && batch.name == root.request.model));
   if (!is_near || !has_room()) return;
   const RequestBatch& other = others_.emplace_back(copy_to(story_.arena, batch));
   for (size_t i = 0; i < story_.steps.size(); ++i) {
@@ -203,14 +206,20 @@ void Explainer::find_cause() {
   Nanos most = 0;
   for (size_t i = 0; i < story_.steps.size(); ++i) {
     const Step& step = story_.steps[i];
-    if (step.model == nullptr) continue;
+    const Phases& phases = step.row.phases;
+    const auto consider = [&](Phase phase, bool is_all_lost) {
+      const Nanos length = phases[phase].value_or(0);
+      const Nanos median = step.model != nullptr ? (*step.model)[phase].spread.p50 : 0;
+      const Nanos lost = is_all_lost ? length : length - median;
+      if (!phases[phase] || lost <= most) return;
+      most = lost;
+      story_.cause = {i, phase, length, median};
+    };
+    // How long it should compute depends on its tokens, so only its waits for others can be judged.
+    if (phases.tokens.generates()) consider(largest_delay(phases), true);
+    if (phases.tokens.generates() || step.model == nullptr) continue;
     for (const Phase phase : {receive, queue, compute, input, infer, output, send, overhead}) {
-      const std::optional<Nanos> length = step.row.phases[phase];
-      if (!length || (phase == compute && step.row.phases[infer])) continue;
-      const Nanos median = (*step.model)[phase].spread.p50;
-      if (*length - median <= most) continue;
-      most = *length - median;
-      story_.cause = {i, phase, *length, median};
+      if (phase != compute || !phases[infer]) consider(phase, false);
     }
   }
 }

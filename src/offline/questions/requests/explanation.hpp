@@ -38,7 +38,8 @@ struct Explanation {
     Nanos time = 0;
   };
 
-  // The phase that exceeds its model's median the most.
+  // The phase that exceeds its model's median the most; or of a request that generates tokens, its
+  // longest wait for others.
   struct Cause {
     size_t step = 0;
     Phase phase = Phase::latency;

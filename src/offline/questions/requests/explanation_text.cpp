@@ -65,7 +65,51 @@ class Story {
                                 format_duration(request.start - story_.info.start),
                                 trace_id_of(request)));
     page_.line("");
-    page_.paragraph(latency_sentence() + cause_sentence());
+    const bool generates = root_.row.phases.tokens.generates();
+    page_.paragraph(latency_sentence() +
+                    (generates ? token_sentences() + delay_sentences() : cause_sentence()));
+  }
+
+  [[nodiscard]] std::string token_sentences() const {
+    const Phases& phases = root_.row.phases;
+    const Tokens& tokens = phases.tokens;
+    std::string text;
+    if (tokens.prompt) {
+      text += " Its prompt had " + format_count(*tokens.prompt, "token");
+      text += tokens.cached > 0 ? fmt::format(" ({} cached).", format_count(*tokens.cached)) : ".";
+    }
+    text += " It made " + format_count(tokens.output, "token");
+    if (const auto first = phases[Phase::first_token])
+      text += ", the first after " + format_duration(*first);
+    if (const auto stall = phases[Phase::longest_stall])
+      text += ", and at most " + format_duration(*stall) + " apart";
+    return text + ".";
+  }
+
+  [[nodiscard]] std::string delay_sentences() const {
+    const RequestRow& row = root_.row;
+    const Nanos least = std::min(noticeable_delay, row.phases.latency() / 10);
+    std::array by_length = delays;
+    const auto length = [&](Phase phase) { return row.phases[phase].value_or(0); };
+    std::ranges::stable_sort(by_length, std::greater(), length);
+    std::string text;
+    for (const Phase phase : by_length) {
+      if (length(phase) <= least) break;
+      const std::string time = format_duration(length(phase));
+      if (phase == Phase::queue) {
+        text += fmt::format(" It queued for {}.", time);
+      } else if (phase == Phase::preempted) {
+        text += fmt::format(" It was preempted {}, for {}.",
+                            format_count(row.phases.tokens.preemptions, "time"), time);
+      } else {
+        text += fmt::format(
+            " The prompts of others held its decoding up for {}, of which {} was {}.", time,
+            format_duration(std::min(row.held_by.time, length(phase))), holder_text(row));
+      }
+    }
+    // Without its steps, nothing is known of what else the server did while it decoded.
+    const bool is_known = row.phases[Phase::queue] && row.phases[Phase::held_up];
+    return text.empty() && is_known ? " It hardly waited for other requests." : text;
   }
 
   [[nodiscard]] std::string latency_sentence() const {
@@ -76,6 +120,7 @@ class Story {
     if (request.cancelled) verb = "was cancelled after";
     std::string text = fmt::format("It {} {}", verb, format_duration(root_.row.phases.latency()));
     if (request.gpu > 0) text += fmt::format(", with {} of GPU time", format_duration(request.gpu));
+    if (request.cpu > 0) text += fmt::format(", with {} of CPU time", format_duration(request.cpu));
     if (root_.model == nullptr || root_.model->count < 2) return text + ".";
     return text + fmt::format(". The median of {} is {}.", format_count(root_.model->count),
                               format_duration((*root_.model)[Phase::latency].spread.p50));

@@ -7,6 +7,14 @@ namespace {
 
 constexpr size_t most_listed = 100;
 
+void add_share(Charged& charged, const Request& request, Nanos share) {
+  if (share <= 0) return;
+  ModelKey key = {std::string(request.model), request.version};
+  if (charged.models.size() >= Latencies::max_models && !charged.models.contains(key))
+    key = {std::string(other_names)};
+  charged.models[key] += share;
+}
+
 }  // namespace
 
 RequestRow RequestRow::of(const Request& request, const Phases& phases, const Catalog& catalog) {
@@ -16,7 +24,10 @@ RequestRow RequestRow::of(const Request& request, const Phases& phases, const Ca
           std::string(request.caller_id),
           request.start,
           phases,
-          request.gpu};
+          request.gpu,
+          request.cpu,
+          request.held_by,
+          request.held_by.thread != 0 ? catalog.process_of(request.held_by.thread).pid : 0};
 }
 
 uint64_t BatchRow::median_size() const {
@@ -44,22 +55,29 @@ void RequestFiguresBuilder::add(const Request& request, const Catalog& catalog) 
   const Phases phases(request);
   latencies_.add(request, phases);
 
-  if (request.own_gpu > 0) {
-    std::map<ModelKey, uint64_t>& shares = figures_.gpu.models;
-    ModelKey key = {std::string(request.model), request.version};
-    if (shares.size() >= Latencies::max_models && !shares.contains(key))
-      key = {std::string(other_names)};
-    shares[key] += request.own_gpu;
-  }
+  add_share(figures_.gpu, request, request.own_gpu);
+  add_share(figures_.cpu, request, request.cpu);
 
-  if (request.parent_id != 0 || !request.is_whole()) return;
-  std::vector<RequestRow>& slowest = figures_.slowest;
-  const auto place =
-      std::ranges::upper_bound(slowest, phases.latency(), std::greater(),
-                               [](const RequestRow& row) { return row.phases.latency(); });
-  if (place == slowest.end() && slowest.size() == most_listed) return;
-  slowest.insert(place, RequestRow::of(request, phases, catalog));
-  if (slowest.size() > most_listed) slowest.pop_back();
+  const auto rank = [&](std::vector<RequestRow>& rows, size_t most, Nanos own, auto&& figure) {
+    const auto place = std::ranges::upper_bound(rows, own, std::greater(), figure);
+    if (place == rows.end() && rows.size() == most) return;
+    rows.insert(place, RequestRow::of(request, phases, catalog));
+    if (rows.size() > most) rows.pop_back();
+  };
+  if (request.parent_id == 0 && request.is_whole()) {
+    rank(figures_.slowest, most_listed, phases.latency(),
+         [](const RequestRow& row) { return row.phases.latency(); });
+  }
+  if (!phases.tokens.generates()) return;
+  load_.add(request);
+  if (const Nanos delay = delay_of(phases); delay > 0) {
+    rank(figures_.delayed, most_listed, delay,
+         [](const RequestRow& row) { return delay_of(row.phases); });
+  }
+  if (request.held_by.time > 0) {
+    rank(figures_.held_most, 1, request.held_by.time,
+         [](const RequestRow& row) { return row.held_by.time; });
+  }
 }
 
 void RequestFiguresBuilder::add(const RequestBatch& batch) {
@@ -69,16 +87,24 @@ void RequestFiguresBuilder::add(const RequestBatch& batch) {
   row.members += batch.members.size();
   ++row.sizes[batch.members.size()];
   row.gpu += batch.gpu;
+  row.cpu += batch.cpu;
 
-  uint64_t& untraced = figures_.gpu.of_untraced_members;
-  if (batch.members.empty()) untraced += batch.gpu;
+  const auto leave_unattributed = [&](const auto& share) {
+    figures_.gpu.of_untraced_members += share.gpu;
+    figures_.cpu.of_untraced_members += share.cpu;
+  };
+  if (batch.members.empty()) leave_unattributed(batch);
+  bool is_step = false;
   for (const BatchMember& member : batch.members) {
-    if (!member.number) untraced += member.gpu;
+    if (!member.number) leave_unattributed(member);
+    is_step |= member.work != BatchMember::Work::other;
   }
+  if (is_step) load_.add(batch);
 }
 
 RequestFigures RequestFiguresBuilder::finish(Findings& findings) {
   figures_.models = latencies_.rows(findings);
+  figures_.load = load_.finish();
   for (auto& [name, row] : batches_) figures_.batches.emplace_back(row).name = name;
   std::ranges::sort(figures_.batches, [](const BatchRow& a, const BatchRow& b) {
     return std::tie(b.gpu, a.name) < std::tie(a.gpu, b.name);

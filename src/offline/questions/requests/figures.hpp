@@ -19,6 +19,9 @@ struct RequestRow {
   Nanos start = 0;
   Phases phases;
   Nanos gpu = 0;
+  Nanos cpu = 0;
+  Holder held_by;
+  int64_t holder_pid = 0;
 };
 
 struct BatchRow {
@@ -28,12 +31,13 @@ struct BatchRow {
   uint64_t members = 0;
   std::map<uint64_t, uint64_t> sizes;  // how many batches have so many members
   uint64_t gpu = 0;
+  uint64_t cpu = 0;
 
   [[nodiscard]] uint64_t median_size() const;
 };
 
-// Its parts add up to the busy time of all devices.
-struct GpuShares {
+// The parts of the busy time of all devices, or of the CPU time of all batches.
+struct Charged {
   std::map<ModelKey, uint64_t> models;  // each request's own share, without its children's
   uint64_t of_untraced_members = 0;
   uint64_t outside_batches = 0;
@@ -44,8 +48,13 @@ struct GpuShares {
 struct RequestFigures {
   std::vector<ModelRow> models;
   std::vector<BatchRow> batches;
-  GpuShares gpu;
+  Charged gpu;
+  Charged cpu;
   std::vector<RequestRow> slowest;  // a hundred that have no parent, the slowest first
+  // Of those that generate tokens.
+  std::vector<RequestRow> delayed;    // the hundred that waited longest for others
+  std::vector<RequestRow> held_most;  // the one that lost most to a single other prompt
+  std::vector<LoadRow> load;
 
   [[nodiscard]] bool is_inferred() const;
 };
@@ -61,6 +70,7 @@ class RequestFiguresBuilder {
 
   RequestFigures figures_;
   Latencies latencies_;
+  LoadBuilder load_;
   ByName<BatchRow> batches_;
 };
 

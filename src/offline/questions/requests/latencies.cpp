@@ -28,6 +28,7 @@ Latencies::Group& Latencies::group_of(const Request& request, const Phases& phas
 
 void Latencies::add(const Request& request, const Phases& phases) {
   Group& group = group_of(request, phases);
+  if (phases.tokens.generates()) group.generation.add(request, phases.tokens, spare_values_);
   if (!request.is_whole()) {
     ++(request.cancelled ? group.row.cancelled : group.row.incomplete);
     return;
@@ -60,6 +61,7 @@ std::vector<ModelRow> Latencies::rows(Findings& findings) {
     for (size_t i = 0; i < group.measures.size(); ++i)
       measure_at(row, i).spread = group.measures[i].spread();
     row.between_responses = group.between_responses.spread();
+    row.generation = group.generation.finish();
   }
   compare_slowest(rows);
   std::ranges::stable_sort(rows, std::greater(), [](const ModelRow& row) {

@@ -8,8 +8,7 @@
 
 #include "base/spill_sort.hpp"
 #include "model/findings.hpp"
-#include "model/phases.hpp"
-#include "questions/shared/spread.hpp"
+#include "questions/requests/generation.hpp"
 
 namespace skein::questions {
 
@@ -41,14 +40,21 @@ struct ModelRow {
   std::array<Measure, phase_count> phases;
   Measure gpu;
   Spread between_responses;
+  Generation generation;
 
   [[nodiscard]] const Measure& operator[](Phase phase) const {
     return phases[static_cast<size_t>(phase)];
   }
+  [[nodiscard]] bool generates() const { return generation.requests > 0; }
+  // These add up to the latency. A model may also have requests that generate nothing.
+  [[nodiscard]] std::span<const Phase> parts() const {
+    if (generates() && generation.requests == count + cancelled + incomplete)
+      return generating_parts;
+    return latency_parts;
+  }
   // The part of the latency in which the slowest differ most.
   [[nodiscard]] Phase tail_phase() const {
-    return std::ranges::max(latency_parts, {},
-                            [&](Phase part) { return (*this)[part].difference(); });
+    return std::ranges::max(parts(), {}, [&](Phase part) { return (*this)[part].difference(); });
   }
   [[nodiscard]] uint64_t slowest_count() const { return (count + 99) / 100; }
   [[nodiscard]] bool has_few_samples() const { return count < enough_for_a_tail; }
@@ -70,6 +76,7 @@ class Latencies {
     int64_t index = 0;
     std::array<SpreadBuilder, phase_count + 1> measures;
     SpreadBuilder between_responses;
+    GenerationBuilder generation;
   };
 
   Group& group_of(const Request& request, const Phases& phases);

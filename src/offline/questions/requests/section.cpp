@@ -49,9 +49,12 @@ void write_phases(Page& page, const ModelRow& model) {
     // Without a front end the handler is all there is, and without a stream so is the first
     // response.
     const bool is_dull = (phase == Phase::handler && model.key.protocol.empty()) ||
+                         (phase == Phase::held_up && model[phase].spread.max <= 0) ||
                          (phase == Phase::first_response && model.between_responses.count == 0);
     add(name_of(phase), std::string(indent, ' ') + phase_text(phase), model[phase].spread,
         &model[phase], is_dull);
+    if (phase == Phase::first_token)
+      add("between_tokens", "between tokens", model.generation.between_tokens, nullptr, false);
   }
   add("between_responses", "between responses", model.between_responses, nullptr, false);
   add("gpu", "GPU time", model.gpu.spread, &model.gpu, model.gpu.spread.max <= 0);
@@ -80,9 +83,11 @@ void write_model(Page& page, const ModelRow& row) {
   if (row.cancelled > 0) title += fmt::format(", and {} cancelled", format_count(row.cancelled));
   if (row.incomplete > 0) title += fmt::format(", and {} incomplete", format_count(row.incomplete));
   page.heading(title);
+  if (row.count > 0) write_phases(page, row);
+  if (row.generates()) write_generation(page, row);
   if (row.count == 0) return;
-  write_phases(page, row);
-  std::string note = tail_sentence(row);
+  // The slowest of those that generate are mostly those that were asked for the most tokens.
+  std::string note = row.generates() ? "" : tail_sentence(row);
   if (row.has_few_samples()) {
     if (!note.empty()) note += ' ';
     note += fmt::format("Too few samples: p99 and the slowest 1% rest on {}; record {} or more.",
@@ -101,6 +106,7 @@ void write_batches(Page& page, const RequestFigures& figures) {
         .count("", {"p50", 2}, batch.median_size())
         .count("", {"max", 1}, batch.sizes.rbegin()->first)
         .time("gpu_ns", unless_zero("GPU time"), static_cast<Nanos>(batch.gpu))
+        .time("cpu_ns", unless_zero("CPU time"), static_cast<Nanos>(batch.cpu))
         .field("inferred", batch.inferred)
         .word("", "source", batch.inferred ? "inferred" : "")
         .leads_to(lead_to(batch.name));
@@ -110,9 +116,15 @@ void write_batches(Page& page, const RequestFigures& figures) {
   });
 }
 
-void write_charges(Page& page, const Report& report) {
-  const GpuShares& shares = report.requests.gpu;
-  const auto busy = static_cast<Nanos>(report.busy_time());
+// One table serves the GPU and the CPU.
+struct Resource {
+  std::string_view name;
+  std::string_view key;    // of a model's share
+  std::string_view whole;  // what the shares add up to
+};
+
+void write_charges(Page& page, const Charged& shares, uint64_t whole, const Resource& resource,
+                   std::string_view title) {
   std::vector<Fields> rows;
   const auto add = [&](std::string_view key, std::string_view name, uint64_t time) {
     const auto ns = static_cast<Nanos>(time);
@@ -120,15 +132,15 @@ void write_charges(Page& page, const Report& report) {
     if (name.empty()) return;
     rows.emplace_back(nullptr)
         .name("", "charged to", name)
-        .time("", "GPU time", ns)
-        .cell("share", percent(ns, busy))
+        .time("", std::string(resource.name), ns)
+        .cell("share", percent(ns, static_cast<Nanos>(whole)))
         .leads_to({.amount = static_cast<double>(time)});
   };
   std::vector<std::pair<ModelKey, uint64_t>> models(shares.models.begin(), shares.models.end());
-  page.list("models", "", models, [](Fields& row, const auto& model) {
+  page.list("models", "", models, [&](Fields& row, const auto& model) {
     row.field("model", model.first.model)
         .field("version", model.first.version)
-        .field("gpu_ns", model.second);
+        .field(resource.key, model.second);
   });
   std::ranges::stable_sort(models, std::greater(), [](const auto& model) { return model.second; });
   for (const auto& [key, time] : std::span(models).first(page.room_for(models.size())))
@@ -138,29 +150,44 @@ void write_charges(Page& page, const Report& report) {
   add("untraced_members_ns", has_untraced ? "  members not traced" : "",
       shares.of_untraced_members);
   add("", has_untraced ? "  outside any batch" : "", shares.outside_batches);
-  add("busy_ns", "busy", report.busy_time());
-  const bool is_inferred = report.requests.is_inferred();
-  page.field("inferred", is_inferred);
-  if (busy == 0) return;
-  page.heading(is_inferred ? "GPU time of requests, inferred" : "GPU time of requests");
+  add("busy_ns", resource.whole, whole);
+  if (whole == 0) return;
+  page.heading(title);
   page.table_of(rows, models.size());
-  if (is_inferred) page.note(inference_note);
+}
+
+void write_all_charges(Page& page, const Report& report) {
+  const RequestFigures& figures = report.requests;
+  page.object("gpu_shares", [&] {
+    const bool is_inferred = figures.is_inferred();
+    write_charges(page, figures.gpu, report.busy_time(), {"GPU time", "gpu_ns", "busy"},
+                  is_inferred ? "GPU time of requests, inferred" : "GPU time of requests");
+    page.field("inferred", is_inferred);
+    if (is_inferred && report.busy_time() > 0) page.note(inference_note);
+  });
+  uint64_t cpu = figures.cpu.unattributed();
+  for (const auto& [model, time] : figures.cpu.models) cpu += time;
+  if (cpu == 0) return;
+  page.object("cpu_shares", [&] {
+    write_charges(page, figures.cpu, cpu, {"CPU time", "cpu_ns", "in all batches"},
+                  "CPU time of requests");
+  });
 }
 
 void write_slowest(Page& page, const Report& report) {
   constexpr size_t few = 5;
   const std::vector<RequestRow>& all = report.requests.slowest;
-  const bool has_one_process =
-      all.empty() || std::ranges::count(all, all[0].pid, &RequestRow::pid) == std::ssize(all);
   page.list(
       "slowest_requests", "Slowest requests",
       std::span(all).first(page.style().rows.room_for(all.size(), few)),
       [&](Fields& row, const RequestRow& request) {
         write_request_fields(page, request, report.info);
         const auto length = [&](Phase phase) { return request.phases[phase].value_or(0); };
-        const Phase longest = std::ranges::max(latency_parts, {}, length);
+        const Phase longest = request.phases.tokens.generates()
+                                  ? std::ranges::max(generating_parts, {}, length)
+                                  : std::ranges::max(latency_parts, {}, length);
         const std::string key = render::request_key(request.pid, request.number);
-        row.cell("id", has_one_process ? std::to_string(request.number) : key)
+        row.cell("id", id_among(request, all))
             .name("", "model", model_text(request.key))
             .name("", {"caller's id", 3}, request.caller_id)
             .time("", {"at", 2}, request.start - report.info.start)
@@ -178,9 +205,10 @@ void write_slowest(Page& page, const Report& report) {
 void write_requests(Page& page, const Report& report) {
   const RequestFigures& figures = report.requests;
   page.each("requests", figures.models, [&](const ModelRow& model) { write_model(page, model); });
+  write_delayed(page, report);
+  write_load(page, report);
   write_batches(page, figures);
-  if (!figures.models.empty() || !figures.batches.empty())
-    page.object("gpu_shares", [&] { write_charges(page, report); });
+  if (!figures.models.empty() || !figures.batches.empty()) write_all_charges(page, report);
   write_slowest(page, report);
 }
 
@@ -191,12 +219,32 @@ void write_request_fields(Page& page, const RequestRow& row, const TraceInfo& in
       .field("version", row.key.version)
       .field("caller_id", row.caller_id)
       .field("start_ns", row.start - info.start)
-      .field("gpu_ns", row.gpu);
+      .field("gpu_ns", row.gpu)
+      .field("cpu_ns", row.cpu);
+  if (const Tokens& tokens = row.phases.tokens; tokens.generates()) {
+    if (tokens.prompt) page.field("prompt_tokens", *tokens.prompt);
+    if (tokens.cached) page.field("cached_tokens", *tokens.cached);
+    page.field("output_tokens", tokens.output);
+  }
+  if (row.held_by.time > 0) {
+    page.object("held_by", [&] {
+      page.field("id", row.held_by.number)
+          .field("pid", row.holder_pid)
+          .field("prompt_tokens", row.held_by.prompt_tokens)
+          .field("time_ns", row.held_by.time);
+    });
+  }
   for (size_t i = 0; i < phase_count; ++i) {
     const auto phase = static_cast<Phase>(i);
     if (const auto length = row.phases[phase])
       page.field(std::string(name_of(phase)) + "_ns", *length);
   }
+}
+
+std::string id_among(const RequestRow& row, std::span<const RequestRow> all) {
+  const bool has_one_process =
+      std::ranges::count(all, row.pid, &RequestRow::pid) == std::ssize(all);
+  return has_one_process ? std::to_string(row.number) : render::request_key(row.pid, row.number);
 }
 
 std::string model_text(const ModelKey& key) {
@@ -207,6 +255,7 @@ std::string model_text(const ModelKey& key) {
 std::string phase_text(Phase phase) {
   if (phase == Phase::handler_overhead) return "in handler";
   if (phase == Phase::front_end_overhead) return "in front end";
+  if (phase == Phase::held_up) return "held up by prompts";
   return spaced(name_of(phase));
 }
 

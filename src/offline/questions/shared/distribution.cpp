@@ -43,6 +43,13 @@ void Distribution::add_slowly(Nanos value, int64_t& spare_values) {
   count_in_bucket(value);
 }
 
+void Distribution::add_many(Nanos value, uint64_t count, int64_t& spare_values) {
+  do {
+    add(value, spare_values);
+  } while (--count > 0 && is_exact());
+  if (count > 0) buckets_[bucket_of(value) - first_bucket_] += count;
+}
+
 void Distribution::count_in_bucket(Nanos value) {
   const size_t bucket = bucket_of(value);
   if (buckets_.empty()) first_bucket_ = bucket;

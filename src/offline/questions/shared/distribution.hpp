@@ -27,6 +27,9 @@ class Distribution {
     }
   }
 
+  // At least one.
+  void add_many(Nanos value, uint64_t count, int64_t& spare_values);
+
   // For a value that will soon be added. The histograms of a few hundred names outgrow the caches.
   void prefetch(Nanos value) const {
     const size_t index = bucket_of(value) - first_bucket_;

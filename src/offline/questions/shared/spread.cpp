@@ -4,13 +4,13 @@
 
 namespace skein::questions {
 
-void SpreadBuilder::add(Nanos value, int64_t& spare_values) {
-  ++count_;
-  sum_ += static_cast<long double>(value);
+void SpreadBuilder::add(Nanos value, int64_t& spare_values, uint64_t count) {
+  count_ += count;
+  sum_ += static_cast<long double>(value) * static_cast<long double>(count);
   max_ = std::max(max_, value);
-  if (value >= 0) return others_.add(value, spare_values);
-  ++negatives_;
-  below_zero_.add(-value, spare_values);
+  if (value >= 0) return others_.add_many(value, count, spare_values);
+  negatives_ += count;
+  below_zero_.add_many(-value, count, spare_values);
 }
 
 Spread SpreadBuilder::spread() {

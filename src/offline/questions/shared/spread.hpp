@@ -18,7 +18,7 @@ struct Spread {
 class SpreadBuilder {
  public:
   // See Distribution::add().
-  void add(Nanos value, int64_t& spare_values);
+  void add(Nanos value, int64_t& spare_values, uint64_t count = 1);
   Spread spread();
 
  private:

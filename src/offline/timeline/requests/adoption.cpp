@@ -17,7 +17,7 @@ void Adoption::drain(const std::function<void(const Request&)>& receive) {
   Arena arena;
   orphans_.read([&](SortKey name, std::string_view record) {
     arena.clear();
-    auto request = unpack<Request>(record, arena);
+    auto request = unpack_request(record, arena);
     parents_.take_while([&](const Parent& each) { return each.name < name; }, [](const Parent&) {});
     const Parent* parent = parents_.peek();
     if (parent == nullptr || parent->name != name) return receive(request);

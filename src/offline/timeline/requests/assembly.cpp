@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "timeline/requests/packed.hpp"
+
 namespace skein::timeline {
 namespace {
 
@@ -13,14 +15,26 @@ constexpr size_t max_text_bytes = size_t{16} << 20;
 }  // namespace
 
 void Assembly::take_from(Parcel& parcel) {
-  const auto add = [&](EventId id, int64_t place, const auto& part) {
+  for (const Request& request : parcel.requests) {
     row_.clear();
-    row_.event(part);
-    parts_.add({static_cast<int64_t>(id), place}, row_.bytes());
-  };
-  for (const Request& request : parcel.requests) add(request.id, request.start, request);
+    row_.event(request);
+    parts_.add({static_cast<int64_t>(request.id), request.start}, row_.bytes());
+  }
+  // One record for all that the parcel has of a request.
+  std::vector<std::pair<EventId, const RequestActivity*>> order;
+  order.reserve(parcel.request_activities.size());
   for (const RequestActivity& each : parcel.request_activities)
-    add(each.request_id, activity_place, each);
+    order.emplace_back(each.request_id, &each);
+  std::ranges::sort(order);
+  for (size_t i = 0; i < order.size(); ++i) {
+    const auto [id, activity] = order[i];
+    activities_.push_back(*activity);
+    if (i + 1 < order.size() && order[i + 1].first == id) continue;
+    row_.clear();
+    put_rows(row_, activities_);
+    parts_.add({static_cast<int64_t>(id), activity_place}, row_.bytes());
+    activities_.clear();
+  }
   parcel.requests.clear();
   parcel.request_activities.clear();
 }
@@ -45,7 +59,8 @@ void Assembly::drain(Window window, bool is_partial,
   parts_.read([&](SortKey key, std::string_view record) {
     if (std::exchange(current, key.first) != key.first) complete();
     if (key.second == activity_place) {
-      note(RowReader(record).event<RequestActivity>(scratch));
+      RowReader reader(record);
+      for (const RequestActivity& each : get_activities(reader, scratch, key.first)) note(each);
     } else {
       note(RowReader(record).event<Request>(scratch));
     }
@@ -76,7 +91,9 @@ void Assembly::note(const RequestActivity& activity) {
   } else if (activity.kind == ActivityKind::cancel) {
     request_.cancelled = true;
   } else if (activities_.size() < max_activities && arena_.bytes_used() < max_text_bytes) {
-    activities_.push_back({activity.request_id, activity.kind, arena_.copy(activity.name),
+    const bool has_same_name = !activities_.empty() && activities_.back().name == activity.name;
+    activities_.push_back({activity.request_id, activity.kind,
+                           has_same_name ? activities_.back().name : arena_.copy(activity.name),
                            activity.time, copy_to(arena_, activity.args)});
   } else {
     request_.clipped = true;
@@ -119,7 +136,8 @@ void Assembly::find_extent() {
     if (activity.kind == ActivityKind::tensor)
       activity.time = std::clamp(activity.time, extent.start, extent.end);
   }
-  std::ranges::stable_sort(activities_, {}, &RequestActivity::time);
+  if (!std::ranges::is_sorted(activities_, {}, &RequestActivity::time))
+    std::ranges::stable_sort(activities_, {}, &RequestActivity::time);
 }
 
 bool Assembly::clip_to(Window window) {

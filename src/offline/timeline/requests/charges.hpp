@@ -1,5 +1,5 @@
-// Charges GPU time to requests: joins operations to batches, batches to members, and children to
-// parents, each by sorting, so that memory is bounded.
+// Charges GPU and CPU time to requests: joins operations to batches, batches to members, and
+// children to parents, in bounded memory.
 #pragma once
 
 #include "timeline/anchor_index.hpp"
@@ -7,6 +7,7 @@
 #include "timeline/requests/families.hpp"
 #include "timeline/requests/inference.hpp"
 #include "timeline/requests/ownership.hpp"
+#include "timeline/requests/service.hpp"
 
 namespace skein::timeline {
 
@@ -36,18 +37,10 @@ class Charges {
     EventId batch;
     Nanos start;
     Nanos end;
-  };
-  struct Share {
-    EventId request;
-    uint64_t place;  // among its batch's members
-    BatchMember member;
-  };
-  struct Member {
-    EventId batch;
-    BatchMember member;
+    Nanos cpu;
   };
   struct Arrow {
-    EventId request;
+    EventId from;  // a batch at first, and then each of its members
     EventId op;
     Nanos start;
     Nanos duration;
@@ -63,8 +56,10 @@ class Charges {
   void place_scopes(Parcel& out, const PassOn& pass_on);
   void charge_batches(Sorted<Work>& by_batch);
   void charge(RequestBatch batch, Sorted<Work>& by_batch);
+  void add_members(EventId batch, std::span<const BatchMember> members);
+  RequestBatch with_members(std::string_view record, Arena& arena);
+  Sorted<Service> serve_members();
   void charge_requests(bool only_served);
-  void join_members(bool only_served);
 
   const Catalog& catalog_;
   AnchorIndex& anchors_;
@@ -76,18 +71,20 @@ class Charges {
   Inference inference_;
   Ownership ownership_;
   Families families_;
+  Roster roster_;
+  std::vector<Roster::Entry> entries_;  // of the members of the batch in hand
   BusyTime busy_time_;
   uint64_t operations_ = 0;
 
-  // Packed. They are sorted by id at first, and in the end by start.
+  // Packed. They are sorted by id at first, and in the end by start. By id, a batch's members are
+  // records of their own, which follow it.
   SpillSort requests_{size_t{4} << 20};
   SpillSort batches_{size_t{4} << 20};
 
   Sorted<BatchScope> scopes_;
-  Sorted<Extent> extents_;  // by batch
-  Sorted<Member> members_;  // by batch
-  Sorted<Share> shares_;    // by request
-  Sorted<Arrow> arrows_;    // by request
+  Sorted<Extent> extents_;          // by batch
+  Sorted<Arrow> first_operations_;  // in the order of their batches
+  Sorted<Arrow> arrows_;            // by request
   Sorted<Link> links_;
   Sorted<Verdict> verdicts_;  // by place
 };

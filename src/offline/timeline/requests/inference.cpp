@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "model/phases.hpp"
+
 namespace skein::timeline {
 namespace {
 
@@ -23,10 +25,11 @@ void Inference::add(const Request& request) {
   compute.has_own_clock = request.span != 0;
   int responses = 0;
   for (const RequestActivity& activity : request.activities) {
-    const bool is_response = activity.name == "INFER_RESPONSE_COMPLETE";
+    const bool is_response = activity.name == response_activity || activity.name == output_activity;
     responses += is_response ? 1 : 0;
     if (is_response || activity.name == "REQUEST_END") compute.answered = activity.time;
   }
+  const bool generates = Tokens::of(request).generates();
   std::optional<Nanos> start;
   for (const RequestActivity& activity : request.activities) {
     if (activity.name == "COMPUTE_START") start = activity.time;
@@ -35,7 +38,7 @@ void Inference::add(const Request& request) {
     compute.answered = std::max(compute.answered, activity.time);
     // A busy server may take a few milliseconds to answer for any model.
     const bool goes_on = (compute.answered - activity.time) / 10 > std::max(duration, millisecond);
-    lead_of_streams_[std::string(request.model)] += responses > 1 || goes_on ? 1 : -1;
+    lead_of_streams_[std::string(request.model)] += generates || responses > 1 || goes_on ? 1 : -1;
     row_.clear();
     row_.event(compute);
     computes_.add({duration, *std::exchange(start, std::nullopt)}, row_.bytes());

@@ -1,4 +1,5 @@
-// A request or a batch with its rows and derived members, as one record of a sort.
+// A request or a batch with its rows and derived members, as one record of a sort. A server has a
+// row for each token in both, so those take only a few bytes each.
 #pragma once
 
 #include "model/requests.hpp"
@@ -6,54 +7,19 @@
 
 namespace skein::timeline {
 
-inline auto derived_of(Request& request) {
-  return std::tie(request.own_gpu, request.gpu, request.in_children, request.batches);
-}
-inline auto derived_of(RequestBatch& batch) {
-  return std::tie(batch.inferred, batch.gpu, batch.operations);
-}
-inline auto derived_of(BatchMember& member) {
-  return std::tie(member.number, member.gpu);
-}
-inline auto derived_of(RequestActivity& /*activity*/) {
-  return std::tie();
-}
-
-inline auto& rows_of(Request& request) {
-  return request.activities;
-}
-inline auto& rows_of(RequestBatch& batch) {
-  return batch.members;
-}
+// The rows of one request or one batch, whose id they lose. So do members what is derived.
+void put_rows(RowWriter& writer, std::span<const RequestActivity> activities);
+void put_rows(RowWriter& writer, std::span<const BatchMember> members);
+// They lie in the arena, and their texts in the reader's bytes.
+std::span<RequestActivity> get_activities(RowReader& reader, Arena& arena, EventId request);
+std::span<BatchMember> get_members(RowReader& reader, Arena& arena, EventId batch);
 
 // Valid until the writer is used again.
-std::string_view pack(RowWriter& writer, auto whole) {
-  const auto put = [&](auto event) {
-    writer.event(event);
-    for_each(derived_of(event), [&](const auto& field) { put_field(writer, field); });
-  };
-  writer.clear();
-  put(whole);
-  writer.small(rows_of(whole).size());
-  for (const auto& row : rows_of(whole)) put(row);
-  return writer.bytes();
-}
+std::string_view pack(RowWriter& writer, Request request);
+std::string_view pack(RowWriter& writer, RequestBatch batch);
 
-// All that it refers to goes to the arena.
-template <class Whole>
-Whole unpack(std::string_view record, Arena& arena) {
-  RowReader reader(arena.copy(record));
-  const auto get = [&]<class Event>(Event& event) {
-    event = reader.event<Event>(arena);
-    for_each(derived_of(event), [&](auto& field) { get_field(reader, arena, field); });
-  };
-  Whole whole;
-  get(whole);
-  using Row = typename std::remove_reference_t<decltype(rows_of(whole))>::value_type;
-  const std::span<Row> rows = arena.make<Row>(reader.small());
-  for (Row& row : rows) get(row);
-  rows_of(whole) = rows;
-  return whole;
-}
+// All that they refer to goes to the arena. A batch leaves its members to be completed.
+Request unpack_request(std::string_view record, Arena& arena);
+std::pair<RequestBatch, std::span<BatchMember>> unpack_batch(std::string_view record, Arena& arena);
 
 }  // namespace skein::timeline

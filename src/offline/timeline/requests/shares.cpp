@@ -4,25 +4,34 @@
 
 namespace skein::timeline {
 
-void apportion(Nanos total, std::span<BatchMember> members) {
+void apportion(Nanos total, std::span<BatchMember> members, Nanos BatchMember::*share) {
+  if (members.empty()) return;
+  // As in every step that only decodes.
+  const auto is_like_first = [&](const auto& each) { return each.weight == members[0].weight; };
+  if (total == 0 || std::ranges::all_of(members, is_like_first)) {
+    const Nanos each = total / std::ssize(members);
+    Nanos odd = total % std::ssize(members);
+    for (BatchMember& member : members) member.*share = each + (odd-- > 0 ? 1 : 0);
+    return;
+  }
+
   __extension__ using Wide = unsigned __int128;
   Wide weights = 0;
   for (const BatchMember& member : members) weights += member.weight;
-  const bool all_alike = weights == 0;
-  if (all_alike) weights = members.size();
 
   std::vector<std::pair<Wide, BatchMember*>> remainders;
+  remainders.reserve(members.size());
   Nanos left = total;
   for (BatchMember& member : members) {
-    const Wide exact = Wide{static_cast<uint64_t>(total)} * (all_alike ? 1 : member.weight);
-    member.gpu = static_cast<Nanos>(exact / weights);
-    left -= member.gpu;
+    const Wide exact = Wide{static_cast<uint64_t>(total)} * member.weight;
+    member.*share = static_cast<Nanos>(exact / weights);
+    left -= member.*share;
     remainders.emplace_back(exact % weights, &member);
   }
   std::ranges::stable_sort(remainders,
                            [](const auto& a, const auto& b) { return a.first > b.first; });
   for (const auto& [remainder, member] : remainders) {
-    if (left-- > 0) ++member->gpu;
+    if (left-- > 0) ++(member->*share);
   }
 }
 

@@ -1,6 +1,7 @@
 // The two divisions of GPU time. Both are in whole nanoseconds, and neither gains or loses one.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <span>
@@ -10,9 +11,15 @@
 
 namespace skein::timeline {
 
-// Sets each member's `gpu` by the method of largest remainders; of equal ones the first goes first.
-// If no member has any weight, all count alike.
-void apportion(Nanos total, std::span<BatchMember> members);
+// Sums saturate, since the devices of a nonsensical trace can be busy for centuries.
+inline void add_saturating(Nanos& sum, Nanos more) {
+  sum = std::min(sum + more, time_limit - 1);
+}
+
+// Sets that share of each member by the method of largest remainders; of equal ones the first goes
+// first. If no member has any weight, all count alike.
+void apportion(Nanos total, std::span<BatchMember> members,
+               Nanos BatchMember::*share = &BatchMember::gpu);
 
 // A GPU operation, as far as charging needs it.
 struct Work {

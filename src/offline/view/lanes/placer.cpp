@@ -269,6 +269,11 @@ void Placer::add(const Request& request) {
   std::vector<Arg> facts = {{"id", request.number}, {"latency_ns", latency}};
   if (!request.caller_id.empty()) facts.push_back({"caller's id", request.caller_id});
   if (request.gpu > 0) facts.push_back({"GPU time_ns", request.gpu});
+  if (request.cpu > 0) facts.push_back({"CPU time_ns", request.cpu});
+  if (const Tokens tokens = Tokens::of(request); tokens.generates()) {
+    if (tokens.prompt) facts.push_back({"prompt tokens", *tokens.prompt});
+    facts.push_back({"output tokens", tokens.output});
+  }
   if (request.cancelled) facts.push_back({"cancelled", true});
   const std::string key = render::request_key(process.pid, request.number);
 
