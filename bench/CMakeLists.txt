@@ -3,11 +3,12 @@ set(CMAKE_UNITY_BUILD OFF)  # all benchmarks have the same parts, under the same
 
 set(benchmarks zone_cost.cpp mix.cpp memory.cpp long_run.cpp writers.cpp reader.cpp gpu.cpp
                requests.cpp growth.cpp heap.cpp index.cpp python_frames.cpp pytorch.cpp report.cpp
-               sampling.cpp view.cpp causes.cpp)
+               sampling.cpp view.cpp causes.cpp generation.cpp)
 add_executable(skein-bench command.cpp harness.cpp main.cpp tracers.cpp ${benchmarks})
 target_link_libraries(skein-bench PRIVATE skein_base simdjson::simdjson PkgConfig::httplib)
 add_dependencies(skein-bench skein_cli skein-io skein_sources)
-set_source_files_properties(causes.cpp index.cpp python_frames.cpp pytorch.cpp tracers.cpp
+set_source_files_properties(causes.cpp generation.cpp index.cpp python_frames.cpp pytorch.cpp
+  tracers.cpp
   PROPERTIES COMPILE_DEFINITIONS
   "SKEIN_BUILD_DIR=\"${PROJECT_BINARY_DIR}\";SKEIN_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
 

@@ -108,6 +108,12 @@ provide_vendor_files() {
   export SKEIN_OLD_PYTORCH=$cache_dir/pytorch-2.5
 }
 
+# A real language-model server.
+provide_llama() {
+  from_conda llama 'llama.cpp=9222=cpu*' || return 1
+  export SKEIN_LLAMA=$cache_dir/llama
+}
+
 provide_arrow() {
   [[ -n ${ARROW_PREFIX:-} ]] || from_conda arrow libparquet=25 || return 1
   export ARROW_PREFIX=${ARROW_PREFIX:-$cache_dir/arrow}

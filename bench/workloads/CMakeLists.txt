@@ -12,6 +12,7 @@ skein_workload(skein skein::skein)
 skein_workload(growth skein::skein)
 skein_workload(needle skein::skein)
 skein_workload(requests skein::skein)
+skein_workload(tokens skein::skein)
 
 skein_workload(heap)
 target_compile_options(workload-heap PRIVATE -fomit-frame-pointer)

@@ -448,6 +448,21 @@ class Events(Case):
 
 
 class Requests(Case):
+    def test_count_tokens_and_take_their_share_of_cpu_time(self) -> None:
+        trace = self.record("""
+            with skein.request("llm", caller_id="far") as far, skein.request("llm") as near:
+                far.prompt(30, cached=10)
+                with skein.cpu_batch("llm", [("far", 3), near]):
+                    sum(range(1_000_000))
+                far.tokens()
+                far.tokens(2)
+        """)
+        query = "select prompt_tokens, cached_tokens, output_tokens, cpu_ns from requests"
+        far, near = rows(trace, query + " order by number")
+        self.assertEqual((far[:3], near[:3]), ((30, 10, 3), (None, None, None)))
+        self.assertGreater(near[3], 0)
+        self.assertAlmostEqual(far[3], 3 * near[3], delta=3)
+
     def test_have_activities_children_and_batches(self) -> None:
         trace = self.record("""
             import asyncio, time

@@ -15,7 +15,7 @@ skein_test_library(requests SOURCES support.cpp
 
 skein_test(requests
   SOURCES api_test.cpp example_test.cpp exports_test.cpp otlp_test.cpp report_test.cpp
-          shares_test.cpp triton_test.cpp
+          shares_test.cpp tokens_test.cpp triton_test.cpp
   USES skein_test_requests
   RUNS requests_program requests_program_c requests_program_disabled requests_program_c_disabled
        skein_sources skein-example-server skein-example-client)

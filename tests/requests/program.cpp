@@ -1,11 +1,15 @@
 // requests_program SCENARIO: uses the request API from C++17.
 #include <skein/request.hpp>
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <sys/mman.h>
 
 #include <atomic>
 #include <chrono>
 #include <csignal>
+#include <ctime>
 #include <iostream>
 #include <map>
 #include <thread>
@@ -117,6 +121,36 @@ void slow() {
   SKEIN_ACTIVITY_AT(late, SKEIN_REQUEST_END, now);
 }
 
+// A scheduler, and a worker in another process that knows the requests only by their callers' ids.
+void generate() {
+  const RequestTrace slow = RequestTrace::begin("llm", 1, {"slow"});
+  const RequestTrace quick = RequestTrace::begin("llm", 1, {"quick"});
+  for (const RequestTrace& trace : {slow, quick}) {
+    SKEIN_ACTIVITY(trace, SKEIN_REQUEST_START);
+    SKEIN_TOKENS(trace, SKEIN_PROMPT_TOKENS, 30);
+    SKEIN_ACTIVITY(trace, SKEIN_COMPUTE_START);
+  }
+  SKEIN_TOKENS(slow, SKEIN_CACHED_TOKENS, 0);
+  SKEIN_TOKENS(quick, SKEIN_CACHED_TOKENS, 20);
+  if (fork() == 0) {
+    SKEIN_STEP_SCOPE(skein::create_batch(
+        "llm", {{nullptr, 30, "slow"}, {nullptr, 10, "quick"}, {nullptr, 40, "nobody"}}));
+    while (std::clock() < CLOCKS_PER_SEC / 50) {
+    }
+  } else {
+    wait(nullptr);
+    const int64_t now = now_ns();
+    skein_request_report_tokens_at(slow.get(), SKEIN_OUTPUT_TOKENS, 1, now);
+    skein_request_report_tokens_at(quick.get(), SKEIN_OUTPUT_TOKENS, 1, now);
+    skein_request_report_tokens_at(quick.get(), SKEIN_OUTPUT_TOKENS, 3, now + 1000);
+    std::this_thread::sleep_for(std::chrono::milliseconds(30));
+    SKEIN_TOKENS(slow, SKEIN_OUTPUT_TOKENS, 0);
+    SKEIN_ACTIVITY(slow, SKEIN_OUTPUT_TOKENS);
+    return;
+  }
+  _exit(0);
+}
+
 void killed() {
   const RequestTrace trace = RequestTrace::begin("m");
   SKEIN_ACTIVITY(trace, SKEIN_REQUEST_START);
@@ -151,8 +185,9 @@ void threads() {
 
 int main(int argc, char** argv) {
   const std::map<std::string, void (*)()> scenarios = {
-      {"family", family},     {"callbacks", callbacks}, {"tensors", tensors}, {"serve", serve},
-      {"sampling", sampling}, {"killed", killed},       {"slow", slow},       {"threads", threads}};
+      {"family", family}, {"callbacks", callbacks}, {"tensors", tensors},
+      {"serve", serve},   {"sampling", sampling},   {"killed", killed},
+      {"slow", slow},     {"threads", threads},     {"generate", generate}};
   const auto scenario = scenarios.find(argc == 2 ? argv[1] : "");
   if (scenario == scenarios.end()) return 2;
   scenario->second();
