@@ -113,17 +113,18 @@ typedef struct skein_sampling {
   uint32_t tensor_bytes; /* of each tensor's contents to record, up to 64 KiB */
 } skein_sampling;
 
-/* Later releases may add members at the end, in which zero means what it means today. So give each
- * one an initialiser. */
 typedef struct skein_batch_member {
-  const skein_request* request; /* null if it is not traced, or is in another process */
+  const skein_request* request; /* if null, its share stays unattributed */
   uint32_t weight;              /* such as its number of samples or tokens */
-#ifdef __cplusplus
-  const char* caller_id = nullptr;
-#else
-  const char* caller_id; /* names a request of any recorded process, if `request` is null */
-#endif
 } skein_batch_member;
+
+/* The same, for a request whose handle may be in another process. Later releases may add members at
+ * the end, in which zero means what it means today. So give each one an initialiser. */
+typedef struct skein_named_member {
+  const skein_request* request;
+  uint32_t weight;
+  const char* caller_id; /* names a request of any recorded process, if `request` is null */
+} skein_named_member;
 
 /* One visit to a batch, from skein_step_enter() to skein_step_leave(). */
 typedef struct skein_step {
@@ -190,8 +191,9 @@ SKEIN_DETAIL_FUNCTION(const char* skein_activity_name(skein_activity activity), 
 SKEIN_DETAIL_FUNCTION(void skein_set_sampling(const char* model, const skein_sampling* sampling), )
 SKEIN_DETAIL_FUNCTION(void skein_get_sampling(const char* model, skein_sampling* sampling), )
 
-/* skein_batch_create, for callers from other languages. `member_size` is the size of their struct. */
-SKEIN_DETAIL_FUNCTION(skein_id skein_batch_create_sized(const char* name, const skein_batch_member* members, size_t count, size_t member_size), 0)
+/* skein_batch_create, for callers from other languages. `member_size` is the size of their struct,
+ * which may also be a skein_named_member. */
+SKEIN_DETAIL_FUNCTION(skein_id skein_batch_create_sized(const char* name, const void* members, size_t count, size_t member_size), 0)
 /* Begins a zone "batch", for SKEIN_ZONE_END. What this thread does and launches inside belongs to
  * the batch. Any threads may enter one, any number of times. */
 SKEIN_DETAIL_FUNCTION(skein_id skein_batch_enter(skein_id batch), 0)
@@ -207,6 +209,10 @@ SKEIN_DETAIL_FUNCTION(void skein_step_leave(skein_step* step), )
 static inline skein_id skein_batch_create(const char* name, const skein_batch_member* members,
                                           size_t count) {
   return skein_batch_create_sized(name, members, count, sizeof(skein_batch_member));
+}
+static inline skein_id skein_batch_create_named(const char* name, const skein_named_member* members,
+                                                size_t count) {
+  return skein_batch_create_sized(name, members, count, sizeof(skein_named_member));
 }
 
 #ifdef __cplusplus

@@ -72,6 +72,10 @@ template <class Members = std::initializer_list<skein_batch_member>>
 skein_id create_batch(const char* name, const Members& members) {
   return skein_batch_create(name, std::data(members), std::size(members));
 }
+template <class Members = std::initializer_list<skein_named_member>>
+skein_id create_named_batch(const char* name, const Members& members) {
+  return skein_batch_create_named(name, std::data(members), std::size(members));
+}
 
 }  // namespace skein
 

@@ -1,6 +1,6 @@
 // Programs allocate these, and the libraries read or write them whole. A program that is not built
 // again has their first layout, so none can ever gain a member: add a function instead.
-// A struct whose size is passed along with it, as skein_batch_member's is, may grow at its end.
+// A struct whose size is passed along with it, as skein_named_member's is, may grow at its end.
 #include <skein/request.h>
 #include <skein/vulkan_abi.h>
 
@@ -17,6 +17,9 @@ static_assert(sizeof(skein_request_callbacks) == 32);
 static_assert(sizeof(skein_request_options) == 40);
 static_assert(sizeof(skein_sampling) == 24);
 static_assert(offsetof(skein_batch_member, weight) == 8);
+static_assert(offsetof(skein_named_member, weight) == 8 &&
+              offsetof(skein_named_member, caller_id) == 16);
+static_assert(sizeof(skein_step) == 24);
 static_assert(sizeof(skein_vulkan_device) == 56);
 static_assert(sizeof(skein_vulkan_zone) == 16);
 static_assert(sizeof(version_t) == 12);

@@ -25,9 +25,9 @@ int main(void) {
   (void)member;
   /* As a program that is built against a later header would. */
   const struct {
-    skein_batch_member known;
+    skein_named_member known;
     uint64_t later;
-  } longer[] = {{{request, 6}, 99}, {{NULL, 7}, 99}};
+  } longer[] = {{{request, 6, NULL}, 99}, {{NULL, 7, NULL}, 99}};
   skein_batch_create_sized("later", &longer[0].known, 2, sizeof longer[0]);
   skein_request_release(request);
   return 0;

@@ -133,7 +133,7 @@ void generate() {
   SKEIN_TOKENS(slow, SKEIN_CACHED_TOKENS, 0);
   SKEIN_TOKENS(quick, SKEIN_CACHED_TOKENS, 20);
   if (fork() == 0) {
-    SKEIN_STEP_SCOPE(skein::create_batch(
+    SKEIN_STEP_SCOPE(skein::create_named_batch(
         "llm", {{nullptr, 30, "slow"}, {nullptr, 10, "quick"}, {nullptr, 40, "nobody"}}));
     while (std::clock() < CLOCKS_PER_SEC / 50) {
     }

@@ -161,7 +161,7 @@ void skein_request_cancel(skein_request* request) {
   if (request != nullptr) record_activity(*request, live::request_cancelled);
 }
 
-skein_id skein_batch_create_sized(const char* name, const skein_batch_member* members, size_t count,
+skein_id skein_batch_create_sized(const char* name, const void* members, size_t count,
                                   size_t member_size) {
   if (!skein_detail_recording()) return 0;
   const Lane::Entry lane(Purpose::event);
@@ -172,9 +172,8 @@ skein_id skein_batch_create_sized(const char* name, const skein_batch_member* me
   uint64_t rest = 0;
   for (size_t i = 0; i < count; ++i) {
     // The program may have been built with a shorter struct, or a longer one.
-    skein_batch_member member{};
-    std::memcpy(static_cast<void*>(&member),
-                reinterpret_cast<const char*>(members) + i * member_size,
+    skein_named_member member{};
+    std::memcpy(&member, static_cast<const char*>(members) + i * member_size,
                 std::min(member_size, sizeof member));
     const skein_request* request = member.request;
     if (i >= live::max_batch_members) {

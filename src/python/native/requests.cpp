@@ -110,7 +110,7 @@ PyObject* create_batch(PyObject* /*module*/, PyObject* arguments) {
   if (PyArg_ParseTuple(arguments, "UO!:batch", &name, &PyTuple_Type, &triples) == 0) return nullptr;
   const Py_ssize_t count = PyTuple_Size(triples);
   auto* const members =
-      static_cast<skein_batch_member*>(PyMem_Calloc(count, sizeof(skein_batch_member)));
+      static_cast<skein_named_member*>(PyMem_Calloc(count, sizeof(skein_named_member)));
   if (members == nullptr) return PyErr_NoMemory();
   Py_ssize_t taken = 0;
   for (PyObject* handle = nullptr; taken < count; ++taken) {
@@ -120,7 +120,7 @@ PyObject* create_batch(PyObject* /*module*/, PyObject* arguments) {
     members[taken].request = request_of(handle);
   }
   const skein_id batch =
-      taken == count ? skein_batch_create(Text(name).get().data, members, count) : 0;
+      taken == count ? skein_batch_create_named(Text(name).get().data, members, count) : 0;
   PyMem_Free(members);
   return taken == count ? PyLong_FromUnsignedLongLong(batch) : nullptr;
 }

@@ -1,10 +1,10 @@
-// ggml loads this library as it would a backend. It is none, but that is the moment to attach.
+// Finds libllama's functions as the program starts, and steps aside from a build that it does not
+// know.
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
-#include <mutex>
 #include <new>
 
 #include "capture/common/guard.hpp"
@@ -15,12 +15,6 @@ namespace skein::llama {
 namespace {
 
 constexpr auto source_id = live::SourceId::llama;
-
-// Null unless the program has it.
-void* library_named(std::string_view name) {
-  const std::string path = capture::loaded_library(name);
-  return path.empty() ? nullptr : dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
-}
 
 // Being impossible to copy, it is returned straight into the place that the caller gives.
 struct RoomyBatch {
@@ -45,7 +39,8 @@ bool knows_batches(RoomyBatch (*batch_of)(const int32_t* tokens, int32_t count))
 
 // Empty if it has attached.
 std::string attach() {
-  void* const library = library_named("libllama.so");
+  const std::string path = capture::loaded_library("libllama.so");
+  void* const library = path.empty() ? nullptr : dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
   if (library == nullptr)
     return "This llama-server has no libllama.so; build it with -DBUILD_SHARED_LIBS=ON.";
   capture::Lookup find(library);
@@ -71,30 +66,10 @@ std::string attach() {
   return "";
 }
 
-// ggml is about to say that we are "not supported on this system".
-void drop_next_message() {
-  using Log = void (*)(int level, const char* text, void* user);
-  static Log log = nullptr;
-  static void* user = nullptr;
-  static void (*set_log)(Log, void*) = nullptr;
-  void (*get_log)(Log*, void**) = nullptr;
-  capture::Lookup find(library_named("libggml-base.so"));
-  find(get_log, "ggml_log_get");
-  find(set_log, "ggml_log_set");
-  if (find.missing() != nullptr) return;
-  get_log(&log, &user);
-  set_log(
-      [](int level, const char* text, void* /*unused*/) {
-        set_log(log, user);
-        if (std::strstr(text, "libskein-llama") == nullptr) log(level, text, user);
-      },
-      nullptr);
-}
-
-void start() {
+[[gnu::constructor]] void start() {
   skein_source_reached(source_id, live::SourceStage::loaded);
   const std::string failure = attach();
-  // Other programs that use ggml have no requests to miss.
+  // Other programs that use the library have no requests to miss.
   const bool is_server = std::strcmp(program_invocation_short_name, "llama-server") == 0;
   if (!failure.empty() && is_server) capture::step_aside(source_id, failure);
   if (failure.empty() && std::getenv(trial_variable) != nullptr)
@@ -103,12 +78,3 @@ void start() {
 
 }  // namespace
 }  // namespace skein::llama
-
-extern "C" [[gnu::visibility("default")]] int ggml_backend_score() {
-  static std::once_flag once;
-  skein::capture::guarded([] {
-    std::call_once(once, skein::llama::start);
-    skein::llama::drop_next_message();
-  });
-  return 0;
-}
