@@ -20,14 +20,17 @@ std::string as_text(const std::vector<Checkup>& checkups, size_t width) {
                        {"Works here", Kind::word},
                        {"Tested on", Kind::word},
                        {"Devices", Kind::name}});
+  size_t indent = 0;
+  for (const Checkup& each : checkups) indent = std::max(indent, each.source.name.size() + 1);
   std::string remedies;
   for (const Checkup& each : checkups) {
     table.add_row({std::string(each.source.name), each.is_built ? "yes" : "no",
                    each.works ? "yes" : "no", std::string(each.source.tested_on),
                    fmt::format("{}", fmt::join(each.devices, "; "))});
     std::string_view heading = each.source.name;
-    for (const std::string& line : render::wrap(printable(each.remedy), width - 8)) {
-      if (!line.empty()) remedies += fmt::format("{:8}{}\n", std::exchange(heading, ""), line);
+    for (const std::string& line : render::wrap(printable(each.remedy), width - indent)) {
+      if (!line.empty())
+        remedies += fmt::format("{:{}}{}\n", std::exchange(heading, ""), indent, line);
     }
   }
   const bool has_any_run = std::ranges::any_of(

@@ -31,7 +31,15 @@ function(skein_probe)
   target_include_directories(skein_probe SYSTEM PRIVATE ${ARGN})
 endfunction()
 
-foreach(folder clock common heap markers probe rocprofiler_v2 table)
+# skein_python_files(FILE...): puts them in the folder that goes on a recorded program's PYTHONPATH.
+function(skein_python_files)
+  foreach(file ${ARGN})
+    configure_file(${file} ${PROJECT_BINARY_DIR}/lib/skein/python/${file} COPYONLY)
+    install(FILES ${file} DESTINATION lib/skein/python)
+  endforeach()
+endfunction()
+
+foreach(folder clock common heap markers probe python rocprofiler_v2 serving table)
   add_subdirectory(${folder})
 endforeach()
 

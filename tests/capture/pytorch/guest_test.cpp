@@ -42,14 +42,21 @@ TEST_F(PyTorch, TakesTimeToImportOnTheScriptsLine) {
   const std::string path = scratch / "trace.skein";
   ASSERT_EQ(run(Words{skein_path(), "record", "-o", path, "--"} + python("\nimport torch")).status,
             0);
-  EXPECT_THAT(run({skein_path(), "report", path}).out,
-              testing::Not(HasSubstr("(_skein_pytorch.py:")));
+  EXPECT_THAT(run({skein_path(), "report", path}).out, testing::Not(HasSubstr("(_skein_")));
 }
 
 TEST(PyTorchSource, IsLeftOutOnRequest) {
   const Words program = {"sh", "-c", "echo $PYTHONPATH"};
-  EXPECT_THAT(record(program).outcome.out, HasSubstr("lib/skein/pytorch"));
-  EXPECT_EQ(record(program, {"--without", "pytorch"}).outcome.out, run(program).out);
+  EXPECT_THAT(record(program).outcome.out, HasSubstr("lib/skein/python"));
+  EXPECT_EQ(record(program, {"--without", "pytorch,transformers,vllm,sglang"}).outcome.out,
+            run(program).out);
+}
+
+TEST_F(PyTorch, IsLeftOutThoughOtherSourcesArePythons) {
+  write_file(scratch / "torch.py", "print('imported')\n");
+  const auto [outcome, trace] = record(python("\nimport torch"), {"--without", "pytorch"});
+  EXPECT_EQ(outcome.out, "imported\n") << outcome.err;
+  EXPECT_THAT(trace.finding_lines(), IsEmpty());
 }
 
 TEST_F(PyTorch, CompilesPicklesAndFailsAsItDoesAlone) {

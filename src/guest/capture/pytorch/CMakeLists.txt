@@ -8,9 +8,4 @@ skein_source(pytorch
 if(SKEIN_HAS_TLS_DESCRIPTORS)
   target_compile_options(skein_pytorch PRIVATE -mtls-dialect=gnu2)
 endif()
-
-# The folder that goes on a recorded program's PYTHONPATH.
-foreach(file sitecustomize.py _skein_pytorch.py)
-  configure_file(${file} ${PROJECT_BINARY_DIR}/lib/skein/pytorch/${file} COPYONLY)
-  install(FILES ${file} DESTINATION lib/skein/pytorch)
-endforeach()
+skein_python_files(_skein_pytorch.py)

@@ -3,9 +3,8 @@
 namespace skein::sources {
 namespace {
 
-// Python runs the first sitecustomize.py on its path. That one hands on to the user's own.
 void load_pytorch(const Loading& loading) {
-  loading.variables.prepend_once("PYTHONPATH", loading.library.parent_path() / "pytorch");
+  load_on_import(loading, "pytorch", "torch");
 }
 
 }  // namespace

@@ -9,12 +9,19 @@
 namespace skein::sources {
 
 std::filesystem::path SourceInfo::library() const {
+  if (!file.empty()) return installation() / "lib/skein" / file;
   return installation() / ("lib/skein/libskein-" + std::string(name) + ".so");
 }
 
 bool SourceInfo::is_built() const {
   std::error_code unknown;
   return std::filesystem::exists(library(), unknown);
+}
+
+void load_on_import(const Loading& loading, std::string_view source, std::string_view modules) {
+  // Python runs the first sitecustomize.py on its path. That one hands on to the user's own.
+  loading.variables.prepend_once("PYTHONPATH", installation() / "lib/skein/python");
+  loading.variables.append("SKEIN_PYTHON_SOURCES", fmt::format("{}={}", source, modules));
 }
 
 std::span<const SourceInfo> all_sources() {

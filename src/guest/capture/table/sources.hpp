@@ -37,10 +37,19 @@ struct SourceInfo {
   // Whether that is a finding in itself. For a GPU's source it is one if there is no GPU work.
   bool is_missed_if_not_loaded;
   void (*load)(const Loading& loading);
+  std::string_view file;  // in lib/skein, for a source that has no library of its own
 
   [[nodiscard]] std::filesystem::path library() const;
   [[nodiscard]] bool is_built() const;
 };
+
+// Has every Python of the program call attach() of _skein_SOURCE.py with each of these modules,
+// once it has imported that. They have commas between.
+void load_on_import(const Loading& loading, std::string_view source, std::string_view modules);
+// The `why_not_loaded` of such a source.
+constexpr std::string_view python_path_was_lost =
+    "Python lacked the PYTHONPATH that `skein record` sets; add to that variable instead of "
+    "replacing it, and leave out -E, -I and -S";
 
 // Each is defined by the about.cpp of its folder, even if the source cannot be built.
 #define SKEIN_FOLDER(name) SourceInfo about_##name();

@@ -31,7 +31,9 @@ Ownership ownership_of(const CallStacks& code, const Frame& frame) {
   using enum Ownership;
   const Words packages = {"/site-packages/", "/dist-packages/"};
   if (frame.language == Language::python) {
-    if (has_any(frame.file, {"/lib/skein/pytorch/"})) return system;  // it imports torch
+    // Skein's own frames import modules and wrap servers' methods. Stored traces have either
+    // folder.
+    if (has_any(frame.file, {"/lib/skein/python/", "/lib/skein/pytorch/"})) return system;
     if (has_any(frame.file, packages)) return python_package;
     // Code that was not loaded from a file has a name such as "<frozen os>" or "<string>".
     return has_any(frame.file, {"/lib/python3", "/lib64/python3"}) || frame.file.starts_with('<')

@@ -4,8 +4,8 @@ import os
 import sys
 
 _folder = os.path.dirname(os.path.abspath(__file__))
-if sys.hexversion >= 0x03080000 and "_skein_pytorch" not in sys.modules:
-    __import__("_skein_pytorch").await_pytorch()
+if sys.hexversion >= 0x03080000 and "_skein_imports" not in sys.modules:
+    __import__("_skein_imports").watch()
 
 # From here on it is as if the folder had not been there. If no other sitecustomize
 # exists, the import fails in the way that Python expects and passes over in silence.

@@ -1,0 +1,1 @@
+skein_python_files(sitecustomize.py _skein_imports.py)

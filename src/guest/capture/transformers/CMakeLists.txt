@@ -1,0 +1,2 @@
+skein_probe()
+skein_python_files(_skein_transformers.py)

@@ -1,0 +1,1 @@
+"""A stand-in, with the names that the adapter relies on."""
