@@ -88,7 +88,7 @@ std::string SourceWatch::why_nothing_from(live::SourceId id) const {
   if (has_reached(id, Stage::loaded)) {
     return fmt::format("The program started {}, but no {}.", source.title,
                        source.is_gpu ? "work that could be timed had finished on it by the end"
-                                     : "range or mark came");
+                                     : "range, mark or request came");
   }
   if (!used_.contains(id)) return "";
   const std::string start = fmt::format("The program has {}'s libraries, but ", source.title);
