@@ -8,6 +8,8 @@ pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw libelf)
 find_package(simdjson REQUIRED)
 find_package(SQLite3 REQUIRED)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+pkg_check_modules(nghttp2 REQUIRED IMPORTED_TARGET libnghttp2)
+find_path(SKEIN_CURL_INCLUDE_DIR curl/curl.h REQUIRED)  # the library is loaded when it is needed
 find_program(SKEIN_ESBUILD esbuild REQUIRED)
 pkg_check_modules(babeltrace IMPORTED_TARGET babeltrace2)  # optional: reads CTF
 

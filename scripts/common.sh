@@ -8,7 +8,7 @@ cd -P "$(dirname "${BASH_SOURCE[0]}")/.."
 # Debian's and Ubuntu's names. The tests also build the benchmarks, so that those cannot rot.
 library_packages=(libcli11-dev libfmt-dev libxxhash-dev libzstd-dev zlib1g-dev libsqlite3-dev
   libsimdjson-dev libprotozero-dev libbabeltrace2-dev libvulkan-dev opencl-c-headers libdw-dev
-  libcpp-httplib-dev)
+  libcpp-httplib-dev libnghttp2-dev libcurl4-openssl-dev)
 build_packages=(g++ cmake ninja-build pkg-config glslang-tools esbuild python3-dev
   "${library_packages[@]}")
 # shellcheck disable=SC2034  # used by the scripts that source this one
@@ -135,6 +135,12 @@ provide_wheel_tools() {
 provide_data_frames() {
   from_conda data-frames python=3.12 python-duckdb polars pandas pyarrow-core || return 1
   export SKEIN_DATA_FRAMES_PYTHON=$cache_dir/data-frames/bin/python
+}
+
+# OpenTelemetry's own exporters.
+export SKEIN_OTEL_PYTHON=$cache_dir/otel/bin/python
+provide_otel_sdk() {
+  from_conda otel python=3.12 opentelemetry-{sdk,exporter-otlp-proto-{grpc,http}}
 }
 
 # The tests look for it there, and then on the PATH. Debian's has an older layout of its tables.

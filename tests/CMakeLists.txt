@@ -48,7 +48,7 @@ function(skein_test name)
 endfunction()
 
 foreach(folder support programs base masking recorder capture store collector formats timeline io questions
-               render cli requests memory runtimes answers waits index view compat fuzz install
+               render cli requests receiver memory runtimes answers waits index view compat fuzz install
                tutorials python_frames python_package causes)
   add_subdirectory(${folder})
 endforeach()

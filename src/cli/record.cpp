@@ -41,6 +41,7 @@ std::string gpu_apis() {
 std::string counts_text(const collector::Summary& summary) {
   std::vector<std::string> parts;
   for (const auto& [count, noun] : {std::pair(summary.requests, "finished request"),
+                                    {summary.spans, "OpenTelemetry span"},
                                     {summary.allocator_calls, "allocator call"},
                                     {summary.zones, "zone"},
                                     {summary.gpu_ops, "GPU operation"},

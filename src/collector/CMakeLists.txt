@@ -1,3 +1,4 @@
+add_subdirectory(receiver)
 add_subdirectory(symbols)
 
 skein_library(collector
@@ -13,8 +14,8 @@ skein_library(collector
           sampling/time_account.cpp sampling/python/build.cpp sampling/python/functions.cpp
           sampling/python/process.cpp sampling/python/qualified_names.cpp
           sampling/python/runtime.cpp sampling/python/snapshot.cpp sampling/python/stacks.cpp
-          signals/relay.cpp
-  USES skein_source_table skein_store skein_symbols)
+          signals/relay.cpp span_reception.cpp
+  USES skein_receiver skein_source_table skein_store skein_symbols)
 
 add_executable(skein_witness signals/witness.cpp)
 target_include_directories(skein_witness PRIVATE ${PROJECT_SOURCE_DIR}/src)

@@ -42,6 +42,10 @@ class Collector {
   // Ends the wait in step(). It may be rung from a signal handler.
   [[nodiscard]] live::Bell& doorbell() const { return buffers_->header().doorbell; }
   store::ProcessTable& processes() { return decoder_->processes(); }
+  Findings& findings() { return decoder_->builder().findings; }
+  [[nodiscard]] const TraceInfo& info() const { return info_; }
+  // Unlike all else, this is for any thread, until finish(). Throws an Error.
+  void append_block(std::string_view block) { file_.append(block, live::monotonic_ns()); }
 
   // Sleeps until the doorbell has rung since `rings`, or there is something to do; then does it.
   void step(uint32_t rings);

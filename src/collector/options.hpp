@@ -56,6 +56,8 @@ struct Options {
   std::set<live::SourceId> required_sources;
   std::set<live::SourceId> disabled_sources;
   bool submits_only = false;
+  bool receives_spans = false;
+  bool passes_spans_on = true;  // to the program's own collector
 
   // Memory and CPU.
   bool heap = false;

@@ -9,6 +9,7 @@
 #include "collector/collector.hpp"
 #include "collector/environment.hpp"
 #include "collector/program.hpp"
+#include "collector/span_reception.hpp"
 #include "live/rank.hpp"
 #include "model/commands.hpp"
 #include "model/host_words.hpp"
@@ -20,8 +21,8 @@ namespace {
 // A wrapper's helpers often end just after it; only a longer wait is worth a word.
 constexpr Nanos silent_wait = 300'000'000;
 
-void collect_while_running(Collector& collector, Program& program, bool await_descendants,
-                           const RecordHooks& hooks) {
+void collect_while_running(Collector& collector, Program& program, SpanReception& spans,
+                           bool await_descendants, const RecordHooks& hooks) {
   std::optional<Nanos> ended_at;
   std::optional<Nanos> interrupted_at;
   bool has_told = false;
@@ -40,6 +41,7 @@ void collect_while_running(Collector& collector, Program& program, bool await_de
       }
     }
     collector.step(rings);
+    spans.keep_up();
   }
 }
 
@@ -62,15 +64,19 @@ int record(const Options& options, const std::vector<std::string>& command, bool
   resolved[0] = path;
 
   SignalRelay relay;
+  SpanReception spans(options, command, await_descendants);
   Collector collector(options, command_text(command), {.root_pid = getpid()});
+  std::vector<std::string> variables =
+      session_variables(collector.buffers().address(), options, resolved);
+  std::ranges::copy(spans.variables(), std::back_inserter(variables));
+  spans.begin(collector);
   std::optional<Program> program;
   const Nanos start = live::monotonic_ns();
   try {
-    program.emplace(
-        path, command,
-        environment_with(session_variables(collector.buffers().address(), options, resolved)),
-        relay, collector.doorbell());
+    program.emplace(path, spans.command(), environment_with(variables), relay,
+                    collector.doorbell());
   } catch (const CannotRun&) {
+    spans.end();
     collector.discard();
     throw;
   }
@@ -89,8 +95,11 @@ int record(const Options& options, const std::vector<std::string>& command, bool
   collector.processes().add_bystander(std::move(first));
 
   collector.measure_processes();
-  collect_while_running(collector, *program, await_descendants, hooks);
-  hooks.on_finished(collector.finish());
+  collect_while_running(collector, *program, spans, await_descendants, hooks);
+  const uint64_t span_count = spans.end();
+  Summary summary = collector.finish();
+  summary.spans = span_count;
+  hooks.on_finished(summary);
 
   while (true) {
     const uint32_t rings = collector.doorbell().rings();

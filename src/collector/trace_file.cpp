@@ -64,6 +64,7 @@ std::string TraceFile::secure(const std::string& spare_path) const {
 }
 
 void TraceFile::append(std::string_view block, Nanos now) {
+  const std::scoped_lock lock(mutex_);
   const uint64_t needed = size_ + block.size() + std::min(ending_room, size_cap_ / 4);
   capped_ |= needed > size_cap_;
   if (capped_) throw Error("the trace reached its size limit", "raise --max-size, or use --last");
@@ -79,10 +80,12 @@ void TraceFile::append(std::string_view block, Nanos now) {
   }
   const uint64_t offset = size_;
   write(block);
-  if (indexed_) index_.push_back({offset, now});
+  if (indexed_)
+    index_.push_back({offset, index_.empty() ? now : std::max(now, index_.back().written)});
 }
 
 void TraceFile::append_ending(std::string_view block) {
+  const std::scoped_lock lock(mutex_);
   write(block);
 }
 
@@ -106,6 +109,7 @@ uint64_t TraceFile::offset_of(Nanos from, uint64_t keep_bytes) const {
 }
 
 bool TraceFile::is_worth_trimming(Nanos before, uint64_t keep_bytes) const {
+  const std::scoped_lock lock(mutex_);
   const uint64_t forgotten = offset_of(before, keep_bytes) - preamble_.size();
   return forgotten > 0 && forgotten >= size_ / 2;
 }
@@ -113,6 +117,7 @@ bool TraceFile::is_worth_trimming(Nanos before, uint64_t keep_bytes) const {
 // Copying what is kept writes each byte once more, and in return the file is always an ordinary
 // trace: readers and recovery know nothing of rings.
 void TraceFile::forget(Nanos before, uint64_t keep_bytes) {
+  const std::scoped_lock lock(mutex_);
   const uint64_t offset = offset_of(before, keep_bytes);
   DraftFile next(path(), recording_mode);
   store::lock_for_recording(next.file());
@@ -131,6 +136,7 @@ void TraceFile::forget(Nanos before, uint64_t keep_bytes) {
 }
 
 void TraceFile::copy_to(const std::string& path, Nanos from, std::string_view ending) const {
+  const std::scoped_lock lock(mutex_);
   const std::unique_ptr<Output> output = open_output(path, recording_mode);
   output->write(store::file_header());
   copy_blocks(offset_of(from, UINT64_MAX), [&](std::string_view bytes) { output->write(bytes); });

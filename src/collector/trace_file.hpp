@@ -1,8 +1,10 @@
-// The file that a collector writes: a whole trace after every call, whatever fails.
+// The file that a collector writes: a whole trace after every call, whatever fails. It is for the
+// collector's thread, but any other may call append().
 #pragma once
 
 #include <deque>
 #include <functional>
+#include <mutex>
 #include <string>
 #include <string_view>
 
@@ -21,7 +23,10 @@ class TraceFile {
 
   [[nodiscard]] const Claim& claim() const { return claim_; }
   [[nodiscard]] const std::string& path() const { return claim_.path; }
-  [[nodiscard]] uint64_t size() const { return size_; }
+  [[nodiscard]] uint64_t size() const {
+    const std::scoped_lock lock(mutex_);
+    return size_;
+  }
 
   void begin(std::string_view location_block);
   // For the end, since the program may have moved, removed or overwritten the file. What is left of
@@ -42,6 +47,7 @@ class TraceFile {
   [[nodiscard]] bool is_worth_trimming(Nanos before, uint64_t keep_bytes) const;
   // Whether the blocks written since `from` take more than `keep_bytes`.
   [[nodiscard]] bool is_too_large_for(Nanos from, uint64_t keep_bytes) const {
+    const std::scoped_lock lock(mutex_);
     return size_ - offset_of(from, UINT64_MAX) > keep_bytes;
   }
   // Replaces the file by one without the blocks written before `before`, or past `keep_bytes`.
@@ -60,6 +66,7 @@ class TraceFile {
   void copy_blocks(uint64_t offset, const std::function<void(std::string_view)>& write) const;
   void write(std::string_view bytes);
 
+  mutable std::mutex mutex_;
   Claim claim_;
   uint64_t size_cap_;
   Heartbeat heartbeat_;

@@ -23,6 +23,7 @@ struct Summary {
   uint64_t samples = 0;
   uint64_t waits = 0;
   uint64_t requests = 0;  // that were released
+  uint64_t spans = 0;
   uint64_t gpu_ops = 0;
   uint64_t gpu_zones = 0;  // they are among the other events
   uint64_t dropped = 0;

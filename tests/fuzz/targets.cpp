@@ -7,8 +7,9 @@
 namespace skein::fuzz {
 
 std::span<const Target> all_targets() {
-  static const std::array all = {store_target,  live_target, json_target, protobuf_target,
-                                 folded_target, ctf_target,  view_target, names_target};
+  static const std::array all = {store_target,    live_target,   json_target,
+                                 protobuf_target, folded_target, ctf_target,
+                                 view_target,     names_target,  calls_target};
   return all;
 }
 

@@ -30,5 +30,6 @@ extern const Target folded_target;
 extern const Target ctf_target;
 extern const Target view_target;
 extern const Target names_target;
+extern const Target calls_target;
 
 }  // namespace skein::fuzz

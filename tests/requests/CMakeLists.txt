@@ -21,3 +21,10 @@ skein_test(requests
        skein_sources skein-example-server skein-example-client)
 skein_test(requests_threads SOURCES threads_test.cpp USES skein_test_scripted
            RUNS requests_program LABEL concurrent)
+
+add_executable(requests_triton_program triton_program.cpp)
+set_target_properties(requests_triton_program PROPERTIES CXX_STANDARD 17)
+target_include_directories(requests_triton_program SYSTEM PRIVATE triton_stand_in)
+target_link_libraries(requests_triton_program PRIVATE skein Threads::Threads)
+skein_test(requests_servers SOURCES servers_test.cpp USES skein_test_requests
+           RUNS requests_triton_program)

@@ -71,6 +71,20 @@ void add_heap_options(CLI::App& app, collector::Options& options) {
       ->each([&](const std::string& /*text*/) { options.heap = true; });
 }
 
+void add_span_options(CLI::App& app, collector::Options& options) {
+  app.option_defaults()->group("OpenTelemetry");
+  app.add_flag_callback(
+      "--otlp", [&] { options.receives_spans = true; },
+      "Receive the program's spans, and pass them on; {otlp} in an argument is the address");
+  app.add_flag_callback(
+      "--otlp-only",
+      [&] {
+        options.receives_spans = true;
+        options.passes_spans_on = false;
+      },
+      "The same, and pass nothing on to the program's own collector");
+}
+
 void add_sample_options(CLI::App& app, collector::Options& options) {
   collector::SampleOptions& samples = options.samples;
   CLI::Option* none = app.add_flag_callback(
@@ -180,6 +194,7 @@ void check_attaching(const RecordCommand& command) {
   for (const auto& [is_given, name] : {std::pair(options.heap, "--heap"),
                                        {options.pool_stacks, "--stacks"},
                                        {!options.takes_samples, "--no-sample"},
+                                       {options.receives_spans, "--otlp"},
                                        {!options.required_sources.empty(), "--require"},
                                        {!options.sampling.empty(), "--requests"},
                                        {!options.slow_zones.empty(), "--slow-zone"},
@@ -204,6 +219,7 @@ void define(CLI::App& root, RecordCommand& command) {
   add_heap_options(app, command.options);
   app.option_defaults()->group("Options");
   add_session_options(app, command.options);
+  add_span_options(app, command.options);
   // Whatever follows the program's name is the program's.
   app.prefix_command();
   app.footer(

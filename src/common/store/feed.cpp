@@ -68,6 +68,8 @@ class Pass {
         cut_off_ = true;
       } else if (item->kind == BlockKind::events) {
         start_job(*item);
+      } else if (item->kind == BlockKind::spans) {
+        if (receive_spans) receive_spans(item->payload);
       } else if (item->kind != BlockKind::live_buffers) {
         findings.add("unknown_block", 1,
                      "The trace has kinds of blocks that a later release added, and they were "
@@ -93,6 +95,7 @@ class Pass {
   }
 
   Findings findings;
+  StoredFeed::SpanReceiver receive_spans;  // may be empty
 
  private:
   Job& next_job() { return jobs_[turn_++ % jobs_.size()]; }
@@ -169,7 +172,7 @@ class Pass {
   bool cut_off_ = false;
 };
 
-class StoreFeed final : public Feed {
+class StoreFeed final : public StoredFeed {
  public:
   explicit StoreFeed(File file)
       : file_(std::move(file)),
@@ -185,8 +188,14 @@ class StoreFeed final : public Feed {
   }
 
   void read_zones_between(uint64_t from, uint64_t to, const Receiver& receive) override {
+    read_with_spans(from, to, receive, {});
+  }
+
+  void read_with_spans(uint64_t from, uint64_t to, const Receiver& receive,
+                       const SpanReceiver& receive_spans) override {
     const uint64_t recovered_size = recovered_ ? recovered_->blocks.size() : 0;
     Pass pass(from, to, receive, size_ + recovered_size);
+    pass.receive_spans = receive_spans;
     if (!header_is_intact_ && size_ >= file_header_size) {
       pass.findings.add("damaged_block", 1, "The file's header is damaged; no event is in it.");
     }
@@ -219,7 +228,7 @@ class StoreFeed final : public Feed {
 
 }  // namespace
 
-std::unique_ptr<Feed> open_feed(File file) {
+std::unique_ptr<StoredFeed> open_feed(File file) {
   return std::make_unique<StoreFeed>(std::move(file));
 }
 

@@ -8,8 +8,18 @@
 
 namespace skein::store {
 
+// Its own readings pass over the blocks of OpenTelemetry's spans, which formats/otlp interprets.
+class StoredFeed : public Feed {
+ public:
+  using SpanReceiver = std::function<void(std::string_view payload)>;
+
+  // Like read_zones_between().
+  virtual void read_with_spans(uint64_t from, uint64_t to, const Receiver& receive,
+                               const SpanReceiver& receive_spans) = 0;
+};
+
 // Shows the trace as it is now, even if it goes on growing. Damage gives findings, not errors.
 // Several threads may read it at once.
-std::unique_ptr<Feed> open_feed(File file);
+std::unique_ptr<StoredFeed> open_feed(File file);
 
 }  // namespace skein::store

@@ -16,7 +16,7 @@ constexpr uint32_t format_version = 1;
 constexpr size_t file_header_size = 16;
 constexpr size_t max_block_size = size_t{128} << 20;
 
-enum class BlockKind : uint32_t { events = 1, live_buffers = 2 };
+enum class BlockKind : uint32_t { events = 1, live_buffers = 2, spans = 3 };
 
 std::string file_header();
 

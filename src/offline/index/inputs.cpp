@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "base/error.hpp"
+#include "formats/otlp/received.hpp"
 #include "index/conversion.hpp"
 #include "io/copies.hpp"
 #include "io/filters.hpp"
@@ -37,7 +38,8 @@ class Reopened final : public Feed {
 
   void read(Detail detail, const Receiver& receive) override {
     original_.check();
-    store::open_feed(File::open(original_.path, O_RDONLY))->read(detail, receive);
+    otlp::with_received_spans(store::open_feed(File::open(original_.path, O_RDONLY)))
+        ->read(detail, receive);
   }
 
  private:

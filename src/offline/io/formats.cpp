@@ -7,6 +7,7 @@
 #include "base/file.hpp"
 #include "base/output.hpp"
 #include "formats/import/import.hpp"
+#include "formats/otlp/received.hpp"
 #include "io/filters.hpp"
 #include "io/input.hpp"
 #include "io/unknown_format.hpp"
@@ -27,7 +28,8 @@ bool is_own_page(const Input& input) {
 }
 
 std::unique_ptr<Feed> open_own(const Input& input) {
-  return store::open_feed(File(dup(input.file.descriptor()), input.path));
+  return otlp::with_received_spans(
+      store::open_feed(File(dup(input.file.descriptor()), input.path)));
 }
 
 std::unique_ptr<Sink> create_own(const std::string& path, const WriteOptions& /*options*/) {

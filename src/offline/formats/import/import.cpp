@@ -8,6 +8,8 @@ namespace {
 
 constexpr int64_t statement_key = 0;
 constexpr int64_t activity_key = 1;
+constexpr int64_t batch_key = 2;
+constexpr int64_t member_key = 3;
 
 bool has_times(const Request& request) {
   return request.start != 0 || request.duration != 0;
@@ -93,6 +95,20 @@ void Import::add(const RequestActivity& activity, Key thread) {
   row_.clear();
   row_.event(activity);
   requests_.add(activity_key, row_.bytes());
+}
+
+void Import::add(const RequestBatch& batch, EventId zone_id) {
+  if (!is_valid_span(batch.start, batch.duration)) return;
+  row_.clear();
+  row_.event(batch);
+  requests_.add(batch_key, row_.bytes());
+  scopes_.add(0, bytes_of(std::array{zone_id, batch.id}));
+}
+
+void Import::add(const BatchMember& member) {
+  row_.clear();
+  row_.event(member);
+  requests_.add(member_key, row_.bytes());
 }
 
 template <class Event>
@@ -186,6 +202,11 @@ void Import::read(Detail detail, const Receiver& receive) {
     parcel.links.push_back({ids.plain<EventId>(), ids.plain<EventId>()});
     if (parcel.is_full()) flush();
   });
+  scopes_.read([&](SortKey /*key*/, std::string_view record) {
+    ByteReader ids(record);
+    parcel.batch_scopes.push_back({ids.plain<EventId>(), ids.plain<EventId>()});
+    if (parcel.is_full()) flush();
+  });
   parcel.findings.insert(parcel.findings.end(), findings.all().begin(), findings.all().end());
   flush();
 }
@@ -200,6 +221,10 @@ uint64_t Import::read_requests(Parcel& parcel, const Verdict& verdict,
       const bool is_true = activity.kind == ActivityKind::tensor ||
                            verdict.host.trusts({activity.time, activity.time});
       is_true ? parcel.request_activities.push_back(activity) : void(++left_out);
+    } else if (key.first == batch_key) {
+      parcel.request_batches.push_back(row.event<RequestBatch>(parcel.arena));
+    } else if (key.first == member_key) {
+      parcel.batch_members.push_back(row.event<BatchMember>(parcel.arena));
     } else {
       Request& request = parcel.requests.emplace_back(row.event<Request>(parcel.arena));
       if (!has_times(request) && !verdict.range.empty()) request.start = verdict.range.start;

@@ -35,6 +35,9 @@ class Import final : public Intake, public Feed {
   // Without times of its own, a request lasts as long as its timestamps.
   void add(const Request& request);
   void add(const RequestActivity& activity, Key thread);
+  // `zone_id` is the nested zone that is its scope.
+  void add(const RequestBatch& batch, EventId zone_id);
+  void add(const BatchMember& member);
   void add(const CpuSample& sample);
   void add(const CpuWait& wait);
   // The stack that `caller` becomes by calling this frame; the outermost frame's caller is {}. The
@@ -101,8 +104,9 @@ class Import final : public Intake, public Feed {
   Launches launches_;
   Flows flows_;
   SpillSort links_{size_t{2} << 20};
-  SpillSort requests_{size_t{4} << 20};  // statements, and then activities
-  SpillSort samples_{size_t{4} << 20};   // with waits, by time
+  SpillSort requests_{size_t{4} << 20};  // statements, activities, batches, members
+  SpillSort scopes_{size_t{1} << 20};
+  SpillSort samples_{size_t{4} << 20};  // with waits, by time
   RowWriter row_;
   std::unordered_map<Key, Key> renamed_queues_;
   std::unordered_map<Key, Key> renamed_threads_;

@@ -142,6 +142,10 @@ Span span_in(const Node& node, Arena& arena) {
     span.events.push_back(
         {time(event, "timeUnixNano"), event["name"].text, attributes_in(event, arena)});
   }
+  for (const Node& link : node["links"]) {
+    const auto [high, low] = id_in(member(link, "traceId").text, 16);
+    span.links.push_back({high, low, id_in(member(link, "spanId").text, 8).second});
+  }
   return span;
 }
 

@@ -30,7 +30,21 @@ namespace of_head {  // Resource, and InstrumentationScope
 enum : uint32_t { attributes = 1, name = 1 };
 }
 namespace of_span {
-enum : uint32_t { trace = 1, id, parent = 4, name, kind, start, end, attributes, events = 11 };
+enum : uint32_t {
+  trace = 1,
+  id,
+  parent = 4,
+  name,
+  kind,
+  start,
+  end,
+  attributes,
+  events = 11,
+  links = 13
+};
+}
+namespace of_link {
+enum : uint32_t { trace = 1, id };
 }
 namespace of_event {
 enum : uint32_t { time = 1, name, attributes };
@@ -80,6 +94,11 @@ void append_span(std::string& spans, const Span& span) {
     event.add_fixed64(of_event::time, each.time);
     add_text(event, of_event::name, each.name);
     add_attributes(event, of_event::attributes, each.attributes);
+  }
+  for (const SpanLink& each : span.links) {
+    pbf_writer link(out, of_span::links);
+    link.add_bytes(of_link::trace, big_endian(each.trace_high) + big_endian(each.trace_low));
+    link.add_bytes(of_link::id, big_endian(each.id));
   }
 }
 
@@ -142,6 +161,13 @@ uint64_t id_in(std::string_view bytes) {
   return bytes.size() == 8 ? __builtin_bswap64(ByteReader(bytes).plain<uint64_t>()) : 0;
 }
 
+SpanLink link_in(std::string_view message) {
+  const std::string_view trace = find_field(message, of_link::trace).bytes;
+  if (trace.size() != 16) return {};
+  return {id_in(trace.substr(0, 8)), id_in(trace.substr(8)),
+          id_in(find_field(message, of_link::id).bytes)};
+}
+
 Span span_in(std::string_view message, Arena& arena) {
   Span span = {.attributes = attributes_in(message, of_span::attributes, arena)};
   for_each_field(message, [&](const Field& field) {
@@ -155,6 +181,7 @@ Span span_in(std::string_view message, Arena& arena) {
     if (field.number == of_span::kind) span.kind = static_cast<SpanKind>(field.bits);
     if (field.number == of_span::start) span.start = field.bits;
     if (field.number == of_span::end) span.end = field.bits;
+    if (field.number == of_span::links) span.links.push_back(link_in(field.bytes));
     if (field.number != of_span::events) return;
     span.events.push_back({find_field(field.bytes, of_event::time).bits,
                            find_field(field.bytes, of_event::name).bytes,
@@ -294,7 +321,32 @@ void decode(const Input& input, Findings& findings, const Receiver& receiver) {
       fmt::format("The protobuf breaks off; all before byte {} was read.", walker.offset()));
 }
 
+void each_part(std::string_view message, uint32_t number, auto&& visit) {
+  for_each_field(message, [&](const Field& field) {
+    if (field.number != number) return;
+    if (!field.has_bytes) throw Malformed("a number in the place of a message");
+    visit(field.bytes);
+  });
+}
+
 }  // namespace
+
+void decode_message(std::string_view message, const Receiver& receiver) {
+  Arena arena;
+  const auto on_span = [&](std::string_view span) {
+    receiver.span(span_in(span, arena));
+    arena.clear();
+  };
+  const auto on_group = [&](std::string_view spans) {
+    receiver.resource(
+        attributes_in(find_field(spans, of_group::head).bytes, of_head::attributes, arena));
+    arena.clear();
+    each_part(spans, of_group::items,
+              [&](std::string_view scope) { each_part(scope, of_group::items, on_span); });
+  };
+  if (!succeeds([&] { each_part(message, of_data::resource_spans, on_group); }))
+    throw Malformed("it is not protobuf");
+}
 
 const Encoding protobuf_encoding = {"", "", "", append_span, group, is_protobuf, decode};
 

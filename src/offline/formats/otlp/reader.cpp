@@ -1,28 +1,24 @@
 #include "formats/otlp/reader.hpp"
 
-#include <utility>
-
-#include "base/spill_sort.hpp"
-#include "formats/otlp/to_model.hpp"
-#include "model/row_codec.hpp"
-#include "model/values.hpp"
+#include "base/numbers.hpp"
+#include "formats/otlp/sorter.hpp"
 
 namespace skein::otlp {
 namespace {
 
-// Spans come in any order, and a trace has to be seen whole.
-class TraceSorter {
+// Each resource of a file is a process with one thread.
+class FileSpans {
  public:
-  explicit TraceSorter(Import& import) : import_(import) {}
+  explicit FileSpans(Import& import) : import_(import), sorter_(import.findings) {}
 
   void set_resource(Args attributes) {
-    const std::string service = text_of(attributes, key::service);
+    service_ = text_of(attributes, key::service);
     const std::string host = text_of(attributes, key::host);
-    const int64_t pid = integer_of(attributes, key::pid).value_or(0);
-    thread_ = mix(mix(pid, service), host);
+    const int64_t pid = pid_of(attributes);
+    thread_ = mix(mix(pid, service_), host);
     Catalog& catalog = import_.catalog;
     catalog.processes[thread_].pid = catalog.threads[thread_].tid = pid;
-    catalog.processes[thread_].name = service;
+    catalog.processes[thread_].name = service_;
     catalog.threads[thread_].process = thread_;
     if (offset_) return;
     catalog.info.host = host;
@@ -32,57 +28,29 @@ class TraceSorter {
   }
 
   void add(const Span& span) {
-    if (find_arg(span.attributes, key::phase) != nullptr) return;
-    const bool has_times =
-        span.start <= span.end && span.end < time_limit && (span.start != 0 || is_own_);
-    if (!has_times || span.id == 0) {
-      return import_.findings.add(
-          "skipped_events", 1, "Spans lack an id, or times that can be used, and were left out.");
-    }
-    if (!offset_) offset_ = span.start;
-    row_.clear();
-    row_.number(thread_);
-    row_.event(span);
-    for (const SpanEvent& event : span.events) row_.event(event);
-    sort_.add({static_cast<int64_t>(span.trace_high), static_cast<int64_t>(span.trace_low)},
-              row_.bytes());
+    if (sorter_.add(span, thread_, service_, is_own_) && !offset_) offset_ = span.start;
   }
 
   void finish() {
-    constexpr size_t largest_trace = size_t{16} << 20;
     import_.catalog.info.unix_offset = offset_.value_or(0);
-    ToModel to_model(import_);
-    Arena arena;
-    std::vector<PlacedSpan> trace;
-    SortKey current;
-    sort_.read([&](SortKey trace_id, std::string_view record) {
-      const bool is_same = std::exchange(current, trace_id) == trace_id;
-      if (!is_same || arena.bytes_used() > largest_trace) {
-        import_.findings.add("truncated", is_same ? 1 : 0,
-                             "A trace of more than 16 MiB was read in parts, so some of its spans "
-                             "have lost their parents.");
-        to_model.add(std::exchange(trace, {}));
-        arena.clear();
-      }
-      RowReader row(arena.copy(record));
-      PlacedSpan& placed = trace.emplace_back();
-      placed.thread = row.number();
-      placed.span = row.event<Span>(arena);
-      while (row.bytes_left() > 0) placed.span.events.push_back(row.event<SpanEvent>(arena));
-    });
-    to_model.add(std::move(trace));
+    sorter_.finish(ToModel(import_), [](Key thread, const PlacedSpan& /*span*/) { return thread; });
   }
 
  private:
   Import& import_;
-  SpillSort sort_;
-  RowWriter row_;
+  TraceSorter sorter_;
   Key thread_ = 0;
-  bool is_own_ = false;          // only in Skein's exports can a time of zero be true
+  std::string service_;
+  bool is_own_ = false;
   std::optional<Nanos> offset_;  // from the trace's clock to the date
 };
 
 }  // namespace
+
+int64_t pid_of(Args resource) {
+  const std::string_view name = find_arg(resource, key::pid) != nullptr ? key::pid : key::vllm_pid;
+  return parse_number<int64_t>(text_of(resource, name)).value_or(0);
+}
 
 bool recognises(const Input& input) {
   return json_encoding.recognises(input) || protobuf_encoding.recognises(input);
@@ -90,12 +58,12 @@ bool recognises(const Input& input) {
 
 std::unique_ptr<Feed> open_feed(const Input& input) {
   auto import = std::make_unique<Import>();
-  TraceSorter sorter(*import);
+  FileSpans spans(*import);
   const Encoding& encoding = json_encoding.recognises(input) ? json_encoding : protobuf_encoding;
   encoding.decode(input, import->findings,
-                  {[&](Args attributes) { sorter.set_resource(attributes); },
-                   [&](const Span& span) { sorter.add(span); }});
-  sorter.finish();
+                  {[&](Args attributes) { spans.set_resource(attributes); },
+                   [&](const Span& span) { spans.add(span); }});
+  spans.finish();
   return import;
 }
 

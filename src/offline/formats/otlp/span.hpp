@@ -19,6 +19,15 @@ struct SpanEvent {
   static auto fields(auto& e) { return std::tie(e.time, e.name, e.attributes); }
 };
 
+// Names a span, which may be in another trace.
+struct SpanLink {
+  uint64_t trace_high = 0;
+  uint64_t trace_low = 0;
+  uint64_t id = 0;
+
+  static auto fields(auto& e) { return std::tie(e.trace_high, e.trace_low, e.id); }
+};
+
 enum class SpanKind : uint8_t { unspecified, internal, server };
 
 struct Span {
@@ -32,8 +41,9 @@ struct Span {
   uint64_t end = 0;
   Args attributes;
   std::vector<SpanEvent> events;
+  std::vector<SpanLink> links;
 
-  // All but the events.
+  // All but the events and links.
   static auto fields(auto& e) {
     return std::tie(e.trace_high, e.trace_low, e.id, e.parent, e.name, e.kind, e.start, e.end,
                     e.attributes);
@@ -62,6 +72,9 @@ struct Encoding {
 extern const Encoding protobuf_encoding;
 extern const Encoding json_encoding;
 
+// One message of protobuf that is in memory. Throws Malformed at the first fault.
+void decode_message(std::string_view message, const Receiver& receiver);
+
 // Attributes. Triton's names are used wherever it has one.
 namespace key {
 constexpr std::string_view model = "triton.model_name";
@@ -74,9 +87,14 @@ constexpr std::string_view cancelled = "skein.cancelled";
 constexpr std::string_view incomplete = "skein.incomplete";
 constexpr std::string_view phase = "skein.phase";  // the span only repeats its parent's events
 constexpr std::string_view unix_offset = "skein.unix_offset_ns";
+constexpr std::string_view tokens = "skein.tokens";  // how many there were, in place of their text
 constexpr std::string_view service = "service.name";
 constexpr std::string_view host = "host.name";
 constexpr std::string_view pid = "process.pid";
+constexpr std::string_view vllm_pid = "vllm.process_id";
 }  // namespace key
+
+// Of the process that a resource describes; 0 if it does not tell.
+int64_t pid_of(Args resource);
 
 }  // namespace skein::otlp

@@ -4,43 +4,40 @@
 #include <unordered_map>
 
 #include "formats/import/import.hpp"
-#include "formats/otlp/span.hpp"
+#include "formats/otlp/batches.hpp"
+#include "formats/otlp/node.hpp"
 
 namespace skein::otlp {
 
-struct PlacedSpan {
-  Span span;
-  Key thread = 0;
+// What spans that were received must know of the recording around them.
+struct Setting {
+  bool expects_repeats = false;  // exporters send again what their own collector did not take
+  bool has_generations = false;  // it has a language model's requests, which must not count twice
+  uint64_t last_number = 0;      // of a request
 };
 
 class ToModel {
  public:
   // The import's `unix_offset` must be set.
-  explicit ToModel(Import& import) : import_(import) {}
+  explicit ToModel(Import& import, Setting setting = {}) : import_(import), setting_(setting) {}
 
   // The spans of one trace.
   void add(std::vector<PlacedSpan> trace);
+  void finish() { batches_.add_members_to(import_); }
 
  private:
-  enum class Role : uint8_t { request, part, zone };
-
-  struct Node : PlacedSpan {
-    Role role = Role::zone;
-    EventId id = 0;
-    uint64_t number = 0;  // of a request
-    Node* parent = nullptr;
-    Node* owner = nullptr;  // the request that it is a part of
-  };
-
   static Node* request_above(const Node& node);
   void find_roles(std::vector<Node>& nodes);
   void add_request(const Node& node);
+  void add_batch(const Node& node);
   void add_activities(const Span& span, const Node& request);
   void add_zone(const Node& node);
   [[nodiscard]] Nanos time_of(uint64_t date) const;
 
   Import& import_;
-  uint64_t unnumbered_ = 0;
+  Setting setting_;
+  Batches batches_;
+  std::unordered_map<uint64_t, Node*> by_id_;  // during add()
 };
 
 }  // namespace skein::otlp
