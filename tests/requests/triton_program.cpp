@@ -46,7 +46,10 @@ void compute(Trace* trace) {
 int main() {
   Trace* root = nullptr;
   if (skein::triton::new_trace(skein::RequestTrace::begin("unknown"), &root) != nullptr) return 1;
-  if (root == nullptr) return std::puts("not traced") < 0;
+  if (root == nullptr) {
+    std::puts("not traced");
+    return 0;
+  }
   start(root, "ensemble", 2);
   Trace* step = spawn(root);
   Trace* late = spawn(root);

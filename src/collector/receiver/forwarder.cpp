@@ -125,20 +125,17 @@ void load_curl() {
   curl();
 }
 
-Forwarder::~Forwarder() {
-  if (handle_ != nullptr) curl().easy_cleanup(handle_);
-}
-
 Forwarder::Outcome Forwarder::forward(const Call& call, const std::string& url,
                                       std::string_view signal) {
   constexpr long longest_wait = 60;  // seconds; the exporter has its own, shorter limit
-  if (handle_ == nullptr) handle_ = curl().easy_init();
+  if (!handle_) handle_ = {curl().easy_init(), curl().easy_cleanup};
+  CURL* const handle = handle_.get();
   const auto set = [&](CURLoption option, auto value) {
-    curl().easy_setopt(handle_, option, value);
+    curl().easy_setopt(handle, option, value);
   };
   Reply reply;
   curl_slist* headers = header_list(call.headers);
-  set_transport(handle_, url, call.is_grpc(), signal);
+  set_transport(handle, url, call.is_grpc(), signal);
   set(CURLOPT_HTTPHEADER, headers);
   set(CURLOPT_POSTFIELDS, call.body.bytes().data());
   set(CURLOPT_POSTFIELDSIZE, static_cast<long>(call.body.bytes().size()));
@@ -151,10 +148,10 @@ Forwarder::Outcome Forwarder::forward(const Call& call, const std::string& url,
   set(CURLOPT_NOPROGRESS, 0L);
   set(CURLOPT_NOSIGNAL, 1L);
   set(CURLOPT_TIMEOUT, longest_wait);
-  const CURLcode result = curl().easy_perform(handle_);
+  const CURLcode result = curl().easy_perform(handle);
   long status = 0;
-  curl().easy_getinfo(handle_, CURLINFO_RESPONSE_CODE, &status);
-  curl().easy_reset(handle_);
+  curl().easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &status);
+  curl().easy_reset(handle);
   curl().slist_free_all(headers);
   if (result != CURLE_OK)
     return {std::nullopt, curl().easy_strerror(result), result == CURLE_COULDNT_CONNECT};

@@ -1,6 +1,7 @@
 // Passes calls on to the program's own collector as they came, headers and all, by libcurl.
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "collector/receiver/exchange.hpp"
@@ -21,16 +22,13 @@ class Forwarder {
 
   // A call is abandoned once `is_closing` is set.
   explicit Forwarder(const std::atomic<bool>& is_closing) : is_closing_(is_closing) {}
-  Forwarder(const Forwarder&) = delete;
-  Forwarder& operator=(const Forwarder&) = delete;
-  ~Forwarder();
 
   // `signal`, such as "TRACES", chooses among the variables that name certificates.
   Outcome forward(const Call& call, const std::string& url, std::string_view signal);
 
  private:
   const std::atomic<bool>& is_closing_;
-  void* handle_ = nullptr;
+  std::unique_ptr<void, void (*)(void*)> handle_{nullptr, nullptr};
 };
 
 }  // namespace skein::receiver

@@ -1,8 +1,8 @@
 // HTTP/2 without TLS, as gRPC speaks it, by nghttp2.
 #include <nghttp2/nghttp2.h>
 
+#include <algorithm>
 #include <array>
-#include <cstring>
 #include <map>
 #include <memory>
 #include <utility>
@@ -111,7 +111,7 @@ class Http2Connection {
                            uint32_t* flags, nghttp2_data_source* source, void* /*user*/) {
     Stream& stream = *static_cast<Stream*>(source->ptr);
     const size_t size = std::min(room, stream.reply.body.size() - stream.sent);
-    std::memcpy(into, stream.reply.body.data() + stream.sent, size);
+    std::copy_n(stream.reply.body.data() + stream.sent, size, into);
     stream.sent += size;
     if (stream.sent < stream.reply.body.size()) return static_cast<ssize_t>(size);
     *flags |= NGHTTP2_DATA_FLAG_EOF;
