@@ -33,13 +33,17 @@ class ServerSpans : public testing::Test {
   }
   static Nanos date(Nanos time) { return 1'800'000'000'000'000'000 + time * ms; }
 
-  // Also checks that both of Skein's own exports read back the same.
-  Trace loaded() {
+  Trace load() {
     write_file(scratch_ / "spans.json",
                R"({"resourceSpans":[{"resource":{"attributes":[{"key":"service.name",
                    "value":{"stringValue":"llm"}}]},"scopeSpans":[{"spans":)" +
                    spans_.dump() + "}]}]}");
-    Trace trace = load_trace(scratch_ / "spans.json");
+    return load_trace(scratch_ / "spans.json");
+  }
+
+  // Also checks that both of Skein's own exports read back the same.
+  Trace loaded() {
+    Trace trace = load();
     EXPECT_THAT(trace.finding_lines(), IsEmpty());
     for (const char* name : {"again.otlp", "again.json"}) {
       convert(scratch_ / "spans.json", scratch_ / name, "otlp");
@@ -154,6 +158,15 @@ TEST_F(ServerSpans, TgisLinksMakeBatchesWithMembers) {
       line += fmt::format(" {}", member.number.value_or(0));
   }
   EXPECT_THAT(batches, ElementsAre("10 ms: 1", "10 ms: 2", "20 ms: 1 2 0"));
+}
+
+TEST_F(ServerSpans, OtherProgramsSpansWithTheSameNamesStayZones) {
+  span(101, 0, "generate", 0, 10);
+  span(102, 101, "queued", 0, 5);
+  span(103, 101, "batch", 5, 10, {{"batch_size", 32}});
+  const Trace trace = load();
+  EXPECT_EQ(trace.events.async_zones.size(), 3);
+  EXPECT_THAT(trace.events.request_batches, IsEmpty());
 }
 
 TEST(TritonHeader, TracesBecomeRequestsWithChildrenAndTensors) {

@@ -24,6 +24,16 @@ Nanos now_on() {
   return std::chrono::nanoseconds(Clock::now().time_since_epoch()).count();
 }
 
+// A thread that is preempted between the two clocks would see a step that never was.
+Nanos present_unix_offset() {
+  constexpr Nanos longest_reading = 1'000'000;
+  while (true) {
+    const Nanos before = now_on();
+    const Nanos date = now_on<std::chrono::system_clock>();
+    if (now_on() - before < longest_reading) return date - before;
+  }
+}
+
 // Of the rate that is allowed.
 Nanos cost_of(size_t bytes) {
   constexpr Nanos bytes_a_second = 64 << 20;
@@ -55,7 +65,7 @@ class SpanIntake::Batch {
         plausible_{recording.start - 60 * one_second, now_on() + 60 * one_second} {
     // The wall clock may have been set since the recording began. Less than this is jitter.
     constexpr Nanos least_step = 10'000'000;
-    const Nanos present = now_on<std::chrono::system_clock>() - now_on();
+    const Nanos present = present_unix_offset();
     if (std::abs(present - trace_offset_) > least_step) step_ = present - trace_offset_;
   }
 

@@ -23,7 +23,7 @@ SortKey key_of(const auto& span) {
 }  // namespace
 
 bool is_batch(const Span& span) {
-  return span.name == "batch" && has(span, batch_size_key);
+  return span.name == "batch" && has(span, batch_size_key) && !span.links.empty();
 }
 
 void Batches::add(EventId batch, const Span& span) {

@@ -204,6 +204,7 @@ Node* tgi_handler_above(const Node& queue) {
   constexpr int most_levels = 12;
   Node* handler = nullptr;
   Node* above = queue.parent;
+  if (above == nullptr || !is_named(*above, {"schedule", "generate_stream"})) return nullptr;
   for (int i = 0; i < most_levels && above != nullptr && above->thread == queue.thread; ++i) {
     if (is_named(*above, {"generate", "generate_stream", "compat_generate", "completions",
                           "chat_completions", "vertex_compatibility"}))
