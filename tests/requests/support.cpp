@@ -43,6 +43,7 @@ EventId Scene::request_batch(std::string_view name, Nanos time, const Members& m
 void Scene::serve(std::string_view name, const Members& members, Nanos start, Nanos end_time,
                   Key thread) {
   const EventId id = request_batch(name, start, members);
+  parcel().request_batches.back().thread = thread;
   parcel().batch_scopes.push_back({begin(start, "batch", thread), id});
   kernel(start, end_time, name, zone(start, start + 1, "launch", thread), thread);
   end(start + 1, thread);

@@ -174,6 +174,22 @@ TEST_F(Generating, RatesAndTheLoadOverTime) {
   EXPECT_EQ(report["delayed_requests"][0]["id"], 3);
 }
 
+TEST_F(Generating, AGpuThatIsIdleForLackOfRequestsIsNoCause) {
+  const auto causes = [&](Nanos delay) {
+    TokenScene scene;
+    for (Nanos start = 0; start < 20'000 * ms; start += 1000 * ms) {
+      const EventId id = scene.admit(start, start, 1);
+      scene.step({{id, 1}}, start + delay, start + delay + 300 * ms);
+      scene.finish(id, start + delay + 300 * ms);
+    }
+    return report_json(saved(std::move(scene), std::to_string(delay) + ".skein"))["diagnosis"];
+  };
+  EXPECT_THAT(causes(0), IsEmpty());
+  const nlohmann::json slow = causes(400 * ms).at(0);
+  EXPECT_EQ(slow["cause"], "host_stall");
+  EXPECT_NEAR(slow["time_ns"], 8000 * ms, 500 * ms);
+}
+
 TEST_F(Generating, ALongAnswerIsNoCause) {
   TokenScene scene;
   for (Nanos n = 0; n < 200; ++n) {

@@ -107,8 +107,9 @@ class OnTheCpu(Case):
         are_streaming = threading.Barrier(4)
 
         def stream(seed):
-            wait = lambda length: length == 10 and are_streaming.wait()  # noqa: E731
-            return server.complete(text_of(20, seed), 400, wait)
+            return server.complete(
+                text_of(20, seed), 400, lambda made: made == 10 and are_streaming.wait()
+            )
 
         with self.recorded(*ON_THE_CPU, "--parallel", "4") as server, ThreadPoolExecutor(3) as pool:
             streams = pool.map(stream, range(3))
@@ -163,7 +164,7 @@ class OnVulkan(Case):
         variables = [f"VK_ICD_FILENAMES={LAVAPIPE}", "GGML_VK_VISIBLE_DEVICES=0"]
         options = ["--n-gpu-layers", "99", "--parallel", "2", "--ctx-size", "512"]
         jobs = [(text_of(40 + n, n), 12 + n) for n in range(4)]
-        with self.recorded(*options, "--flash-attn", "off", variables=variables) as server:
+        with self.recorded(*options, "--cache-ram", "0", "--flash-attn", "off", variables=variables) as server:
             answers = server.complete_all(jobs, clients=3)
         self.assert_like_the_server(answers)
         report = self.report()

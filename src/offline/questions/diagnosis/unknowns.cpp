@@ -32,6 +32,8 @@ void check_repeated_zones(const Report& report, std::vector<Unknown>& unknowns) 
            row.max - row.p50 >= std::max<Nanos>(duration / 50, 10'000'000);
   });
   if (zone == report.zones.end() || !report.evidence.steps.empty()) return;
+  // The steps of a language model differ by their tokens, as its own figures tell.
+  if (!report.requests.load.empty()) return;
   unknowns.push_back(
       {"steps",
        fmt::format("The zone {} repeats, and its longest takes {} where {} is usual.", zone->name,

@@ -115,9 +115,10 @@ class GpuRules {
     // Samples tell better what a program does that hardly uses its GPU.
     if (is_sampled_ && ratio(busy_, span_) < noticeable / 2) return;
     // A thread that lacks a processor stalls wherever it happens to be.
-    if (is_large(gpu_.certain_stalls, noticeable)) of_idle(host_stall_cause, {idle::host});
+    if (is_large(gpu_.certain_stalls, noticeable))
+      of_lack_of_work(host_stall_cause, idle::host, noticeable);
     // A trace of nothing but collectives has left out the work between them.
-    if (communication_ < busy_) of_idle(unexplained_cause, {idle::unknown}, 2.5 * noticeable);
+    if (communication_ < busy_) of_lack_of_work(unexplained_cause, idle::unknown, 2.5 * noticeable);
     constexpr Nanos least_outside = 1'000'000;
     if (!is_sampled_ && sum_of(gpu_.outside).time >= least_outside) {
       diagnosis_.consider(host_only_cause, gpu_.outside, {idle::host}, diagnosis_.duration, 1,
@@ -230,6 +231,22 @@ class GpuRules {
     diagnosis_.consider(kind, gpu_.idle, kinds, span_, devices_, 0);
     diagnosis_.causes.back().place = line_of(*kinds.begin());
     return &diagnosis_.causes.back();
+  }
+
+  // While a server has no request, its GPU is idle through no fault of the server's.
+  void of_lack_of_work(const CauseKind& kind, std::string_view idle_kind, double least) {
+    const Nanos all = sum_of(gpu_.idle, idle_kind).time;
+    const Nanos served = report_.requests.in_flight.time;
+    const Nanos unasked =
+        served > 0 ? std::clamp<Nanos>(span_ / devices_ - served, 0, all / devices_) : 0;
+    const Nanos rest = all - unasked * devices_;
+    if (!matters(rest, least)) return;
+    Cause* const cause = of_idle(kind, {idle_kind}, least);
+    if (cause == nullptr || rest > all - all / 10) return;
+    cause->time = rest / devices_;
+    cause->share = ratio(rest, span_);
+    cause->subject = {};
+    cause->evidence = "That leaves out " + format_duration(unasked) + " without any request.";
   }
 
   // Operations on several queues may overlap, so their sum can exceed the time that passed.

@@ -54,6 +54,7 @@ void RequestFiguresBuilder::add(const Parcel& parcel, const Catalog& catalog) {
 void RequestFiguresBuilder::add(const Request& request, const Catalog& catalog) {
   const Phases phases(request);
   latencies_.add(request, phases);
+  figures_.in_flight.add(request);
 
   add_share(figures_.gpu, request, request.own_gpu);
   add_share(figures_.cpu, request, request.cpu);

@@ -48,6 +48,7 @@ struct Charged {
 struct RequestFigures {
   std::vector<ModelRow> models;
   std::vector<BatchRow> batches;
+  InFlight in_flight;
   Charged gpu;
   Charged cpu;
   std::vector<RequestRow> slowest;  // a hundred that have no parent, the slowest first

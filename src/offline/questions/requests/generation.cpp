@@ -17,6 +17,12 @@ Phase largest_delay(const Phases& phases) {
   return std::ranges::max(delays, {}, [&](Phase phase) { return phases[phase].value_or(0); });
 }
 
+void InFlight::add(const Request& request) {
+  if (request.end() <= until) return;
+  add_to(time, request.end() - std::max(request.start, until));
+  until = request.end();
+}
+
 double Generation::tokens_a_second() const {
   return in_flight > 0 ? 1e9 * static_cast<double>(output_tokens) / static_cast<double>(in_flight)
                        : 0;
@@ -37,10 +43,7 @@ void GenerationBuilder::add(const Request& request, const Tokens& tokens, int64_
   sums_.stalled += request.held_by.time >= noticeable_delay ? 1 : 0;
   add_to(sums_.gpu, request.own_gpu);
   add_to(sums_.cpu, request.cpu);
-  if (request.end() > in_flight_until_) {
-    const Nanos from = std::max(request.start, std::exchange(in_flight_until_, request.end()));
-    add_to(sums_.in_flight, request.end() - from);
-  }
+  in_flight_.add(request);
   for_each_burst(request, [&](const Burst& burst) {
     if (!burst.gap) return;
     sums_.is_averaged |= burst.is_averaged;
@@ -50,6 +53,7 @@ void GenerationBuilder::add(const Request& request, const Tokens& tokens, int64_
 
 Generation GenerationBuilder::finish() {
   sums_.between_tokens = between_tokens_.spread();
+  sums_.in_flight = in_flight_.time;
   return sums_;
 }
 

@@ -17,6 +17,15 @@ constexpr Nanos noticeable_delay = 100'000'000;
 Nanos delay_of(const Phases& phases);
 Phase largest_delay(const Phases& phases);
 
+// The time in which there was any request.
+struct InFlight {
+  Nanos time = 0;
+  Nanos until = -time_limit;
+
+  // In order of start.
+  void add(const Request& request);
+};
+
 // Of all requests to a model that generate, whole or not, since their tokens were made all the
 // same.
 struct Generation {
@@ -26,7 +35,7 @@ struct Generation {
   uint64_t output_tokens = 0;
   uint64_t preemptions = 0;
   uint64_t stalled = 0;  // requests that one other's prompt held up noticeably
-  Nanos in_flight = 0;   // the time in which there was any request
+  Nanos in_flight = 0;
   Nanos gpu = 0;
   Nanos cpu = 0;
   Spread between_tokens;
@@ -46,7 +55,7 @@ class GenerationBuilder {
  private:
   Generation sums_;
   SpreadBuilder between_tokens_;
-  Nanos in_flight_until_ = -time_limit;
+  InFlight in_flight_;
 };
 
 struct LoadRow {
