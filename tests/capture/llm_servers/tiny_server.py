@@ -41,8 +41,8 @@ def save(folder):
 
 
 class Server:
-    def __init__(self, sequences=1, **settings):
-        self.manager = make_model().init_continuous_batching(
+    def __init__(self, sequences=1, model=None, **settings):
+        self.manager = (model or make_model()).init_continuous_batching(
             transformers.GenerationConfig(
                 do_sample=sequences > 1, eos_token_id=-1, num_return_sequences=sequences
             ),
@@ -98,6 +98,7 @@ def clients():
     server.send("cancelled", 10, 2000, 98)
     server.await_tokens("cancelled", 3)
     server.manager.cancel_request("cancelled")
+    server.ask("last", 100, 4, 97)
     return server
 
 
@@ -115,6 +116,29 @@ def forked():
     server.ask("parent", 20, 10, 1)
     for number in range(2):
         server.await_tokens(f"parent__child#{number}")
+    return server
+
+
+def broken():
+    model = make_model()
+    model.lm_head = None
+    server = Server(model=model, num_blocks=16, max_batch_tokens=64)
+    server.send("failed", 20, 10, 1)
+    server.accounts["failed"] = server.inbox("failed").get(timeout=200).error
+    return server
+
+
+def parallel():
+    """One rank of torchrun, with the model that was saved in `tiny`."""
+    model = transformers.LlamaForCausalLM.from_pretrained("tiny", tp_plan="auto")
+    server = Server(model=model, num_blocks=64, max_batch_tokens=64)
+    if not server.manager.is_tp_driver:
+        server.manager.join(0)
+        sys.exit()
+    for number in range(3):
+        server.send(str(number), 50, 10, number)
+    for number in range(3):
+        server.await_tokens(str(number))
     return server
 
 

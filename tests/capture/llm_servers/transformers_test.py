@@ -68,6 +68,27 @@ class Transformers(Case):
         _, requests = self.serve("forked")
         self.assertEqual(len(requests), 3)
 
+    def test_cancels_a_request_that_fails(self):
+        printed = self.record(tiny_server("broken"))
+        self.assertIn("not callable", json.loads(printed)["failed"])
+        [request] = self.requests().values()
+        self.assertEqual((request["cancelled"], request["unfinished"]), (1, 0))
+        self.assertEqual(self.findings(), [])
+
+    def test_charges_the_steps_of_every_rank(self):
+        self.output_of(*tiny_server("save", "tiny"))
+        self.variables["GLOO_SOCKET_IFNAME"] = "lo"
+        torchrun = (
+            f"--nproc-per-node 2 --master-addr 127.0.0.1 --master-port {free_port()}"
+        )
+        command = (PROGRAMS / "torchrun", *torchrun.split(), HERE / "tiny_server.py")
+        accounts = json.loads(self.record((*command, "parallel")))
+        self.assertEqual(
+            {name: each["weight"] for name, each in self.requests().items()},
+            dict.fromkeys(accounts, 2 * (50 + 10 - 1)),
+        )
+        self.assert_shares_add_up("cpu_ns")
+
     def test_names_a_long_prompt_as_the_cause_of_a_stall(self):
         _, requests = self.serve("planted")
         planted = requests.pop("planted")["number"]
@@ -82,8 +103,7 @@ class Transformers(Case):
 
     def test_records_transformers_serve(self):
         self.output_of(*tiny_server("save", "tiny"))
-        with socket.create_server(("127.0.0.1", 0)) as unused:
-            port = unused.getsockname()[1]
+        port = free_port()
         command = (PROGRAMS / "transformers", "serve", "tiny", "--continuous-batching")
         options = f"--host 127.0.0.1 --port {port} --device cpu --cb-num-blocks 32"
         with subprocess.Popen(
@@ -110,6 +130,11 @@ class Transformers(Case):
         )
         self.assert_shares_add_up("cpu_ns")
         self.assert_trace_lacks("secret")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        return unused.getsockname()[1]
 
 
 def await_listener(port, server):

@@ -58,7 +58,7 @@ class Adapter:
             return
         try:
             self._calls = importlib.import_module("_skein_calls")
-        except (OSError, AttributeError):
+        except (ImportError, OSError, AttributeError):
             self._has_stepped_aside = True
             return  # without the recorder there is nowhere to say so
         self._calls.reached(self._source.encode(), self._calls.LOADED)

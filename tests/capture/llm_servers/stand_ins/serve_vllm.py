@@ -9,10 +9,12 @@ import scenario
 
 
 def work(config, pipe):
+    from vllm.v1.worker.cpu_worker import CPUWorker
     from vllm.v1.worker.gpu_worker import Worker
 
-    worker = Worker(config)
-    if config.device_config.device_type == "cpu":
+    is_on_cpu = config.device_config.device_type == "cpu"
+    worker = CPUWorker(config) if is_on_cpu else Worker(config)
+    if is_on_cpu:
         tokens = {"_warmup_0_": 8}
         worker.execute_model(SimpleNamespace(num_scheduled_tokens=tokens, sampled=[]))
     while step := pipe.recv():

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from types import SimpleNamespace
 
 import scenario
-
 from sglang.version import __version__
 
 IS_OLD = __version__ == "0.5.9"

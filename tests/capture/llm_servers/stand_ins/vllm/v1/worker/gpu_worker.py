@@ -1,5 +1,4 @@
 import scenario
-
 from vllm.version import __version__
 
 
