@@ -10,7 +10,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[2] / "tests/capture/llama"))
 
-from llama_server import Server, text_of, write_model
+from llama_server import Server, text_of, write_model  # type: ignore[import-not-found]
 
 CLIENTS = 4
 

@@ -43,6 +43,12 @@ if(OpenCL_FOUND)
   target_compile_definitions(workload-opencl PRIVATE CL_TARGET_OPENCL_VERSION=120)
 endif()
 
+pkg_check_modules(mpi QUIET IMPORTED_TARGET mpi-c)
+if(mpi_FOUND)
+  skein_workload(mpi PkgConfig::mpi)
+  target_compile_definitions(workload-mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+endif()
+
 pkg_check_modules(lttng QUIET IMPORTED_TARGET lttng-ust>=2.13)
 if(lttng_FOUND)
   skein_workload(lttng PkgConfig::lttng)

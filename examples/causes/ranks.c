@@ -1,6 +1,5 @@
 // mpirun -n 4 skein record -- skein-example-ranks [SLOW_RANK]: a job in which one rank may be slow.
 #include <mpi.h>
-#include <skein/skein.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -11,15 +10,9 @@ int main(int argc, char** argv) {
   const int is_slow = argc > 1 && strtol(argv[1], NULL, 10) == rank;
 
   for (int step = 0; step < 20; ++step) {
-    const skein_id compute = SKEIN_ZONE_BEGIN("compute");
     usleep(is_slow ? 60000 : 10000);
-    SKEIN_ZONE_END(compute);
-
-    // Skein matches the zones that are named like collectives.
-    const skein_id exchange = SKEIN_ZONE_BEGIN("MPI_Allreduce");
     int sum = 0;
     MPI_Allreduce(&step, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
-    SKEIN_ZONE_END(exchange);
   }
   return MPI_Finalize();
 }

@@ -20,7 +20,7 @@ if(Vulkan_FOUND AND SKEIN_GLSLANG)
 endif()
 find_package(OpenCL QUIET)
 
-foreach(folder llama llm_servers pytorch roctx rocm rocprofiler_v2)
+foreach(folder llama mpi llm_servers pytorch roctx rocm rocprofiler_v2)
   add_subdirectory(${folder})
 endforeach()
 skein_tests_if(vulkan "${has_vulkan}" "libvulkan-dev and glslang-tools")

@@ -19,6 +19,8 @@ constexpr auto of_how_the_trace_came_about = std::to_array<FindingKind>({
      "Nothing relates the clocks of some ranks or machines, so their times cannot be compared"},
     {"unmatched_collectives", note, "Ranks have different numbers of a collective",
      "Record or cut the same steps on every rank"},
+    {"unmatched_messages", note, "Messages of MPI have only one of their ends in the trace",
+     "Name the recordings of all ranks"},
     {"duplicate_input", note, "An input repeats the events of another, and was left out"},
     {"paused", note,
      "Recording was paused, or a process stopped its own GPU recording, or merged traces leave "

@@ -25,6 +25,19 @@ function(skein_source name)
 endfunction()
 add_custom_target(skein_sources)
 
+# skein_lurking_source(NAME LIBRARY name [PROGRAM name] SOURCES file...)
+# For an API that has no way to load a tool: common/lurker.cpp is preloaded, and loads the rest.
+function(skein_lurking_source name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LIBRARY;PROGRAM" "SOURCES")
+  skein_source(${name}-hooks SOURCES ${arg_SOURCES} EXPORTS none USES skein_capture)
+  # It comes into every process of a recording, sanitized or not, so it needs nothing but libc.
+  skein_source(${name} SOURCES ../common/lurker.cpp EXPORTS none USES ${CMAKE_DL_LIBS})
+  target_compile_definitions(skein_${name} PRIVATE
+    SKEIN_AWAITED_LIBRARY="${arg_LIBRARY}" SKEIN_AWAITED_PROGRAM="${arg_PROGRAM}")
+  target_compile_options(skein_${name} PRIVATE -fno-exceptions -fno-sanitize=all)
+  target_link_options(skein_${name} PRIVATE -fno-sanitize=all)
+endfunction()
+
 # skein_probe([INCLUDE_DIRECTORY...]): gives this folder's probe.cpp to `skein doctor`.
 function(skein_probe)
   target_sources(skein_probe PRIVATE probe.cpp)

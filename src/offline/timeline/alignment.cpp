@@ -1,6 +1,7 @@
 #include "timeline/alignment.hpp"
 
 #include "model/vocabulary.hpp"
+#include "timeline/collectives.hpp"
 
 namespace skein::timeline {
 namespace {
@@ -12,13 +13,15 @@ constexpr size_t max_names = 64;
 class Gatherer {
  public:
   void add(const Parcel& parcel) {
-    std::vector<std::string_view> of_sites;
-    of_sites.reserve(parcel.sites.size());
-    for (const Site& site : parcel.sites) of_sites.push_back(collective_of_zone(site.name));
-    for (const Zone& zone : parcel.zones) {
-      if (!zone.continues && !zone.unfinished) add(of_sites[zone.site], {zone.start, zone.end()});
+    for_each_collective(parcel, [&](const CollectiveZone& call) {
+      // Of two groups that exchange data, neither waits for its own ranks.
+      if (is_rendezvous(call.name) && call.group.find(" and ") == std::string_view::npos)
+        add(call.series(), {call.zone.start, call.zone.end()});
+    });
+    for (const GpuOp& op : parcel.gpu_ops) {
+      const std::string_view name = collective_of_kernel(op.name);
+      if (!name.empty() && is_rendezvous(name)) add(name, {op.start, op.end()});
     }
-    for (const GpuOp& op : parcel.gpu_ops) add(collective_of_kernel(op.name), {op.start, op.end()});
   }
 
   Rendezvous finish() && {
@@ -33,9 +36,7 @@ class Gatherer {
   }
 
   void add(std::string_view name, TimeRange range) {
-    if (name.empty() || !is_rendezvous(name) ||
-        (found_.size() >= max_names && !found_.contains(name)))
-      return;
+    if (found_.size() >= max_names && !found_.contains(name)) return;
     std::vector<TimeRange>& ranges = found_[std::string(name)];
     ranges.push_back(range);
     if (ranges.size() > 4 * max_of_a_name) keep_first(ranges);

@@ -46,7 +46,9 @@ void Deferred::take_from(Parcel& parcel, Window window) {
   for (GpuOp& op : parcel.gpu_ops) {
     if (window.clip(op)) gpu_ops_.add(op.start, op);
   }
-  for (const Link& link : parcel.links) links_.add(0, link);
+  for (const Link& link : parcel.links) {
+    if (!meetings_.take(link)) links_.add(0, link);
+  }
   parcel.async_zones.clear();
   parcel.async_ends.clear();
   parcel.gpu_ranges.clear();
@@ -105,6 +107,8 @@ Nanos Deferred::rest_of_life(Key process_key, Nanos start) const {
 }
 
 void Deferred::deliver(Rules rules, const std::function<void(Parcel&, double)>& pass_on) {
+  meetings_.join(anchors_, rules.is_partial, findings_,
+                 [&](const Link& link) { links_.add(0, link); });
   Parcel parcel;
   uint64_t done = 0;
   const auto total = static_cast<double>(async_zones_.size() + gpu_ranges_.size() +

@@ -8,6 +8,7 @@
 #include "model/findings.hpp"
 #include "timeline/anchor_index.hpp"
 #include "timeline/event_sort.hpp"
+#include "timeline/meetings.hpp"
 #include "timeline/requests/charges.hpp"
 #include "timeline/window.hpp"
 #include "timeline/work_shares.hpp"
@@ -48,6 +49,7 @@ class Deferred {
   AnchorIndex& anchors_;
   Findings& findings_;
   Charges charges_;
+  Meetings meetings_;
   WorkShares work_;
 
   // By id. An end travels as a zone without a thread.

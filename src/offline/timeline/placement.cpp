@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "base/tuple.hpp"
+#include "live/meetings.hpp"
 #include "model/vocabulary.hpp"
 
 namespace skein::timeline {
@@ -35,8 +36,11 @@ void move_keys(auto& row, Key key_offset, Key device_offset) {
 void move_ids(auto& row, EventId id_offset) {
   if constexpr (requires { row.id; }) move(row.id, id_offset);
   if constexpr (requires { row.launch_id; }) move(row.launch_id, id_offset);
-  if constexpr (requires { row.from_id; }) move(row.from_id, id_offset);
-  if constexpr (requires { row.to_id; }) move(row.to_id, id_offset);
+  if constexpr (requires { row.from_id; }) {
+    // A meeting point is the same in every file.
+    for (EventId* end : {&row.from_id, &row.to_id})
+      move(*end, live::is_meeting_point(*end) ? 0 : id_offset);
+  }
   if constexpr (requires { row.request_id; }) move(row.request_id, id_offset);
   if constexpr (requires { row.parent_id; }) move(row.parent_id, id_offset);
   if constexpr (requires { row.batch_id; }) move(row.batch_id, id_offset);

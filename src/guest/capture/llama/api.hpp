@@ -6,9 +6,6 @@
 
 namespace skein::llama {
 
-// Set by `skein doctor`, to which it is enough that the source could attach.
-constexpr const char* trial_variable = "SKEIN_LLAMA_TRIAL";
-
 struct Context;
 struct Memory;
 struct Model;

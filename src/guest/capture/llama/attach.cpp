@@ -9,6 +9,7 @@
 
 #include "capture/common/guard.hpp"
 #include "capture/common/libraries.hpp"
+#include "capture/common/trial.hpp"
 #include "capture/llama/api.hpp"
 
 namespace skein::llama {
@@ -72,7 +73,7 @@ std::string attach() {
   // Other programs that use the library have no requests to miss.
   const bool is_server = std::strcmp(program_invocation_short_name, "llama-server") == 0;
   if (!failure.empty() && is_server) capture::step_aside(source_id, failure);
-  if (failure.empty() && std::getenv(trial_variable) != nullptr)
+  if (failure.empty() && std::getenv(capture::trial_variable) != nullptr)
     skein_source_reached(source_id, live::SourceStage::delivering);
 }
 

@@ -31,8 +31,8 @@ void check_imbalance(Diagnosis& diagnosis) {
 
 void check_ranks(Diagnosis& diagnosis) {
   const auto& [ranks, waits, stragglers, imbalance] = diagnosis.report.ranks;
-  if (waits.empty()) return check_imbalance(diagnosis);
-  if (stragglers.empty()) return;
+  // Ranks may also wait for messages, which only the samples add up.
+  if (stragglers.empty()) return check_imbalance(diagnosis);
   Sum caused;
   std::string name = stragglers.size() == 1 ? "rank" : "the group of ranks";
   for (const RankRow& row : ranks) {

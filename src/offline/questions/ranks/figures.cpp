@@ -4,6 +4,7 @@
 #include "base/error.hpp"
 #include "model/findings.hpp"
 #include "model/vocabulary.hpp"
+#include "timeline/collectives.hpp"
 
 namespace skein::questions {
 namespace {
@@ -48,22 +49,21 @@ RankFiguresBuilder::RankFiguresBuilder(const Catalog& catalog)
 void RankFiguresBuilder::add(const Parcel& parcel) {
   imbalance_.add(parcel);
   if (ranks_.size() < 2) return;
-  std::vector<std::string_view> of_sites;
-  of_sites.reserve(parcel.sites.size());
-  for (const Site& site : parcel.sites) of_sites.push_back(collective_of_zone(site.name));
-  parcel.for_each_run([&](Key thread, std::span<const Zone> zones) {
-    for (const Zone& zone : zones) {
-      if (!of_sites[zone.site].empty() && !zone.continues && !zone.unfinished)
-        add(of_sites[zone.site], catalog_.threads.at(thread).process, zone.start, zone.duration);
-    }
+  timeline::for_each_collective(parcel, [&](const timeline::CollectiveZone& call) {
+    // A communicator of one rank has nobody to wait for.
+    if (!call.group.empty() && call.group.find_first_not_of("0123456789") == std::string::npos)
+      return;
+    add(call.series(), catalog_.threads.at(call.thread).process, call.zone.start,
+        call.zone.duration, call.name.starts_with("MPI_") && !is_rendezvous(call.name));
   });
   for (const GpuOp& op : parcel.gpu_ops) {
     if (const std::string_view name = collective_of_kernel(op.name); !name.empty())
-      add(name, catalog_.queues.at(op.queue).process, op.start, op.duration);
+      add(name, catalog_.queues.at(op.queue).process, op.start, op.duration, false);
   }
 }
 
-void RankFiguresBuilder::add(std::string_view name, Key process, Nanos start, Nanos duration) {
+void RankFiguresBuilder::add(std::string_view name, Key process, Nanos start, Nanos duration,
+                             bool may_leave_early) {
   constexpr size_t max_names = 1000;
   const auto rank = rank_of_process_.find(process);
   if (rank == rank_of_process_.end() ||
@@ -73,7 +73,31 @@ void RankFiguresBuilder::add(std::string_view name, Key process, Nanos start, Na
       collectives_.try_emplace(std::string(name), Collective{std::ssize(collectives_)})
           .first->second;
   calls_.add({collective.number, collective.calls[rank->second]++},
-             bytes_of(Call{rank->second, start, duration}));
+             bytes_of(Call{rank->second, start, duration, may_leave_early}));
+}
+
+// In a broadcast or a reduction to one rank, a rank leaves when it has done its part. It can only
+// have waited for one that came meanwhile, so here the clocks must agree.
+Sum RankFiguresBuilder::match_by_time(std::span<Call> calls) {
+  std::ranges::sort(calls, {}, &Call::start);
+  std::map<int64_t, Nanos> caused;  // by place
+  Nanos waits = 0;
+  for (const Call& call : calls) {
+    const auto awaited =
+        std::ranges::upper_bound(calls, call.start + call.duration, {}, &Call::start) - 1;
+    const Nanos waited = awaited->start - call.start;
+    RankRow& row = ranks_[call.rank];
+    ++row.collectives;
+    add_to(row.in_collectives, call.duration);
+    add_to(row.waited, waited);
+    add_to(waits, waited);
+    add_to(caused[awaited - calls.begin()], waited);
+  }
+  ++ranks_[calls.back().rank].times_last;
+  for (const auto& [place, time] : caused) {
+    if (time > 0) ranks_[calls[place].rank].caused.add(calls[place].start, time);
+  }
+  return {1, waits, waits, calls.back().start};
 }
 
 Sum RankFiguresBuilder::match(std::span<const Call> calls) {
@@ -115,7 +139,7 @@ RankFigures RankFiguresBuilder::finish(Findings& findings) {
     if (members[number] == 0) return;
     calls.push_back(ByteReader(record).plain<Call>());
     if (calls.size() < members[number]) return;
-    figures.waits[number].sum += match(calls);
+    figures.waits[number].sum += calls[0].may_leave_early ? match_by_time(calls) : match(calls);
     calls.clear();
   });
   std::erase_if(figures.waits, [](const ShareRow& row) { return row.sum.count == 0; });

@@ -43,15 +43,17 @@ class RankFiguresBuilder {
     int64_t rank;
     Nanos start;
     Nanos duration;
+    bool may_leave_early;
   };
   struct Collective {
     int64_t number;
     std::map<int64_t, int64_t> calls;  // by rank
   };
 
-  void add(std::string_view name, Key process, Nanos start, Nanos duration);
-  // Returns the sum of the waits.
+  void add(std::string_view name, Key process, Nanos start, Nanos duration, bool may_leave_early);
+  // These return the sum of the waits.
   Sum match(std::span<const Call> calls);
+  Sum match_by_time(std::span<Call> calls);
 
   const Catalog& catalog_;
   ImbalanceBuilder imbalance_;
