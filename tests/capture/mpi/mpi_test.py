@@ -66,8 +66,10 @@ class Job:
         """For each: the sender's rank and arguments, and then the receiver's."""
         found = self.rows("""
             with ends as (select id, rank from zones union all select id, rank from marks)
-            select a.rank, (select json_group_object(key, value) from args where event_id = a.id),
-                   b.rank, (select json_group_object(key, value) from args where event_id = b.id) x
+            select a.rank as sender,
+                   (select json_group_object(key, value) from args where event_id = a.id) as sent,
+                   b.rank as receiver,
+                   (select json_group_object(key, value) from args where event_id = b.id) as got
             from links join ends a on a.id = from_id join ends b on b.id = to_id""")
         links = [(a, json.loads(sent), b, json.loads(got)) for a, sent, b, got in found]
         return sorted(links, key=lambda link: (link[0], link[1]["bytes"]))
