@@ -1,5 +1,6 @@
-// What recording adds to a Vulkan or OpenCL program, beside the same program taking the same
-// timestamps itself. CPU time is that of all processes, the collector and the driver's threads too.
+// What recording adds to a Vulkan, OpenCL or OpenGL program, beside the same program taking the
+// same timestamps itself. CPU time is that of all processes, the collector and the driver's threads
+// too.
 #include <fmt/core.h>
 
 #include <array>
@@ -10,7 +11,8 @@
 namespace skein::bench {
 namespace {
 
-// Each round is one wait for the device. In Vulkan it is also one submit.
+// Each round is one wait for the device. In Vulkan it is also one submit. In OpenGL a kernel
+// is a pass of four draws, and an item is a pixel.
 struct Shape {
   int kernels;  // in a round
   int groups;   // of 64 items, in a kernel
@@ -78,6 +80,7 @@ void measure_api(Session& session, const std::string& api) {
 
 const Benchmark vulkan("vulkan", [](Session& session) { measure_api(session, "vulkan"); });
 const Benchmark opencl("opencl", [](Session& session) { measure_api(session, "opencl"); });
+const Benchmark opengl("opengl", [](Session& session) { measure_api(session, "opengl"); });
 
 }  // namespace
 }  // namespace skein::bench

@@ -21,6 +21,7 @@ find_library(SKEIN_PARQUET_LIBRARY parquet HINTS $ENV{ARROW_PREFIX}/lib)
 # Optional: each is for one source, and only its headers are used.
 find_package(Vulkan QUIET)
 find_path(SKEIN_OPENCL_INCLUDE_DIR CL/cl_layer.h)
+find_path(SKEIN_GLVND_INCLUDE_DIR glvnd/libglxabi.h)
 
 set(cuda_roots ${CUDAToolkit_ROOT} $ENV{CUDAToolkit_ROOT} $ENV{CUDA_PATH} $ENV{CUDA_HOME}
                /usr/local/cuda)

@@ -9,14 +9,14 @@ cd -P "$(dirname "${BASH_SOURCE[0]}")/.."
 library_packages=(libcli11-dev libfmt-dev libxxhash-dev libzstd-dev zlib1g-dev libsqlite3-dev
   libsimdjson-dev libprotozero-dev libbabeltrace2-dev libvulkan-dev opencl-c-headers libdw-dev
   libcpp-httplib-dev libnghttp2-dev libcurl4-openssl-dev)
-build_packages=(g++ cmake ninja-build pkg-config glslang-tools esbuild python3-dev
+build_packages=(g++ cmake ninja-build pkg-config glslang-tools esbuild python3-dev libglvnd-dev
   "${library_packages[@]}")
 # shellcheck disable=SC2034  # used by the scripts that source this one
 {
   demo_packages=("${build_packages[@]}" mesa-vulkan-drivers)
   server_packages=("${build_packages[@]}" ocl-icd-opencl-dev pocl-opencl-icd)
   bench_packages=("${build_packages[@]}" nlohmann-json3-dev liblttng-ust-dev lttng-tools iproute2
-    python3 mesa-vulkan-drivers ocl-icd-opencl-dev pocl-opencl-icd heaptrack linux-perf
+    python3 mesa-vulkan-drivers ocl-icd-opencl-dev pocl-opencl-icd heaptrack linux-perf libgl1-mesa-dri
     libopenmpi-dev openmpi-bin)
   # What the tests are built against, and then what they only run.
   test_build_packages=("${build_packages[@]}" libgtest-dev libgmock-dev nlohmann-json3-dev
@@ -24,7 +24,7 @@ build_packages=(g++ cmake ninja-build pkg-config glslang-tools esbuild python3-d
   test_packages=("${test_build_packages[@]}" mesa-vulkan-drivers vulkan-tools
     vulkan-validationlayers ffmpeg xvfb xauth procps sqlite3 babeltrace2 libxml2-utils zstd
     pocl-opencl-icd clpeak clblast-tests mpv glmark2-x11 libgl1-mesa-dri iproute2 jq heaptrack
-    libjemalloc2 make python3 git dpkg-dev file)
+    libjemalloc2 apitrace mesa-utils make python3 git dpkg-dev file)
   if [[ -n ${CI:-} ]]; then
     test_build_packages+=(libopenmpi-dev openmpi-bin)
     test_packages+=(libopenmpi-dev openmpi-bin chromium fonts-dejavu-core bindfs clang man-db

@@ -21,8 +21,7 @@ struct OtherApi {
   std::string_view title;
   std::string_view telltales;
 };
-constexpr std::array<OtherApi, 2> other_apis{{
-    {"OpenGL", "_dri.so libgallium libnvidia-glcore libnvidia-eglcore"},
+constexpr std::array<OtherApi, 1> other_apis{{
     {"Level Zero", "libze_intel"},
 }};
 

@@ -33,6 +33,7 @@ TEST_F(Doctor, NamesTheDevicesThatItRecorded) {
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(outcome.out, ContainsRegex("vulkan +yes +yes +software drivers +[^\n]*llvmpipe"));
   EXPECT_THAT(outcome.out, ContainsRegex("opencl +yes +yes"));
+  EXPECT_THAT(outcome.out, ContainsRegex("opengl +yes +yes +a software driver"));
   EXPECT_THAT(outcome.out, ContainsRegex("roctx +yes +yes +a stand-in"));
 }
 

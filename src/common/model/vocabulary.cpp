@@ -20,6 +20,16 @@ bool is_api_call(const Site& site) {
          site.category.ends_with("_driver");
 }
 
+// OpenGL's calls have names that other APIs' calls contain, so they are told by their category.
+Role role_of_opengl_call(std::string_view name) {
+  if (has_any(name, {"Finish", "Wait", "GetQueryObject"})) return Role::wait;
+  if (has_any(name, {"Shader", "Program"})) return Role::build;
+  if (name.starts_with("glGet") || name.starts_with("glRead") || name.starts_with("glMap") ||
+      name.starts_with("glTex") || name.starts_with("glCompressed"))
+    return Role::transfer;
+  return Role::call;
+}
+
 Role role_of_call(std::string_view name) {
   if (has_any(name, {"Synchronize", "WaitForFences", "WaitSemaphores", "WaitIdle", "clFinish",
                      "clWaitForEvents", "signal_wait"}))
@@ -45,13 +55,14 @@ Role role_of(const Site& site) {
   if (site.category == "python_function") return Role::function;
   if (site.category == lock_category && site.name.starts_with(lock_wait_prefix))
     return Role::lock_wait;
+  if (site.category == "opengl") return role_of_opengl_call(site.name);
   return is_api_call(site) ? role_of_call(site.name) : Role::zone;
 }
 
 bool is_known_to_wait(const Site& site) {
   const Role role = role_of(site);
   if (role == Role::call)
-    return has_any(site.name, {"Acquire", "Present", "QueryPoolResults", "Wait"});
+    return has_any(site.name, {"Acquire", "Present", "QueryPoolResults", "SwapBuffers", "Wait"});
   // Those that need a result on the host wait for the GPU, in calls that the trace may lack.
   if (role == Role::operation) {
     return site.name == "aten::to" ||
