@@ -192,6 +192,18 @@ TEST_F(OpenGl, DoesNotChargeAPassWithTheHostsWork) {
   }
 }
 
+TEST_F(OpenGl, TimesTracysZones) {
+  const Trace trace = record_sound(on_mesa() + Words{program_path("opengl_tracy_engine")}).trace;
+  const std::vector<GpuOp> passes = operations_by_start(trace);
+  ASSERT_THAT(passes, SizeIs(2));
+  ASSERT_THAT(trace.events.gpu_ranges, SizeIs(2));
+  for (const GpuRange& range : trace.events.gpu_ranges) {
+    EXPECT_EQ(range.kind, GpuRangeKind::zone);
+    EXPECT_EQ(range.start, passes[range.name == "shadows" ? 1 : 0].start);
+    EXPECT_EQ(range.end(), passes[1].end());
+  }
+}
+
 TEST_F(OpenGl, FindsAProgramBehindAWrapperWithoutADisplay) {
   std::filesystem::create_symlink(program_path("opengl_workload"), scratch / "game.bin");
   const std::string wrapper = scratch / "game";

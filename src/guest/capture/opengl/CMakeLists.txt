@@ -11,7 +11,8 @@ target_link_options(skein_opengl PRIVATE -fno-sanitize=all)
 
 skein_source(opengl-hooks
   SOURCES context.cpp driver.cpp hooks.cpp programs.cpp timer.cpp vendors.cpp window_system.cpp
-  EXPORTS skein_opengl_wrap_vendor
+          zones.cpp
+  EXPORTS skein_extension_calls skein_opengl_wrap_vendor
   USES skein_capture)
 target_include_directories(skein_opengl-hooks SYSTEM PRIVATE ${SKEIN_GLVND_INCLUDE_DIR})
 # Xlib's macros, such as None and Status, must stay out of the files that do not expect them.

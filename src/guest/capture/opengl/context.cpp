@@ -40,9 +40,10 @@ void Context::forget_framebuffer(GLuint framebuffer) {
   if (framebuffer == framebuffer_) use_framebuffer(0);
 }
 
-void Context::push_group(std::string_view name) {
+void Context::push_group(std::string_view name, live::GpuRangeKind kind) {
   end_operation();
-  if (++depth_ <= deepest_group) group_ = std::make_shared<Group>(timer().queue(), name, group_);
+  if (++depth_ <= deepest_group)
+    group_ = std::make_shared<Group>(timer().queue(), name, kind, group_);
 }
 
 void Context::pop_group() {

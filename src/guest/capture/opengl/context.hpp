@@ -33,7 +33,7 @@ class Context {
   void use_pipeline(GLuint pipeline) { pipeline_ = pipeline; }
   void use_framebuffer(GLuint framebuffer);
   void forget_framebuffer(GLuint framebuffer);
-  void push_group(std::string_view name);
+  void push_group(std::string_view name, live::GpuRangeKind kind = live::GpuRangeKind::label);
   void pop_group();
 
   // These need is_timing(). The first two are false if the command has to begin an operation.

@@ -44,7 +44,7 @@ capture::Arguments arguments_of(const Operation& operation) {
 Group::~Group() {
   if (start_ns == 0) return;
   const source::Work work{&queue, name.c_str(), start_ns, end_ns, launch};
-  skein_source_gpu_range(&work, live::GpuRangeKind::label);
+  skein_source_gpu_range(&work, kind);
 }
 
 Timer::Timer(const Driver& driver)

@@ -12,16 +12,19 @@
 
 namespace skein::opengl {
 
-// A debug group. It is recorded when it has been popped and its last operation has been recorded.
+// A debug group or a zone. It is recorded when it has been popped and its last operation has been
+// recorded.
 struct Group {
-  Group(const source::Queue& own_queue, std::string_view text, std::shared_ptr<Group> around)
-      : queue(own_queue), name(text), outer(std::move(around)) {}
+  Group(const source::Queue& own_queue, std::string_view text, live::GpuRangeKind own_kind,
+        std::shared_ptr<Group> around)
+      : queue(own_queue), name(text), kind(own_kind), outer(std::move(around)) {}
   Group(const Group&) = delete;
   Group& operator=(const Group&) = delete;
   ~Group();
 
   const source::Queue& queue;
   std::string name;
+  live::GpuRangeKind kind;
   std::shared_ptr<Group> outer;
   skein_id launch = 0;
   int64_t start_ns = 0;  // 0 until it has an operation
