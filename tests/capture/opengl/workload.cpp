@@ -117,7 +117,7 @@ void own_state() {
   glEndQuery(GL_TIME_ELAPSED);
   GLint bound = 0;
   glGetIntegerv(GL_QUERY_BUFFER_BINDING, &bound);
-  std::printf("buffer %d %x\n", bound == static_cast<GLint>(buffer), glGetError());
+  std::printf("buffer %d %x\n", bound == static_cast<GLint>(buffer) ? 1 : 0, glGetError());
 }
 
 void lists() {

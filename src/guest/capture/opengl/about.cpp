@@ -13,7 +13,8 @@ bool names_opengl(std::string_view text) {
   constexpr std::array names = {"libGL.so", "libGLX.so", "libEGL.so", "libOpenGL.so", "libGLESv",
                                 "libepoxy", "libGLEW",   "libglfw",   "libglut",      "libSDL",
                                 "xvfb-run", "Xvfb",      "xinit",     "startx"};
-  return std::ranges::any_of(names, [&](const char* name) { return text.find(name) != text.npos; });
+  return std::ranges::any_of(
+      names, [&](const char* name) { return text.find(name) != std::string_view::npos; });
 }
 
 // Empty unless the word is a file, here or in one of the folders.

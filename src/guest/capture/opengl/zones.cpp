@@ -1,4 +1,6 @@
 // The program's own GPU zones, from <tracy/TracyOpenGL.hpp>. They are timed as debug groups are.
+#include "capture/opengl/zones.hpp"
+
 #include "capture/common/guard.hpp"
 #include "capture/opengl/call.hpp"
 
@@ -18,12 +20,6 @@ void end_zone() {
 }
 
 }  // namespace
-
-// That header has the same struct, and programs are built with it, so it may only grow.
-struct ZoneCalls {
-  void (*begin)(const char* name);
-  void (*end)();
-};
 
 extern "C"
     [[gnu::visibility("default")]] const ZoneCalls skein_extension_calls = {begin_zone, end_zone};
