@@ -21,6 +21,15 @@ Request OpenRequests::Open::named() const {
   return copy;
 }
 
+void OpenRequests::restate(Open& open, Parcel& parcel) const {
+  if (open.request.id == 0 || std::exchange(open.stated_in, parcel_count_) == parcel_count_ ||
+      std::max(open.model.size(), open.caller_id.size()) == max_text_size)
+    return;
+  Request& again = parcel.requests.emplace_back(open.request);
+  again.model = parcel.keep(std::string_view(open.model));
+  again.caller_id = parcel.keep(std::string_view(open.caller_id));
+}
+
 void OpenRequests::note_token(Open& open, Nanos time, const OnWait& on_wait) {
   open.extent.include(time);
   const std::optional<Nanos> before = std::exchange(open.last_token, time);
@@ -49,7 +58,7 @@ void OpenRequests::follow(Parcel& parcel, const OnWait& on_wait) {
     Open& open = open_[request.id];
     if (open.request.id == 0) {
       open.request = request;
-      open.begun_in = parcel_count_;
+      open.stated_in = parcel_count_;
     }
     open.request.version = request.version;
     open.model = request.model.substr(0, max_text_size);
@@ -60,7 +69,9 @@ void OpenRequests::follow(Parcel& parcel, const OnWait& on_wait) {
     if (activity.kind == ActivityKind::release)
       releases.push_back({activity.request_id, activity.time});
     if (activity.name == output_activity) {
-      note_token(open_[activity.request_id], activity.time, on_wait);
+      Open& open = open_[activity.request_id];
+      restate(open, parcel);
+      note_token(open, activity.time, on_wait);
     } else if (counts_for_extent(activity)) {
       note(open_[activity.request_id], activity);
     }
@@ -74,12 +85,7 @@ void OpenRequests::follow(Parcel& parcel, const OnWait& on_wait) {
     }
     Open& open = known->second;
     Request request = open.named();
-    if (open.begun_in != parcel_count_ &&
-        std::max(open.model.size(), open.caller_id.size()) < max_text_size) {
-      Request& again = parcel.requests.emplace_back(request);
-      again.model = parcel.keep(request.model);
-      again.caller_id = parcel.keep(request.caller_id);
-    }
+    restate(open, parcel);
     if (open.extent.end <= open.extent.start) open.extent.include({request.start, release.time});
     request.start = open.extent.start;
     request.duration = open.extent.end - open.extent.start;
@@ -92,7 +98,7 @@ void OpenRequests::follow(Parcel& parcel, const OnWait& on_wait) {
   // The earliest, wherever they began, go first: ids are in no order across threads.
   if (open_.size() <= 2 * max_open) return;
   std::erase_if(open_,
-                [&](const auto& entry) { return entry.second.begun_in + 1 < parcel_count_; });
+                [&](const auto& entry) { return entry.second.stated_in + 1 < parcel_count_; });
   early_releases_.clear();
 }
 

@@ -15,8 +15,8 @@ class OpenRequests {
   using OnWait = std::function<void(const Request& request, SlowRequest::In in, TimeRange wait)>;
 
   // Tells of each wait for a token as it ends, and of a request's latency as it is released. The
-  // begins of those that are released here and began earlier are repeated in the parcel, since old
-  // blocks are forgotten.
+  // begins of those that began earlier are repeated in the parcel if they are released here or make
+  // a token, since old blocks are forgotten.
   void follow(Parcel& parcel, const OnWait& on_wait);
 
  private:
@@ -27,7 +27,7 @@ class OpenRequests {
     TimeRange extent;
     std::vector<RequestActivity> bounds;
     std::optional<Nanos> last_token;
-    uint64_t begun_in = 0;
+    uint64_t stated_in = 0;  // the last parcel that has its begin
 
     [[nodiscard]] Request named() const;
   };
@@ -37,6 +37,7 @@ class OpenRequests {
   };
 
   static void note(Open& open, const RequestActivity& activity);
+  void restate(Open& open, Parcel& parcel) const;
   static void note_token(Open& open, Nanos time, const OnWait& on_wait);
 
   std::map<EventId, Open> open_;

@@ -205,6 +205,29 @@ TEST_F(IndexCache, WhatIsOldOrTakesTooMuchRoomGoes) {
   EXPECT_THAT(cache.parts(), AllOf(IsSupersetOf(stay), Each(Not(AnyOfArray(go)))));
 }
 
+TEST_F(IndexCache, AReportIntoAClosedPipeKeepsItsLimits) {
+  const std::string old = cache.folder() + "/old.part";
+  fs::create_directories(cache.folder());
+  write_file(old, "");
+  fs::last_write_time(old, fs::file_time_type::clock::now() - std::chrono::days(15));
+  run({"sh", "-c", R"((sleep 0.1; exec "$0" report --json "$1") | true)", skein_path(),
+       json_with("one")});
+  EXPECT_FALSE(fs::exists(old));
+}
+
+TEST_F(IndexCache, AKilledRecordingIsReadAnewOnceItsBuffersAreBack) {
+  Puppet puppet({"--live-folder", scratch.path()});
+  kill(puppet.collector(), SIGSTOP);
+  puppet.perform({"zones a 10"});
+  kill(-puppet.collector(), SIGKILL);
+  puppet.finish();
+  const std::string folder = live_folder_of(puppet.path());
+  fs::rename(folder, scratch / "away");
+  EXPECT_THAT(ask_skein({puppet.path()}, "select count(*) from zones"), ElementsAre("0"));
+  fs::rename(scratch / "away", folder);
+  EXPECT_THAT(ask_skein({puppet.path()}, "select count(*) from zones"), ElementsAre("10"));
+}
+
 TEST_F(IndexCache, CommandsAtOnceAgree) {
   long_sketch(4, 20'000).save(scratch / "t.skein");
   const Words query = {skein_path(), "sql", scratch / "t.skein",

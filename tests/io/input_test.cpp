@@ -74,6 +74,11 @@ TEST_F(Inputs, WideTextWithoutAMarkOrWithAFlawIsRefused) {
               testing::HasSubstr("not valid UTF-16LE at byte 4"));
 }
 
+TEST_F(Inputs, WideTextThatEndsInsideACharacterIsCutShort) {
+  const Trace trace = load_text(filtered(exported("chrome"), "iconv -t UTF-16; printf x"));
+  EXPECT_EQ(trace.count_of("cut_short"), 1);
+}
+
 TEST_F(Inputs, ThereMayBeMoreThanAProcessCanHaveOpen) {
   Words command = {
       "prlimit", "--nofile=64", skein_path(), "sql", "--csv", "-q", "select count(*) from zones"};

@@ -152,6 +152,20 @@ class Reading(Case):
         """
         self.assertEqual(self.output_of(sys.executable, self.script(code)), "1\n2\n")
 
+    def test_a_flight_recording_may_be_trimmed_between_two_calls(self) -> None:
+        code = """
+            import os, time
+            skein.start("own.skein", "--last 200ms")
+            trace = skein.open("own.skein")
+            first = os.stat("own.skein").st_ino
+            while os.stat("own.skein").st_ino == first:
+                for n in range(1000): skein.mark("seen", noise=os.urandom(40).hex())
+                time.sleep(0.01)
+            print(len(list(trace.sql("select 1 from trace").rows())))
+            skein.stop()
+        """
+        self.assertEqual(self.output_of(sys.executable, self.script(code)), "1\n")
+
     def test_a_stream_that_is_dropped_leaves_nothing_behind(self) -> None:
         trace = self.record(MANY)
         before = os.listdir("/proc/self/fd")

@@ -72,6 +72,7 @@ CHAT = {
     "gen_ai.not_yet_invented": "PRIVATE",
     "llm.input_messages.0.message.content": "PRIVATE",
     "inputs": "PRIVATE",
+    "http.target": "/ask?q=PRIVATE",
     "http.request.header.x-key": "PRIVATE",
     "db.password": "PRIVATE",
     "gen_ai.request.id": "r1",

@@ -148,6 +148,50 @@ TEST_F(Generating, TheChunksOfAPromptAddUpAgainstAnotherInTheSameSteps) {
   EXPECT_EQ(held.held_by.time, 90 * ms);
 }
 
+TEST_F(Generating, AShortPromptIsToldOfTheLongOneInItsStep) {
+  TokenScene scene;
+  const EventId brief = scene.admit(0, 0, 10);
+  const EventId planted = scene.admit(0, 0, 1990);
+  scene.step({{brief, 10}, {planted, 1990}}, 0, 400 * ms);
+  scene.finish(brief, 400 * ms);
+  scene.finish(planted, 400 * ms);
+  EXPECT_THAT(
+      unwrapped(report_text(saved(std::move(scene)) + Words{"--request", "1"})),
+      HasSubstr("398 ms went to other prompts in the same steps, most to that of request 2."));
+}
+
+TEST_F(Generating, WithSamplingAStallIsExplainedAndNoRateIsClaimed) {
+  TokenScene scene;
+  const EventId stream = scene.admit(0, 0, 1);
+  scene.step({{stream, 1}}, 0, 10 * ms);
+  scene.serve("llm", {{0, 3000}}, 10 * ms, 310 * ms);
+  scene.step({{stream, 1}}, 310 * ms, 320 * ms);
+  scene.finish(stream, 320 * ms);
+  const Words trace = saved(std::move(scene));
+  EXPECT_THAT(unwrapped(report_text(trace + Words{"--request", "1"})),
+              HasSubstr("300 ms was the prompts of requests that were not traced"));
+  const nlohmann::json report = report_json(trace);
+  EXPECT_FALSE(report["requests"][0]["tokens"].contains("output_per_second"));
+  EXPECT_FALSE(report["load"][0].contains("mean_queued"));
+}
+
+TEST_F(Generating, ACutThroughAStreamKeepsItsStallAndCountsNoPromptForIt) {
+  const Words cut = saved(stalled_scene(300 * ms, Sharing::one_step)) + Words{"--from", "25ms"};
+  EXPECT_THAT(unwrapped(report_text(cut + Words{"--request", "1"})),
+              HasSubstr("300 ms was the prompt of request 2"));
+  EXPECT_THAT(unwrapped(report_text(cut + Words{"--section", "requests"})),
+              HasSubstr("The prompts of 1 of them had 4,000 tokens."));
+  EXPECT_EQ(report_json(cut)["requests"][0]["longest_stall"]["max_ns"], 310 * ms);
+}
+
+TEST_F(Generating, TritonsFormatKeepsTheCounts) {
+  const Words trace = saved(stalled_scene(300 * ms, Sharing::one_step));
+  run({skein_path(), "export", trace[0], "--format", "triton", "-o", scratch / "t.json"});
+  const nlohmann::json tokens = report_json({scratch / "t.json"})["requests"][0]["tokens"];
+  EXPECT_EQ(tokens["prompt"], 4020);
+  EXPECT_EQ(tokens["output"], 12);
+}
+
 TEST_F(Generating, RatesAndTheLoadOverTime) {
   TokenScene scene;
   // Two are served together for a second, and after a pause a third alone, which has queued.

@@ -59,6 +59,9 @@ Args harmless_attributes(Args all, Arena& arena, std::optional<int64_t> tokens =
     if (count == kept.size()) break;
     if (auto* text = std::get_if<std::string_view>(&arg.value)) {
       if (may_hold_content(arg.key)) continue;
+      // A query may hold a prompt as well as a body may.
+      if (arg.key == "http.target" || arg.key == "http.url" || arg.key == "url.full")
+        *text = text->substr(0, text->find('?'));
       const bool is_secret = masking::is_credential(arg.key, *text, masking::Text::other);
       *text = is_secret ? masking::mask_text : harmless(*text, arena);
     }

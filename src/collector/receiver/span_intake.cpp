@@ -56,9 +56,9 @@ void decode_json(std::string_view message, const otlp::Receiver& receiver) {
 }  // namespace
 
 // What is to be kept of one message.
-class SpanIntake::Batch {
+class SpanIntake::Delivery {
  public:
-  Batch(const Recording& recording, std::deque<TimeRange> pauses, int64_t sender_pid)
+  Delivery(const Recording& recording, std::deque<TimeRange> pauses, int64_t sender_pid)
       : pauses_(std::move(pauses)),
         sender_pid_(sender_pid),
         trace_offset_(recording.unix_offset),
@@ -149,12 +149,12 @@ Verdict SpanIntake::take(const Call& call, int64_t sender_pid) {
   const Verdict verdict = unpack(call, message);
   std::unique_lock brief(mutex_);
   paid_until_ += cost_of(message.size() - std::min(message.size(), call.body.bytes().size()));
-  Batch batch(*recording_, pauses_, sender_pid);
+  Delivery delivery(*recording_, pauses_, sender_pid);
   brief.unlock();
   if (verdict != Verdict::taken) return verdict;
 
-  const otlp::Receiver receiver = {[&](Args attributes) { batch.set_resource(attributes); },
-                                   [&](const otlp::Span& span) { batch.add(span); }};
+  const otlp::Receiver receiver = {[&](Args attributes) { delivery.set_resource(attributes); },
+                                   [&](const otlp::Span& span) { delivery.add(span); }};
   try {
     is_json(call) ? decode_json(message, receiver) : otlp::decode_message(message, receiver);
   } catch (const std::length_error&) {
@@ -162,8 +162,8 @@ Verdict SpanIntake::take(const Call& call, int64_t sender_pid) {
   } catch (const std::runtime_error&) {
     return Verdict::malformed;
   }
-  batch.end_group();
-  store(batch);
+  delivery.end_group();
+  store(delivery);
   return Verdict::taken;
 }
 
@@ -181,17 +181,18 @@ bool SpanIntake::wait_for_turn(size_t bytes) {
   return true;
 }
 
-void SpanIntake::store(const Batch& batch) {
-  count("bad_time", batch.untimely,
+void SpanIntake::store(const Delivery& delivery) {
+  count("bad_time", delivery.untimely,
         "Spans or their events lie more than a minute outside the recording, and were left out.");
-  if (batch.spans == 0 || !recording_) return;
+  if (delivery.spans == 0 || !recording_) return;
   try {
-    recording_->store(otlp::span_block(batch.message, now_on(), compressor_));
+    recording_->store(otlp::span_block(delivery.message, now_on(), compressor_));
   } catch (const Error& error) {
-    return count("not_stored", batch.spans, fmt::format("Spans were discarded: {}.", error.what()));
+    return count("not_stored", delivery.spans,
+                 fmt::format("Spans were discarded: {}.", error.what()));
   }
   const std::scoped_lock lock(mutex_);
-  tally_.spans += batch.spans;
+  tally_.spans += delivery.spans;
 }
 
 void SpanIntake::count(std::string_view kind, uint64_t count, std::string_view detail) {

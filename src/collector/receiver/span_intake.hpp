@@ -39,10 +39,10 @@ class SpanIntake {
   Tally take_tally();
 
  private:
-  class Batch;
+  class Delivery;
 
   bool wait_for_turn(size_t bytes);
-  void store(const Batch& batch);
+  void store(const Delivery& delivery);
 
   std::mutex decoding_;  // for one message at a time, since a decoded one can be far larger
   std::optional<Recording> recording_;

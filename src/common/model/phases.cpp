@@ -161,9 +161,9 @@ void Phases::add_generation(const Request& request, Activities milestones) {
   });
   if (!tokens.longest_gap.empty())
     add(Phase::longest_stall, tokens.longest_gap.end - tokens.longest_gap.start);
-  if (const std::optional<Nanos> decode = at(Phase::decode);
-      decode && request.batches > 0 && !request.foreign)
-    add(Phase::held_up, std::min(request.held_up, *decode));
+  // A cut may have taken the start of its compute phase, and so its decode phase.
+  if (!tokens.longest_gap.empty() && request.batches > 0 && !request.foreign)
+    add(Phase::held_up, std::min(request.held_up, at(Phase::decode).value_or(request.duration)));
 }
 
 std::optional<Nanos> Phases::sum(Activities all, std::string_view from, std::string_view to) {

@@ -1,18 +1,33 @@
 #include "index/index.hpp"
 
+#include <fcntl.h>
+
+#include <filesystem>
+
 #include "base/error.hpp"
 #include "index/derived_writer.hpp"
 #include "index/inputs.hpp"
+#include "store/live_location.hpp"
 
 namespace skein::index {
 namespace {
+
+// A killed recording has more events once its buffers are found, though its file is the same.
+bool has_live_buffers(const std::string& path) {
+  try {
+    return std::filesystem::is_regular_file(path) &&
+           store::open_live_buffers(File::open(path, O_RDONLY), O_RDONLY).is_open();
+  } catch (const std::exception&) {
+    return true;  // opening the trace will say what is wrong
+  }
+}
 
 std::optional<std::string> key_of(const Subject& subject) {
   std::vector<std::string> versions;
   for (const std::string& path : subject.paths) {
     const std::optional<std::string> version = subject.uses_cache ? version_of(path) : std::nullopt;
     if (!version) return std::nullopt;
-    versions.push_back(*version);
+    versions.push_back(*version + (has_live_buffers(path) ? " with buffers" : ""));
   }
   TextBuffer key;
   ImageWriter image(key);
@@ -123,6 +138,8 @@ std::string_view Index::image_of(const std::string& name,
     write(image);
     bytes = image.text();
     if (Part::keep(path_to_build(name), make)) cache_.note_growth();
+    // Not later, since a reader that leaves a pipe ends the command as it prints.
+    cache_.tidy();
   }
   lock.lock();
   return images_.emplace(name, std::move(bytes)).first->second;

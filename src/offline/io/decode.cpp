@@ -97,6 +97,8 @@ bool convert_to_utf8(Input& input) {
     rest.erase(0, rest.size() - in_left);
     return true;
   });
+  input.findings.add("cut_short", rest.empty() ? 0 : 1,
+                     "The text breaks off inside a character, so its last line may be incomplete.");
   return true;
 }
 

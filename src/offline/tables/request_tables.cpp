@@ -78,7 +78,9 @@ std::vector<Table> request_tables() {
            {"held_by", integer,
             "The `number` of the request with the largest part in that, or NULL",
             [](const auto& row) {
-              return row->held_by.time > 0 ? std::optional(row->held_by.number) : std::nullopt;
+              return row->held_by.time > 0 && row->held_by.thread != 0
+                         ? std::optional(row->held_by.number)
+                         : std::nullopt;
             }},
            {"cpu_ns", integer, "Its share of the CPU time of its batches", &Request::cpu}}),
       table("request_activities", "The timestamps and tensors of requests.",

@@ -4,6 +4,7 @@ import datetime
 import io
 import json
 import os
+import re
 import tempfile
 import warnings
 import weakref
@@ -29,6 +30,11 @@ def _listed(names: str | Iterable[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 
+# A recording's header, and the start of the block that names its session.
+_RECORDING = re.compile(rb"\x89SKEIN\r\n.{8}\x89SKB\x02", re.DOTALL)
+_SESSION_ID_END = 64
+
+
 class _Identity:
     """Notices that a file was replaced, as by the next recording. It may be added to."""
 
@@ -37,19 +43,19 @@ class _Identity:
     def __init__(self, path: str) -> None:
         self.path = path
         self._size = os.path.getsize(path) if os.path.isfile(path) else 0
-        # A flight recorder rewrites its file while it runs.
-        self._is_live = os.path.lexists(path + ".live")
         self._ends = self._read_ends()
 
     def _read_ends(self) -> bytes:
-        if self._size == 0 or self._is_live:
+        if self._size == 0:
             return b""
         count = min(self._size, self._SAMPLE_BYTES)
         try:
             with io.FileIO(self.path) as file:
-                return b"".join(
-                    os.pread(file.fileno(), count, at) for at in (0, self._size - count)
-                )
+                start = os.pread(file.fileno(), count, 0)
+                # A flight recorder rewrites all of its file but the id of its session.
+                if _RECORDING.match(start):
+                    return start[:_SESSION_ID_END]
+                return start + os.pread(file.fileno(), count, self._size - count)
         except OSError:
             return b""
 

@@ -112,11 +112,14 @@ class Server:
         self.process.send_signal(signal.SIGTERM)
         self.process.wait()
 
-    def open(self, path, body=None):
+    def send(self, path, body=None):
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=200)
         method, sent = ("GET", None) if body is None else ("POST", json.dumps(body))
         connection.request(method, path, sent, {"Connection": "close"})
-        return connection.getresponse()
+        return connection
+
+    def open(self, path, body=None):
+        return self.send(path, body).getresponse()
 
     def post(self, path, body):
         with self.open(path, body) as response:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -146,6 +147,31 @@ class OnTheCpu(Case):
             [(each["prompt_tokens"], each["output_tokens"]) for each in self.requests()],
             [(each["tokens_evaluated"], each["tokens_predicted"]) for each in answers],
         )
+
+    def test_has_a_refused_prompt_but_no_text_that_was_only_tokenized(self):
+        text = text_of(50, 1)
+        with self.recorded(*ON_THE_CPU, "--parallel", "4") as server:
+            server.post("/tokenize", {"content": text, "add_special": True})
+            refusal = server.post("/completion", {"prompt": text_of(9000, 2)})
+            answer = server.complete(text, 5, stop=["never"])
+        served, refused = self.requests()
+        self.assert_counts([served], [answer])
+        self.assertEqual(
+            (refused["prompt_tokens"], refused["cancelled"]),
+            (refusal["error"]["n_prompt_tokens"], 1),
+        )
+
+    def test_has_those_that_were_queued_at_a_kill(self):
+        with self.recorded(*ON_THE_CPU, "--parallel", "1") as server:
+            body = {"prompt": text_of(20, 1), "n_predict": 4000, "stream": True}
+            clients = [server.send("/completion", body) for _ in range(3)]
+            while len(self.requests()) < len(clients):
+                time.sleep(0.1)
+            os.kill(self.requests()[0]["process"], signal.SIGKILL)
+            server.process.wait()
+        for client in clients:
+            client.close()
+        self.assertEqual([each["unfinished"] for each in self.requests()], [1] * 3)
 
     def test_invents_no_queue_for_a_prompt_that_was_tokenized_earlier(self):
         with self.recorded(*ON_THE_CPU) as server:

@@ -33,6 +33,7 @@ struct Api {
   // These are watched.
   int32_t (*tokenize)(const Vocabulary*, const char* text, int32_t size, int32_t* tokens,
                       int32_t room, bool adds_special, bool parses_special);
+  int64_t (*time_ms)();
   bool (*set_sampler)(Context*, int32_t sequence, Sampler*);
   bool (*memory_seq_rm)(Memory*, int32_t sequence, int32_t from, int32_t to);
   void (*memory_seq_cp)(Memory*, int32_t source, int32_t target, int32_t from, int32_t to);

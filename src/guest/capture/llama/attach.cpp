@@ -53,6 +53,7 @@ std::string attach() {
   find(api.model_meta_val_str, "llama_model_meta_val_str");
   find(api.model_desc, "llama_model_desc");
   find(api.tokenize, "llama_tokenize");
+  find(api.time_ms, "ggml_time_ms");
   find(api.set_sampler, "llama_set_sampler");
   find(api.memory_seq_rm, "llama_memory_seq_rm");
   find(api.memory_seq_cp, "llama_memory_seq_cp");

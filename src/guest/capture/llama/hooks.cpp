@@ -13,6 +13,8 @@ namespace {
 Api real;
 // A sampler also accepts each token of a prompt, which must not cost a lock.
 std::atomic<bool> is_sampling = false;
+// The prompts that this thread has just tokenized.
+thread_local std::vector<Arrival> unposted;
 
 // The server's threads for HTTP tokenize, and one other thread does all the rest.
 struct Server {
@@ -44,10 +46,39 @@ int32_t on_tokenize(const Vocabulary* vocabulary, const char* text, int32_t size
   const int64_t started = now_ns();
   const int32_t count =
       real.tokenize(vocabulary, text, size, tokens, room, adds_special, parses_special);
-  if (count <= 0) return count;
-  const Arrival arrival = {static_cast<uint32_t>(count), tokens[count - 1], started, now_ns()};
-  tell([&](Server& server) { server.slots.arrivals.add(arrival); });
+  // Stop words and their like get no special tokens.
+  if (count <= 0 || !adds_special) return count;
+  capture::guarded([&] {
+    // The prompts of one call follow each other at once.
+    if (!unposted.empty() && started - unposted.back().queued_ns > 1'000'000) unposted.clear();
+    unposted.push_back({{tokens, tokens + count}, started, now_ns()});
+  });
   return count;
+}
+
+// The server reads this clock as it puts tasks in its queue, which it does not do for a client that
+// only has a text tokenized.
+int64_t on_time_ms() {
+  constexpr int64_t longest_parsing_ns = 250'000'000;
+  if (unposted.empty()) return real.time_ms();
+  tell([](Server& server) {
+    const int64_t now = now_ns();
+    if (server.context == nullptr || now - unposted.back().queued_ns > longest_parsing_ns) return;
+    for (Arrival& arrival : unposted) {
+      arrival.queued_ns = now;
+      arrival.report(server.slots.model);
+      server.slots.arrivals.add(std::move(arrival));
+    }
+  });
+  unposted.clear();
+  return real.time_ms();
+}
+
+// Whatever still waits for an idle server was never going to be served.
+[[gnu::destructor]] void end_arrivals() {
+  auto& server = capture::lasting<Server>();
+  const std::unique_lock lock(server.mutex, std::try_to_lock);
+  if (lock && server.slots.is_idle()) server.slots.arrivals.drop_all();
 }
 
 // The server takes a slot's sampler away as it makes the slot, and as the slot's task ends. It also
@@ -124,8 +155,9 @@ void on_sampler_accept(Sampler* sampler, int32_t token) {
 
 bool watch(const Api& library) {
   real = library;
-  const std::array<capture::Redirection, 8> redirections = {{
+  const std::array<capture::Redirection, 9> redirections = {{
       {real.tokenize, on_tokenize},
+      {real.time_ms, on_time_ms},
       {real.set_sampler, on_set_sampler},
       {real.memory_seq_rm, on_memory_seq_rm},
       {real.memory_seq_cp, on_memory_seq_cp},

@@ -10,15 +10,12 @@ namespace skein::llama {
 void Slots::release(int32_t sequence) {
   report_tokens();
   Slot& slot = slots_[sequence];
-  if (slot.stage == Slot::Stage::prefill) {
-    report_start(slot);
-    slot.request.cancel();
-  }
+  if (slot.stage == Slot::Stage::prefill) slot.arrival.request.cancel();
   if (slot.stage != Slot::Stage::idle) {
     const int64_t now = now_ns();
     // Between its last token and now, the server has only written the answer.
-    SKEIN_ACTIVITY_AT(slot.request, SKEIN_COMPUTE_END, slot.last_token_ns.value_or(now));
-    SKEIN_ACTIVITY_AT(slot.request, SKEIN_REQUEST_END, now);
+    SKEIN_ACTIVITY_AT(slot.arrival.request, SKEIN_COMPUTE_END, slot.last_token_ns.value_or(now));
+    SKEIN_ACTIVITY_AT(slot.arrival.request, SKEIN_REQUEST_END, now);
     if (--busy_ == 0) idle_since_ns_ = now;
   }
   slot = {};
@@ -39,58 +36,52 @@ void Slots::fork(int32_t source, int32_t target) {
   Slot& child = slots_[target];
   if (parent.stage != Slot::Stage::prompted || child.stage != Slot::Stage::idle) return;
   child.admitted_ns = parent.admitted_ns;
-  admit(child, static_cast<int32_t>(parent.prompt_tokens));
+  child.arrival = {.received_ns = parent.arrival.received_ns,
+                   .queued_ns = parent.arrival.queued_ns};
+  child.arrival.report(model);
+  begin_computing(child, parent.prompt_tokens);
+  SKEIN_TOKENS(child.arrival.request, SKEIN_PROMPT_TOKENS, parent.prompt_tokens);
   child.stage = Slot::Stage::prompted;
-  child.arrival = parent.arrival;
   child.parent = &parent;
-  report_start(child);
-}
-
-void Slots::admit(Slot& slot, int32_t cached_tokens) {
-  skein_source_reached(live::SourceId::llama, live::SourceStage::delivering);
-  if (slot.admitted_ns == 0) slot.admitted_ns = now_ns();
-  if (busy_++ == 0) arrivals.note_idle(idle_since_ns_, slot.admitted_ns);
-  slot.stage = Slot::Stage::prefill;
-  slot.prompt_tokens = std::max(cached_tokens, 0);
-  slot.request = RequestTrace::begin(model.c_str(), -1);
-  SKEIN_ACTIVITY_AT(slot.request, SKEIN_COMPUTE_START, slot.admitted_ns);
-  SKEIN_TOKENS(slot.request, SKEIN_CACHED_TOKENS, slot.prompt_tokens);
-  SKEIN_TOKENS(slot.request, SKEIN_PROMPT_TOKENS, slot.prompt_tokens);
 }
 
 // A prompt that was not sent as one text has no arrival, and so no queue.
-void Slots::report_start(const Slot& slot) {
-  const int64_t start = slot.arrival ? slot.arrival->received_ns : slot.admitted_ns;
-  SKEIN_ACTIVITY_AT(slot.request, SKEIN_REQUEST_START, start);
-  if (slot.arrival) SKEIN_ACTIVITY_AT(slot.request, SKEIN_QUEUE_START, slot.arrival->queued_ns);
+void Slots::admit(Slot& slot, const Run& run, const Batch& batch) {
+  if (slot.admitted_ns == 0) slot.admitted_ns = now_ns();
+  if (busy_ == 0) arrivals.note_idle(idle_since_ns_, slot.admitted_ns);
+  std::optional<Arrival> arrival;
+  if (batch.tokens != nullptr) {
+    arrival = arrivals.take({batch.tokens + run.first_place, run.tokens}, run.first_position,
+                            slot.admitted_ns, slots_.size());
+  }
+  slot.arrival = arrival ? std::move(*arrival) : Arrival{.received_ns = slot.admitted_ns};
+  if (!arrival) slot.arrival.report(model);
+  begin_computing(slot, std::max(run.first_position, 0));
 }
 
-void Slots::complete_prompt(Slot& slot, int32_t last_token) {
-  slot.stage = Slot::Stage::prompted;
-  slot.arrival = arrivals.take(slot.prompt_tokens, last_token, slot.admitted_ns);
-  report_start(slot);
-  // A slot that has yet to finish its prompt may have an older arrival to take.
-  const bool is_only_one = std::ranges::none_of(
-      slots_, [](const auto& each) { return each.second.stage == Slot::Stage::prefill; });
-  if (slot.arrival && is_only_one) arrivals.note_served(slot.arrival->queued_ns);
+void Slots::begin_computing(Slot& slot, uint32_t cached_tokens) {
+  skein_source_reached(live::SourceId::llama, live::SourceStage::delivering);
+  ++busy_;
+  slot.stage = Slot::Stage::prefill;
+  slot.prompt_tokens = cached_tokens;
+  SKEIN_ACTIVITY_AT(slot.arrival.request, SKEIN_COMPUTE_START, slot.admitted_ns);
+  SKEIN_TOKENS(slot.arrival.request, SKEIN_CACHED_TOKENS, cached_tokens);
 }
 
 skein_id Slots::begin_step(const Batch& batch) {
   report_tokens();
   runs_.clear();
   for (int32_t place = 0; place < batch.size; ++place) {
-    if (place == 0 || batch.sequences[place][0] != batch.sequences[place - 1][0]) {
-      Slot& slot = slots_[batch.sequences[place][0]];
-      if (slot.stage == Slot::Stage::idle) admit(slot, batch.positions[place]);
-      runs_.push_back({&slot, place, batch.positions[place]});
-    }
-    Run& run = runs_.back();
-    ++run.tokens;
-    run.last_token = batch.tokens != nullptr ? batch.tokens[place] : -1;
-    run.wants_output = batch.wants_output != nullptr && batch.wants_output[place] != 0;
+    if (place == 0 || batch.sequences[place][0] != batch.sequences[place - 1][0])
+      runs_.push_back({&slots_[batch.sequences[place][0]], place, batch.positions[place]});
+    ++runs_.back().tokens;
+    runs_.back().wants_output = batch.wants_output != nullptr && batch.wants_output[place] != 0;
   }
   members_.clear();
-  for (const Run& run : runs_) members_.push_back({run.slot->request.get(), run.tokens});
+  for (const Run& run : runs_) {
+    if (run.slot->stage == Slot::Stage::idle) admit(*run.slot, run, batch);
+    members_.push_back({run.slot->arrival.request.get(), run.tokens});
+  }
   return unawaited_step_ = create_batch(model.c_str(), members_);
 }
 
@@ -99,11 +90,12 @@ void Slots::end_step(bool is_computed) {
   for (const Run& run : runs_) {
     Slot& slot = *run.slot;
     if (slot.stage == Slot::Stage::decode) continue;
-    // For embeddings every token wants output, so the prompt may go on.
     slot.prompt_tokens += run.tokens;
-    SKEIN_TOKENS(slot.request, SKEIN_PROMPT_TOKENS, slot.prompt_tokens);
-    if (run.wants_output && slot.stage == Slot::Stage::prefill)
-      complete_prompt(slot, run.last_token);
+    // For embeddings every token wants output, so the prompt may yet go on.
+    if (!run.wants_output) continue;
+    slot.stage = Slot::Stage::prompted;
+    if (slot.prompt_tokens != slot.arrival.tokens.size())
+      SKEIN_TOKENS(slot.arrival.request, SKEIN_PROMPT_TOKENS, slot.prompt_tokens);
   }
 }
 
@@ -136,7 +128,7 @@ void Slots::report_tokens() {
   const auto report = [&](Slot& slot) {
     slot.stage = Slot::Stage::decode;
     slot.last_token_ns = sampled_ns_;
-    skein_request_report_tokens_at(slot.request.get(), SKEIN_OUTPUT_TOKENS, sampled_tokens_,
+    skein_request_report_tokens_at(slot.arrival.request.get(), SKEIN_OUTPUT_TOKENS, sampled_tokens_,
                                    sampled_ns_);
   };
   if (sampled->stage != Slot::Stage::decode) {

@@ -42,9 +42,8 @@ class Slots {
     enum class Stage : uint8_t { idle, prefill, prompted, decode };
 
     Stage stage = Stage::idle;
-    RequestTrace request;  // empty if it is not traced
+    Arrival arrival;  // its request is empty if it is not traced
     int64_t admitted_ns = 0;
-    std::optional<Arrival> arrival;
     std::optional<int64_t> last_token_ns;
     uint32_t prompt_tokens = 0;
     int32_t next_position = 0;  // of an output that gives a new token
@@ -56,13 +55,11 @@ class Slots {
     int32_t first_place;
     int32_t first_position;
     uint32_t tokens;
-    int32_t last_token;
     bool wants_output;  // of its last token
   };
 
-  void admit(Slot& slot, int32_t cached_tokens);
-  void complete_prompt(Slot& slot, int32_t last_token);
-  static void report_start(const Slot& slot);
+  void admit(Slot& slot, const Run& run, const Batch& batch);
+  void begin_computing(Slot& slot, uint32_t cached_tokens);
   void report_tokens();
 
   std::map<int32_t, Slot> slots_;

@@ -5,11 +5,13 @@ namespace skein::sources {
 namespace {
 
 void load_mpi(const Loading& loading) {
-  load_on_import(loading, "mpi", "mpi4py.MPI");
   const bool is_a_rank = !inherited("PMIX_RANK").empty() || !inherited("PMI_RANK").empty();
-  if (loading.is_required || is_a_rank ||
-      command_mentions(loading.command, {"mpirun", "mpiexec", "libmpi.so", "libmpich.so"}))
-    loading.variables.preload(loading.library);
+  if (!loading.is_required && !is_a_rank &&
+      !command_mentions(loading.command,
+                        {"mpirun", "mpiexec", "libmpi.so", "libmpich.so", "mpi4py"}))
+    return;
+  loading.variables.preload(loading.library);
+  load_on_import(loading, "mpi", "mpi4py.MPI");
 }
 
 }  // namespace

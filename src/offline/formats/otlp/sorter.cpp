@@ -27,7 +27,7 @@ bool TraceSorter::add(const Span& span, uint64_t origin, std::string_view servic
   return true;
 }
 
-void TraceSorter::finish(ToModel to_model, const Place& place) {
+void TraceSorter::finish(ToModel to_model, const ThreadOf& place) {
   constexpr size_t largest_trace = size_t{16} << 20;
   Arena arena;
   std::vector<PlacedSpan> trace;

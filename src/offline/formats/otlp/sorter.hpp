@@ -10,13 +10,13 @@ namespace skein::otlp {
 class TraceSorter {
  public:
   // Gives the thread of a span, from the `origin` that it was added with.
-  using Place = std::function<Key(uint64_t origin, const PlacedSpan& placed)>;
+  using ThreadOf = std::function<Key(uint64_t origin, const PlacedSpan& placed)>;
 
   explicit TraceSorter(Findings& findings) : findings_(findings) {}
 
   // False if it is left out. Only in Skein's exports can a date of zero be true.
   bool add(const Span& span, uint64_t origin, std::string_view service, bool may_start_at_zero);
-  void finish(ToModel to_model, const Place& place);
+  void finish(ToModel to_model, const ThreadOf& place);
 
  private:
   Findings& findings_;

@@ -8,6 +8,7 @@
 
 #include "formats/import/import.hpp"
 #include "formats/json/reader.hpp"
+#include "model/tokens.hpp"
 
 namespace skein::triton {
 namespace {
@@ -88,7 +89,13 @@ class ArrayReader {
     const std::optional<int64_t> time = timestamp["ns"].integer();
     if (!time || !timestamp["name"].is_set()) return skip("of timestamps lack a name or a time");
     if (is_valid_span(*time, 0)) latest_time_ = *time;
-    import_.add({id, ActivityKind::timestamp, modern_name(timestamp["name"].text), *time}, server);
+    std::vector<Arg> args;
+    for (const std::string_view key : {tokens_key, averaged_key}) {
+      if (const std::optional<int64_t> value = timestamp[key].integer())
+        args.push_back({key, *value});
+    }
+    import_.add({id, ActivityKind::timestamp, modern_name(timestamp["name"].text), *time, args},
+                server);
   }
 
   // A tensor has no time, and is written just after the timestamp that it belongs to.

@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "model/tokens.hpp"
 #include "model/values.hpp"
 
 namespace skein::triton {
@@ -66,6 +67,11 @@ class Writer final : public Sink {
         write_tensor(activity);
       } else {
         member(R"(,"timestamps":[{"name":)", activity.name);
+        // These two are our own additions, without which a count would read back as one token.
+        if (const std::optional<uint64_t> tokens = tokens_in(activity); tokens && tokens != 1)
+          out_ += fmt::format(R"(,"{}":{})", tokens_key, *tokens);
+        if (find_arg(activity.args, averaged_key) != nullptr)
+          out_ += fmt::format(R"(,"{}":1)", averaged_key);
         out_ += fmt::format(R"(,"ns":{}}}]}})", activity.time);
       }
     }

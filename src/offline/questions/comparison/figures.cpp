@@ -149,9 +149,10 @@ void Comparer::add_requests(const Report& report, bool is_new) {
     add_spread("between_tokens", generation.between_tokens);
     if (time_figure_ == Figure::count) continue;
     // Each is one number for a run, whatever the figure. A higher one is worse, as for all rows.
-    for (const auto& [kind, time] : {std::pair("1000_tokens", generation.in_flight),
-                                     std::pair("1000_tokens_gpu", generation.gpu),
-                                     std::pair("1000_tokens_cpu", generation.cpu)}) {
+    for (const auto& [kind, time] :
+         {std::pair("1000_tokens", generation.is_sampled ? 0 : generation.in_flight),
+          std::pair("1000_tokens_gpu", generation.gpu),
+          std::pair("1000_tokens_cpu", generation.cpu)}) {
       const double figure = real(generation.for_a_thousand(time));
       if (figure > 0) add(kind, name, is_new, figure, figure, real(time));
     }

@@ -37,6 +37,13 @@ void reconcile(Diagnosis& diagnosis, std::vector<Cause> of_host) {
       cause.evidence = "The largest part of the host's time goes to " + words_for(*part) + ".";
   }
 
+  // While a server has no request, it has nothing to do but sleep.
+  const Nanos served = diagnosis.report.requests.in_flight.time;
+  std::erase_if(of_host, [&](const Cause& cause) {
+    return is_any(cause, {"sleep"}) && served > 0 &&
+           ratio(cause.time - (diagnosis.duration - served), served) < noticeable;
+  });
+
   // That the GPU lacks work is only the effect of a cause on the host which says more.
   const bool says_more = std::ranges::any_of(of_host, [](const Cause& cause) {
     return !is_any(cause, {"hot_function", "sleep"});

@@ -18,8 +18,7 @@ constexpr CauseKind slow_requests_cause = {
 constexpr CauseKind prefill_stall_cause = {
     "prefill_stall",
     "requests",
-    "A request to {model} was held up for {time} while it was decoding, which is {share} of its "
-    "latency.",
+    "A request to {model} was held up for {time} while it was decoding.",
     "",
     "Let the server compute fewer tokens of a prompt in one step, or send long prompts to a server "
     "of their own.",
@@ -61,7 +60,8 @@ void check_prefill_stall(Diagnosis& diagnosis) {
                  stall.empty() ? request.start : stall.start,
                  stall.empty() ? request.phases.latency() : stall.end - stall.start};
   cause.model = request.key.model;
-  cause.subject = {fmt::format("request {}", request.held_by.number), 1};
+  if (request.held_by.thread != 0)
+    cause.subject = {fmt::format("request {}", request.held_by.number), 1};
   cause.evidence = fmt::format("That is request {}, which waited for {}; a token usually takes {}.",
                                request.number, holder_text(request),
                                format_duration(generation.between_tokens.p50));

@@ -185,6 +185,7 @@ void Explainer::finish(Findings& findings) {
     const auto model = std::ranges::find(story_.figures.models, step.row.key, &ModelRow::key);
     if (model != story_.figures.models.end() && model->count > 0) step.model = &*model;
   }
+  weigh_shared_prefill();
   find_cause();
 }
 
@@ -199,6 +200,35 @@ void Explainer::rank_batches_ahead() {
   std::ranges::stable_sort(story_.ahead, std::greater(), [](const Explanation::Ahead& ahead) {
     return std::pair(ahead.is_same_model, ahead.overlap);
   });
+}
+
+void Explainer::weigh_shared_prefill() {
+  const Step& root = story_.steps[0];
+  const std::optional<Nanos> prefill = root.row.phases[Phase::prefill];
+  if (!prefill) return;
+  std::map<std::optional<uint64_t>, double> taken;
+  double all = 0;
+  for (const Explanation::Served& served : story_.batches) {
+    const RequestBatch& batch = served.batch;
+    // Other workers repeat each step.
+    if (batch.start >= root.row.phases.tokens.span.start ||
+        batch.thread != story_.batches[0].batch.thread)
+      continue;
+    double weights = 0;
+    for (const BatchMember& member : batch.members) weights += static_cast<double>(member.weight);
+    for (const BatchMember& member : batch.members) {
+      if (member.work != BatchMember::Work::prefill || member.request_id == root.request.id)
+        continue;
+      const double time =
+          static_cast<double>(batch.duration) * static_cast<double>(member.weight) / weights;
+      taken[member.number] += time;
+      all += time;
+    }
+  }
+  if (taken.empty()) return;
+  story_.prefill_shared = static_cast<Nanos>(std::min(all, static_cast<double>(*prefill)));
+  story_.prefill_shared_with =
+      std::ranges::max_element(taken, {}, [](const auto& each) { return each.second; })->first;
 }
 
 void Explainer::find_cause() {

@@ -55,6 +55,9 @@ struct Explanation {
   std::vector<Work> own_work;    // of those batches, as charged to them; the most first
   std::vector<Ahead> ahead;      // those of the step's own model first, then by overlap
   std::vector<Work> other_work;  // on any GPU while a step computed
+  // What the prompts of others took of the steps that computed its own, and the one that took most.
+  Nanos prefill_shared = 0;
+  std::optional<uint64_t> prefill_shared_with;  // none if that was not traced
   std::optional<Cause> cause;
   bool is_abridged = false;  // the lists are full
   std::vector<Finding> findings;
@@ -82,6 +85,7 @@ class Explainer final : public Sink {
   void add(const GpuOp& op);
   [[nodiscard]] std::optional<size_t> step_of(EventId request) const;
   void rank_batches_ahead();
+  void weigh_shared_prefill();
   void find_cause();
 
   std::string wanted_;

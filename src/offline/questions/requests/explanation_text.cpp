@@ -107,8 +107,17 @@ class Story {
             format_duration(std::min(row.held_by.time, length(phase))), holder_text(row));
       }
     }
-    // Without its steps, nothing is known of what else the server did while it decoded.
-    const bool is_known = row.phases[Phase::queue] && row.phases[Phase::held_up];
+    if (story_.prefill_shared > least) {
+      const std::optional<uint64_t> other = story_.prefill_shared_with;
+      text += fmt::format(
+          " Of its prefill, {} went to other prompts in the same steps, most to {}.",
+          format_duration(story_.prefill_shared),
+          other ? fmt::format("that of request {}", *other) : "ones that were not traced");
+    }
+    // Without its steps nothing is known of what else the server did, and a stall may have any
+    // cause.
+    const bool is_known = row.phases[Phase::queue] && row.phases[Phase::held_up] &&
+                          length(Phase::longest_stall) < noticeable_delay;
     return text.empty() && is_known ? " It hardly waited for other requests." : text;
   }
 

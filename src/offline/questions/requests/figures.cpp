@@ -95,17 +95,21 @@ void RequestFiguresBuilder::add(const RequestBatch& batch) {
     figures_.cpu.of_untraced_members += share.cpu;
   };
   if (batch.members.empty()) leave_unattributed(batch);
-  bool is_step = false;
   for (const BatchMember& member : batch.members) {
     if (!member.number) leave_unattributed(member);
-    is_step |= member.work != BatchMember::Work::other;
+    row.untraced_members += member.number ? 0 : 1;
+    row.are_steps |= member.number && member.work != BatchMember::Work::other;
   }
-  if (is_step) load_.add(batch);
+  if (row.are_steps) load_.add(batch);
 }
 
 RequestFigures RequestFiguresBuilder::finish(Findings& findings) {
   figures_.models = latencies_.rows(findings);
   figures_.load = load_.finish();
+  const bool is_sampled = std::ranges::any_of(batches_, [](const auto& named) {
+    return named.second.are_steps && named.second.untraced_members > named.second.members / 50;
+  });
+  for (ModelRow& model : figures_.models) model.generation.is_sampled = is_sampled;
   for (auto& [name, row] : batches_) figures_.batches.emplace_back(row).name = name;
   std::ranges::sort(figures_.batches, [](const BatchRow& a, const BatchRow& b) {
     return std::tie(b.gpu, a.name) < std::tie(a.gpu, b.name);

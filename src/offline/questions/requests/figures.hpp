@@ -29,6 +29,8 @@ struct BatchRow {
   bool inferred = false;
   uint64_t count = 0;
   uint64_t members = 0;
+  uint64_t untraced_members = 0;
+  bool are_steps = false;              // of requests that generate tokens
   std::map<uint64_t, uint64_t> sizes;  // how many batches have so many members
   uint64_t gpu = 0;
   uint64_t cpu = 0;

@@ -36,6 +36,7 @@ Nanos Generation::for_a_thousand(Nanos time) const {
 
 void GenerationBuilder::add(const Request& request, const Tokens& tokens, int64_t& spare_values) {
   ++sums_.requests;
+  sums_.prompts += tokens.prompt ? 1 : 0;
   sums_.prompt_tokens += tokens.prompt.value_or(0);
   sums_.cached_tokens += tokens.cached.value_or(0);
   sums_.output_tokens += tokens.output;

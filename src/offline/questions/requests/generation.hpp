@@ -30,6 +30,7 @@ struct InFlight {
 // same.
 struct Generation {
   uint64_t requests = 0;
+  uint64_t prompts = 0;  // of those requests, the ones whose prompt is counted
   uint64_t prompt_tokens = 0;
   uint64_t cached_tokens = 0;
   uint64_t output_tokens = 0;
@@ -40,6 +41,7 @@ struct Generation {
   Nanos cpu = 0;
   Spread between_tokens;
   bool is_averaged = false;  // some requests tell only the mean of those times
+  bool is_sampled = false;   // its steps also served others, so its rates are not known
 
   [[nodiscard]] double tokens_a_second() const;
   // That time, for a thousand tokens of output.

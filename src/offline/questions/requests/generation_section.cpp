@@ -12,10 +12,34 @@ std::string rate_text(double tokens_a_second) {
   return format_count(static_cast<uint64_t>(std::min(tokens_a_second + 0.5, 1e18)));
 }
 
+std::string counts_text(const Generation& sums) {
+  std::vector<std::string> sentences;
+  if (sums.is_sampled)
+    sentences.emplace_back("Only some requests were traced, so the server's rates are unknown.");
+  if (sums.prompts > 0) {
+    const std::string which =
+        sums.prompts == sums.requests
+            ? "Prompts"
+            : fmt::format("The prompts of {} of them", format_count(sums.prompts));
+    const std::string cached =
+        sums.cached_tokens > 0 ? fmt::format(" ({} cached)", format_count(sums.cached_tokens)) : "";
+    sentences.push_back(
+        fmt::format("{} had {}{}.", which, format_count(sums.prompt_tokens, "token"), cached));
+  }
+  if (sums.output_tokens > 0) {
+    const std::string rate =
+        fmt::format(", or {} a second while it had requests", rate_text(sums.tokens_a_second()));
+    sentences.push_back(fmt::format("It made {}{}.", format_count(sums.output_tokens, "token"),
+                                    sums.is_sampled ? " for them" : rate));
+  }
+  return fmt::to_string(fmt::join(sentences, " "));
+}
+
 }  // namespace
 
 std::string holder_text(const RequestRow& row) {
   const Holder& holder = row.held_by;
+  if (holder.thread == 0) return "the prompts of requests that were not traced";
   const std::string id = row.holder_pid == row.pid
                              ? std::to_string(holder.number)
                              : render::request_key(row.holder_pid, holder.number);
@@ -40,15 +64,13 @@ void write_generation(Page& page, const ModelRow& model) {
         .field("output", sums.output_tokens)
         .field("preemptions", sums.preemptions)
         .field("in_flight_ns", sums.in_flight)
-        .field("output_per_second", sums.tokens_a_second())
         .field("gpu_ns_per_thousand", sums.for_a_thousand(sums.gpu))
         .field("cpu_ns_per_thousand", sums.for_a_thousand(sums.cpu))
-        .field("averaged", sums.is_averaged);
+        .field("averaged", sums.is_averaged)
+        .field("sampled", sums.is_sampled);
+    if (!sums.is_sampled) page.field("output_per_second", sums.tokens_a_second());
   });
-  std::string text = "Prompts had " + format_count(sums.prompt_tokens, "token");
-  if (sums.cached_tokens > 0) text += fmt::format(" ({} cached)", format_count(sums.cached_tokens));
-  text += fmt::format(". It made {}, or {} a second while it had requests.",
-                      format_count(sums.output_tokens, "token"), rate_text(sums.tokens_a_second()));
+  std::string text = counts_text(sums);
   if (const Nanos time = sums.gpu > 0 ? sums.gpu : sums.cpu; time > 0 && sums.output_tokens > 0) {
     text += fmt::format(" A thousand took {} of {} time, prompts included.",
                         format_duration(sums.for_a_thousand(time)), sums.gpu > 0 ? "GPU" : "CPU");
@@ -85,6 +107,8 @@ void write_delayed(Page& page, const Report& report) {
 }
 
 void write_load(Page& page, const Report& report) {
+  const bool is_sampled = std::ranges::any_of(
+      report.requests.models, [](const ModelRow& model) { return model.generation.is_sampled; });
   page.list("load", "Load over time", report.requests.load, [&](Fields& row, const LoadRow& load) {
     const auto length = static_cast<double>(std::max<Nanos>(load.length, 1));
     const double rate = 1e9 * load.output_tokens / length;
@@ -93,11 +117,12 @@ void write_load(Page& page, const Report& report) {
         .field("mean_batch_size", load.mean_step())
         .cell("mean batch size", fmt::format("{:.1f}", load.mean_step()))
         .count("max_batch_size", {"max", 1}, load.largest_step)
-        .field("mean_queued", load.queued_ns / length)
+        .leads_to(lead_to(load.start, load.length, load.mean_step()));
+    if (is_sampled) return;
+    row.field("mean_queued", load.queued_ns / length)
         .cell({"mean queue", 2}, fmt::format("{:.1f}", load.queued_ns / length))
         .field("output_per_second", rate)
-        .cell("tokens a second", rate_text(rate))
-        .leads_to(lead_to(load.start, load.length, rate));
+        .cell("tokens a second", rate_text(rate));
   });
 }
 

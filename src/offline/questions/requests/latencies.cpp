@@ -31,6 +31,11 @@ void Latencies::add(const Request& request, const Phases& phases) {
   if (phases.tokens.generates()) group.generation.add(request, phases.tokens, spare_values_);
   if (!request.is_whole()) {
     ++(request.cancelled ? group.row.cancelled : group.row.incomplete);
+    // These are whole even so, and a snapshot is often taken for just such a request.
+    for (const Phase phase : {Phase::longest_stall, Phase::held_up}) {
+      if (const std::optional<Nanos> length = phases[phase])
+        group.measures.at(static_cast<size_t>(phase)).add(*length, spare_values_);
+    }
     return;
   }
   ++group.row.count;

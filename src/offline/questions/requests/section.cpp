@@ -39,7 +39,7 @@ void write_phases(Page& page, const ModelRow& model) {
   const auto add = [&](std::string_view key, const std::string& name, const Spread& spread,
                        const Measure* compared, bool is_dull) {
     if (spread.count == 0 || (is_dull && page.is_for_people())) return;
-    if (model.count == 1 && page.is_for_people()) compared = nullptr;
+    if (model.count <= 1 && page.is_for_people()) compared = nullptr;
     page.keyed_row(rows, key, [&](Fields& row) { describe_spread(row, name, spread, compared); });
   };
   for (size_t i = 0; i < phase_count; ++i) {
@@ -83,7 +83,7 @@ void write_model(Page& page, const ModelRow& row) {
   if (row.cancelled > 0) title += fmt::format(", and {} cancelled", format_count(row.cancelled));
   if (row.incomplete > 0) title += fmt::format(", and {} incomplete", format_count(row.incomplete));
   page.heading(title);
-  if (row.count > 0) write_phases(page, row);
+  if (row.count > 0 || row.generates()) write_phases(page, row);
   if (row.generates()) write_generation(page, row);
   if (row.count == 0) return;
   // The slowest of those that generate are mostly those that were asked for the most tokens.

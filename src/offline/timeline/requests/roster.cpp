@@ -10,8 +10,8 @@ namespace {
 constexpr int recent_bits = 14;
 // A scheduler that runs ahead of its workers may have sent off a step for a request that then ends.
 constexpr Nanos name_outlasts = 1'000'000'000;
-// More than the tokens that a step guesses ahead.
-constexpr uint64_t least_recomputed = 17;
+// More than the tokens that a step guesses ahead. Of a request that is not traced, only this tells.
+constexpr uint64_t least_prompt = 17;
 
 size_t recent_place(uint64_t key) {
   return key * 0x9e3779b97f4a7c15 >> (64 - recent_bits);
@@ -20,8 +20,9 @@ size_t recent_place(uint64_t key) {
 // The first token is reported late if steps overlap, so a single token never counts as a prompt.
 BatchMember::Work work_for(const Roster::Entry& request, uint64_t weight, Nanos start) {
   using enum BatchMember::Work;
+  if (request.id == 0) return weight >= least_prompt ? prefill : decode;
   if (!request.generates) return other;
-  const bool recomputes = start >= request.preempted.start && weight >= least_recomputed;
+  const bool recomputes = start >= request.preempted.start && weight >= least_prompt;
   return (start < request.first_token && weight > 1) || recomputes ? prefill : decode;
 }
 

@@ -68,7 +68,11 @@ void Services::Open::charge_prompts(const Engine& from) {
 
 void Services::add(const RequestBatch& batch, std::span<const Roster::Entry> requests) {
   if (open_.size() >= tidy_at_) close_old(batch.start);
-  const bool is_step = !batch.inferred && std::ranges::any_of(requests, &Roster::Entry::generates);
+  const bool has_only_untraced =
+      std::ranges::count(requests, 0U, &Roster::Entry::id) == std::ssize(requests);
+  const bool is_step =
+      !batch.inferred && (std::ranges::any_of(requests, &Roster::Entry::generates) ||
+                          (has_only_untraced && engines_.contains(batch.thread)));
   Engine* const engine = is_step ? &engines_[batch.thread] : nullptr;
   const auto [count_before, time_before] =
       is_step ? std::pair(engine->prompt_count, engine->prompt_time) : std::pair<uint64_t, Nanos>();
