@@ -57,6 +57,8 @@ std::string GpuAdvice::on_waits(std::string_view subject) {
   }
   if (has_any(subject, {"WaitIdle"}))
     return "Prepare the next submission first, and then wait for a fence of the one before.";
+  if (has_any(subject, {"glReadPixels", "glGetTex"}))
+    return "Read into a pixel buffer object, and map that a frame or two later.";
   if (has_any(subject, {"clEnqueueRead", "clEnqueueMap", "clEnqueueWrite"}))
     return "Make the call one that does not block, and wait for its event later or less often.";
   return "";

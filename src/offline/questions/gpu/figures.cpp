@@ -20,7 +20,8 @@ bool is_made_of_cpus(const Device& device) {
 }
 
 bool waits_for_display(std::string_view call) {
-  return call.starts_with("vk") && has_any(call, {"Present", "AcquireNextImage"});
+  return (call.starts_with("vk") && has_any(call, {"Present", "AcquireNextImage"})) ||
+         call.starts_with("glXSwapBuffers") || call.starts_with("eglSwapBuffers");
 }
 
 }  // namespace
