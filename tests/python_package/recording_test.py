@@ -457,7 +457,9 @@ class Requests(Case):
                 far.tokens()
                 far.tokens(2)
         """)
-        query = "select prompt_tokens, cached_tokens, output_tokens, cpu_ns from requests"
+        query = (
+            "select prompt_tokens, cached_tokens, output_tokens, cpu_ns from requests"
+        )
         far, near = rows(trace, query + " order by number")
         self.assertEqual((far[:3], near[:3]), ((30, 10, 3), (None, None, None)))
         self.assertGreater(near[3], 0)

@@ -7,6 +7,9 @@
 
 namespace skein::live {
 
+// What a rank does in a call of MPI.
+enum class TransferRole : uint8_t { sends, receives, joins_collective };
+
 // No event's id has this top byte.
 constexpr uint64_t meeting_mark = 0xe5;
 

@@ -49,6 +49,7 @@ constexpr uint32_t last_piece = 1 << 9;
 //   device  identity, api, name         work    device, queue number, queue name, name, start ns,
 //                                               end ns, launch id
 //   symbol  0; or 1, code object, a count, and so many pairs of text and number
+//   transfer  a TransferRole, peer and tag in 4 bytes each, bytes, meeting point, communicator
 enum class Payload : uint8_t {
   zone_begin,       // * event, args
   zone_end,         //   ticks, id
@@ -76,8 +77,8 @@ enum class Payload : uint8_t {
                 //   trace id in two halves, span, parent's span, model, caller's id
   activity,     //   ticks, request, activity, [given ns, [name]]
   tensor,       //   ticks, request, activity, name, type, bytes, memory, device, shape, contents
-  batch,        // * ticks, name, then pairs of request and weight
-  batch_scope,  //   zone, batch
+  batch,        // * ticks, name, then pairs of request or caller's key, and weight
+  batch_scope,  //   zone, batch, [CPU time]
   module,       //   build id, path
   stack,        //   key, then pairs of module and offset, from the innermost
   heap_allocate,       //   ticks, address, bytes, stack, weight
@@ -86,6 +87,8 @@ enum class Payload : uint8_t {
   heap_doubtful_free,  //   the same
   gpu_unwatched,       //   start ns, end ns
   python_line,         //   key, line, the first line of its function or 0, function, file
+  transfer_args,       //   zone, transfer
+  transfer_mark,       // * event, transfer
 };
 
 // Where blocks are sampled, it tells that the thread has made another since the one that it frees.
@@ -102,7 +105,7 @@ constexpr bool takes_id(Payload type) {
   using enum Payload;
   return type == zone_begin || type == async_begin || type == mark || type == message ||
          type == frame || type == gpu_op || type == gpu_submitted || type == gpu_range ||
-         type == request || type == batch;
+         type == request || type == batch || type == transfer_mark;
 }
 
 // An id is a producer's number above that producer's count of events.

@@ -3,6 +3,7 @@
 
 #include "recorder/lane.hpp"
 #include "recorder/payload.hpp"
+#include "recorder/source.hpp"
 
 namespace skein::recorder {
 namespace {
@@ -22,6 +23,15 @@ skein_id record_event(live::Payload type, skein_site* site, skein_text name,
   return at_site(site, [&](Lane& lane, uint32_t number) {
     return Payload(lane, type).event(*site, number, name).args(args).commit_event();
   });
+}
+
+Payload& put_transfer(Payload& payload, const source::Transfer& transfer) {
+  const uint64_t peer_and_tag =
+      uint64_t{static_cast<uint32_t>(transfer.peer)} << 32 | static_cast<uint32_t>(transfer.tag);
+  return payload
+      .numbers(std::array{static_cast<uint64_t>(transfer.role), peer_and_tag, transfer.bytes,
+                          transfer.meeting_point})
+      .text({transfer.communicator.data, transfer.communicator.size});
 }
 
 // Out of line, so that the quick way needs no stack frame.
@@ -121,6 +131,22 @@ void skein_link(skein_id from, skein_id to) {
   const Lane::Entry lane(Purpose::event);
   if (!lane || lane->session().predates(from) || lane->session().predates(to)) return;
   Payload(*lane, live::Payload::link).number(from).number(to).commit_event();
+}
+
+void skein_source_transfer_args(skein_id zone, const source::Transfer* transfer) {
+  if (zone == 0) return;
+  const Lane::Entry lane(Purpose::detail);
+  if (!lane || lane->inherited(zone)) return;
+  put_transfer(Payload(*lane, live::Payload::transfer_args).number(zone), *transfer)
+      .commit_detail();
+}
+
+void skein_source_transfer_mark(skein_site* site, const source::Transfer* transfer) {
+  at_site(site, [&](Lane& lane, uint32_t number) {
+    return put_transfer(Payload(lane, live::Payload::transfer_mark).event(*site, number, {}),
+                        *transfer)
+        .commit_event();
+  });
 }
 
 void skein_thread_name(skein_text name) {

@@ -11,6 +11,7 @@
 #include <cstdint>
 
 #include "live/gpu_kinds.hpp"
+#include "live/meetings.hpp"
 #include "live/sources.hpp"
 
 namespace skein::source {
@@ -56,6 +57,18 @@ struct Allocation {
   skein_id call;  // its zone, which tells the thread; 0 for the calling thread
 };
 
+// Data that moves between ranks.
+struct Transfer {
+  static constexpr uint64_t no_bytes = UINT64_MAX;
+
+  live::TransferRole role;
+  int32_t peer;  // or the root of a collective, which is negative if there is none
+  int32_t tag;
+  uint64_t bytes;
+  skein_id meeting_point;  // 0 for no link
+  skein_text communicator;
+};
+
 }  // namespace skein::source
 
 extern "C" {
@@ -73,6 +86,12 @@ SKEIN_API void skein_source_gpu_range(const skein::source::Work* work,
                                       skein::live::GpuRangeKind kind);
 
 SKEIN_API void skein_source_allocation(const skein::source::Allocation* call);
+
+// These give a zone, or a new mark, the arguments of the transfer and its half of a link. That is
+// one short record, where the public functions would write several times as much.
+SKEIN_API void skein_source_transfer_args(skein_id zone, const skein::source::Transfer* transfer);
+SKEIN_API void skein_source_transfer_mark(skein_site* site,
+                                          const skein::source::Transfer* transfer);
 
 // Cheap enough to repeat for every event.
 SKEIN_API void skein_source_reached(skein::live::SourceId id, skein::live::SourceStage stage);

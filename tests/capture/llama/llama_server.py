@@ -65,9 +65,15 @@ def write_model(path, width, layers):
         "output": (shape, bytes(quiet) + scores[quiet:]),
     }
     for layer in range(layers):
-        parts = {f"attn_{part}": matrix(width, width) for part in ("q", "k", "v", "output")}
+        parts = {
+            f"attn_{part}": matrix(width, width) for part in ("q", "k", "v", "output")
+        }
         parts |= {f"ffn_{part}": matrix(width, 3 * width) for part in ("gate", "up")}
-        parts |= {"ffn_down": matrix(3 * width, width), "attn_norm": ones, "ffn_norm": ones}
+        parts |= {
+            "ffn_down": matrix(3 * width, width),
+            "attn_norm": ones,
+            "ffn_norm": ones,
+        }
         tensors |= {f"blk.{layer}.{name}": part for name, part in parts.items()}
 
     head = b"GGUF" + struct.pack("<IQQ", 3, len(tensors), len(facts))

@@ -39,7 +39,9 @@ class Case(unittest.TestCase):
 
     def skein(self, command, *words):
         command = [SKEIN, command, self.trace, "--no-cache", *words]
-        return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+        return subprocess.run(
+            command, stdout=subprocess.PIPE, text=True, check=True
+        ).stdout
 
     def report(self):
         return json.loads(self.skein("report", "--json"))
@@ -52,7 +54,10 @@ class Case(unittest.TestCase):
 
     def assert_counts(self, requests, answers):
         self.assertEqual(
-            [(r["prompt_tokens"], r["cached_tokens"], r["output_tokens"]) for r in requests],
+            [
+                (r["prompt_tokens"], r["cached_tokens"], r["output_tokens"])
+                for r in requests
+            ],
             [
                 (a["tokens_evaluated"], a["timings"]["cache_n"], a["tokens_predicted"])
                 for a in answers
@@ -64,9 +69,14 @@ class Case(unittest.TestCase):
         requests = self.requests()
         self.assert_counts(requests, answers)
         for request, answer in zip(requests, answers, strict=True):
-            for ours, theirs in (("prefill_ns", "prompt_ms"), ("decode_ns", "predicted_ms")):
+            for ours, theirs in (
+                ("prefill_ns", "prompt_ms"),
+                ("decode_ns", "predicted_ms"),
+            ):
                 expected = answer["timings"][theirs]
-                self.assertAlmostEqual(request[ours] / 1e6, expected, delta=expected / 20)
+                self.assertAlmostEqual(
+                    request[ours] / 1e6, expected, delta=expected / 20
+                )
             self.assertEqual((request["model"], request["unfinished"]), ("tiny", 0))
             self.assertIsNotNone(request["queue_ns"])
 
@@ -93,7 +103,9 @@ class OnTheCpu(Case):
     def test_leaves_the_answers_as_they_are_and_out_of_the_trace(self):
         jobs = [(text_of(60 + n, n), 40) for n in range(3)]
         with self.alone(*ON_THE_CPU) as server:
-            expected = [each["content"] for each in server.complete_all(jobs, clients=1)]
+            expected = [
+                each["content"] for each in server.complete_all(jobs, clients=1)
+            ]
         with self.recorded(*ON_THE_CPU) as server:
             answers = [each["content"] for each in server.complete_all(jobs, clients=1)]
         self.assertEqual(answers, expected)
@@ -112,7 +124,10 @@ class OnTheCpu(Case):
                 text_of(20, seed), 400, lambda made: made == 10 and are_streaming.wait()
             )
 
-        with self.recorded(*ON_THE_CPU, "--parallel", "4") as server, ThreadPoolExecutor(3) as pool:
+        with (
+            self.recorded(*ON_THE_CPU, "--parallel", "4") as server,
+            ThreadPoolExecutor(3) as pool,
+        ):
             streams = pool.map(stream, range(3))
             are_streaming.wait()
             planted = server.complete(text_of(1500, 9), 1)
@@ -124,13 +139,29 @@ class OnTheCpu(Case):
         self.assertEqual(cause["subject"], f"request {culprit['number']}")
         prefill = planted["timings"]["prompt_ms"]
         self.assertAlmostEqual(cause["time_ns"] / 1e6, prefill, delta=prefill / 5)
-        story = " ".join(self.skein("report", "--request", str(victims[0]["number"])).split())
-        self.assertIn(f"the prompt of request {culprit['number']} (1,502 tokens)", story)
+        story = " ".join(
+            self.skein("report", "--request", str(victims[0]["number"])).split()
+        )
+        self.assertIn(
+            f"the prompt of request {culprit['number']} (1,502 tokens)", story
+        )
 
     def test_counts_cached_chunked_and_guessed_tokens(self):
         text = text_of(300, 1)
-        options = ["--parallel", "1", "--batch-size", "64", "--spec-type", "ngram-simple"]
-        options += ["--spec-ngram-simple-size-n", "2", "--spec-ngram-simple-size-m", "4"]
+        options = [
+            "--parallel",
+            "1",
+            "--batch-size",
+            "64",
+            "--spec-type",
+            "ngram-simple",
+        ]
+        options += [
+            "--spec-ngram-simple-size-n",
+            "2",
+            "--spec-ngram-simple-size-m",
+            "4",
+        ]
         with self.recorded(*ON_THE_CPU, *options) as server:
             first = server.complete(text, 120)
             again = server.complete(text, 1)
@@ -141,10 +172,18 @@ class OnTheCpu(Case):
 
     def test_gives_each_of_several_answers_a_request(self):
         with self.recorded(*ON_THE_CPU, "--parallel", "3") as server:
-            body = {"prompt": text_of(50, 1), "n_predict": 7, "n_cmpl": 3, "temperature": 0}
+            body = {
+                "prompt": text_of(50, 1),
+                "n_predict": 7,
+                "n_cmpl": 3,
+                "temperature": 0,
+            }
             answers = server.post("/completion", body)
         self.assertEqual(
-            [(each["prompt_tokens"], each["output_tokens"]) for each in self.requests()],
+            [
+                (each["prompt_tokens"], each["output_tokens"])
+                for each in self.requests()
+            ],
             [(each["tokens_evaluated"], each["tokens_predicted"]) for each in answers],
         )
 
@@ -190,7 +229,9 @@ class OnVulkan(Case):
         variables = [f"VK_ICD_FILENAMES={LAVAPIPE}", "GGML_VK_VISIBLE_DEVICES=0"]
         options = ["--n-gpu-layers", "99", "--parallel", "2", "--ctx-size", "512"]
         jobs = [(text_of(40 + n, n), 12 + n) for n in range(4)]
-        with self.recorded(*options, "--cache-ram", "0", "--flash-attn", "off", variables=variables) as server:
+        with self.recorded(
+            *options, "--cache-ram", "0", "--flash-attn", "off", variables=variables
+        ) as server:
             answers = server.complete_all(jobs, clients=3)
         self.assert_like_the_server(answers)
         report = self.report()

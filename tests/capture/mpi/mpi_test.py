@@ -57,7 +57,9 @@ class Job:
     def ask(self, command, *words):
         traces = sorted(self.folder.glob("job*.skein"))
         words = [SKEIN, command, *traces, "--no-cache", "--json", *words]
-        return json.loads(subprocess.run(words, stdout=subprocess.PIPE, check=True).stdout)
+        return json.loads(
+            subprocess.run(words, stdout=subprocess.PIPE, check=True).stdout
+        )
 
     def rows(self, query):
         return [tuple(row.values()) for row in self.ask("sql", "-q", query)]
@@ -78,17 +80,26 @@ class Job:
         expected = []
         for rank in range(4):
             for doubles, tag, name in MESSAGES:
-                both, peer = {"comm": name, "bytes": 8 * doubles, "tag": tag}, (rank + 1) % 4
-                expected.append((rank, both | {"to": peer}, peer, both | {"from": rank}))
+                both, peer = (
+                    {"comm": name, "bytes": 8 * doubles, "tag": tag},
+                    (rank + 1) % 4,
+                )
+                expected.append(
+                    (rank, both | {"to": peer}, peer, both | {"from": rank})
+                )
         self.assertEqual(self.links(), expected)
 
     def test_has_exact_counts_and_bytes(self):
         self.record(self.program, "exchange")
         self.assert_messages()
-        calls = dict(self.rows("select name, count(*) from zones where rank = 1 group by 1"))
+        calls = dict(
+            self.rows("select name, count(*) from zones where rank = 1 group by 1")
+        )
         once = "Init Finalize Recv Ssend Send Recv_init Send_init Waitall Allreduce Barrier Bcast"
         once += " Reduce Allgather Gatherv Scatter Alltoall Iallreduce"
-        twice = "Sendrecv Startall Waitall Request_free Wait Waitany Comm_split Comm_free"
+        twice = (
+            "Sendrecv Startall Waitall Request_free Wait Waitany Comm_split Comm_free"
+        )
         expected = dict.fromkeys(once.split(), 1) | dict.fromkeys(twice.split(), 2)
         expected |= {"Irecv": 4, "Isend": 3}
         self.assertEqual(calls, {f"MPI_{name}": n for name, n in expected.items()})
@@ -110,7 +121,9 @@ class Job:
                 ("MPI_Iallreduce", {"comm": "0,2", "bytes": 36}),
             ],
         )
-        self.assertEqual(self.rows("select count(*) from args where key = 'error'"), [(4,)])
+        self.assertEqual(
+            self.rows("select count(*) from args where key = 'error'"), [(4,)]
+        )
         report = self.ask("report", "--strict")
         self.assertEqual([rank["collectives"] for rank in report["ranks"]], [8] * 4)
         kinds = [finding["kind"] for finding in report["findings"]]
@@ -152,7 +165,10 @@ class Mpich(Job, unittest.TestCase):
 
 if __name__ == "__main__":
     has_both = shutil.which(OpenMpi.compiler) and shutil.which(Mpich.compiler)
-    if not has_both or subprocess.run([*OWN_NETWORK, "true"], check=False).returncode != 0:
+    if (
+        not has_both
+        or subprocess.run([*OWN_NETWORK, "true"], check=False).returncode != 0
+    ):
         print("It needs Open MPI, MPICH and mpi4py, and permission to make namespaces")
         sys.exit(1 if os.environ.get("CI") else 77)
     unittest.main()

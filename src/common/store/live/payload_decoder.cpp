@@ -9,6 +9,7 @@
 #include "base/bytes.hpp"
 #include "base/demangle.hpp"
 #include "live/gpu_kinds.hpp"
+#include "live/meetings.hpp"
 #include "model/commands.hpp"
 #include "model/values.hpp"
 #include "model/vocabulary.hpp"
@@ -54,6 +55,10 @@ class PayloadDecoder {
         return read_counter();
       case link:
         return parcel_.links.push_back({number(), number()});
+      case transfer_args:
+        return read_transfer_args();
+      case transfer_mark:
+        return read_transfer_mark();
       case thread_name:
         return read_thread_name();
       case process:
@@ -208,6 +213,39 @@ class PayloadDecoder {
   void read_zone_args() {
     const EventId zone = number();
     context_.zones.add_args(zone, args());
+  }
+
+  // Links the event to its meeting point, and returns its arguments.
+  Args transfer(EventId id) {
+    using enum live::TransferRole;
+    const auto role = static_cast<live::TransferRole>(number());
+    const uint64_t peer_and_tag = number();
+    const auto peer = int64_t{static_cast<int32_t>(peer_and_tag >> 32)};
+    const uint64_t bytes = number();
+    if (const EventId point = number(); point != 0)
+      parcel_.links.push_back(role == sends ? Link{id, point} : Link{point, id});
+    const std::span<Arg> all = parcel_.arena.make<Arg>(4);
+    size_t count = 0;
+    all[count++] = {"comm", parcel_.keep(text())};
+    if (bytes != UINT64_MAX) all[count++] = {"bytes", bytes};
+    if (role != joins_collective) {
+      all[count++] = {role == sends ? "to" : "from", peer};
+      all[count++] = {"tag", int64_t{static_cast<int32_t>(peer_and_tag)}};
+    } else if (peer >= 0) {
+      all[count++] = {"root", peer};
+    }
+    return all.first(count);
+  }
+
+  void read_transfer_args() {
+    const EventId zone = number();
+    context_.zones.add_args(zone, transfer(zone));
+  }
+
+  void read_transfer_mark() {
+    const Event mark = event();
+    parcel_.marks.push_back(
+        {id_, thread(), MarkKind::mark, parcel_.sites[mark.site], mark.time, transfer(id_)});
   }
 
   void read_async_begin() {

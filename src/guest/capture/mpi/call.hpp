@@ -5,7 +5,6 @@
 
 #include <array>
 
-#include "capture/common/arguments.hpp"
 #include "capture/common/guard.hpp"
 #include "capture/mpi/communicators.hpp"
 

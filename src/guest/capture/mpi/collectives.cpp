@@ -16,13 +16,13 @@ void watch_collective(Call& call, size_t communicator, bool has_root, Bytes byte
   if (!call.run() || call.zone == 0) return;
   const Communicator* const group = call.communicator(communicator).get();
   if (group == nullptr) return;
-  capture::Arguments arguments;
-  arguments.add("comm", group->name);
+  source::Transfer transfer = {live::TransferRole::joins_collective, -1, 0,
+                               source::Transfer::no_bytes,           0,  group->text()};
   if (!group->joins_two_groups) {
-    if (bytes != nullptr) arguments.add("bytes", bytes(call, *group));
-    if (has_root) arguments.add("root", group->world_rank_of(call.number(communicator - 1)));
+    if (bytes != nullptr) transfer.bytes = bytes(call, *group);
+    if (has_root) transfer.peer = group->world_rank_of(call.number(communicator - 1));
   }
-  skein_zone_args(call.zone, arguments.data());
+  skein_source_transfer_args(call.zone, &transfer);
 }
 
 bool is_in_place(const Call& call, size_t buffer) {

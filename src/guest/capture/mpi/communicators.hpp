@@ -1,6 +1,8 @@
 // Gives each communicator a name on which all its ranks agree, without sending anything.
 #pragma once
 
+#include <skein/abi.h>
+
 #include <map>
 #include <memory>
 #include <mutex>
@@ -17,6 +19,7 @@ struct Communicator {
   [[nodiscard]] int world_rank_of(int peer) const {
     return peer >= 0 && peer < std::ssize(peers) ? peers[peer] : -1;
   }
+  [[nodiscard]] skein_text text() const { return {name.data(), name.size()}; }
 
   std::string name;  // "world", "0-3,8", or "0-3,8#2" for the second with those ranks
   uint64_t hash = 0;
@@ -38,7 +41,7 @@ class Communicators {
  private:
   std::shared_ptr<const Communicator> describe(Word handle);
 
-  std::mutex mutex_;
+  CallMutex mutex_;
   std::unordered_map<Word, std::shared_ptr<const Communicator>> known_;
   std::map<std::string, uint64_t> uses_of_names_;
   // Set once, and then read without the lock.

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "capture/common/arguments.hpp"
 #include "capture/common/redirect.hpp"
 #include "capture/common/trial.hpp"
 #include "capture/mpi/call.hpp"

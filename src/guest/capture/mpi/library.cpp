@@ -47,6 +47,7 @@ std::string Library::open() {
 
   capture::Lookup find(loaded_);
   find(initialized, "PMPI_Initialized");
+  find(query_thread, "PMPI_Query_thread");
   find(type_size_x, "PMPI_Type_size_x");
   find(get_elements_x, "PMPI_Get_elements_x");
   find(test_cancelled, "PMPI_Test_cancelled");
@@ -63,6 +64,14 @@ std::string Library::open() {
 
 void* Library::function(const char* name) const {
   return loaded_ != nullptr ? dlsym(loaded_, (std::string("P") + name).c_str()) : nullptr;
+}
+
+bool Library::has_concurrent_calls() const {
+  constexpr int thread_multiple = 3;
+  int has_begun = 0;
+  int level = thread_multiple;
+  if (initialized(&has_begun) == 0 && has_begun != 0) query_thread(&level);
+  return level == thread_multiple;
 }
 
 // With a count of zero the type need not be valid.

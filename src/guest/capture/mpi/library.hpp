@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <mutex>
 #include <string>
 
 namespace skein::mpi {
@@ -33,6 +34,7 @@ struct Library {
                                        : as_pointer<uint32_t>(array)[place];
   }
   [[nodiscard]] uint64_t bytes_of(int64_t count, Word type) const;
+  [[nodiscard]] bool has_concurrent_calls() const;
 
   size_t handle_size = 0;
   size_t status_ints = 0;
@@ -45,6 +47,7 @@ struct Library {
   Word byte = 0;
 
   int (*initialized)(int* flag) = nullptr;
+  int (*query_thread)(int* level) = nullptr;
   int (*type_size_x)(Word type, int64_t* size) = nullptr;
   int (*get_elements_x)(const int* status, Word type, int64_t* count) = nullptr;
   int (*test_cancelled)(const int* status, int* flag) = nullptr;
@@ -63,5 +66,23 @@ struct Library {
 
 // It is opened before any hook can run, and never changes afterwards.
 extern Library library;
+
+// For what calls share. It does nothing unless several threads may be in MPI at once, since a lock
+// waits for all that the thread has just recorded to reach memory, which costs more than the call.
+class CallMutex {
+ public:
+  void lock() {
+    std::call_once(has_asked_, [&] { is_needed_ = library.has_concurrent_calls(); });
+    if (is_needed_) mutex_.lock();
+  }
+  void unlock() {
+    if (is_needed_) mutex_.unlock();
+  }
+
+ private:
+  std::once_flag has_asked_;
+  bool is_needed_ = true;
+  std::mutex mutex_;
+};
 
 }  // namespace skein::mpi

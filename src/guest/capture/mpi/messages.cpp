@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "capture/mpi/call.hpp"
-#include "live/meetings.hpp"
 
 namespace skein::mpi {
 namespace {
@@ -20,12 +19,6 @@ struct Message {
   int peer;  // in MPI_COMM_WORLD
   int tag;
   uint64_t bytes;
-
-  [[nodiscard]] capture::Arguments arguments(const char* direction) const {
-    capture::Arguments all;
-    all.add("comm", group->name).add("bytes", bytes).add(direction, peer).add("tag", tag);
-    return all;
-  }
 };
 
 // A request that is a receive, or a send that can be started many times.
@@ -36,7 +29,7 @@ struct Request {
 using Requests = std::unordered_map<Word, Request>;
 
 struct Traffic {
-  std::mutex mutex;
+  CallMutex mutex;
   std::unordered_map<uint64_t, uint64_t> counts;  // of the messages of each channel
   Requests requests;
 };
@@ -66,6 +59,15 @@ skein_id meeting_for(const Message& message, bool is_sent) {
   return live::meeting_point(scramble(scramble(channel) + ++traffic.counts[key]));
 }
 
+source::Transfer transfer_of(const Message& message, live::TransferRole role) {
+  return {role,
+          message.peer,
+          message.tag,
+          message.bytes,
+          meeting_for(message, role == live::TransferRole::sends),
+          message.group->text()};
+}
+
 // None for MPI_PROC_NULL, and for a peer outside the job. The count is followed by type, peer and
 // tag.
 std::optional<Message> sent_by(const Call& call, size_t count, size_t communicator) {
@@ -77,8 +79,8 @@ std::optional<Message> sent_by(const Call& call, size_t count, size_t communicat
 
 void note_send(const Call& call, const std::optional<Message>& message) {
   if (!message) return;
-  skein_zone_args(call.zone, message->arguments("to").data());
-  skein_link(call.zone, meeting_for(*message, true));
+  const source::Transfer transfer = transfer_of(*message, live::TransferRole::sends);
+  skein_source_transfer_args(call.zone, &transfer);
 }
 
 std::optional<Message> received_in(const Communicator* group, const int* status) {
@@ -91,8 +93,8 @@ std::optional<Message> received_in(const Communicator* group, const int* status)
 // The mark is the moment at which the message is there, which is what a wait for it ends with.
 void note_receive(const std::optional<Message>& message) {
   if (!message) return;
-  skein_link(meeting_for(*message, false),
-             skein_mark(&received_site, {}, message->arguments("from").data()));
+  const source::Transfer transfer = transfer_of(*message, live::TransferRole::receives);
+  skein_source_transfer_mark(&received_site, &transfer);
 }
 
 // Gives the call a status where the program wants none.
@@ -126,8 +128,8 @@ void run_start(Call& call, int count, Word handles) {
     if (found == traffic.requests.end() || !found->second.send) continue;
     const Message message = *found->second.send;
     lock.unlock();
-    skein_link(skein_mark(&sent_site, {}, message.arguments("to").data()),
-               meeting_for(message, true));
+    const source::Transfer transfer = transfer_of(message, live::TransferRole::sends);
+    skein_source_transfer_mark(&sent_site, &transfer);
   }
 }
 

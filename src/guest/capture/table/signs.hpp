@@ -11,6 +11,7 @@ namespace skein::sources {
 
 // Whether any of the names is in one of the command's first words, or near the start of a file that
 // such a word names. That is where a script has its commands, and a program its libraries.
+// The programs that such a script names by a path count too.
 bool command_mentions(std::span<const std::string> command,
                       std::initializer_list<std::string_view> names);
 
