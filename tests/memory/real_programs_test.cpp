@@ -28,8 +28,9 @@ TEST_P(RealProgram, RunsUnchangedAndAgreesWithHeaptrack) {
   const Words& command = GetParam();
   REQUIRE_TOOL(run({"which", command[0]}).status == 0 && on_path("heaptrack"),
                command[0] + " and heaptrack");
-  // The modules that wait for PyTorch would add their own blocks to so short a run of Python.
-  const Profile profile(command, {"--heap", "--without", "pytorch"}, {"env", "PYTHONHASHSEED=0"});
+  // The modules that wait for imports would add their own blocks to so short a run of Python.
+  const Profile profile(command, {"--heap", "--without", "pytorch,transformers,vllm,sglang"},
+                        {"env", "PYTHONHASHSEED=0"});
   EXPECT_EQ(profile.outcome.status, 0);
   EXPECT_EQ(profile.outcome.out, run(command).out);
   // A sanitizer has its own strdup, which allocates without calling malloc.

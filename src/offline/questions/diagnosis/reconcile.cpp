@@ -75,6 +75,14 @@ void reconcile(Diagnosis& diagnosis, std::vector<Cause> of_host) {
               other.time >= own.time / 3 * 2);
     });
   });
+  // The budget follows one rank. If that is the straggler, what it does is only the detail.
+  const auto straggler =
+      std::ranges::find_if(causes, [](const Cause& cause) { return is_any(cause, {"straggler"}); });
+  for (Cause& own : of_host) {
+    if (straggler != causes.end() && straggler->time >= own.time / 2 &&
+        is_any(own, {"hot_function", "sleep"}))
+      own.kind.rank = CauseKind::Rank::last;
+  }
   causes.insert(causes.end(), of_host.begin(), of_host.end());
 }
 

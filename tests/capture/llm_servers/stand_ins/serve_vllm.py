@@ -56,8 +56,9 @@ def main():
     context = multiprocessing.get_context("spawn")
     ends = [context.Pipe() for _ in range(options.ranks)]
     workers = [context.Process(target=work, args=(config, end)) for _, end in ends]
-    for worker in workers:
+    for worker, (_, end) in zip(workers, ends):
         worker.start()
+        end.close()  # so that a worker's death is an error here, and no endless wait
     try:
         serve(options, config, [end for end, _ in ends]).print()
     finally:

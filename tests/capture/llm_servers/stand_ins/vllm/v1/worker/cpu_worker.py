@@ -1,0 +1,5 @@
+from .gpu_worker import Worker
+
+
+class CPUWorker(Worker):
+    pass
