@@ -15,13 +15,14 @@ namespace {
 void measure_llama(Session& session) {
   if (std::getenv("SKEIN_LLAMA") == nullptr) return Session::note("llama.cpp is not installed");
   const uint64_t turns = std::max<uint64_t>(session.scaled(40), 1);
+  const std::string driver = SKEIN_SOURCE_DIR "/bench/peers/llama_turns.py";
   const unsigned cores = std::thread::hardware_concurrency();
   for (const unsigned threads : {std::max(cores - 1, 1U), cores}) {
     Session::note(fmt::format("Four clients, and {} of {} cores for the model", threads, cores));
     std::istringstream output(
-        run({"python3", "-B", SKEIN_SOURCE_DIR "/bench/peers/llama_turns.py", session.scratch(""),
-             std::to_string(turns), std::to_string(threads), skein_path(), "record", "--force",
-             "-o", session.scratch("llama.skein"), "--require", "llama", "--"})
+        run({"python3", "-B", driver, session.scratch(""), std::to_string(turns),
+             std::to_string(threads), skein_path(), "record", "--force", "-o",
+             session.scratch("llama.skein"), "--require", "llama", "--"})
             .out);
     Series alone;
     Series recorded;

@@ -28,7 +28,7 @@ struct Server {
 void tell(auto&& change) {
   capture::guarded([&] {
     auto& server = capture::lasting<Server>();
-    const std::lock_guard lock(server.mutex);
+    const std::scoped_lock lock(server.mutex);
     change(server);
   });
 }

@@ -65,12 +65,12 @@ std::shared_ptr<const Communicator> Communicators::describe(Word handle) {
 const std::shared_ptr<const Communicator>& Communicators::find(Word handle) {
   if (handle == library.world) {
     std::call_once(has_world_, [&] {
-      const std::lock_guard lock(mutex_);
+      const std::scoped_lock lock(mutex_);
       world_ = describe(handle);
     });
     return world_;
   }
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   const auto [known, is_new] = known_.try_emplace(handle);
   if (is_new) known->second = describe(handle);
   return known->second;
@@ -78,12 +78,12 @@ const std::shared_ptr<const Communicator>& Communicators::find(Word handle) {
 
 void Communicators::note_made(Word handle) {
   if (handle == library.null_communicator) return;
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   known_[handle] = describe(handle);
 }
 
 void Communicators::note_freed(Word handle) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   known_.erase(handle);
 }
 

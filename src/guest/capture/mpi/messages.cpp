@@ -4,6 +4,7 @@
 // MPI keeps messages in order if they have the same sender, receiver, communicator and tag. So both
 // ends count those, and the nth send is linked to the nth receive.
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "capture/mpi/call.hpp"
@@ -47,7 +48,7 @@ skein_id meeting_for(const Message& message, bool is_sent) {
                         static_cast<uint32_t>(is_sent ? message.peer : own);
   const uint64_t channel = scramble(scramble(message.group->hash + ends) + message.tag);
   auto& traffic = capture::lasting<Traffic>();
-  const std::lock_guard lock(traffic.mutex);
+  const std::scoped_lock lock(traffic.mutex);
   // A rank that sends to itself counts both ends.
   const uint64_t key = channel + (is_sent ? 1 : 0);
   if (traffic.counts.size() == most_channels && !traffic.counts.contains(key)) {
@@ -98,15 +99,16 @@ void note_receive(const std::optional<Message>& message) {
 }
 
 // Gives the call a status where the program wants none.
-int* status_of(Call& call, size_t place, int* own) {
-  if (call.words[place] == library.ignored_status) call.words[place] = reinterpret_cast<Word>(own);
+int* status_of(Call& call, size_t place, std::span<int> own) {
+  if (call.words[place] == library.ignored_status)
+    call.words[place] = reinterpret_cast<Word>(own.data());
   return as_pointer<int>(call.words[place]);
 }
 
 // The status is the last argument. False if the call failed.
 bool run_receive(Call& call, size_t communicator, const int* has_message = nullptr) {
   alignas(Word) std::array<int, 6> own{};
-  const int* const status = status_of(call, call.size - 1, own.data());
+  const int* const status = status_of(call, call.size - 1, own);
   if (!call.run()) return false;
   if (has_message == nullptr || *has_message != 0)
     note_receive(received_in(call.communicator(communicator).get(), status));
@@ -115,7 +117,7 @@ bool run_receive(Call& call, size_t communicator, const int* has_message = nullp
 
 void keep_request(const Call& call, Request request) {
   auto& traffic = capture::lasting<Traffic>();
-  const std::lock_guard lock(traffic.mutex);
+  const std::scoped_lock lock(traffic.mutex);
   traffic.requests[library.handle_in(call.words[6])] = std::move(request);
 }
 
@@ -141,7 +143,7 @@ class Completion {
   Completion(Call& call, int count, Word handles, int status_count) {
     if (handles == 0) return;
     auto& traffic = capture::lasting<Traffic>();
-    const std::lock_guard lock(traffic.mutex);
+    const std::scoped_lock lock(traffic.mutex);
     for (int i = 0; i < count && !traffic.requests.empty(); ++i) {
       Requests::node_type request = traffic.requests.extract(library.handle_in(handles, i));
       if (!request) continue;
@@ -151,7 +153,7 @@ class Completion {
     if (taken_.empty()) return;
     handles_ = handles;
     own_statuses_.resize(status_count * library.status_ints);
-    statuses_ = status_of(call, call.size - 1, own_statuses_.data());
+    statuses_ = status_of(call, call.size - 1, own_statuses_);
   }
   Completion(const Completion&) = delete;
   Completion& operator=(const Completion&) = delete;
@@ -160,7 +162,7 @@ class Completion {
   ~Completion() {
     if (taken_.empty()) return;
     auto& traffic = capture::lasting<Traffic>();
-    const std::lock_guard lock(traffic.mutex);
+    const std::scoped_lock lock(traffic.mutex);
     for (int i = 0; i < std::ssize(taken_); ++i) {
       Requests::node_type& request = taken_[i];
       if (request && request.key() == library.handle_in(handles_, i))
@@ -241,7 +243,7 @@ void watch_startall(Call& call) {
 void watch_request_free(Call& call) {
   if (call.words[0] != 0) {
     auto& traffic = capture::lasting<Traffic>();
-    const std::lock_guard lock(traffic.mutex);
+    const std::scoped_lock lock(traffic.mutex);
     traffic.requests.erase(library.handle_in(call.words[0]));
   }
   call.run();

@@ -23,6 +23,26 @@ const BudgetPart* part_behind(const Cause& cause, const Budget& budget) {
   return part != nullptr && part->time >= cause.time / 2 ? part : nullptr;
 }
 
+// While a server has no request, it has nothing to do but sleep.
+void drop_idle_sleep(const Diagnosis& diagnosis, std::vector<Cause>& of_host) {
+  const Nanos served = diagnosis.report.requests.in_flight.time;
+  std::erase_if(of_host, [&](const Cause& cause) {
+    return is_any(cause, {"sleep"}) && served > 0 &&
+           ratio(cause.time - (diagnosis.duration - served), served) < noticeable;
+  });
+}
+
+// The budget follows one rank. If that is the straggler, what it does is only the detail.
+void put_behind_straggler(const std::vector<Cause>& causes, std::vector<Cause>& of_host) {
+  const auto straggler =
+      std::ranges::find_if(causes, [](const Cause& cause) { return is_any(cause, {"straggler"}); });
+  if (straggler == causes.end()) return;
+  for (Cause& own : of_host) {
+    if (straggler->time >= own.time / 2 && is_any(own, {"hot_function", "sleep"}))
+      own.kind.rank = CauseKind::Rank::last;
+  }
+}
+
 }  // namespace
 
 void reconcile(Diagnosis& diagnosis, std::vector<Cause> of_host) {
@@ -37,12 +57,7 @@ void reconcile(Diagnosis& diagnosis, std::vector<Cause> of_host) {
       cause.evidence = "The largest part of the host's time goes to " + words_for(*part) + ".";
   }
 
-  // While a server has no request, it has nothing to do but sleep.
-  const Nanos served = diagnosis.report.requests.in_flight.time;
-  std::erase_if(of_host, [&](const Cause& cause) {
-    return is_any(cause, {"sleep"}) && served > 0 &&
-           ratio(cause.time - (diagnosis.duration - served), served) < noticeable;
-  });
+  drop_idle_sleep(diagnosis, of_host);
 
   // That the GPU lacks work is only the effect of a cause on the host which says more.
   const bool says_more = std::ranges::any_of(of_host, [](const Cause& cause) {
@@ -75,14 +90,7 @@ void reconcile(Diagnosis& diagnosis, std::vector<Cause> of_host) {
               other.time >= own.time / 3 * 2);
     });
   });
-  // The budget follows one rank. If that is the straggler, what it does is only the detail.
-  const auto straggler =
-      std::ranges::find_if(causes, [](const Cause& cause) { return is_any(cause, {"straggler"}); });
-  for (Cause& own : of_host) {
-    if (straggler != causes.end() && straggler->time >= own.time / 2 &&
-        is_any(own, {"hot_function", "sleep"}))
-      own.kind.rank = CauseKind::Rank::last;
-  }
+  put_behind_straggler(causes, of_host);
   causes.insert(causes.end(), of_host.begin(), of_host.end());
 }
 

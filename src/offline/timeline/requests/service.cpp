@@ -43,7 +43,7 @@ void Services::Engine::add(const RequestBatch& step, std::span<const Roster::Ent
     const double part = cost * static_cast<double>(step.members[i].weight) / of_prompts;
     const Roster::Entry& request = requests[i];
     prompts.push_back({request.thread, request.number, request.prompt_tokens,
-                       static_cast<Nanos>(std::min(part, double{time_limit / 2}))});
+                       static_cast<Nanos>(std::min(part, double{time_limit} / 2))});
     ++prompt_count;
     add_saturating(prompt_time, prompts.back().time);
     if (prompts.size() > prompts_remembered) prompts.pop_front();
