@@ -6,6 +6,9 @@
 
 namespace skein::llama {
 
+// The end of a sentence about a build that the source cannot serve.
+constexpr const char* remedy = ", so its requests are not recorded; Skein knows b7880 to b9222.";
+
 struct Context;
 struct Memory;
 struct Model;

@@ -61,9 +61,10 @@ std::string attach() {
   find(api.synchronize, "llama_synchronize");
   find(api.get_sampled_token_ith, "llama_get_sampled_token_ith");
   find(api.sampler_accept, "llama_sampler_accept");
-  const std::string remedy = ", so its requests are not recorded; Skein knows b7700 to b9222.";
-  if (find.missing() != nullptr) return "This llama.cpp lacks " + (find.missing() + remedy);
-  if (!knows_batches(batch_get_one)) return "This llama.cpp has another llama_batch" + remedy;
+  if (find.missing() != nullptr)
+    return std::string("This llama.cpp lacks ") + find.missing() + remedy;
+  if (!knows_batches(batch_get_one))
+    return std::string("This llama.cpp has another llama_batch") + remedy;
   if (!watch(api)) return "The process may not change its own tables of symbols.";
   return "";
 }

@@ -23,13 +23,14 @@ struct Server {
   Context* context = nullptr;
   Memory* memory = nullptr;
   Slots slots;
+  bool has_stepped_aside = false;
 };
 
 void tell(auto&& change) {
   capture::guarded([&] {
     auto& server = capture::lasting<Server>();
     const std::scoped_lock lock(server.mutex);
-    change(server);
+    if (!server.has_stepped_aside) change(server);
   });
 }
 
@@ -116,7 +117,14 @@ int32_t on_decode(Context* context, Batch batch) {
   skein_id step = 0;
   tell([&](Server& server) {
     is_step = has_slots && context == server.context;
-    if (is_step) step = server.slots.begin_step(batch);
+    if (is_step && !server.slots.sees_ends()) {
+      capture::step_aside(
+          live::SourceId::llama,
+          std::string("This llama-server does not show when requests end") + remedy);
+      server.has_stepped_aside = true;
+    } else if (is_step) {
+      step = server.slots.begin_step(batch);
+    }
   });
   SKEIN_STEP_SCOPE(step);
   const int32_t status = real.decode(context, batch);

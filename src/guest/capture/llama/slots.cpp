@@ -8,6 +8,7 @@
 namespace skein::llama {
 
 void Slots::release(int32_t sequence) {
+  ++releases_;
   report_tokens();
   Slot& slot = slots_[sequence];
   if (slot.stage == Slot::Stage::prefill) slot.arrival.request.cancel();

@@ -16,6 +16,9 @@ namespace skein::llama {
 class Slots {
  public:
   [[nodiscard]] bool is_idle() const { return busy_ == 0; }
+  // By its first step, a server that tells of the ends of tasks has released each slot as it made
+  // it, and one again for its task. An older one tells only of their starts.
+  [[nodiscard]] bool sees_ends() const { return releases_ > slots_.size(); }
 
   // Its task ends, or the next one is about to begin.
   void release(int32_t sequence);
@@ -64,6 +67,7 @@ class Slots {
 
   std::map<int32_t, Slot> slots_;
   size_t busy_ = 0;
+  uint64_t releases_ = 0;
   int64_t idle_since_ns_ = 0;
   std::vector<Run> runs_;
   std::vector<skein_batch_member> members_;
