@@ -48,7 +48,7 @@ void check_ranks(Diagnosis& diagnosis) {
                               caused.longest_at,
                               caused.longest,
                               {name, ratio(caused.time, sum_of(waits).time)}});
-  if (imbalance.lead > 0 && stragglers.contains(imbalance.processes[0].rank.value_or(-1)))
+  if (!imbalance.processes.empty() && stragglers.contains(imbalance.processes[0].rank.value_or(-1)))
     diagnosis.causes.back().place = imbalance.place;
 }
 

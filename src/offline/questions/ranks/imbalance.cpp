@@ -98,7 +98,10 @@ Imbalance ImbalanceBuilder::finish() const {
   }
   std::vector<const Process*> job = members(in_mpi);
   if (job.size() < 2) return {};
-  std::ranges::stable_sort(job, {}, [&](const Process* process) { return in_mpi[process->key]; });
+  // Without perf events a rank that spins in MPI has no stack, so its time elsewhere must decide.
+  std::ranges::stable_sort(job, {}, [&](const Process* process) {
+    return in_mpi[process->key] - elsewhere[process->key];
+  });
   Imbalance result;
   for (const Process* process : job) {
     result.processes.push_back(
@@ -108,9 +111,10 @@ Imbalance ImbalanceBuilder::finish() const {
   const MpiProcessRow& late = result.processes[0];
   const MpiProcessRow& usual = result.processes[job.size() / 2];
   const Nanos lead = std::min(usual.in_mpi - late.in_mpi, late.elsewhere - usual.elsewhere);
-  if (lead <= 0 || lead < usual.in_mpi / 10 + usual.elsewhere / 10) return result;
-  result.lead = lead;
-  result.place = place_of_excess(job, lead);
+  if (lead > 0 && lead >= usual.in_mpi / 10 + usual.elsewhere / 10) result.lead = lead;
+  // The place also serves a straggler that only the collectives show.
+  const Nanos excess = result.lead > 0 ? lead : late.elsewhere - usual.elsewhere;
+  if (excess > 0 && excess >= usual.elsewhere / 10) result.place = place_of_excess(job, excess);
   return result;
 }
 
