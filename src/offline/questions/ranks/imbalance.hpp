@@ -18,7 +18,7 @@ struct MpiProcessRow {
 };
 
 struct Imbalance {
-  std::vector<MpiProcessRow> processes;  // the least time in MPI first
+  std::vector<MpiProcessRow> processes;  // first the least time in MPI, less that elsewhere
   Nanos lead =
       0;  // by which the usual process is longer in MPI than the first; 0 if that is slight
   CodeLine place;  // where the first spends that time instead
