@@ -37,7 +37,7 @@ std::string_view name_of(GpuOpKind kind) {
 }
 
 std::string_view name_of(GpuRangeKind kind) {
-  return pick(kind, {"submit", "label", "zone"});
+  return pick(kind, {"submit", "label", "zone", "fault"});
 }
 
 std::string_view name_of(AllocationKind kind) {

@@ -170,22 +170,30 @@ struct GpuOp {
   uint64_t bytes = 0;
   EventId launch_id = 0;
   Args args;
-  Anchor launch;   // derived
-  Key symbol = 0;  // a Definition, if the feed has one
-  Key issuer = 0;  // the thread that sent it, if the feed tells that apart from the launch
+  Anchor launch;           // derived
+  Key symbol = 0;          // a Definition, if the feed has one
+  Key issuer = 0;          // the thread that sent it, if the feed tells that apart from the launch
+  StackId stack{};         // of the launch, or of the capture, if it was taken
+  EventId capture_id = 0;  // the call that put it into a graph, which the launch has replayed
+  Anchor capture;          // derived
+  // Derived: of the operations that links lead from to this one, that which ends last.
+  EventId awaited_id = 0;
+  Nanos awaited_end = 0;
   // Derived, if the trace has requests.
   EventId batch_id = 0;
-  Nanos charged = 0;        // its part of its device's busy time
-  bool referenced = false;  // arrows from requests end at it
+  Nanos charged = 0;  // its part of its device's busy time
+  // Derived: a link, or an arrow from a request, has an end at it.
+  bool referenced = false;
 
   [[nodiscard]] Nanos end() const { return start + duration; }
   static auto fields(auto& e) {
     return std::tie(e.id, e.queue, e.kind, e.name, e.start, e.duration, e.bytes, e.launch_id,
-                    e.args, e.symbol, e.issuer);
+                    e.args, e.symbol, e.issuer, e.stack, e.capture_id);
   }
 };
 
-enum class GpuRangeKind : uint8_t { submit, label, zone };
+// In a `fault` kernels wait for pages of memory.
+enum class GpuRangeKind : uint8_t { submit, label, zone, fault };
 
 // What contains GPU work; never added to busy time. A feed may give one first as unfinished,
 // starting when it was submitted, and again under the same id once its times are known.
@@ -206,6 +214,17 @@ struct GpuRange {
     return std::tie(e.id, e.queue, e.kind, e.name, e.start, e.duration, e.launch_id, e.unfinished,
                     e.args, e.withdrawn);
   }
+};
+
+// What the host sends to one queue from `time` on waits for what it had sent to another `lead`
+// earlier. The timeline turns this into links between operations.
+struct QueueWait {
+  Key waiter = 0;  // either queue may be one that has no work, and is never stated
+  Key awaited = 0;
+  Nanos time = 0;
+  Nanos lead = 0;
+
+  static auto fields(auto& e) { return std::tie(e.waiter, e.awaited, e.time, e.lead); }
 };
 
 struct Link {

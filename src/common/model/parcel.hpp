@@ -62,6 +62,7 @@ struct Parcel {
   std::vector<BatchScope> batch_scopes;
   std::vector<CpuSample> cpu_samples;
   std::vector<CpuWait> cpu_waits;
+  std::vector<QueueWait> queue_waits;
 
   // Derived.
   std::vector<Link> request_arrows;  // to the first operations of each of their parcels
@@ -83,7 +84,7 @@ struct Parcel {
                     b.async_ends, b.marks, b.counters, b.gpu_ops, b.gpu_ranges, b.links,
                     b.clock_points, b.gaps, b.definitions, b.allocations, b.requests,
                     b.request_activities, b.request_batches, b.batch_members, b.batch_scopes,
-                    b.modules, b.frames, b.stacks, b.cpu_samples, b.cpu_waits);
+                    b.modules, b.frames, b.stacks, b.cpu_samples, b.cpu_waits, b.queue_waits);
   }
 
   // Every kind of row. A kind's number is its place here, and is never stored in a trace.

@@ -43,7 +43,7 @@ using Feeds = std::vector<std::unique_ptr<Feed>>;
 // peaks and counters of pools and their blocks; the async zones, the requests with their
 // activities, the batches with their members, the GPU ranges and the GPU operations, each sorted by
 // start, and last the links and the arrows of requests. Entities and findings never come in
-// parcels, and nor does an AsyncEnd.
+// parcels, and nor does an AsyncEnd or a QueueWait.
 class Sink {
  public:
   struct Wishes {

@@ -73,6 +73,10 @@ bool is_known_to_wait(const Site& site) {
   return may_wait_for_gpu(role) || role == Role::lock_wait;
 }
 
+bool is_migration(const GpuOp& op) {
+  return op.kind == GpuOpKind::copy && op.name.starts_with("Unified Memory ");
+}
+
 std::string with_numbers_folded(std::string_view name) {
   std::string text;
   for (size_t at = 0; at < name.size();) {

@@ -35,6 +35,12 @@ constexpr bool may_wait_for_gpu(Role role) {
 // Whether it may be long for waiting: on a GPU, a lock, the display or another rank.
 bool is_known_to_wait(const Site& site);
 
+// A call of a GPU's API that has failed has this argument, with the API's name of the error.
+constexpr std::string_view error_argument = "error";
+
+// The driver moves pages of unified memory by itself, with no call that launches the copy.
+bool is_migration(const GpuOp& op);
+
 // The waits for a lock are zones of this category, and its holds async zones. Their argument tells
 // it from other locks of its process.
 constexpr std::string_view lock_category = "lock";

@@ -44,6 +44,22 @@ function(skein_probe)
   target_include_directories(skein_probe SYSTEM PRIVATE ${ARGN})
 endfunction()
 
+# skein_error_names(LIST HEADER PATTERN): writes "generated/LIST.inc", with an ErrorName for each line
+# of the header that matches. The pattern's first group is the name, and its second the number.
+function(skein_error_names list header pattern)
+  file(STRINGS ${header} lines REGEX "${pattern}")
+  set(entries "")
+  foreach(line IN LISTS lines)
+    if(line MATCHES "${pattern}")
+      string(APPEND entries "{${CMAKE_MATCH_2}, \"${CMAKE_MATCH_1}\"},\n")
+    endif()
+  endforeach()
+  if(entries STREQUAL "")
+    message(FATAL_ERROR "${header} has no names of errors")
+  endif()
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/capture/generated/${list}.inc CONTENT "${entries}")
+endfunction()
+
 # skein_python_files(FILE...): puts them in the folder that goes on a recorded program's PYTHONPATH.
 function(skein_python_files)
   foreach(file ${ARGN})

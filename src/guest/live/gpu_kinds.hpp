@@ -6,6 +6,6 @@
 namespace skein::live {
 
 enum class GpuOpKind : uint8_t { kernel, pass, copy, fill, other };
-enum class GpuRangeKind : uint8_t { submit, label, zone };
+enum class GpuRangeKind : uint8_t { submit, label, zone, fault };
 
 }  // namespace skein::live

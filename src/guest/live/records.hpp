@@ -89,6 +89,9 @@ enum class Payload : uint8_t {
   python_line,         //   key, line, the first line of its function or 0, function, file
   transfer_args,       //   zone, transfer
   transfer_mark,       // * event, transfer
+  placed_gpu_op,       // * stack, the id of its capture, and then all of a gpu_op
+  queue_wait,          //   for the waiter and the awaited: identity, api, queue number, ns
+  late_counter,        //   name, ns, value
 };
 
 // Where blocks are sampled, it tells that the thread has made another since the one that it frees.
@@ -105,7 +108,7 @@ constexpr bool takes_id(Payload type) {
   using enum Payload;
   return type == zone_begin || type == async_begin || type == mark || type == message ||
          type == frame || type == gpu_op || type == gpu_submitted || type == gpu_range ||
-         type == request || type == batch || type == transfer_mark;
+         type == request || type == batch || type == transfer_mark || type == placed_gpu_op;
 }
 
 // An id is a producer's number above that producer's count of events.

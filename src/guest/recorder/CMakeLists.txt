@@ -1,7 +1,8 @@
 add_library(skein SHARED
-  activities.cpp api.cpp environment.cpp extension.cpp family.cpp lane.cpp lifecycle.cpp memory.cpp
-  modules.cpp pauses.cpp payload.cpp process.cpp python_stack.cpp readable_stack.cpp request.cpp
-  sampling.cpp session.cpp source.cpp spawn.cpp stacks.cpp traceparent.cpp)
+  activities.cpp api.cpp environment.cpp extension.cpp family.cpp lane.cpp launch_stacks.cpp
+  lifecycle.cpp memory.cpp modules.cpp pauses.cpp payload.cpp process.cpp python_stack.cpp
+  readable_stack.cpp request.cpp sampling.cpp session.cpp source.cpp spawn.cpp
+  stacks.cpp traceparent.cpp)
 add_library(skein::skein ALIAS skein)
 target_include_directories(skein PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                         $<INSTALL_INTERFACE:include>)

@@ -49,19 +49,58 @@ bool falls_in_pause(const Lane& lane, const source::Work& work) {
   return falls_in_pause(lane, work.launch | work.submitted, work.start_ns);
 }
 
+void record_gpu_op(const source::Work& work, live::GpuOpKind kind, uint64_t bytes,
+                   source::Capture capture) {
+  const Lane::Entry lane(Lane::Purpose::gpu);
+  if (!lane || falls_in_pause(*lane, work)) return;
+  const skein_id captured = of_this_session(*lane, capture.call);
+  const uint64_t stack =
+      captured != 0 ? capture.stack : skein_source_stack_of(of_this_session(*lane, work.launch));
+  const bool is_placed = (stack | captured) != 0;
+  Payload payload(*lane, is_placed ? live::Payload::placed_gpu_op : live::Payload::gpu_op);
+  if (is_placed) payload.number(stack).number(captured);
+  payload.number(static_cast<uint64_t>(kind))
+      .number(bytes)
+      .number(of_this_session(*lane, work.submitted));
+  put_symbol(payload, work.symbol);
+  if (!put_work(*lane, payload, work).commit()) {
+    lane->count_dropped_gpu_op(work.start_ns, work.end_ns);
+  }
+}
+
 }  // namespace
 
 void skein_source_gpu_op(const source::Work* work, live::GpuOpKind kind, uint64_t bytes) {
-  const Lane::Entry lane(Lane::Purpose::gpu);
-  if (!lane || falls_in_pause(*lane, *work)) return;
-  Payload payload(*lane, live::Payload::gpu_op);
-  payload.number(static_cast<uint64_t>(kind))
-      .number(bytes)
-      .number(of_this_session(*lane, work->submitted));
-  put_symbol(payload, work->symbol);
-  if (!put_work(*lane, payload, *work).commit()) {
-    lane->count_dropped_gpu_op(work->start_ns, work->end_ns);
+  record_gpu_op(*work, kind, bytes, {});
+}
+
+void skein_source_gpu_node(const source::Work* work, live::GpuOpKind kind, uint64_t bytes,
+                           const source::Capture* capture) {
+  record_gpu_op(*work, kind, bytes, *capture);
+}
+
+void skein_source_queue_wait(const source::QueuePoint* waiter, const source::QueuePoint* awaited) {
+  const Lane::Entry lane(Lane::Purpose::detail);
+  if (!lane) return;
+  Payload payload(*lane, live::Payload::queue_wait);
+  for (const source::QueuePoint* point : {waiter, awaited}) {
+    const source::Queue& queue = *point->queue;
+    payload.number(queue.device.identity)
+        .text(queue.device.api)
+        .number(queue.number)
+        .number(point->time_ns);
   }
+  payload.commit_detail();
+}
+
+void skein_source_counter(const char* name, int64_t time_ns, int64_t value) {
+  const Lane::Entry lane(Lane::Purpose::gpu);
+  if (!lane || falls_in_pause(*lane, 0, time_ns)) return;
+  Payload(*lane, live::Payload::late_counter)
+      .text(name)
+      .number(time_ns)
+      .number(value)
+      .commit_event();
 }
 
 skein_id skein_source_gpu_submitted(const source::Work* work) {

@@ -47,6 +47,18 @@ struct Work {
   bool unfinished;        // a range whose end never came
 };
 
+// The call that put an operation into a graph.
+struct Capture {
+  skein_id call;
+  uint64_t stack;  // what skein_source_stack_of() gave in that call
+};
+
+// What had been sent to a queue by some time on the host. The queue's names are not needed.
+struct QueuePoint {
+  const Queue* queue;
+  int64_t time_ns;
+};
+
 // One call of a device's allocator, told afterwards.
 struct Allocation {
   const char* pool;
@@ -76,6 +88,24 @@ extern "C" {
 // One finished operation. `bytes` is 0 where it has no size or the size is unknown.
 SKEIN_API void skein_source_gpu_op(const skein::source::Work* work, skein::live::GpuOpKind kind,
                                    uint64_t bytes);
+
+// The same for a node of a graph. Its launch is the call that replayed the graph.
+SKEIN_API void skein_source_gpu_node(const skein::source::Work* work, skein::live::GpuOpKind kind,
+                                     uint64_t bytes, const skein::source::Capture* capture);
+
+// Inside a call that launches work, with that call's zone. It may take the thread's call stack,
+// which the operations of that launch then have. Stacks take a fixed share of the time at most.
+// capture::Calls does this by itself.
+SKEIN_API void skein_source_launches(skein_id zone);
+// The key of the stack that was taken for a recent launch, or 0.
+SKEIN_API uint64_t skein_source_stack_of(skein_id launch);
+
+// What is sent to the waiter's queue from its time on starts only when the awaited is done.
+SKEIN_API void skein_source_queue_wait(const skein::source::QueuePoint* waiter,
+                                       const skein::source::QueuePoint* awaited);
+
+// A value that a counter of this process had earlier. Those of one name must come in order of time.
+SKEIN_API void skein_source_counter(const char* name, int64_t time_ns, int64_t value);
 
 // Work is on its way to the GPU, and needs no times yet. It stays in the trace as an unfinished
 // range until an operation or a range is given with the id that this returns.

@@ -29,6 +29,8 @@ void HeldSamples::take_from(const Parcel& parcel, Layout& layout) {
   }
   has_other_stacks_ |= std::ranges::any_of(
       parcel.allocations, [](const Allocation& call) { return call.stack != StackId{}; });
+  has_other_stacks_ |=
+      std::ranges::any_of(parcel.gpu_ops, [](const GpuOp& op) { return op.stack != StackId{}; });
 }
 
 void HeldSamples::read_samples(const std::function<void(const CpuSample&)>& receive) {
@@ -41,8 +43,8 @@ void HeldSamples::read_waits(const std::function<void(const CpuWait&)>& receive)
 
 void HeldSamples::tell_of_other_stacks(Findings& findings) const {
   findings.derive("not_exported", has_other_stacks_ ? 1 : 0,
-                  "The call stacks of allocations are not written in this format; a flame graph "
-                  "has them.");
+                  "The call stacks of allocations and of launches are not written in this format; "
+                  "the table stacks has them.");
 }
 
 }  // namespace skein

@@ -189,6 +189,7 @@ Row Layout::place(const GpuRange& range) {
     case GpuRangeKind::submit:
       return place_on_queue(range.queue, Kind::submits, " submits", range.start, range.duration);
     case GpuRangeKind::label:
+    case GpuRangeKind::fault:
       return place_on_queue(range.queue, Kind::labels, " labels", range.start, range.duration);
     default:
       return place_on_queue(range.queue, Kind::zones, " zones", range.start, range.duration);

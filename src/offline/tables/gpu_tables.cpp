@@ -56,6 +56,18 @@ std::vector<Table> gpu_tables() {
              {"flops", integer,
               "Its [floating-point operations](../analysing/gpu-time.md#efficiency), or NULL",
               [](const auto& row) { return cell_of(integer_of(row->args, flops_argument)); }},
+             {"stack_id", integer,
+              "The [call stack of its launch](../recording/sources.md#stacks-of-launches) in "
+              "`stacks`, or NULL",
+              [](const auto& row) { return unless_zero(row->stack); }},
+             {"capture_id", integer, "The zone of the call that put it into a graph, or NULL",
+              [](const auto& row) {
+                return unless_zero(row->capture.kind == AnchorKind::none ? 0 : row->capture_id);
+              }},
+             {"awaited_id", integer,
+              "The operation on another queue that it was told to wait for, or NULL. Of several, "
+              "this is the last to end, and `links` has all",
+              or_null(&GpuOp::awaited_id)},
              column::args}),
       table("gpu_ranges",
             "Stretches on a GPU that contain work. They are not busy time themselves.",
@@ -64,7 +76,8 @@ std::vector<Table> gpu_tables() {
              column::process,
              device_column,
              queue_column,
-             {"kind", text, "`submit`, `label` or `zone`", column::kind_word},
+             {"kind", text, "`submit`, `label`, `zone`, or `fault` while kernels wait for memory",
+              column::kind_word},
              column::name,
              column::start,
              column::duration,

@@ -63,6 +63,7 @@ void PortionSink::write(const Parcel& parcel) {
   for (const Allocation& call : parcel.allocations) stacks_.insert(call.stack);
   for (const CpuSample& sample : parcel.cpu_samples) stacks_.insert(sample.stack);
   for (const CpuWait& wait : parcel.cpu_waits) stacks_.insert(wait.stack);
+  for (const GpuOp& op : parcel.gpu_ops) stacks_.insert(op.stack);
   take(parcel);
 }
 

@@ -1,7 +1,7 @@
 skein_library(timeline
   SOURCES alignment.cpp anchor_index.cpp collectives.cpp cut.cpp deferred.cpp gap_findings.cpp meetings.cpp
           placement.cpp
-          process_cut.cpp sample_cut.cpp self_time.cpp survey.cpp timeline.cpp work_shares.cpp
+          process_cut.cpp queue_waits.cpp sample_cut.cpp self_time.cpp survey.cpp timeline.cpp work_shares.cpp
           zone_repair.cpp
           memory/enclosing_zones.cpp memory/ledger.cpp memory/levels.cpp
           requests/adoption.cpp requests/assembly.cpp requests/charges.cpp requests/families.cpp

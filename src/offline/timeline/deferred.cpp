@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "base/bytes.hpp"
+#include "model/vocabulary.hpp"
+
 namespace skein::timeline {
 
 namespace {
@@ -44,8 +47,11 @@ void Deferred::take_from(Parcel& parcel, Window window) {
   for (const GpuRange& range : parcel.gpu_ranges)
     range_halves_.add(static_cast<int64_t>(range.id), range);
   for (GpuOp& op : parcel.gpu_ops) {
-    if (window.clip(op)) gpu_ops_.add(op.start, op);
+    if (!window.clip(op)) continue;
+    gpu_ops_.add(op.start, op);
+    has_linked_ops_ |= anchors_.offer(op.id, {AnchorKind::gpu_op, 0, op.start, op.duration});
   }
+  for (const QueueWait& wait : parcel.queue_waits) queue_waits_.add(wait);
   for (const Link& link : parcel.links) {
     if (!meetings_.take(link)) links_.add(0, link);
   }
@@ -54,6 +60,7 @@ void Deferred::take_from(Parcel& parcel, Window window) {
   parcel.gpu_ranges.clear();
   parcel.gpu_ops.clear();
   parcel.links.clear();
+  parcel.queue_waits.clear();
   charges_.take_from(parcel);
 }
 
@@ -109,6 +116,7 @@ Nanos Deferred::rest_of_life(Key process_key, Nanos start) const {
 void Deferred::deliver(Rules rules, const std::function<void(Parcel&, double)>& pass_on) {
   meetings_.join(anchors_, rules.is_partial, findings_,
                  [&](const Link& link) { links_.add(0, link); });
+  link_operations(rules);
   Parcel parcel;
   uint64_t done = 0;
   const auto total = static_cast<double>(async_zones_.size() + gpu_ranges_.size() +
@@ -116,17 +124,17 @@ void Deferred::deliver(Rules rules, const std::function<void(Parcel&, double)>& 
   const auto pass_on_as_is = [&](Parcel& full) {
     pass_on(full, static_cast<double>(done) / total);
   };
+  const auto flush = [&](const auto& table) {
+    if (!table.empty()) pass_on_as_is(parcel);
+    parcel.clear();
+  };
   const auto send = [&](auto& sorted, auto& table, auto&& keep) {
-    const auto flush = [&] {
-      if (!table.empty()) pass_on_as_is(parcel);
-      parcel.clear();
-    };
     sorted.drain(parcel.arena, [&](auto& event) {
       ++done;
       if (keep(event)) table.push_back(event);
-      if (parcel.is_full()) flush();
+      if (parcel.is_full()) flush(table);
     });
-    flush();
+    flush(table);
   };
 
   send(async_zones_, parcel.async_zones, [&](AsyncZone& zone) {
@@ -148,24 +156,65 @@ void Deferred::deliver(Rules rules, const std::function<void(Parcel&, double)>& 
     work_.complete(op, parcel.arena);
     const bool is_kept = resolve(op, rules, parcel.arena);
     if (is_kept && has_requests) charges_.complete(op);
+    queue_waits_.complete(op);
     return is_kept;
   });
   send(links_, parcel.links, [&](Link& link) { return resolve(link, rules); });
+  found_links_.drain([&](int64_t /*key*/, std::string_view record) {
+    parcel.links.push_back(ByteReader(record).plain<Link>());
+    if (parcel.is_full()) flush(parcel.links);
+  });
+  flush(parcel.links);
   charges_.deliver_arrows(pass_on_as_is);
+}
+
+void Deferred::link_operations(Rules rules) {
+  if (queue_waits_.has_waits()) {
+    gpu_ops_.read([&](GpuOp& op) {
+      op.launch = call_with(op.launch_id);
+      queue_waits_.add(op);
+    });
+    queue_waits_.find_links([&](const Link& link) {
+      queue_waits_.note(link);
+      found_links_.add(0, bytes_of(link));
+    });
+  }
+  if (!has_linked_ops_) return;
+  links_.read([&](Link& link) {
+    if (find_ends(link, rules)) queue_waits_.note(link);
+  });
+}
+
+// An operation that launches another is no call of the host's.
+Anchor Deferred::call_with(EventId id) {
+  const Anchor anchor = anchors_.find(id);
+  return anchor.kind == AnchorKind::gpu_op ? Anchor() : anchor;
+}
+
+// Where operations are kept only with their launches, either end may be left out later.
+bool Deferred::find_ends(Link& link, Rules rules) {
+  link.from = anchors_.find(link.from_id);
+  link.to = anchors_.find(link.to_id);
+  const auto is_there = [&](const Anchor& end) {
+    return end.kind != AnchorKind::none && (end.kind != AnchorKind::gpu_op || !rules.needs_launch);
+  };
+  return is_there(link.from) && is_there(link.to);
 }
 
 void Deferred::deliver_requests(Rules rules, const Charges::PassOn& pass_on) {
   gpu_ops_.read([&](GpuOp& op) {
-    op.launch = anchors_.find(op.launch_id);
+    op.launch = call_with(op.launch_id);
     if (!rules.needs_launch || op.launch.kind != AnchorKind::none) charges_.add(op);
   });
   charges_.deliver(rules.needs_launch, pass_on);
 }
 
 bool Deferred::resolve(GpuOp& op, Rules rules, Arena& arena) {
-  op.launch = anchors_.find(op.launch_id);
+  op.launch = call_with(op.launch_id);
+  if (op.capture_id != 0) op.capture = call_with(op.capture_id);
   if (op.launch.kind == AnchorKind::none) {
     if (rules.needs_launch) return false;
+    if (is_migration(op)) return true;
     op.args = with_flag(op.args, "launch_not_recorded", arena);
     findings_.derive("launch_not_recorded", 1,
                      "GPU operations were launched by calls outside the trace, or outside the "
@@ -179,9 +228,7 @@ bool Deferred::resolve(GpuOp& op, Rules rules, Arena& arena) {
 }
 
 bool Deferred::resolve(Link& link, Rules rules) {
-  link.from = anchors_.find(link.from_id);
-  link.to = anchors_.find(link.to_id);
-  if (link.from.kind != AnchorKind::none && link.to.kind != AnchorKind::none) return true;
+  if (find_ends(link, rules)) return true;
   findings_.add("dangling_link", rules.is_partial ? 0 : 1,
                 "A link names an event that is not in the trace, and was left out.");
   return false;

@@ -9,6 +9,7 @@
 #include "timeline/anchor_index.hpp"
 #include "timeline/event_sort.hpp"
 #include "timeline/meetings.hpp"
+#include "timeline/queue_waits.hpp"
 #include "timeline/requests/charges.hpp"
 #include "timeline/window.hpp"
 #include "timeline/work_shares.hpp"
@@ -42,6 +43,9 @@ class Deferred {
   void join_gpu_ranges(Window window);
   [[nodiscard]] Nanos rest_of_life(Key process, Nanos start) const;
   void deliver_requests(Rules rules, const Charges::PassOn& pass_on);
+  void link_operations(Rules rules);
+  bool find_ends(Link& link, Rules rules);
+  Anchor call_with(EventId id);
   bool resolve(GpuOp& op, Rules rules, Arena& arena);
   bool resolve(Link& link, Rules rules);
 
@@ -51,6 +55,7 @@ class Deferred {
   Charges charges_;
   Meetings meetings_;
   WorkShares work_;
+  QueueWaits queue_waits_;
 
   // By id. An end travels as a zone without a thread.
   EventSort<AsyncZone> async_halves_;
@@ -60,6 +65,8 @@ class Deferred {
   EventSort<GpuRange> gpu_ranges_;
   EventSort<GpuOp> gpu_ops_;
   EventSort<Link> links_;
+  bool has_linked_ops_ = false;             // a stored link has an end at a GPU operation
+  SpillSort found_links_{size_t{2} << 20};  // with their anchors
 };
 
 }  // namespace skein::timeline

@@ -31,11 +31,16 @@ void move_keys(auto& row, Key key_offset, Key device_offset) {
   if constexpr (requires { row.parent; }) move(row.parent, key_offset);
   if constexpr (requires { row.symbol; }) move(row.symbol, key_offset);
   if constexpr (requires { row.issuer; }) move(row.issuer, key_offset);
+  if constexpr (requires { row.waiter; }) {
+    move(row.waiter, key_offset);
+    move(row.awaited, key_offset);
+  }
 }
 
 void move_ids(auto& row, EventId id_offset) {
   if constexpr (requires { row.id; }) move(row.id, id_offset);
   if constexpr (requires { row.launch_id; }) move(row.launch_id, id_offset);
+  if constexpr (requires { row.capture_id; }) move(row.capture_id, id_offset);
   if constexpr (requires { row.from_id; }) {
     // A meeting point is the same in every file.
     for (EventId* end : {&row.from_id, &row.to_id})

@@ -55,7 +55,10 @@ void complete_entities(Catalog& catalog) {
 }
 
 void note_references(const Parcel& parcel, AnchorIndex& anchors) {
-  for (const GpuOp& op : parcel.gpu_ops) anchors.want(op.launch_id);
+  for (const GpuOp& op : parcel.gpu_ops) {
+    anchors.want(op.launch_id);
+    anchors.want(op.capture_id);
+  }
   for (const GpuRange& range : parcel.gpu_ranges) anchors.want(range.launch_id);
   for (const BatchScope& scope : parcel.batch_scopes) anchors.want(scope.zone_id);
   for (const Link& link : parcel.links) {

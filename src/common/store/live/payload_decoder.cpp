@@ -67,6 +67,12 @@ class PayloadDecoder {
         return read_process_exit();
       case gpu_op:
         return read_gpu_op();
+      case placed_gpu_op:
+        return read_placed_gpu_op();
+      case queue_wait:
+        return read_queue_wait();
+      case late_counter:
+        return read_late_counter();
       case gpu_submitted:
         return read_gpu_submitted();
       case gpu_range:
@@ -184,11 +190,14 @@ class PayloadDecoder {
     return key;
   }
 
+  Key queue_of(Key device_key) {
+    return key_for(bytes_of(std::array{device_key, number()}), context_.state.thread.process);
+  }
+
   Work work() {
     const Key device_key = device();
-    const Key process = context_.state.thread.process;
-    const Key queue = key_for(bytes_of(std::array{device_key, number()}), process);
-    context_.builder.state_queue(queue, process, device_key, text());
+    const Key queue = queue_of(device_key);
+    context_.builder.state_queue(queue, context_.state.thread.process, device_key, text());
     const Work work = {queue, parcel_.keep(text()), host_time(), host_time(), number(), args()};
     if (work.end < work.start) {
       context_.builder.findings.add(
@@ -388,6 +397,32 @@ class PayloadDecoder {
       parcel_.gpu_ranges.push_back(
           {.id = submitted, .queue = op.queue, .start = op.start, .withdrawn = true});
     }
+  }
+
+  void read_placed_gpu_op() {
+    const StackId stack{number()};
+    const EventId capture = number();
+    read_gpu_op();
+    parcel_.gpu_ops.back().stack = stack;
+    parcel_.gpu_ops.back().capture_id = capture;
+  }
+
+  void read_queue_wait() {
+    const auto point = [&] {
+      const uint64_t identity = number();
+      const Key queue = queue_of(key_for(text(), identity));
+      return std::pair(queue, host_time());
+    };
+    const auto [waiter, waited] = point();
+    const auto [awaited, recorded] = point();
+    parcel_.queue_waits.push_back({waiter, awaited, waited, std::max<Nanos>(waited - recorded, 0)});
+  }
+
+  void read_late_counter() {
+    parcel_.counters.push_back({.name = parcel_.keep(text()),
+                                .time = host_time(),
+                                .value = static_cast<int64_t>(number()),
+                                .process = context_.state.thread.process});
   }
 
   void read_gpu_submitted() {

@@ -6,3 +6,4 @@ if(NOT SKEIN_SANITIZE)
   # The unused parts of that library would ask for a newer glibc than the rest does.
   target_link_options(skein_capture INTERFACE -static-libstdc++ LINKER:--gc-sections)
 endif()
+target_include_directories(skein_capture INTERFACE ${PROJECT_BINARY_DIR}/capture)

@@ -4,6 +4,7 @@
 #include <array>
 #include <string_view>
 
+#include "capture/common/errors.hpp"
 #include "recorder/source.hpp"
 
 namespace skein::capture {
@@ -25,12 +26,13 @@ constinit thread_local OpenCalls open{};
 }  // namespace
 
 Function function_named(const char* name, const char* category) {
-  constexpr std::array words = {"Launch", "Memcpy", "Memset", "Prefetch", "_copy",  "_fill",
-                                "Alloc",  "alloc",  "Free",   "_free",    "egister"};
+  constexpr std::array of_work = {"Launch", "Memcpy", "Memset", "Prefetch", "_copy", "_fill"};
+  constexpr std::array of_memory = {"Alloc", "alloc", "Free", "_free", "egister"};
   const auto is_in_name = [&](const char* word) {
     return std::string_view(name).find(word) != std::string_view::npos;
   };
-  return {{name, category}, std::ranges::any_of(words, is_in_name)};
+  const bool sends_work = std::ranges::any_of(of_work, is_in_name);
+  return {{name, category}, sends_work || std::ranges::any_of(of_memory, is_in_name), sends_work};
 }
 
 bool Calls::enter(Function& function, uint64_t correlation) {
@@ -40,6 +42,8 @@ bool Calls::enter(Function& function, uint64_t correlation) {
   if (open.depth > 0 && open.calls[open.depth - 1].is_launching) {
     call.is_launching = true;
     call.launch = open.calls[open.depth - 1].launch;
+  } else if (function.sends_work) {
+    skein_source_launches(zone);
   }
   open.calls[open.depth++] = call;
   if (call.is_launching && launches_ != nullptr) {
@@ -49,10 +53,18 @@ bool Calls::enter(Function& function, uint64_t correlation) {
   return true;
 }
 
-bool Calls::leave(const Function& function) {
+bool Calls::leave(const Function& function, const char* error) {
   if (open.depth == 0 || open.calls[open.depth - 1].function != &function) return false;
-  skein_zone_end(open.calls[--open.depth].zone);
+  const skein_id zone = open.calls[--open.depth].zone;
+  if (error != nullptr && open.depth == 0) note_error(zone, error);
+  skein_zone_end(zone);
   return true;
+}
+
+skein_id Calls::open_launch() {
+  if (open.depth == 0) return 0;
+  const OpenCall& call = open.calls[open.depth - 1];
+  return call.is_launching ? call.launch : 0;
 }
 
 bool Calls::is_in_call() {

@@ -14,6 +14,7 @@ namespace skein::capture {
 struct Function {
   skein_site site{};
   bool may_launch = false;  // or allocate: whatever has records that come late
+  bool sends_work = false;  // a kernel, a copy or a fill, so its call stack is of interest
 };
 
 // Both texts must last.
@@ -26,8 +27,12 @@ class Calls {
   // sends to the GPU belongs to the outermost call that may launch. Both return false if they
   // ignored the call, as one that began before the source did, or in a stop of the process.
   bool enter(Function& function, uint64_t correlation);
-  static bool leave(const Function& function);
+  // `error` is the API's name for it, if the call has failed. Only the outermost call keeps that,
+  // since a runtime tries things on its driver.
+  static bool leave(const Function& function, const char* error = nullptr);
   static bool is_in_call();
+  // The zone of the open call that what is sent now belongs to, or 0.
+  static skein_id open_launch();
 
   // Zero if the call was not recorded, or lies a million calls back and its place was taken.
   [[nodiscard]] skein_id launch_of(uint64_t correlation) const;

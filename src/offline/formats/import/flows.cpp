@@ -42,7 +42,8 @@ class Chain {
 
   void draw(FlowTarget to) {
     tail_is_used_ = true;
-    if (tail_->id != 0 && to.id != 0 && !tail_->is_gpu_op) return receive_(*tail_, to);
+    if (tail_->id != 0 && to.id != 0 && (to.is_gpu_op || !tail_->is_gpu_op))
+      return receive_(*tail_, to);
     ++unused_;
   }
 
@@ -76,9 +77,9 @@ void Flows::drain(Findings& findings, const std::function<void(FlowTarget, FlowT
     const auto [role, id, is_gpu_op] = ByteReader(record).plain<std::array<uint64_t, 3>>();
     chain.add(static_cast<FlowRole>(role), {id, is_gpu_op != 0});
   });
-  findings.add(
-      "flow_not_bound", unused + chain.finish(),
-      "Flow events lack their other end, touch no event or start on a GPU, and gave no link.");
+  findings.add("flow_not_bound", unused + chain.finish(),
+               "Flow events lack their other end, touch no event or lead from a GPU to the host, "
+               "and gave no link.");
 }
 
 }  // namespace skein

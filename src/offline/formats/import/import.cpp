@@ -149,6 +149,10 @@ void Import::add_flow_point_on(Key row, const FlowPoint& point, FlowBinding bind
   has_unbound_points_ = true;
 }
 
+void Import::add(const QueueWait& wait) {
+  if (is_valid_span(wait.time, wait.lead)) queue_waits_.add(0, bytes_of(wait));
+}
+
 void Import::add_flow_target(Key row, FlowTarget target, Nanos start, Nanos duration) {
   if (is_valid_span(start, duration)) timed_.add_flow_target(row, target, start, duration);
 }
@@ -200,6 +204,10 @@ void Import::read(Detail detail, const Receiver& receive) {
   links_.read([&](SortKey /*key*/, std::string_view record) {
     ByteReader ids(record);
     parcel.links.push_back({ids.plain<EventId>(), ids.plain<EventId>()});
+    if (parcel.is_full()) flush();
+  });
+  queue_waits_.read([&](SortKey /*key*/, std::string_view record) {
+    parcel.queue_waits.push_back(ByteReader(record).plain<QueueWait>());
     if (parcel.is_full()) flush();
   });
   scopes_.read([&](SortKey /*key*/, std::string_view record) {
@@ -328,7 +336,8 @@ bool Import::keeps(const Verdict& verdict, const Launches::Work& work) const {
 void Import::resolve_flows() {
   if (std::exchange(has_unbound_points_, false)) bind_flow_points(timed_, flows_);
   flows_.drain(findings, [&](FlowTarget from, FlowTarget to) {
-    if (to.is_gpu_op) return launches_.add_launch(Launches::by_flow(to.id), {from.id});
+    if (to.is_gpu_op && !from.is_gpu_op)
+      return launches_.add_launch(Launches::by_flow(to.id), {from.id});
     add(Link{from.id, to.id});
   });
 }
@@ -372,6 +381,10 @@ void Import::rename_in(Parcel& parcel) const {
   };
   for (GpuOp& op : parcel.gpu_ops) rename(renamed_queues_, op.queue);
   for (GpuRange& range : parcel.gpu_ranges) rename(renamed_queues_, range.queue);
+  for (QueueWait& wait : parcel.queue_waits) {
+    rename(renamed_queues_, wait.waiter);
+    rename(renamed_queues_, wait.awaited);
+  }
   for (AsyncZone& zone : parcel.async_zones) rename(renamed_threads_, zone.thread);
   for (CounterSample& sample : parcel.counters) rename(renamed_threads_, sample.thread);
   for (Gap& gap : parcel.gaps) rename(renamed_threads_, gap.thread);

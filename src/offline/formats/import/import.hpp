@@ -32,6 +32,7 @@ class Import final : public Intake, public Feed {
   void add(const Allocation& call) override;
   void add(const Link& link) override;
   void add(const Gap& gap) override;
+  void add(const QueueWait& wait);
   // Without times of its own, a request lasts as long as its timestamps.
   void add(const Request& request);
   void add(const RequestActivity& activity, Key thread);
@@ -46,8 +47,8 @@ class Import final : public Intake, public Feed {
   // For a stack that the file refers to and lacks. No stack has this key.
   static constexpr StackId lost_stack{1};
 
-  // The points of a flow become links, in order of time. An arrow into a GPU operation that has no
-  // correlation becomes its launch.
+  // The points of a flow become links, in order of time. An arrow from the host into a GPU
+  // operation that has no correlation becomes its launch.
   void add_flow_point(const FlowPoint& point, FlowTarget target);
   // The same at whatever lies on a row at that time, or begins next. A row is a thread's key, or
   // any other number that was given to add_flow_target().
@@ -104,6 +105,7 @@ class Import final : public Intake, public Feed {
   Launches launches_;
   Flows flows_;
   SpillSort links_{size_t{2} << 20};
+  SpillSort queue_waits_{size_t{1} << 20};
   SpillSort requests_{size_t{4} << 20};  // statements, activities, batches, members
   SpillSort scopes_{size_t{1} << 20};
   SpillSort samples_{size_t{4} << 20};  // with waits, by time

@@ -65,6 +65,8 @@ class FromModel final : public Sink {
   }
 
   void finish(Findings& findings) override {
+    findings.add("not_exported", links_of_gpu_ops_,
+                 "rocpd has no place for links between GPU operations.");
     for (const auto& [name, text] : trace_notes(catalog_->info, findings))
       rows_.add_note(name, text);
   }
@@ -199,6 +201,8 @@ class FromModel final : public Sink {
 
   // At the target, with the stack id of the source: equal ones are what AMD's tools join by arrows.
   void write_one(const Link& link) {
+    if (link.from.kind == AnchorKind::gpu_op || link.to.kind == AnchorKind::gpu_op)
+      return void(++links_of_gpu_ops_);
     args_.assign(std::array<Arg, 1>{{{key::target, link.to_id}}});
     add_sample(entities_->of_thread(link.to.thread), "link", link.to.start,
                event_of(own_category("link"), link.from_id));
@@ -279,6 +283,7 @@ class FromModel final : public Sink {
   }
 
   Rows& rows_;
+  uint64_t links_of_gpu_ops_ = 0;
   const Catalog* catalog_ = nullptr;
   std::optional<EntitiesFromModel> entities_;
   int64_t last_dispatch_ = 0;
