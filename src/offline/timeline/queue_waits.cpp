@@ -32,9 +32,9 @@ void extend(Frontier& frontier, const QueueCall& op) {
 }
 
 // Follows the host's calls in their order.
-class Replay {
+class HostOrder {
  public:
-  explicit Replay(const std::function<void(const Link&)>& receive) : receive_(receive) {}
+  explicit HostOrder(const std::function<void(const Link&)>& receive) : receive_(receive) {}
 
   void take(const QueueCall& call) {
     Frontier& frontier = frontiers_[call.queue];
@@ -82,9 +82,9 @@ void QueueWaits::add(const GpuOp& op) {
 }
 
 void QueueWaits::find_links(const std::function<void(const Link&)>& receive) {
-  Replay replay(receive);
+  HostOrder order(receive);
   calls_.drain([&](int64_t /*time*/, std::string_view record) {
-    replay.take(ByteReader(record).plain<QueueCall>());
+    order.take(ByteReader(record).plain<QueueCall>());
   });
 }
 
