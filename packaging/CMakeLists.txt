@@ -13,6 +13,7 @@ install(EXPORT skein NAMESPACE skein:: FILE skein-targets.cmake DESTINATION lib/
 write_basic_package_version_file(skein-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES skein-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/skein-config-version.cmake
         DESTINATION lib/cmake/skein)
+install(FILES fetched-tracy.cmake DESTINATION lib/cmake/skein/tracy RENAME CMakeLists.txt)
 
 foreach(package ${libraries})
   configure_file(${package}.pc.in ${package}.pc @ONLY)

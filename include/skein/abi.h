@@ -77,6 +77,16 @@ SKEIN_API void skein_async_end(skein_id zone);
 SKEIN_API void skein_link(skein_id from, skein_id to);
 SKEIN_API void skein_thread_name(skein_text name);
 
+/* Gives an open zone of this thread another name, which is also its argument `name`. */
+SKEIN_API void skein_zone_rename(skein_id zone, skein_text name);
+
+/* Until it leaves or enters another, the thread records on the fiber's own track. A fiber is told
+ * by the address and the text of its name. */
+SKEIN_API void skein_fiber_enter(const char* name);
+SKEIN_API void skein_fiber_leave(void);
+/* 64 words for <tracy/TracyC.h>, which are zero at first and follow the fiber. Null outside one. */
+SKEIN_API uint64_t* skein_fiber_storage(void);
+
 /* The table of functions behind a header such as <skein/vulkan.hpp>; null if it is not installed.
  */
 SKEIN_API const void* skein_extension(const char* name);

@@ -52,6 +52,13 @@ TEST_P(Consumer, UsesFindPackage) {
   expect_working_installation();
 }
 
+TEST_P(Consumer, FetchesTracyAndGetsSkein) {
+  build_with({SKEIN_CMAKE, consumer + "/of_tracy", "-G", "Ninja",
+              "-DFETCHCONTENT_SOURCE_DIR_TRACY=" + prefix + "/lib/cmake/skein/tracy"});
+  build_with({SKEIN_CMAKE, "--build", "."});
+  EXPECT_THAT(report_on("/game"), HasSubstr("running: loader"));
+}
+
 TEST_P(Consumer, UsesPkgConfig) {
   // pkg-config escapes the space for a shell, as in a makefile.
   const std::string script = R"sh(

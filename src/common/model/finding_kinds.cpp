@@ -97,6 +97,8 @@ constexpr auto of_mistakes_in_instrumentation = std::to_array<FindingKind>({
      "End each one once"},
     {"missing_end", wrong, "A zone was still open when its parent ended",
      "End it before its parent"},
+    {"fiber_in_use", wrong, "A thread entered a fiber that another had not left",
+     "Leave a fiber before it is handed on"},
     {"stray_arguments", lost, "Arguments were given to a zone that was not open",
      "Give them before its end"},
     {"too_deep", wrong, "Zones nest more than 16,384 deep", "Look for a begin without its end"},

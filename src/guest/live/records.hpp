@@ -92,6 +92,7 @@ enum class Payload : uint8_t {
   placed_gpu_op,       // * stack, the id of its capture, and then all of a gpu_op
   queue_wait,          //   for the waiter and the awaited: identity, api, queue number, ns
   late_counter,        //   name, ns, value
+  zone_name,           //   zone, text
 };
 
 // Where blocks are sampled, it tells that the thread has made another since the one that it frees.

@@ -1,5 +1,6 @@
 add_library(skein SHARED
-  activities.cpp api.cpp environment.cpp extension.cpp family.cpp lane.cpp launch_stacks.cpp
+  activities.cpp api.cpp environment.cpp extension.cpp family.cpp fibers.cpp lane.cpp
+  launch_stacks.cpp
   lifecycle.cpp memory.cpp modules.cpp pauses.cpp payload.cpp process.cpp python_stack.cpp
   readable_stack.cpp request.cpp sampling.cpp session.cpp source.cpp spawn.cpp
   stacks.cpp traceparent.cpp)

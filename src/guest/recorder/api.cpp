@@ -1,6 +1,7 @@
 // The functions of <skein/abi.h> that record events.
 #include <skein/abi.h>
 
+#include "recorder/fibers.hpp"
 #include "recorder/lane.hpp"
 #include "recorder/payload.hpp"
 #include "recorder/source.hpp"
@@ -91,6 +92,16 @@ void skein_zone_args(skein_id zone, const skein_arg* args) {
   Payload(*lane, live::Payload::zone_args).number(zone).args(args).commit_detail();
 }
 
+void skein_zone_rename(skein_id zone, skein_text name) {
+  if (zone == 0 || name.data == nullptr) return;
+  const Lane::Entry lane(Purpose::detail);
+  if (!lane || lane->inherited(zone)) return;
+  Payload(*lane, live::Payload::zone_name)
+      .number(zone)
+      .text({name.data, name.size})
+      .commit_detail();
+}
+
 skein_id skein_async_begin(skein_site* site, skein_text name, const skein_arg* args) {
   return record_event(live::Payload::async_begin, site, name, args);
 }
@@ -150,5 +161,7 @@ void skein_source_transfer_mark(skein_site* site, const source::Transfer* transf
 }
 
 void skein_thread_name(skein_text name) {
-  if (name.data != nullptr) Lane::name_this_thread({name.data, name.size});
+  if (name.data == nullptr) return;
+  const OutsideFiber on_own_track;
+  Lane::name_this_thread({name.data, name.size});
 }

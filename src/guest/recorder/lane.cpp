@@ -7,9 +7,11 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <tuple>
 #include <utility>
 
 #include "recorder/family.hpp"
+#include "recorder/fibers.hpp"
 #include "recorder/guards.hpp"
 #include "recorder/payload.hpp"
 
@@ -130,6 +132,7 @@ void Lane::watch_for_exit() {
   pthread_once(&once, [] {
     pthread_key_create(&exit_hook, [](void* own) {
       Lane& lane = *static_cast<Lane*>(own);
+      skein_fiber_leave();
       if (--lane.exit_rounds_left_ != 0) return lane.watch_for_exit();
       const Uninterrupted while_leaving;
       lane.leave();
@@ -163,7 +166,7 @@ bool Lane::take_slot(const Membership& membership) {
   slot_->thread = session_->new_producer();
   slot_->process = membership.process;
   slot_->pid = membership.pid;
-  slot_->tid = gettid();
+  slot_->tid = is_fibers_ ? tid_of_fiber(slot_->thread) : gettid();
   slot_->pid_namespace = membership.pid_namespace;
   slot_->start_ticks = session_->ticks();
   note_kernel_name();
@@ -190,6 +193,33 @@ void Lane::name_this_thread(std::string_view name) {
   }
   lane.name_ = {};
   std::copy_n(name.data(), std::min(name.size(), lane.name_.size() - 1), lane.name_.data());
+}
+
+bool Lane::trade_tracks(Lane& other) {
+  const bool is_busy = busy_.load(std::memory_order_relaxed) != nullptr;
+  if (is_busy || exit_rounds_left_ == 0) return false;
+  mark_busy(__builtin_dwarf_cfa());
+  const auto track_of = [](Lane& l) {
+    return std::tie(l.quick_epoch_, l.epoch_now_, l.gate_, l.chunk_, l.words_, l.era_,
+                    l.site_stamp_, l.next_id_, l.session_, l.slot_, l.epoch_, l.birth_epoch_,
+                    l.next_sequence_, l.inherited_producers_, l.chunk_is_spent_, l.has_past_,
+                    l.is_fibers_, l.dropping_, l.dropping_gpu_ops_, l.name_);
+  };
+  auto own = track_of(*this);
+  auto others = track_of(other);
+  own.swap(others);
+  mark_idle();
+  return true;
+}
+
+void Lane::become_fiber(std::string_view name) {
+  if (session_ != nullptr) {
+    const Uninterrupted while_leaving;
+    leave();
+  }
+  is_fibers_ = true;
+  name_ = {};
+  std::copy_n(name.data(), std::min(name.size(), name_.size() - 1), name_.data());
 }
 
 void Lane::note_exit(int status) {

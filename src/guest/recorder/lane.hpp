@@ -16,6 +16,8 @@
 
 namespace skein::recorder {
 
+struct Fiber;
+
 // Used by its own thread alone, but that includes signal handlers: all that follows `Entry` below
 // may be called only while one is held.
 class Lane {
@@ -90,6 +92,14 @@ class Lane {
   } tickets;
   std::atomic<uint64_t> readable_stack = 0;  // see ReadableStack
 
+  // A fiber has a lane too, which it lends to the thread that runs it: the two trade tracks, so a
+  // zone never has to ask whether it is in a fiber. These three need no Entry.
+  Fiber* fiber = nullptr;
+  // False in a signal handler that has interrupted a record, and once the thread has ended.
+  bool trade_tracks(Lane& other);
+  // Ends the track of a lane that no thread uses, and makes it that of a new fiber.
+  void become_fiber(std::string_view name);
+
   // Works with or without a session.
   static void name_this_thread(std::string_view name);
   void note_kernel_name() const;
@@ -141,6 +151,7 @@ class Lane {
   uint32_t inherited_producers_ = 0;
   bool chunk_is_spent_ = true;  // or there is none
   bool has_past_ = false;
+  bool is_fibers_ = false;
   uint8_t exit_rounds_left_ = 3;  // of the thread's destructors; the C library makes four
   bool dropping_ = false;
   bool dropping_gpu_ops_ = false;

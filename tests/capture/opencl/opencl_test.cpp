@@ -61,6 +61,17 @@ class OpenCl : public testing::Test {
   Scratch scratch;
 };
 
+TEST_F(OpenCl, AZoneOfTracysLiesOverTheCommandOfItsEvent) {
+  const Trace trace = record_sound(on_pocl() + Words{program_path("opencl_tracy")}).trace;
+  ASSERT_THAT(trace.events.gpu_ops, SizeIs(3));
+  ASSERT_THAT(range_lines(trace, GpuRangeKind::zone), ElementsAre("upload:", "download:"));
+  for (const GpuRange& zone : trace.events.gpu_ranges) {
+    const GpuOp& op = trace.events.gpu_ops[zone.name == "upload" ? 0 : 2];
+    EXPECT_EQ(std::tie(zone.queue, zone.start, zone.duration),
+              std::tie(op.queue, op.start, op.duration));
+  }
+}
+
 TEST_F(OpenCl, ServesALoaderThatWantsTheNewerEntryPoints) {
   const Trace trace = record_sound(on_pocl() + Words{program_path("opencl_new_loader")}).trace;
   EXPECT_EQ(count_of(trace, GpuOpKind::fill), 2);

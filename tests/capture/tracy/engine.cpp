@@ -5,6 +5,7 @@
 #include <condition_variable>
 #include <cstdio>
 #include <mutex>
+#include <optional>
 #include <shared_mutex>
 #include <thread>
 #include <tracy/Tracy.hpp>
@@ -82,6 +83,16 @@ void run_frames(workload::Gpu& gpu) {
     })});
     FrameMark;
   }
+#ifdef HAS_MANUAL_SCOPES
+  // As Vulkan's validation layers time a submission.
+  static constexpr tracy::SourceLocationData place = {"submission", TracyFunction, TracyFile,
+                                                      TracyLine, 0};
+  std::optional<tracy::VkCtxManualScope> scope;
+  gpu.run({gpu.record([&](VkCommandBuffer commands) {
+    scope = tracy::VkCtxManualScope(context, &place, commands, true);
+  })});
+  gpu.run({gpu.record([&](VkCommandBuffer commands) { scope->CloseScope(commands); })});
+#endif
   TracyVkDestroy(context);
   std::printf("sum %d, %u dispatches\n", sum, gpu.dispatch_count());
 }

@@ -26,9 +26,9 @@ class Tracy : public testing::Test {
     Words zones = zone_lines(trace);
     std::erase_if(zones,
                   [](const std::string& line) { return line.find("lock:") != std::string::npos; });
-    EXPECT_THAT(zones, ElementsAre(":simulate value=1", ">:physics text=rigid name=step 1",
+    EXPECT_THAT(zones, ElementsAre(":simulate value=1", ">:step 1 text=rigid name=step 1",
                                    ">:script 1", ">>:audio value=48000", ":simulate value=2",
-                                   ">:physics text=rigid name=step 2", ">:script 2",
+                                   ">:step 2 text=rigid name=step 2", ">:script 2",
                                    ">>:audio value=48000"));
     EXPECT_THAT(site_lines(trace.events.marks), ElementsAre(":level", ":frame", ":frame"));
     Words async_zones = site_lines(trace.events.async_zones);
@@ -43,7 +43,8 @@ class Tracy : public testing::Test {
     }
     EXPECT_THAT(samples, ElementsAre("bodies=10", "volume=0.5", "bodies=20", "volume=0.5"));
     EXPECT_THAT(allocation_lines(trace), ElementsAre("allocate 'meshes' 640", "free 'meshes'"));
-    EXPECT_THAT(range_lines(trace, GpuRangeKind::zone), ElementsAre("lighting:", "lighting:"));
+    EXPECT_THAT(range_lines(trace, GpuRangeKind::zone),
+                UnorderedElementsAre("lighting:", "lighting:", "submission:"));
     EXPECT_EQ(trace.catalog.queues.begin()->name, "render");
     EXPECT_THAT(trace.finding_lines(), IsEmpty());
   }

@@ -9,6 +9,15 @@
 
 #ifdef TRACY_ENABLE
 #include <skein/mutex.hpp>
+
+// Tracy's headers bring these along, and programs count on it.
+#include <atomic>
+#include <cassert>
+#include <chrono>
+#include <condition_variable>
+#include <cstdlib>
+#include <cstring>
+#include <thread>
 #endif
 
 // NOLINTBEGIN(readability-identifier-naming,bugprone-macro-parentheses): Tracy's names and forms
@@ -55,16 +64,35 @@ inline bool IsProfilerStarted() {
   return skein_tracy_is_started();
 }
 
+struct SourceLocationData {
+  const char* name;  // null for the function's
+  const char* function;
+  const char* file;
+  uint32_t line;
+  uint32_t color;
+};
+
+inline const char* NameAt(const SourceLocationData& place) {
+  return place.name != nullptr ? place.name : place.function;
+}
+
 class ScopedZone {
  public:
+  // A place that is constant has no room for a site's state, so each zone looks its site up.
+  explicit ScopedZone(const SourceLocationData* place, int32_t /*depth*/ = -1,
+                      bool is_active = true)
+      : zone_([&] {
+          skein_site site = {NameAt(*place), "", place->function, place->file, place->line, 0};
+          return skein_tracy_begin(&site, is_active);
+        }()) {}
   ScopedZone(skein_site* site, bool is_active) : zone_(skein_tracy_begin(site, is_active)) {}
   ScopedZone(skein_site* site, const char* name, bool is_active)
       : zone_(is_active && skein_tracy_is_on()
                   ? skein_zone_begin_named(site, skein_text_of(name), nullptr)
                   : 0) {}
 
-  void Text(const char* text, size_t size) const { skein_tracy_text(id(), "text", text, size); }
-  void Name(const char* text, size_t size) const { skein_tracy_text(id(), "name", text, size); }
+  void Text(const char* text, size_t size) const { skein_tracy_text(id(), text, size); }
+  void Name(const char* text, size_t size) const { skein_tracy_name(id(), text, size); }
   void Value(uint64_t value) const { skein_tracy_value(id(), value); }
   void Color(uint32_t /*color*/) const {}
   [[nodiscard]] bool IsActive() const { return id() != 0; }
@@ -111,8 +139,10 @@ using SharedLockable = Named<skein::SharedMutex<Inner, WhileStarted>>;
 
 #define ZoneTextV(zone, text, size) SKEIN_TRACY(zone.Text(text, size))
 #define ZoneNameV(zone, text, size) SKEIN_TRACY(zone.Name(text, size))
-#define ZoneTextVF(zone, ...) SKEIN_TRACY(skein_tracy_format(zone.id(), "text", __VA_ARGS__))
-#define ZoneNameVF(zone, ...) SKEIN_TRACY(skein_tracy_format(zone.id(), "name", __VA_ARGS__))
+#define ZoneTextVF(zone, ...) \
+  SKEIN_TRACY(skein_tracy_format(zone.id(), skein_tracy_text, __VA_ARGS__))
+#define ZoneNameVF(zone, ...) \
+  SKEIN_TRACY(skein_tracy_format(zone.id(), skein_tracy_name, __VA_ARGS__))
 #define ZoneValueV(zone, value) SKEIN_TRACY(zone.Value(value))
 #define ZoneIsActiveV(zone) SKEIN_TRACY_OR(zone.IsActive(), false)
 #define ZoneText(text, size) ZoneTextV(skein_tracy_zone, text, size)
@@ -151,6 +181,10 @@ using SharedLockable = Named<skein::SharedMutex<Inner, WhileStarted>>;
 #define TracySharedLockable(type, variable) TracySharedLockableN(type, variable, #variable)
 #define LockableName(variable, name, size) SKEIN_TRACY(variable.CustomName(name, size))
 #define LockMark(variable) static_cast<void>(variable)
+
+#define TracyFiberEnter(name) SKEIN_TRACY_FIBER(skein_tracy_enter_fiber(name))
+#define TracyFiberEnterHint(name, group) TracyFiberEnter(name)
+#define TracyFiberLeave SKEIN_TRACY_FIBER(skein_fiber_leave())
 
 #define TracyIsConnected SKEIN_TRACY_OR(skein_tracy_is_on(), false)
 #define TracyIsStarted SKEIN_TRACY_OR(skein_tracy_is_started(), false)

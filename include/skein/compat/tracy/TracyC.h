@@ -5,19 +5,24 @@
 #include <stdint.h>
 
 #include "skein_tracy.h"
+#include "skein_tracy_locks.h"
 
 /* NOLINTBEGIN(readability-identifier-naming,modernize-*,bugprone-reserved-identifier): Tracy's
  * names */
 typedef uint64_t TracyCZoneCtx;
+typedef struct skein_tracy_lock* TracyCLockCtx;
+typedef struct skein_tracy_lock* TracyCSharedLockCtx;
 
 #define TracyCZoneN(zone, name, active) \
-  SKEIN_TRACY(const TracyCZoneCtx zone = skein_tracy_begin(SKEIN_TRACY_SITE(name), active);)
+  SKEIN_TRACY(TracyCZoneCtx zone = skein_tracy_begin(SKEIN_TRACY_SITE(name), active);)
 #define TracyCZone(zone, active) TracyCZoneN(zone, __func__, active)
 #define TracyCZoneEnd(zone) SKEIN_TRACY(SKEIN_ZONE_END(zone);)
-#define TracyCZoneText(zone, text, size) SKEIN_TRACY(skein_tracy_text(zone, "text", text, size);)
-#define TracyCZoneName(zone, text, size) SKEIN_TRACY(skein_tracy_text(zone, "name", text, size);)
-#define TracyCZoneTextF(zone, ...) SKEIN_TRACY(skein_tracy_format(zone, "text", __VA_ARGS__);)
-#define TracyCZoneNameF(zone, ...) SKEIN_TRACY(skein_tracy_format(zone, "name", __VA_ARGS__);)
+#define TracyCZoneText(zone, text, size) SKEIN_TRACY(skein_tracy_text(zone, text, size);)
+#define TracyCZoneName(zone, text, size) SKEIN_TRACY(skein_tracy_name(zone, text, size);)
+#define TracyCZoneTextF(zone, ...) \
+  SKEIN_TRACY(skein_tracy_format(zone, skein_tracy_text, __VA_ARGS__);)
+#define TracyCZoneNameF(zone, ...) \
+  SKEIN_TRACY(skein_tracy_format(zone, skein_tracy_name, __VA_ARGS__);)
 #define TracyCZoneValue(zone, value) SKEIN_TRACY(skein_tracy_value(zone, value);)
 
 #define TracyCFrameMarkNamed(name) SKEIN_TRACY(skein_tracy_frame(name);)
@@ -37,6 +42,32 @@ typedef uint64_t TracyCZoneCtx;
 #define TracyCFreeN(address, pool) SKEIN_TRACY(skein_tracy_free(pool, address);)
 #define TracyCAlloc(address, size) TracyCAllocN(address, size, "default")
 #define TracyCFree(address) TracyCFreeN(address, "default")
+
+#define TracyCLockAnnounce(lock) SKEIN_TRACY((lock) = skein_tracy_new_lock(#lock);)
+#define TracyCLockTerminate(lock) SKEIN_TRACY(free(lock);)
+#define TracyCLockCustomName(lock, name, size) SKEIN_TRACY(skein_tracy_name_lock(lock, name, size);)
+#define TracyCLockBeforeLock(lock) SKEIN_TRACY(skein_tracy_await_lock(lock);)
+#define TracyCLockAfterLock(lock) SKEIN_TRACY(skein_tracy_hold_lock(lock);)
+#define TracyCLockAfterTryLock(lock, is_taken) \
+  SKEIN_TRACY((is_taken) ? skein_tracy_hold_lock(lock) : (void)0;)
+#define TracyCLockAfterUnlock(lock) SKEIN_TRACY(skein_tracy_release_lock(lock);)
+#define TracyCLockMark(lock)
+
+#define TracyCSharedLockAnnounce TracyCLockAnnounce
+#define TracyCSharedLockTerminate TracyCLockTerminate
+#define TracyCSharedLockCustomName TracyCLockCustomName
+#define TracyCSharedLockBeforeLock TracyCLockBeforeLock
+#define TracyCSharedLockAfterLock TracyCLockAfterLock
+#define TracyCSharedLockAfterTryLock TracyCLockAfterTryLock
+#define TracyCSharedLockAfterUnlock TracyCLockAfterUnlock
+#define TracyCSharedLockBeforeSharedLock TracyCLockBeforeLock
+#define TracyCSharedLockAfterSharedLock TracyCLockAfterLock
+#define TracyCSharedLockAfterTrySharedLock TracyCLockAfterTryLock
+#define TracyCSharedLockAfterSharedUnlock TracyCLockAfterUnlock
+#define TracyCSharedLockMark TracyCLockMark
+
+#define TracyCFiberEnter(name) SKEIN_TRACY_FIBER(skein_tracy_enter_fiber(name);)
+#define TracyCFiberLeave SKEIN_TRACY_FIBER(skein_fiber_leave();)
 
 #define TracyCSetThreadName(name) SKEIN_TRACY(SKEIN_THREAD_NAME(name);)
 #define TracyCIsConnected SKEIN_TRACY_OR(skein_tracy_is_on(), 0)

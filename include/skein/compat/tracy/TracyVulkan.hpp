@@ -83,22 +83,40 @@ class VkCtx {
   skein::vk::Queue zones_;
 };
 
-class VkCtxScope {
+// A zone that may end in a later command buffer. Vulkan's validation layers use it, from their own
+// fork of Tracy.
+class VkCtxManualScope {
  public:
-  VkCtxScope(VkCtx* context, VkCommandBuffer commands, const char* name, bool is_active)
+  VkCtxManualScope(VkCtx* context, VkCommandBuffer commands, const char* name, bool is_active)
       : context_(is_active && skein_tracy_is_on() ? context : nullptr),
-        commands_(commands),
         zone_(context_ != nullptr ? context_->zones().begin(commands, name) : skein::vk::Zone{}) {}
-  VkCtxScope(const VkCtxScope&) = delete;
-  VkCtxScope& operator=(const VkCtxScope&) = delete;
-  ~VkCtxScope() {
-    if (context_ != nullptr) context_->zones().end(commands_, zone_);
+  VkCtxManualScope(VkCtx* context, const SourceLocationData* place, VkCommandBuffer commands,
+                   bool is_active)
+      : VkCtxManualScope(context, commands, NameAt(*place), is_active) {}
+
+  void CloseScope(VkCommandBuffer commands) {
+    if (context_ != nullptr) std::exchange(context_, nullptr)->zones().end(commands, zone_);
   }
 
  private:
   VkCtx* context_;
-  VkCommandBuffer commands_;
   skein::vk::Zone zone_;
+};
+
+class VkCtxScope {
+ public:
+  VkCtxScope(VkCtx* context, VkCommandBuffer commands, const char* name, bool is_active)
+      : commands_(commands), zone_(context, commands, name, is_active) {}
+  VkCtxScope(VkCtx* context, const SourceLocationData* place, VkCommandBuffer commands,
+             bool is_active)
+      : VkCtxScope(context, commands, NameAt(*place), is_active) {}
+  VkCtxScope(const VkCtxScope&) = delete;
+  VkCtxScope& operator=(const VkCtxScope&) = delete;
+  ~VkCtxScope() { zone_.CloseScope(commands_); }
+
+ private:
+  VkCommandBuffer commands_;
+  VkCtxManualScope zone_;
 };
 
 #endif

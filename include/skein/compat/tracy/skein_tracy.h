@@ -2,6 +2,30 @@
 #ifndef SKEIN_TRACY_H
 #define SKEIN_TRACY_H
 
+/* Programs build macros of their own from these. */
+/* NOLINTBEGIN(readability-identifier-naming): Tracy's names */
+#ifndef TracyFunction
+#define TracyFunction __func__
+#endif
+#ifndef TracyFile
+#define TracyFile __FILE__
+#endif
+#ifndef TracyLine
+#define TracyLine __LINE__
+#endif
+#define TracyConcatIndirect(a, b) a##b
+#define TracyConcat(a, b) TracyConcatIndirect(a, b)
+#ifndef TRACY_CALLSTACK
+#define TRACY_CALLSTACK 0
+#endif
+/* NOLINTEND(readability-identifier-naming) */
+
+#if defined(TRACY_ENABLE) && defined(TRACY_FIBERS)
+#define SKEIN_TRACY_FIBER(...) __VA_ARGS__
+#else
+#define SKEIN_TRACY_FIBER(...)
+#endif
+
 #ifndef TRACY_ENABLE
 
 /* As with Tracy, the macros vanish and no library is needed. */
@@ -60,8 +84,13 @@ static inline skein_id skein_tracy_begin(skein_site* site, bool is_active) {
   return is_active && skein_tracy_is_on() ? skein_zone_begin(site) : 0;
 }
 
-static inline void skein_tracy_text(skein_id zone, const char* key, const char* text, size_t size) {
-  skein_arg arg = skein_detail_arg(key, SKEIN_TYPE_TEXT);
+static inline void skein_tracy_name(skein_id zone, const char* text, size_t size) {
+  const skein_text name = {text, size};
+  if (zone != 0) skein_zone_rename(zone, name);
+}
+
+static inline void skein_tracy_text(skein_id zone, const char* text, size_t size) {
+  skein_arg arg = skein_detail_arg("text", SKEIN_TYPE_TEXT);
   arg.value.text.data = text;
   arg.value.text.size = size;
   SKEIN_ZONE_ARGS(zone, arg);
@@ -71,17 +100,23 @@ static inline void skein_tracy_value(skein_id zone, uint64_t value) {
   SKEIN_ZONE_ARGS(zone, skein_arg_uint("value", value));
 }
 
-__attribute__((format(printf, 3, 4))) static inline void skein_tracy_format(skein_id zone,
-                                                                            const char* key,
-                                                                            const char* format,
-                                                                            ...) {
+__attribute__((format(printf, 3, 4))) static inline void skein_tracy_format(
+    skein_id zone, void (*give)(skein_id, const char*, size_t), const char* format, ...) {
   char text[1024];
   va_list values;
   if (zone == 0) return;
   va_start(values, format);
   if (vsnprintf(text, sizeof text, format, values) < 0) text[0] = '\0';
   va_end(values);
-  skein_tracy_text(zone, key, text, __builtin_strlen(text));
+  give(zone, text, __builtin_strlen(text));
+}
+
+static inline void skein_tracy_enter_fiber(const char* name) {
+  if (skein_tracy_is_on()) {
+    skein_fiber_enter(name);
+  } else {
+    skein_fiber_leave();
+  }
 }
 
 static inline void skein_tracy_message(const char* text, size_t size) {

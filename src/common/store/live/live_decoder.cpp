@@ -62,6 +62,7 @@ void LiveDecoder::restate_stacks() {
 }
 
 void LiveDecoder::flush() {
+  zones_.apply_names();
   processes_.state_changed(builder_.parcel);
   builder_.parcel.findings = builder_.findings.all();
   store_(builder_);

@@ -41,6 +41,8 @@ class PayloadDecoder {
         return read_zone_end();
       case zone_args:
         return read_zone_args();
+      case zone_name:
+        return read_zone_name();
       case async_begin:
         return read_async_begin();
       case async_end:
@@ -222,6 +224,15 @@ class PayloadDecoder {
   void read_zone_args() {
     const EventId zone = number();
     context_.zones.add_args(zone, args());
+  }
+
+  void read_zone_name() {
+    const EventId zone = number();
+    const std::string_view name = parcel_.keep(text());
+    const std::span<Arg> as_argument = parcel_.arena.make<Arg>(1);
+    as_argument[0] = {"name", name};
+    context_.zones.add_args(zone, as_argument);
+    context_.zones.rename(zone, name);
   }
 
   // Links the event to its meeting point, and returns its arguments.

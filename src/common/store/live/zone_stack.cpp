@@ -99,6 +99,27 @@ void ZoneStack::add_args(EventId id, Args args) {
   if (added.size() >= 4 * live::max_args) join_args(depth);
 }
 
+void ZoneStack::rename(EventId id, std::string_view name) {
+  const size_t depth = depth_of(id);
+  if (depth == 0) return;
+  Site site = builder_.parcel.sites[open_[depth].site];
+  site.name = name;
+  new_sites_[id] = open_[depth].site = builder_.site_index(site);
+}
+
+void ZoneStack::apply_names() {
+  if (new_sites_.empty()) return;
+  builder_.unpack_zones();
+  for (Zone& zone : builder_.parcel.zones) {
+    if (const auto site = new_sites_.find(zone.id); site != new_sites_.end())
+      zone.site = site->second;
+  }
+  builder_.steps.clear();
+  builder_.steps.write_all(builder_.parcel);
+  builder_.parcel.zones.clear();
+  new_sites_.clear();
+}
+
 void ZoneStack::join_args(size_t depth) {
   if (added_args_.empty()) return;
   auto added = added_args_.extract(depth);

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "model/open_zones.hpp"
@@ -29,9 +30,14 @@ class ZoneStack {
   void end(EventId id, Nanos time);
   // The parcel must own the arguments.
   void add_args(EventId id, Args args);
+  void rename(EventId id, std::string_view name);
   [[nodiscard]] bool is_inside_zone() const { return depth_ > 0; }
   // The thread is gone.
   void abandon_all(Nanos time);
+
+  // With no run open, before the parcel is stored. A zone's step is written at its begin, so the
+  // steps of a parcel in which any was renamed are written anew.
+  void apply_names();
 
   // begin() and end() for one-word records in bulk, up to the first that needs a second look.
   // Returns how many it took, and moves the checkpoint's id and time along.
@@ -61,7 +67,8 @@ class ZoneStack {
   size_t depth_ = 0;
   // By depth. Joining them to a zone's earlier ones at each call would take quadratic time.
   std::map<size_t, std::vector<Arg>> added_args_;
-  size_t run_start_ = 0;  // in steps
+  std::unordered_map<EventId, uint32_t> new_sites_;  // of the parcel's renamed zones
+  size_t run_start_ = 0;                             // in steps
   size_t restated_ = 0;
 };
 

@@ -5,8 +5,9 @@ endif()
 skein_probe(${SKEIN_OPENCL_INCLUDE_DIR})
 
 skein_source(opencl
-  SOURCES collector.cpp devices.cpp enqueues.cpp layer.cpp memory.cpp queues.cpp
+  SOURCES collector.cpp devices.cpp enqueues.cpp zones.cpp layer.cpp memory.cpp queues.cpp
   EXPORTS clGetLayerInfo clInitLayer clInitLayerWithProperties clDeinitLayer
+          skein_extension_calls
   USES skein_capture)
 target_include_directories(skein_opencl SYSTEM PRIVATE ${SKEIN_OPENCL_INCLUDE_DIR})
 target_compile_definitions(skein_opencl PRIVATE CL_TARGET_OPENCL_VERSION=300)

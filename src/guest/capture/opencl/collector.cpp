@@ -16,6 +16,7 @@ using namespace std::chrono_literals;
 constinit thread_local bool is_sweeping = false;
 
 void report_untimed(const Command& command, const char* why) {
+  if (command.is_zone) return skein_source_finding("gpu_zones_lost", 1, why);
   skein_source_finding("gpu_untimed", 1, why);
   const source::Work work{.queue = &command.queue->source,
                           .name = command.operation.name.c_str(),
@@ -120,6 +121,7 @@ bool Collector::sweep() {
         line.waiting.pop_front();
     }
     if (!finished_.empty()) report(*queue, line);
+    report_zones(*queue, line);
     has_more |= !line.waiting.empty();
   }
   finished_.clear();
@@ -146,7 +148,8 @@ bool Collector::take_if_finished(Command& command) {
                    "The OpenCL driver gave no times for some commands, or impossible ones. A queue "
                    "that an extension's function made needs CL_QUEUE_PROFILING_ENABLE.");
   } else {
-    finished_.push_back({std::move(command), ticks});
+    std::vector<Finished>& list = command.is_zone ? finished_zones_ : finished_;
+    list.push_back({std::move(command), ticks});
   }
   next.clReleaseEvent(event);
   return true;
@@ -179,6 +182,8 @@ void Collector::report(Queue& queue, Line& line) {
       observe(done);
       mapping = alignment.map(std::span(done.ticks).last(2), command.before_ns, now_ns, {});
     }
+    line.latest.push_back({done.ticks, mapping});
+    if (line.latest.size() > 256) line.latest.pop_front();
     capture::Arguments arguments;
     arguments.add_shape(command.operation.grid, command.operation.group);
     const source::Work work{&queue.source,          command.operation.name.c_str(),
@@ -188,6 +193,19 @@ void Collector::report(Queue& queue, Line& line) {
     skein_source_gpu_op(&work, command.operation.kind, command.operation.bytes);
   }
   skein_source_reached(live::SourceId::opencl, live::SourceStage::delivering);
+}
+
+void Collector::report_zones(Queue& queue, const Line& line) {
+  for (const Finished& zone : std::exchange(finished_zones_, {})) {
+    // Its command came before the session.
+    if (line.latest.empty()) continue;
+    const auto placed = std::find_if(line.latest.rbegin(), line.latest.rend(),
+                                     [&](const Placed& each) { return each.ticks == zone.ticks; });
+    const clock::Mapping& mapping = placed == line.latest.rend() ? line.mapping : placed->mapping;
+    const source::Work work{&queue.source, zone.command.operation.name.c_str(),
+                            mapping(zone.ticks[1]), mapping(zone.ticks[2])};
+    skein_source_gpu_range(&work, live::GpuRangeKind::zone);
+  }
 }
 
 }  // namespace skein::opencl

@@ -26,6 +26,7 @@ struct Command {
   skein_id submitted;
   int64_t before_ns;  // around the enqueue call
   int64_t after_ns;
+  bool is_zone = false;  // the program's name for a command that has been watched already
 };
 
 // It polls rather than set callbacks, which drivers may deliver late or never at exit, and which
@@ -46,9 +47,14 @@ class Collector {
     Command command;
     std::array<uint64_t, 3> ticks;  // queued, started, ended
   };
+  struct Placed {
+    std::array<uint64_t, 3> ticks;
+    clock::Mapping mapping;
+  };
   struct Line {
     std::deque<Command> waiting;
     clock::Mapping mapping;
+    std::deque<Placed> latest;  // so that a zone lies exactly over its command
   };
 
   // These return whether commands are left. The first needs sweep_mutex_.
@@ -60,6 +66,7 @@ class Collector {
   // False if the command is yet to finish.
   bool take_if_finished(Command& command);
   void report(Queue& queue, Line& line);
+  void report_zones(Queue& queue, const Line& line);
 
   std::mutex arrival_mutex_;
   std::vector<Command> arrived_;
@@ -68,6 +75,7 @@ class Collector {
   std::vector<Command> sorting_;
   std::map<std::shared_ptr<Queue>, Line> lines_;
   std::vector<Finished> finished_;
+  std::vector<Finished> finished_zones_;
   std::vector<uint64_t> timestamps_;
 
   std::atomic<bool> has_watched_{false};
