@@ -18,7 +18,7 @@ std::vector<std::string> session_variables(const std::string& session_address,
   for (const sources::SourceInfo& source : sources::all_sources()) {
     if (!source.is_built() || options.disabled_sources.contains(source.id)) continue;
     source.load({variables, source.library(), options.required_sources.contains(source.id),
-                 options.submits_only, command});
+                 options.submits_only, command, options.gpu_counters});
   }
   if (options.heap) {
     // Ahead of any allocator that the user preloads.

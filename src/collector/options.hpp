@@ -56,6 +56,7 @@ struct Options {
   std::set<live::SourceId> required_sources;
   std::set<live::SourceId> disabled_sources;
   bool submits_only = false;
+  std::string gpu_counters;  // with commas between
   bool receives_spans = false;
   bool passes_spans_on = true;  // to the program's own collector
 

@@ -60,6 +60,9 @@ void add_source_options(CLI::App& app, collector::Options& options) {
                }
                options.submits_only = level == "submits";
              });
+  add_parsed(app, "--gpu-counters", "NAME,...",
+             "Of ROCm: hardware counters for each kernel, which then run one at a time",
+             [&](const std::string& names) { options.gpu_counters = names; });
 }
 
 // They must be in place before the program starts, so only `record` has them.

@@ -144,6 +144,8 @@ constexpr auto of_gpus = std::to_array<FindingKind>({
      "There was no room for GPU operations, in the vendor's library or in Skein",
      "Follow the detail"},
     {"gpu_zones_lost", lost, "GPU zones that the program began have no times", "Follow the detail"},
+    {"gpu_counters_missing", lost, "Kernels lack hardware counters that were asked for",
+     "Follow the detail"},
     {"unfinished_gpu_work", lost,
      "Submissions were in flight when the trace ended, so their operations are missing",
      "Wait for the GPU before the program exits"},

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <map>
 #include <mutex>
@@ -32,9 +33,18 @@ struct State {
   uint64_t dropped = 0;  // never reset, as in the SDK
   uint64_t correlation = 0;
   const std::map<CallbackKind, std::vector<const char*>> names = {
-      {CallbackKind::hip_runtime, {"hipLaunchKernel", "hipMemcpy", "hipMalloc", "hipGetLastError"}},
+      {CallbackKind::hip_runtime,
+       {"hipLaunchKernel", "hipMemcpy", "hipMalloc", "hipGetLastError", "hipMemcpyAsync",
+        "hipLaunchKernel_spt", "hipStreamQuery", "hipStreamDestroy", "hipLaunchByPtr"}},
       {CallbackKind::hsa_amd, {"hsa_amd_memory_async_copy"}},
-      {CallbackKind::hsa_core, {"hsa_signal_load_relaxed"}}};
+      {CallbackKind::hsa_core,
+       {"hsa_signal_load_relaxed", "hsa_signal_wait_relaxed", "hsa_queue_create"}},
+      {CallbackKind::rccl,
+       {"ncclAllReduce", "ncclAllGather", "ncclAllToAll", "ncclSend", "ncclRecv", "ncclGroupStart",
+        "ncclGroupEnd", "ncclCommInitRank", "ncclCommSplit", "ncclCommCount"}}};
+  CounterChoice choose_counters = nullptr;
+  CounterCallback take_counters = nullptr;
+  std::vector<Handle> counters;
 };
 State& state = *new State;  // still in use during exit
 
@@ -79,11 +89,40 @@ void notify(CallbackKind kind, int32_t operation, Phase phase, void* payload,
   is_early() ? tell(early::CallbackRecord{}) : tell(CallbackRecord{});
 }
 
-void call(CallbackKind kind, int32_t operation, const std::function<void(uint64_t)>& inside) {
-  const uint64_t correlation = ++state.correlation;
-  notify(kind, operation, Phase::enter, nullptr, correlation);
-  if (inside) inside(correlation);
-  notify(kind, operation, Phase::exit, nullptr, correlation);
+void call(std::string_view function, const Given& given,
+          const std::function<void(uint64_t)>& inside) {
+  for (const auto& [kind, names] : state.names) {
+    const auto operation = static_cast<int32_t>(std::ranges::find(names, function) - names.begin());
+    if (operation == std::ssize(names)) continue;
+    struct {
+      uint64_t size;
+      decltype(Given::parameters) parameters;
+      std::array<int32_t, 6> result;
+    } payload = {kind == CallbackKind::hip_runtime ? 184U : 168U, given.parameters};
+    const uint64_t correlation = ++state.correlation;
+    notify(kind, operation, Phase::enter, &payload, correlation);
+    if (inside) inside(correlation);
+    payload.result[0] = given.status;
+    return notify(kind, operation, Phase::exit, &payload, correlation);
+  }
+  std::abort();
+}
+
+std::function<void()> count(Handle agent, uint64_t dispatch_id) {
+  const CountedDispatch dispatch = {
+      .size = sizeof dispatch, .agent = agent, .dispatch_id = dispatch_id};
+  Handle configuration = 0;
+  if (state.choose_counters != nullptr)
+    state.choose_counters(dispatch, &configuration, nullptr, nullptr);
+  return [=] {
+    if (configuration == 0) return;
+    std::vector<CounterReading> readings;
+    for (const Handle counter : state.counters) {
+      for (const uint64_t instance : {0, 1})
+        readings.push_back({counter << 48 | instance, static_cast<double>(counter * dispatch_id)});
+    }
+    state.take_counters(dispatch, readings.data(), readings.size(), 0, nullptr);
+  };
 }
 
 void add(BufferKind kind, const void* record, size_t size) {
@@ -151,6 +190,7 @@ Status rocprofiler_configure_buffer_tracing_service(Handle /*context*/, BufferKi
 Status rocprofiler_configure_callback_tracing_service(Handle /*context*/, CallbackKind kind,
                                                       const int32_t* operations, size_t count,
                                                       void* callback, void* /*data*/) {
+  if (kind == CallbackKind::rccl && state.version < version_of_rocm_6_3) return 1;
   state.services[kind] = {{operations, operations + count}, callback};
   return success;
 }
@@ -182,6 +222,64 @@ Status rocprofiler_get_timestamp(uint64_t* time) {
   *time = now();
   return success;
 }
+
+Status rocprofiler_configure_callback_dispatch_counting_service(Handle /*context*/,
+                                                                CounterChoice choose,
+                                                                void* /*choice_data*/,
+                                                                CounterCallback take,
+                                                                void* /*data*/) {
+  state.choose_counters = choose;
+  state.take_counters = take;
+  return success;
+}
+
+Status rocprofiler_iterate_agent_supported_counters(Handle agent, CounterListCallback callback,
+                                                    void* data) {
+  std::array<Handle, 3> all = {1, 2, 3};
+  return callback(agent, all.data(), all.size(), data);
+}
+
+Status rocprofiler_query_counter_info(Handle counter, int32_t /*version*/, void* info) {
+  constexpr std::array names = {"SQ_WAVES", "FETCH_SIZE", "WRITE_SIZE"};
+  *static_cast<CounterInfo*>(info) = {counter, names.at(counter - 1)};
+  return success;
+}
+
+// This GPU can count two at once.
+Status rocprofiler_create_counter_config(Handle /*agent*/, const Handle* counters, size_t size,
+                                         Handle* configuration) {
+  if (size > 2) return 1;
+  state.counters.assign(counters, counters + size);
+  *configuration = 1;
+  return success;
+}
+
+Status rocprofiler_query_record_counter_id(uint64_t instance, Handle* counter) {
+  *counter = instance >> 48;
+  return success;
+}
+
+// NOLINTBEGIN(readability-identifier-naming): AMD's names
+const char* hipGetErrorName(int32_t status) {
+  return status == 2 ? "hipErrorOutOfMemory" : "hipErrorUnknown";
+}
+
+int32_t hsa_status_string(int32_t /*status*/, const char** text) {
+  *text = "HSA_STATUS_ERROR_OUT_OF_RESOURCES: The runtime failed to allocate.";
+  return 0;
+}
+
+int32_t ncclCommCount(uint64_t /*comm*/, int32_t* ranks) {
+  call("ncclCommCount");
+  *ranks = 2;
+  return 0;
+}
+
+int32_t ncclCommUserRank(uint64_t /*comm*/, int32_t* rank) {
+  *rank = 1;
+  return 0;
+}
+// NOLINTEND(readability-identifier-naming)
 }
 #pragma GCC visibility pop
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <string_view>
 #include <vector>
 
 #include "capture/rocm/sdk.hpp"
@@ -10,7 +11,16 @@ namespace stand_in {
 
 using namespace skein::rocm::sdk;
 
-enum Operation : int32_t { hip_launch, hip_memcpy, hip_malloc, hip_last_error, hsa_copy = 0 };
+// A call's parameters, as a structure that is laid out as in AMD's header, and its result.
+struct Given {
+  Given() = default;
+  Given(const auto& structure, int32_t own_status = 0) : status(own_status) {
+    std::memcpy(parameters.data(), &structure, sizeof structure);
+  }
+
+  std::array<std::byte, 152> parameters{};
+  int32_t status = 0;
+};
 
 // Loads the tool that ROCP_TOOL_LIBRARIES names, and has it finalized at exit.
 void start(uint32_t version, std::vector<Agent> agents);
@@ -21,7 +31,11 @@ uint64_t now();
 void notify(CallbackKind kind, int32_t operation, Phase phase, void* payload,
             uint64_t correlation = 0);
 // Around `inside`, which gets the call's correlation id.
-void call(CallbackKind kind, int32_t operation, const std::function<void(uint64_t)>& inside = {});
+void call(std::string_view function, const Given& given = {},
+          const std::function<void(uint64_t)>& inside = {});
+// A kernel is about to run. Returns what delivers its counters, if the tool wants any: each
+// instance of a counter reads its id times the dispatch's.
+std::function<void()> count(Handle agent, uint64_t dispatch_id);
 // Kept until a flush or the watermark, if its kind is wanted.
 void add(BufferKind kind, const void* record, size_t size);
 void drop(uint64_t records);

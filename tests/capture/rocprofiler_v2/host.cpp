@@ -149,6 +149,34 @@ void threads() {
   entry<void()>("finalize")();
 }
 
+// As rocprofv2 tells a plugin that has "json" in its name.
+void arguments() {
+  const struct {
+    uint64_t correlation = 1;
+    uint32_t phase = 1;
+    uint64_t function = 64;
+    std::array<uint32_t, 6> sizes = {16, 2, 1, 64, 1, 1};
+    void** arguments = nullptr;
+    void* first_argument = nullptr;
+    size_t shared_bytes = 256;
+    uint64_t stream = 4096;
+  } launch;
+  TracerRecord record = traced(Domain::hip_api, 2, 10, 15, 1);
+  record.api_data = &launch;
+  entry<int(TracerRecord)>("write_record")(record);
+}
+
+void long_names() {
+  Buffer buffer;
+  uint64_t time = 0;
+  for (const char* name : {"void at::(anonymous namespace)::fill<4, f<(1)>>(int*) [clone .kd]",
+                           "_Z1fIiEvv", "plain", "odd>"}) {
+    time += 10;
+    buffer << traced(Domain::hip_ops, 0, time, time + 5, 0, name);
+  }
+  buffer.send();
+}
+
 void crash() {
   everything();
   std::raise(SIGKILL);
@@ -174,6 +202,10 @@ int rocprofiler_get_timestamp(uint64_t* now) {
 }
 
 int rocprofiler_query_tracer_operation_name(Domain domain, uint32_t operation, const char** name) {
+  if (domain == Domain::hip_api && operation == 2) {
+    *name = "hipLaunchKernel";
+    return 0;
+  }
   if (operation > 1) return -1;
   if (domain == Domain::hip_api) *name = operation == 0 ? "hipGraphLaunch" : "hipMemcpy";
   if (domain == Domain::hip_ops) *name = operation == 0 ? "KernelExecution" : "CopyHostToDevice";
@@ -199,7 +231,8 @@ int main(int argc, char** argv) {
   const std::map<std::string_view, void (*)()> scenarios{
       {"everything", everything}, {"counters", counters}, {"both-ways", both_ways},
       {"damaged", damaged},       {"period", period},     {"no_calls", no_calls},
-      {"threads", threads},       {"crash", crash}};
+      {"threads", threads},       {"crash", crash},       {"arguments", arguments},
+      {"long_names", long_names}};
   if (argc < 3 || !scenarios.contains(argv[2])) return 2;
   std::printf("%d\n", getpid());
   std::fflush(stdout);

@@ -88,6 +88,19 @@ TEST_F(RocprofilerPlugin, KernelsKeepTheirCountersQueuesAndShapes) {
   EXPECT_EQ(trace.catalog.devices.begin()->name, "GPU 2");
 }
 
+TEST_F(RocprofilerPlugin, CallsKeepTheArgumentsThatTheHostSends) {
+  EXPECT_THAT(zone_lines(json_of("arguments")),
+              ElementsAre("hip:hipLaunchKernel cid=1 function_address=64 numBlocks=16x2x1 "
+                          "dimBlocks=64x1x1 sharedMemBytes=256 stream=4096"));
+}
+
+TEST_F(RocprofilerPlugin, NamesAreShortenedOnRequest) {
+  using testing::StartsWith;
+  EXPECT_THAT(operation_lines(json_of("long_names", {"ROCPROFILER_TRUNCATE_KERNEL_PATH=1"})),
+              ElementsAre(StartsWith("kernel 'fill'"), "kernel 'f' cid=0 full_name=void f<int>()",
+                          StartsWith("kernel 'plain'"), StartsWith("kernel 'odd>'")));
+}
+
 TEST_F(RocprofilerPlugin, AKernelThatIsReportedTwiceCountsOnce) {
   const Trace trace = json_of("both-ways");
   EXPECT_EQ(trace.events.gpu_ops.size(), 2);

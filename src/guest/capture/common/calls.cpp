@@ -67,6 +67,10 @@ skein_id Calls::open_launch() {
   return call.is_launching ? call.launch : 0;
 }
 
+skein_id Calls::open_zone() {
+  return open.depth == 0 ? 0 : open.calls[open.depth - 1].zone;
+}
+
 bool Calls::is_in_call() {
   return open.depth > 0;
 }

@@ -31,6 +31,8 @@ class Calls {
   // since a runtime tries things on its driver.
   static bool leave(const Function& function, const char* error = nullptr);
   static bool is_in_call();
+  // The zone of the innermost open call, or 0.
+  static skein_id open_zone();
   // The zone of the open call that what is sent now belongs to, or 0.
   static skein_id open_launch();
 

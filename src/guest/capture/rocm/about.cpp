@@ -1,3 +1,4 @@
+#include "capture/rocm/sdk.hpp"
 #include "capture/table/rocm_signs.hpp"
 #include "capture/table/sources.hpp"
 
@@ -10,6 +11,8 @@ void load_rocm(const Loading& loading) {
   const std::string sdk = find_rocprofiler_sdk();
   if (sdk.empty() && !loading.is_required) return;
   if (!sdk.empty()) loading.variables.set_if_free("ROCPROFILER_REGISTER_LIBRARY", sdk);
+  if (!loading.gpu_counters.empty())
+    loading.variables.set(rocm::counters_variable, std::string(loading.gpu_counters));
   // The SDK drops the last entry of a list unless a colon follows it.
   const std::string tool = loading.library;
   const std::string others = inherited("ROCP_TOOL_LIBRARIES");

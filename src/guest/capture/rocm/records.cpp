@@ -29,6 +29,22 @@ std::array<uint64_t, 3> widened(const std::array<uint32_t, 3>& size) {
   return {size[0], size[1], size[2]};
 }
 
+// The result refers to the last two.
+std::vector<skein_arg> with_more(const skein_arg* list, const std::optional<Collective>& collective,
+                                 const CounterValues& counters) {
+  std::vector<skein_arg> all;
+  for (; list->key != nullptr; ++list) all.push_back(*list);
+  if (collective) {
+    all.push_back(arg("Collective name", collective->name));
+    if (collective->comm[0] != '\0') all.push_back(arg("comm", collective->comm.data()));
+    if (collective->ranks != 0)
+      all.insert(all.end(), {arg("ranks", collective->ranks), arg("rank", collective->rank)});
+  }
+  for (const auto& [key, value] : counters) all.push_back(arg(key.c_str(), value));
+  all.push_back({});
+  return all;
+}
+
 }  // namespace
 
 void Records::add(const sdk::Agent& agent) {
@@ -54,6 +70,12 @@ void Records::add(const sdk::KernelSymbol& symbol) {
 
 void Records::remove(const sdk::CodeObject& code_object) {
   const std::scoped_lock lock(mutex_);
+  std::erase_if(counted_, [&](const auto& entry) {
+    const std::optional<sdk::Dispatch>& held = entry.second.dispatch;
+    const auto symbol = held ? symbols_.find(held->kernel) : symbols_.end();
+    return symbol != symbols_.end() && symbol->second.figures.code_object == code_object.id &&
+           give_up_on(entry.second);
+  });
   code_objects_.erase(code_object.id);
   std::erase_if(symbols_, [&](const auto& entry) {
     return entry.second.figures.code_object == code_object.id;
@@ -112,13 +134,60 @@ void Records::report(const auto& record, const source::Queue& queue, source::Wor
   skein_source_reached(live::SourceId::rocm, live::SourceStage::delivering);
 }
 
+void Records::expect_counters(uint64_t dispatch_id) {
+  constexpr size_t max_waiting = size_t{1} << 16;
+  const std::scoped_lock lock(mutex_);
+  counted_[dispatch_id];
+  if (counted_.size() > max_waiting) give_up_on(counted_.extract(counted_.begin()).mapped());
+}
+
+void Records::add_counters(uint64_t dispatch_id, CounterValues values) {
+  const std::scoped_lock lock(mutex_);
+  const auto known = counted_.find(dispatch_id);
+  if (known == counted_.end()) return;
+  if (const std::optional<sdk::Dispatch>& held = known->second.dispatch) {
+    report_kernel(*held, values);
+    counted_.erase(known);
+  } else {
+    known->second.values = std::move(values);
+  }
+}
+
+void Records::stop_waiting_for_counters() {
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(counted_, [&](const auto& entry) { return give_up_on(entry.second); });
+}
+
+bool Records::give_up_on(const Counted& counted) {
+  if (!counted.dispatch) return false;
+  report_kernel(*counted.dispatch, {});
+  skein_source_finding("gpu_counters_missing", 1,
+                       "The counters of some kernels did not come in time; wait for the GPU before "
+                       "the program exits.");
+  return true;
+}
+
 void Records::report(const sdk::Dispatch& dispatch) {
+  const auto known = counted_.find(dispatch.dispatch_id);
+  if (known == counted_.end()) return report_kernel(dispatch, {});
+  if (const std::optional<CounterValues>& values = known->second.values) {
+    report_kernel(dispatch, *values);
+    counted_.erase(known);
+  } else {
+    known->second.dispatch = dispatch;
+  }
+}
+
+void Records::report_kernel(const sdk::Dispatch& dispatch, const CounterValues& counters) {
+  const Origins::Origin origin = origins_.of(dispatch.correlation);
   Arguments arguments;
   arguments.add_shape(widened(dispatch.grid), widened(dispatch.workgroup))
       .add_unless_zero("private_segment_size", dispatch.private_segment_size)
       .add_unless_zero("group_segment_size", dispatch.group_segment_size)
       .add("dispatch_id", dispatch.dispatch_id);
-  source::Work work{.name = "unknown kernel", .args = arguments.data()};
+  if (origin.stream != 0) arguments.add("queue", dispatch.queue);
+  const std::vector<skein_arg> all = with_more(arguments.data(), origin.collective, counters);
+  source::Work work{.name = "unknown kernel", .args = all.data()};
 
   Arguments figures;
   source::Symbol symbol{};
@@ -137,9 +206,13 @@ void Records::report(const sdk::Dispatch& dispatch) {
   }
 
   const Agent& on = agent(dispatch.agent);
-  const std::string queue = "Queue " + std::to_string(dispatch.queue);
-  report(dispatch, {{"ROCm", on.name.c_str(), on.identity}, queue.c_str(), dispatch.queue}, work,
-         live::GpuOpKind::kernel, 0);
+  // HIP shares a few queues of the hardware among its streams.
+  constexpr uint64_t of_stream = uint64_t{1} << 62;
+  const std::string row =
+      origin.stream != 0 ? origin.stream_name : "Queue " + std::to_string(dispatch.queue);
+  const uint64_t number = origin.stream != 0 ? of_stream | origin.stream : dispatch.queue;
+  report(dispatch, {{"ROCm", on.name.c_str(), on.identity}, row.c_str(), number}, work,
+         live::GpuOpKind::kernel, origin.collective ? origin.collective->bytes : 0);
 }
 
 // Copies go through engines of their own, and belong to the GPU at either end.
@@ -150,6 +223,8 @@ void Records::report(const sdk::Copy& copy) {
   const Agent& on = from.is_gpu && !to.is_gpu ? from : to;
   Arguments arguments;
   arguments.add("from", from.name).add("to", to.name);
+  const Origins::Origin origin = origins_.of(copy.correlation);
+  if (origin.stream != 0) arguments.add("stream", origin.stream_name);
   report(copy, {{"ROCm", on.name.c_str(), on.identity}, "Copies", copy_queue},
          {.name = copy_name(copy.operation), .args = arguments.data()}, live::GpuOpKind::copy,
          copy.bytes);
@@ -170,6 +245,19 @@ void Records::report(const auto& call) {
                                       offset_.to_host(is_free ? call.start : call.end),
                                       calls_.launch_of(call.correlation)};
   skein_source_allocation(&allocation);
+}
+
+// No address is told. A queue has one block of each kind, which a larger one replaces.
+void Records::note_scratch(const sdk::ScratchEvent& event, bool allocates, skein_id call) {
+  const uint64_t block = 4 * (event.queue + 1) + (event.flags & 2);
+  const std::scoped_lock lock(mutex_);
+  const std::string pool = "scratch of " + agent(event.agent).name;
+  source::Allocation change{pool.c_str(), true, block, 0, clock::host_now_ns(), call};
+  if (scratch_blocks_.erase(block) != 0) skein_source_allocation(&change);
+  if (!allocates || event.bytes == 0) return;
+  scratch_blocks_.insert(block);
+  change = {pool.c_str(), false, block, event.bytes, clock::host_now_ns(), call};
+  skein_source_allocation(&change);
 }
 
 }  // namespace skein::rocm

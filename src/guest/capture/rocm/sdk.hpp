@@ -6,11 +6,18 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+
+namespace skein::rocm {
+// The names of `--gpu-counters`, with commas between.
+constexpr const char* counters_variable = "SKEIN_GPU_COUNTERS";
+}  // namespace skein::rocm
 
 namespace skein::rocm::sdk {
 
 // 10000 * major + 100 * minor + patch
 constexpr uint32_t version_of_rocm_6_2 = 400;
+constexpr uint32_t version_of_rocm_6_3 = 500;
 constexpr uint32_t version_of_rocm_6_4 = 600;
 constexpr uint32_t version_of_rocm_7 = 10'000;
 constexpr uint32_t first_unknown_version = 20'000;
@@ -40,7 +47,10 @@ enum class CallbackKind : int32_t {
   hip_runtime = 5,
   marker_core = 7,
   marker_control = 8,
+  marker_name = 9,
   code_object = 10,
+  scratch_memory = 11,
+  rccl = 14,  // from 0.5
 };
 enum class Phase : int32_t { none, enter, exit };  // of a code object: load and unload
 
@@ -58,6 +68,7 @@ struct CallbackRecord {
 
 enum MarkerOperation : int32_t { mark, range_push, range_pop, range_start, range_stop };
 enum ControlOperation : int32_t { profiler_pause, profiler_resume };
+constexpr int32_t name_hip_stream = 3;  // its second argument is the stream
 enum CodeObjectOperation : int32_t { code_object_load = 1, kernel_symbol_register = 2 };
 
 struct MarkerCall {
@@ -68,6 +79,36 @@ struct MarkerCall {
   };
   uint64_t second_argument;
   uint64_t result;
+};
+
+// The payload of a call of HIP, HSA or RCCL is its own size, then a union with a structure of each
+// function's parameters, and last a union for the result, which has one of these sizes.
+constexpr size_t size_of_hip_result = 24;
+constexpr size_t size_of_other_result = 8;
+
+inline const std::byte* parameters_in(const void* payload) {
+  return static_cast<const std::byte*>(payload) + sizeof(uint64_t);
+}
+
+inline int32_t status_in(const void* payload, size_t size_of_result) {
+  int32_t status = 0;
+  const uint64_t size = *static_cast<const uint64_t*>(payload);
+  std::memcpy(&status, static_cast<const std::byte*>(payload) + size - size_of_result,
+              sizeof status);
+  return status;
+}
+
+enum ScratchOperation : int32_t { scratch_allocate = 1, scratch_free, scratch_reclaim };
+
+struct ScratchEvent {
+  uint64_t size;
+  Handle agent;
+  Handle queue;
+  uint32_t flags;  // for one dispatch only, and the queue's alternate block, from the lowest bit
+  int32_t kind;
+  uint64_t dispatch_id;
+  uint64_t bytes;  // at the exit of an allocation
+  uint64_t slots;
 };
 
 // These two go on past what is declared.
@@ -123,6 +164,40 @@ struct Dispatch {
   uint32_t group_segment_size;
   std::array<uint32_t, 3> workgroup;
   std::array<uint32_t, 3> grid;
+};
+
+// These three are of release 1 alone. The first is passed by value.
+struct CountedDispatch {
+  uint64_t size;
+  uint64_t correlation;
+  uint64_t external_correlation;
+  uint64_t start;
+  uint64_t end;
+  uint64_t info_size;
+  Handle agent;
+  Handle queue;
+  uint64_t kernel;
+  uint64_t dispatch_id;
+  std::array<std::byte, 88> shape_and_padding;
+};
+
+struct CounterReading {
+  uint64_t instance;
+  double value;
+  uint64_t dispatch_id;
+  uint64_t user_data;
+  Handle agent;
+};
+
+constexpr int32_t counter_info_version = 1;
+
+struct CounterInfo {
+  Handle id;
+  const char* name;
+  const char* description;
+  const char* block;
+  const char* expression;
+  uint8_t flags;
 };
 
 enum CopyOperation : int32_t { host_to_host = 1, host_to_device, device_to_host, device_to_device };
@@ -182,6 +257,7 @@ static_assert(offsetof(CodeObject, uri) == 32 && offsetof(KernelSymbol, accum_vg
 static_assert(offsetof(Dispatch, agent) == 64 && offsetof(Dispatch, grid) == 116);
 static_assert(offsetof(Copy, bytes) == 72 && offsetof(Allocation, bytes) == 80);
 static_assert(offsetof(Agent, gpu_id) == 192 && offsetof(Agent, index_in_type) == 288);
+static_assert(offsetof(ScratchEvent, bytes) == 40 && sizeof(CountedDispatch) == 168);
 
 namespace early {
 
@@ -248,6 +324,25 @@ struct Functions {
   Status (*query_available_agents)(int32_t version, AgentCallback callback, size_t agent_size,
                                    void* data);
   Status (*get_timestamp)(uint64_t* now);
+};
+
+using CounterChoice = void (*)(CountedDispatch dispatch, Handle* configuration, uint64_t* user_data,
+                               void* data);
+using CounterCallback = void (*)(CountedDispatch dispatch, CounterReading* readings, size_t count,
+                                 uint64_t user_data, void* data);
+using CounterListCallback = Status (*)(Handle agent, Handle* counters, size_t count, void* data);
+
+// Likewise, in release 1.
+struct CounterFunctions {
+  Status (*configure_callback_dispatch_counting_service)(Handle context, CounterChoice choose,
+                                                         void* choice_data, CounterCallback take,
+                                                         void* data);
+  Status (*iterate_agent_supported_counters)(Handle agent, CounterListCallback callback,
+                                             void* data);
+  Status (*query_counter_info)(Handle counter, int32_t version, void* info);
+  Status (*create_counter_config)(Handle agent, Handle* counters, size_t count,
+                                  Handle* configuration);
+  Status (*query_record_counter_id)(uint64_t instance, Handle* counter);
 };
 
 }  // namespace skein::rocm::sdk

@@ -1,6 +1,8 @@
 // A tool of rocprofiler-sdk: what it asks for, from start to finish.
 #include <pthread.h>
 
+#include <utility>
+
 #include "capture/common/guard.hpp"
 #include "capture/common/libraries.hpp"
 #include "capture/common/sudden_exit.hpp"
@@ -27,7 +29,8 @@ struct State {
   sdk::Handle buffer = 0;
   std::atomic<uint64_t> dropped = 0;
   ApiCalls api;
-  Records records{sdk, api.calls()};
+  Records records{sdk, api.calls(), api.origins()};
+  Counters counters;
   // A fork in the middle of a flush would leave the child's buffer busy for ever.
   std::mutex flushing;
   capture::Ticker* flusher = new_flusher();
@@ -59,6 +62,7 @@ void flush_a_moment_later() {
   state().flusher->stop();
   std::this_thread::sleep_for(5ms);
   flush();
+  guarded([] { state().records.stop_waiting_for_counters(); });
 }
 
 void note_use() {
@@ -70,7 +74,8 @@ void note_use() {
 // The SDK starts when HIP is loaded and goes on in a child, which may be the first to use a GPU.
 void follow_forks() {
   static constexpr auto unlock = [] {
-    state().api.calls().unlock();
+    state().counters.unlock();
+    state().api.unlock();
     state().records.unlock();
     state().flushing.unlock();
   };
@@ -78,7 +83,8 @@ void follow_forks() {
       [] {
         state().flushing.lock();
         state().records.lock();
-        state().api.calls().lock();
+        state().api.lock();
+        state().counters.lock();
       },
       unlock,
       [] {
@@ -124,11 +130,44 @@ void note_code_object(const sdk::CallbackRecord& record) {
   }
 }
 
+// The runtime does this on a thread of its own, while the queue that needs the memory stands still.
+void note_scratch(const sdk::CallbackRecord& record) {
+  static skein_site site = {"scratch allocation", "hsa"};
+  static constinit thread_local skein_id zone = 0;
+  const auto& event = *static_cast<const sdk::ScratchEvent*>(record.payload);
+  if (event.size < sizeof event || skein_source_is_stopped()) return;
+  const bool allocates = record.operation == sdk::scratch_allocate;
+  if (record.phase == sdk::Phase::enter) {
+    zone = allocates ? skein_zone_begin(&site) : 0;
+    return;
+  }
+  state().records.note_scratch(event, allocates, zone);
+  SKEIN_ZONE_ARGS(zone, arg("bytes", event.bytes), arg("queue", event.queue));
+  skein_zone_end(std::exchange(zone, 0));
+}
+
+void choose_counters(sdk::CountedDispatch dispatch, sdk::Handle* configuration,
+                     uint64_t* /*user_data*/, void* /*data*/) {
+  guarded([&] {
+    const sdk::Handle chosen = state().counters.configuration_for(dispatch.agent);
+    if (chosen != 0) state().records.expect_counters(dispatch.dispatch_id);
+    *configuration = chosen;
+  });
+}
+
+void on_counters(sdk::CountedDispatch dispatch, sdk::CounterReading* readings, size_t count,
+                 uint64_t /*user_data*/, void* /*data*/) {
+  guarded([&] {
+    state().records.add_counters(dispatch.dispatch_id, state().counters.sums_of({readings, count}));
+  });
+}
+
 void on_callback(sdk::CallbackRecord record, uint64_t* /*user_data*/, void* /*data*/) {
   guarded([&] {
     if (record.kind == Kind::code_object) return note_code_object(record);
-    if (record.kind == Kind::marker_core || record.kind == Kind::marker_control) {
-      return note_marker(record);
+    if (record.kind == Kind::scratch_memory) return note_scratch(record);
+    if (record.kind >= Kind::marker_core && record.kind <= Kind::marker_name) {
+      return state().api.note_marker(record);
     }
     if (state().api.note(record)) note_use();
   });
@@ -185,17 +224,20 @@ std::string subscribe(State& s) {
     check(sdk.configure_buffer_tracing_service(s.context, kind, nullptr, 0, s.buffer),
           "asking for records");
   }
-  for (const Kind kind : {Kind::hip_runtime, Kind::hsa_core, Kind::hsa_amd}) {
+  for (const Kind kind : {Kind::hip_runtime, Kind::hsa_core, Kind::hsa_amd, Kind::rccl}) {
+    if (kind == Kind::rccl && s.version < sdk::version_of_rocm_6_3) continue;
     const std::vector<int32_t> operations = s.api.choose(sdk, kind);
     if (operations.empty()) continue;
     check(sdk.configure_callback_tracing_service(s.context, kind, operations.data(),
                                                  operations.size(), callback, nullptr),
           "asking for calls");
   }
-  for (const Kind kind : {Kind::code_object, Kind::marker_core, Kind::marker_control}) {
+  for (const Kind kind : {Kind::code_object, Kind::marker_core, Kind::marker_control,
+                          Kind::marker_name, Kind::scratch_memory}) {
     check(sdk.configure_callback_tracing_service(s.context, kind, nullptr, 0, callback, nullptr),
-          "asking for symbols and markers");
+          "asking for symbols, markers and scratch memory");
   }
+  s.counters.start(s.version, s.context, choose_counters, on_counters);
   if (failed.empty()) check(sdk.start_context(s.context), "starting");
   return failed;
 }
@@ -221,6 +263,7 @@ void finalize(void* /*data*/) {
   if (!state().has_used_gpu) return;
   state().flusher->stop();
   flush();
+  guarded([] { state().records.stop_waiting_for_counters(); });
 }
 
 }  // namespace

@@ -45,6 +45,9 @@ struct TracerRecord {
   const char* name;  // a kernel's or a marker's; may be null
 };
 
+// In the `api_data` of a call of HIP, its id and phase come before its parameters.
+constexpr size_t offset_of_hip_parameters = 16;
+
 struct CounterReading {
   uint64_t counter;
   double value;

@@ -4,8 +4,10 @@
 
 #include <array>
 #include <cerrno>
+#include <deque>
 
 #include "base/demangle.hpp"
+#include "capture/rocprofiler_v2/base_name.hpp"
 #include "formats/amd_names.hpp"
 
 namespace skein::plugin {
@@ -85,7 +87,29 @@ void Translator::add(const TracerRecord& record) {
   const std::array<Arg, 2> all = {
       {{"cid", record.correlation}, {"external_id", record.external_id}}};
   const Args args = std::span(all).first(record.external_id != 0 ? 2 : 1);
-  is_operation ? add_operation(record, args) : add_call(record, args);
+  if (is_operation) return add_operation(record, args);
+  const bool has_parameters = record.domain == Domain::hip_api && record.api_data != nullptr;
+  has_parameters ? add_call_of_hip(record, args) : add_call(record, args);
+}
+
+void Translator::add_call_of_hip(const TracerRecord& record, Args args) {
+  const auto [known, is_new] = parameters_.try_emplace(record.operation);
+  if (is_new) {
+    known->second = rocm::parameters_of(host_.operation_name(record.domain, record.operation),
+                                        rocm::Layout::of_v2);
+  }
+  const std::byte* const given =
+      static_cast<const std::byte*>(record.api_data) + offset_of_hip_parameters;
+  std::vector<Arg> all(args.begin(), args.end());
+  std::deque<rocm::Parameter::Value> values;
+  for (const rocm::Parameter& parameter : known->second) {
+    std::visit(
+        [&](const auto& value) {
+          all.push_back({parameter.name, value});
+        },
+        values.emplace_back(parameter.value_in(given)));
+  }
+  add_call(record, all);
 }
 
 void Translator::add_call(const TracerRecord& record, Args args) {
@@ -125,7 +149,14 @@ void Translator::add_operation(const TracerRecord& record, Args args) {
   intake_.add(op, correlation_in(is_hip ? hip_calls : hsa_calls, record.correlation));
 }
 
-void Translator::add_kernel(const GpuOp& op, uint64_t call, bool has_counters) {
+void Translator::add_kernel(GpuOp op, uint64_t call, bool has_counters) {
+  std::vector<Arg> args;
+  if (shortens_names_) {
+    args.assign(op.args.begin(), op.args.end());
+    args.push_back({"full_name", op.name});
+    op.args = args;
+    op.name = base_name_of(op.name);
+  }
   constexpr size_t most_calls = 100'000;
   if (kernel_balances_.size() > most_calls) kernel_balances_.erase(kernel_balances_.begin());
   int& balance = kernel_balances_[call];

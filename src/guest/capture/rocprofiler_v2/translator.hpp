@@ -1,9 +1,11 @@
 // Turns the records of rocprofiler v2 into events.
 #pragma once
 
+#include <cstdlib>
+#include <map>
 #include <set>
 
-#include <map>
+#include "capture/rocm/hip_parameters.hpp"
 #include "capture/rocprofiler_v2/host.hpp"
 #include "capture/rocprofiler_v2/markers.hpp"
 
@@ -29,16 +31,20 @@ class Translator {
   Key thread_of(uint32_t tid);
   Key queue_of(const std::string& device, const std::string& name);
   void add_call(const TracerRecord& record, Args args);
+  void add_call_of_hip(const TracerRecord& record, Args args);
   void add_operation(const TracerRecord& record, Args args);
   // With both HIP's operations and counters on, rocprofv2 reports a kernel twice. The second report
   // becomes a range, so that its arguments stay and its time counts once.
-  void add_kernel(const GpuOp& op, uint64_t call, bool has_counters);
+  void add_kernel(GpuOp op, uint64_t call, bool has_counters);
 
   Host& host_;
   Intake& intake_;
   Markers markers_{intake_};
   Nanos latest_ = 0;
   bool has_hip_calls_ = false;
+  // `rocprofv2 --basenames` sets it.
+  bool shortens_names_ = std::getenv("ROCPROFILER_TRUNCATE_KERNEL_PATH") != nullptr;
+  std::map<uint32_t, std::vector<rocm::Parameter>> parameters_;  // by HIP's operation
   std::set<Key> hip_queues_;
   // For the latest calls: how many more of their kernels have come with counters than without.
   std::map<uint64_t, int> kernel_balances_;

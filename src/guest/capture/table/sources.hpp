@@ -20,6 +20,7 @@ struct Loading {
   bool is_required;
   bool submits_only;
   std::span<const std::string> command;  // as far as it is known
+  std::string_view gpu_counters;         // with commas between
 };
 
 struct SourceInfo {
