@@ -64,7 +64,8 @@ class OpenCl : public testing::Test {
 TEST_F(OpenCl, AZoneOfTracysLiesOverTheCommandOfItsEvent) {
   const Trace trace = record_sound(on_pocl() + Words{program_path("opencl_tracy")}).trace;
   ASSERT_THAT(trace.events.gpu_ops, SizeIs(3));
-  ASSERT_THAT(range_lines(trace, GpuRangeKind::zone), ElementsAre("upload:", "download:"));
+  ASSERT_THAT(trace.events.gpu_ranges, ElementsAre(testing::Field(&GpuRange::name, "upload"),
+                                                   testing::Field(&GpuRange::name, "download")));
   for (const GpuRange& zone : trace.events.gpu_ranges) {
     const GpuOp& op = trace.events.gpu_ops[zone.name == "upload" ? 0 : 2];
     EXPECT_EQ(std::tie(zone.queue, zone.start, zone.duration),

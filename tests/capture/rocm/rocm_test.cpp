@@ -124,7 +124,7 @@ TEST(Rocm, RanksAgreeOnTheirCommunicatorAndTheLateOneIsNamed) {
   const Scratch scratch;
   const std::string path = scratch / "job.skein";
   run({skein_path(), "record", "-o", path, "--require", "rocm", "--", "sh", "-c",
-       R"(for rank in 0 1 2; do RANK=$rank "$0" rank 10000; done)", program_path("rocm_host")});
+       R"(for rank in 0 1 2; do WORLD_SIZE=3 RANK=$rank "$0" rank 10000; done)", program_path("rocm_host")});
   const Trace trace = load_trace(path);
   const Words lines = described(trace, {"comm", "ranks"});
   ASSERT_EQ(lines.size(), 60);
