@@ -107,11 +107,11 @@ TEST(Rocm, AFailedCallHasTheNameOfItsError) {
 
 TEST(Rocm, AKernelOfRcclHasTheBytesAndRanksOfItsCalls) {
   const Trace trace = record_host({"collectives", "10000"}).trace;
-  EXPECT_THAT(described(trace, {"Collective name", "ranks", "rank"}),
-              ElementsAre("400 Collective name=ncclAllReduce ranks=4 rank=3",
-                          "80 Collective name=ncclAllToAll ranks=4 rank=3", "0 ",
-                          "64 Collective name=ncclAllGather ranks=2 rank=1",
-                          "44 Collective name=ncclSendRecv ranks=4 rank=3", "0 "));
+  EXPECT_THAT(described(trace, {"Collective name", "Group size", "rank"}),
+              ElementsAre("400 Collective name=ncclAllReduce Group size=4 rank=3",
+                          "80 Collective name=ncclAllToAll Group size=4 rank=3", "0 ",
+                          "64 Collective name=ncclAllGather Group size=2 rank=1",
+                          "44 Collective name=ncclSendRecv Group size=4 rank=3", "0 "));
   const std::vector<GpuOp> ops = operations_by_start(trace);
   const auto comm_of = [&](size_t index) { return text_of(ops.at(index).args, "comm"); };
   EXPECT_EQ(comm_of(0), comm_of(4));
@@ -124,9 +124,10 @@ TEST(Rocm, RanksAgreeOnTheirCommunicatorAndTheLateOneIsNamed) {
   const Scratch scratch;
   const std::string path = scratch / "job.skein";
   run({skein_path(), "record", "-o", path, "--require", "rocm", "--", "sh", "-c",
-       R"(for rank in 0 1 2; do WORLD_SIZE=3 RANK=$rank "$0" rank 10000; done)", program_path("rocm_host")});
+       R"(for rank in 0 1 2; do WORLD_SIZE=3 RANK=$rank "$0" rank 10000; done)",
+       program_path("rocm_host")});
   const Trace trace = load_trace(path);
-  const Words lines = described(trace, {"comm", "ranks"});
+  const Words lines = described(trace, {"comm", "Group size"});
   ASSERT_EQ(lines.size(), 60);
   EXPECT_THAT(lines, testing::Each(lines[0]));
   EXPECT_THAT(run({skein_path(), "report", path}).out, HasSubstr("The straggler is rank 2"));

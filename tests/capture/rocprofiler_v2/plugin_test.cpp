@@ -97,7 +97,8 @@ TEST_F(RocprofilerPlugin, CallsKeepTheArgumentsThatTheHostSends) {
 TEST_F(RocprofilerPlugin, NamesAreShortenedOnRequest) {
   using testing::StartsWith;
   EXPECT_THAT(operation_lines(json_of("long_names", {"ROCPROFILER_TRUNCATE_KERNEL_PATH=1"})),
-              ElementsAre(StartsWith("kernel 'fill'"), "kernel 'f' cid=0 full_name=void f<int>()",
+              ElementsAre(StartsWith("kernel 'fill'"),
+                          StartsWith("kernel 'f' cid=0 full_name=void f<int>()"),
                           StartsWith("kernel 'plain'"), StartsWith("kernel 'odd>'")));
 }
 

@@ -75,9 +75,10 @@ TEST(TracyZoneName, TotalsGoByTheLastNameGiven) {
   ASSERT_EQ(
       run({skein_path(), "record", "-o", path, "--", program_path("tracy_jobs"), "name"}).status,
       0);
-  EXPECT_THAT(run({skein_path(), "sql",
+  EXPECT_THAT(run({skein_path(), "sql", "-q",
                    "select group_concat(name || ' ' || n, ', ') from (select name, count(*) n from "
-                   "zones group by name order by name)", path})
+                   "zones group by name order by name)",
+                   path})
                   .out,
               HasSubstr("decode 50000, level 1, task 100000"));
   const std::string report = run({skein_path(), "report", path}).out;

@@ -38,7 +38,7 @@ std::vector<skein_arg> with_more(const skein_arg* list, const std::optional<Coll
     all.push_back(arg("Collective name", collective->name));
     if (collective->comm[0] != '\0') all.push_back(arg("comm", collective->comm.data()));
     if (collective->ranks != 0)
-      all.insert(all.end(), {arg("ranks", collective->ranks), arg("rank", collective->rank)});
+      all.insert(all.end(), {arg("Group size", collective->ranks), arg("rank", collective->rank)});
   }
   for (const auto& [key, value] : counters) all.push_back(arg(key.c_str(), value));
   all.push_back({});
