@@ -6,12 +6,12 @@
 #include <string.h>
 #include <tracy/TracyC.h>
 
-struct job {
+struct Job {
   const char* name;
   TracyCZoneCtx zone;
 };
 
-static struct job jobs[] = {{"load", 0}, {"paint", 0}};
+static struct Job jobs[] = {{"load", 0}, {"paint", 0}};
 static TracyCLockCtx queue_lock;
 
 static void* begin_jobs(void* unused) {

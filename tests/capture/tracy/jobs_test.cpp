@@ -75,12 +75,9 @@ TEST(TracyZoneName, TotalsGoByTheLastNameGiven) {
   ASSERT_EQ(
       run({skein_path(), "record", "-o", path, "--", program_path("tracy_jobs"), "name"}).status,
       0);
-  EXPECT_THAT(run({skein_path(), "sql", "-q",
-                   "select group_concat(name || ' ' || n, ', ') from (select name, count(*) n from "
-                   "zones group by name order by name)",
-                   path})
-                  .out,
-              HasSubstr("decode 50000, level 1, task 100000"));
+  const char* const query = "select name, count(*) from zones group by name order by name";
+  EXPECT_THAT(run({skein_path(), "sql", "--csv", "-q", query, path}).out,
+              testing::ContainsRegex("decode,50000\\s+level,1\\s+task,100000\\s+$"));
   const std::string report = run({skein_path(), "report", path}).out;
   EXPECT_THAT(report, HasSubstr("decode"));
   EXPECT_THAT(report, HasSubstr("level"));

@@ -1,4 +1,6 @@
 // The table behind <tracy/TracyOpenCL.hpp>.
+#include <array>
+
 #include "capture/opencl/collector.hpp"
 
 namespace skein::opencl {
@@ -20,10 +22,7 @@ void name_command(cl_event event, const char* name) {
 
 }  // namespace
 
-struct ZoneCalls {
-  void (*name_command)(cl_event event, const char* name);
-};
-
-extern "C" SKEIN_API const ZoneCalls skein_extension_calls = {name_command};
+extern "C" SKEIN_API const std::array<void (*)(cl_event, const char*), 1> skein_extension_calls = {
+    name_command};
 
 }  // namespace skein::opencl

@@ -131,8 +131,8 @@ Rccl::Communicator Rccl::describe(uint64_t handle) {
   if (known.ranks != 0 || handle == 0) return known;
   lock.unlock();
   using Query = int32_t(uint64_t, int32_t*);
-  static Query* const count = loaded_function<Query>("librccl.so", "ncclCommCount");
-  static Query* const rank = loaded_function<Query>("librccl.so", "ncclCommUserRank");
+  static auto* const count = loaded_function<Query>("librccl.so", "ncclCommCount");
+  static auto* const rank = loaded_function<Query>("librccl.so", "ncclCommUserRank");
   if (count == nullptr || rank == nullptr || count(handle, &known.ranks) != 0 ||
       rank(handle, &known.rank) != 0) {
     known.ranks = 0;
@@ -204,7 +204,7 @@ void Rccl::note_made(const Function& function, const std::byte* parameters) {
 
 std::optional<Collective> Rccl::take_launched(uint64_t stream) {
   // The program may launch kernels of its own between the calls of a group.
-  if (group.size == 0 || !(group.open_moves > 0 || group.is_ending)) return std::nullopt;
+  if (group.size == 0 || (group.open_moves == 0 && !group.is_ending)) return std::nullopt;
   const std::span pending = std::span(group.pending).first(group.size);
   const auto launched = std::ranges::find(pending, stream, &Pending::stream);
   if (launched == pending.end()) return std::nullopt;
