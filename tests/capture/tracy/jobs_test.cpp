@@ -77,7 +77,7 @@ TEST(TracyZoneName, TotalsGoByTheLastNameGiven) {
       0);
   const char* const query = "select name, count(*) from zones group by name order by name";
   EXPECT_THAT(run({skein_path(), "sql", "--csv", "-q", query, path}).out,
-              testing::ContainsRegex("decode,50000\\s+level,1\\s+task,100000\\s+$"));
+              testing::EndsWith("\n\"decode\",50000\n\"level\",1\n\"task\",100000\n"));
   const std::string report = run({skein_path(), "report", path}).out;
   EXPECT_THAT(report, HasSubstr("decode"));
   EXPECT_THAT(report, HasSubstr("level"));

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <sstream>
 
 #include "capture/common/guard.hpp"
 #include "capture/common/libraries.hpp"
@@ -19,8 +18,9 @@ void report_uncounted(const std::string& why) {
 void Counters::start(uint32_t version, sdk::Handle context, sdk::CounterChoice choose,
                      sdk::CounterCallback take) {
   const char* const names = std::getenv(counters_variable);
-  std::istringstream list(names != nullptr ? names : "");
-  for (std::string name; std::getline(list, name, ',');) {
+  for (std::string_view rest = names != nullptr ? names : ""; !rest.empty();) {
+    const std::string name(rest.substr(0, rest.find(',')));
+    rest.remove_prefix(std::min(name.size() + 1, rest.size()));
     if (!name.empty() && std::ranges::count(wanted_, name) == 0) wanted_.push_back(name);
   }
   if (wanted_.empty()) return;
