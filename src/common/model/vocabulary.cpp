@@ -52,6 +52,8 @@ Role role_of(const Site& site) {
   if (site.name.starts_with("ProfilerStep#")) return Role::zone;
   if (site.category == "cpu_op" || site.category == "Operator") return Role::operation;
   if (site.category == "Trace") return Role::profiler;
+  // The work is in the zones on the fiber's own track.
+  if (site.category == "fiber" && site.name.starts_with("running: ")) return Role::profiler;
   if (site.category == "python_function") return Role::function;
   if (site.category == lock_category && site.name.starts_with(lock_wait_prefix))
     return Role::lock_wait;

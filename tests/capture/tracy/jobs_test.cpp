@@ -48,6 +48,14 @@ TEST(TracyFibers, ThoseThatHaveRestedLongestMakeRoom) {
   EXPECT_EQ(trace.count_of("dropped_events"), 0);
 }
 
+TEST(TracyFibers, TheReportNamesTheWorkAndNotItsFiber) {
+  const Scratch scratch;
+  const std::string path = scratch / "jobs.skein";
+  run({skein_path(), "record", "--no-sample", "-o", path, "--", program_path("tracy_jobs"),
+       "share"});
+  EXPECT_THAT(run({skein_path(), "report", path}).out, HasSubstr("is in step"));
+}
+
 TEST(TracyFibers, AFiberThatWasNeverLeftIsNotShared) {
   const Trace trace = record_jobs("share");
   EXPECT_EQ(trace.count_of("fiber_in_use"), 1);
