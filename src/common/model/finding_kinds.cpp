@@ -131,6 +131,8 @@ constexpr auto of_gpus = std::to_array<FindingKind>({
     {"source_failure", lost, "A source could not get memory, a thread or an object of the GPU's",
      "Leave the program more memory"},
     {"gpu_untimed", lost, "Operations ran and have no times", "Follow the detail"},
+    {"stream_wait_unknown", note,
+     "One CUDA stream waited for another, and the trace does not say which"},
     {"gpu_work_unseen", lost,
      "The program has work that its source does not see, such as CUDA graphs that kernels launch, "
      "or a kind of record that CUPTI refused",

@@ -24,6 +24,7 @@ bool is_api_call(const Site& site) {
 Role role_of_opengl_call(std::string_view name) {
   if (has_any(name, {"Finish", "Wait", "GetQueryObject"})) return Role::wait;
   if (has_any(name, {"Shader", "Program"})) return Role::build;
+  if (name == "glGetError") return Role::call;
   if (name.starts_with("glGet") || name.starts_with("glRead") || name.starts_with("glMap") ||
       name.starts_with("glTex") || name.starts_with("glCompressed"))
     return Role::transfer;
@@ -39,7 +40,7 @@ Role role_of_call(std::string_view name) {
                      "pool_allocate"}))
     return has_any(name, {"CommandBuffers", "DescriptorSets"}) ? Role::call : Role::allocation;
   if (has_any(name, {"Pipelines", "BuildProgram", "CompileProgram", "LinkProgram", "ModuleLoad",
-                     "LibraryLoad"}))
+                     "LibraryLoad", "cuLinkAdd", "cuLinkComplete", "vkCreateShadersEXT"}))
     return Role::build;
   return Role::call;
 }

@@ -89,7 +89,7 @@ extern "C" {
 SKEIN_API void skein_source_gpu_op(const skein::source::Work* work, skein::live::GpuOpKind kind,
                                    uint64_t bytes);
 
-// The same for a node of a graph. Its launch is the call that replayed the graph.
+// The same for what may be a node of a graph, whose launch is the call that replayed the graph.
 SKEIN_API void skein_source_gpu_node(const skein::source::Work* work, skein::live::GpuOpKind kind,
                                      uint64_t bytes, const skein::source::Capture* capture);
 

@@ -7,8 +7,9 @@ skein_library(questions
           critical_path/figures.cpp critical_path/section.cpp
           diagnosis/causes.cpp diagnosis/reconcile.cpp diagnosis/section.cpp diagnosis/unknowns.cpp
           efficiency/figures.cpp efficiency/section.cpp
+          failures/figures.cpp failures/section.cpp
           gpu/advice.cpp gpu/causes.cpp gpu/device_use.cpp gpu/figures.cpp gpu/hta_conventions.cpp
-          gpu/outliers.cpp gpu/section.cpp
+          gpu/launch_places.cpp gpu/outliers.cpp gpu/queue_waits.cpp gpu/section.cpp
           locks/causes.cpp locks/figures.cpp locks/section.cpp
           memory/causes.cpp memory/checkpoints.cpp memory/figures.cpp memory/growth.cpp
           memory/resident.cpp memory/section.cpp memory/trend.cpp

@@ -37,6 +37,7 @@ std::vector<std::string_view> supporting_sections(const Report& report) {
   };
   add(std::ranges::any_of(report.processes, has_failed), "processes");
   for (const Cause& cause : report.causes) add(true, cause.kind.section);
+  add(!report.evidence.failures.empty(), "failures");
   add(report.totals.requests > 0, "requests");
   add(report.totals.allocator_calls > 0 &&
           (report.causes.empty() ||

@@ -18,6 +18,12 @@ std::string CollectiveZone::series() const {
   return group.empty() ? std::string(name) : std::string(name).append(" of ").append(group);
 }
 
+std::string series_of(const GpuOp& op) {
+  std::string name(collective_of_kernel(op.name));
+  const std::string_view group = name.empty() ? "" : group_in(op.args);
+  return group.empty() ? name : name.append(" of ").append(group);
+}
+
 void for_each_collective(const Parcel& parcel,
                          const std::function<void(const CollectiveZone&)>& visit) {
   std::vector<std::string_view> names;

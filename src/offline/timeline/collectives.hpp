@@ -23,4 +23,7 @@ struct CollectiveZone {
 void for_each_collective(const Parcel& parcel,
                          const std::function<void(const CollectiveZone&)>& visit);
 
+// What a kernel is matched by among the ranks; empty if it is no collective's.
+std::string series_of(const GpuOp& op);
+
 }  // namespace skein::timeline

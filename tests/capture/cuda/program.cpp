@@ -44,6 +44,48 @@ void launch(const char* name, int times) {
   }
 }
 
+void launch_on(uint32_t stream, const char* name, uint64_t delay_us, uint64_t length_us) {
+  stand_in::call(runtime, CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000, [&](uint32_t id) {
+    Kernel record = kernel(name);
+    record.streamId = stream;
+    record.correlationId = id;
+    stand_in::add(record.kind, [&](const stand_in::Clock& now) {
+      usleep(50);
+      record.start = now() + delay_us * 1000;
+      record.end = record.start + length_us * 1000;
+      return bytes_of(record);
+    });
+  });
+  usleep(50);
+}
+
+// NOLINTBEGIN(performance-no-int-to-ptr): the stand-in's handles are numbers
+void capture(uintptr_t node) {
+  stand_in::call(runtime, CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000, [&](uint32_t /*id*/) {
+    CUpti_GraphData graph{.node = reinterpret_cast<CUgraphNode>(node)};
+    stand_in::announce(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, &graph);
+  });
+}
+
+void clone_node(uintptr_t original, uintptr_t node) {
+  CUpti_GraphData graph{.node = reinterpret_cast<CUgraphNode>(node),
+                        .originalNode = reinterpret_cast<CUgraphNode>(original)};
+  stand_in::announce(CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED, &graph);
+  graph.node = graph.originalNode;
+  stand_in::announce(CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING, &graph);
+}
+// NOLINTEND(performance-no-int-to-ptr)
+
+void replay(const std::map<uintptr_t, const char*>& kernels_of_nodes) {
+  stand_in::call(runtime, CUPTI_RUNTIME_TRACE_CBID_cudaGraphLaunch_v10000, [&](uint32_t id) {
+    for (const auto& [node, name] : kernels_of_nodes) {
+      Kernel record = kernel(name);
+      record.graphNodeId = node;
+      run(record, id);
+    }
+  });
+}
+
 void synchronize() {
   stand_in::call(runtime, CUPTI_RUNTIME_TRACE_CBID_cudaDeviceSynchronize_v3020);
 }
@@ -61,6 +103,9 @@ void wait_until(bool (*is_so)()) {
 int main(int argc, char** argv) {
   program::Scenarios scenarios = program::plain_scenarios();
   scenarios.merge(program::scenarios_with_profilers());
+  scenarios.merge(program::stream_scenarios());
+  scenarios.merge(program::device_scenarios());
+  scenarios.merge(program::nccl_scenarios());
   if (argc != 2 || !scenarios.contains(argv[1])) return 2;
   scenarios.at(argv[1])();
 }

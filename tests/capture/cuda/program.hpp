@@ -21,6 +21,13 @@ using Kernel = CUpti_ActivityKernel10;
 #else
 using Kernel = CUpti_ActivityKernel9;
 #endif
+#if CUPTI_API_VERSION >= 130000
+using Paging = CUpti_ActivityUnifiedMemoryCounter3;
+using Pool = CUpti_ActivityMemoryPool3;
+#else
+using Paging = CUpti_ActivityUnifiedMemoryCounter2;
+using Pool = CUpti_ActivityMemoryPool2;
+#endif
 #if CUPTI_API_VERSION >= 130200
 using Device = CUpti_ActivityDevice6;
 #else
@@ -58,11 +65,21 @@ inline void start_cuda() {
 
 Kernel kernel(const char* name);
 void launch(const char* name, int times = 1);
+// It runs on that stream from `delay_us` after the call, for `length_us`.
+void launch_on(uint32_t stream, const char* name, uint64_t delay_us = 0, uint64_t length_us = 5);
+// On a capturing stream, where it makes that node.
+void capture(uintptr_t node);
+// Instantiating gives each node a new id.
+void clone_node(uintptr_t original, uintptr_t node);
+void replay(const std::map<uintptr_t, const char*>& kernels_of_nodes);
 void synchronize();
 void wait_until(bool (*is_so)());
 
 using Scenarios = std::map<std::string_view, void (*)()>;
 Scenarios plain_scenarios();
 Scenarios scenarios_with_profilers();
+Scenarios stream_scenarios();
+Scenarios device_scenarios();
+Scenarios nccl_scenarios();
 
 }  // namespace program

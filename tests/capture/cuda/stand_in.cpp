@@ -110,8 +110,7 @@ CUptiResult in_first_interface(const std::function<void(Receiver&)>& change) {
   return CUPTI_SUCCESS;
 }
 
-void tell_subscribers(CUpti_CallbackDomain domain, CUpti_CallbackId id,
-                      const CUpti_CallbackData& call) {
+void tell_subscribers(CUpti_CallbackDomain domain, CUpti_CallbackId id, const auto& call) {
   for (Subscriber& each : state.subscribers) {
     std::unique_lock lock(state.mutex);
     if (!each.is_live || !each.calls[domain][id]) continue;
@@ -152,6 +151,11 @@ void call(CUpti_CallbackDomain domain, CUpti_CallbackId id,
   if (inside) inside(data.correlationId);
   data.callbackSite = CUPTI_API_EXIT;
   tell_subscribers(domain, id, data);
+}
+
+void announce(CUpti_CallbackIdResource event, void* descriptor) {
+  tell_subscribers(CUPTI_CB_DOMAIN_RESOURCE, event,
+                   CUpti_ResourceData{.resourceDescriptor = descriptor});
 }
 
 void add(CUpti_ActivityKind kind, const std::function<std::string(const Clock&)>& make,
@@ -274,6 +278,33 @@ CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext /*context*/, uint32_t /*
   const std::scoped_lock lock(state.mutex);
   *dropped = std::exchange(state.dropped, 0);
   return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiGetStreamIdEx(CUcontext /*context*/, CUstream stream, uint8_t is_per_thread,
+                               uint32_t* id) {
+  *id = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(stream));
+  if (stream == nullptr) *id = is_per_thread != 0 ? 13 : 7;
+  return *id == foreign_stream ? CUPTI_ERROR_INVALID_STREAM : CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiGetContextId(CUcontext /*context*/, uint32_t* id) {
+  *id = 0;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiGetDeviceId(CUcontext /*context*/, uint32_t* id) {
+  *id = 0;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiGetGraphNodeId(CUgraphNode node, uint64_t* id) {
+  *id = reinterpret_cast<uintptr_t>(node);
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityConfigureUnifiedMemoryCounter(
+    CUpti_ActivityUnifiedMemoryCounterConfig* /*counters*/, uint32_t /*count*/) {
+  return behaves_as("no_paging") ? CUPTI_ERROR_UM_PROFILING_NOT_SUPPORTED : CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiFinalize() {

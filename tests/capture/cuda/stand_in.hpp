@@ -6,6 +6,7 @@
 //   13.0.48     crashes when it is flushed
 //   13.3        serves several subscribers, if all of them use the functions that end in _v2
 //   own_clock   takes no clock from its user
+//   no_paging   cannot follow unified memory
 //   taken       has a subscriber already
 #pragma once
 
@@ -22,6 +23,12 @@ namespace stand_in {
 void call(CUpti_CallbackDomain domain, CUpti_CallbackId id,
           const std::function<void(uint32_t)>& inside = {}, const void* parameters = nullptr,
           int result = 0);
+
+// A callback of the domain for resources.
+void announce(CUpti_CallbackIdResource event, void* descriptor);
+
+// The handle of a stream or of a graph's node is its id. This stream is of another context.
+constexpr uintptr_t foreign_stream = 999;
 
 // Goes into the buffer of each receiver that has enabled the kind. `make` is given that receiver's
 // clock. A buffer with an unfinished record is withheld from all but a forced flush.

@@ -96,8 +96,13 @@ TEST_F(OpenCl, RecordsEachKindOfCommandWithItsSizeAndLaunch) {
       ElementsAre("clEnqueueWriteBuffer", "clEnqueueFillBuffer", "clEnqueueCopyBuffer",
                   "clEnqueueCopyBufferRect", "clEnqueueNDRangeKernel", "clEnqueueCopyBufferToImage",
                   "clEnqueueMapBuffer", "clEnqueueUnmapMemObject", "clEnqueueReadBuffer"));
-  EXPECT_THAT(zone_lines(trace), testing::IsSupersetOf({"opencl:clBuildProgram", "opencl:clFinish",
-                                                        "opencl:clEnqueueReadBuffer result=-30"}));
+  EXPECT_THAT(
+      zone_lines(trace),
+      testing::IsSupersetOf({"opencl:clBuildProgram", "opencl:clFinish",
+                             "opencl:clEnqueueReadBuffer result=-30 error=CL_INVALID_VALUE"}));
+  EXPECT_THAT(zone_lines(trace),
+              testing::Contains("opencl:clCreateKernel result=-46 error=CL_INVALID_KERNEL_NAME"));
+  EXPECT_NE(trace.events.gpu_ops.at(0).stack, StackId{});
   EXPECT_THAT(trace.events.gpu_ranges, IsEmpty());
 
   const std::string pool = "'" + trace.catalog.devices.begin()->name + ", buffers'";

@@ -42,6 +42,7 @@ struct Gpu {
     cl_program program = make(clCreateProgramWithSource, context, 1U, &source, nullptr);
     check(clBuildProgram(program, 0, nullptr, nullptr, nullptr, nullptr));
     kernel = make(clCreateKernel, program, "count");
+    clCreateKernel(program, "absent", nullptr);
     runs = make(clCreateBuffer, context, CL_MEM_COPY_HOST_PTR, sizeof(cl_int), bytes.data());
     check(clSetKernelArg(kernel, 0, sizeof(cl_mem), static_cast<void*>(&runs)));
   }

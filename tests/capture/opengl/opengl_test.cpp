@@ -140,6 +140,8 @@ TEST_F(OpenGl, LeavesTheProgramsQueriesAndErrorsAlone) {
   EXPECT_THAT(outcome.out, HasSubstr("buffer 1 0"));
   EXPECT_EQ(count_of(trace, GpuOpKind::pass), 42);
   EXPECT_THAT(trace.zones_named("glGetQueryObjectuiv"), SizeIs(40));
+  EXPECT_THAT(zone_lines(trace), Contains("opengl:glGetError error=GL_INVALID_ENUM").Times(1));
+  EXPECT_NE(trace.events.gpu_ops.at(0).stack, StackId{});
 }
 
 TEST_F(OpenGl, AddsNothingToADisplayListOrAPrimitive) {

@@ -156,7 +156,7 @@ TEST_F(Faults, PassesOnDeviceLossAndCountsWhatWasInFlight) {
   EXPECT_EQ(trace.count_of("gpu_untimed"), 1);
   EXPECT_THAT(trace.finding_lines(), Contains(HasSubstr("the device was lost")));
   EXPECT_EQ(describe(trace.zones_named("vkWaitForFences").back().arguments),
-            "fences=1 all=true result=-4");
+            "fences=1 all=true result=-4 error=VK_ERROR_DEVICE_LOST");
 }
 
 // A pool serves 64 command buffers or submissions, so keeping either half of the buffers would take

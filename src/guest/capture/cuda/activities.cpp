@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
+#include <cinttypes>
 #include <cstddef>
 #include <cstdio>
 #include <cstring>
@@ -21,12 +23,20 @@ using Kind = live::GpuOpKind;
 // CUDA 12.0 serve whichever CUPTI is loaded. Here are the last members that are read of each.
 static_assert(offsetof(CUpti_ActivityKernel9, graphId) == 156);
 static_assert(offsetof(CUpti_ActivityMemcpy5, graphId) == 72);
-static_assert(offsetof(CUpti_ActivityMemory3, deviceId) == 52);
+static_assert(offsetof(CUpti_ActivityMemory3, memoryPoolConfig.utilizedSize) == 112);
+static_assert(offsetof(CUpti_ActivityMemoryPool2, utilizedSize) == 64);
+static_assert(offsetof(CUpti_ActivityUnifiedMemoryCounter2, flags) == 56);
 static_assert(offsetof(CUpti_ActivityDevice4, name) == 136);
 
 template <class Record>
 const Record& as(const CUpti_Activity& record) {
   return *reinterpret_cast<const Record*>(&record);
+}
+
+uint32_t device_of(const CUpti_ActivityUnifiedMemoryCounter2& record) {
+  return record.counterKind == CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD
+             ? record.dstId
+             : record.srcId;
 }
 
 std::optional<uint32_t> device_of(const CUpti_Activity& record) {
@@ -39,6 +49,10 @@ std::optional<uint32_t> device_of(const CUpti_Activity& record) {
       return as<CUpti_ActivityMemcpyPtoP4>(record).deviceId;
     case CUPTI_ACTIVITY_KIND_MEMSET:
       return as<CUpti_ActivityMemset4>(record).deviceId;
+    case CUPTI_ACTIVITY_KIND_MEMORY_POOL:
+      return as<CUpti_ActivityMemoryPool2>(record).deviceId;
+    case CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER:
+      return device_of(as<CUpti_ActivityUnifiedMemoryCounter2>(record));
     case CUPTI_ACTIVITY_KIND_MEMORY2: {
       const auto& call = as<CUpti_ActivityMemory3>(record);
       const bool is_on_host = call.memoryKind == CUPTI_ACTIVITY_MEMORY_KIND_PINNED ||
@@ -67,6 +81,31 @@ const char* direction_name(unsigned kind) {
                                        "AtoD",    "DtoA", "DtoD", "HtoH", "PtoP"};
   static_assert(CUPTI_ACTIVITY_MEMCPY_KIND_PTOP == words.size() - 1);
   return word_at(words, kind);
+}
+
+// Null for a kind of record that is no copy.
+const char* migration_name(CUpti_ActivityUnifiedMemoryCounterKind kind) {
+  switch (kind) {
+    case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD:
+      return "Unified Memory HtoD";
+    case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH:
+      return "Unified Memory DtoH";
+    case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOD:
+      return "Unified Memory DtoD";
+    default:
+      return nullptr;
+  }
+}
+
+const char* cause_name(unsigned cause) {
+  static constexpr std::array words = {"unknown",  "program",  "fault",
+                                       "prefetch", "eviction", "access counters"};
+  static_assert(CUPTI_ACTIVITY_UNIFIED_MEMORY_MIGRATION_CAUSE_ACCESS_COUNTERS == words.size() - 1);
+  return word_at(words, cause);
+}
+
+uint64_t queue_number(uint32_t context, uint32_t stream) {
+  return uint64_t{context} << 32 | stream;
 }
 
 std::string triple(int32_t x, int32_t y, int32_t z) {
@@ -111,6 +150,23 @@ void Activities::take(std::span<uint8_t> buffer) {
 void Activities::stop_waiting_for_devices() {
   const std::scoped_lock lock(mutex_);
   for (std::vector<uint8_t>& buffer : std::exchange(waiting_, {})) add_all(buffer);
+}
+
+// A device that is still unknown has had no work to wait for.
+void Activities::add_waits(const std::vector<Streams::Wait>& waits) {
+  if (waits.empty()) return;
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [waiter, awaited] : waits) {
+    if (!devices_.contains(waiter.device) || !devices_.contains(awaited.device)) continue;
+    const auto queue_at = [&](const Streams::Point& point) {
+      return source::Queue{device(point.device).described(), "",
+                           queue_number(point.context, point.stream)};
+    };
+    const std::array queues = {queue_at(waiter), queue_at(awaited)};
+    const source::QueuePoint from = {&queues[1], awaited.time_ns};
+    const source::QueuePoint to = {queues.data(), waiter.time_ns};
+    skein_source_queue_wait(&to, &from);
+  }
 }
 
 bool Activities::knows_devices_in(std::span<uint8_t> buffer) const {
@@ -158,7 +214,10 @@ void Activities::add_device(const CUpti_ActivityDevice4& record) {
   std::snprintf(suffix.data(), suffix.size(), " (GPU-%08x)", __builtin_bswap32(start));
   const std::string name = std::string(record.name != nullptr ? record.name : "") + suffix.data();
   if (record.isCudaVisible == 0) return;
-  devices_.try_emplace(record.id, Device{name, hash.value()}).first->second.name = name;
+  devices_
+      .try_emplace(record.id,
+                   Device{name, hash.value(), std::bit_cast<Monitor::Uuid>(CUuuid(record.uuid))})
+      .first->second.name = name;
 }
 
 void Activities::add(const CUpti_Activity& record) {
@@ -170,6 +229,10 @@ void Activities::add(const CUpti_Activity& record) {
     add_copy(as<CUpti_ActivityMemcpyPtoP4>(record));
   } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMORY2) {
     add_memory(as<CUpti_ActivityMemory3>(record));
+  } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMORY_POOL) {
+    add_pool(as<CUpti_ActivityMemoryPool2>(record));
+  } else if (record.kind == CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER) {
+    add_paging(as<CUpti_ActivityUnifiedMemoryCounter2>(record));
   } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMSET) {
     const auto& fill = as<CUpti_ActivityMemset4>(record);
     Arguments arguments;
@@ -206,8 +269,41 @@ void Activities::add_memory(const CUpti_ActivityMemory3& record) {
       record.address,
       record.bytes,
       record.timestamp == 0 ? clock::host_now_ns() : offset_.to_host(record.timestamp),
-      calls_.launch_of(record.correlationId)};
+      host_.calls.launch_of(record.correlationId)};
   skein_source_allocation(&call);
+  const auto& from = record.memoryPoolConfig;
+  if (id && from.memoryPoolType == CUPTI_ACTIVITY_MEMORY_POOL_TYPE_LOCAL)
+    pools_.add(device(*id).name, {from.address, call.time_ns, from.pool.size, from.utilizedSize});
+}
+
+// An imported pool belongs to another process, and its record has no sizes.
+void Activities::add_pool(const CUpti_ActivityMemoryPool2& record) {
+  if (record.memoryPoolType != CUPTI_ACTIVITY_MEMORY_POOL_TYPE_LOCAL || record.timestamp == 0)
+    return;
+  const bool is_gone =
+      record.memoryPoolOperationType == CUPTI_ACTIVITY_MEMORY_POOL_OPERATION_TYPE_DESTROYED;
+  pools_.add(device(record.deviceId).name,
+             {record.address, offset_.to_host(record.timestamp), is_gone ? 0 : record.size,
+              is_gone ? 0 : record.utilizedSize});
+}
+
+void Activities::add_paging(const CUpti_ActivityUnifiedMemoryCounter2& record) {
+  if (record.start == 0 || record.end == 0) return;
+  const source::Queue queue{device(device_of(record)).described(), "unified memory", UINT64_MAX};
+  Arguments arguments;
+  arguments.add("address", +record.address);
+  source::Work work{.queue = &queue,
+                    .name = migration_name(record.counterKind),
+                    .start_ns = offset_.to_host(record.start),
+                    .end_ns = offset_.to_host(record.end)};
+  if (work.name != nullptr) {
+    work.args = arguments.add("cause", cause_name(record.flags)).data();
+    skein_source_gpu_op(&work, Kind::copy, record.value);
+  } else if (record.counterKind == CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_GPU_PAGE_FAULT) {
+    work.name = "page fault";
+    work.args = arguments.add("fault groups", +record.value).data();
+    skein_source_gpu_range(&work, live::GpuRangeKind::fault);
+  }
 }
 
 // Every node of a graph has the correlation id of the launch that replayed it.
@@ -223,20 +319,30 @@ void Activities::add_operation(const auto& record, Kind kind, const char* name, 
   latest_end_ = std::max(latest_end_.load(), offset_.to_host(record.end));
   arguments.add_unless_zero("graph id", +record.graphId)
       .add_unless_zero("graph node id", +record.graphNodeId);
-  const Device& on = device(record.deviceId);
-  const std::string stream = "stream " + std::to_string(record.streamId);
-  const source::Queue queue{{"CUDA", on.name.c_str(), on.identity},
-                            stream.c_str(),
-                            uint64_t{record.contextId} << 32 | record.streamId};
+  const skein_id launch = host_.calls.launch_of(record.correlationId);
+  const Origins::Origin origin = host_.origins.of(launch, record.graphNodeId);
+  std::array<char, 17> communicator{};
+  if (origin.collective && kind == Kind::kernel) {
+    const Collective& whole = origin.collective->whole;
+    bytes = whole.bytes / origin.collective->kernels;
+    arguments.add("Collective name", whole.name.data()).add_unless_zero("Group size", whole.ranks);
+    std::snprintf(communicator.data(), communicator.size(), "%016" PRIx64, whole.communicator);
+    if (whole.communicator != 0) arguments.add("comm", communicator.data());
+  }
+  Device& on = device(record.deviceId);
+  if (const auto uuid = std::exchange(on.unwatched, {})) host_.monitor.watch(*uuid, on.name);
+  const std::string stream = host_.streams.name_of(record.streamId);
+  const source::Queue queue{on.described(), stream.c_str(),
+                            queue_number(record.contextId, record.streamId)};
   static constexpr source::Symbol mangled{""};
   const source::Work work{.queue = &queue,
                           .name = name,
                           .start_ns = offset_.to_host(record.start),
                           .end_ns = offset_.to_host(record.end),
-                          .launch = calls_.launch_of(record.correlationId),
+                          .launch = launch,
                           .args = arguments.data(),
                           .symbol = kind == Kind::kernel ? &mangled : nullptr};
-  skein_source_gpu_op(&work, kind, bytes);
+  skein_source_gpu_node(&work, kind, bytes, &origin.capture);
   skein_source_reached(live::SourceId::cuda, live::SourceStage::delivering);
 }
 

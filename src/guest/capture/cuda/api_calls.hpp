@@ -1,4 +1,5 @@
-// The calls of CUDA's runtime and driver, as CUPTI reports them on the calling thread.
+// The calls of CUDA's runtime and driver, and the resources that they make, as CUPTI reports them
+// on the calling thread.
 #pragma once
 
 #include <array>
@@ -7,6 +8,8 @@
 
 #include "capture/common/calls.hpp"
 #include "capture/cuda/cupti.hpp"
+#include "capture/cuda/origins.hpp"
+#include "capture/cuda/streams.hpp"
 
 namespace skein::cuda {
 
@@ -18,14 +21,20 @@ class ApiCalls {
     launch,   // it is about to send work
     wait,     // it has waited for work, or found it done
     destroy,  // it is about to end a context
+    manage,   // it is about to allocate unified memory
     start,    // cudaProfilerStart
     stop,
   };
 
-  static constexpr std::array domains = {CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_CB_DOMAIN_DRIVER_API};
+  static constexpr std::array domains = {CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_CB_DOMAIN_DRIVER_API,
+                                         CUPTI_CB_DOMAIN_RESOURCE};
   // In each domain. CUDA 13 has fewer than half as many.
   static constexpr size_t most_functions = 2048;
   static bool covers(CUpti_CallbackDomain domain, CUpti_CallbackId id);
+
+  static size_t place_of(CUpti_CallbackDomain domain);
+
+  ApiCalls(Streams& streams, Origins& origins) : streams_(streams), origins_(origins) {}
 
   // Once, before any is enabled. All else is thread-safe.
   void learn(const Cupti& cupti);
@@ -34,8 +43,7 @@ class ApiCalls {
   [[nodiscard]] bool is_wanted(CUpti_CallbackDomain domain, CUpti_CallbackId id,
                                bool is_recording) const;
 
-  Duty note(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData& call,
-            bool is_recording);
+  Duty note(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data, bool is_recording);
   [[nodiscard]] bool has_open_calls() const { return open_calls_ > 0; }
   [[nodiscard]] const capture::Calls& calls() const { return calls_; }
 
@@ -48,6 +56,8 @@ class ApiCalls {
     waits,
     asks_if_done,
     destroys,
+    launches_kernel,
+    allocates_managed,
     starts,
     stops,
     instantiates_with_flags,
@@ -57,17 +67,22 @@ class ApiCalls {
     std::string name;
     capture::Function function;
     Role role = Role::absent;
+    Streams::Call stream_call = Streams::Call::none;
+    bool is_per_thread = false;  // its default stream is the thread's own
+    bool is_of_runtime = false;
   };
   using Table = std::array<Known, most_functions>;
 
   static Role role_of(std::string_view name);
   [[nodiscard]] Role role_at(CUpti_CallbackDomain domain, CUpti_CallbackId id) const;
+  void note_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource);
   Duty enter(Known& known, const CUpti_CallbackData& call);
   Duty leave(const Known& known, const CUpti_CallbackData& call);
 
+  Streams& streams_;
+  Origins& origins_;
   bool has_learned_ = false;
-  Table runtime_;
-  Table driver_;
+  std::array<Table, domains.size()> tables_;
   capture::Calls calls_;
   std::atomic<int> open_calls_ = 0;
 };

@@ -16,7 +16,8 @@
   X(EnableAllDomains) X(EnableDomain) X(EnableCallback) X(ActivityRegisterTimestampCallback) \
   X(ActivityRegisterCallbacks) X(ActivitySetAttribute) X(ActivityEnable) X(ActivityEnableAndDump) \
   X(ActivityEnableContext) X(ActivityDisable) X(ActivityDisableContext) X(ActivityGetNextRecord) \
-  X(ActivityFlushAll) X(ActivityGetNumDroppedRecords) X(Finalize)
+  X(ActivityFlushAll) X(ActivityGetNumDroppedRecords) X(Finalize) X(GetContextId) X(GetDeviceId) \
+  X(GetStreamIdEx) X(GetGraphNodeId) X(ActivityConfigureUnifiedMemoryCounter)
 // clang-format on
 
 namespace skein::cuda {

@@ -20,8 +20,7 @@ struct Guest {
   bool shares_handle = false;
   std::atomic<CUpti_CallbackFunc> callback = nullptr;
   std::atomic<void*> data = nullptr;
-  Wishes runtime_calls{};
-  Wishes driver_calls{};
+  std::array<Wishes, ApiCalls::domains.size()> calls{};
   // Those with handles of their own.
   int subscribers = 0;
 
@@ -34,9 +33,7 @@ struct Guest {
   bool is_counting = false;
   int64_t last_call_ns = 0;
 
-  Wishes& wishes(CUpti_CallbackDomain domain) {
-    return domain == CUPTI_CB_DOMAIN_RUNTIME_API ? runtime_calls : driver_calls;
-  }
+  Wishes& wishes(CUpti_CallbackDomain domain) { return calls[ApiCalls::place_of(domain)]; }
 
   [[nodiscard]] bool is_at_work() const { return !kinds.empty() || buffers > 0 || is_counting; }
 };

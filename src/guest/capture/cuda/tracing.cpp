@@ -16,9 +16,10 @@ using Form = Subscription::Form;
 constexpr int64_t tick_ns = 100'000'000;
 
 // Plain KERNEL is no choice: it would make kernels run one at a time.
-constexpr std::array work_kinds = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
-                                   CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
-                                   CUPTI_ACTIVITY_KIND_MEMSET, CUPTI_ACTIVITY_KIND_MEMORY2};
+constexpr std::array work_kinds = {
+    CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
+    CUPTI_ACTIVITY_KIND_MEMCPY2,           CUPTI_ACTIVITY_KIND_MEMSET,
+    CUPTI_ACTIVITY_KIND_MEMORY2,           CUPTI_ACTIVITY_KIND_MEMORY_POOL};
 
 }  // namespace
 
@@ -73,6 +74,8 @@ std::string Tracing::begin() {
   // A fork in the middle of a flush would leave CUPTI locked in the child.
   pthread_atfork([] { tracing().mutex_.lock(); }, [] { tracing().mutex_.unlock(); },
                  [] { tracing().forget_parent(); });
+  const auto end_fork = [] { tracing().monitor_.unlock(); };
+  pthread_atfork([] { tracing().monitor_.lock(); }, end_fork, end_fork);
   ticker_.wake();
   return "";
 }
@@ -122,20 +125,23 @@ void Tracing::on_call(void* /*data*/, CUpti_CallbackDomain domain, CUpti_Callbac
     guest(self.guest_.data, domain, id, call);
   }
   if (!is_api || self.is_in_child_) return;
-  const auto& data = *static_cast<const CUpti_CallbackData*>(call);
-  const ApiCalls::Duty duty = self.api_.note(domain, id, data, self.is_wanted_);
+  const ApiCalls::Duty duty = self.api_.note(domain, id, call, self.is_wanted_);
   if (duty != ApiCalls::Duty::none) capture::guarded([&] { self.perform(duty); });
 }
 
 void Tracing::perform(ApiCalls::Duty duty) {
   using enum ApiCalls::Duty;
-  if (duty == launch) {
+  if (duty == launch || duty == manage) {
     // The devices' records must not come to wait in a buffer with unfinished work.
     if (!has_begun_ && !has_begun_.exchange(true)) flush();
     if (!has_launched_.load(std::memory_order_relaxed)) has_launched_ = true;
-  } else if (duty == wait || duty == destroy) {
+  }
+  if (duty == wait || duty == destroy) {
     flush();
     activities_.stop_waiting_for_devices();
+  } else if (duty == manage) {
+    const auto held = lock();
+    if (!std::exchange(has_unified_memory_, true) && has_work_on_) set_unified_memory(true);
   } else if (duty == start) {
     start_profile();
   } else if (duty == stop) {
@@ -259,11 +265,34 @@ void Tracing::set_work(bool is_on) {
       skein_source_finding("gpu_work_unseen", 1, detail.c_str());
     }
   }
+  if (has_unified_memory_) set_unified_memory(is_on);
+}
+
+// The driver then has a thread that follows each fault, so this waits until a program has the need.
+void Tracing::set_unified_memory(bool is_on) {
+  constexpr auto each = [](CUpti_ActivityUnifiedMemoryCounterKind kind) {
+    return CUpti_ActivityUnifiedMemoryCounterConfig{
+        CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_SCOPE_PROCESS_ALL_DEVICES, kind, 0, 1};
+  };
+  std::array counters = {each(CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD),
+                         each(CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH),
+                         each(CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOD),
+                         each(CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_GPU_PAGE_FAULT)};
+  CUptiResult result = CUPTI_SUCCESS;
+  if (is_on)
+    result = cupti_.ActivityConfigureUnifiedMemoryCounter(counters.data(), counters.size());
+  if (result == CUPTI_SUCCESS)
+    result = subscription_.enable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER, is_on);
+  if (result == CUPTI_SUCCESS || !is_on) return;
+  const std::string detail = "CUPTI refused to follow unified memory, with " +
+                             cupti_.name_of(result) + ", so its faults and copies are missing.";
+  skein_source_finding("gpu_work_unseen", 1, detail.c_str());
 }
 
 void Tracing::flush() {
   if (!has_records_ || (!has_launched_.exchange(false) && buffers_.are_all_back())) return;
   cupti_.ActivityFlushAll(0);
+  activities_.add_waits(streams_.take_waits());
   skein_source_finding("dropped_gpu_ops", subscription_.dropped(),
                        "CUPTI had no room for some records, so CUDA operations are missing.");
 }

@@ -24,6 +24,8 @@ class Tracing {
   [[nodiscard]] const Cupti& cupti() const { return cupti_; }
   [[nodiscard]] const Subscription& subscription() const { return subscription_; }
   Guest& guest() { return guest_; }
+  Streams& streams() { return streams_; }
+  Monitor& monitor() { return monitor_; }
 
   // All that follows needs this. CUPTI's callbacks do without, but for those that start or stop.
   std::unique_lock<std::recursive_mutex> lock() { return std::unique_lock(mutex_); }
@@ -62,6 +64,7 @@ class Tracing {
 
   void set_calls(bool is_on);
   void set_work(bool is_on);
+  void set_unified_memory(bool is_on);
   void flush();
   // Also what is unfinished.
   void flush_all();
@@ -71,11 +74,14 @@ class Tracing {
 
   Cupti cupti_;
   Subscription subscription_{cupti_};
-  ApiCalls api_;
-  Buffers buffers_;
-  Activities activities_{subscription_, api_.calls()};
-  Guest guest_;
   std::atomic<bool> is_wanted_ = false;
+  Streams streams_{cupti_};
+  Origins origins_{cupti_};
+  ApiCalls api_{streams_, origins_};
+  Buffers buffers_;
+  Monitor monitor_{is_wanted_};
+  Activities activities_{subscription_, {api_.calls(), origins_, streams_, monitor_}};
+  Guest guest_;
   std::atomic<bool> has_records_ = false;   // Skein is their receiver
   std::atomic<bool> has_launched_ = false;  // since the last flush
   std::atomic<bool> has_begun_ = false;     // CUDA is past its own start
@@ -85,6 +91,7 @@ class Tracing {
   bool has_calls_on_ = false;
   bool has_work_on_ = false;
   bool is_over_ = false;
+  bool has_unified_memory_ = false;
   uint64_t sleep_ = 0;  // the ticket, during a pause
   std::optional<int64_t> unwatched_since_;
   bool has_told_why_ = false;

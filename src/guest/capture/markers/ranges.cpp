@@ -89,7 +89,7 @@ int push(skein_site& domain, std::string_view name, const skein_arg* args, bool 
   return depth;
 }
 
-int pop(const skein_site& domain) {
+int pop(const skein_site& domain, const skein_arg* more_args) {
   int depth = -1;
   guarded([&] {
     Stack& stack = this_stack();
@@ -102,6 +102,7 @@ int pop(const skein_site& domain) {
     if (stack.too_deep > 0) {
       --stack.too_deep;
     } else {
+      if (more_args != nullptr && range->zone != 0) skein_zone_args(range->zone, more_args);
       end_beneath_others(stack.ranges, stack.ranges.rend() - range - 1);
     }
   });

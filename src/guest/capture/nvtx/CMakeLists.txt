@@ -5,7 +5,7 @@ endif()
 skein_probe(${SKEIN_NVTX_INCLUDE_DIR})
 
 skein_source(nvtx
-  SOURCES extensions.cpp injection.cpp names.cpp payloads.cpp
+  SOURCES extensions.cpp injection.cpp names.cpp nccl.cpp payloads.cpp
   EXPORTS InitializeInjectionNvtx2 InitializeInjectionNvtxExtension
   USES skein_ranges)
 target_include_directories(skein_nvtx SYSTEM PRIVATE ${SKEIN_NVTX_INCLUDE_DIR})

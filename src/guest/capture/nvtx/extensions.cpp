@@ -45,8 +45,10 @@ uint64_t add_schema(void* domain, const SchemaAttributes* attributes) {
   return id;
 }
 
-uint64_t add_other(void* /*domain*/, const void* /*attributes*/) {
-  return schemas().new_id();
+uint64_t add_enumeration(void* domain, const EnumerationAttributes* attributes) {
+  uint64_t id = 0;
+  if (attributes != nullptr) guarded([&] { id = schemas().add(domain_of(domain), *attributes); });
+  return id;
 }
 
 void mark_payload(void* domain, const Payload* payloads, size_t count) {
@@ -68,17 +70,17 @@ uint64_t start_payload(void* domain, const Payload* payloads, size_t count) {
   return id;
 }
 
-void skip_at_end(size_t payloads) {
-  skein_source_finding("not_read", payloads, "NVTX payloads at the ends of ranges were left out.");
-}
-
-int pop_payload(void* domain, const Payload* /*payloads*/, size_t count) {
-  skip_at_end(count);
-  return markers::pop(domain_of(domain).site);
+int pop_payload(void* domain, const Payload* payloads, size_t count) {
+  int depth = -1;
+  with_payloads(domain, payloads, count,
+                [&](skein_site& /*site*/, std::string_view /*name*/, const skein_arg* args) {
+                  depth = pop_range(domain_of(domain), args);
+                });
+  return depth;
 }
 
 void end_payload(void* /*domain*/, uint64_t id, const Payload* /*payloads*/, size_t count) {
-  skip_at_end(count);
+  skein_source_finding("not_read", count, "The payloads of nvtxRangeEndPayload were left out.");
   markers::stop(id);
 }
 
@@ -98,9 +100,11 @@ bool fill(const Extension& extension) {
   };
   constexpr uint16_t payloads = 2;
   constexpr uint16_t counters = 4;
-  if (extension.id == payloads && extension.compatibility == 0x0104) {
+  // NCCL brings the earlier of these along. It has the same structures, and fewer functions.
+  const bool is_compatible = extension.compatibility == 0x0103 || extension.compatibility == 0x0104;
+  if (extension.id == payloads && is_compatible) {
     set(0, add_schema);
-    set(1, add_other);
+    set(1, add_enumeration);
     set(2, mark_payload);
     set(3, push_payload);
     set(4, pop_payload);
@@ -124,7 +128,7 @@ extern "C" SKEIN_API int InitializeInjectionNvtxExtension(const void* extension)
   if (!nvtx::fill(*static_cast<const nvtx::Extension*>(extension))) {
     skein_source_finding("not_read", 1,
                          "The program uses an extension of NVTX that Skein does not know, such as "
-                         "that for memory or an older one for payloads. Its calls are left out.");
+                         "that for memory. Its calls are left out.");
   }
   return 1;
 }

@@ -7,6 +7,7 @@
 #include "capture/common/arguments.hpp"
 #include "capture/common/guard.hpp"
 #include "capture/markers/ranges.hpp"
+#include "capture/nvtx/cuda_source.hpp"
 #include "capture/nvtx/state.hpp"
 
 namespace skein::nvtx {
@@ -91,12 +92,15 @@ void mark(nvtxDomainHandle_t domain, const Event* event) {
 template <class Event>
 int push(nvtxDomainHandle_t domain, const Event* event) {
   int depth = 0;
-  with_event(domain, event, [&](auto&&... parts) { depth = markers::push(parts...); });
+  with_event(domain, event, [&](skein_site& site, std::string_view name, const skein_arg* args) {
+    depth = markers::push(site, name, args);
+    if (domain_of(domain).category == nccl::category) nccl::begin(name, args);
+  });
   return depth;
 }
 
 int pop(nvtxDomainHandle_t domain) {
-  return markers::pop(domain_of(domain).site);
+  return pop_range(domain_of(domain), nullptr);
 }
 
 template <class Event>
@@ -118,6 +122,14 @@ void name_category(nvtxDomainHandle_t domain, uint32_t number, const Char* name)
 template <class Char>
 void name_thread(uint32_t tid, const Char* name) {
   guarded([&] { names().name_thread(tid, utf8(name)); });
+}
+
+template <class Char>
+void name_stream(void* stream, const Char* name) {
+  guarded([&] {
+    if (auto* tell = of_cuda_source<decltype(skein_cuda_name_stream)>("skein_cuda_name_stream"))
+      tell(stream, std::string(utf8(name)).c_str());
+  });
 }
 
 template <class Char>
@@ -198,6 +210,13 @@ void fill_domains(Table table) {
   SKEIN_SET(CORE2, DomainCreateW, create_domain);
 }
 
+void fill_streams(Table driver, Table runtime) {
+  driver.set<nvtxNameCuStreamA_fakeimpl_fntype>(NVTX_CBID_CUDA_NameCuStreamA, name_stream);
+  driver.set<nvtxNameCuStreamW_fakeimpl_fntype>(NVTX_CBID_CUDA_NameCuStreamW, name_stream);
+  runtime.set<nvtxNameCudaStreamA_fakeimpl_fntype>(NVTX_CBID_CUDART_NameCudaStreamA, name_stream);
+  runtime.set<nvtxNameCudaStreamW_fakeimpl_fntype>(NVTX_CBID_CUDART_NameCudaStreamW, name_stream);
+}
+
 }  // namespace
 }  // namespace skein::nvtx
 
@@ -209,6 +228,7 @@ extern "C" SKEIN_API int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t get_t
   if (callbacks == nullptr || !capture::guarded(nvtx::names)) return 0;
   nvtx::fill_core({*callbacks, NVTX_CB_MODULE_CORE});
   nvtx::fill_domains({*callbacks, NVTX_CB_MODULE_CORE2});
+  nvtx::fill_streams({*callbacks, NVTX_CB_MODULE_CUDA}, {*callbacks, NVTX_CB_MODULE_CUDART});
   skein_source_reached(live::SourceId::nvtx, live::SourceStage::loaded);
   return 1;
 }

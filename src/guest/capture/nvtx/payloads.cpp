@@ -32,7 +32,7 @@ T load(const std::byte* place) {
 }  // namespace
 
 // The numbers are NVTX_PAYLOAD_ENTRY_TYPE_*.
-std::optional<Schemas::Field> Schemas::field_of(const SchemaEntry& entry) {
+std::optional<Schemas::Field> Schemas::field_of(const Domain& domain, const SchemaEntry& entry) {
   Field field{.name = std::string(utf8(entry.name)),
               .is_message = (entry.flags & meaning_flags) == message_flag};
   const auto as = [&](Form form, size_t size) {
@@ -62,11 +62,27 @@ std::optional<Schemas::Field> Schemas::field_of(const SchemaEntry& entry) {
   if (type == 22 || type == 23 || type == 70 || type == 72 || type == 74)
     return as(Form::natural, 8);
   if (type == 80) return as(Form::registered, sizeof(void*));
-  return {};
+  field.enumeration = enumeration(domain, type);
+  if (field.enumeration == nullptr) return {};
+  return as(Form::natural, field.enumeration->size);
 }
 
-uint64_t Schemas::new_id() {
-  return next_id_++;
+const Schemas::Enumeration* Schemas::enumeration(const Domain& domain, uint64_t id) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = enumerations_.find({&domain, id});
+  return found == enumerations_.end() ? nullptr : &found->second;
+}
+
+uint64_t Schemas::add(const Domain& domain, const EnumerationAttributes& attributes) {
+  constexpr uint64_t has_own_id = 1 << 5;
+  const uint64_t id = (attributes.valid & has_own_id) != 0 ? attributes.id : next_id_++;
+  if (attributes.size == 0 || attributes.size > sizeof(uint64_t)) return id;
+  Enumeration added{attributes.size};
+  for (const EnumerationEntry& entry : std::span(attributes.entries, attributes.entry_count))
+    added.names.emplace(entry.value, utf8(entry.name));
+  const std::scoped_lock lock(mutex_);
+  enumerations_.try_emplace({&domain, id}, std::move(added));
+  return id;
 }
 
 // An entry that is not understood hides where the next begins, unless that one says.
@@ -77,7 +93,7 @@ uint64_t Schemas::add(const Domain& domain, const SchemaAttributes& attributes) 
   std::optional<size_t> end = 0;
   const bool is_a_struct = attributes.type == static_schema || attributes.type == dynamic_schema;
   for (const SchemaEntry& entry : std::span(attributes.entries, attributes.entry_count)) {
-    std::optional<Field> field = is_a_struct ? field_of(entry) : std::nullopt;
+    std::optional<Field> field = is_a_struct ? field_of(domain, entry) : std::nullopt;
     if (!field || (entry.offset == 0 && !end)) {
       schema.is_whole = false;
       end.reset();
@@ -92,7 +108,7 @@ uint64_t Schemas::add(const Domain& domain, const SchemaAttributes& attributes) 
     if (field->name.empty()) field->name = "field " + std::to_string(&entry - attributes.entries);
     if ((entry.flags & hidden_flag) == 0 || field->is_message) schema.fields.push_back(*field);
   }
-  const uint64_t id = (attributes.valid & has_id) != 0 ? attributes.id : new_id();
+  const uint64_t id = (attributes.valid & has_id) != 0 ? attributes.id : next_id_++;
   const std::scoped_lock lock(mutex_);
   schemas_.try_emplace({&domain, id}, std::move(schema));
   return id;
@@ -124,6 +140,10 @@ void Schemas::add_number(const Field& field, const std::byte* place,
   }
   uint64_t bits = 0;  // both of Skein's architectures are little-endian
   std::memcpy(&bits, place, field.size);
+  if (field.enumeration != nullptr && field.enumeration->names.contains(bits)) {
+    arguments.add(key, field.enumeration->names.at(bits));
+    return;
+  }
   const size_t spare = 64 - 8 * field.size;
   field.form == Form::natural ? arguments.add(key, bits)
                               : arguments.add(key, static_cast<int64_t>(bits << spare) >> spare);
@@ -154,7 +174,7 @@ std::string_view Schemas::read(const Domain& domain, std::span<const Payload> pa
   skein_source_finding(
       "not_read", is_whole ? 0 : 1,
       "Parts of NVTX payloads were left out. Skein reads up to 13 numbers and texts "
-      "of an event, and no arrays, enumerations, unions or nested schemas.");
+      "of an event, and no arrays, unions or nested schemas.");
   return name.empty() ? "payload" : name;
 }
 

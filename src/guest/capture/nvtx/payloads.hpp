@@ -1,5 +1,6 @@
 // Structured payloads: bytes that a registered schema describes. The structures are those of NVTX's
-// extension at compatibility id 0x0104, declared here since older toolkits lack its header.
+// extension at compatibility ids 0x0103 and 0x0104, declared here since older toolkits lack its
+// header.
 #pragma once
 
 #include <map>
@@ -43,12 +44,26 @@ struct SchemaAttributes {
   uint64_t id;
 };
 
+struct EnumerationEntry {
+  const char* name;
+  uint64_t value;
+  int8_t is_flag;
+};
+
+struct EnumerationAttributes {
+  uint64_t valid;  // likewise
+  const char* name;
+  const EnumerationEntry* entries;
+  size_t entry_count;
+  size_t size;
+  uint64_t id;
+};
+
 // Thread-safe.
 class Schemas {
  public:
   uint64_t add(const Domain& domain, const SchemaAttributes& attributes);
-  // For what has ids of the same series, and is not kept.
-  uint64_t new_id();
+  uint64_t add(const Domain& domain, const EnumerationAttributes& attributes);
 
   // Adds their numbers and texts to `arguments`. Returns their message, or else a schema's name.
   std::string_view read(const Domain& domain, std::span<const Payload> payloads,
@@ -56,6 +71,10 @@ class Schemas {
 
  private:
   enum class Form : uint8_t { whole, natural, real, text, registered };
+  struct Enumeration {
+    size_t size;
+    std::map<uint64_t, std::string> names;
+  };
   struct Field {
     std::string name;
     Form form;
@@ -63,6 +82,7 @@ class Schemas {
     size_t size;  // 0 for a text that lasts until its zero
     bool is_pointer;
     bool is_message;
+    const Enumeration* enumeration;
   };
   struct Schema {
     std::string name;
@@ -70,7 +90,8 @@ class Schemas {
     bool is_whole = true;
   };
 
-  static std::optional<Field> field_of(const SchemaEntry& entry);
+  std::optional<Field> field_of(const Domain& domain, const SchemaEntry& entry);
+  const Enumeration* enumeration(const Domain& domain, uint64_t id);
   static std::string_view text_in(const Field& field, const Payload& payload);
   static void add_number(const Field& field, const std::byte* place, capture::Arguments& arguments);
   const Schema* find(const Domain& domain, uint64_t id);
@@ -78,6 +99,7 @@ class Schemas {
   std::mutex mutex_;
   // None is ever changed or removed.
   std::map<std::pair<const Domain*, uint64_t>, Schema> schemas_;
+  std::map<std::pair<const Domain*, uint64_t>, Enumeration> enumerations_;
   std::atomic<uint64_t> next_id_ = uint64_t{1} << 32;  // those below are the program's to choose
 };
 

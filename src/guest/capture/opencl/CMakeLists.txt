@@ -3,6 +3,8 @@ if(NOT SKEIN_OPENCL_INCLUDE_DIR)
   return()
 endif()
 skein_probe(${SKEIN_OPENCL_INCLUDE_DIR})
+skein_error_names(opencl_errors ${SKEIN_OPENCL_INCLUDE_DIR}/CL/cl.h
+                  "^#define (CL_[A-Z_]+) +(-[0-9]+)")
 
 skein_source(opencl
   SOURCES collector.cpp devices.cpp enqueues.cpp zones.cpp layer.cpp memory.cpp queues.cpp

@@ -60,12 +60,13 @@ template <class Call, auto& describe, class Result, class... Args>
 Result CL_API_CALL enqueue(cl_command_queue handle, Args... args) {
   if (!skein_detail_recording()) return (next.*Call::member)(handle, args...);
   const ScopedZone zone(SKEIN_ZONE_BEGIN(Call::name));
+  skein_source_launches(zone.id());
   cl_event event = nullptr;
   cl_event* const programs = std::exchange(std::get<cl_event*&>(std::tie(args...)), &event);
   const int64_t before_ns = clock::host_now_ns();
-  const Result result = (next.*Call::member)(handle, args...);
+  const Result result = call_in<Call>(zone, handle, args...);
   const int64_t after_ns = clock::host_now_ns();
-  if (event == nullptr) return note_result(zone, result);
+  if (event == nullptr) return result;
 
   if (programs != nullptr) next.clRetainEvent(*programs = event);
   const bool is_watched = guarded([&] {
@@ -79,7 +80,7 @@ Result CL_API_CALL enqueue(cl_command_queue handle, Args... args) {
         {std::move(operation), std::move(queue), event, zone.id(), submitted, before_ns, after_ns});
   });
   if (!is_watched) next.clReleaseEvent(event);
-  return note_result(zone, result);
+  return result;
 }
 
 template <class Call, auto& describe>

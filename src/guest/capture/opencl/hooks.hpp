@@ -7,7 +7,9 @@
 
 #include <algorithm>
 #include <string>
+#include <tuple>
 
+#include "capture/common/errors.hpp"
 #include "capture/common/guard.hpp"
 
 #undef SKEIN_CATEGORY
@@ -44,13 +46,31 @@ void install(cl_icd_dispatch& table, std::remove_cvref_t<decltype(next.*Call::me
   if (next.*Call::member != nullptr) table.*Call::member = hook;
 }
 
-// Adds an error to the zone of its call, and returns the result.
-template <class Result>
-Result note_result(const ScopedZone& zone, Result result) {
-  if constexpr (std::is_same_v<Result, cl_int>) {
-    if (result != CL_SUCCESS) SKEIN_ZONE_ARGS(zone.id(), arg("result", result));
+inline void note_status(const ScopedZone& zone, cl_int status) {
+  static constexpr auto names = std::to_array<capture::ErrorName>({
+#include "generated/opencl_errors.inc"
+  });
+  if (status == CL_SUCCESS) return;
+  SKEIN_ZONE_ARGS(zone.id(), arg("result", status));
+  capture::note_error(zone.id(), capture::name_of_error(names, status));
+}
+
+// Makes the program's call, and adds any error to its zone. A call that returns an object gives
+// its status through its last argument, which the program may have left null.
+template <class Call, class... Args>
+auto call_in(const ScopedZone& zone, Args... args) {
+  if constexpr (std::is_pointer_v<decltype((next.*Call::member)(args...))>) {
+    cl_int own = CL_SUCCESS;
+    cl_int*& status = std::get<sizeof...(Args) - 1>(std::tie(args...));
+    if (status == nullptr) status = &own;
+    const auto object = (next.*Call::member)(args...);
+    note_status(zone, *status);
+    return object;
+  } else {
+    const cl_int status = (next.*Call::member)(args...);
+    note_status(zone, status);
+    return status;
   }
-  return result;
 }
 
 // From one of the clGet...Info functions; zero or empty if that fails.

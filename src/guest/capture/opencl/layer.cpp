@@ -16,7 +16,7 @@ bool is_taken = false;
 template <class Call, class Result, class... Args>
 Result CL_API_CALL in_zone(Args... args) {
   const ScopedZone zone(SKEIN_ZONE_BEGIN(Call::name));
-  return note_result(zone, (next.*Call::member)(args...));
+  return call_in<Call>(zone, args...);
 }
 
 template <class... Calls>

@@ -27,7 +27,7 @@ void note_object(cl_context context, cl_mem object) {
 template <class Call, class... Args>
 cl_mem CL_API_CALL create(cl_context context, Args... args) {
   const ScopedZone zone(SKEIN_ZONE_BEGIN(Call::name));
-  cl_mem object = (next.*Call::member)(context, args...);
+  cl_mem object = call_in<Call>(zone, context, args...);
   if (object != nullptr) guarded([&] { note_object(context, object); });
   return object;
 }
@@ -57,7 +57,8 @@ cl_int CL_API_CALL enqueue_free(cl_command_queue queue, cl_uint count, void** ad
                                 Rest... rest) {
   const ScopedZone zone(SKEIN_ZONE_BEGIN("clEnqueueSVMFree"));
   const cl_int result = next.clEnqueueSVMFree(queue, count, addresses, free, rest...);
-  if (result != CL_SUCCESS || free != nullptr) return note_result(zone, result);
+  note_status(zone, result);
+  if (result != CL_SUCCESS || free != nullptr) return result;
   guarded([&] {
     const std::string& pool =
         pool_of(info_of<cl_context>(next.clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT));

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "capture/opengl/context.hpp"
+#include "recorder/source.hpp"
 
 namespace skein::opengl {
 
@@ -34,6 +35,10 @@ class CallZone {
   }
 
   skein_id begin(skein_site& site) { return id_ = skein_zone_begin(&site); }
+  skein_id begin_launch(skein_site& site) {
+    skein_source_launches(begin(site));
+    return id_;
+  }
   [[nodiscard]] skein_id id() const { return id_; }
 
  private:

@@ -6,6 +6,7 @@
 
 #include "capture/clock/host_clock.hpp"
 #include "capture/common/arguments.hpp"
+#include "capture/common/errors.hpp"
 #include "capture/common/guard.hpp"
 #include "capture/common/hash.hpp"
 #include "capture/opengl/call.hpp"
@@ -50,7 +51,7 @@ class Working {
 void note_draw(CallZone& zone, skein_site& site) {
   if (Context* context = timed_context()) {
     guarded([&] {
-      if (!context->add_draw()) context->begin_draws(zone.begin(site));
+      if (!context->add_draw()) context->begin_draws(zone.begin_launch(site));
     });
   } else if (current_context != nullptr && current_context->list_mode == GL_COMPILE_AND_EXECUTE) {
     skein_source_finding("gpu_untimed", 1,
@@ -62,7 +63,7 @@ void note_draw(CallZone& zone, skein_site& site) {
 void note_clear(CallZone& zone, skein_site& site) {
   Context* const context = timed_context();
   if (context == nullptr || context->add_clear()) return;
-  guarded([&] { context->begin(live::GpuOpKind::fill, "clear", zone.begin(site)); });
+  guarded([&] { context->begin(live::GpuOpKind::fill, "clear", zone.begin_launch(site)); });
 }
 
 // For state that a display list stores instead of setting it.
@@ -155,6 +156,7 @@ void run_alone(auto&& begin, auto call, auto... arguments) {
   const CallZone whole(call.site);
   Context* const context = timed_context();
   if (context == nullptr) return call(arguments...);
+  skein_source_launches(whole.id());
   guarded([&] { begin(*context, whole.id()); });
   {
     const Working working;
@@ -300,6 +302,25 @@ constexpr auto load_binary = [](auto call, GLuint program, GLenum format, const 
 constexpr auto build_status = [](auto call, GLuint object, GLenum key, GLint* value) {
   const bool may_wait = key == GL_LINK_STATUS || key == GL_COMPILE_STATUS;
   may_wait ? zone(call, object, key, value) : call(object, key, value);
+};
+
+// OpenGL tells of an error only here, and asking would take it from the program. So the zone is
+// this call's, and the call that failed came earlier.
+constexpr auto get_error = [](auto call) {
+  static constexpr auto names = std::to_array<capture::ErrorName>(
+      {{GL_INVALID_ENUM, "GL_INVALID_ENUM"},
+       {GL_INVALID_VALUE, "GL_INVALID_VALUE"},
+       {GL_INVALID_OPERATION, "GL_INVALID_OPERATION"},
+       {GL_STACK_OVERFLOW, "GL_STACK_OVERFLOW"},
+       {GL_STACK_UNDERFLOW, "GL_STACK_UNDERFLOW"},
+       {GL_OUT_OF_MEMORY, "GL_OUT_OF_MEMORY"},
+       {GL_INVALID_FRAMEBUFFER_OPERATION, "GL_INVALID_FRAMEBUFFER_OPERATION"},
+       {GL_CONTEXT_LOST, "GL_CONTEXT_LOST"}});
+  const GLenum error = call();
+  if (error == GL_NO_ERROR) return error;
+  const CallZone asked(call.site);
+  capture::note_error(asked.id(), capture::name_of_error(names, static_cast<int>(error)));
+  return error;
 };
 
 constexpr auto delete_program = [](auto call, GLuint program) {

@@ -3,6 +3,8 @@ if(NOT Vulkan_FOUND)
   return()
 endif()
 skein_probe(${Vulkan_INCLUDE_DIRS})
+skein_error_names(vulkan_errors ${Vulkan_INCLUDE_DIR}/vulkan/vulkan_core.h
+                  "^ +(VK_ERROR_[A-Z0-9_]+) = (-[0-9]+)")
 
 skein_source(vulkan
   SOURCES batches.cpp blocks.cpp calibrated_clock.cpp collector.cpp command_buffers.cpp device.cpp

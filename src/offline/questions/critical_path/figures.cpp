@@ -11,10 +11,15 @@ constexpr const char* after_launch = "(from launch to start)";
 }  // namespace
 
 void CriticalPath::add(const GpuOp& op) {
-  const Arrival arrival = {
-      op.queue,         0,
-      op.start,         history_.places.names.number_of(op.name),
-      op.launch.thread, std::min(op.launch.start + op.launch.duration, op.start)};
+  const Arrival arrival = {op.queue,
+                           0,
+                           op.start,
+                           history_.places.names.number_of(op.name),
+                           op.launch.thread,
+                           std::min(op.launch.start + op.launch.duration, op.start),
+                           op.id,
+                           op.awaited_id,
+                           op.awaited_end};
   arrivals_.add(-op.end(), bytes_of(arrival));
   if (op.launch.thread != 0) candidates_.insert(op.launch.thread);
 }
@@ -79,8 +84,9 @@ void CriticalPath::pass(Nanos time, const Arrival& arrival) {
   if (arrival.queue != 0) {
     const Queue& queue = catalog_.queues.at(arrival.queue);
     if (op_) {
-      if (queue.device != catalog_.queues.at(op_->queue).device) return;
-      wait_since(time, "(between operations)");
+      if (!holds_up_op(arrival)) return;
+      wait_since(time, arrival.id == op_->awaited_id && arrival.id != 0 ? "(from queue to queue)"
+                                                                        : "(between operations)");
     } else {
       if (queue.process != catalog_.threads.at(thread_).process || !thread_waits_for(time, arrival))
         return;
@@ -96,6 +102,19 @@ void CriticalPath::pass(Nanos time, const Arrival& arrival) {
   run_on_thread_since(time);
   wait_since(arrival.sent, "(from thread to thread)");
   thread_ = arrival.sender;
+}
+
+// The operation that the walk is at waits for its own queue, and for what it was told to. Other
+// work can only keep the device from it, which shows in a start that comes long after both.
+bool CriticalPath::holds_up_op(const Arrival& earlier) const {
+  constexpr Nanos prompt_start = 30'000;
+  if (earlier.queue == op_->queue) return true;
+  if (op_->awaited_id != 0) {
+    if (earlier.id == op_->awaited_id) return true;
+    const Nanos delay = op_->start - op_->awaited_end;
+    if (delay >= 0 && delay < prompt_start) return false;
+  }
+  return catalog_.queues.at(earlier.queue).device == catalog_.queues.at(op_->queue).device;
 }
 
 bool CriticalPath::thread_waits_for(Nanos end, const Arrival& op) {

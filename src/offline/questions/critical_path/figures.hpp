@@ -28,11 +28,15 @@ class CriticalPath {
     uint64_t name;
     Key sender;  // the thread of the launch, or of the link's beginning; 0 if unknown
     Nanos sent;
+    EventId id = 0;  // an operation's, and the one that it waited for
+    EventId awaited_id = 0;
+    Nanos awaited_end = 0;
   };
 
   // The walk goes backwards in time.
   void start_walk(Nanos time, const Arrival& last);
   void pass(Nanos time, const Arrival& arrival);
+  [[nodiscard]] bool holds_up_op(const Arrival& earlier) const;
   bool thread_waits_for(Nanos end, const Arrival& op);
   bool thread_polls_at(Nanos time);
   void run_on_gpu(Nanos end, const Arrival& op);

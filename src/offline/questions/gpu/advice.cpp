@@ -33,6 +33,8 @@ std::string GpuAdvice::on_launches() const {
 }
 
 std::string GpuAdvice::on_copies(std::string_view subject) const {
+  if (subject.starts_with("Unified Memory "))
+    return "Touch unified memory from one side only, or move it ahead with cudaMemPrefetchAsync.";
   if (has_any(subject, {"DtoD", "DeviceToDevice"})) return "Work in place, or on views.";
   std::string advice = "Keep data on the device, or copy less";
   if (report_.evidence.gpu.queues.size() == 1)

@@ -1,6 +1,9 @@
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "base/units.hpp"
+#include "live/gpu_counters.hpp"
 #include "questions/gpu/advice.hpp"
 #include "questions/report.hpp"
 
@@ -39,6 +42,28 @@ constexpr CauseKind queued_cause = {
     "",
     "It may wait for another device or process, or for operations that the trace lacks. Record "
     "all that uses the GPU, with skein record -- PROGRAM."};
+constexpr CauseKind other_gpu_cause = {
+    "other_gpu", "queue-waits",
+    "The GPU is idle for {time}, {share} of its time, while its work waits for another GPU's; the "
+    "longest wait is at {at}.",
+    "", "Give it independent work meanwhile, such as the next part of a batch."};
+constexpr CauseKind page_faults_cause = {
+    "page_faults", "kernels",
+    "Kernels wait for pages of unified memory for {time}, {share} of the GPU's time, in {count} "
+    "faults.",
+    "", "Move the data ahead with cudaMemPrefetchAsync, or keep it in memory from cudaMalloc."};
+constexpr CauseKind power_limit_cause = {
+    "throttled",
+    "counters",
+    "The GPU's power limit holds its clock down, which costs up to {time}, {share} of its time.",
+    "",
+    "Compare the limit with its default in nvidia-smi -q -d POWER. Dense arithmetic reaches the "
+    "default too.",
+    CauseKind::Rank::last};
+constexpr CauseKind heat_cause = {
+    "throttled", "counters",
+    "Heat holds the GPU's clock down, which costs up to {time}, {share} of its time.", "",
+    "Check its cooling."};
 constexpr CauseKind unexplained_cause = {
     "unexplained",
     "idle",
@@ -109,6 +134,7 @@ class GpuRules {
       cause->advice = advice_.on_launches();
     if (Cause* cause = of_idle(synchronisation_cause, {idle::synchronisation}))
       cause->advice = GpuAdvice::on_waits(cause->subject.name);
+    of_idle(other_gpu_cause, {idle::other_gpu});
     // Its work then waits for a processor like any thread's, which the host's own causes tell.
     if (!gpu_.runs_on_cpus) of_idle(queued_cause, {idle::queued});
 
@@ -134,6 +160,29 @@ class GpuRules {
       if (row.is_transfer() && row.name == cause.subject.name)
         cause.evidence = "That runs at " + row.rate_text() + ".";
     }
+  }
+
+  void check_faults() {
+    Sum all;
+    for (const TimeRow& row : report_.gpu_ranges) {
+      if (row.kind == name_of(GpuRangeKind::fault)) all += {row.count, row.total};
+    }
+    if (matters(all.time, noticeable))
+      add(page_faults_cause, all, all.time, "").event = "page fault";
+  }
+
+  void check_clocks(const CauseKind& kind, std::string_view counter) {
+    double lost = 0;
+    for (const CounterRow& row : report_.counters) {
+      if (!row.name.ends_with(counter) || row.samples < 2) continue;
+      lost += row.sum / static_cast<double>(row.samples) / 100 *
+              static_cast<double>(row.last_time - row.first_time);
+    }
+    // An idle GPU loses nothing by it.
+    const double busy_share = std::min(ratio(busy_, span_), 1.0);
+    const auto time =
+        static_cast<Nanos>(std::fmin(std::fmax(lost, 0) * busy_share, static_cast<double>(busy_)));
+    if (matters(time, noticeable)) add(kind, {.longest_at = report_.info.start}, time, "");
   }
 
   void check_communication() {
@@ -298,6 +347,9 @@ void check_gpu(Diagnosis& diagnosis) {
   rules.check_idle_time();
   rules.check_communication();
   rules.check_copies();
+  rules.check_faults();
+  rules.check_clocks(heat_cause, live::clock_lost_to_heat);
+  rules.check_clocks(power_limit_cause, live::clock_lost_to_power);
   rules.check_fusion();
   rules.check_outliers();
 }

@@ -48,11 +48,10 @@ Nanos GpuFiguresBuilder::add(const GpuOp& op, DeviceUse::Pause before) {
   const Nanos cut_away = before.idle > 0 ? explain(op, before) : 0;
   if (op.kind == GpuOpKind::kernel || op.kind == GpuOpKind::pass)
     working_.insert(catalog_.queues.at(op.queue).device);
-  const uint32_t place =
-      op.launch.thread == 0 ? 0 : history_.at(op.launch.thread, op.launch.start).place;
+  const auto [certain, place] = launch_places_.of(op, named.last_lines);
   efficiency_.add(op, family, place);
   // A collective is long when another rank is late.
-  if (family != Family::collective) named.outliers.add(op, place);
+  if (family != Family::collective) named.outliers.add(op, certain);
   if (op.launch.thread == 0) return cut_away;
 
   if (first_launcher_ == 0) first_launcher_ = op.launch.thread;
@@ -67,6 +66,8 @@ Nanos GpuFiguresBuilder::add(const GpuOp& op, DeviceUse::Pause before) {
 
 void GpuFiguresBuilder::add_to_queue(const GpuOp& op) {
   auto& [row, busy_until] = queues_[op.queue];
+  const Nanos launched = op.launch.thread != 0 ? end_of_launch(op) : op.start;
+  queue_waits_.add(op, row.operations == 0 ? launched : std::max(launched, busy_until));
   if (row.operations++ == 0) busy_until = op.start;
   const Nanos gap = std::max<Nanos>(op.start - busy_until, 0);
   if (op.launch.thread != 0 && op.launch.start > busy_until) {
@@ -85,16 +86,20 @@ Nanos GpuFiguresBuilder::explain(const GpuOp& op, DeviceUse::Pause pause) {
   }
 
   const Nanos launched = std::clamp(end_of_launch(op), pause.start, op.start);
-  const Nanos rest = op.start - launched;
+  // This device is idle, so what it still waits for runs on another.
+  const Nanos released =
+      op.awaited_id != 0 ? std::clamp(op.awaited_end, launched, op.start) : launched;
+  const Nanos rest = op.start - released;
   const bool is_short = rest < (launched > pause.start ? long_gap : short_gap);
   // What kept it waiting may have run for all of the pause.
   if (!is_short && history_.is_cut()) return length;
   const Nanos cut_away = explain_host(op.launch.thread, pause.start, launched);
+  if (released > launched) idle_[{idle::other_gpu, 0}].add(launched, released - launched);
   // Until its first kernel a device may be loading code, or finishing work from before the trace.
   if (!is_short && !working_.contains(catalog_.queues.at(op.queue).device)) return cut_away + rest;
   // A frame's work waits on the device for its image of the swapchain.
   const std::string_view delay = presents_ ? idle::display : idle::queued;
-  if (rest > 0) idle_[{is_short ? idle::launch_gap : delay, 0}].add(launched, rest);
+  if (rest > 0) idle_[{is_short ? idle::launch_gap : delay, 0}].add(released, rest);
   return cut_away;
 }
 
@@ -229,7 +234,8 @@ GpuFigures GpuFiguresBuilder::finish() {
   for (const auto& [key, sum] : idle_) {
     const auto [cause, place] = key;
     const bool is_on_host = cause != idle::launch_gap && cause != idle::queued &&
-                            cause != idle::unknown && (cause != idle::display || place != 0);
+                            cause != idle::other_gpu && cause != idle::unknown &&
+                            (cause != idle::display || place != 0);
     figures.idle.push_back({cause, is_on_host ? history_.places.path_of(place) : "", sum});
   }
   for (const Queue& queue : catalog_.queues) {
@@ -242,6 +248,8 @@ GpuFigures GpuFiguresBuilder::finish() {
   for (const auto& [family, sum] : families_)
     figures.families.push_back({name_of(family), std::string(name_of(family)), sum});
   figures.runs_on_cpus = runs_on_cpus_;
+  figures.queue_waits = queue_waits_.rows();
+  figures.are_lines_estimated = launch_places_.has_estimated();
   add_outside(figures);
   add_launches(figures);
   add_outliers(figures);

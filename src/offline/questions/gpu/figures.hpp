@@ -5,7 +5,9 @@
 
 #include "questions/efficiency/figures.hpp"
 #include "questions/gpu/device_use.hpp"
+#include "questions/gpu/launch_places.hpp"
 #include "questions/gpu/outliers.hpp"
+#include "questions/gpu/queue_waits.hpp"
 #include "questions/shared/by_name.hpp"
 #include "questions/shared/spread.hpp"
 #include "questions/start_up/figures.hpp"
@@ -22,6 +24,7 @@ constexpr std::string_view allocator = "allocator";
 constexpr std::string_view start_up = "start_up";
 constexpr std::string_view compilation = "compilation";
 constexpr std::string_view display = "display";
+constexpr std::string_view other_gpu = "other_gpu";
 constexpr std::string_view queued = "queued";
 constexpr std::string_view unknown = "unknown";
 }  // namespace idle
@@ -47,6 +50,7 @@ struct GpuFigures {
   std::vector<ShareRow> idle;     // named by the place of the host
   std::vector<ShareRow> outside;  // the host's zones before the first operation and after the last
   std::vector<QueueRow> queues;
+  std::vector<QueueWaitRow> queue_waits;
   std::vector<ShareRow> families;
   // Of the operations whose launch is known.
   Sum launched;
@@ -55,6 +59,7 @@ struct GpuFigures {
   std::vector<ShareRow> by_module;
   std::vector<ShareRow> by_shape;
   std::vector<ShareRow> by_line;
+  bool are_lines_estimated = false;
   std::vector<ShareRow> elementwise_sources;  // modules, or else operators, or else zones
   Spread launch_delay;                        // from the end of the call, and at least 0
   Spread launch_latency;                      // the same for those that found the device idle
@@ -84,6 +89,7 @@ class GpuFiguresBuilder {
   struct Named {
     std::optional<Family> family;  // as a kernel's name
     OutlierSearch outliers;
+    LaunchPlaces::LastLines last_lines;
   };
   struct QueueState {
     QueueRow row;
@@ -106,6 +112,8 @@ class GpuFiguresBuilder {
   History& history_;
   const StartUp& start_up_;
   EfficiencyBuilder& efficiency_;
+  LaunchPlaces launch_places_{catalog_, history_};
+  QueueWaitsBuilder queue_waits_{history_.places.names};
   std::map<std::pair<std::string_view, uint32_t>, Sum> idle_;  // by cause and place
   std::map<Key, QueueState> queues_;
   ByName<Named> by_name_;

@@ -58,6 +58,19 @@ void write_queues(Page& page, const Report& report) {
             });
 }
 
+void write_queue_waits(Page& page, const Report& report) {
+  page.list("queue_waits", "Work that waited for another queue", report.evidence.gpu.queue_waits,
+            [&](Fields& row, const QueueWaitRow& wait) {
+              row.name("name", "operation", wait.waiter)
+                  .name("awaited", "waited for", wait.awaited)
+                  .count("count", {"count", 1}, wait.sum.count)
+                  .time("wait_ns", "time", wait.sum.time)
+                  .time("longest_ns", {"longest", 2}, wait.sum.longest)
+                  .time("longest_at_ns", {"at", 3}, wait.sum.longest_at - report.info.start)
+                  .leads_to(lead_to_longest(wait.sum));
+            });
+}
+
 void write_launches(Page& page, const Report& report) {
   const GpuFigures& gpu = report.evidence.gpu;
   page.field("gpu_launched_ns", gpu.launched.time);
@@ -128,6 +141,8 @@ void write_by_operator(Page& page, const Report& report) {
 
 void write_by_line(Page& page, const Report& report) {
   write_launchers(page, report, "line", report.evidence.gpu.by_line);
+  if (report.evidence.gpu.are_lines_estimated)
+    page.note("The shares are estimates, since only some launches have their call stacks.");
 }
 
 void write_by_shape(Page& page, const Report& report) {

@@ -57,7 +57,7 @@ void RankFiguresBuilder::add(const Parcel& parcel) {
         call.zone.duration, call.name.starts_with("MPI_") && !is_rendezvous(call.name));
   });
   for (const GpuOp& op : parcel.gpu_ops) {
-    if (const std::string_view name = collective_of_kernel(op.name); !name.empty())
+    if (const std::string name = timeline::series_of(op); !name.empty())
       add(name, catalog_.queues.at(op.queue).process, op.start, op.duration, false);
   }
 }

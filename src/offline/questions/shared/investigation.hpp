@@ -3,6 +3,7 @@
 
 #include "questions/critical_path/figures.hpp"
 #include "questions/efficiency/figures.hpp"
+#include "questions/failures/figures.hpp"
 #include "questions/gpu/figures.hpp"
 #include "questions/steps/figures.hpp"
 
@@ -15,6 +16,7 @@ struct Evidence {
   std::vector<StepRow> steps;
   std::vector<ShareRow> critical_path;
   EfficiencyFigures efficiency;
+  std::vector<FailureRow> failures;
 };
 
 class Investigation {
@@ -37,6 +39,7 @@ class Investigation {
     start_up_.add(parcel, sites);
     efficiency_.add(parcel);
     gpu_.add(parcel);
+    failures_.add(parcel, sites);
     steps_.add(parcel, sites, history_.places.names);
     for (const Link& link : parcel.links) path_.add(link);
   }
@@ -56,7 +59,8 @@ class Investigation {
             start_up_.longest_total(),
             steps_.rows(history_),
             path_.rows(),
-            efficiency_.finish()};
+            efficiency_.finish(),
+            failures_.rows(history_)};
   }
 
  private:
@@ -71,6 +75,7 @@ class Investigation {
   EfficiencyBuilder efficiency_;
   GpuFiguresBuilder gpu_;
   CriticalPath path_;
+  Failures failures_;
 };
 
 }  // namespace skein::questions

@@ -67,7 +67,8 @@ bool is_of_system(const CallStacks& code, const Frame& frame) {
          starts_with_any(frame.function,
                          {"std::", "core::", "alloc::", "__", "pthread_", "runtime.", "syscall.",
                           "internal/", "java.", "jdk.", "sun.", "Builtins_"}) ||
-         has_any(frame.file, {"/usr/include/", "/include/c++/", "/rustc/", "/sysdeps/"});
+         has_any(frame.file, {"/usr/include/", "/include/c++/", "/rustc/", "/sysdeps/",
+                              "/cuda_runtime.h", "/include/crt/", ".cudafe1.stub.c"});
 }
 
 bool is_programs_own(const CallStacks& code, const Frame& frame) {

@@ -31,7 +31,6 @@ uint32_t Names::number_of(std::string_view text) {
 }
 
 uint32_t Places::enter(uint32_t parent, uint32_t name, Role role, uint32_t shapes, uint32_t line) {
-  constexpr size_t max_places = 250'000;
   Step& step =
       recent_[(parent * 0x9e3779b1 + name * 0x85ebca6b + shapes * 0xc2b2ae35 + line * 0x27d4eb2f) >>
               18];
@@ -47,11 +46,26 @@ uint32_t Places::enter(uint32_t parent, uint32_t name, Role role, uint32_t shape
   if (role == Role::operation) std::tie(place.operation, place.shapes) = std::tie(name, shapes);
   if (line != 0) place.line = line;
   if (role == Role::function && !own_function_in(names[name]).file.empty()) place.function = name;
-  if (places_.size() >= max_places && !numbers_.contains(place)) return parent;
+  step = {parent, name, role, shapes, line, number_of(place, parent)};
+  return step.place;
+}
+
+uint32_t Places::inside(uint32_t outer, const Place& inner) {
+  Place place = places_[outer];
+  if (inner.operation != 0) place.shapes = inner.shapes;
+  for (const auto member :
+       {&Place::zone, &Place::operation, &Place::module, &Place::line, &Place::function}) {
+    if (inner.*member != 0) place.*member = inner.*member;
+  }
+  return place == places_[outer] ? outer : number_of(place, outer);
+}
+
+uint32_t Places::number_of(const Place& place, uint32_t otherwise) {
+  constexpr size_t max_places = 250'000;
+  if (places_.size() >= max_places && !numbers_.contains(place)) return otherwise;
   const auto [known, is_new] = numbers_.try_emplace(place, places_.size());
   if (is_new) places_.push_back(place);
-  step = {parent, name, role, shapes, line, known->second};
-  return step.place;
+  return known->second;
 }
 
 std::string Places::path_of(uint32_t place) const {

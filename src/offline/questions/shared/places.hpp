@@ -47,6 +47,8 @@ constexpr std::string_view no_zone = "(no zone)";
 class Places {
  public:
   uint32_t enter(uint32_t parent, uint32_t name, Role role, uint32_t shapes, uint32_t line);
+  // The outer place, with all that the inner one tells in place of its own.
+  uint32_t inside(uint32_t outer, const Place& inner);
   const Place& operator[](uint32_t place) const { return places_[place]; }
 
   // "forward > aten::item > cudaMemcpyAsync"
@@ -69,6 +71,9 @@ class Places {
     uint32_t line = 0;
     uint32_t place = 0;
   };
+
+  // `otherwise` is for when there is no room for another.
+  uint32_t number_of(const Place& place, uint32_t otherwise);
 
   std::vector<Place> places_ = {{}};
   std::map<Place, uint32_t> numbers_;

@@ -158,6 +158,8 @@ void TotalsBuilder::add(const CounterSample& sample) {
   const bool is_first = row.samples++ == 0;
   row.min = is_first ? value : std::fmin(row.min, value);
   row.max = is_first ? value : std::fmax(row.max, value);
+  row.sum += value;
+  row.first_time = is_first ? sample.time : std::min(row.first_time, sample.time);
   if (is_first || sample.time >= row.last_time) {
     row.last = value;
     row.last_time = sample.time;

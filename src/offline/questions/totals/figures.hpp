@@ -26,6 +26,8 @@ struct CounterRow {
   double max = 0;
   double last = 0;
   Nanos last_time = 0;
+  Nanos first_time = 0;
+  double sum = 0;
 };
 
 struct GapRow {

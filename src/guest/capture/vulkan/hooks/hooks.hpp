@@ -7,6 +7,7 @@
 
 #include <span>
 
+#include "capture/common/errors.hpp"
 #include "capture/vulkan/calls.hpp"
 
 namespace skein::vulkan {
@@ -28,9 +29,18 @@ Hook hook(typename Call::Pointer function) {
   return {Call::name, erase_type(function)};
 }
 
+inline void note_failure(skein_id zone, VkResult result) {
+  static constexpr auto names = std::to_array<capture::ErrorName>({
+#include "generated/vulkan_errors.inc"
+  });
+  if (result < VK_SUCCESS) capture::note_error(zone, capture::name_of_error(names, result));
+}
+
 // Adds an unusual result to the zone of its call, and returns it.
 inline VkResult note_result(const ScopedZone& zone, VkResult result) {
-  if (result != VK_SUCCESS) SKEIN_ZONE_ARGS(zone.id(), arg("result", static_cast<int32_t>(result)));
+  if (result == VK_SUCCESS) return result;
+  SKEIN_ZONE_ARGS(zone.id(), arg("result", static_cast<int32_t>(result)));
+  note_failure(zone.id(), result);
   return result;
 }
 

@@ -65,6 +65,9 @@ VKAPI_ATTR VkResult VKAPI_CALL create(VkDevice handle, const Info* info,
   Device& device = devices.at(handle);
   const VkResult result = (device.driver.vk.*Call::next)(handle, info, allocator, object);
   if (result == VK_SUCCESS) guarded([&] { remember(device, *object, *info); });
+  // These calls are many and short, so only one that has failed is a zone.
+  if (result < VK_SUCCESS)
+    note_result(ScopedZone(SKEIN_ZONE_BEGIN_IN("vulkan", Call::name)), result);
   return result;
 }
 

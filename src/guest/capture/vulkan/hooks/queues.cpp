@@ -37,6 +37,7 @@ VKAPI_ATTR VkResult VKAPI_CALL submit(VkQueue handle, uint32_t count, const Batc
   const ScopedZone zone(
       SKEIN_ZONE_BEGIN_IN("vulkan", Call::name, arg("batches", count),
                           arg("command_buffers", count_command_buffers(batches))));
+  skein_source_launches(zone.id());
   Device& device = devices.at(handle);
   const auto next = device.driver.vk.*Call::next;
   Queue* queue = device.find_queue(handle);
