@@ -21,3 +21,6 @@ skein_test(exports
           perfetto/writer_test.cpp rocpd/writer_test.cpp samples_test.cpp
   USES skein_test_judges skein_test_made nlohmann_json::nlohmann_json
   RUNS awkward_program skein_cli skein_example skein_vulkan)
+
+skein_test(profiles SOURCES profiles/pprof_test.cpp profiles/samplers_test.cpp
+           USES skein_test_judges skein_test_answers RUNS skein_cli)

@@ -1,4 +1,4 @@
-add_library(skein_fuzz_targets STATIC calls.cpp ctf.cpp imports.cpp live.cpp names.cpp store.cpp
+add_library(skein_fuzz_targets STATIC calls.cpp ctf.cpp imports.cpp live.cpp names.cpp profiles.cpp store.cpp
                                       targets.cpp use.cpp view.cpp)
 target_link_libraries(skein_fuzz_targets PUBLIC skein_test_support skein_receiver skein_symbols skein_view)
 skein_test_code(skein_fuzz_targets)

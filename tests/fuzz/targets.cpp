@@ -8,7 +8,7 @@ namespace skein::fuzz {
 
 std::span<const Target> all_targets() {
   static const std::array all = {store_target,    live_target,   json_target,
-                                 protobuf_target, folded_target, ctf_target,
+                                 protobuf_target, folded_target, profiles_target, ctf_target,
                                  view_target,     names_target,  calls_target};
   return all;
 }

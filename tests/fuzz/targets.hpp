@@ -27,6 +27,7 @@ extern const Target live_target;
 extern const Target json_target;
 extern const Target protobuf_target;
 extern const Target folded_target;
+extern const Target profiles_target;
 extern const Target ctf_target;
 extern const Target view_target;
 extern const Target names_target;

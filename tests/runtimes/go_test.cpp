@@ -4,23 +4,18 @@
 
 #include "collector/symbols/go_table.hpp"
 #include "runtimes/support.hpp"
+#include "support/go.hpp"
 
 namespace skein::test {
 namespace {
 
 using namespace testing;
 
-// The one that the scripts install, or else that of the PATH.
-std::string go_tool() {
-  const char* provided = std::getenv("SKEIN_GO");
-  return provided != nullptr && std::filesystem::exists(provided) ? provided : "go";
-}
-
 class Go : public Test {
  protected:
   void SetUp() override {
     REQUIRE_SAMPLING();
-    REQUIRE_TOOL(go_tool() != "go" || on_path("go"), "Go");
+    REQUIRE_GO();
   }
 
   void build(const Words& options, bool with_c = false) const {

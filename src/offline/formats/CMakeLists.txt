@@ -1,6 +1,7 @@
 skein_library(formats
-  SOURCES held_samples.cpp lanes.cpp layout.cpp own_category.cpp request_zones.cpp secrets.cpp
+  SOURCES held_samples.cpp lanes.cpp layout.cpp lines.cpp own_category.cpp request_zones.cpp secrets.cpp
           trace_notes.cpp wait_slices.cpp
+          import/call_tree.cpp import/sums.cpp
           import/flows.cpp import/holes.cpp import/import.cpp import/launches.cpp import/nesting.cpp
           import/pairing.cpp import/time_check.cpp import/timed_events.cpp import/track_events.cpp
           import/track_samples.cpp import/tracks.cpp

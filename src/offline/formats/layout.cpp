@@ -6,6 +6,9 @@
 #include <limits>
 #include <unordered_map>
 
+#include "base/error.hpp"
+#include "model/timeless.hpp"
+
 namespace skein {
 namespace {
 
@@ -40,6 +43,9 @@ void add_successor(std::string& name, const std::string& successor) {
 }  // namespace
 
 Layout::Layout(const Catalog& catalog) : catalog_(catalog) {
+  if (is_timeless(catalog))
+    throw Error("the profile has no times, and this format is a timeline",
+                "export it as .svg, .folded or .pprof");
   groups_.push_back({next_id_++, "whole trace"});
   add_processes();
   add_threads();

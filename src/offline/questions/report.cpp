@@ -1,5 +1,6 @@
 #include "questions/report.hpp"
 
+#include "model/timeless.hpp"
 #include "model/vocabulary.hpp"
 
 namespace skein::questions {
@@ -40,6 +41,8 @@ uint64_t Report::busy_time() const {
 void ReportBuilder::begin(const Catalog& catalog) {
   catalog_ = &catalog;
   report_.info = catalog.info;
+  report_.is_timeless = is_timeless(catalog);
+  if (report_.is_timeless) report_.info.end = report_.info.start;
   report_.alignments = catalog.alignments;
   if (!options_.selection.process && !options_.selection.rank) ranks_.emplace(catalog);
   // It doubles the cost of a zone, and would find nothing in a trace that has only plain ones.
@@ -83,6 +86,7 @@ void ReportBuilder::finish(Findings& findings) {
   report_.locks = locks_.finish(*catalog_);
   report_.requests = requests_.finish(findings);
   report_.memory = memory_.finish(*catalog_);
+  report_.memory.is_timeless = report_.is_timeless;
   report_.growth = growth_->finish(findings);
   report_.samples = samples_.finish(*catalog_);
   report_.resident_growth = resident_growth_.finish(*catalog_);

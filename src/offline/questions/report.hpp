@@ -38,6 +38,7 @@ struct Report {
   };
 
   TraceInfo info;
+  bool is_timeless = false;
   Totals totals;
   std::vector<Process> processes;
   std::vector<ThreadRow> threads;

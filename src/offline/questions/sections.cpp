@@ -45,6 +45,7 @@ std::vector<std::string_view> supporting_sections(const Report& report) {
       "memory");
   for (const std::string_view name : {"zones", "kernels", "samples"})
     add(report.causes.empty(), name);
+  add(report.is_timeless, "waits");
   add(report.budget.parts.empty(), "counters");
   return names;
 }

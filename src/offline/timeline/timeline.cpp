@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/units.hpp"
+#include "model/timeless.hpp"
 #include "model/vocabulary.hpp"
 #include "timeline/cut.hpp"
 #include "timeline/deferred.hpp"
@@ -23,7 +24,10 @@ constexpr double survey_done = 0.05;
 constexpr double feeds_done = 0.8;
 constexpr double memory_done = 0.9;
 
-Window select_window(const TraceInfo& info, const Selection& selection) {
+Window select_window(const Catalog& catalog, const Selection& selection) {
+  if ((selection.from || selection.to) && is_timeless(catalog))
+    throw Error("the profile has no times to cut it by", "leave out --from and --to");
+  const TraceInfo& info = catalog.info;
   const Nanos length = info.end - info.start;
   const Nanos from = selection.from.value_or(0);
   const Nanos to = std::min(selection.to.value_or(length + 1), length + 1);
@@ -46,7 +50,7 @@ class Replay {
         progress_(progress),
         edit_(edit),
         wishes_(sink.wishes()),
-        window_(select_window(survey.catalog.info, selection)),
+        window_(select_window(survey.catalog, selection)),
         deferred_(survey.catalog, survey.anchors, findings) {
     if (selection.process || selection.rank) process_cut_.emplace(survey.catalog, selection);
     if (selection.within) name_cut_.emplace(*selection.within);

@@ -77,6 +77,7 @@ class TraceReader {
     if (!has_trace_ && context_.scope == 0) refuse_other_json();
     context_.events.skip("have no phase", other_objects_);
     kineto_.adopt_own_rows();
+    profiles_.finish();
     context_.events.finish(
         [&](StackId number) { return profiles_.find_stack(static_cast<uint64_t>(number)); });
     kineto_.finish();
@@ -118,7 +119,7 @@ class TraceReader {
       has_trace_ = is_closed_ = true;
       json_.each_element(event_depth, [&](const Node& event) { add(event); });
     } else if (key == "samples") {
-      json_.each_element(0, [&](const Node& /*sample*/) { context_.events.pass_over("samples"); });
+      json_.each_element(1, [&](const Node& sample) { profiles_.add_listed(sample); });
     } else if (key == "systemTraceEvents") {
       const uint64_t start = json_.offset();
       json_.skip_value();
@@ -137,7 +138,7 @@ class TraceReader {
       const Nanos start = valid_time(json_.small_value(0).integer());
       if (!has_trace_) origin_ = start;
       is_own_ = true;
-    } else if (key == "stackFrames" && is_own_) {
+    } else if (key == "stackFrames") {
       profiles_.read_stack_frames(json_);
     } else if (key == "metadata" && is_own_) {
       read_own_metadata(json_.small_value(3));
@@ -190,6 +191,8 @@ class TraceReader {
     event.duration = *duration;
     event.row = context_.row_of(entry.pid, entry.tid);
     if (is_own_ && event.phase == 'P') return profiles_.add_samples(entry, origin_);
+    if ((event.phase == 'P' || event.phase == 'I') && profiles_.take_of_v8(entry, node["id"].text))
+      return;
     if (kineto_.take(entry) || rocprof_.take(entry) || xla_.take(entry)) return;
     if (event.phase == 'C') return add_counters(entry, node);
     if (!find_partners(entry, node))

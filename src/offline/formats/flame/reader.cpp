@@ -9,6 +9,7 @@
 #include "base/units.hpp"
 #include "formats/import/import.hpp"
 #include "formats/limits.hpp"
+#include "formats/lines.hpp"
 
 namespace skein::flame {
 namespace {
@@ -17,12 +18,6 @@ struct Line {
   std::string_view stack;
   std::array<Nanos, 2> weights;  // whole, and in thousandths
 };
-
-std::string_view trimmed(std::string_view text) {
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  text.remove_prefix(std::min(text.find_first_not_of(" \t\r"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t\r") + 1);
-}
 
 bool is_comment(std::string_view line) {
   return line.empty() || line.starts_with('#') || line.starts_with("//");
@@ -34,30 +29,8 @@ std::optional<Line> parse(std::string_view line) {
   if (space == std::string_view::npos) return std::nullopt;
   const std::optional<int64_t> weight = parse_decimal(line.substr(space + 1), 0);
   if (!weight || !is_valid_span(0, *weight)) return std::nullopt;
-  return Line{trimmed(line.substr(0, space)),
+  return Line{without_margins(line.substr(0, space)),
               {*weight, parse_decimal(line.substr(space + 1), 3).value_or(time_limit)}};
-}
-
-void for_each_line(const Input& input, auto&& visit) {
-  constexpr size_t piece_size = size_t{1} << 20;
-  std::string rest;
-  uint64_t number = 0;
-  for (uint64_t at = 0, size = input.file.size(); at < size; at += piece_size) {
-    rest += input.file.read_at(at, piece_size);
-    size_t start = 0;
-    for (size_t end = 0; (end = rest.find_first_of("\r\n", start)) != std::string::npos;
-         start = end + 1) {
-      visit(std::string_view(rest).substr(start, end - start), number + 1);
-      if (rest[end] == '\n') ++number;
-    }
-    if (rest.erase(0, start).size() > limits::item_size) {
-      throw Error(fmt::format("line {} of {} is longer than {}", number + 1, in_quotes(input.path),
-                              format_bytes(limits::item_size)),
-                  "check that it is a file of folded stacks");
-    }
-    input.progress(static_cast<double>(at) / static_cast<double>(size));
-  }
-  visit(rest, number + 1);
 }
 
 // Undoes what the writer does to keep a name one frame.
@@ -130,7 +103,7 @@ struct Looks {
     }
     while (!rest.empty()) {
       const size_t end = std::min(rest.find_first_of("\r\n"), rest.size());
-      const std::string_view line = trimmed(rest.substr(0, end));
+      const std::string_view line = without_margins(rest.substr(0, end));
       rest.remove_prefix(std::min(end + 1, rest.size()));
       if (is_comment(line)) continue;
       ++lines;
@@ -189,8 +162,8 @@ std::unique_ptr<Feed> open_feed(const Input& input) {
   bool has_fractions = false;
   uint64_t skipped = 0;
   uint64_t first_skipped = 0;
-  for_each_line(input, [&](std::string_view text, uint64_t number) {
-    text = trimmed(text);
+  for_each_line(input, "a file of folded stacks", [&](std::string_view text, uint64_t number) {
+    text = without_margins(text);
     if (is_comment(text)) return;
     std::optional<Line> line = parse(text);
     if (!line && skipped++ == 0) first_skipped = number;

@@ -1,7 +1,10 @@
 #include "formats/import/import.hpp"
 
+#include "base/error.hpp"
+#include "base/units.hpp"
 #include "formats/import/holes.hpp"
 #include "formats/import/nesting.hpp"
+#include "formats/limits.hpp"
 
 namespace skein {
 namespace {
@@ -134,8 +137,13 @@ StackId Import::add_frame(StackId caller, Frame frame, std::string_view module) 
   if (frame.module != 0) code.modules[frame.module].path = module;
   frame.key =
       mix(mix(mix(mix(frame.module, frame.offset), frame.function), frame.file), frame.line);
-  code.frames.state(frame);
+  if (!code.frames.contains(frame.key)) code.frames.state(frame);
   const Key key = mix(static_cast<Key>(caller), frame.key);
+  if (code.stacks.size() == limits::stack_nodes && !code.stacks.contains(key)) {
+    throw Error("the file's call stacks make a tree of more than " +
+                    format_count(limits::stack_nodes) + " nodes",
+                "profile a shorter stretch");
+  }
   code.stacks.state({key, frame.key, static_cast<Key>(caller)});
   return StackId{key};
 }

@@ -60,6 +60,7 @@ struct MemoryFigures {
   std::vector<MemoryRow> functions;  // the innermost outside the runtime
   std::vector<MemoryRow> zones;
   std::vector<StackRow> stacks;  // the largest by each figure
+  bool is_timeless = false;
 };
 
 // Such as xmalloc and PyMem_RawRealloc.

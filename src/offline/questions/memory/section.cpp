@@ -63,9 +63,11 @@ class MemoryPage {
     stacks("Leaked", &MemoryUse::leaked,
            [](const MemoryUse& use) { return bytes_in_blocks(use.leaked, use.leaked_blocks); });
     if (may_be_freed_later()) stacks("Still live at the end", &MemoryUse::live, live_text);
-    stacks("Allocated most often", &MemoryUse::blocks, [](const MemoryUse& use) {
-      return fmt::format("{}, {} in all, {} temporary", format_count(rounded(use.blocks), "block"),
-                         format_bytes(use.allocated), format_count(rounded(use.temporary_blocks)));
+    stacks("Allocated most often", &MemoryUse::blocks, [&](const MemoryUse& use) {
+      const std::string all = fmt::format(
+          "{}, {} in all", format_count(rounded(use.blocks), "block"), format_bytes(use.allocated));
+      return has_times_ ? all + ", " + format_count(rounded(use.temporary_blocks)) + " temporary"
+                        : all;
     });
   }
 
@@ -94,7 +96,7 @@ class MemoryPage {
       row.field(key, rounded(blocks))
           .cell(heading, blocks == 0 ? "-" : format_count(rounded(blocks)));
     };
-    bytes("peak_bytes", "peak", use.peak);
+    if (has_times_) bytes("peak_bytes", "peak", use.peak);
     bytes("leaked_bytes", may_be_freed_later() && all_.leaked == 0 ? "" : "leaked", use.leaked);
     bytes("live_bytes", may_be_freed_later() ? "still live" : "", use.live);
     bytes("allocated_bytes", {"allocated", 2}, use.allocated);
@@ -102,7 +104,7 @@ class MemoryPage {
     count("blocks", {"blocks", 1}, use.blocks);
     count("leaked_blocks", "", use.leaked_blocks);
     count("live_blocks", "", use.live_blocks);
-    count("temporary_blocks", {"temporary", 3}, use.temporary_blocks);
+    if (has_times_) count("temporary_blocks", {"temporary", 3}, use.temporary_blocks);
   }
 
   template <class Row>
@@ -122,9 +124,10 @@ class MemoryPage {
           .field("sampled", pool.is_sampled)
           .name("", "pool", pool.pool + (pool.is_sampled ? " (estimated)" : ""))
           .name("process", {has_several_processes_ ? "process" : "", 5}, pool.process)
-          .id("pid", has_several_processes_ ? "pid" : "", pool.pid)
-          .time("peak_ns", {"peak at", 4}, pool.peak_time - start_)
-          .leads_to(lead_to(pool.peak_time, 0));
+          .id("pid", has_several_processes_ ? "pid" : "", pool.pid);
+      if (has_times_)
+        row.time("peak_ns", {"peak at", 4}, pool.peak_time - start_)
+            .leads_to(lead_to(pool.peak_time, 0));
       describe(row, pool.use);
     });
     if (all_.older > 0) {
@@ -215,6 +218,7 @@ class MemoryPage {
   Page& page_;
   const MemoryFigures& figures_;
   Nanos start_;
+  bool has_times_ = !figures_.is_timeless;  // without them there is no peak
   MemoryUse all_;
   bool has_several_pools_ = false;
   bool has_several_processes_ = false;

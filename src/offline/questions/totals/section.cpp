@@ -125,7 +125,8 @@ void write_overview(Page& page, const Report& report) {
     add("marks", totals.marks, "mark");
     add("messages", totals.messages, "message");
     add("counter_samples", totals.counter_samples, "counter sample");
-    add("allocator_calls", totals.allocator_calls, "allocator call");
+    add("allocator_calls", totals.allocator_calls, report.is_timeless ? "" : "allocator call");
+    if (report.is_timeless && totals.allocator_calls > 0) parts.emplace_back("memory");
     add("links", totals.links, "link");
     add("batches", totals.batches);
     add("gaps", totals.gaps);
@@ -138,11 +139,11 @@ void write_overview(Page& page, const Report& report) {
   if (parts.empty())
     parts = {report.waits.sites.empty() ? "no events" : "waits that began earlier"};
   if (!info.command.empty()) page.line(info.command);
-  page.paragraph(
-      fmt::format("{}, {}, {}: {}", format_duration(info.end - info.start),
-                  format_count(report.processes.size(), "process"),
-                  format_count(std::max(threads, report.samples.threads.size()), "thread"),
-                  fmt::join(parts, ", ")));
+  page.paragraph(fmt::format(
+      "{}, {}, {}: {}", report.is_timeless ? "No times" : format_duration(info.end - info.start),
+      format_count(report.processes.size(), "process"),
+      format_count(std::max(threads, report.samples.threads.size()), "thread"),
+      fmt::join(parts, ", ")));
   if (info.state == TraceState::recording) page.paragraph("It is still being recorded.");
 }
 

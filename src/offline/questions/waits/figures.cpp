@@ -3,6 +3,7 @@
 #include <set>
 
 #include "model/sums.hpp"
+#include "model/timeless.hpp"
 #include "questions/shared/largest.hpp"
 #include "questions/shared/own_code.hpp"
 
@@ -129,7 +130,7 @@ void WaitFiguresBuilder::find_sites(const Catalog& catalog, WaitFigures& figures
     const Activity& kind = activities_[key.second];
     const Frame* found = own_frame_of(catalog.code, kind.stack);
     const Frame& frame = found != nullptr ? *found : nowhere;
-    const bool idles = is_idle(key);
+    const bool idles = pursuit_ && is_idle(key);
     Parts& parts = groups[{idles, kind.reason.value_or(WaitReason::unknown), frame.function,
                            frame.file, frame.line}];
     add_to(parts.sum.time, sum.time);
@@ -146,6 +147,7 @@ void WaitFiguresBuilder::find_sites(const Catalog& catalog, WaitFigures& figures
                              parts.sum.count, idles, parts.objects.size(), parts.threads.size()});
   }
   std::ranges::stable_sort(figures.sites, std::greater(), &WaitSite::time);
+  if (!pursuit_) return;
   for (const Nanos time : at_work) add_to(figures.at_work, time);
 }
 
@@ -168,7 +170,7 @@ const Pursuit* WaitFiguresBuilder::pursue(const Catalog& catalog) {
   tree_.emplace(catalog, cpu_);
   // Only a damaged trace lasts for years, and sums of its times could overflow.
   constexpr Nanos longest_run = time_limit / 64;
-  if (catalog.info.end - catalog.info.start > longest_run) return nullptr;
+  if (catalog.info.end - catalog.info.start > longest_run || is_timeless(catalog)) return nullptr;
   // A profile that has only samples does not tell when a thread waited, and its times may be made
   // up. A recording in which nothing waits is known by how its process ended.
   if (waits_.empty() && std::ranges::all_of(catalog.processes, [](const Process& process) {
@@ -181,6 +183,10 @@ const Pursuit* WaitFiguresBuilder::pursue(const Catalog& catalog) {
 WaitFigures WaitFiguresBuilder::finish(const Catalog& catalog) {
   if (!tree_) return {};
   WaitFigures figures = {.processes = tree_->rows(), .has_estimates = has_estimates_};
+  if (is_timeless(catalog)) {
+    figures.processes.clear();
+    find_sites(catalog, figures);
+  }
   if (!pursuit_) return figures;
   for (const Scene& scene : pursuit_->scenes) {
     add_holders(scene);

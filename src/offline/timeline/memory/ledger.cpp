@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/units.hpp"
+#include "model/timeless.hpp"
 #include "model/values.hpp"
 #include "model/vocabulary.hpp"
 
@@ -243,10 +244,11 @@ void Ledger::deliver(Sink::Wishes wishes, const std::function<void(Parcel&, doub
     parcel.clear();
   };
   keeps_blocks_ = wishes.blocks;
+  const bool has_no_times = is_timeless(catalog_);
   match_calls([&](double done) { flush(done * 0.6); });
 
   const auto peaks = levels_.drain(window_, [&](uint32_t number, Nanos time, uint64_t bytes) {
-    if (!wishes.live_bytes || has_counters_) return;
+    if (!wishes.live_bytes || has_counters_ || has_no_times) return;
     const Account& account = accounts_[number];
     const std::string name = std::string(live_bytes_prefix) + account.pool;
     parcel.counters.push_back(
@@ -262,7 +264,8 @@ void Ledger::deliver(Sink::Wishes wishes, const std::function<void(Parcel&, doub
   uint64_t done = 0;
   blocks_.drain([&](int64_t /*key*/, std::string_view record) {
     const auto entry = RowReader(record).event<Entry>(parcel.arena);
-    parcel.blocks.push_back(block_of(entry, peaks[entry.account].since));
+    MemoryBlock& block = parcel.blocks.emplace_back(block_of(entry, peaks[entry.account].since));
+    if (has_no_times) block.is_at_peak = block.is_leaked = false;
     if (++done % (progress_interval / 4) == 0) flush(0.8 + 0.2 * static_cast<double>(done) / total);
   });
   flush(1);

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "model/phases.hpp"
+#include "model/timeless.hpp"
 #include "model/values.hpp"
 #include "render/lead.hpp"
 
@@ -56,6 +57,7 @@ Placer::Settled Placer::settle() {
 }
 
 void Placer::add(const Parcel& parcel) {
+  if (is_timeless(catalog_)) return void(has_waits_ |= !parcel.cpu_waits.empty());
   zone_sites_.clear();
   zone_coverage_.clear();
   for (const Site& site : parcel.sites) zone_sites_.emplace_back(0, &zone_coverage_[site.name]);

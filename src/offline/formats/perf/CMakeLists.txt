@@ -1,0 +1,1 @@
+skein_library(perf SOURCES formats.cpp syntax.cpp USES skein_formats)

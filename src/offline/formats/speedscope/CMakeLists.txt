@@ -1,0 +1,1 @@
+skein_library(speedscope SOURCES formats.cpp USES skein_json)
