@@ -2,27 +2,6 @@
 # CUDA's part of scripts/hardware-check, which has these variables and counts the results.
 # shellcheck disable=SC2154
 
-# verdict WHAT EXPECTED GOT
-verdict() {
-  if [[ $2 == "$3" ]]; then
-    echo "ok      cuda: $1"
-    ((++passed))
-  else
-    echo "FAILED  cuda: $1: expected $2, and got ${3:-nothing}"
-    ((++failed))
-  fi
-}
-
-# value_in TRACE QUERY
-value_in() {
-  "$skein" sql --csv "$1" -q "$2" | tr -d '\r' | tail -n +2
-}
-
-# expect WHAT VALUE QUERY
-expect() {
-  verdict "$1" "$2" "$(value_in "$work_dir/features.skein" "$3")"
-}
-
 # compare_with PEER OUR_TRACE ITS_TRACE: they must have the same kernels, and their times within 10%.
 compare_with() {
   local of_kernels="FROM gpu_ops WHERE kind = 'kernel'" theirs
@@ -34,7 +13,7 @@ compare_with() {
 }
 
 check_cuda_features() {
-  local program=$work_dir/features gpus with_nccl=()
+  local program=$work_dir/cuda gpus with_nccl=()
   gpus=$(nvidia-smi --list-gpus | wc -l)
   # A collective of one rank launches no kernel.
   if ((gpus > 1)) && nvcc -E -x cu - <<<'#include <nccl.h>' &>/dev/null; then

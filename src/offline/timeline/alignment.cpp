@@ -20,7 +20,9 @@ class Gatherer {
     });
     for (const GpuOp& op : parcel.gpu_ops) {
       const std::string_view name = collective_of_kernel(op.name);
-      if (!name.empty() && is_rendezvous(name)) add(series_of(op), {op.start, op.end()});
+      if (name.empty() || !is_rendezvous(name)) continue;
+      if (const std::string series = series_of(op); !series.empty())
+        add(series, {op.start, op.end()});
     }
   }
 

@@ -21,7 +21,11 @@ std::string CollectiveZone::series() const {
 std::string series_of(const GpuOp& op) {
   std::string name(collective_of_kernel(op.name));
   const std::string_view group = name.empty() ? "" : group_in(op.args);
-  return group.empty() ? name : name.append(" of ").append(group);
+  if (group.empty()) return name;
+  // One kernel may serve all kinds of call, and a message between two ranks is no collective.
+  const std::string call = text_of(op.args, "Collective name");
+  if (call == "ncclSend" || call == "ncclRecv" || call == "ncclSendRecv") return "";
+  return (call.empty() ? name : call) + " of " + std::string(group);
 }
 
 void for_each_collective(const Parcel& parcel,

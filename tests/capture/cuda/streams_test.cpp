@@ -118,9 +118,9 @@ TEST_F(CudaQuestions, NcclsKernelsHaveTheirSizesRanksAndCommunicators) {
   }
   const std::string a = " 4 000000000000000a";
   const std::string b = " 2 000000000000000b";
-  EXPECT_THAT(lines,
-              ElementsAre("AllReduce 1000" + a, " 0  ", "AllGather 4000" + a, "SendRecv 300" + b,
-                          "AllReduce 64" + b, "AllReduce 64" + b, " 0  ", "AllReduce 8" + a));
+  EXPECT_THAT(lines, ElementsAre("ncclAllReduce 1000" + a, " 0  ", "ncclAllGather 4000" + a,
+                                 "ncclSendRecv 300" + b, "ncclAllReduce 64" + b,
+                                 "ncclAllReduce 64" + b, " 0  ", "ncclAllReduce 8" + a));
   EXPECT_THAT(zone_lines(recorded),
               AllOf(Contains("nvtx:NCCL:ncclCommInitRank NCCL communicator ID=10 No. of ranks=4"),
                     Contains(HasSubstr("[bytes]=1000 Reduction operation=Sum"))));

@@ -10,7 +10,7 @@ namespace skein::cuda {
 
 // One call of NCCL, or a group of them on one communicator.
 struct Collective {
-  std::array<char, 24> name;  // "AllReduce"
+  std::array<char, 24> name;  // "ncclAllReduce"
   uint64_t communicator;      // the same on all its ranks. Like the next two, 0 if unknown
   uint64_t ranks;
   uint64_t bytes;

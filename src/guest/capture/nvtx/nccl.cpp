@@ -48,10 +48,12 @@ class Batch {
  public:
   void add(std::string_view name, const skein_arg* args) {
     const uint64_t id = number_in(args, communicator_key);
-    if (name == "Send" || name == "Recv") return add_message(name == "Recv", id, size_in(args));
+    if (name == "ncclSend" || name == "ncclRecv")
+      return add_message(name == "ncclRecv", id, size_in(args));
     join(name, id);
     // As in PyTorch, the size is that of the larger buffer. These state one rank's part of it.
-    const bool is_part = name == "AllGather" || name == "ReduceScatter" || name == "AlltoAll";
+    const bool is_part =
+        name == "ncclAllGather" || name == "ncclReduceScatter" || name == "ncclAlltoAll";
     whole_.bytes += size_in(args) * (is_part ? whole_.ranks : 1);
   }
 
@@ -69,7 +71,7 @@ class Batch {
   }
 
   void add_message(bool is_received, uint64_t id, uint64_t bytes) {
-    join("SendRecv", id);
+    join("ncclSendRecv", id);
     (is_received ? received_ : sent_) += bytes;
   }
 
@@ -78,7 +80,7 @@ class Batch {
       whole_.communicator = id;
       whole_.ranks = capture::lasting<Communicators>().ranks_of(id);
     } else if (name != whole_.name.data()) {
-      name = "Group";
+      name = "ncclGroup";
     }
     has_several_communicators_ |= id != whole_.communicator;
     whole_.name = {};
@@ -107,9 +109,9 @@ void tell_cuda(const cuda::Collective* collective) {
 }
 
 bool moves_data(std::string_view name) {
-  constexpr auto names =
-      std::to_array<std::string_view>({"AllReduce", "AllGather", "ReduceScatter", "AlltoAll",
-                                       "Broadcast", "Reduce", "Gather", "Scatter", "Send", "Recv"});
+  constexpr auto names = std::to_array<std::string_view>(
+      {"ncclAllReduce", "ncclAllGather", "ncclReduceScatter", "ncclAlltoAll", "ncclBroadcast",
+       "ncclReduce", "ncclGather", "ncclScatter", "ncclSend", "ncclRecv"});
   return std::ranges::count(names, name) != 0;
 }
 
@@ -117,10 +119,9 @@ bool moves_data(std::string_view name) {
 
 void begin(std::string_view name, const skein_arg* args) {
   ++progress.ranges;
-  if (name.starts_with("nccl")) name.remove_prefix(4);
-  if (name == "GroupStart") {
+  if (name == "ncclGroupStart") {
     ++progress.groups;
-  } else if (name == "GroupEnd" || name == "GroupSimulateEnd") {
+  } else if (name == "ncclGroupEnd" || name == "ncclGroupSimulateEnd") {
     progress.groups = std::max(progress.groups - 1, 0);
   } else if (moves_data(name)) {
     progress.batch.add(name, args);
