@@ -22,9 +22,10 @@ class CudaQuestions : public testing::Test {
     ASSERT_EQ(outcome.status, 0) << outcome.err;
   }
 
-  // Without the heading.
+  // Without the heading and any quotes.
   [[nodiscard]] std::string rows(const std::string& query) const {
-    const std::string text = run({skein_path(), "sql", "--csv", path_, "-q", query}).out;
+    std::string text = run({skein_path(), "sql", "--csv", path_, "-q", query}).out;
+    std::erase(text, '"');
     return text.substr(text.find('\n') + 1);
   }
 

@@ -32,11 +32,13 @@ TEST_F(Profiles, PerfScriptGivesSamplesWithTheirStacks) {
       "\tffffffff81 schedule ([kernel.kallsyms])\r\n"
       "\r\n"
       "a stray line\r\n"
-      "      app 10/10 [000] 5.000300:     100000 cpu-clock:u:  ffff0 [unknown] (/lib/libz.so)\r\n");
+      "      app 10/10 [000] 5.000300:     100000 cpu-clock:u:  ffff0 [unknown] "
+      "(/lib/libz.so)\r\n");
   EXPECT_THAT(sampled_stacks(path),
               ElementsAre("(in libz.so)|1|100000", "run(int, char);work();step|1|250000"));
-  EXPECT_THAT(ask_skein({path}, "select process, thread, thread_name from samples order by time_ns"),
-              ElementsAre("10|12|Web Content", "10|10|app"));
+  EXPECT_THAT(
+      ask_skein({path}, "select process, thread, thread_name from samples order by time_ns"),
+      ElementsAre("10|12|Web Content", "10|10|app"));
   EXPECT_THAT(ask_skein({path}, "select module, file, line from stacks where function = 'work()'"),
               ElementsAre("app (deleted)|work.cpp|7"));
   EXPECT_THAT(load_trace(path).finding_lines(),
@@ -46,7 +48,8 @@ TEST_F(Profiles, PerfScriptGivesSamplesWithTheirStacks) {
 // The thread sleeps for a second after its third sample, and the last has half the cycles.
 TEST_F(Profiles, CyclesBecomeTimeAtTheFilesOwnRate) {
   std::string text;
-  for (const char* start : {"1.000: 3000000", "1.001: 3000000", "1.002: 3000000", "2.002: 3000000", "2.0025: 1500000"})
+  for (const char* start :
+       {"1.000: 3000000", "1.001: 3000000", "1.002: 3000000", "2.002: 3000000", "2.0025: 1500000"})
     text += "app 7 " + std::string(start) + " cycles:P:\n\t10 main (/app)\n\n";
   const std::string path = saved(text);
   EXPECT_THAT(sampled_stacks(path), ElementsAre("main|5|4500000"));
@@ -55,35 +58,45 @@ TEST_F(Profiles, CyclesBecomeTimeAtTheFilesOwnRate) {
               HasSubstr("'cache-misses', and no samples of CPU time"));
 }
 
-const std::string v8_nodes = R"([
+const std::string v8_nodes = R"json([
   {"id": 3, "callFrame": {"functionName": "", "url": "file:///app/a.js", "lineNumber": 4}},
   {"id": 1, "callFrame": {"functionName": "(root)"}, "children": [2, 4]},
   {"id": 2, "callFrame": {"functionName": "main", "url": "file:///app/a.js"}, "children": [3]},
-  {"id": 4, "callFrame": {"functionName": "(idle)"}}])";
-const auto v8_stacks = ElementsAre("(idle)|1|0", "main|2|40000", "main;(anonymous a.js:5)|2|100000");
+  {"id": 4, "callFrame": {"functionName": "(idle)"}}])json";
+const auto v8_stacks =
+    ElementsAre("(idle)|1|0", "main|2|40000", "main;(anonymous a.js:5)|2|100000");
 
 TEST_F(Profiles, AV8SampleLastsUntilTheNextAndIdlingTakesNoTime) {
   EXPECT_THAT(sampled_stacks(saved(R"({"startTime": 1000, "samples": [3, 3, 4, 2, 2],
-    "timeDeltas": [5, 100, -2, 5002, 20], "nodes": )" + v8_nodes + "}")), v8_stacks);
+    "timeDeltas": [5, 100, -2, 5002, 20], "nodes": )" +
+                                   v8_nodes + "}")),
+              v8_stacks);
 }
 
 TEST_F(Profiles, V8sPiecesInATraceBelongToTheThreadThatBeganThem) {
-  const std::string piece = R"({"ph": "P", "name": "ProfileChunk", "id": "0x1", "pid": 5, "tid": 9, "ts": 7000, "args": {"data": )";
+  const std::string piece =
+      R"({"ph": "P", "name": "ProfileChunk", "id": "0x1", "pid": 5, "tid": 9, "ts": 7000, "args": {"data": )";
   const std::string path = saved(
       R"([{"ph": "M", "name": "thread_name", "pid": 5, "tid": 6, "args": {"name": "renderer"}},
       {"ph": "P", "name": "Profile", "id": "0x1", "pid": 5, "tid": 6, "ts": 1000, "args": {"data": {"startTime": 1000}}},)" +
-      piece + R"({"cpuProfile": {"samples": [3, 3], "nodes": )" + v8_nodes + R"(}, "timeDeltas": [5, 100]}}},)" +
-      piece + R"({"cpuProfile": {"samples": [4, 2, 2]}, "timeDeltas": [-2, 5002, 20]}}}])");
+      piece + R"({"cpuProfile": {"samples": [3, 3], "nodes": )" + v8_nodes +
+      R"(}, "timeDeltas": [5, 100]}}},)" + piece +
+      R"({"cpuProfile": {"samples": [4, 2, 2]}, "timeDeltas": [-2, 5002, 20]}}}])");
   EXPECT_THAT(sampled_stacks(path), v8_stacks);
-  EXPECT_THAT(ask_skein({path}, "select distinct thread, thread_name from samples"), ElementsAre("6|renderer"));
+  EXPECT_THAT(ask_skein({path}, "select distinct thread, thread_name from samples"),
+              ElementsAre("6|renderer"));
 }
 
 TEST_F(Profiles, NodeWritesAProfileThatNamesItsHotFunction) {
   REQUIRE_PROGRAM("node");
   write_file(scratch / "app.js",
              "function hot() { for (let i = 0; i < 2e8; ++i) globalThis.last = i; }\nhot();\n");
-  ASSERT_EQ(run({"node", "--cpu-prof", "--cpu-prof-dir=" + scratch.path(), "--cpu-prof-name=out", scratch / "app.js"}).status, 0);
-  EXPECT_THAT(fields_of(report_json({scratch / "out"})["lines"], {"function", "line"}), Contains("hot|1"));
+  ASSERT_EQ(run({"node", "--cpu-prof", "--cpu-prof-dir=" + scratch.path(), "--cpu-prof-name=out",
+                 scratch / "app.js"})
+                .status,
+            0);
+  EXPECT_THAT(fields_of(report_json({scratch / "out"})["lines"], {"function", "line"}),
+              Contains("hot|1"));
 }
 
 TEST_F(Profiles, ListedSamplesFindFramesThatComeLaterOrCallThemselves) {
@@ -101,7 +114,8 @@ TEST_F(Profiles, SpeedscopesSamplesAreSumsWithoutTimes) {
     "weights": [0.01, 0.02, 0.01, 1], "type": "sampled", "unit": "seconds", "name": "worker"}], )" +
                                  speedscope_frames + "}");
   EXPECT_THAT(sampled_stacks(path), ElementsAre("a|1|20000000", "a;b|2|20000000"));
-  EXPECT_THAT(ask_skein({path}, "select distinct thread_name, time_ns from samples"), ElementsAre("worker|0"));
+  EXPECT_THAT(ask_skein({path}, "select distinct thread_name, time_ns from samples"),
+              ElementsAre("worker|0"));
   EXPECT_EQ(load_trace(path).count_of("skipped_events"), 1);
 }
 

@@ -66,7 +66,7 @@ bool is_of_system(const CallStacks& code, const Frame& frame) {
                           "[vdso]", "linux-vdso", "libskein", "libjvm.so", "libjava.so"}) ||
          starts_with_any(frame.function,
                          {"std::", "core::", "alloc::", "__", "pthread_", "runtime.", "syscall.",
-                          "internal/", "java.", "jdk.", "sun.", "Builtins_"}) ||
+                          "internal/", "sync.(", "java.", "jdk.", "sun.", "Builtins_"}) ||
          has_any(frame.file, {"/usr/include/", "/include/c++/", "/rustc/", "/sysdeps/",
                               "/cuda_runtime.h", "/include/crt/", ".cudafe1.stub.c"});
 }
