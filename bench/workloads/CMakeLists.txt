@@ -26,8 +26,9 @@ skein_workload(launches skein::io)
 skein_workload(nlohmann nlohmann_json::nlohmann_json)
 skein_workload(sqlite SQLite::SQLite3)
 
-# For the benchmark of the reader.
+# For the benchmarks of the readers.
 skein_workload(kineto fmt::fmt)
+skein_workload(nsight fmt::fmt SQLite::SQLite3)
 
 # For the benchmarks of the GPU sources.
 include(${PROJECT_SOURCE_DIR}/examples/shaders.cmake)

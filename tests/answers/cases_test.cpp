@@ -274,11 +274,6 @@ TEST_F(Cases, ARepeatedKeyTakesItsLastValue) {
 
 TEST_F(Cases, AFileThatIsNotUnderstoodIsRefused) {
   using namespace std::string_literals;
-  const std::string plane = "\n\x0f\x08\1\x12\x09/host:CPU\x1a\0"s;
-  const Outcome xspace = run({skein_path(), "report", saved(plane + plane + plane)});
-  EXPECT_EQ(xspace.status, 2);
-  EXPECT_THAT(xspace.err, HasSubstr("JAX or TensorFlow"));
-
   // Perfetto's packets, but only the kernel's.
   const std::string packet = "\n\x08\n\4\x12\2\x08\5\x50\1"s;
   const Outcome ftrace = run({skein_path(), "report", saved(packet + packet)});

@@ -8,6 +8,6 @@ target_link_libraries(release_1_tool PRIVATE skein::io)
 set_target_properties(release_1_server PROPERTIES CXX_STANDARD 17)
 
 skein_test(compat SOURCES interface_test.cpp layouts.cpp programs_test.cpp traces_test.cpp
-           USES skein_test_scripted
+           USES skein_test_foreign skein_test_scripted
            RUNS release_1_engine release_1_server release_1_tool)
 target_include_directories(compat_test PRIVATE ${PROJECT_SOURCE_DIR}/include)

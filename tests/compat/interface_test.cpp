@@ -6,6 +6,7 @@
 #include <set>
 #include <sstream>
 
+#include "formats/foreign_samples.hpp"
 #include "support/process.hpp"
 #include "support/scratch.hpp"
 #include "support/sketch.hpp"
@@ -124,6 +125,8 @@ TEST(Interface, MembersOfJson) {
   const std::string trace = whole_trace();
   const std::string stream = scratch / "stream.json";
   write_file(stream, streamed_request);
+  const std::string snapshot = scratch / "snapshot.pickle";
+  write_file(snapshot, memory_snapshot());
   const std::string killed = scratch / "killed.skein";
   run({skein_path(), "record", "-o", killed, "--", "sh", "-c", "kill -KILL $$"});
   Names present;
@@ -131,6 +134,7 @@ TEST(Interface, MembersOfJson) {
            {"report ", {"report", trace}},
            {"report ", {"report", stream}},
            {"report ", {"report", killed}},
+           {"report ", {"report", snapshot}},
            {"report ", {"report", saved_growth(scratch)}},
            {"report ", {"report", saved_outlier(scratch)}},
            {"report ", {"report", saved_rank(scratch, 0), saved_rank(scratch, 1)}},

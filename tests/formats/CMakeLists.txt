@@ -24,3 +24,12 @@ skein_test(exports
 
 skein_test(profiles SOURCES profiles/pprof_test.cpp profiles/samplers_test.cpp
            USES skein_test_judges skein_test_answers RUNS skein_cli)
+
+skein_test_library(foreign SOURCES foreign_samples.cpp USES skein_test_support)
+
+skein_test(foreign
+  SOURCES jaeger/reader_test.cpp lttng/helpers_test.cpp nsight/reader_test.cpp
+          rocprofv3_csv/reader_test.cpp torch_memory/reader_test.cpp tracy_csv/reader_test.cpp
+          xspace/reader_test.cpp
+  USES skein_test_answers skein_test_foreign skein_test_judges
+  RUNS skein_cli)

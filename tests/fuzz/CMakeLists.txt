@@ -1,6 +1,6 @@
 add_library(skein_fuzz_targets STATIC calls.cpp ctf.cpp imports.cpp live.cpp names.cpp profiles.cpp store.cpp
                                       targets.cpp use.cpp view.cpp)
-target_link_libraries(skein_fuzz_targets PUBLIC skein_test_support skein_receiver skein_symbols skein_view)
+target_link_libraries(skein_fuzz_targets PUBLIC skein_test_foreign skein_receiver skein_symbols skein_view)
 skein_test_code(skein_fuzz_targets)
 skein_test(fuzz SOURCES replay_test.cpp USES skein_fuzz_targets)
 

@@ -7,9 +7,10 @@
 namespace skein::fuzz {
 
 std::span<const Target> all_targets() {
-  static const std::array all = {store_target,    live_target,   json_target,
-                                 protobuf_target, folded_target, profiles_target, ctf_target,
-                                 view_target,     names_target,  calls_target};
+  static const std::array all = {store_target,  live_target,     json_target,   protobuf_target,
+                                 folded_target, profiles_target, ctf_target,    view_target,
+                                 names_target,  calls_target,    xspace_target, pickle_target,
+                                 csv_target,    payload_target};
   return all;
 }
 

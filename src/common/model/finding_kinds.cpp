@@ -243,6 +243,7 @@ constexpr auto of_other_tools_files = std::to_array<FindingKind>({
      "timeline"},
     {"cpu_time_estimated", note, "A profile does not say how much time its samples stand for"},
     {"wall_clock_samples", note, "A profile's samples include the time in which threads waited"},
+    {"ranks_by_gpu", note, "The file tells no ranks, so its processes are numbered by their GPUs"},
     {"sums_as_marks", note, "clang's totals repeat the time of other slices, so they are marks"},
     {"misnested", note, "Slices partly overlap on a thread, and count as async zones"},
     {"rounded_times", note, "An edge of a slice was moved by a rounding error, so that it nests"},

@@ -144,13 +144,14 @@ int64_t count_or_unknown(double count) {
 bool tells_of_work(std::string_view key) {
   const Words keys = {"Input Dims",     "Input dims", "Concrete Inputs", "In msg nelems",
                       "Out msg nelems", "dtype",      "Collective name", "grid",
-                      "width",          "height",     flops_argument};
+                      "width",          "height",     flops_argument,    "collective bytes"};
   return key.starts_with("grid_") || key.starts_with("groups_") ||
          std::ranges::count(keys, key) > 0;
 }
 
 Family family_of_operator(const Site& site) {
-  return site.name == "record_param_comms" ? Family::collective : formula_for(site.name).family;
+  const bool is_collective = site.name == "record_param_comms" || site.category == "nvtx:NCCL";
+  return is_collective ? Family::collective : formula_for(site.name).family;
 }
 
 int64_t flops_of_operator(std::string_view name, Args args) {
@@ -159,6 +160,8 @@ int64_t flops_of_operator(std::string_view name, Args args) {
 }
 
 int64_t bytes_of_collective(Args args) {
+  if (const int64_t bytes = integer_of(args, "collective bytes").value_or(0); bytes > 0)
+    return bytes;
   const int64_t elements = std::max(integer_of(args, "In msg nelems").value_or(0),
                                     integer_of(args, "Out msg nelems").value_or(0));
   if (elements <= 0) return 0;

@@ -20,6 +20,12 @@ bool is_api_call(const Site& site) {
          site.category.ends_with("_driver");
 }
 
+// Under emit_nvtx, PyTorch's operators are ranges like the program's own.
+bool is_name_of_operator(std::string_view name) {
+  return name.starts_with("aten::") || name.starts_with("c10d::") ||
+         name.starts_with("autograd::engine::") || name == "record_param_comms";
+}
+
 // OpenGL's calls have names that other APIs' calls contain, so they are told by their category.
 Role role_of_opengl_call(std::string_view name) {
   if (has_any(name, {"Finish", "Wait", "GetQueryObject"})) return Role::wait;
@@ -52,7 +58,10 @@ Role role_of(const Site& site) {
   // PyTorch of 2021 files its steps among the operators.
   if (site.name.starts_with("ProfilerStep#")) return Role::zone;
   if (site.category == "cpu_op" || site.category == "Operator") return Role::operation;
-  if (site.category == "Trace") return Role::profiler;
+  if (site.category == "nvtx" && is_name_of_operator(site.name)) return Role::operation;
+  if (site.category == "Trace" || site.category == "os:idle") return Role::profiler;
+  // A launch that waits for room in the GPU's queue.
+  if (site.category == "profiler" && site.name == "Command Buffer Full") return Role::wait;
   // The work is in the zones on the fiber's own track.
   if (site.category == "fiber" && site.name.starts_with("running: ")) return Role::profiler;
   if (site.category == "python_function") return Role::function;

@@ -1,5 +1,6 @@
 skein_library(formats
-  SOURCES held_samples.cpp lanes.cpp layout.cpp lines.cpp own_category.cpp request_zones.cpp secrets.cpp
+  SOURCES csv_table.cpp folder_search.cpp held_samples.cpp lanes.cpp layout.cpp lines.cpp
+          own_category.cpp request_zones.cpp secrets.cpp
           trace_notes.cpp wait_slices.cpp
           import/call_tree.cpp import/sums.cpp
           import/flows.cpp import/holes.cpp import/import.cpp import/launches.cpp import/nesting.cpp
@@ -8,6 +9,8 @@ skein_library(formats
   USES skein_model)
 
 add_subdirectory(json)
+add_subdirectory(lttng)
+add_subdirectory(sqlite)
 
 add_library(skein_every_format INTERFACE)
 skein_folders_in(folders.def format_folders)

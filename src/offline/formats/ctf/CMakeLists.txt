@@ -5,7 +5,7 @@ skein_library(ctf
 if(babeltrace_FOUND)
   target_sources(skein_ctf PRIVATE babeltrace.cpp foreign_events.cpp mending.cpp own_events.cpp
                                    reader.cpp)
-  target_link_libraries(skein_ctf PRIVATE PkgConfig::babeltrace)
+  target_link_libraries(skein_ctf PRIVATE PkgConfig::babeltrace skein_lttng)
 else()
   target_sources(skein_ctf PRIVATE no_reader.cpp)
 endif()

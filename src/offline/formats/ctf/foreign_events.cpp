@@ -127,13 +127,14 @@ void ForeignEvents::add_event(const bt_message* message) {
         "Events have no clock, and lie one nanosecond apart in the order of their stream.");
   }
   const char* name = bt_event_class_get_name(bt_event_borrow_class_const(event));
-  import_.add(Mark{import_.new_id(),
-                   thread_of(stream, context, packet_context),
-                   MarkKind::mark,
-                   {name != nullptr ? name : "",
-                    environment_text(bt_stream_borrow_trace_const(stream), "domain")},
-                   time,
-                   args_});
+  const Mark mark = {import_.new_id(),
+                     thread_of(stream, context, packet_context),
+                     MarkKind::mark,
+                     {name != nullptr ? name : "",
+                      environment_text(bt_stream_borrow_trace_const(stream), "domain")},
+                     time,
+                     args_};
+  if (!helpers_.take(mark)) import_.add(mark);
 }
 
 void ForeignEvents::add_loss(const bt_message* message) {

@@ -66,16 +66,22 @@ class InputReader {
       };
       if (file_by_file) {
         for (const std::string& folder : group) read_files(folder, is_own, visit);
-        continue;
+      } else {
+        read_group(group, is_own, visit);
       }
-      if (is_own) for_each_message(group, is_entity_stream, visit);
-      for_each_message(
-          group, [&](std::string_view name) { return !is_own || !is_entity_stream(name); }, visit);
+      foreign.finish();
     }
     return std::move(import_);
   }
 
  private:
+  static void read_group(const Folders& group, bool is_own,
+                         const std::function<void(const bt_message*)>& visit) {
+    if (is_own) for_each_message(group, is_entity_stream, visit);
+    for_each_message(
+        group, [&](std::string_view name) { return !is_own || !is_entity_stream(name); }, visit);
+  }
+
   void read_files(const std::string& folder, bool is_own,
                   const std::function<void(const bt_message*)>& visit) {
     for (const fs::path& file : stream_files(folder)) {

@@ -3,7 +3,6 @@
 #include "base/error.hpp"
 #include "base/units.hpp"
 #include "formats/import/holes.hpp"
-#include "formats/import/nesting.hpp"
 #include "formats/limits.hpp"
 
 namespace skein {
@@ -195,7 +194,7 @@ void Import::read(Detail detail, const Receiver& receive) {
   flush();
   uint64_t untrue = 0;
   if (detail == Detail::all) {
-    untrue += nest(timed_, verdict.host, parcel, [&](double share) {
+    untrue += nest(timed_, verdict.host, edges_, parcel, [&](double share) {
       done = share;
       flush();
     });

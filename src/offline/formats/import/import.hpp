@@ -7,6 +7,7 @@
 
 #include "formats/import/flows.hpp"
 #include "formats/import/launches.hpp"
+#include "formats/import/nesting.hpp"
 #include "formats/import/time_check.hpp"
 #include "formats/import/timed_events.hpp"
 #include "formats/intake.hpp"
@@ -54,6 +55,12 @@ class Import final : public Intake, public Feed {
   // any other number that was given to add_flow_target().
   void add_flow_point_on(Key row, const FlowPoint& point, FlowBinding binding);
   void add_flow_target(Key row, FlowTarget target, Nanos start, Nanos duration);
+
+  // The call stack of the launch that has this correlation.
+  void add_launch_stack(Correlation launch, StackId stack) { launches_.add_stack(launch, stack); }
+
+  // The format rounds no times, so no edge of a zone is moved to make it nest.
+  void trust_edges() { edges_ = Edges::exact; }
 
   // For a reader that learns only later that two keys are one queue.
   void rename_queue(Key from, Key to) { renamed_queues_[from] = to; }
@@ -116,6 +123,7 @@ class Import final : public Intake, public Feed {
   // Of each thread's events that start at zero, and of its others.
   std::unordered_map<Key, std::array<TimeRange, 2>> thread_ranges_;
   TimeCheck times_;
+  Edges edges_ = Edges::rounded;
   std::optional<Verdict> verdict_;  // until another event comes
   bool has_unbound_points_ = false;
 };

@@ -3,7 +3,8 @@
 namespace skein {
 namespace {
 
-// Within a correlation the launches come first, by start, and then the work.
+// Within a correlation the stack comes first, then the launches by start, and then the work.
+constexpr int64_t stack_place = INT64_MIN;
 constexpr int64_t op_place = INT64_MAX - 1;
 constexpr int64_t range_place = INT64_MAX;
 
@@ -19,7 +20,10 @@ class Candidates {
   void clear() {
     launches_.clear();
     spans_threads_ = false;
+    stack_ = {};
   }
+
+  void set_stack(StackId stack) { stack_ = stack; }
 
   [[nodiscard]] bool spans_threads() const { return spans_threads_; }
 
@@ -33,6 +37,9 @@ class Candidates {
 
   // Returns the times of the launch. Of one that only an arrow tells, there are none.
   std::optional<TimeRange> choose_for(auto& work) const {
+    if constexpr (requires { work.stack; }) {
+      if (stack_ != StackId{}) work.stack = stack_;
+    }
     if (launches_.empty()) return std::nullopt;
     const auto later = std::ranges::upper_bound(launches_, work.start, {}, &Launch::start);
     const Launch& chosen = *(later == launches_.begin() ? later : later - 1);
@@ -45,6 +52,7 @@ class Candidates {
  private:
   std::vector<Launch> launches_;
   bool spans_threads_ = false;
+  StackId stack_{};
 };
 
 }  // namespace
@@ -52,6 +60,10 @@ class Candidates {
 void Launches::add_launch(Correlation correlation, const Slice& zone) {
   sort_.add({static_cast<int64_t>(correlation), zone.start},
             bytes_of(Launch{zone.id, zone.thread, zone.start, zone.end()}));
+}
+
+void Launches::add_stack(Correlation correlation, StackId stack) {
+  sort_.add({static_cast<int64_t>(correlation), stack_place}, bytes_of(stack));
 }
 
 void Launches::add(Correlation correlation, const GpuOp& op) {
@@ -82,6 +94,7 @@ void Launches::read(Parcel& parcel, const Filter& keeps, const std::function<voi
   uint64_t ambiguous = 0;
   sort_.read([&](SortKey key, std::string_view record) {
     if (std::exchange(correlation, key.first) != key.first) candidates.clear();
+    if (key.second == stack_place) return candidates.set_stack(ByteReader(record).plain<StackId>());
     if (key.second < op_place) return candidates.add(ByteReader(record).plain<Launch>());
     RowReader row(parcel.keep(record));
     const auto add_to = [&]<class Event>(std::vector<Event>& table) {

@@ -15,6 +15,7 @@ class Launches {
   static Correlation by_flow(EventId op) { return mix(UINT64_MAX, op); }
 
   void add_launch(Correlation correlation, const Slice& zone);
+  void add_stack(Correlation correlation, StackId stack);
   void add(Correlation correlation, const GpuOp& op);
   void add(Correlation correlation, const GpuRange& range);
 

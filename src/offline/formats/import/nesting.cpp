@@ -31,7 +31,7 @@ bool may_straddle(const Site& site) {
 
 class Nester {
  public:
-  explicit Nester(Parcel& parcel) : parcel_(parcel) {}
+  Nester(Parcel& parcel, Edges edges) : parcel_(parcel), edges_(edges) {}
 
   void add(Nanos time, const Head& head, RowReader row) {
     if (head.kind == Kind::zone) return add_zone(time, head, row);
@@ -134,7 +134,8 @@ class Nester {
     };
     while (!lane.path.empty() && is_over(lane.zones[lane.path.back()])) lane.path.pop_back();
     zone.args = parcel_.add_zone_args(args);
-    if (!lane.path.empty() && lane.zones[lane.path.back()].end() < zone.end()) {
+    if (edges_ == Edges::rounded && !lane.path.empty() &&
+        lane.zones[lane.path.back()].end() < zone.end()) {
       if (adopt_early_child(lane, zone)) return;
       undo_rounding(lane, zone);
     }
@@ -239,6 +240,7 @@ class Nester {
   }
 
   Parcel& parcel_;
+  Edges edges_;
   std::unordered_map<Key, Lane> lanes_;
   std::vector<Key> active_;  // the threads that have a run in this parcel
   std::unordered_map<std::string_view, uint32_t> site_indices_;
@@ -289,9 +291,9 @@ class FlowRow {
 
 }  // namespace
 
-uint64_t nest(TimedEvents& events, const HostTimes& times, Parcel& parcel,
+uint64_t nest(TimedEvents& events, const HostTimes& times, Edges edges, Parcel& parcel,
               const std::function<void(double)>& flush) {
-  Nester nester(parcel);
+  Nester nester(parcel, edges);
   uint64_t count = 0;
   uint64_t flushed = 0;
   uint64_t left_out = 0;

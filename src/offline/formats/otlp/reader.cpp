@@ -57,12 +57,16 @@ bool recognises(const Input& input) {
 }
 
 std::unique_ptr<Feed> open_feed(const Input& input) {
+  const Encoding& encoding = json_encoding.recognises(input) ? json_encoding : protobuf_encoding;
+  return read_spans(input, encoding.decode);
+}
+
+std::unique_ptr<Feed> read_spans(const Input& input, decltype(Encoding::decode) decode) {
   auto import = std::make_unique<Import>();
   FileSpans spans(*import);
-  const Encoding& encoding = json_encoding.recognises(input) ? json_encoding : protobuf_encoding;
-  encoding.decode(input, import->findings,
-                  {[&](Args attributes) { spans.set_resource(attributes); },
-                   [&](const Span& span) { spans.add(span); }});
+  decode(input, import->findings,
+         {[&](Args attributes) { spans.set_resource(attributes); },
+          [&](const Span& span) { spans.add(span); }});
   spans.finish();
   return import;
 }

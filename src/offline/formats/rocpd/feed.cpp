@@ -14,12 +14,12 @@ Error foreign(const Opened& file) {
   if (file.has("HIP") || file.has("HSA") || file.has("OPS"))
     return {path + " is the database of rocprof v1, which Skein does not read",
             "name the .json file that rocprof wrote beside it"};
-  if (file.has("StringIds"))
-    return {path + " is an export of Nsight Systems, which Skein does not read",
-            "name a rocpd or .rpd file"};
-  return {path + " is an SQLite database without the tables of rocpd" +
+  if (file.has("StringTable"))
+    return {path + " is a profile of nvprof, which Skein does not read",
+            "profile with `nsys profile`, or convert it to Chrome's JSON with nvprof2json"};
+  return {path + " is an SQLite database without the tables of rocpd or Nsight Systems" +
               (file.tables().empty() ? "" : "; its first is " + in_quotes(*file.tables().begin())),
-          "name a file that rocprofv3 or rocmProfileData wrote"};
+          "name a file that rocprofv3, rocmProfileData or `nsys export` wrote"};
 }
 
 }  // namespace

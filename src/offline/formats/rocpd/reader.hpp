@@ -1,7 +1,7 @@
 // Reads rocpd 3.x, by the names of its tables and columns.
 #pragma once
 
-#include "formats/rocpd/opened.hpp"
+#include "formats/rocpd/sqlite.hpp"
 #include "model/findings.hpp"
 
 namespace skein::rocpd {

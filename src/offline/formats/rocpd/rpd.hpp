@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/intake.hpp"
-#include "formats/rocpd/opened.hpp"
+#include "formats/rocpd/sqlite.hpp"
 
 namespace skein::rocpd {
 

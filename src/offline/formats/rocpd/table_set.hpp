@@ -1,7 +1,7 @@
 // One set of rocpd's tables, of any version, as queries that give the columns of version 3.0.1.
 #pragma once
 
-#include "formats/rocpd/opened.hpp"
+#include "formats/rocpd/sqlite.hpp"
 
 namespace skein::rocpd {
 

@@ -192,7 +192,11 @@ Budget budget_of(const Report& report) {
   if (!report.requests.models.empty()) {
     if (Budget budget = of_requests(report.requests.models[0]); budget.time > 0) return budget;
   }
-  if (report.host.budget.time > 0) return with_gpu_work(report.host.budget, path);
+  const Budget& host = report.host.budget;
+  // Some formats have waits and no samples, and then zones tell more of the time between.
+  const bool has_only_waits = report.samples.all.samples == 0 && report.samples.unsampled == 0 &&
+                              host.time_of(Spending::unseen) > host.time / 10;
+  if (host.time > 0 && !has_only_waits) return with_gpu_work(host, path);
   return of_critical_path(path);
 }
 

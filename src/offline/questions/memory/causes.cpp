@@ -7,6 +7,39 @@ namespace {
 constexpr CauseKind memory_growth_cause = {
     "memory_growth", "memory", "Memory keeps growing.", "", "", CauseKind::Rank::last};
 
+constexpr CauseKind out_of_memory_cause = {
+    "out_of_memory", "memory", "Memory ran out.", "", "", CauseKind::Rank::first};
+
+void check_shortages(Diagnosis& diagnosis) {
+  const MemoryFigures& memory = diagnosis.report.memory;
+  if (memory.failures.empty()) return;
+  const ShortageRow& failure = *std::ranges::min_element(memory.failures, {}, &ShortageRow::time);
+  Cause cause = {out_of_memory_cause};
+  cause.count = failure.count;
+  cause.at = failure.time;
+  cause.place = failure.place;
+  cause.evidence = failure.pool + " could not give " + format_bytes(failure.wanted) +
+                   (cause.place.function.empty() ? "" : " to " + place_text(cause.place)) +
+                   ", with " + format_bytes(failure.live) + " live of " +
+                   format_bytes(failure.reserved) + " reserved.";
+  const auto held = [&](const MemoryRow& row) {
+    return row.pool == failure.pool ? row.use.at_failure : 0;
+  };
+  const auto most = std::ranges::max_element(memory.functions, {}, held);
+  if (most != memory.functions.end() && held(*most) > 0) {
+    cause.subject = {most->name, static_cast<double>(held(*most)) /
+                                     static_cast<double>(std::max(failure.live, held(*most)))};
+    cause.evidence += " " + brief_function(most->name) + " held " + format_bytes(held(*most)) + ".";
+  }
+  const bool is_fragmented =
+      failure.reserved > failure.live && failure.reserved - failure.live >= failure.wanted;
+  cause.advice = is_fragmented
+                     ? "Enough was reserved and unused, but not in one piece. With PyTorch, "
+                       "try PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True."
+                     : "Keep less alive at once, or ask for less.";
+  diagnosis.causes.push_back(cause);
+}
+
 // Without allocations the trace has only the sizes of its processes.
 void check_resident_memory(Diagnosis& diagnosis) {
   const Report& report = diagnosis.report;
@@ -54,6 +87,7 @@ void check_resident_memory(Diagnosis& diagnosis) {
 void check_memory(Diagnosis& diagnosis) {
   constexpr uint64_t least_bytes = 1 << 20;
   constexpr uint64_t least_part = 50;
+  check_shortages(diagnosis);
   const GrowthFigures& growth = diagnosis.report.growth;
   const auto row = std::ranges::find_if(growth.rows, [&](const GrowthRow& each) {
     return each.gained >= std::max(least_bytes, each.pool_level / least_part);

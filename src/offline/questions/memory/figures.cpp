@@ -5,7 +5,8 @@
 #include <numeric>
 #include <set>
 
-#include "questions/shared/own_code.hpp"
+#include "model/memory_words.hpp"
+#include "model/values.hpp"
 
 namespace skein::questions {
 namespace {
@@ -28,9 +29,13 @@ MemoryUse use_of(const MemoryBlock& block) {
   return use;
 }
 
-std::array<double, 5> figures_of(const MemoryUse& use) {
-  return {static_cast<double>(use.peak), static_cast<double>(use.live),
-          static_cast<double>(use.allocated), use.blocks, use.temporary_blocks};
+std::array<double, 6> figures_of(const MemoryUse& use) {
+  return {static_cast<double>(use.peak),
+          static_cast<double>(use.live),
+          static_cast<double>(use.allocated),
+          use.blocks,
+          use.temporary_blocks,
+          static_cast<double>(use.at_failure)};
 }
 
 void sort_by_share(auto& rows, const MemoryUse& total) {
@@ -150,6 +155,7 @@ MemoryUse& MemoryUse::operator+=(const MemoryUse& other) {
   live += other.live;
   live_blocks += other.live_blocks;
   older += other.older;
+  at_failure += other.at_failure;
   return *this;
 }
 
@@ -158,16 +164,47 @@ MemoryFiguresBuilder::Pool& MemoryFiguresBuilder::pool_named(std::string_view na
   return known != pools_.end() ? known->second : pools_[std::string(name)];
 }
 
+void MemoryFiguresBuilder::add_failure(const Mark& mark, Key process) {
+  constexpr size_t most_pools = 1000;
+  const std::string pool = text_of(mark.args, "pool");
+  if (pool.empty() || pools_.size() >= most_pools) return;
+  const auto bytes = [&](std::string_view key) {
+    return static_cast<uint64_t>(std::max<int64_t>(integer_of(mark.args, key).value_or(0), 0));
+  };
+  ShortageRow& row = pool_named(pool).failures[process];
+  if (++row.count > 1) return;
+  row = {pool,
+         process,
+         mark.time,
+         1,
+         bytes("bytes"),
+         0,
+         bytes("reserved"),
+         bytes("free"),
+         {std::string(mark.site.function), std::string(mark.site.file), mark.site.line}};
+}
+
 void MemoryFiguresBuilder::add(const Parcel& parcel, const Catalog& catalog) {
+  for (const Mark& mark : parcel.marks) {
+    if (mark.site.name == out_of_memory_mark)
+      add_failure(mark, catalog.threads.at(mark.thread).process);
+  }
   for (const PoolPeak& peak : parcel.peaks) {
     const Process& process = catalog.processes.at(peak.process);
     pool_named(peak.pool).by_process[peak.process] = {std::string(peak.pool), process.pid,
                                                       process.name, peak.time};
   }
   for (const MemoryBlock& block : parcel.blocks) {
-    const MemoryUse use = use_of(block);
+    MemoryUse use = use_of(block);
     Pool& pool = pool_named(block.pool);
-    PoolRow& row = pool.by_process[catalog.threads.at(block.thread).process];
+    const Key process = catalog.threads.at(block.thread).process;
+    if (const auto failure = pool.failures.find(process); failure != pool.failures.end()) {
+      const Nanos time = failure->second.time;
+      if (block.allocated <= time && block.freed.value_or(time_limit) > time)
+        use.at_failure = block.weight;
+      failure->second.live += use.at_failure;
+    }
+    PoolRow& row = pool.by_process[process];
     row.use += use;
     row.is_sampled |= block.weight != block.bytes;
     pool.by_stack[block.stack] += use;
@@ -184,6 +221,7 @@ MemoryFigures MemoryFiguresBuilder::finish(const Catalog& catalog) {
       total += row.use;
       if (row.use.blocks > 0 || row.use.peak > 0) figures.pools.push_back(row);
     }
+    for (const auto& [process, row] : pool.failures) figures.failures.push_back(row);
     append_rows(name, pool.by_zone, figures.zones);
     ByName<MemoryUse> by_function = merge_stacks(name, pool.by_stack, catalog.code, stacks);
     append_rows(name, by_function, figures.functions);

@@ -6,6 +6,7 @@
 #include "model/catalog.hpp"
 #include "model/parcel.hpp"
 #include "questions/shared/by_name.hpp"
+#include "questions/shared/own_code.hpp"
 
 namespace skein::questions {
 
@@ -19,7 +20,8 @@ struct MemoryUse {
   double temporary_blocks = 0;
   uint64_t live = 0;  // allocated in the trace and not freed in it, whether or not that is a leak
   double live_blocks = 0;
-  uint64_t older = 0;  // the part of the peak that was allocated before the trace
+  uint64_t older = 0;       // the part of the peak that was allocated before the trace
+  uint64_t at_failure = 0;  // bytes that were live when their pool first ran out
 
   MemoryUse& operator+=(const MemoryUse& other);
 };
@@ -51,6 +53,19 @@ struct StackRow {
   MemoryUse use;
 };
 
+// The first time that a pool ran out.
+struct ShortageRow {
+  std::string pool;
+  Key process = 0;
+  Nanos time = 0;
+  uint64_t count = 0;  // with the later ones
+  uint64_t wanted = 0;
+  uint64_t live = 0;
+  uint64_t reserved = 0;
+  uint64_t free = 0;  // outside the pool
+  CodeLine place;
+};
+
 // Rows other than pools add up all processes. They are in order of their largest share of the peak,
 // the leaks, the bytes or the blocks.
 struct MemoryFigures {
@@ -60,6 +75,7 @@ struct MemoryFigures {
   std::vector<MemoryRow> functions;  // the innermost outside the runtime
   std::vector<MemoryRow> zones;
   std::vector<StackRow> stacks;  // the largest by each figure
+  std::vector<ShortageRow> failures;
   bool is_timeless = false;
 };
 
@@ -76,9 +92,11 @@ class MemoryFiguresBuilder {
     std::unordered_map<Key, PoolRow> by_process;
     std::unordered_map<StackId, MemoryUse> by_stack;
     ByName<MemoryUse> by_zone;
+    std::map<Key, ShortageRow> failures;  // by process
   };
 
   Pool& pool_named(std::string_view name);
+  void add_failure(const Mark& mark, Key process);
 
   std::map<std::string, Pool, std::less<>> pools_;
 };

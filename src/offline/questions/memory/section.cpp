@@ -54,10 +54,13 @@ class MemoryPage {
 
   void write(const GrowthFigures& growth) {
     pools();
+    failures();
     what_grows(growth);
     by_name("function", figures_.functions);
     by_name("zone", figures_.zones);
     stacks_for_scripts();
+    stacks("Live when memory ran out", &MemoryUse::at_failure,
+           [](const MemoryUse& use) { return format_bytes(use.at_failure); });
     stacks("Live at the peak", &MemoryUse::peak,
            [](const MemoryUse& use) { return format_bytes(use.peak); });
     stacks("Leaked", &MemoryUse::leaked,
@@ -101,6 +104,7 @@ class MemoryPage {
     bytes("live_bytes", may_be_freed_later() ? "still live" : "", use.live);
     bytes("allocated_bytes", {"allocated", 2}, use.allocated);
     bytes("older_bytes", "", use.older);
+    bytes("at_failure_bytes", "", use.at_failure);
     count("blocks", {"blocks", 1}, use.blocks);
     count("leaked_blocks", "", use.leaked_blocks);
     count("live_blocks", "", use.live_blocks);
@@ -139,6 +143,20 @@ class MemoryPage {
           "What is still live need not have leaked: the program ran on while nothing was "
           "recorded.");
     }
+  }
+
+  void failures() {
+    page_.list("memory_failures", "Out of memory", figures_.failures,
+               [&](Fields& row, const ShortageRow& each) {
+                 row.name("pool", "pool", each.pool)
+                     .time("at_ns", "first at", each.time - start_)
+                     .count("count", {"times", 2}, each.count)
+                     .bytes("wanted_bytes", "wanted", each.wanted)
+                     .bytes("live_bytes", "live", each.live)
+                     .bytes("reserved_bytes", "reserved", each.reserved)
+                     .bytes("free_bytes", {"free", 1}, each.free)
+                     .leads_to(lead_to(each.time, 0));
+               });
   }
 
   void what_grows(const GrowthFigures& growth) {

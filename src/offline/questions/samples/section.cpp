@@ -72,12 +72,12 @@ void write_samples(Page& page, const Report& report) {
     return !page.style().rows.asked && thread.running.time < busiest / 100;
   };
   page.list("sampled_threads", "Threads on and off the CPU", page.without(figures.threads, is_idle),
-            [](Fields& row, const SampledThreadRow& thread) {
+            [&](Fields& row, const SampledThreadRow& thread) {
               row.name("name", "thread", thread.name)
                   .id("tid", "tid", thread.tid)
                   .id("pid", {"pid", 2}, thread.pid)
                   .field("samples", thread.running.samples)
-                  .time("running_ns", "running", thread.running.time)
+                  .time("running_ns", busiest > 0 ? "running" : "", thread.running.time)
                   .time("preempted_ns", "runnable", static_cast<Nanos>(thread.preempted))
                   .time("blocked_ns", "waiting", static_cast<Nanos>(thread.blocked))
                   .count("switches", {"switches", 1}, thread.switches)

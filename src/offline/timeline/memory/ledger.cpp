@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/units.hpp"
+#include "model/memory_words.hpp"
 #include "model/timeless.hpp"
 #include "model/values.hpp"
 #include "model/vocabulary.hpp"
@@ -68,7 +69,8 @@ void Ledger::add(const Allocation& call, const TraceInfo& feed) {
     std::tie(entry.zone_id, entry.label, entry.is_within) =
         std::tie(zone.id, zone.label, zone.is_within);
     entry.is_late = call.zone_id != 0;
-    entry.is_new = call.start >= std::max(window_.from, feed.start);
+    entry.is_older = find_arg(call.args, older_argument) != nullptr;
+    entry.is_new = !entry.is_older && call.start >= std::max(window_.from, feed.start);
     entry.thread = call.thread;
     entry.weight = call.weight != 0 ? call.weight : call.bytes;
     entry.stack = call.stack;

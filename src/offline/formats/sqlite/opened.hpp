@@ -1,13 +1,15 @@
 // An SQLite file that is an input, and the names of what it holds.
 #pragma once
 
+#include <optional>
 #include <set>
+#include <vector>
 
 #include "base/drafts.hpp"
 #include "formats/input.hpp"
-#include "formats/rocpd/sqlite.hpp"
+#include "formats/sqlite/connection.hpp"
 
-namespace skein::rocpd {
+namespace skein::sqlite {
 
 bool is_sqlite(std::string_view head);
 
@@ -33,4 +35,4 @@ class Opened {
   std::set<std::string> tables_;
 };
 
-}  // namespace skein::rocpd
+}  // namespace skein::sqlite

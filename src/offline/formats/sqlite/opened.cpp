@@ -1,10 +1,10 @@
-#include "formats/rocpd/opened.hpp"
+#include "formats/sqlite/opened.hpp"
 
 #include <fcntl.h>
 
 #include <filesystem>
 
-namespace skein::rocpd {
+namespace skein::sqlite {
 namespace {
 
 namespace fs = std::filesystem;
@@ -59,4 +59,4 @@ Connection Opened::connect(const Input& input) {
   return {path, input.path, Connection::Access::recover};
 }
 
-}  // namespace skein::rocpd
+}  // namespace skein::sqlite

@@ -1,15 +1,16 @@
-#include "formats/rocpd/sqlite.hpp"
+#include "formats/sqlite/connection.hpp"
 
 #include <fmt/core.h>
 #include <sqlite3.h>
 
+#include <bit>
 #include <cmath>
 #include <filesystem>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 
-namespace skein::rocpd {
+namespace skein::sqlite {
 namespace {
 
 std::string uri_of(const std::string& path) {
@@ -125,4 +126,20 @@ std::string_view Statement::text(int column) const {
           static_cast<size_t>(sqlite3_column_bytes(handle_.get(), column))};
 }
 
-}  // namespace skein::rocpd
+// A connection serves one thread at a time, so the value needs no protection.
+Cell Statement::cell(int column) const {
+  sqlite3_value* const value = sqlite3_column_value(handle_.get(), column);
+  switch (sqlite3_value_type(value)) {
+    case SQLITE_NULL:
+      return {};
+    case SQLITE_INTEGER:
+      return {Cell::Type::integer, 0, sqlite3_value_int64(value)};
+    case SQLITE_FLOAT:
+      return {Cell::Type::real, 0, std::bit_cast<int64_t>(sqlite3_value_double(value))};
+    default:
+      const auto* const bytes = static_cast<const char*>(sqlite3_value_blob(value));
+      return {Cell::Type::bytes, static_cast<uint32_t>(sqlite3_value_bytes(value)), null, bytes};
+  }
+}
+
+}  // namespace skein::sqlite

@@ -1,0 +1,1 @@
+skein_library(jaeger SOURCES formats.cpp reader.cpp USES skein_otlp)

@@ -1,0 +1,1 @@
+skein_library(tracy_csv SOURCES formats.cpp USES skein_formats)
