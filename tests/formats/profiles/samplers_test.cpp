@@ -32,13 +32,14 @@ TEST_F(Profiles, PerfScriptGivesSamplesWithTheirStacks) {
       "\tffffffff81 schedule ([kernel.kallsyms])\r\n"
       "\r\n"
       "a stray line\r\n"
+      "swapper 0/0 [002] 5.000400: 250000 cpu-clock:u: ffff1 idle ([kernel.kallsyms])\r\n"
       "      app 10/10 [000] 5.000300:     100000 cpu-clock:u:  ffff0 [unknown] "
       "(/lib/libz.so)\r\n");
-  EXPECT_THAT(sampled_stacks(path),
-              ElementsAre("(in libz.so)|1|100000", "run(int, char);work();step|1|250000"));
+  EXPECT_THAT(sampled_stacks(path), ElementsAre("(in libz.so)|1|100000", "idle|1|0",
+                                                "run(int, char);work();step|1|250000"));
   EXPECT_THAT(
       ask_skein({path}, "select process, thread, thread_name from samples order by time_ns"),
-      ElementsAre("10|12|Web Content", "10|10|app"));
+      ElementsAre("10|12|Web Content", "10|10|app", "0|0|swapper"));
   EXPECT_THAT(ask_skein({path}, "select module, file, line from stacks where function = 'work()'"),
               ElementsAre("app (deleted)|work.cpp|7"));
   EXPECT_THAT(load_trace(path).finding_lines(),

@@ -123,6 +123,8 @@ class Reader {
       owner.name = heading.command;
     command_ = heading.command;
     sample_ = CpuSample{process, heading.tid, command_, heading.time, pace_.time_of(heading)};
+    // Linux's task 0 runs on a processor that has nothing to do.
+    if (heading.tid == 0) sample_->period = 0;
     if (is_cycles(heading.event)) sample_->cycles = std::max<int64_t>(heading.period, 0);
     import_.findings.add("cpu_time_estimated", pace_.is_exact(heading) ? 0 : 1,
                          "Samples have no period in time. Theirs is estimated from the usual "

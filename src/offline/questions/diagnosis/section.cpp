@@ -158,7 +158,14 @@ void write_diagnosis(Page& page, const Report& report) {
   if (report.causes.empty()) {
     const bool is_open = std::ranges::any_of(
         report.unknowns, [](const Unknown& unknown) { return unknown.name != "steps"; });
-    page.note((is_open ? "" : "No cause of lost time stands out. ") + summary);
+    // Another tool's samples alone have no budget, so no rule has judged them.
+    const bool is_unjudged =
+        report.is_timeless ||
+        (report.samples.all.samples > 0 && report.budget.parts.empty() && report.totals.zones == 0);
+    std::string verdict = is_open ? "" : "No cause of lost time stands out. ";
+    if (is_unjudged)
+      verdict = "The profile does not tell what the run waited for, so no cause is named. ";
+    page.note(verdict + summary);
   } else if (!report.devices.empty()) {
     page.note(summary);
   }

@@ -28,7 +28,7 @@ void write_functions(Page& page, std::string_view key, std::string_view title,
 void write_samples(Page& page, const Report& report) {
   const SampleFigures& figures = report.samples;
   // A function with a sample or two is there by chance.
-  const uint64_t least = page.style().rows.asked ? 1 : 3;
+  const uint64_t least = page.style().rows.asked || report.is_timeless ? 1 : 3;
   const auto is_rare = [&](const LineRow& line) { return line.own.samples < least; };
   page.list("lines", "Lines, with the libraries that they call",
             page.without(figures.lines, is_rare), [&](Fields& row, const LineRow& line) {
