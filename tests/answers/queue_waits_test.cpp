@@ -1,4 +1,4 @@
-// Work that waits for another queue: its links, its time, and its place on the critical path.
+// Where GPU work comes from, and what it waits for on other queues and ranks.
 #include "answers/support.hpp"
 
 namespace skein::test {
@@ -68,6 +68,34 @@ TEST(QueueWaits, ACutLeavesNoLinkToWorkThatIsGone) {
   draw_a_wait(trace);
   EXPECT_THAT(ask_skein({trace.saved(), "--to", "500us"}, "select count(*) from links"),
               ElementsAre("0"));
+}
+
+// One kernel from two lines, of which one launch in seven has its stack.
+TEST(Launches, LinesGetTheirShareOfTimeAndNotOfLaunches) {
+  Simulation trace;
+  trace.parcel().frames = {{1, 0, 1, "heavy", "app.cpp", 10}, {2, 0, 2, "light", "app.cpp", 20}};
+  trace.parcel().stacks = {{1, 1}, {2, 2}};
+  for (int i = 0; i < 700; ++i) {
+    const bool is_heavy = i % 10 == 0;
+    trace.launch("scale", is_heavy ? 810 * us : 10 * us);
+    if (i % 7 == 0 || i == 1) trace.parcel().gpu_ops.back().stack = StackId{is_heavy ? 1U : 2U};
+  }
+  EXPECT_THAT(fields_of(trace.report()["gpu_by_line"], {"name", "time_ns"}),
+              ElementsAre("heavy (app.cpp:10)|56700000", "light (app.cpp:20)|6300000"));
+}
+
+TEST(Launches, ASlowStepOfAHostThatRunsAheadIsNoCause) {
+  Simulation trace;
+  for (int step = 0; step < 20; ++step) {
+    trace.begin(trace.now, "ProfilerStep#" + std::to_string(step));
+    trace.work("prepare", step % 8 == 7 ? 900 * us : 90 * us);
+    trace.launch("sgemm", 20 * ms);
+    trace.end(trace.now);
+  }
+  trace.wait();
+  const nlohmann::json report = trace.report();
+  EXPECT_EQ(report["steps"][0]["slow"], 2);
+  EXPECT_THAT(report["diagnosis"], IsEmpty());
 }
 
 // Each pair of ranks has its own communicator, and the pairs make different numbers of calls.

@@ -49,6 +49,7 @@ void unified_memory() {
   start_cuda();
   page(CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH, 1, 5);  // nobody has asked
   stand_in::call(runtime, CUPTI_RUNTIME_TRACE_CBID_cudaMallocManaged_v6000);
+  stand_in::call(runtime, CUPTI_RUNTIME_TRACE_CBID_cudaProfilerStart_v4000);
   launch_on(7, "touch", 0, 300'000);
   page(CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_GPU_PAGE_FAULT, 3, 250'000);
   page(CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD, 65'536, 5);

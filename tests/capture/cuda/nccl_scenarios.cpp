@@ -47,10 +47,11 @@ void in_range(const char* name, const std::function<void()>& inside = {},
   nvtxDomainRangePop(domain());
 }
 
-void make_communicator(uint64_t id, uint64_t ranks) {
+void make_communicator(uint64_t id, uint64_t ranks, const char* third = "Rank") {
   const std::array fields = {id, ranks};
-  const nvtxPayloadData_t payload = {
-      schema_with({{0, NVTX_PAYLOAD_ENTRY_TYPE_INT, "No. of ranks"}}), sizeof fields, &fields};
+  const nvtxPayloadData_t payload = {schema_with({{0, NVTX_PAYLOAD_ENTRY_TYPE_INT, "No. of ranks"},
+                                                  {0, NVTX_PAYLOAD_ENTRY_TYPE_INT, third}}),
+                                     sizeof fields, &fields};
   push("ncclCommInitRank");
   nvtxRangePopPayload(domain(), &payload, 1);
 }
@@ -102,6 +103,9 @@ void collectives() {
         for (const uint64_t id : {0xa, 0xb}) send("ncclAllReduce", id, 64);
       },
       1);
+
+  make_communicator(0xc, 4, "Color");
+  send("ncclAllGather", 0xc, 1000, [] { launch(nccl_kernel); });
 
   send("ncclAllReduce", 0xa, 8, [] { capture(1); });
   clone_node(1, 2);

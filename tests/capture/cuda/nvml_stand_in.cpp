@@ -1,5 +1,8 @@
 // An NVML with one GPU, which heat slows to half its clock after the first reading. It has no
 // sensor for power.
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <atomic>
 #include <cstdint>
 #include <string_view>
@@ -19,7 +22,11 @@ int readings_so_far() {
   return readings;
 }
 
+// The real one may run a helper that makes the device's nodes.
 int nvmlInit_v2() {
+  const pid_t helper = fork();
+  if (helper == 0) _exit(0);
+  waitpid(helper, nullptr, 0);
   return 0;
 }
 

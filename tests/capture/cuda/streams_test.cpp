@@ -119,12 +119,14 @@ TEST_F(CudaQuestions, NcclsKernelsHaveTheirSizesRanksAndCommunicators) {
   }
   const std::string a = " 4 000000000000000a";
   const std::string b = " 2 000000000000000b";
-  EXPECT_THAT(lines, ElementsAre("ncclAllReduce 1000" + a, " 0  ", "ncclAllGather 4000" + a,
-                                 "ncclSendRecv 300" + b, "ncclAllReduce 64" + b,
-                                 "ncclAllReduce 64" + b, " 0  ", "ncclAllReduce 8" + a));
-  EXPECT_THAT(zone_lines(recorded),
-              AllOf(Contains("nvtx:NCCL:ncclCommInitRank NCCL communicator ID=10 No. of ranks=4"),
-                    Contains(HasSubstr("[bytes]=1000 Reduction operation=Sum"))));
+  EXPECT_THAT(lines,
+              ElementsAre("ncclAllReduce 1000" + a, " 0  ", "ncclAllGather 4000" + a,
+                          "ncclSendRecv 300" + b, "ncclAllReduce 64" + b, "ncclAllReduce 64" + b,
+                          " 0  ", "ncclAllGather 0  000000000000000c", "ncclAllReduce 8" + a));
+  EXPECT_THAT(
+      zone_lines(recorded),
+      AllOf(Contains("nvtx:NCCL:ncclCommInitRank NCCL communicator ID=10 No. of ranks=4 Rank=0"),
+            Contains(HasSubstr("[bytes]=1000 Reduction operation=Sum"))));
   EXPECT_THAT(recorded.finding_lines(), IsEmpty());
 }
 
@@ -144,6 +146,9 @@ TEST_F(CudaQuestions, FaultsOnUnifiedMemoryAreACause) {
                           "copy 'Unified Memory HtoD' 65536 address=4096 cause=fault"));
   EXPECT_THAT(recorded.finding_lines(), IsEmpty());
   EXPECT_THAT(report(), HasSubstr("Kernels wait for pages of unified memory for 250 ms"));
+
+  EXPECT_THAT(record(host("unified_memory"), {"--paused"}).trace.events.gpu_ranges,
+              testing::SizeIs(1));
 
   record_scenario("unified_memory", "no_paging");
   EXPECT_EQ(trace().count_of("gpu_work_unseen"), 1);

@@ -102,6 +102,9 @@ TEST_F(OpenCl, RecordsEachKindOfCommandWithItsSizeAndLaunch) {
                              "opencl:clEnqueueReadBuffer result=-30 error=CL_INVALID_VALUE"}));
   EXPECT_THAT(zone_lines(trace),
               testing::Contains("opencl:clCreateKernel result=-46 error=CL_INVALID_KERNEL_NAME"));
+  EXPECT_THAT(
+      zone_lines(trace),
+      testing::Contains("opencl:clSetKernelArg index=5 result=-49 error=CL_INVALID_ARG_INDEX"));
   EXPECT_NE(trace.events.gpu_ops.at(0).stack, StackId{});
   EXPECT_THAT(trace.events.gpu_ranges, IsEmpty());
 

@@ -43,6 +43,7 @@ struct Gpu {
     check(clBuildProgram(program, 0, nullptr, nullptr, nullptr, nullptr));
     kernel = make(clCreateKernel, program, "count");
     clCreateKernel(program, "absent", nullptr);
+    clSetKernelArg(kernel, 5, 0, nullptr);
     runs = make(clCreateBuffer, context, CL_MEM_COPY_HOST_PTR, sizeof(cl_int), bytes.data());
     check(clSetKernelArg(kernel, 0, sizeof(cl_mem), static_cast<void*>(&runs)));
   }

@@ -144,6 +144,10 @@ TEST_F(OpenGl, LeavesTheProgramsQueriesAndErrorsAlone) {
   EXPECT_NE(trace.events.gpu_ops.at(0).stack, StackId{});
 }
 
+TEST_F(OpenGl, AQueryThatIsUsedAgainUnreadCountsOnlyItsLastDraws) {
+  EXPECT_EQ(record_sound(workload("reused_query")).outcome.out, "4096\n");
+}
+
 TEST_F(OpenGl, AddsNothingToADisplayListOrAPrimitive) {
   EXPECT_THAT(operation_lines(record_like_alone(workload("lists"))),
               ElementsAre("pass 'no program' draws=2"));

@@ -120,6 +120,23 @@ void own_state() {
   std::printf("buffer %d %x\n", bound == static_cast<GLint>(buffer) ? 1 : 0, glGetError());
 }
 
+void reused_query() {
+  const Canvas screen(Profile::core, side, side);
+  const GLuint program = screen.painter(300, "slow");
+  const GLuint other = screen.painter(1, "other");
+  GLuint query = 0;
+  glGenQueries(1, &query);
+  for (int frame = 0; frame < 10; ++frame) {
+    glBeginQuery(GL_SAMPLES_PASSED, query);
+    paint(program);
+    glEndQuery(GL_SAMPLES_PASSED);
+    paint(other);
+  }
+  GLuint samples = 0;
+  glGetQueryObjectuiv(query, GL_QUERY_RESULT, &samples);
+  std::printf("%u\n", samples);
+}
+
 void lists() {
   const Canvas screen(Profile::compatibility, side, side);
   glNewList(1, GL_COMPILE);
@@ -204,6 +221,7 @@ int main(int argc, char** argv) {
                                                        {"es", [] { everything(Profile::es); }},
                                                        {"own_state", own_state},
                                                        {"lists", lists},
+                                                       {"reused_query", reused_query},
                                                        {"threads", threads},
                                                        {"slow_shader", [] { game(400, 0ms); }},
                                                        {"slow_host", [] { game(3, 30ms); }},

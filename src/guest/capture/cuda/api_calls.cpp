@@ -130,7 +130,7 @@ bool ApiCalls::exists(CUpti_CallbackDomain domain, CUpti_CallbackId id) const {
   return role_at(domain, id) != Role::absent;
 }
 
-// A graph that is made in a pause may run after it.
+// A graph or unified memory that is made in a pause may be used after it.
 bool ApiCalls::is_wanted(CUpti_CallbackDomain domain, CUpti_CallbackId id,
                          bool is_recording) const {
   return role_at(domain, id) >= (is_recording ? Role::plain : Role::starts);
@@ -150,12 +150,14 @@ Duty ApiCalls::note(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void
   if (known.role == Role::stops) return is_entry ? Duty::stop : Duty::none;
   if (!is_entry) return leave(known, call);
 
+  const bool is_outermost = !capture::Calls::is_in_call();
   if (known.role == Role::instantiates_with_flags) note_graph(third_parameter<uint64_t>(call));
   if (known.role == Role::instantiates_with_parameters) {
     const auto* parameters = third_parameter<const CUDA_GRAPH_INSTANTIATE_PARAMS*>(call);
     if (parameters != nullptr) note_graph(parameters->flags);
   }
-  return is_recording ? enter(known, call) : Duty::none;
+  const Duty duty = is_recording ? enter(known, call) : Duty::none;
+  return is_outermost && known.role == Role::allocates_managed ? Duty::manage : duty;
 }
 
 void ApiCalls::note_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource) {
@@ -172,7 +174,6 @@ void ApiCalls::note_resource(CUpti_CallbackId id, const CUpti_ResourceData& reso
 Duty ApiCalls::enter(Known& known, const CUpti_CallbackData& call) {
   const bool is_outermost = !capture::Calls::is_in_call();
   if (calls_.enter(known.function, call.correlationId)) ++open_calls_;
-  if (is_outermost && known.role == Role::allocates_managed) return Duty::manage;
   if (is_outermost && known.role == Role::launches_kernel && Origins::is_in_collective())
     capture::guarded([&] { origins_.note_kernel_of_collective(); });
   if (known.role == Role::destroys) return Duty::destroy;

@@ -57,9 +57,9 @@ class ApiCalls {
     asks_if_done,
     destroys,
     launches_kernel,
-    allocates_managed,
     starts,
     stops,
+    allocates_managed,
     instantiates_with_flags,
     instantiates_with_parameters,
   };

@@ -17,7 +17,6 @@ extern "C" SKEIN_API int InitializeInjection() {
       const std::string problem = cuda::tracing().start();
       if (!problem.empty()) return capture::step_aside(live::SourceId::cuda, problem);
       const auto finish = [] { capture::guarded([] { cuda::tracing().finish(); }); };
-      std::atexit([] { cuda::tracing().monitor().stop(); });
       std::atexit(finish);
       capture::before_sudden_exit(finish);
     });

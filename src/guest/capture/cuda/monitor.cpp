@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
+#include <thread>
 #include <utility>
 
 #include "capture/clock/host_clock.hpp"
+#include "capture/common/guard.hpp"
 #include "capture/common/libraries.hpp"
 #include "live/gpu_counters.hpp"
 #include "recorder/source.hpp"
@@ -45,6 +48,9 @@ void Monitor::watch(const Uuid& uuid, const std::string& name) {
 bool Monitor::open() {
   void* library = dlopen("libnvidia-ml.so.1", RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) return false;
+  // Exit handlers run from the last, so this follows each step in which NVML may add its own.
+  static Monitor* const monitor = this;
+  const auto hold_at_exit = [] { return std::atexit([] { monitor->hold(); }) == 0; };
   capture::Lookup find(library);
   find(nvml_.start, "nvmlInit_v2");
   find(nvml_.find, "nvmlDeviceGetHandleByUUID");
@@ -53,15 +59,28 @@ bool Monitor::open() {
   find(nvml_.temperature, "nvmlDeviceGetTemperature");
   find(nvml_.memory, "nvmlDeviceGetMemoryInfo_v2");
   find(nvml_.reasons, "nvmlDeviceGetCurrentClocksThrottleReasons");
-  return find.missing() == nullptr && nvml_.start() == 0;
+  return find.missing() == nullptr && hold_at_exit() && nvml_.start() == 0 && hold_at_exit();
+}
+
+// Each side says what it is about to do before it looks at the other, so one of them sees that.
+void Monitor::hold() {
+  ++holds_;
+  for (int waited_ms = 0; is_in_nvml_ && waited_ms < 250; ++waited_ms)
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
 }
 
 bool Monitor::tick() {
+  is_in_nvml_ = true;
+  if (holds_ == 0) capture::guarded([&] { read_all(); });
+  is_in_nvml_ = false;
+  return is_open_ || !has_tried_;
+}
+
+void Monitor::read_all() {
   // A reading may hold a lock of the driver's that the program needs, so slow ones come less often.
   constexpr int64_t rest_per_reading = 100;
-  const std::scoped_lock reading(reading_);
   if (!std::exchange(has_tried_, true)) is_open_ = open();
-  if (!is_open_) return false;
+  if (!is_open_ || holds_ > 0) return;
   std::unique_lock lock(mutex_);
   std::vector<Gpu> newcomers = std::exchange(newcomers_, {});
   lock.unlock();
@@ -70,10 +89,9 @@ bool Monitor::tick() {
   }
 
   const int64_t start = clock::host_now_ns();
-  if (!is_wanted_ || start < next_reading_ns_) return true;
+  if (!is_wanted_ || start < next_reading_ns_) return;
   for (Gpu& gpu : gpus_) read(gpu);
   next_reading_ns_ = start + (clock::host_now_ns() - start) * rest_per_reading;
-  return true;
 }
 
 // Whatever a GPU does not support is left out.

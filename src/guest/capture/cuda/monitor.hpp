@@ -11,7 +11,8 @@
 
 namespace skein::cuda {
 
-// Thread-safe. It has a thread of its own, since NVML may take a second to start.
+// Thread-safe, and never destroyed. It has a thread of its own, since NVML may take a second to
+// start.
 class Monitor {
  public:
   using Uuid = std::array<char, 16>;
@@ -20,11 +21,10 @@ class Monitor {
   explicit Monitor(const std::atomic<bool>& is_wanted) : is_wanted_(is_wanted) {}
 
   void watch(const Uuid& uuid, const std::string& name);
-  // Before NVML's own exit handlers run.
-  void stop() { ticker_.stop(); }
-  // Around a fork, which would otherwise leave NVML locked in the child.
-  void lock() { reading_.lock(); }
-  void unlock() { reading_.unlock(); }
+  // Keeps it out of NVML, around a fork and from the start of exit. It waits for a reading that is
+  // under way, but not for long: NVML may be stuck, or be the one that forks.
+  void hold();
+  void release() { --holds_; }
 
  private:
   // nvmlMemory_v2_t
@@ -55,13 +55,17 @@ class Monitor {
 
   bool tick();
   bool open();
+  void read_all();
   void read(Gpu& gpu) const;
 
   const std::atomic<bool>& is_wanted_;
   std::mutex mutex_;
   std::vector<Gpu> newcomers_;
 
-  std::mutex reading_;  // for all below
+  std::atomic<int> holds_ = 0;
+  std::atomic<bool> is_in_nvml_ = false;
+
+  // These belong to the ticker's thread.
   Nvml nvml_{};
   bool has_tried_ = false;
   bool is_open_ = false;

@@ -74,8 +74,12 @@ std::string Tracing::begin() {
   // A fork in the middle of a flush would leave CUPTI locked in the child.
   pthread_atfork([] { tracing().mutex_.lock(); }, [] { tracing().mutex_.unlock(); },
                  [] { tracing().forget_parent(); });
-  const auto end_fork = [] { tracing().monitor_.unlock(); };
-  pthread_atfork([] { tracing().monitor_.lock(); }, end_fork, end_fork);
+  // The same goes for NVML. A child has no thread that reads it.
+  pthread_atfork(
+      [] {
+        if (!tracing().is_in_child_) tracing().monitor_.hold();
+      },
+      [] { tracing().monitor_.release(); }, nullptr);
   ticker_.wake();
   return "";
 }

@@ -25,7 +25,6 @@ class Tracing {
   [[nodiscard]] const Subscription& subscription() const { return subscription_; }
   Guest& guest() { return guest_; }
   Streams& streams() { return streams_; }
-  Monitor& monitor() { return monitor_; }
 
   // All that follows needs this. CUPTI's callbacks do without, but for those that start or stop.
   std::unique_lock<std::recursive_mutex> lock() { return std::unique_lock(mutex_); }

@@ -11,6 +11,11 @@
 namespace skein::nvtx::nccl {
 namespace {
 
+bool has_key(const skein_arg* args, std::string_view key) {
+  while (args != nullptr && args->key != nullptr && args->key != key) ++args;
+  return args != nullptr && args->key != nullptr;
+}
+
 // 0 if there is none. Before 2.25 no payload names its communicator.
 uint64_t number_in(const skein_arg* args, std::string_view key) {
   for (; args != nullptr && args->key != nullptr; ++args) {
@@ -27,7 +32,8 @@ class Communicators {
   void learn(const skein_arg* args) {
     const uint64_t id = number_in(args, communicator_key);
     const uint64_t ranks = number_in(args, "No. of ranks") + number_in(args, "No. of devices");
-    if (id == 0 || ranks == 0) return;
+    // A split states the new communicator beside the size of its parent.
+    if (id == 0 || ranks == 0 || has_key(args, "Color")) return;
     const std::scoped_lock lock(mutex_);
     ranks_[id] = ranks;
   }

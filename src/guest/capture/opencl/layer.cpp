@@ -19,12 +19,20 @@ Result CL_API_CALL in_zone(Args... args) {
   return call_in<Call>(zone, args...);
 }
 
+// It is called for each argument of each launch, so only a call that has failed is a zone.
+cl_int CL_API_CALL set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
+  const cl_int status = next.clSetKernelArg(kernel, index, size, value);
+  if (status != CL_SUCCESS)
+    note_status(ScopedZone(SKEIN_ZONE_BEGIN("clSetKernelArg", arg("index", index))), status);
+  return status;
+}
+
 template <class... Calls>
 void install_zones(cl_icd_dispatch& table) {
   (install<Calls>(table, in_zone<Calls>), ...);
 }
 
-// Queries, reference counts and kernel arguments are left alone: they are many, and cost less than
+// Queries and reference counts are left alone: they are many, and cost less than
 // their zones would.
 void install_all(cl_icd_dispatch& table) {
   install_zones<SKEIN_CL_CALL(clCreateContext), SKEIN_CL_CALL(clCreateContextFromType),
@@ -37,6 +45,7 @@ void install_all(cl_icd_dispatch& table) {
                 SKEIN_CL_CALL(clEnqueueBarrier), SKEIN_CL_CALL(clEnqueueBarrierWithWaitList),
                 SKEIN_CL_CALL(clEnqueueWaitForEvents), SKEIN_CL_CALL(clEnqueueAcquireGLObjects),
                 SKEIN_CL_CALL(clEnqueueReleaseGLObjects)>(table);
+  install<SKEIN_CL_CALL(clSetKernelArg)>(table, set_argument);
   install_enqueue_hooks(table);
   install_memory_hooks(table);
   install_queue_hooks(table);

@@ -98,6 +98,15 @@ void Context::begin(GpuOpKind kind, const char* name, skein_id launch) {
   timer().begin({.kind = kind, .name = name, .group = group_}, launch);
 }
 
+// Before llvmpipe uses a query again, it waits for that query's earlier draws only if they have not
+// been flushed. The source has flushed them, so they would be counted in the new result.
+void Context::begin_query(GLuint query) {
+  if (!driver().draws_at_flush || unread_queries_.insert(query).second) return;
+  timer().end();
+  driver().finish();
+  unread_queries_ = {query};
+}
+
 // Results can be read only while the context is current, so this may be the last chance. But some
 // programs release it in every frame, and so patience grows back by only 1% of the time.
 void Context::pause() {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <unordered_set>
 
 #include "capture/opengl/programs.hpp"
 #include "capture/opengl/timer.hpp"
@@ -43,6 +44,10 @@ class Context {
   void begin_dispatch(const std::array<GLuint, 3>& groups, skein_id launch);
   void begin(live::GpuOpKind kind, const char* name, skein_id launch);
 
+  // For the program's own queries.
+  void begin_query(GLuint query);
+  void note_read(GLuint query) { unread_queries_.erase(query); }
+
   // It is about to stop being current, and may never be so again.
   void pause();
   // Records all that is left. The context is about to be destroyed, or the process to end.
@@ -69,6 +74,8 @@ class Context {
   GLuint framebuffer_ = 0;
   std::shared_ptr<Group> group_;
   size_t depth_ = 0;  // of groups, including those that are too deep to be kept
+
+  std::unordered_set<GLuint> unread_queries_;
 
   int64_t patience_ns_ = 0;
   int64_t last_pause_ns_ = 0;

@@ -54,6 +54,7 @@ Driver::Driver(const Vendor& vendor) : renderer(string_of(vendor, GL_RENDERER)) 
   is_recorded_below =
       renderer.starts_with("zink") && !capture::loaded_library("libskein-vulkan").empty();
   look_up(vendor, flush, "glFlush");
+  look_up(vendor, finish, "glFinish");
   look_up(vendor, get_integer, "glGetIntegerv");
   if (version >= 20) {
     look_up(vendor, is_program, "glIsProgram");

@@ -25,6 +25,7 @@ struct Driver {
   bool is_recorded_below = false;
 
   decltype(&glFlush) flush = nullptr;
+  decltype(&glFinish) finish = nullptr;
   decltype(&glGetIntegerv) get_integer = nullptr;
   decltype(&glGetInteger64v) get_integer64 = nullptr;  // null if it cannot read the clock
   decltype(&glGenQueries) gen_queries = nullptr;

@@ -233,10 +233,13 @@ constexpr auto map_range = [](auto call, auto buffer, auto offset, auto size, GL
 
 constexpr auto read_query = [](auto call, GLuint query, GLenum key, auto* result) {
   key == GL_QUERY_RESULT ? read_back(call, query, key, result) : call(query, key, result);
+  if (key == GL_QUERY_RESULT && current_context != nullptr) current_context->note_read(query);
 };
 
 constexpr auto begin_query = [](auto call, auto... arguments) {
-  yield_query(std::get<sizeof...(arguments) - 1>(std::tuple(arguments...)));
+  const GLuint query = std::get<sizeof...(arguments) - 1>(std::tuple(arguments...));
+  yield_query(query);
+  if (Context* context = timed_context()) guarded([&] { context->begin_query(query); });
   call(arguments...);
 };
 

@@ -61,6 +61,8 @@ struct Pending {
   uint64_t comm;
   uint64_t stream;
   Collective collective;
+  uint64_t sent = 0;  // these two are of its messages
+  uint64_t received = 0;
 };
 
 struct Group {
@@ -91,9 +93,12 @@ uint64_t bytes_of_call(const Rccl::Function& function, const std::byte* paramete
          (function.counts == Count::each_rank ? ranks : 1);
 }
 
-void add_to_group(const Pending& call) {
+void add_to_group(Pending call) {
   const std::span earlier = std::span(group.pending).first(group.size);
   const auto same = std::ranges::find(earlier, call.comm, &Pending::comm);
+  const std::string_view function = call.collective.name;
+  if (function == "ncclSend") call.sent = call.collective.bytes;
+  if (function == "ncclRecv") call.received = call.collective.bytes;
   if (same == earlier.end()) {
     if (group.size < group.pending.size()) group.pending[group.size++] = call;
     return;
@@ -102,7 +107,11 @@ void add_to_group(const Pending& call) {
     return name == "ncclSend" || name == "ncclRecv" || name == "ncclSendRecv";
   };
   Collective& all = same->collective;
-  all.bytes += call.collective.bytes;
+  // Messages go both ways at once, so only the larger direction counts.
+  all.bytes += call.collective.bytes + std::min(same->sent, same->received);
+  same->sent += call.sent;
+  same->received += call.received;
+  all.bytes -= std::min(same->sent, same->received);
   if (all.name == call.collective.name) return;
   all.name = is_between_two(all.name) && is_between_two(call.collective.name) ? "ncclSendRecv"
                                                                               : "ncclGroup";

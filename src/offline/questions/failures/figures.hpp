@@ -1,4 +1,4 @@
-// The calls of GPUs' APIs that returned an error.
+// The calls of a GPU's API, of MPI or of RCCL that returned an error.
 #pragma once
 
 #include <map>

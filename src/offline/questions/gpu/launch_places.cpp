@@ -1,9 +1,11 @@
 #include "questions/gpu/launch_places.hpp"
 
+#include <bit>
+
 namespace skein::questions {
 
 LaunchPlaces::Found LaunchPlaces::of(const GpuOp& op, LastLines& last_lines) {
-  constexpr size_t most_places_of_a_name = 256;
+  constexpr size_t most_places_of_a_name = 1024;
   if (op.launch.thread == 0) return {0, 0};
   Places& places = history_.places;
   uint32_t place = history_.at(op.launch.thread, op.launch.start).place;
@@ -13,13 +15,14 @@ LaunchPlaces::Found LaunchPlaces::of(const GpuOp& op, LastLines& last_lines) {
   }
   if (places[place].line != 0) return {place, place};
 
+  const std::pair like(place, static_cast<int>(std::bit_width(static_cast<uint64_t>(op.duration))));
   if (op.stack != StackId{}) {
     const uint32_t exact = places.inside(place, {.line = line_of(op.stack)});
-    if (last_lines.size() < most_places_of_a_name || last_lines.contains(place))
-      last_lines[place] = exact;
+    if (last_lines.size() < most_places_of_a_name || last_lines.contains(like))
+      last_lines[like] = exact;
     return {exact, exact};
   }
-  const auto last = last_lines.find(place);
+  const auto last = last_lines.find(like);
   if (last == last_lines.end()) return {place, place};
   has_estimated_ |= last->second != place;
   return {place, last->second};

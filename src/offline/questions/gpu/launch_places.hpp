@@ -10,15 +10,17 @@ namespace skein::questions {
 
 class LaunchPlaces {
  public:
-  // For one name of an operation: each place, and that place with the line that it last had there.
-  using LastLines = std::map<uint32_t, uint32_t>;
+  // For one name of an operation. By place and magnitude of duration, that place with the line that
+  // the last such operation had.
+  using LastLines = std::map<std::pair<uint32_t, int>, uint32_t>;
 
   LaunchPlaces(const Catalog& catalog, History& history) : catalog_(catalog), history_(history) {}
 
   struct Found {
     uint32_t certain;
     // Only some launches have a stack, and they are drawn at random. So the line of the last one
-    // like it gives true shares over many operations, though not always for this one.
+    // with this name, place and about this duration gives true shares of time over many operations,
+    // though it may be wrong for this one.
     uint32_t likely;
   };
   // A node of a graph is where it was captured, inside wherever the graph was launched.

@@ -27,6 +27,8 @@ bool is_worth_telling(const StepRow& series, const BudgetChange* change) {
   if (change != nullptr &&
       (change->part.spending == Spending::processor || change->part.spending == Spending::start_up))
     return false;
+  // A host that runs ahead delays nothing while even its slowest step is quicker than the GPU's.
+  if (series.is_paced_by_gpu && series.p50 + series.slow.longest < series.gpu_p50) return false;
   const double share = ratio(series.slow.time, series.all.time);
   // Steps that were found may be two in one, which then has only more of the same.
   if (series.is_found)
