@@ -10,9 +10,11 @@
 namespace skein {
 namespace {
 
-std::string in_lower_case(std::string_view text) {
+// "Start Timestamp" is "start_timestamp".
+std::string plain_name(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) c = is_capital(c) ? static_cast<char>(c - 'A' + 'a') : c;
+  std::ranges::replace(lower, ' ', '_');
   return lower;
 }
 
@@ -25,7 +27,7 @@ void trim(std::string& cell) {
 
 std::optional<CsvHeader> find_header(std::string_view head, std::string_view column) {
   constexpr size_t furthest = 4096;
-  const std::string text = in_lower_case(head.substr(0, furthest));
+  const std::string text = plain_name(head.substr(0, furthest));
   const size_t at = text.find(column);
   if (at == std::string::npos) return std::nullopt;
   size_t start = text.find_last_of("\r\n", at) + 1;
@@ -45,7 +47,7 @@ CsvTable::CsvTable(const File& file, CsvHeader header)
   next_line_ += std::ranges::count(window_.bytes_at(0, header.offset), '\n');
   read_row();
   header_ = cells_;
-  for (const std::string& name : header_) columns_.push_back(in_lower_case(name));
+  for (const std::string& name : header_) columns_.push_back(plain_name(name));
 }
 
 bool CsvTable::has(std::string_view column) const {

@@ -46,7 +46,7 @@ TEST_F(RocprofCsv, CountersAreArgumentsOfOneKernel) {
 TEST_F(RocprofCsv, TakesASpreadsheetsFormButNotItsRoundedTimes) {
   const std::string header =
       "\xef\xbb\xbfMy run\r\n\r\nKernel_Name;Start_Timestamp;End_Timestamp\r\n";
-  save(header + "\"a;b\"; 100 ;150\r\n;;\r\ncut;200");
+  save(header + "\"a;b\"; 100 ;1.5E+2\r\n;;\r\ncut;200\r\n;100;150");
   EXPECT_THAT(ask("select name, dur_ns from gpu_ops"), ElementsAre("a;b|50"));
   EXPECT_THAT(ask("select detail from findings"), Contains(HasSubstr("the first being line 6")));
   save(header + "a;8.81933E+15;8.81933E+15\r\n");

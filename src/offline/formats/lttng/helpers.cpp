@@ -9,8 +9,6 @@
 
 namespace skein::lttng {
 
-enum class Action : uint8_t { enter, leave, allocate, free, request, acquire, try_lock, release };
-
 namespace {
 
 uint64_t number_in(Args fields, std::string_view name) {

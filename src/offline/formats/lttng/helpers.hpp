@@ -7,6 +7,9 @@
 
 namespace skein::lttng {
 
+// What an event of theirs tells.
+enum class Action : uint8_t { enter, leave, allocate, free, request, acquire, try_lock, release };
+
 class Helpers {
  public:
   explicit Helpers(Import& import) : import_(import) {}

@@ -31,6 +31,16 @@ std::string agent_in(std::string_view cell) {
   return !cell.empty() && is_digit(cell[0]) ? "Agent " + std::string(cell) : std::string(cell);
 }
 
+// Such as "8.81933E+15", which has fewer digits than its exponent calls for.
+bool is_rounded(std::string_view number) {
+  const size_t mark = number.find_first_of("Ee");
+  if (mark == std::string_view::npos || !number.substr(mark + 1).starts_with('+')) return false;
+  // Zeros at the end are left off an exact one too.
+  constexpr int64_t likely_zeros = 3;
+  return std::ranges::count_if(number.substr(0, mark), is_digit) + likely_zeros <=
+         parse_number<int64_t>(number.substr(mark + 2)).value_or(0);
+}
+
 // The files of one process, whose names begin alike.
 class Run {
  public:
@@ -83,13 +93,17 @@ class Run {
   static std::optional<TimeRange> times_in(const CsvTable& table, const std::string& file) {
     const auto time = [&](std::string_view column) {
       const std::string_view cell = table[column];
-      if (has_any(cell, {"E+", "e+"})) {
+      if (is_rounded(cell)) {
         throw Error(fmt::format("line {} of {} has the rounded time {}, as a spreadsheet saves it",
                                 table.line(), file, in_quotes(cell)),
                     "name the file as rocprofv3 wrote it");
       }
-      return parse_number<Nanos>(cell.ends_with(".0") ? cell.substr(0, cell.size() - 2) : cell);
+      return parse_decimal(cell, 0);
     };
+    // A row of totals has no name.
+    for (const std::string_view column : {"kernel_name", "function", "direction"}) {
+      if (table.has(column) && table[column].empty()) return std::nullopt;
+    }
     const auto [start, end] = std::pair(time("start_timestamp"), time("end_timestamp"));
     const auto named = std::ranges::count_if(table.columns(), std::not_fn(&std::string::empty));
     // A quote and a comma in a name shift the cells after it.

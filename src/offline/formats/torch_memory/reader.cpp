@@ -32,8 +32,9 @@ class Stacks {
       if (frame.kind == Object::Kind::dictionary) path_.push_back(frame);
     });
     StackId stack{};
-    for (auto object = path_.rbegin(); object != path_.rend(); ++object) {
-      const Frame& frame = frame_in(*object);
+    std::ranges::reverse(path_);
+    for (const Object object : path_) {
+      const Frame& frame = frame_in(object);
       StackId& longer = known_[mix(static_cast<Key>(stack), frame.key)];
       if (longer == StackId{}) longer = import_.add_frame(stack, frame);
       stack = longer;

@@ -11,47 +11,59 @@ namespace {
 
 using Cells = std::span<const std::string>;
 
-// Nothing is quoted, so a comma in a name makes more cells. The three numbers show where it ends:
-// src_line, ns_since_start and exec_time_ns. Returns the place of the first, or the end.
-size_t find_numbers(Cells cells) {
-  const auto is_number = [](const std::string& cell) {
-    return parse_number<int64_t>(cell).has_value();
-  };
-  size_t place = 2;
-  while (place + 3 <= cells.size() && !std::ranges::all_of(cells.subspan(place, 3), is_number))
-    ++place;
-  return place + 3 <= cells.size() ? place : cells.size();
-}
-
 std::string joined(Cells cells) {
   std::string text;
   for (const std::string& cell : cells) text.append(&cell == cells.data() ? "" : ", ").append(cell);
   return text;
 }
 
-// False if the row is no zone. Older versions name no thread.
-bool add_zone(Cells cells, Import& import) {
-  const size_t numbers = find_numbers(cells);
-  if (numbers == cells.size()) return false;
-  const auto number = [&](size_t offset) {
-    return numbers + offset < cells.size()
-               ? parse_number<int64_t>(cells[numbers + offset]).value_or(0)
-               : 0;
+// Nothing is quoted, so a comma in a name or in a text makes more cells. The file and the three
+// numbers after it show how many belong to the name.
+size_t surplus_of_name(const CsvTable& table) {
+  const Cells cells = table.cells();
+  if (table.columns()[0] != "name") return 0;
+  const auto is_number = [](const std::string& cell) {
+    return parse_number<int64_t>(cell).has_value();
   };
-  const std::string name = joined(cells.first(numbers - 1));
-  const std::string text = joined(cells.subspan(std::min(numbers + 4, cells.size())));
+  for (size_t surplus = 0; surplus + std::max<size_t>(table.columns().size(), 5) <= cells.size();
+       ++surplus) {
+    if (std::ranges::all_of(cells.subspan(surplus + 2, 3), is_number)) return surplus;
+  }
+  return 0;
+}
+
+// False if the row is no zone. Older versions name no thread.
+bool add_zone(const CsvTable& table, Import& import) {
+  const Cells cells = table.cells();
+  const size_t surplus = surplus_of_name(table);
+  const auto cell = [&](std::string_view column) {
+    const auto place = std::ranges::find(table.columns(), column);
+    const size_t index = place - table.columns().begin() + surplus;
+    return place != table.columns().end() && index < cells.size() ? std::string_view(cells[index])
+                                                                  : "";
+  };
+  const auto number = [&](std::string_view column) { return parse_decimal(cell(column), 0); };
+  const auto [start, duration] = std::pair(number("ns_since_start"), number("exec_time_ns"));
+  if (!start || !duration || cell("src_file").empty()) return false;
+
+  const std::string name =
+      surplus > 0 ? joined(cells.first(surplus + 1)) : std::string(cell("name"));
+  const size_t last = std::min(table.columns().size() - 1 + surplus, cells.size());
+  const std::string text =
+      table.columns().back() == "value" ? joined(cells.subspan(last)) : std::string(cell("value"));
   const Arg value = {"text", std::string_view(text)};
-  const Key thread = mix(1, number(3));
-  import.catalog.threads.state({thread, 1, number(3)});
-  import.add_zone(
-      {import.new_id(),
-       thread,
-       {.name = name, .file = cells[numbers - 1], .line = static_cast<uint32_t>(number(0))},
-       number(1),
-       number(2),
-       false,
-       Args(&value, text.empty() ? 0 : 1)},
-      0);
+  const int64_t tid = number("thread").value_or(0);
+  import.catalog.threads.state({mix(1, tid), 1, tid});
+  import.add_zone({import.new_id(),
+                   mix(1, tid),
+                   {.name = name,
+                    .file = cell("src_file"),
+                    .line = static_cast<uint32_t>(number("src_line").value_or(0))},
+                   *start,
+                   *duration,
+                   false,
+                   Args(&value, text.empty() ? 0 : 1)},
+                  0);
   return true;
 }
 
@@ -73,13 +85,11 @@ std::unique_ptr<Feed> open_feed(const Input& input) {
   uint64_t first_skipped = 0;
   for (CsvTable table(input.file, header_of(input).value_or(CsvHeader())); table.next();) {
     if (++rows % 4096 == 0) input.progress(table.done());
-    Cells cells = table.cells();
-    while (cells.back().empty()) cells = cells.first(cells.size() - 1);
-    if (!add_zone(cells, *import) && skipped++ == 0) first_skipped = table.line();
+    if (!add_zone(table, *import) && skipped++ == 0) first_skipped = table.line();
   }
   import->findings.add(
       "skipped_events", skipped,
-      fmt::format("Rows are no zones with a line, a start and a duration, and were "
+      fmt::format("Rows are no zones with a file, a start and a duration, and were "
                   "left out, the first being line {}.",
                   first_skipped));
   return import;
