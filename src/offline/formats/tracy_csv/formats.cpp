@@ -17,6 +17,13 @@ std::string joined(Cells cells) {
   return text;
 }
 
+// None for "1.000", which may be a thousand.
+std::optional<int64_t> whole_number_in(std::string_view cell) {
+  const size_t point = cell.find('.');
+  const bool is_doubtful = point != std::string_view::npos && cell.size() - point == 4;
+  return is_doubtful ? std::nullopt : parse_decimal(cell, 0);
+}
+
 // Nothing is quoted, so a comma in a name or in a text makes more cells. The file and the three
 // numbers after it show how many belong to the name.
 size_t surplus_of_name(const CsvTable& table) {
@@ -42,7 +49,7 @@ bool add_zone(const CsvTable& table, Import& import) {
     return place != table.columns().end() && index < cells.size() ? std::string_view(cells[index])
                                                                   : "";
   };
-  const auto number = [&](std::string_view column) { return parse_decimal(cell(column), 0); };
+  const auto number = [&](std::string_view column) { return whole_number_in(cell(column)); };
   const auto [start, duration] = std::pair(number("ns_since_start"), number("exec_time_ns"));
   if (!start || !duration || cell("src_file").empty()) return false;
 
