@@ -7,7 +7,7 @@ namespace {
 using namespace testing;
 
 const std::string linked_names =
-    "select a.name, b.name from links join gpu_ops a on a.id = from_id "
+    "select a.name one, b.name other from links join gpu_ops a on a.id = from_id "
     "join gpu_ops b on b.id = to_id";
 
 // Queue 2 waits for `produce`. Before it starts, queue 1 also finishes `bystander`.

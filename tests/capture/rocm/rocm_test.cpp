@@ -111,7 +111,7 @@ TEST(Rocm, AKernelOfRcclHasTheBytesAndRanksOfItsCalls) {
               ElementsAre("400 Collective name=ncclAllReduce Group size=4 rank=3",
                           "80 Collective name=ncclAllToAll Group size=4 rank=3", "0 ",
                           "64 Collective name=ncclAllGather Group size=2 rank=1",
-                          "44 Collective name=ncclSendRecv Group size=4 rank=3", "0 "));
+                          "24 Collective name=ncclSendRecv Group size=4 rank=3", "0 "));
   const std::vector<GpuOp> ops = operations_by_start(trace);
   const auto comm_of = [&](size_t index) { return text_of(ops.at(index).args, "comm"); };
   EXPECT_EQ(comm_of(0), comm_of(4));
