@@ -32,14 +32,13 @@ TEST(QueueWaits, TheCriticalPathFollowsTheWaitAndNotWhatEndedLast) {
 
 TEST(QueueWaits, AGpuThatWaitsForAnotherIsIdleForThat) {
   Simulation trace;
-  trace.parcel().devices.push_back({7, "second"});
-  trace.parcel().queues.push_back({2, 1, 7, "stage 2"});
+  trace.parcel().queues.push_back({3, 1, 2, "of another device"});
   for (Nanos start = 0; start < 100 * ms; start += 10 * ms) {
     const Nanos now = start / 100;
     trace.kernel(start + ms, start + 9 * ms, "stage1", trace.zone(now, now + us, "cuLaunchKernel"));
-    trace.parcel().queue_waits.push_back({2, 1, now + 3 * us, us});
+    trace.parcel().queue_waits.push_back({3, 1, now + 3 * us, us});
     trace.kernel(start + 9 * ms + us, start + 11 * ms, "stage2",
-                 trace.zone(now + 4 * us, now + 5 * us, "cuLaunchKernel"), 2);
+                 trace.zone(now + 4 * us, now + 5 * us, "cuLaunchKernel"), 3);
   }
   const nlohmann::json report = trace.report();
   EXPECT_THAT(fields_of(report["gpu_idle"], {"kind", "time_ns"}), Contains("other_gpu|72000000"));

@@ -92,6 +92,20 @@ std::string saved_outlier(const Scratch& scratch) {
   return scratch / "outlier.skein";
 }
 
+std::string saved_wait_and_failure(const Scratch& scratch) {
+  Sketch trace;
+  trace.kernel(20, 900, "produce", trace.zone(0, 10, "cudaLaunchKernel"));
+  trace.parcel().queue_waits.push_back({2, 1, 35, 20});
+  trace.kernel(904, 2000, "consume", trace.zone(40, 50, "cudaLaunchKernel"), 2);
+  trace.zone(60, 70, "cudaMalloc");
+  Parcel& parcel = trace.parcel();
+  trace.next_parcel();
+  parcel.zones.back().args =
+      parcel.add_zone_args(parcel.keep(std::array{Arg{"error", int64_t{2}}}));
+  trace.save(scratch / "wait.skein");
+  return scratch / "wait.skein";
+}
+
 TEST(Interface, ExportedSymbols) {
   if (is_sanitized()) GTEST_SKIP() << "a sanitizer adds its own";
   Names present;
@@ -137,6 +151,7 @@ TEST(Interface, MembersOfJson) {
            {"report ", {"report", snapshot}},
            {"report ", {"report", saved_growth(scratch)}},
            {"report ", {"report", saved_outlier(scratch)}},
+           {"report ", {"report", saved_wait_and_failure(scratch)}},
            {"report ", {"report", saved_rank(scratch, 0), saved_rank(scratch, 1)}},
            {"request ", {"report", trace, "--request", "planted"}},
            {"request ", {"report", stream, "--request", "1"}},

@@ -26,13 +26,27 @@ skein_id record_event(live::Payload type, skein_site* site, skein_text name,
   });
 }
 
+uint64_t peer_and_tag(const source::Transfer& transfer) {
+  return uint64_t{static_cast<uint32_t>(transfer.peer)} << 32 | static_cast<uint32_t>(transfer.tag);
+}
+
 Payload& put_transfer(Payload& payload, const source::Transfer& transfer) {
-  const uint64_t peer_and_tag =
-      uint64_t{static_cast<uint32_t>(transfer.peer)} << 32 | static_cast<uint32_t>(transfer.tag);
   return payload
-      .numbers(std::array{static_cast<uint64_t>(transfer.role), peer_and_tag, transfer.bytes,
-                          transfer.meeting_point})
+      .numbers(std::array{static_cast<uint64_t>(transfer.role), peer_and_tag(transfer),
+                          transfer.bytes, transfer.meeting_point})
       .text({transfer.communicator.data, transfer.communicator.size});
+}
+
+// The quick way, for a communicator whose name fits a word. The rest of that word is never read.
+bool try_transfer_args(Lane& lane, skein_id zone, const source::Transfer& transfer) {
+  const auto [name, size] = transfer.communicator;
+  uint64_t word = 0;
+  if (size > sizeof word || !lane.has_joined() || lane.inherited(zone)) return false;
+  for (size_t i = 0; i < size; ++i) word |= uint64_t{static_cast<uint8_t>(name[i])} << 8 * i;
+  return lane.try_record(
+      live::Payload::transfer_args,
+      std::array<uint64_t, 7>{zone, static_cast<uint64_t>(transfer.role), peer_and_tag(transfer),
+                              transfer.bytes, transfer.meeting_point, size, word});
 }
 
 // Out of line, so that the quick way needs no stack frame.
@@ -145,7 +159,7 @@ void skein_link(skein_id from, skein_id to) {
 }
 
 void skein_source_transfer_args(skein_id zone, const source::Transfer* transfer) {
-  if (zone == 0) return;
+  if (zone == 0 || try_transfer_args(calling_threads_lane(), zone, *transfer)) return;
   const Lane::Entry lane(Purpose::detail);
   if (!lane || lane->inherited(zone)) return;
   put_transfer(Payload(*lane, live::Payload::transfer_args).number(zone), *transfer)

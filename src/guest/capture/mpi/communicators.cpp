@@ -64,10 +64,10 @@ std::shared_ptr<const Communicator> Communicators::describe(Word handle) {
 
 const std::shared_ptr<const Communicator>& Communicators::find(Word handle) {
   if (handle == library.world) {
-    std::call_once(has_world_, [&] {
-      const std::scoped_lock lock(mutex_);
-      world_ = describe(handle);
-    });
+    if (has_world_.load(std::memory_order_acquire)) return world_;
+    const std::scoped_lock lock(mutex_);
+    if (!has_world_) world_ = describe(handle);
+    has_world_ = true;
     return world_;
   }
   const std::scoped_lock lock(mutex_);

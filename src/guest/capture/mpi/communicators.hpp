@@ -3,6 +3,7 @@
 
 #include <skein/abi.h>
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -45,7 +46,7 @@ class Communicators {
   std::unordered_map<Word, std::shared_ptr<const Communicator>> known_;
   std::map<std::string, uint64_t> uses_of_names_;
   // Set once, and then read without the lock.
-  std::once_flag has_world_;
+  std::atomic<bool> has_world_ = false;
   std::shared_ptr<const Communicator> world_;
 };
 

@@ -3,8 +3,8 @@
 //
 // MPI keeps messages in order if they have the same sender, receiver, communicator and tag. So both
 // ends count those, and the nth send is linked to the nth receive.
+#include <memory_resource>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "capture/mpi/call.hpp"
@@ -30,9 +30,13 @@ struct Request {
 using Requests = std::unordered_map<Word, Request>;
 
 struct Traffic {
+  Traffic() { spare_requests.reserve(256); }
+
   CallMutex mutex;
   std::unordered_map<uint64_t, uint64_t> counts;  // of the messages of each channel
+  std::array<std::pair<uint64_t, uint64_t*>, 64> recent_counts{};  // some of those, by their keys
   Requests requests;
+  std::vector<Requests::node_type> spare_requests;  // so that a receive allocates nothing
 };
 
 uint64_t scramble(uint64_t bits) {
@@ -51,13 +55,16 @@ skein_id meeting_for(const Message& message, bool is_sent) {
   const std::scoped_lock lock(traffic.mutex);
   // A rank that sends to itself counts both ends.
   const uint64_t key = channel + (is_sent ? 1 : 0);
-  if (traffic.counts.size() == most_channels && !traffic.counts.contains(key)) {
+  auto& [recent_key, count] = traffic.recent_counts[key % traffic.recent_counts.size()];
+  const bool is_recent = count != nullptr && recent_key == key;
+  if (!is_recent && traffic.counts.size() == most_channels && !traffic.counts.contains(key)) {
     skein_source_finding("source_incomplete", 1,
                          "A rank has used over 262,144 combinations of peer, communicator and tag, "
                          "so later messages with new ones are not linked.");
     return 0;
   }
-  return live::meeting_point(scramble(scramble(channel) + ++traffic.counts[key]));
+  if (!is_recent) std::tie(recent_key, count) = std::pair(key, &traffic.counts[key]);
+  return live::meeting_point(scramble(scramble(channel) + ++*count));
 }
 
 source::Transfer transfer_of(const Message& message, live::TransferRole role) {
@@ -99,16 +106,15 @@ void note_receive(const std::optional<Message>& message) {
 }
 
 // Gives the call a status where the program wants none.
-int* status_of(Call& call, size_t place, std::span<int> own) {
-  if (call.words[place] == library.ignored_status)
-    call.words[place] = reinterpret_cast<Word>(own.data());
+int* status_of(Call& call, size_t place, void* own) {
+  if (call.words[place] == library.ignored_status) call.words[place] = reinterpret_cast<Word>(own);
   return as_pointer<int>(call.words[place]);
 }
 
 // The status is the last argument. False if the call failed.
 bool run_receive(Call& call, size_t communicator, const int* has_message = nullptr) {
   alignas(Word) std::array<int, 6> own{};
-  const int* const status = status_of(call, call.size - 1, own);
+  const int* const status = status_of(call, call.size - 1, own.data());
   if (!call.run()) return false;
   if (has_message == nullptr || *has_message != 0)
     note_receive(received_in(call.communicator(communicator).get(), status));
@@ -118,7 +124,12 @@ bool run_receive(Call& call, size_t communicator, const int* has_message = nullp
 void keep_request(const Call& call, Request request) {
   auto& traffic = capture::lasting<Traffic>();
   const std::scoped_lock lock(traffic.mutex);
-  traffic.requests[library.handle_in(call.words[6])] = std::move(request);
+  const Word handle = library.handle_in(call.words[6]);
+  if (traffic.spare_requests.empty()) return void(traffic.requests[handle] = std::move(request));
+  Requests::node_type spare = std::move(traffic.spare_requests.back());
+  traffic.spare_requests.pop_back();
+  spare.key() = handle;
+  traffic.requests.insert(std::move(spare)).position->second = std::move(request);
 }
 
 void run_start(Call& call, int count, Word handles) {
@@ -152,8 +163,8 @@ class Completion {
     }
     if (taken_.empty()) return;
     handles_ = handles;
-    own_statuses_.resize(status_count * library.status_ints);
-    statuses_ = status_of(call, call.size - 1, own_statuses_);
+    own_statuses_.resize(status_count * library.status_ints / 2 + 1);
+    statuses_ = status_of(call, call.size - 1, own_statuses_.data());
   }
   Completion(const Completion&) = delete;
   Completion& operator=(const Completion&) = delete;
@@ -165,8 +176,12 @@ class Completion {
     const std::scoped_lock lock(traffic.mutex);
     for (int i = 0; i < std::ssize(taken_); ++i) {
       Requests::node_type& request = taken_[i];
-      if (request && request.key() == library.handle_in(handles_, i))
+      if (!request) continue;
+      if (request.key() == library.handle_in(handles_, i)) {
         traffic.requests.insert(std::move(request));
+      } else if (traffic.spare_requests.size() < traffic.spare_requests.capacity()) {
+        traffic.spare_requests.push_back(std::move(request));
+      }
     }
   }
 
@@ -182,8 +197,11 @@ class Completion {
   }
 
  private:
-  std::vector<Requests::node_type> taken_;  // by place; empty if there is none
-  std::vector<int> own_statuses_;
+  std::array<std::byte, 512> room_;  // enough for a few requests
+  std::pmr::monotonic_buffer_resource memory_{room_.data(), room_.size(),
+                                              std::pmr::new_delete_resource()};
+  std::pmr::vector<Requests::node_type> taken_{&memory_};  // by place; empty if there is none
+  std::pmr::vector<Word> own_statuses_{&memory_};          // as words, for their alignment
   Word handles_ = 0;
   const int* statuses_ = nullptr;
 };
