@@ -31,7 +31,7 @@ void use_trace(const std::string& path, size_t input_size) {
   // Those that take longest to start come least often.
   constexpr std::array uses = {"report", "chrome", "report", "perfetto", "skein",  "report",
                                "csv",    "folded", "report", "otlp",     "triton", "flamegraph",
-                               "report", "chrome", "index",  "rocpd",    "ctf", "pprof"};
+                               "report", "chrome", "index",  "rocpd",    "ctf",    "pprof"};
   const std::string_view use = uses[input_size % uses.size()];
   if (use == "index") {
     const view::Session session({.paths = {path}, .uses_cache = false});

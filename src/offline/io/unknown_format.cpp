@@ -17,6 +17,9 @@ struct Foreign {
 constexpr std::string_view tracy_capture = "a capture of Tracy";
 constexpr std::string_view tracy_remedy =
     "run `tracy-csvexport -u FILE > zones.csv`, and name that file";
+constexpr std::string_view old_pprof = "a profile in the older format of pprof";
+constexpr std::string_view old_pprof_remedy =
+    "run `go tool pprof -proto PROGRAM FILE > profile.pprof`, and name that file";
 constexpr std::string_view pickle = "a Python pickle, and no memory snapshot of PyTorch's";
 constexpr std::string_view pickle_remedy = "write one with torch.cuda.memory._dump_snapshot()";
 
@@ -44,6 +47,10 @@ constexpr auto known = std::to_array<Foreign>({
      "run async-profiler's `jfrconv -o collapsed FILE stacks.folded`, and name that file"},
     {"# callgrind format", "a profile of Callgrind",
      "it has no call stacks, so read it with `callgrind_annotate FILE`"},
+    {std::string_view("\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0", 16), old_pprof, old_pprof_remedy},
+    {"heap profile: ", old_pprof, old_pprof_remedy},
+    {"--- contention", old_pprof, old_pprof_remedy},
+    {"--- mutex:", old_pprof, old_pprof_remedy},
     {"gmon", "a profile of gprof", "it has no call stacks, so read it with `gprof PROGRAM FILE`"},
     {"go 1.", "an execution trace of Go",
      "run `go tool trace -pprof=sched FILE > waits.pprof`, and name that file"},

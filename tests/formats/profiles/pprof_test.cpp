@@ -19,9 +19,11 @@ class Pprof : public Profiles {
   static Rows ask_pprof(const std::string& path, const std::string& type) {
     const Outcome outcome =
         run(go() + Words{"tool", "pprof", "-top", "-symbolize=none", "-nodefraction=0",
-                         "-sample_index=" + type, type.ends_with("_space") ? "-unit=B" : "-unit=ns", path});
+                         "-sample_index=" + type, type.ends_with("_space") ? "-unit=B" : "-unit=ns",
+                         path});
     EXPECT_EQ(outcome.status, 0) << outcome.err;
-    const std::regex row(R"( *(\d+)\S* +\S+% +\S+% +(\d+)\S* +\S+% +(.*?)( \((partial-)?inline\))?)");
+    const std::regex row(
+        R"( *(\d+)\S* +\S+% +\S+% +(\d+)\S* +\S+% +(.*?)( \((partial-)?inline\))?)");
     Rows rows;
     for (const std::string& line : lines_of(outcome.out)) {
       if (std::smatch parts; std::regex_match(line, parts, row))
@@ -50,7 +52,8 @@ class Pprof : public Profiles {
 TEST_F(Pprof, TheCorpusHasItsTotals) {
   REQUIRE_CORPUS();
   const std::string totals = "select sum(count), sum(period_ns) from samples";
-  EXPECT_THAT(ask_skein({in_corpus("profiles/small.pprof")}, totals), ElementsAre("176|1760000000"));
+  EXPECT_THAT(ask_skein({in_corpus("profiles/small.pprof")}, totals),
+              ElementsAre("176|1760000000"));
   EXPECT_THAT(ask_skein({in_corpus("profiles/large.pprof")}, totals),
               ElementsAre("24029|240290000000"));
 }
@@ -58,9 +61,8 @@ TEST_F(Pprof, TheCorpusHasItsTotals) {
 TEST_F(Pprof, AgreesWithGoOnEachKindOfProfile) {
   REQUIRE_GO();
   if (is_sanitized()) GTEST_SKIP() << "Go's tools are slow to build";
-  const Outcome outcome =
-      run(Words{"env", "-C", scratch.path()} + go() +
-          Words{"run", in_source("tests/formats/profiles/profiled.go")});
+  const Outcome outcome = run(Words{"env", "-C", scratch.path()} + go() +
+                              Words{"run", in_source("tests/formats/profiles/profiled.go")});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   expect_the_functions_of_pprof(scratch / "cpu.pprof");
 
@@ -86,7 +88,8 @@ TEST_F(Pprof, AgreesWithGoOnEachKindOfProfile) {
   for (const auto& [kind, type] : {std::pair("cpu", "cpu"), std::pair("heap", "alloc_space"),
                                    std::pair("heap", "inuse_space"), std::pair("block", "delay")}) {
     const std::string path = scratch / (std::string(kind) + ".pprof");
-    EXPECT_THAT(ask_pprof(exported(path), type), UnorderedElementsAreArray(ask_pprof(path, type))) << type;
+    EXPECT_THAT(ask_pprof(exported(path), type), UnorderedElementsAreArray(ask_pprof(path, type)))
+        << type;
   }
 }
 
@@ -94,9 +97,10 @@ TEST_F(Pprof, GoReadsTheSamplesWaitsAndZonesOfAnExport) {
   REQUIRE_GO();
   if (is_sanitized()) GTEST_SKIP() << "Go's tools are slow to build";
   const std::string path = sketched();
-  EXPECT_THAT(ask_pprof(path, "cpu"),
-              UnorderedElementsAre("parse|20000|20000", "main|0|21000", "flush|1000|1000", "save|0|1000",
-                                   "(not sampled)|30000|30000", "(no stack)|1000|1000"));
+  EXPECT_THAT(
+      ask_pprof(path, "cpu"),
+      UnorderedElementsAre("parse|20000|20000", "main|0|21000", "flush|1000|1000", "save|0|1000",
+                           "(not sampled)|30000|30000", "(no stack)|1000|1000"));
   EXPECT_THAT(ask_pprof(path, "delay"), Contains(StartsWith("flush|45000|")));
   EXPECT_THAT(ask_pprof(path, "zones"), ElementsAre("work|100000|100000"));
 }

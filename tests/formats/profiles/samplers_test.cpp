@@ -59,6 +59,24 @@ TEST_F(Profiles, CyclesBecomeTimeAtTheFilesOwnRate) {
               HasSubstr("'cache-misses', and no samples of CPU time"));
 }
 
+TEST_F(Profiles, IdleProcessorsAndASecondClockDoNotChangeCpuTime) {
+  std::string text;
+  for (const char* start : {"swapper 0 [0] 1.0000", "swapper 0 [1] 1.0001", "swapper 0 [2] 1.0002",
+                            "app 7 [3] 1.0003", "app 7 [3] 1.0103"})
+    text += std::string(start) + ": cpu-clock: 10 f (/a)\n" + start + ": task-clock: 10 f (/a)\n";
+  EXPECT_THAT(sampled_stacks(saved(text)), ElementsAre("f|5|20000000"));
+}
+
+TEST_F(Profiles, PerfsSamplesWithoutTimesAreSums) {
+  const std::string path = saved("my app  3244 cpu-clock: \n\t10 f (/a)\n\t20 main (/a)\n\n");
+  EXPECT_THAT(sampled_stacks(path), ElementsAre("main;f|1|1"));
+  EXPECT_EQ(load_trace(path).count_of("no_timestamps"), 1);
+  EXPECT_THAT(refusal_of({"diff", "--base", path, "--new", path, "--fail-over", "5"}),
+              HasSubstr("judge"));
+  EXPECT_THAT(refusal_of({"report", saved("app 1/1 5.0: \n\t10 f (/a)\n")}),
+              HasSubstr("without -F"));
+}
+
 const std::string v8_nodes = R"json([
   {"id": 3, "callFrame": {"functionName": "", "url": "file:///app/a.js", "lineNumber": 4}},
   {"id": 1, "callFrame": {"functionName": "(root)"}, "children": [2, 4]},
@@ -118,6 +136,19 @@ TEST_F(Profiles, SpeedscopesSamplesAreSumsWithoutTimes) {
   EXPECT_THAT(ask_skein({path}, "select distinct thread_name, time_ns from samples"),
               ElementsAre("worker|0"));
   EXPECT_EQ(load_trace(path).count_of("skipped_events"), 1);
+}
+
+TEST_F(Profiles, SpeedscopesWeightsMayBeFractionsOrBytes) {
+  const auto in_unit = [&](const std::string& rest) {
+    return saved("{" + speedscope_frames + R"(, "profiles": [{"samples": [[0], [1]], "unit": )" +
+                 rest + "}]}");
+  };
+  EXPECT_THAT(sampled_stacks(in_unit(R"("none", "weights": [0.4, 2])")),
+              ElementsAre("a|1|400", "b|2|2000"));
+  EXPECT_EQ(run({skein_path(), "export", in_unit(R"("bytes", "weights": [5, 7])"), "--format",
+                 "folded", "-o", "-"})
+                .out,
+            "heap;a 5\nheap;b 7\n");
 }
 
 TEST_F(Profiles, SpeedscopesEventsAreZones) {

@@ -1,5 +1,6 @@
 #include "capture/cuda/streams.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "capture/clock/host_clock.hpp"
@@ -48,8 +49,9 @@ void Streams::note(Call kind, const CUpti_CallbackData& call, bool is_per_thread
   } else if (kind == Call::begins_capture) {
     ++captures_;
     capturing_.insert(handles[0]);
-  } else if (captures_ > 0 && --captures_ == 0) {
-    capturing_.clear();
+  } else {
+    captures_ = std::max(captures_ - 1, 0);
+    if (captures_ == 0) capturing_.clear();
   }
 }
 

@@ -47,6 +47,7 @@ void V8Profile::add_sample(int64_t node, std::optional<int64_t> since_last_ns) {
 bool is_cpuprofile(const Input& input) {
   const json::Keys keys = json::first_keys(input.head);
   if (keys.contains("traceEvents")) return false;
+  if (keys.contains("head")) return input.head.find("\"functionName\"") != std::string::npos;
   return (keys.contains("nodes") && input.head.find("\"callFrame\"") != std::string::npos) ||
          (keys.contains("startTime") && keys.contains("samples"));
 }
@@ -61,6 +62,10 @@ std::unique_ptr<Feed> open_cpuprofile(const Input& input) {
   json::Reader json(input);
   json.next_document();
   json.each_member([&](const std::string& key) {
+    if (key == "head") {
+      throw Error(in_quotes(input.path) + " is a CPU profile in the form that V8 had before 2017",
+                  "record it again with `node --cpu-prof`");
+    }
     if (key == "nodes") {
       json.each_element(V8Profile::node_depth,
                         [&](const json::Node& node) { profile.add_node(node); });

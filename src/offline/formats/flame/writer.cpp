@@ -45,7 +45,7 @@ class Writer final : public Sink {
       : output_(std::move(output)), weight_(weight), draws_(draws) {}
 
   [[nodiscard]] Wishes wishes() const override {
-    return {.blocks = weight_ && info_of(*weight_).unit == Unit::bytes};
+    return {.blocks = !weight_ || info_of(*weight_).unit == Unit::bytes};
   }
 
   void begin(const Catalog& catalog) override {
@@ -54,6 +54,7 @@ class Writer final : public Sink {
     if (weight_) return;
     choices_.emplace_back(FlameWeight::samples, catalog.code);
     choices_.emplace_back(FlameWeight::wall, catalog.code);
+    choices_.emplace_back(FlameWeight::allocated, catalog.code);
   }
 
   void write(const Parcel& parcel) override {

@@ -150,6 +150,8 @@ void decode(const Input& input, Findings& findings, const otlp::Receiver& receiv
 bool recognises(const Input& input) {
   const auto has = [&](const char* key) { return input.head.find(key) != std::string::npos; };
   const json::Keys keys = json::first_keys(input.head);
+  // The answer of a search that has found nothing.
+  if (keys.contains("data") && keys.contains("total") && keys.contains("errors")) return true;
   return (keys.contains("data") || keys.contains("spans") || keys.contains("processes")) &&
          !keys.contains("traceEvents") && !keys.contains("ph") &&
          (has(R"("operationName")") || has(R"("serviceName")"));

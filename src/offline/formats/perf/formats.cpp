@@ -8,7 +8,7 @@
 #include "base/error.hpp"
 #include "base/units.hpp"
 #include "formats/format.hpp"
-#include "formats/import/import.hpp"
+#include "formats/import/sums.hpp"
 #include "formats/limits.hpp"
 #include "formats/lines.hpp"
 #include "formats/perf/syntax.hpp"
@@ -18,16 +18,6 @@ namespace skein::perf {
 namespace {
 
 constexpr std::string_view expected = "the output of perf script";
-
-bool is_clock(std::string_view event) {
-  return event.starts_with("cpu-clock") || event.starts_with("task-clock");
-}
-
-// Such as "cycles:P" and "cpu_core/cycles/".
-bool is_cycles(std::string_view event) {
-  return event.starts_with("cycles") || event.starts_with("cpu-cycles") ||
-         has_any(event, {"/cycles", "/cpu-cycles"});
-}
 
 bool is_remark(std::string_view line) {
   return without_margins(line).starts_with('#');
@@ -41,13 +31,15 @@ class Pace {
   void add(const Heading& sample) {
     constexpr size_t enough = 100'000;
     if (!is_clock(sample.event) && !is_cycles(sample.event)) return;
-    if (is_clock(sample.event) && !std::exchange(has_clock_, true)) {
+    if (is_clock(sample.event) && clock_.empty()) {
+      clock_ = sample.event;
       rates_.clear();
       last_times_.clear();
     }
-    if (!counts(sample) || rates_.size() == enough) return;
-    const auto [last, is_first] = last_times_.try_emplace(sample.tid, sample.time);
-    const Nanos gap = sample.time - std::exchange(last->second, sample.time);
+    // All idle processors share the thread 0.
+    if (!counts(sample) || !sample.time || sample.tid == 0 || rates_.size() == enough) return;
+    const auto [last, is_first] = last_times_.try_emplace(sample.tid, *sample.time);
+    const Nanos gap = *sample.time - std::exchange(last->second, *sample.time);
     if (gap > 0) rates_.push_back(static_cast<double>(gap) / units_of(sample));
   }
 
@@ -60,11 +52,12 @@ class Pace {
 
   // Samples of two events would count the same time twice.
   [[nodiscard]] bool counts(const Heading& sample) const {
-    return has_clock_ ? is_clock(sample.event) : is_cycles(sample.event);
+    return clock_.empty() ? is_cycles(sample.event) : sample.event == clock_;
   }
   [[nodiscard]] bool is_exact(const Heading& sample) const {
-    return has_clock_ && sample.period > 0;
+    return !clock_.empty() && sample.period > 0;
   }
+  [[nodiscard]] bool has_rate() const { return !rates_.empty(); }
   [[nodiscard]] Nanos time_of(const Heading& sample) const {
     const double time = units_of(sample) * (is_exact(sample) ? 1 : rate_);
     return static_cast<Nanos>(std::clamp(time, 1.0, 1e15));
@@ -75,7 +68,7 @@ class Pace {
     return static_cast<double>(std::max<int64_t>(sample.period, 1));
   }
 
-  bool has_clock_ = false;
+  std::string clock_;  // the first event that is one
   std::map<int64_t, Nanos> last_times_;
   std::vector<double> rates_;
   double rate_ = 1;  // nanoseconds for one of a period
@@ -97,7 +90,7 @@ class Reader {
     }
     const bool is_indented = line[0] == ' ' || line[0] == '\t';
     if (is_indented && is_in_other_event_) return;
-    if (is_indented && sample_ && add_to_stack(line, number)) return;
+    if (sample_ && (is_indented || line.ends_with(')')) && add_to_stack(line, number)) return;
     if (skipped_++ == 0) first_skipped_ = number;
   }
 
@@ -107,7 +100,12 @@ class Reader {
                          fmt::format("Lines are neither a sample nor a frame, and were left out, "
                                      "the first being line {}.",
                                      first_skipped_));
-    if (import_.has_events() || other_events_.empty()) return;
+    if (import_.has_events()) return;
+    if (other_events_.empty()) {
+      throw Error(
+          in_quotes(input_.path) + " has call stacks from perf, but no thread and event above each",
+          "run `perf script` without -F, or with `-F +pid`");
+    }
     throw Error(fmt::format("{} has the event {}, and no samples of CPU time",
                             in_quotes(input_.path), in_quotes(*other_events_.begin())),
                 "record with `perf record -g -e cpu-clock`, or with the event cycles");
@@ -117,18 +115,25 @@ class Reader {
   void begin_sample(const Heading& heading) {
     if (!pace_.counts(heading)) return pass_over(heading.event);
     const Key process = mix(0, static_cast<uint64_t>(heading.pid));
-    Process& owner = import_.catalog.processes[process];
-    owner.pid = heading.pid;
-    if (heading.pid != 0 && (owner.name.empty() || heading.pid == heading.tid))
-      owner.name = heading.command;
+    if (heading.time) {
+      Process& owner = import_.catalog.processes[process];
+      owner.pid = heading.pid;
+      if (heading.pid != 0 && (owner.name.empty() || heading.pid == heading.tid))
+        owner.name = heading.command;
+    }
+    has_time_ = heading.time.has_value();
     command_ = heading.command;
-    sample_ = CpuSample{process, heading.tid, command_, heading.time, pace_.time_of(heading)};
+    sample_ =
+        CpuSample{process, heading.tid, command_, heading.time.value_or(0), pace_.time_of(heading)};
     // Linux's task 0 runs on a processor that has nothing to do.
     if (heading.tid == 0) sample_->period = 0;
     if (is_cycles(heading.event)) sample_->cycles = std::max<int64_t>(heading.period, 0);
     import_.findings.add("cpu_time_estimated", pace_.is_exact(heading) ? 0 : 1,
-                         "Samples have no period in time. Theirs is estimated from the usual "
-                         "distance between two samples of a thread.");
+                         pace_.has_rate()
+                             ? "Samples have no period in time. Theirs is estimated from the usual "
+                               "distance between two samples of a thread."
+                             : "Nothing tells how long samples are, so only their shares hold. "
+                               "Each sample or cycle shows as one nanosecond.");
     has_only_own_frame_ = add_to_stack(heading.rest, 0);
   }
 
@@ -193,7 +198,13 @@ class Reader {
       stack = known->second;
     }
     sample_->stack = stack;
-    import_.add(*sample_);
+    if (has_time_) {
+      import_.add(*sample_);
+    } else {
+      Sums& sums = sums_ ? *sums_ : sums_.emplace(import_, "");
+      sums.choose_thread(command_);
+      sums.add_cpu(stack, 1, sample_->period);
+    }
     sample_.reset();
     texts_.clear();
   }
@@ -203,6 +214,7 @@ class Reader {
   Import& import_;
   std::unordered_map<Key, StackId> stacks_;  // by caller and call
   std::set<std::string> other_events_;
+  std::optional<Sums> sums_;
   uint64_t skipped_ = 0;
   uint64_t first_skipped_ = 0;
 
@@ -211,6 +223,7 @@ class Reader {
   std::string command_;
   std::vector<Listed> calls_;  // from the innermost
   Arena texts_;
+  bool has_time_ = false;
   bool has_only_own_frame_ = false;
   bool is_in_other_event_ = false;
 };
@@ -224,7 +237,8 @@ bool recognises(const Input& input) {
     rest.remove_prefix(std::min(line.size() + 1, rest.size()));
     if (is_remark(line) || without_margins(line).empty()) continue;
     if (has_any(line, {"\":", std::string_view("\0", 1)})) return false;
-    if (heading_in(line)) return true;
+    if (heading_in(line) || (line.starts_with('\t') && line.ends_with(')') && call_in(line)))
+      return true;
     ++others;
   }
   return false;

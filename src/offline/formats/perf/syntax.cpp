@@ -44,7 +44,33 @@ bool read_thread(std::string_view text, Heading& heading) {
   return tid.has_value();
 }
 
+std::optional<Heading> untimed_heading_in(std::string_view line) {
+  Heading heading;
+  heading.event = take_last_word(line);
+  if (!heading.event.ends_with(':') || (!is_clock(heading.event) && !is_cycles(heading.event)))
+    return std::nullopt;
+  heading.event.remove_suffix(1);
+  // Of two numbers, the second is the period. A command may end in a number too, but not often.
+  std::string_view before = line;
+  const std::optional<int64_t> period = parse_number<int64_t>(take_last_word(before));
+  if (period && read_thread(before, heading) && !heading.command.empty()) {
+    heading.period = *period;
+    return heading;
+  }
+  return read_thread(line, heading) ? std::optional(heading) : std::nullopt;
+}
+
 }  // namespace
+
+bool is_clock(std::string_view event) {
+  return event.starts_with("cpu-clock") || event.starts_with("task-clock");
+}
+
+// Such as "cycles:P" and "cpu_core/cycles/".
+bool is_cycles(std::string_view event) {
+  return event.starts_with("cycles") || event.starts_with("cpu-cycles") ||
+         has_any(event, {"/cycles", "/cpu-cycles"});
+}
 
 std::optional<Heading> heading_in(std::string_view line) {
   // Linux cuts a command at 15 bytes.
@@ -54,7 +80,7 @@ std::optional<Heading> heading_in(std::string_view line) {
   for (int words = 0; words < most_words_before && !rest.empty(); ++words) {
     const std::string_view before = line.substr(0, line.size() - rest.size());
     const std::optional<Nanos> time = time_in(take_first_word(rest));
-    Heading heading = {.time = time.value_or(0)};
+    Heading heading = {.time = time};
     if (!time || !read_thread(without_margins(before), heading)) continue;
     heading.event = take_first_word(rest);
     if (const std::optional<int64_t> period = parse_number<int64_t>(heading.event)) {
@@ -69,7 +95,7 @@ std::optional<Heading> heading_in(std::string_view line) {
     heading.rest = rest;
     return heading;
   }
-  return std::nullopt;
+  return untimed_heading_in(line);
 }
 
 std::optional<Call> call_in(std::string_view line) {

@@ -110,15 +110,17 @@ class Reader {
 
   void read_samples(const Profile& profile) {
     const bool is_memory = profile.unit == "bytes";
-    // A plain weight is a number of samples.
+    // A plain weight is a number of samples, which may have a fraction.
     const bool is_count = !is_memory && !profile.decimals();
-    import_.findings.add("cpu_time_estimated", is_count ? 1 : 0,
-                         "The weights of samples have no unit. Each shows as one nanosecond.");
+    import_.findings.add(
+        "cpu_time_estimated", is_count ? 1 : 0,
+        "The weights of samples have no unit. A weight of 1 shows as one microsecond.");
     Records<int64_t> weights;
     if (profile.weights_at) {
       json_.seek(*profile.weights_at);
       json_.each_element(0, [&](const Node& weight) {
-        weights.add(parse_decimal(weight.text, profile.decimals().value_or(0)).value_or(-1));
+        weights.add(
+            parse_decimal(weight.text, profile.decimals().value_or(is_count ? 3 : 0)).value_or(-1));
       });
     }
     if (!sums_) sums_.emplace(import_, "");
@@ -132,7 +134,7 @@ class Reader {
       const std::optional<StackId> stack = stack_of(sample);
       if (!stack) return;
       is_memory ? sums.add_memory(*stack, heap_pool, {0, weight}, {})
-                : sums.add_cpu(*stack, is_count ? weight : 1, weight);
+                : sums.add_cpu(*stack, is_count && weight >= 1000 ? weight / 1000 : 1, weight);
     });
   }
 

@@ -129,7 +129,13 @@ void Plane::for_each_event(const Line& line, const EventVisitor& visit) {
   messages_.for_each_field(line.message, [&](const Stored& field) {
     if (field.number != line_event) return;
     const std::string_view bytes = messages_.load(field);
-    pass_on(in_nanos(find_field(bytes, event_offset).integer()));
+    const Picos offset = find_field(bytes, event_offset).integer();
+    if (held &&
+        in_nanos(offset + find_field(bytes, event_duration).integer()) == in_nanos(offset)) {
+      decode(bytes, event);
+      return visit(event, event.start);
+    }
+    pass_on(in_nanos(offset));
     held = bytes;
   });
   pass_on(std::nullopt);

@@ -40,7 +40,8 @@ class Plane {
   void read_metadata();
   [[nodiscard]] Args stats() const { return stats_; }
   void for_each_line(const std::function<void(const Line&)>& visit);
-  // The event lasts for the call. `next` is the start of the one after it, if there is one.
+  // The event lasts for the call. `next` is the start of the next one that takes any time, if there
+  // is one. One that takes none may come before its predecessor, and is its own next.
   using EventVisitor = std::function<void(Event& event, std::optional<Nanos> next)>;
   void for_each_event(const Line& line, const EventVisitor& visit);
 

@@ -143,7 +143,8 @@ bool ToModel::add_allocation(Key thread, const Event& event) {
   const bool is_free = event.name == "MemoryDeallocation";
   if ((!is_free && event.name != "MemoryAllocation") || find_arg(event.stats, "addr") == nullptr)
     return false;
-  const std::string pool = text_of(event.stats, "allocator_name");
+  std::string pool = text_of(event.stats, "allocator_name");
+  if (pool.empty()) pool = "device";
   const Arg level = {level_argument, bits_of_stat(event.stats, "bytes_allocated")};
   import_.add(Allocation{thread, is_free ? AllocationKind::free : AllocationKind::allocate, pool,
                          event.start, event.duration, bits_of_stat(event.stats, "addr"),
@@ -193,6 +194,8 @@ void ToModel::add_operation(Key queue, Event& event) {
     op.kind = kind;
     op.bytes = bytes_in(text_of(event.stats, key));
   }
+  // A TPU's copies are operations of XLA's, such as "copy-done.3".
+  if (event.name.starts_with("copy.") || event.name.starts_with("copy-")) op.kind = GpuOpKind::copy;
   // The profiler has demangled the name of one of AMD's descriptors.
   if (constexpr std::string_view ending = " [clone .kd]"; event.name.ends_with(ending))
     event.name.remove_suffix(ending.size());

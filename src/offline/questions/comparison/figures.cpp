@@ -66,7 +66,8 @@ Comparer::Values* Comparer::add(std::string_view kind, const std::string& name, 
 void Comparer::add(const Report& report, bool is_new) {
   ++runs_[is_new ? 1 : 0];
   const double duration = real(report.info.end - report.info.start);
-  if (time_figure_ == Figure::total) add("trace", "(duration)", is_new, duration, 0, duration);
+  if (time_figure_ == Figure::total && !report.is_timeless)
+    add("trace", "(duration)", is_new, duration, 0, duration);
   add_budget(report.budget, is_new);
   add_times("zone", report.zones, is_new);
   if (time_figure_ != Figure::self) {
