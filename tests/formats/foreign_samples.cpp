@@ -120,6 +120,7 @@ std::string tpu_xspace() {
     operations += tpu.event("while.1", start, 90'000);
     operations += tpu.event("fusion.2", start, 40'000);
     operations += tpu.event("all-reduce.3", start + 40'000, 30'000);
+    operations += tpu.event("bitcast.4", start + 40'000, 0);
   }
   tpu.add_line(1, "Steps", steps);
   tpu.add_line(2, "XLA Ops", operations);

@@ -66,8 +66,12 @@ std::string one_screen(const Report& report, render::TextStyle style) {
   for (const std::string_view name : supporting_sections(report)) {
     std::string table = text_of(name, report, style);
     // An empty line goes before each heading. Where a program failed is never left out.
-    if (const size_t gap = table.find("\n\n"); gap != std::string::npos && name != "processes")
-      table.resize(gap + 1);
+    size_t gap = table.find("\n\n");
+    // A profile of nothing but memory has room for its functions too.
+    if (name == "memory" && report.budget.parts.empty() && report.totals.zones == 0 &&
+        report.samples.all.samples == 0 && gap != std::string::npos)
+      gap = table.find("\n\n", gap + 1);
+    if (gap != std::string::npos && name != "processes") table.resize(gap + 1);
     if (name == "processes" ||
         lines_in(text) + lines_in(table) + lines_in(end.text()) <= screen - 3)
       text += table;

@@ -24,7 +24,7 @@ TEST_F(Xspace, HasHostAndGpuOnOneClock) {
 TEST_F(Xspace, CountsATpusTimeOnce) {
   save(tpu_xspace());
   EXPECT_THAT(ask("select device, name, sum(dur_ns) from gpu_ops group by name"),
-              ElementsAre("TPU 0|all-reduce.3|60", "TPU 0|fusion.2|80"));
+              ElementsAre("TPU 0|all-reduce.3|60", "TPU 0|bitcast.4|0", "TPU 0|fusion.2|80"));
   EXPECT_THAT(ask("select distinct name from gpu_ranges order by name"),
               ElementsAre("copy-start", "step", "while.1"));
   EXPECT_THAT(fields_of(report_json({path})["steps"], {"name", "count"}), ElementsAre("step|2"));

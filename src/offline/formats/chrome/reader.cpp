@@ -190,9 +190,7 @@ class TraceReader {
     event.time = origin_ + *time;
     event.duration = *duration;
     event.row = context_.row_of(entry.pid, entry.tid);
-    if (is_own_ && event.phase == 'P') return profiles_.add_samples(entry, origin_);
-    if ((event.phase == 'P' || event.phase == 'I') && profiles_.take_of_v8(entry, node["id"].text))
-      return;
+    if (take_samples(entry, node)) return;
     if (kineto_.take(entry) || rocprof_.take(entry) || xla_.take(entry)) return;
     if (event.phase == 'C') return add_counters(entry, node);
     if (!find_partners(entry, node))
@@ -204,6 +202,14 @@ class TraceReader {
     if (is_sum(entry)) return add_sum(event);
     const FlowTarget target = context_.events.add(event);
     if (members.bind_id->is_set() && target.id != 0) add_bound_flow(node, target, event.time);
+  }
+
+  bool take_samples(const Entry& entry, const Node& node) {
+    const char phase = entry.event.phase;
+    if (phase != 'P' && phase != 'I') return false;
+    if (!is_own_ || phase == 'I') return profiles_.take_of_v8(entry, node["id"].text);
+    profiles_.add_samples(entry, origin_);
+    return true;
   }
 
   void add_wait(Entry& entry, const Node& node) {

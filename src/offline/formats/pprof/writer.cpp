@@ -76,9 +76,9 @@ class Encoder {
   using Label = std::pair<std::string_view, std::string_view>;
   void add_sample(std::span<const uint64_t> locations, std::span<const int64_t> values,
                   std::span<const Label> labels) {
-    std::vector<std::pair<uint64_t, uint64_t>> numbers;
+    std::vector<std::array<uint64_t, 2>> numbers;
     for (const auto& [key, value] : labels) {
-      if (!value.empty()) numbers.push_back({text(key), text(value)});
+      if (!value.empty()) numbers.push_back(std::array{text(key), text(value)});
     }
     {
       pbf_writer sample(out_, of_profile::sample);
