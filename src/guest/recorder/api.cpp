@@ -1,6 +1,8 @@
 // The functions of <skein/abi.h> that record events.
 #include <skein/abi.h>
 
+#include <optional>
+
 #include "recorder/fibers.hpp"
 #include "recorder/lane.hpp"
 #include "recorder/payload.hpp"
@@ -37,16 +39,26 @@ Payload& put_transfer(Payload& payload, const source::Transfer& transfer) {
       .text({transfer.communicator.data, transfer.communicator.size});
 }
 
-// The quick way, for a communicator whose name fits a word. The rest of that word is never read.
-bool try_transfer_args(Lane& lane, skein_id zone, const source::Transfer& transfer) {
+// For the quick way, if the communicator's name fits a word. The rest of that word is never read.
+std::optional<std::array<uint64_t, 6>> words_of(const source::Transfer& transfer) {
   const auto [name, size] = transfer.communicator;
   uint64_t word = 0;
-  if (size > sizeof word || !lane.has_joined() || lane.inherited(zone)) return false;
+  if (size > sizeof word) return std::nullopt;
   for (size_t i = 0; i < size; ++i) word |= uint64_t{static_cast<uint8_t>(name[i])} << 8 * i;
-  return lane.try_record(
-      live::Payload::transfer_args,
-      std::array<uint64_t, 7>{zone, static_cast<uint64_t>(transfer.role), peer_and_tag(transfer),
-                              transfer.bytes, transfer.meeting_point, size, word});
+  return std::array<uint64_t, 6>{static_cast<uint64_t>(transfer.role),
+                                 peer_and_tag(transfer),
+                                 transfer.bytes,
+                                 transfer.meeting_point,
+                                 size,
+                                 word};
+}
+
+bool try_transfer_args(Lane& lane, skein_id zone, const source::Transfer& transfer) {
+  const auto words = words_of(transfer);
+  if (!words || !lane.has_joined() || lane.inherited(zone)) return false;
+  std::array<uint64_t, 7> all = {zone};
+  std::copy(words->begin(), words->end(), all.begin() + 1);
+  return lane.try_record(live::Payload::transfer_args, all);
 }
 
 // Out of line, so that the quick way needs no stack frame.
@@ -167,6 +179,9 @@ void skein_source_transfer_args(skein_id zone, const source::Transfer* transfer)
 }
 
 void skein_source_transfer_mark(skein_site* site, const source::Transfer* transfer) {
+  const auto words = words_of(*transfer);
+  if (words && calling_threads_lane().try_event(*site, live::Payload::transfer_mark, *words))
+    return;
   at_site(site, [&](Lane& lane, uint32_t number) {
     return put_transfer(Payload(lane, live::Payload::transfer_mark).event(*site, number, {}),
                         *transfer)

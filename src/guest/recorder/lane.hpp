@@ -3,6 +3,7 @@
 
 #include <skein/abi.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdint>
@@ -29,6 +30,10 @@ class Lane {
   // The same for a payload that is only numbers, and takes no id.
   template <size_t count>
   bool try_record(live::Payload type, const std::array<uint64_t, count>& numbers);
+  // The same for an event without a name of its own, whose numbers follow its time and site.
+  template <size_t count>
+  bool try_event(const skein_site& site, live::Payload type,
+                 const std::array<uint64_t, count>& numbers);
   // If so, session() is the open one, and this thread may look at it without an Entry.
   [[nodiscard]] bool has_joined() const {
     return session_ != nullptr && epoch_ == epoch_now_->load(std::memory_order_relaxed);
@@ -122,6 +127,9 @@ class Lane {
   bool put_word(uint32_t tag, live::Halves ticks);
   // The same, in whatever era.
   bool put_word(live::Form form, uint64_t operand, uint64_t ticks);
+
+  template <size_t count>
+  bool put_numbers(live::Payload type, const std::array<uint64_t, count>& numbers);
 
   bool prepare(Purpose purpose);
   void join();
@@ -230,21 +238,43 @@ inline bool Lane::is_quick() const {
 }
 
 template <size_t count>
+[[gnu::always_inline]] inline bool Lane::put_numbers(live::Payload type,
+                                                     const std::array<uint64_t, count>& numbers) {
+  constexpr uint32_t size = 1 + count;
+  const uint32_t used = chunk_->used.load(std::memory_order_relaxed);
+  if (!expect(used + size <= usable_words)) return false;
+  uint64_t* const words = words_ + used;
+  __builtin_prefetch(words + 128, 1);
+  words[0] = live::plain_word(type, count);
+#pragma GCC unroll 10
+  for (size_t i = 0; i < count; ++i) words[1 + i] = numbers[i];
+  chunk_->used.store(used + size, std::memory_order_release);
+  return true;
+}
+
+template <size_t count>
 [[gnu::always_inline]] inline bool Lane::try_record(live::Payload type,
                                                     const std::array<uint64_t, count>& numbers) {
-  constexpr uint32_t size = 1 + count;
   if (!expect(busy_.load(std::memory_order_relaxed) == nullptr)) return false;
   mark_busy(__builtin_dwarf_cfa());
-  const uint32_t used = is_quick() ? chunk_->used.load(std::memory_order_relaxed) : usable_words;
-  const bool done = expect(used + size <= usable_words);
+  const bool done = is_quick() && put_numbers(type, numbers);
+  mark_idle();
+  return done;
+}
+
+template <size_t count>
+[[gnu::always_inline]] inline bool Lane::try_event(const skein_site& site, live::Payload type,
+                                                   const std::array<uint64_t, count>& numbers) {
+  if (!expect(busy_.load(std::memory_order_relaxed) == nullptr)) return false;
+  mark_busy(__builtin_dwarf_cfa());
+  const live::Halves state = live::halves_of(__atomic_load_n(&site.state, __ATOMIC_ACQUIRE));
+  bool done = is_quick() && expect(state.upper == site_stamp_) && expect(gate_->is_open());
   if (expect(done)) {
-    uint64_t* const words = words_ + used;
-    __builtin_prefetch(words + 128, 1);
-    words[0] = live::plain_word(type, count);
-#pragma GCC unroll 8
-    for (size_t i = 0; i < count; ++i) words[1 + i] = numbers[i];
-    chunk_->used.store(used + size, std::memory_order_release);
+    std::array<uint64_t, 3 + count> all = {live::cycle_counter(), live::operand_of(state.lower), 0};
+    std::copy(numbers.begin(), numbers.end(), all.begin() + 3);
+    done = put_numbers(type, all);
   }
+  if (expect(done)) ++next_id_;
   mark_idle();
   return done;
 }

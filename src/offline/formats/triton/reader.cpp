@@ -117,10 +117,9 @@ class ArrayReader {
 }  // namespace
 
 bool recognises(const Input& input) {
-  // An old CPU profile of V8's has "timestamps" too.
-  if (input.head.starts_with("{\"head\":")) return false;
   const json::Keys keys = json::first_keys(input.head);
-  return !keys.contains("ph") && !keys.contains("traceEvents") &&
+  // An old CPU profile of V8's has timestamps too, beside its head.
+  return !keys.contains("ph") && !keys.contains("traceEvents") && !keys.contains("head") &&
          (keys.contains("timestamps") || keys.contains("tensor") || keys.contains("activity") ||
           keys.contains("model_version"));
 }
