@@ -183,7 +183,8 @@ TEST_F(OpenGl, NamesASlowShader) {
             0);
   const std::string report = run({skein_path(), "report", path}).out;
   EXPECT_THAT(report, HasSubstr("GPU work (water)"));
-  EXPECT_THAT(report, ContainsRegex("GPU operations\n[^\n]*\n +water +pass +20 "));
+  EXPECT_THAT(run({skein_path(), "report", path, "--section", "kernels"}).out,
+              ContainsRegex("GPU operations\n[^\n]*\n +water +pass +20 "));
 }
 
 // The program works for 30 ms after the first draw of each frame, before that pass has ended.

@@ -56,17 +56,19 @@ void Streams::note(Call kind, const CUpti_CallbackData& call, bool is_per_thread
 }
 
 void Streams::note_wait(void* stream, void* event, const std::optional<Point>& point) {
+  // So many gather only while another profiler has the records, and so none has work to link.
   constexpr size_t most_waits = 100'000;
   const auto recorded = events_.find(event);
   if (recorded == events_.end() || capturing_.contains(stream)) return;
   const auto& [awaited, is_captured] = recorded->second;
   if (is_captured) {
     if (captures_ > 0) capturing_.insert(stream);
-  } else if (!point || !awaited || waits_.size() == most_waits) {
+  } else if (!point || !awaited) {
     skein_source_finding("stream_wait_unknown", 1,
                          "Waits between CUDA streams have no link, since CUPTI did not identify "
                          "a stream that belongs to a context other than the current one.");
-  } else if (point->stream != awaited->stream || point->context != awaited->context) {
+  } else if (waits_.size() < most_waits &&
+             (point->stream != awaited->stream || point->context != awaited->context)) {
     waits_.push_back({*point, *awaited});
   }
 }

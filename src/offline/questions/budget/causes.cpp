@@ -154,10 +154,12 @@ class HostRules {
   // The run is no longer for it, but such a thread is mostly there to answer somebody.
   void check_starved_threads() {
     if (host_.processors == 1 || is_large(budget_.time_of(Spending::gil), 0.05)) return;
+    // On a busy machine the imports before a second thread may be much of a short run.
+    const Nanos running = budget_.time - budget_.time_of(Spending::start_up);
     for (const Contention& lock : diagnosis_.report.waits.locks) {
       const Doing& waiter = lock.waiters[0];
       if (waiter.reason != WaitReason::gil || lock.holders.empty() || waiter.time < least_time ||
-          ratio(waiter.time, budget_.time) < 0.7)
+          ratio(waiter.time, running) < 0.7)
         continue;
       const Doing& holder = lock.holders[0];
       Cause cause = {starved_of_gil_cause, 0, std::min(1.0, ratio(waiter.time, budget_.time))};
