@@ -43,7 +43,7 @@ class Monitor {
     int (*clock)(void* device, int which, unsigned* mhz);
     int (*power)(void* device, unsigned* milliwatts);
     int (*temperature)(void* device, int sensor, unsigned* celsius);
-    int (*memory)(void* device, Memory* memory);
+    int (*memory)(void* device, void* memory);  // a Memory
     int (*reasons)(void* device, uint64_t* bits);
   };
   struct Gpu {

@@ -340,7 +340,7 @@ struct CounterFunctions {
   Status (*iterate_agent_supported_counters)(Handle agent, CounterListCallback callback,
                                              void* data);
   Status (*query_counter_info)(Handle counter, int32_t version, void* info);
-  Status (*create_counter_config)(Handle agent, Handle* counters, size_t count,
+  Status (*create_counter_config)(Handle agent, const Handle* counters, size_t count,
                                   Handle* configuration);
   Status (*query_record_counter_id)(uint64_t instance, Handle* counter);
 };
