@@ -91,6 +91,7 @@ struct DiffCommand {
 
 struct ViewCommand {
   Reading reading;
+  std::string base;  // an earlier run to compare with, or empty
   int port = 0;
   bool opens_browser = true;
   Nanos sql_time = 30'000'000'000;

@@ -8,8 +8,8 @@
 #include "cli/terminal.hpp"
 #include "io/formats.hpp"
 #include "render/text_page.hpp"
-#include "view/api.hpp"
 #include "view/document.hpp"
+#include "view/export.hpp"
 
 namespace skein::cli {
 
@@ -50,7 +50,7 @@ Findings export_page(const ExportCommand& command) {
   if (command.output.ends_with(".gz")) output = gzipped(std::move(output));
   index::Subject subject = subject_of(command.reading);
   subject.uses_cache = false;
-  view::Snapshot trace(std::move(subject), 0, progress_bars());
+  view::Snapshot trace(std::move(subject), progress_bars());
   output->write(view::document(view::answers_for_export(trace)));
   output->commit();
   return trace.file.findings();

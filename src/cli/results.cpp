@@ -4,7 +4,6 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
-#include "formats/csv/table.hpp"
 #include "render/table.hpp"
 
 namespace skein::cli {
@@ -55,39 +54,6 @@ class TableResult final : public sql::Result {
   bool is_first_page_ = true;
 };
 
-class CsvResult final : public sql::Result {
- public:
-  explicit CsvResult(Print print) : print_(std::move(print)) {}
-
-  void begin(std::span<const std::string> names) override {
-    out_.clear();
-    for (const std::string& name : names) {
-      const bool is_plain = std::ranges::all_of(name, [](char c) {
-        return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
-      });
-      is_plain ? void(out_ += name) : csv::append_text(out_, name);
-      out_ += ',';
-    }
-    out_.back() = '\n';
-  }
-
-  void add(std::span<const Cell> row) override {
-    for (const Cell& cell : row) {
-      const auto* text = std::get_if<std::string_view>(&cell);
-      text != nullptr ? csv::append_text(out_, *text) : void(out_ += text_of(cell));
-      out_ += ',';
-    }
-    out_.back() = '\n';
-    if (out_.size() >= print_size) end();
-  }
-
-  void end() override { print_(std::exchange(out_, {})); }
-
- private:
-  Print print_;
-  std::string out_;
-};
-
 class JsonResult final : public sql::Result {
  public:
   explicit JsonResult(Print print) : print_(std::move(print)) {}
@@ -128,10 +94,6 @@ class JsonResult final : public sql::Result {
 
 std::unique_ptr<sql::Result> table_result(Print print, size_t width) {
   return std::make_unique<TableResult>(std::move(print), width);
-}
-
-std::unique_ptr<sql::Result> csv_result(Print print) {
-  return std::make_unique<CsvResult>(std::move(print));
 }
 
 std::unique_ptr<sql::Result> json_result(Print print) {

@@ -1,16 +1,13 @@
 // Prints the rows of queries as they come.
 #pragma once
 
-#include <functional>
-
-#include "sql/database.hpp"
+#include "sql/csv_result.hpp"
 
 namespace skein::cli {
 
-using Print = std::function<void(std::string_view text)>;
+using sql::Print;
 
 std::unique_ptr<sql::Result> table_result(Print print, size_t width);
-std::unique_ptr<sql::Result> csv_result(Print print);
 // An array of objects for each statement.
 std::unique_ptr<sql::Result> json_result(Print print);
 

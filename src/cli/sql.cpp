@@ -59,7 +59,7 @@ class Shell {
     };
     constexpr size_t whole_names = 1 << 20;
     const size_t width = isatty(STDOUT_FILENO) != 0 ? width_of(STDOUT_FILENO) : whole_names;
-    result_ = command.csv ? csv_result(print) : table_result(print, width);
+    result_ = command.csv ? sql::csv_result(print) : table_result(print, width);
     if (command.json) result_ = json_result(print);
   }
 

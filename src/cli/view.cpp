@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <future>
 #include <thread>
 
 #include "cli/reading.hpp"
@@ -42,10 +43,17 @@ void open_in_browser(std::string address) {
 }  // namespace
 
 int run(const ViewCommand& command) {
-  view::Session session(subject_of(command.reading), progress_bars());
+  view::Session::Options options = {.progress = progress_bars()};
+  if (!command.base.empty()) {
+    options.base = subject_of(command.reading);
+    options.base->paths = {command.base};
+  }
+  view::Session session(subject_of(command.reading), options);
   const int status = exit_status_for(command.reading, session.snapshot()->file.findings().all());
   if (status != 0) return status;
 
+  // Most questions but those for pictures need the chapters. A failure is told to the one who asks.
+  const auto chapters = std::async(std::launch::async, [&] { session.snapshot()->chapters(); });
   view::Gate gate({session, command.sql_time});
   view::serve(gate, command.port, [&](int port) {
     // It has nothing to save, and its temporary files have no names.

@@ -1,4 +1,5 @@
 // The state of the page, kept after the # of its address, so that a link shows the same view.
+import type { Span } from './answers';
 import { el } from './dom';
 
 /** An undefined value removes its key. */
@@ -33,6 +34,20 @@ export function numbers(key: string): number[] {
   return /^-?\d{1,18}(_-?\d{1,18})*$/.test(value) ? value.split('_').map(Number) : [];
 }
 
+/** Undefined unless it is JSON. */
+export function parsed(key: string): unknown {
+  try {
+    return JSON.parse(state.get(key) ?? '');
+  } catch {
+    return undefined;
+  }
+}
+
+export function span(key: string): Span | undefined {
+  const [start, end] = numbers(key);
+  return start === undefined || end === undefined || end < start ? undefined : { start, end };
+}
+
 export function list(values: Iterable<number>): string | undefined {
   return [...values].join('_') || undefined;
 }
@@ -43,11 +58,17 @@ export function remember(changes: Changes): void {
   pendingWrite ??= setTimeout(write, 300);
 }
 
+/** From here on, the browser's Back button leads to the view as it is now. */
+export function beginStep(): void {
+  write();
+  history.pushState(null, '', `#${state.toString()}`);
+}
+
 /** A step that the browser's Back button undoes. */
 export function go(changes: Changes): void {
-  write();
+  beginStep();
   state = changed(changes);
-  history.pushState(null, '', `#${state.toString()}`);
+  write();
   onArrival();
 }
 

@@ -1,4 +1,4 @@
-// What the server says; src/view/answers writes it. Times are nanoseconds since the trace began.
+// What the server says; src/offline/view/answers writes it. Times are nanoseconds since the trace began.
 
 export interface Span {
   start: number;
@@ -18,13 +18,17 @@ export type Role =
   | 'requests'
   | 'phases'
   | 'batches'
-  | 'counter';
+  | 'counter'
+  | 'path';
 
 /** One line of events that do not overlap. Ids stay the same while a live trace grows. */
-export interface Lane {
+export interface Lane extends Partial<Span> {
   id: number;
   role: Role;
   count: number;
+  /** Of samples: the frames of the deepest stack. */
+  depth?: number;
+  /** Of a counter. */
   low?: number;
   high?: number;
 }
@@ -54,6 +58,7 @@ export interface Trace {
   command: string;
   duration: number;
   recording: boolean;
+  timeless: boolean;
   /** What is missing or wrong. */
   findings: { kind: string; detail: string }[];
   weights: Weight[];
@@ -64,7 +69,18 @@ export interface Trace {
 /** Boxes come flat, since a picture has many thousands; boxes.ts unpacks them. */
 export interface Picture {
   lanes: { id: number; boxes: number[] }[];
-  names: string[];
+  /** Each is numbers of texts: a name, and then any stack from its outermost frame. */
+  labels: number[][];
+  texts: string[];
+  /** The search did not get through all arguments. */
+  partial: boolean;
+}
+
+/** Of one series of frames, steps or requests. The bars come flat, too. */
+export interface Bars {
+  count: number;
+  typical: number;
+  bars: number[];
 }
 
 export interface Place {
@@ -72,12 +88,15 @@ export interface Place {
   ordinal: number;
 }
 
-export interface Spot extends Place, Span {
+export type Instance = Place & Span;
+
+export interface Spot extends Instance {
   name: string;
+  category: string;
 }
 
 export interface Arrow extends Spot {
-  kind: 'launched by' | 'launches' | 'leads to' | 'comes from';
+  kind: 'launched by' | 'launches' | 'leads to' | 'comes from' | 'ended by' | 'probably ended by';
 }
 
 export interface Pair {
@@ -85,15 +104,21 @@ export interface Pair {
   value: string;
 }
 
-export interface TraceEvent extends Spot {
-  role: Role;
-  category: string;
+export interface CodeLine {
   function: string;
   file: string;
   line: number;
+}
+
+export interface TraceEvent extends Spot, CodeLine {
+  role: Role;
+  /** The lane with its children or phases, or 0. */
+  below: number;
   unfinished: boolean;
   request: string;
-  stack: string;
+  stack: (CodeLine & { module: string })[];
+  /** From the outermost. */
+  parents: Spot[];
   self?: number;
   /** Of a counter. */
   value?: number;
@@ -104,16 +129,44 @@ export interface TraceEvent extends Spot {
   abridged: boolean;
 }
 
-/** Where a line of a report leads, and how much it weighs beside its neighbours. */
-export interface Lead extends Partial<Span> {
+export interface Instances {
+  count: number;
+  /** Of the event that was asked about, from 1. */
+  rank: number;
+  typical: Instance;
+  /** By length, each with an example. */
+  buckets: (Instance & { count: number })[];
+  longest: Instance[];
+  shortest: Instance[];
+  earliest: Instance[];
+}
+
+export interface Source {
+  file: string;
+  line: number;
+  /** The number of the first of the lines. */
+  first: number;
+  lines: string[];
+  changed: boolean;
+}
+
+/** An event to go to: the one at a place, or with an id, or else as render/lead.hpp says. */
+export interface Target extends Partial<Instance> {
+  id?: string;
   name?: string;
+  role?: Role;
+  pid?: number;
+}
+
+/** Where a line of a report leads, and how much it weighs beside its neighbours. */
+export interface Lead extends Target {
   amount?: number;
   requests?: string[];
 }
 
 export interface Table {
   columns: { heading: string; kind: 'name' | 'word' | 'figure' | 'bar' }[];
-  rows: (Lead & { cells: string[] })[];
+  rows: (Lead & { cells: string[]; exact?: string[] })[];
 }
 
 export type Part =
@@ -142,34 +195,75 @@ export interface Latencies {
   slowest: { points: RequestPoint[] }[];
 }
 
-export interface Pool {
-  lane: number;
-  name: string;
-  boxes: number[];
+/** Tokens that came together at the end, after a wait from the start. */
+export interface Burst extends Span {
+  tokens: number;
+  averaged: boolean;
 }
 
+export interface Step extends Span {
+  work: 'prefill' | 'decode' | 'others';
+  size: number;
+  otherPrompt: boolean;
+}
+
+export interface Story extends Span {
+  key: string;
+  track: number;
+  bursts: Burst[];
+  steps: Step[];
+  parts: Part[];
+}
+
+/** A level for each name in each of some equal columns of time. */
+export interface Strata {
+  names: string[];
+  levels: number[];
+}
+
+export interface Pool {
+  name: string;
+  process: string;
+  pid: number;
+  peak: number;
+  peakTime: number;
+  function: Strata;
+  zone: Strata;
+}
+
+/** The first of a graph is its root, and each comes after its caller. */
 export interface FlameBox {
   name: string;
   depth: number;
   start: number;
   weight: number;
+  /** Its weight in the run that this one is compared with. */
+  base?: number;
 }
 
 export interface Answers {
-  status: { generation: number };
+  status: { generation: number; base: string };
   trace: Trace;
   report: Part[];
   picture: Picture;
   event: TraceEvent | null;
   search: TraceEvent | null;
   longest: TraceEvent | null;
+  slowest: TraceEvent | null;
   spanning: TraceEvent | null;
+  bars: Bars;
+  instances: Instances | null;
+  contrast: Part[];
+  source: Source | null;
   totals: Part[];
   latencies: Latencies;
-  request: Part[];
+  request: Story;
   memory: { count: number; pools: Pool[] };
   live: Part[];
   flame: { boxes: FlameBox[] };
   schema: { tables: { name: string; columns: string }[] };
   sql: Table & { more: boolean };
+  csv: { text: string };
+  locate: Target | null;
+  cancel: null;
 }

@@ -1,5 +1,5 @@
 // Unpacks the boxes of a picture. A box is one event, or all those that are too narrow to part.
-import type { Span } from './answers';
+import type { Picture, Span } from './answers';
 import { hueOf } from './palette';
 
 export interface Name {
@@ -9,12 +9,22 @@ export interface Name {
 
 export interface EventBox extends Span {
   name: Name;
+  /** Of a sample, from the outermost frame. */
+  stack: Name[];
   count: number;
   /** Only of a single event. */
   ordinal?: number;
   /** The share of the box that its events fill. */
   density: number;
   unfinished: boolean;
+  /** It holds an event that the search would find. */
+  matches: boolean;
+}
+
+/** The longest of the events that start together, as far as the screen can tell. */
+export interface Bar extends Span {
+  longest: number;
+  count: number;
 }
 
 export interface LevelBox extends Span {
@@ -28,19 +38,34 @@ function unpack<Box>(flat: number[], stride: number, make: (fields: number[]) =>
   return Array.from({ length }, (_, i) => make(flat.slice(i * stride, (i + 1) * stride)));
 }
 
-export function named(text: string): Name {
-  return { text, hue: hueOf(text) };
+export function labelsOf({ labels, texts }: Picture): Name[][] {
+  const names = texts.map((text) => ({ text, hue: hueOf(text) }));
+  return labels.map((numbers) => numbers.flatMap((number) => names[number] ?? []));
 }
 
-export function eventBoxes(flat: number[], names: Name[]): EventBox[] {
-  return unpack(flat, 6, ([start = 0, end = 0, name = 0, count = 0, extra = 0, unfinished]) => ({
+export function eventBoxes(flat: number[], labels: Name[][]): EventBox[] {
+  return unpack(flat, 6, ([start = 0, end = 0, label = 0, count = 0, extra = 0, flags = 0]) => {
+    const [name = { text: '', hue: 0 }, ...stack] = labels[label] ?? [];
+    return {
+      start,
+      end,
+      name,
+      stack,
+      count,
+      ordinal: count === 1 ? extra : undefined,
+      density: count === 1 ? 1 : Math.min(extra / Math.max(end - start, 1), 1),
+      unfinished: Boolean(flags & 1),
+      matches: Boolean(flags & 2),
+    };
+  });
+}
+
+export function barsOf(flat: number[]): Bar[] {
+  return unpack(flat, 4, ([start = 0, end = 0, longest = 0, count = 0]) => ({
     start,
     end,
-    name: names[name] ?? named(''),
+    longest,
     count,
-    ordinal: count === 1 ? extra : undefined,
-    density: count === 1 ? 1 : Math.min(extra / Math.max(end - start, 1), 1),
-    unfinished: Boolean(unfinished),
   }));
 }
 

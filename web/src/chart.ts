@@ -41,7 +41,7 @@ export class Chart {
 
   constructor(
     label: string,
-    private readonly size: { width: number; height: number },
+    size: { width: number; height: number },
     private readonly across: Axis,
     private readonly up: Axis,
   ) {
@@ -70,15 +70,44 @@ export class Chart {
     return this.bottom - this.up.share(value) * (this.bottom - this.top);
   }
 
+  /** Where the pointer is, in the chart's own units. */
+  pointAt({ clientX, clientY }: MouseEvent): DOMPoint {
+    return new DOMPoint(clientX, clientY).matrixTransform(this.element.getScreenCTM()?.inverse());
+  }
+
   /** How far across the pointer is, from 0 to 1. */
   shareAt(event: MouseEvent): number {
-    const bounds = this.element.getBoundingClientRect();
-    const x = ((event.clientX - bounds.left) / bounds.width) * this.size.width;
-    return (x - this.left) / (this.right - this.left);
+    return (this.pointAt(event).x - this.left) / (this.right - this.left);
   }
 
   add<Shape extends SVGElement>(shape: Shape): Shape {
     return this.element.appendChild(shape);
+  }
+
+  /** A bar that a click or Enter chooses. */
+  addButton(
+    box: Record<'x' | 'y' | 'width' | 'height', number>,
+    title: string,
+    act: () => void,
+  ): SVGElement {
+    const shape = { ...box, class: 'mark', role: 'button', tabindex: 0 };
+    const bar = this.add(svg('rect', shape, svg('title', {}, title)));
+    bar.onclick = act;
+    bar.onkeydown = (event) => {
+      if (event.key !== 'Enter') return;
+      event.stopPropagation();
+      act();
+    };
+    return bar;
+  }
+
+  /** A named line from top to bottom. `drop` keeps its name clear of another's. */
+  addRule(value: number, name: string, drop = 0, style = 'rule'): void {
+    const x = this.x(value);
+    const isFarRight = x > this.right - 50;
+    const place = { x: x + (isFarRight ? -3 : 3), y: this.top + 8 + drop };
+    this.add(svg('path', { class: style, d: `M${x} ${this.top}V${this.bottom}` }));
+    this.add(svg('text', { ...place, 'text-anchor': isFarRight ? 'end' : 'start' }, name));
   }
 
   /** The area under a level that changes at these points, until `end`. */

@@ -31,6 +31,40 @@ export function button(face: Child, label: string, act: () => void): HTMLButtonE
   return element;
 }
 
+/** A button that looks like a link. */
+export function action(text: string, act: () => void, label = text): HTMLButtonElement {
+  const element = button(text, label, act);
+  element.className = 'link';
+  return element;
+}
+
+/** Options are pairs of a value and its title. */
+export function choice(
+  label: string,
+  options: (readonly [string | number, string])[],
+  choose: (value: string) => void,
+): HTMLSelectElement {
+  const element = el('select', { 'aria-label': label, title: label });
+  element.append(...options.map(([value, title]) => el('option', { value }, title)));
+  element.onchange = () => choose(element.value);
+  return element;
+}
+
+export function checkbox(label: string, choose: (isChecked: boolean) => void): Checkbox {
+  const input = el('input', { type: 'checkbox' });
+  input.onchange = () => choose(input.checked);
+  return { input, label: el('label', {}, input, ` ${label}`) };
+}
+
+export interface Checkbox {
+  input: HTMLInputElement;
+  label: HTMLElement;
+}
+
+export function aside(text: string): HTMLElement {
+  return el('span', { class: 'note' }, text);
+}
+
 export function note(text: string): HTMLElement {
   return el('p', { class: 'note' }, text);
 }

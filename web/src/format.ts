@@ -26,6 +26,21 @@ export function count(value: number): string {
   return (Math.abs(value) < 1000 ? precise : grouped).format(value);
 }
 
+export function exactly(nanos: number): string {
+  return `${grouped.format(nanos)} ns`;
+}
+
+/** Leaves out the middle, since the names of kernels differ at their ends. */
+export function shortened(text: string, most: number): string {
+  if (text.length <= most) return text;
+  const tail = most < 16 ? 0 : Math.floor(most / 2);
+  return most < 3 ? '' : `${text.slice(0, most - tail - 1)}…${text.slice(text.length - tail)}`;
+}
+
+export function includes(text: string, wanted: string): boolean {
+  return text.toLowerCase().includes(wanted.toLowerCase());
+}
+
 export function counted(amount: number, noun: string): string {
   return `${count(amount)} ${noun}${amount === 1 ? '' : 's'}`;
 }

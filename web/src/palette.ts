@@ -23,6 +23,7 @@ export class Palette {
   readonly accent = this.variable('accent');
   readonly second = this.variable('second');
   readonly alarm = this.variable('alarm');
+  readonly running = this.variable('running');
   readonly font = `11px ${this.variable('sans')}`;
   private readonly tone = this.variable('tone');
 

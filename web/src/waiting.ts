@@ -16,6 +16,15 @@ export function attempt(work: Promise<unknown>): void {
   });
 }
 
+/** Keeps the keyboard at what has taken the place of its control, or else near that. */
+function refocus(parent: HTMLElement, old: Element): void {
+  const isSame = (each: Element): boolean =>
+    each.textContent === old.textContent && each.ariaLabel === old.ariaLabel;
+  const twin = [...parent.querySelectorAll<HTMLElement>(old.localName)].find(isSame);
+  if (!twin && !parent.hasAttribute('tabindex')) parent.tabIndex = -1;
+  (twin ?? parent).focus({ preventScroll: true });
+}
+
 const awaited = new WeakMap<Element, unknown>();
 
 /** Replaces an element's children once they are ready. Of overlapping calls, the last one wins. */
@@ -26,7 +35,9 @@ export function fill(element: HTMLElement, children: Promise<Child[]> | Child[])
     .catch((error: unknown) => [el('p', { class: 'error', role: 'alert' }, messageOf(error))])
     .then((ready) => {
       if (awaited.get(element) !== children) return;
+      const hadFocus = element.contains(document.activeElement) ? document.activeElement : null;
       element.replaceChildren(...ready);
+      if (hadFocus) refocus(element, hadFocus);
       element.removeAttribute('aria-busy');
     });
 }

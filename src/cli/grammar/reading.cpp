@@ -181,11 +181,14 @@ void define(CLI::App& root, ViewCommand& command) {
       ->check(CLI::Range(0, 65535).description(""));
   app.add_flag_callback(
       "--no-open", [&] { command.opens_browser = false; }, "Only print the address");
+  app.add_option("--base", command.base, "An earlier run, for flame graphs of the difference")
+      ->type_name("FILE");
   add_time(app, "--sql-time", command.sql_time, "The limit for a query (default 30s)");
   add_reading(app, command.reading);
   app.footer(
       "Examples:\n"
       "  skein view trace.skein\n"
+      "  skein view new.skein --base old.skein\n"
       "  skein view trace.json.gz --port 8400 --no-open    # for ssh -L 8400:127.0.0.1:8400");
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <clocale>
+#include <cwctype>
 #include <utility>
 #include <vector>
 
@@ -115,6 +117,23 @@ std::string printable_lines(std::string_view text) {
        text.remove_prefix(end + 1))
     out.append(printable(text.substr(0, end))) += '\n';
   return out + printable(text);
+}
+
+std::u32string in_small_letters(std::string_view text) {
+  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  std::string spare;
+  std::u32string small;
+  for (text = valid_utf8(text, spare); !text.empty();) {
+    if (const char first = text[0]; (first & 0x80) == 0) {
+      small += first >= 'A' && first <= 'Z' ? first - 'A' + 'a' : first;
+      text.remove_prefix(1);
+      continue;
+    }
+    const CodePoint point = first_code_point(text);
+    small += utf8 != nullptr ? towlower_l(point.value, utf8) : towlower(point.value);
+    text.remove_prefix(point.size);
+  }
+  return small;
 }
 
 std::string hexadecimal(std::string_view bytes) {

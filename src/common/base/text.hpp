@@ -28,6 +28,9 @@ std::string printable(std::string_view text);
 // The same, but the line breaks stay.
 std::string printable_lines(std::string_view text);
 
+// With small letters for capitals, in any script. Invalid UTF-8 becomes \xNN as above.
+std::u32string in_small_letters(std::string_view text);
+
 // Two small digits a byte.
 std::string hexadecimal(std::string_view bytes);
 

@@ -13,6 +13,9 @@ struct TimeRange {
   Nanos end = std::numeric_limits<Nanos>::min();
 
   [[nodiscard]] bool empty() const { return end < start; }
+  [[nodiscard]] bool touches(TimeRange other) const {
+    return std::max(start, other.start) <= std::min(end, other.end);
+  }
 
   void include(TimeRange other) {
     start = std::min(start, other.start);

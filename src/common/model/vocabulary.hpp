@@ -47,6 +47,10 @@ constexpr std::string_view lock_category = "lock";
 constexpr std::string_view lock_argument = "lock";
 constexpr std::string_view lock_wait_prefix = "wait: ";
 constexpr std::string_view lock_hold_prefix = "hold: ";
+// The series of frames to which a frame mark belongs.
+inline std::string_view frames_of(const Mark& mark) {
+  return mark.site.name.empty() ? "frame" : mark.site.name;
+}
 // With its number folded.
 constexpr std::string_view training_step = "ProfilerStep#N";
 

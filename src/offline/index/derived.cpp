@@ -16,7 +16,8 @@ Derived::Derived(std::shared_ptr<Part> part, uint64_t end)
   for (const Finding& finding : contents_.findings) findings_.add(finding);
 }
 
-void Derived::replay(Sink& sink, KindSet wanted) const {
+void Derived::replay(Sink& sink, KindSet wanted,
+                     const std::function<bool(TimeRange)>& is_of_use) const {
   if ((wanted & kinds<Zone>) != 0) wanted |= kinds<Site>;
   if (!sink.wishes().blocks) wanted &= ~kinds<MemoryBlock, PoolPeak>;
 
@@ -27,6 +28,8 @@ void Derived::replay(Sink& sink, KindSet wanted) const {
   for (size_t i = 0; i < entries.size(); ++i) {
     const Entry entry = entries.at(i);
     if ((wanted >> entry.kind & 1) == 0) continue;
+    const TimeRange time = {entry.bounds[0].low, entry.bounds[0].high};
+    if (is_of_use && !time.empty() && !is_of_use(time)) continue;
     decode_portion(entry.kind, texts.emplace_back(read(entry.portion)), parcel);
     // Zones go together with their sites and their ancestors, as they came.
     if (i + 1 < entries.size() && entries.at(i + 1).kind == kind_of<Zone>()) continue;

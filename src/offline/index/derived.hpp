@@ -34,7 +34,10 @@ class Derived {
     return !part_->has_stretches() || (wanted & kinds<Zone>) == 0;
   }
   // Like the timeline, but it gives only those kinds of event, and no counters of live bytes.
-  void replay(Sink& sink, KindSet wanted) const;
+  // With `is_of_use`, it leaves out runs of requests, batches and GPU operations whose time that
+  // refuses.
+  void replay(Sink& sink, KindSet wanted,
+              const std::function<bool(TimeRange)>& is_of_use = {}) const;
 
  private:
   friend class EntryReader;

@@ -49,7 +49,8 @@ struct Directory {
 struct Contents {
   Catalog catalog;
   std::vector<Finding> findings;
-  // One for each table, and last one of all portions.
+  // One for each table, and last one of all portions. In that, the first bounds are the time that
+  // a portion of requests, batches or GPU operations covers.
   std::vector<Directory> directories;
 };
 

@@ -131,7 +131,16 @@ std::vector<PortionWriter::Measured> PortionWriter::measure(std::span<const Port
 Entry PortionWriter::entry_for(const Portion& portion, const Listing& listing) {
   Entry entry = {.kind = static_cast<uint32_t>(portion.kind),
                  .rows = static_cast<uint32_t>(portion.count)};
-  if (listing.table == nullptr) return entry;
+  if (listing.table == nullptr) {
+    TimeRange time;
+    for_each(
+        std::tuple(portion.rows<Request>(), portion.rows<RequestBatch>(), portion.rows<GpuOp>()),
+        [&](auto rows) {
+          for (const auto& row : rows) time.include({row.start, row.end()});
+        });
+    entry.bounds[0] = {time.start, time.end};
+    return entry;
+  }
   tables::ColumnSet columns = 0;
   for (const size_t column : listing.bounded) columns |= tables::only(column);
   entry.rows = static_cast<uint32_t>(listing.table->fill(portion, context_, columns, cells_));

@@ -110,10 +110,15 @@ std::shared_ptr<Part> Index::part(std::string_view name, const MakeSink& make_si
   const Part::Make make = [this, make_sink, adopted](std::unique_ptr<Output> output) {
     *adopted = read(*make_sink(std::move(output)), "Indexing").stretches;
   };
+  std::shared_ptr<Part> result = second_hand_part(name, make);
+  result->adopt(*adopted);
+  return result;
+}
+
+std::shared_ptr<Part> Index::second_hand_part(std::string_view name, const Part::Make& make) {
   std::shared_ptr<Part> result = find(name, make);
   if (result) return result;
   result = Part::build(path_to_build(name), make);
-  result->adopt(*adopted);
   cache_.note_growth();
   cache_.tidy();
   return result;

@@ -45,6 +45,8 @@ class Index {
   // What that sink writes. The part must not outlive the index.
   using MakeSink = std::function<std::unique_ptr<Sink>(std::unique_ptr<Output> output)>;
   std::shared_ptr<Part> part(std::string_view name, const MakeSink& make_sink);
+  // The same for one that is made from other parts.
+  std::shared_ptr<Part> second_hand_part(std::string_view name, const Part::Make& make);
 
   // What make() gives, or gave an earlier command. `name` has all that the value depends on, beyond
   // the subject. Views of texts in the value last as long as the index.

@@ -188,4 +188,20 @@ std::string Part::read(uint64_t offset, size_t size) {
   return bytes;
 }
 
+std::string_view PartReader::read(uint64_t offset, size_t size) {
+  const uint64_t in_file = offset % Part::largest;
+  const uint64_t in_block = in_file % block_bytes;
+  const bool is_adopted = offset >= Part::largest && part_.has_stretches();
+  const Part& owner = is_adopted ? *part_.stretches_.at(offset / Part::largest - 1) : part_;
+  if (in_block + size > block_bytes || in_file + size > owner.size())
+    return across_blocks_ = part_.read(offset, size);
+  Kept& kept = kept_[offset / block_bytes % kept_.size()];
+  if (kept.start != offset - in_block || kept.bytes.empty()) {
+    kept.bytes =
+        part_.read(offset - in_block, std::min(block_bytes, owner.size() - in_file + in_block));
+    kept.start = offset - in_block;
+  }
+  return std::string_view(kept.bytes).substr(in_block, size);
+}
+
 }  // namespace skein::index

@@ -5,6 +5,7 @@
 #include <functional>
 #include <mutex>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "base/output.hpp"
@@ -65,6 +66,8 @@ class Part {
   }
 
  private:
+  friend class PartReader;
+
   static constexpr uint64_t largest = uint64_t{1} << 44;
 
   std::vector<std::shared_ptr<Part>> stretches_;
@@ -73,6 +76,25 @@ class Part {
   const Content first_;
   std::mutex mutex_;
   Content content_;
+};
+
+// For many small reads by one thread. It keeps the blocks that it has read lately.
+class PartReader {
+ public:
+  explicit PartReader(Part& part) : part_(part) {}
+
+  // They last until the next call. Throws Malformed for bytes past the end.
+  std::string_view read(uint64_t offset, size_t size);
+
+ private:
+  struct Kept {
+    uint64_t start = 0;
+    std::string bytes;
+  };
+
+  Part& part_;
+  std::vector<Kept> kept_ = std::vector<Kept>(509);
+  std::string across_blocks_;
 };
 
 }  // namespace skein::index

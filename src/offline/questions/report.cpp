@@ -49,7 +49,7 @@ void ReportBuilder::begin(const Catalog& catalog) {
   if (options_.investigates && (!catalog.has_only_plain_zones || options_.step_zone)) {
     investigation_.emplace(
         catalog, with_numbers_folded(options_.step_zone.value_or(std::string(training_step))),
-        options_.keeps_shapes, options_.selection.within);
+        options_.keeps_shapes, options_.selection.within, trail_);
   }
   growth_.emplace(catalog, options_.step_zone);
   totals_.emplace(report_, catalog, options_.folds_serials);
@@ -97,7 +97,7 @@ void ReportBuilder::finish(Findings& findings) {
   if (ranks_) report_.ranks = ranks_->finish(findings);
   report_.findings = findings.all();
   drop_other_processes();
-  if (pursuit != nullptr) weigh_host(*pursuit, options_.selection, report_);
+  if (pursuit != nullptr) weigh_host(*pursuit, options_.selection, report_, trail_);
   report_.budget = budget_of(report_);
   report_.causes = diagnose(report_, options_.selection.within);
   report_.unknowns = unknowns_of(report_);

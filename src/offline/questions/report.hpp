@@ -26,7 +26,8 @@ struct Report {
     uint64_t async_zones = 0;
     uint64_t marks = 0;
     uint64_t messages = 0;
-    uint64_t frames = 0;
+    uint64_t frame_marks = 0;
+    uint64_t frames = 0;  // each lies between two of those
     uint64_t counter_samples = 0;
     uint64_t allocator_calls = 0;
     uint64_t links = 0;
@@ -82,7 +83,8 @@ struct ReportOptions {
 
 class ReportBuilder final : public Sink, public index::Adopter {
  public:
-  explicit ReportBuilder(ReportOptions options = {}) : options_(std::move(options)) {}
+  explicit ReportBuilder(ReportOptions options = {}, Trail& trail = Trail::none())
+      : options_(std::move(options)), trail_(trail) {}
 
   [[nodiscard]] Wishes wishes() const override { return {.blocks = true}; }
   void begin(const Catalog& catalog) override;
@@ -106,6 +108,7 @@ class ReportBuilder final : public Sink, public index::Adopter {
   void drop_other_processes();
 
   ReportOptions options_;
+  Trail& trail_;
   const Catalog* catalog_ = nullptr;
   Report report_;
   std::string resumed_;  // names point into it

@@ -16,9 +16,15 @@ Fields& Fields::cell(const Heading& heading, std::string text, Table::Kind kind)
   return *this;
 }
 
-Fields& Fields::figure(std::string_view key, const Heading& heading, auto value, auto in_words) {
+Fields& Fields::figure(std::string_view key, const Heading& heading, auto value, auto in_words,
+                       std::string_view rounded_unit) {
   if (json_ != nullptr) return field(key, value);
-  return cell(heading, heading.hides_zero && value == 0 ? "" : in_words(value));
+  if (heading.hides_zero && value == 0) return cell(heading, "");
+  if (!rounded_unit.empty() && !heading.text.empty()) {
+    exact.resize(cells.size());
+    exact.push_back(std::to_string(value).append(" ").append(rounded_unit));
+  }
+  return cell(heading, in_words(value));
 }
 
 Fields& Fields::name(std::string_view key, const Heading& heading, std::string_view text) {
@@ -34,11 +40,11 @@ Fields& Fields::count(std::string_view key, const Heading& heading, uint64_t val
 }
 
 Fields& Fields::time(std::string_view key, const Heading& heading, Nanos value) {
-  return figure(key, heading, value, format_duration);
+  return figure(key, heading, value, format_duration, "ns");
 }
 
 Fields& Fields::bytes(std::string_view key, const Heading& heading, uint64_t value) {
-  return figure(key, heading, value, format_bytes);
+  return figure(key, heading, value, format_bytes, "B");
 }
 
 Fields& Fields::id(std::string_view key, const Heading& heading, int64_t value) {

@@ -56,11 +56,13 @@ class Fields {
 
   std::vector<Table::Column> columns;
   std::vector<std::string> cells;
+  std::vector<std::string> exact;  // see Table::Row
   Lead lead;
   std::function<void()> after;
 
  private:
-  Fields& figure(std::string_view key, const Heading& heading, auto value, auto in_words);
+  Fields& figure(std::string_view key, const Heading& heading, auto value, auto in_words,
+                 std::string_view rounded_unit = {});
 
   Json* json_;
 };

@@ -15,6 +15,8 @@ class Json {
 
   Json& key(std::string_view name);
   void value(std::string_view text);
+  // A value that is JSON already.
+  void literal(std::string_view text);
   void value(double number);  // null unless finite
   void value(std::integral auto number) {
     if constexpr (std::same_as<decltype(number), bool>) {
@@ -48,7 +50,6 @@ class Json {
   }
 
   void end_nest(char close);
-  void literal(std::string_view text);
   void separate();
 
   std::string text_;

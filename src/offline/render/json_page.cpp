@@ -36,6 +36,9 @@ class JsonPage final : public Page {
         json_.key("cells").array([&] {
           for (const std::string& cell : row.cells) json_.value(cell);
         });
+        json_.key("exact").array([&] {
+          for (const std::string& figure : row.exact) json_.value(figure);
+        });
         write(json_, row.lead);
       });
     });
@@ -63,6 +66,9 @@ class JsonPage final : public Page {
     if (!lead.time.empty())
       json.field("start", lead.time.start - origin_).field("end", lead.time.end - origin_);
     if (!lead.name.empty()) json.field("name", lead.name);
+    if (lead.kind) json.field("role", name_of(*lead.kind));
+    if (lead.event) json.field("lane", lead.event->first).field("ordinal", lead.event->second);
+    if (lead.pid != 0) json.field("pid", lead.pid);
     if (lead.amount > 0) json.field("amount", lead.amount);
     if (lead.requests.empty()) return;
     json.key("requests").array([&] {

@@ -23,7 +23,7 @@ void Page::texts(std::string_view key, std::span<const std::string> all) {
 void Page::table_of(std::span<const Fields> rows, size_t all) {
   if (rows.empty()) return;
   Table shown(rows[0].columns);
-  for (const Fields& row : rows) shown.add_row(row.cells, row.lead);
+  for (const Fields& row : rows) shown.add_row(row.cells, row.lead, row.exact);
   table(shown);
   note_left_out(all);
   for (const Fields& row : rows) {

@@ -22,8 +22,9 @@ size_t total_width(const std::vector<size_t>& widths) {
 
 }  // namespace
 
-void Table::add_row(const std::vector<std::string>& cells, Lead lead) {
-  Row& row = rows_.emplace_back(Row{{}, std::move(lead)});
+void Table::add_row(const std::vector<std::string>& cells, Lead lead,
+                    std::vector<std::string> exact) {
+  Row& row = rows_.emplace_back(Row{{}, std::move(lead), std::move(exact)});
   for (const std::string& cell : cells) row.cells.push_back(printable(cell));
 }
 

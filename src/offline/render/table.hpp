@@ -26,12 +26,14 @@ class Table {
   struct Row {
     std::vector<std::string> cells;
     Lead lead;
+    std::vector<std::string> exact;  // as far as any cell is rounded: "1234567 ns" or "" for each
   };
 
   explicit Table(std::vector<Column> columns) : columns_(std::move(columns)) {}
 
   // Any bytes: they are made printable.
-  void add_row(const std::vector<std::string>& cells, Lead lead = {});
+  void add_row(const std::vector<std::string>& cells, Lead lead = {},
+               std::vector<std::string> exact = {});
 
   [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
   [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }

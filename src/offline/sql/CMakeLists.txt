@@ -1,1 +1,2 @@
-skein_library(sql SOURCES database.cpp module.cpp plan.cpp USES skein_index SQLite::SQLite3)
+skein_library(sql SOURCES csv_result.cpp database.cpp module.cpp plan.cpp
+  USES skein_index SQLite::SQLite3)

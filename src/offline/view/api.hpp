@@ -1,31 +1,26 @@
 // The questions that the page asks. web/src/answers.ts has the shapes of their answers.
 #pragma once
 
-#include "view/session.hpp"
+#include "view/answers/sql.hpp"
 
 namespace skein::view {
 
-struct Question {
-  std::string name;
-  std::map<std::string, std::string, std::less<>> parameters;
-  std::string body;  // a query, or the ids of lanes
-};
-
 class Api {
  public:
-  Api(Session& session, Nanos sql_time) : session_(session), sql_time_(sql_time) {}
+  Api(Session& session, Nanos sql_time)
+      : session_(session), queries_(std::make_shared<Queries>(sql_time)) {}
 
   // JSON, or none if there is no such question. Throws an Error.
   [[nodiscard]] std::optional<std::string> answer(const Question& question) const;
 
  private:
   Session& session_;
-  Nanos sql_time_;
+  std::shared_ptr<Queries> queries_;
 };
 
-std::vector<std::string> question_names();
+// The same for all questions but queries.
+std::optional<std::string> answer_to(const Asking& ask);
 
-// For a page without a server: a JSON object with the answers that its charts need.
-std::string answers_for_export(Snapshot& trace);
+std::vector<std::string> question_names();
 
 }  // namespace skein::view

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "page.hpp"
+
 #define SKEIN_EMBED(name, ending)                                        \
   asm(".pushsection .rodata\n" #name ":\n.incbin \"" SKEIN_BUNDLE ending \
       "\"\n.byte 0\n"                                                    \

@@ -6,20 +6,36 @@
 
 namespace skein::view {
 
-Snapshot::Snapshot(index::Subject subject, uint64_t its_generation, index::ShowProgress progress)
+Snapshot::Snapshot(index::Subject subject, index::ShowProgress progress, const Snapshot* previous,
+                   uint64_t least_chapter)
     : index(std::move(subject), std::move(progress)),
       file(index.part("lanes",
                       [this](std::unique_ptr<Output> output) {
                         return make_lane_builder(std::move(output), index.subject().selection);
                       })),
-      generation(its_generation) {
+      generation(previous == nullptr ? 0 : previous->generation + 1),
+      least_chapter_(least_chapter),
+      census_(previous == nullptr ? std::make_shared<Census>() : previous->census_) {
   // Later questions may need the traces, which by then may have been moved or recorded anew.
   index.open();
 }
 
-Session::Session(index::Subject subject, const index::ShowProgress& progress)
-    : subject_(std::move(subject)) {
-  take(0, progress);
+const Chapters& Snapshot::chapters() {
+  const std::scoped_lock lock(summing_);
+  if (!chapters_) chapters_.emplace(index, file, least_chapter_, *census_);
+  return *chapters_;
+}
+
+const Ledger& Snapshot::ledger() {
+  const std::scoped_lock lock(balancing_);
+  if (!ledger_) ledger_.emplace(index);
+  return *ledger_;
+}
+
+Session::Session(index::Subject subject, const Options& options)
+    : subject_(std::move(subject)), least_chapter_(options.least_chapter) {
+  take(nullptr, options.progress);
+  if (options.base) base_ = std::make_unique<Snapshot>(*options.base, options.progress);
 }
 
 std::shared_ptr<Snapshot> Session::snapshot() const {
@@ -36,13 +52,13 @@ void Session::follow() {
   };
   const std::shared_ptr<Snapshot> last = snapshot();
   if (last->file.is_recording() && std::ranges::all_of(subject_.paths, is_file))
-    take(last->generation + 1, {});
+    take(last.get(), {});
 }
 
 // It rests for as long as it worked, which leaves the recorded program its share of the machine.
-void Session::take(uint64_t generation, const index::ShowProgress& progress) {
+void Session::take(const Snapshot* previous, const index::ShowProgress& progress) {
   const Clock::time_point start = Clock::now();
-  auto taken = std::make_shared<Snapshot>(subject_, generation, progress);
+  auto taken = std::make_shared<Snapshot>(subject_, progress, previous, least_chapter_);
   due_ = Clock::now() + (Clock::now() - start);
   const std::scoped_lock lock(mutex_);
   snapshot_ = std::move(taken);

@@ -4,25 +4,49 @@
 #include <chrono>
 #include <mutex>
 
-#include "index/index.hpp"
-#include "view/lanes/lane_file.hpp"
+#include "view/chapters/chapters.hpp"
+#include "view/memory/ledger.hpp"
 
 namespace skein::view {
 
 // As the traces were at one moment.
-struct Snapshot {
-  Snapshot(index::Subject subject, uint64_t its_generation, index::ShowProgress progress);
+class Snapshot {
+ public:
+  // `previous` is the last of the same traces.
+  explicit Snapshot(index::Subject subject, index::ShowProgress progress = {},
+                    const Snapshot* previous = nullptr,
+                    uint64_t least_chapter = Chapters::usual_least);
+
+  // Each is built by the first who asks, and any others wait.
+  const Chapters& chapters();
+  const Ledger& ledger();
 
   index::Index index;
   const LaneFile file;
   const uint64_t generation;
+
+ private:
+  uint64_t least_chapter_;
+  std::shared_ptr<Census> census_;
+  std::mutex summing_;
+  std::optional<Chapters> chapters_;
+  std::mutex balancing_;
+  std::optional<Ledger> ledger_;
 };
 
 class Session {
  public:
-  // Throws an Error.
-  explicit Session(index::Subject subject, const index::ShowProgress& progress = {});
+  struct Options {
+    std::optional<index::Subject> base;  // an earlier run to compare with
+    index::ShowProgress progress;
+    uint64_t least_chapter = Chapters::usual_least;
+  };
 
+  // Throws an Error.
+  Session(index::Subject subject, const Options& options);
+
+  // Null if there is none.
+  [[nodiscard]] Snapshot* base() const { return base_.get(); }
   [[nodiscard]] std::shared_ptr<Snapshot> snapshot() const;
   // Takes a new one of a trace that is being recorded, unless the last is recent.
   void follow();
@@ -30,9 +54,11 @@ class Session {
  private:
   using Clock = std::chrono::steady_clock;
 
-  void take(uint64_t generation, const index::ShowProgress& progress);
+  void take(const Snapshot* previous, const index::ShowProgress& progress);
 
   index::Subject subject_;
+  uint64_t least_chapter_;
+  std::unique_ptr<Snapshot> base_;
   mutable std::mutex mutex_;
   std::shared_ptr<Snapshot> snapshot_;
   std::mutex following_;

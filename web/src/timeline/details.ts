@@ -1,124 +1,112 @@
-// What the panel under the timeline says of the selection.
+// What the panel says of one event: its figures, parents, arrows, stack and source.
 import { link } from '../address';
-import type { Arrow, Pair, Span, TraceEvent, Track } from '../answers';
-import { button, type Child, el, note } from '../dom';
-import { bytes, count, duration, moment } from '../format';
-import { elementsOf, toRequest } from '../parts';
-import { ask, covering } from '../server';
+import type { CodeLine, Pair, Place, Spot, TraceEvent, Track } from '../answers';
+import { action, aside, type Child, el, note } from '../dom';
+import { bytes, count, duration, exactly, moment, shortened } from '../format';
+import { toRequest } from '../leads';
+import { ask } from '../server';
+import { fill } from '../waiting';
+import { column, columns, type Entry } from './columns';
 import { levelText } from './paint_lanes';
 
-type Entry = [term: string, value: Child | undefined];
+function timeOf(nanos: number, more = ''): HTMLElement {
+  return el('span', { title: exactly(nanos) }, duration(nanos) + more);
+}
 
-function column(title: string, entries: Entry[], ...more: Child[]): Child {
-  const given = entries.flatMap(([term, value]) =>
-    value ? [el('dt', {}, term), el('dd', {}, value)] : [],
-  );
-  if (given.length + more.length === 0) return '';
-  return el(
-    'section',
-    { 'aria-label': title },
-    el('h3', {}, title),
-    el('dl', {}, ...given),
-    ...more,
-  );
+function placeOf({ file, line }: CodeLine): string {
+  return line > 0 ? `${file}:${line}` : file;
 }
 
 function factOf({ key, value }: Pair): Entry {
   const [, term = key, unit] = /^(.*)_(ns|bytes)$/.exec(key) ?? [];
-  const text = unit ? (unit === 'ns' ? duration : bytes)(Number(value)) : value;
-  return [term.replace(/_/g, ' '), text];
+  const figure = unit === 'ns' ? timeOf(Number(value)) : bytes(Number(value));
+  return [term.replace(/_/g, ' '), unit ? figure : value];
 }
 
 function basicsOf(event: TraceEvent, track: Track | undefined): Entry[] {
-  const story = { ...toRequest(event.request), model: track?.id };
-  const length = duration(event.end - event.start);
+  const length = event.end - event.start;
   return [
+    ['name', event.name.length > 100 ? event.name : ''],
     ['start', moment(event.start)],
     [
       'duration',
-      event.unfinished ? `${length}, unfinished` : event.end > event.start ? length : '',
+      event.unfinished ? timeOf(length, ', unfinished') : length > 0 ? timeOf(length) : '',
     ],
-    ['self', event.self === undefined ? '' : duration(event.self)],
+    ['exactly', length >= 1000 ? exactly(length) : ''],
+    ['self', event.self === undefined ? '' : timeOf(event.self)],
     ['value', event.value === undefined ? '' : levelText(track, event.value)],
     ['track', track && `${track.name} ${track.note}`.trim()],
     ['category', event.category],
     ['function', event.function],
-    ['source', event.line > 0 ? `${event.file}:${event.line}` : event.file],
-    ['request', event.request && link(story, event.request)],
+    ['source', placeOf(event)],
+    ['request', event.request && link(toRequest(event.request), event.request)],
   ];
 }
 
-function statisticsOf({ statistics }: TraceEvent): Entry[] {
-  return Object.entries(statistics ?? {}).map(([term, value]) => [
-    term,
-    term === 'count' ? count(value) : duration(value),
-  ]);
+export function statisticsOf({ statistics }: TraceEvent): Child {
+  const entries = Object.entries(statistics ?? {});
+  return column(
+    'All of this name',
+    entries.map(([term, value]) => [term, term === 'count' ? count(value) : timeOf(value)]),
+  );
 }
 
-export function eventDetails(
+/** Around the event's own line, or that of a frame of its stack. */
+async function sourceOf({ lane, ordinal }: Place, frame?: number): Promise<Child[]> {
+  const source = await ask('source', { lane, ordinal, frame });
+  if (!source)
+    return [
+      frame === undefined ? '' : column('Source', [], note('That file is not on this machine.')),
+    ];
+  const lines = source.lines.map((text, i) => {
+    const number = source.first + i;
+    return el(
+      number === source.line ? 'mark' : 'span',
+      {},
+      aside(String(number).padStart(5)),
+      `  ${text}\n`,
+    );
+  });
+  const warning = source.changed ? note('The file is newer than the trace.') : '';
+  return [column('Source', [], el('pre', { title: source.file }, ...lines), warning)];
+}
+
+export async function eventDetails(
   event: TraceEvent,
   track: Track | undefined,
-  follow: (arrow: Arrow) => void,
-): Child[] {
-  const arrows = event.arrows.map((arrow, i): Entry => {
-    const target = button(arrow.name, arrow.name, () => follow(arrow));
-    target.className = 'link';
-    const length = el('span', { class: 'note' }, duration(arrow.end - arrow.start));
-    const isRepeat = arrow.kind === event.arrows[i - 1]?.kind;
-    return [isRepeat ? '' : arrow.kind, el('span', { class: 'arrow' }, target, length)];
-  });
-  const args = event.args.map(({ key, value }): Entry => [key, value || '""']);
-  return [
-    el('h2', { title: event.name }, event.name),
+  visit: (place: Place) => void,
+): Promise<Child[]> {
+  const linkTo = (spot: Spot): HTMLElement =>
     el(
-      'div',
-      { class: 'columns' },
+      'span',
+      { class: 'arrow' },
+      action(shortened(spot.name, 40), () => visit(spot), spot.name),
+      aside(duration(spot.end - spot.start)),
+    );
+  const arrows = event.arrows.map((arrow, i): Entry => [
+    arrow.kind === event.arrows[i - 1]?.kind ? '' : arrow.kind,
+    linkTo(arrow),
+  ]);
+  const source = el('div', { class: 'source' }, ...(event.line > 0 ? await sourceOf(event) : []));
+  const frames = event.stack.map((frame, i) => {
+    const name = shortened(frame.function, 80);
+    const face =
+      frame.line > 0 ? action(name, () => fill(source, sourceOf(event, i)), frame.function) : name;
+    return el('div', { class: 'frame' }, face, ' ', aside(placeOf(frame) || frame.module));
+  });
+  return [
+    columns(
       column('Event', basicsOf(event, track)),
       column('Details', event.facts.map(factOf)),
-      column('All of this name', statisticsOf(event)),
-      column('Arrows', arrows, ...(event.abridged ? [note('There may be more.')] : [])),
-      column('Arguments', args),
-      event.stack && column('Stack', [], el('pre', {}, event.stack)),
-    ),
-  ];
-}
-
-export async function rangeDetails(range: Span, lanes?: number[]): Promise<Child[]> {
-  const { from, to } = covering(range);
-  const parts = lanes?.length === 0 ? [] : await ask('totals', { from, to }, lanes);
-  const tables = elementsOf(parts, { start: from, end: to });
-  return [
-    el('h2', {}, `${duration(to - from)} from ${moment(from)}`),
-    el('div', { class: 'totals' }, ...(tables.length > 0 ? tables : [note('No events.')])),
-  ];
-}
-
-export function help(): Child[] {
-  const keys = (text: string): HTMLElement =>
-    el('span', {}, ...text.split(' ').map((key) => el('kbd', {}, key)));
-  return [
-    el('h2', {}, 'Click an event, or drag across a range'),
-    el(
-      'div',
-      { class: 'columns' },
-      column('Move', [
-        ['zoom', keys('W S Ctrl+wheel')],
-        ['pan', keys('A D Shift+drag')],
-        ['fit the selection', keys('F')],
-        ['fit all', keys('0')],
-      ]),
-      column('Select', [
-        ['along a lane', keys('← →')],
-        ['across lanes', keys('↑ ↓')],
-        ['along an arrow', keys('[ ]')],
-        ['totals of the event or screen', keys('M')],
-      ]),
-      column('Find', [
-        ['search', keys('/')],
-        ['next, previous', keys('Enter Shift+Enter')],
-        ['clear', keys('Esc')],
-        ['other views', keys('1 2 3 4 5 6')],
-      ]),
+      column('Arrows', arrows, event.abridged ? note('There may be more.') : ''),
+      column('Parents', [], ...event.parents.map(linkTo).reverse()),
+      statisticsOf(event),
+      source,
+      column(
+        'Arguments',
+        event.args.map(({ key, value }) => [key, value || '""']),
+      ),
+      column('Stack', [], ...frames),
     ),
   ];
 }

@@ -42,7 +42,14 @@ export class Keyboard {
     const actions: Record<string, (() => void) | undefined> = {
       '0': () => viewport.show(viewport.whole),
       f: selection && (() => viewport.frame(selection)),
-      m: () => selector.selectRange({ start, end, rows: [] }),
+      m: () => selector.selectRange({ start, end, tracks: [] }),
+      n: () => selector.stepByName(1),
+      p: () => selector.stepByName(-1),
+      b: () => selector.selectBar(viewport),
+      c: () => {
+        this.scene.showsPath = this.scene.hasPath && !this.scene.showsPath;
+        this.scene.changed();
+      },
       escape: () => selector.selectRange(),
       arrowleft: () => selector.stepAlong(-1),
       arrowright: () => selector.stepAlong(1),
@@ -50,7 +57,7 @@ export class Keyboard {
       '.': () => selector.stepAlong(1),
       arrowup: () => selector.stepAcross(-1),
       arrowdown: () => selector.stepAcross(1),
-      '[': () => selector.followFirst('launched by', 'comes from'),
+      '[': () => selector.followFirst('launched by', 'comes from', 'ended by', 'probably ended by'),
       ']': () => selector.followFirst('launches', 'leads to'),
     };
     return actions[key];

@@ -1,6 +1,6 @@
 // The names beside the rows, with their buttons. Only those on screen exist.
 import { button, el, svg } from '../dom';
-import type { Row } from './layout';
+import { isCalled, type Row } from './layout';
 import type { Scene } from './scene';
 
 const chevron = 'M3 4.5 6 7.5 9 4.5';
@@ -18,7 +18,7 @@ export class Labels {
   constructor(private readonly scene: Scene) {}
 
   update(): void {
-    const { layout } = this.scene;
+    const { layout, search } = this.scene;
     const before = this.shown;
     this.shown = new Map();
     for (const row of layout.visibleRows()) {
@@ -29,6 +29,7 @@ export class Labels {
       const cut = Math.max(Math.min(hidden, row.height - 24), 0);
       label.style.top = `${layout.y(row) + cut}px`;
       label.style.height = `${row.height - cut}px`;
+      label.classList.toggle('matched', search !== '' && isCalled(row.track ?? row.group, search));
       label.classList.toggle('pinned', row.isPinned);
       label.querySelector('.fold')?.setAttribute('aria-expanded', String(!row.isCollapsed));
       label.querySelector('.pin')?.setAttribute('aria-pressed', String(row.isPinned));

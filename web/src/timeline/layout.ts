@@ -1,5 +1,6 @@
 // Stacks groups, tracks and lanes into rows, and says which of them are on screen.
 import type { Group, Lane, Role, Track } from '../answers';
+import { includes } from '../format';
 
 /** A lane's part of its row. */
 export interface Strip {
@@ -26,38 +27,74 @@ const headingHeight = 24;
 const padding = 3;
 const laneHeights: Partial<Record<Role, number>> = {
   counter: 38,
-  samples: 9,
-  waits: 14,
+  waits: 13,
   marks: 10,
 };
+export const frameHeight = 13;
+/** How many frames of a sampled stack are drawn. */
+const mostFrames = { usually: 5, whenAsked: 100 };
 const collapsed = { lanes: 8, laneHeight: 3, counterHeight: 16 };
 
 /** More than this, and they start collapsed, to leave room for the rest. */
 const mostOpen = { groups: 8, lanes: 24 };
 
-function stripsOf(row: Row, lanes: Lane[]): Strip[] {
+function stripsOf(row: Row, all: Lane[], frames: number): Strip[] {
+  const lanes = all.filter(({ role }) => role !== 'path');
   let top = padding;
   return (row.isCollapsed ? lanes.slice(0, collapsed.lanes) : lanes).map((lane) => {
     const thin = lane.role === 'counter' ? collapsed.counterHeight : collapsed.laneHeight;
-    const height = row.isCollapsed ? thin : (laneHeights[lane.role] ?? 18);
+    const stack = frameHeight * Math.min(lane.depth || 1, frames);
+    const full = lane.role === 'samples' ? stack : (laneHeights[lane.role] ?? 18);
+    const height = row.isCollapsed ? thin : full;
     top += height;
     return { lane, row, top: top - height, height };
   });
 }
 
-function busiestOf(groups: Group[]): Set<Group> {
-  const counted = groups.map((group) => ({
-    group,
-    events: group.tracks.flatMap(({ lanes }) => lanes).reduce((sum, { count }) => sum + count, 0),
+export function isCalled({ name, note }: Group | Track, wanted: string): boolean {
+  return includes(`${name} ${note}`, wanted);
+}
+
+/** A collapsed group stands for all its tracks. */
+export function tracksOf({ track, group, isCollapsed }: Row): Track[] {
+  return track ? [track] : isCollapsed ? group.tracks : [];
+}
+
+export function lanesIn(row: Row, wanted: Role): Lane[] {
+  return tracksOf(row).flatMap(({ lanes }) => lanes.filter(({ role }) => role === wanted));
+}
+
+function busiest<Owner>(all: Owner[], tracksIn: (owner: Owner) => Track[]): Owner[] {
+  const counted = all.map((owner) => ({
+    owner,
+    events: tracksIn(owner)
+      .flatMap(({ lanes }) => lanes)
+      .reduce((sum, { count }) => sum + count, 0),
   }));
-  counted.sort((a, b) => b.events - a.events);
-  return new Set(counted.slice(0, mostOpen.groups).map(({ group }) => group));
+  return counted.sort((a, b) => b.events - a.events).map(({ owner }) => owner);
+}
+
+/** The ranks of a large job are best seen side by side, each as one row. */
+function openAtFirst(groups: Group[]): Set<Group> {
+  const isLargeJob = groups.filter(({ note }) => note.startsWith('rank ')).length > mostOpen.groups;
+  return new Set(
+    isLargeJob ? [] : busiest(groups, ({ tracks }) => tracks).slice(0, mostOpen.groups),
+  );
+}
+
+function mainThreadOf({ tracks }: Group): Track | undefined {
+  const threads = tracks.filter(({ kind }) => kind === 'thread');
+  const withZones = threads.filter(({ lanes }) => lanes.some(({ role }) => role === 'zones'));
+  return busiest(withZones.length > 0 ? withZones : threads, (track) => [track])[0];
 }
 
 export class Layout {
   /** The ids of rows that are not collapsed as they start. */
   toggled = new Set<number>();
   pinned = new Set<number>();
+  /** Only tracks with this text in their name, or in that of their group, are shown. */
+  filter = '';
+  showsWholeStacks = false;
   rows: Row[] = [];
   height = 0;
   /** Pinned rows come first, and do not scroll. */
@@ -76,13 +113,17 @@ export class Layout {
       for (const track of group.tracks) if (this.pinned.has(track.id)) this.addTrack(group, track);
     }
     this.pinnedHeight = this.height;
-    const open = busiestOf(groups);
-    groups.forEach((group) => {
-      const heading = this.addRow(group, undefined, !open.has(group));
+    const passes = (group: Group, track: Track): boolean =>
+      isCalled(group, this.filter) || isCalled(track, this.filter);
+    const shown = groups.filter((group) => group.tracks.some((track) => passes(group, track)));
+    const open = openAtFirst(shown);
+    for (const group of shown) {
+      const heading = this.addRow(group, undefined, !open.has(group) && this.filter === '');
       this.height += heading.height;
-      if (heading.isCollapsed) return;
-      for (const track of group.tracks) if (!this.pinned.has(track.id)) this.addTrack(group, track);
-    });
+      if (heading.isCollapsed) this.sketch(heading);
+      for (const track of heading.isCollapsed ? [] : group.tracks)
+        if (!this.pinned.has(track.id) && passes(group, track)) this.addTrack(group, track);
+    }
   }
 
   /** Pinned rows that would fill the screen scroll like the others. */
@@ -123,11 +164,16 @@ export class Layout {
     return this.strips.get(lane);
   }
 
-  /** From one to the other, both included. */
-  rowsBetween(ids: number[]): Row[] {
-    const places = ids.map((id) => this.rows.findIndex((row) => row.id === id));
-    if (places.length === 0 || places.includes(-1)) return this.rows;
-    return this.rows.slice(Math.min(...places), Math.max(...places) + 1);
+  /** From one row to the other, both included. */
+  tracksBetween(one?: Row, other?: Row): Track[] {
+    const places = [one, other].map((end) => this.rows.findIndex((row) => row.id === end?.id));
+    return this.rows
+      .slice(Math.max(Math.min(...places), 0), Math.max(...places) + 1)
+      .flatMap(tracksOf);
+  }
+
+  get tracks(): Track[] {
+    return this.groups.flatMap((group) => group.tracks);
   }
 
   ownerOf(lane: number): { group: Group; track: Track } | undefined {
@@ -148,6 +194,14 @@ export class Layout {
     const owner = this.ownerOf(lane);
     if (!owner) return;
     const { group, track } = owner;
+    if (
+      !this.pinned.has(track.id) &&
+      !isCalled(group, this.filter) &&
+      !isCalled(track, this.filter)
+    ) {
+      this.filter = '';
+      this.arrange();
+    }
     for (const id of this.pinned.has(track.id) ? [track.id] : [group.id, track.id]) {
       if (this.rows.find((row) => row.id === id)?.isCollapsed) this.toggle(this.toggled, id);
     }
@@ -179,10 +233,30 @@ export class Layout {
     return row;
   }
 
+  /** A collapsed group shows the states and the outermost zones of its main thread. */
+  private sketch(heading: Row): void {
+    const { id = 0, lanes = [] } = mainThreadOf(heading.group) ?? {};
+    if (this.pinned.has(id)) return;
+    const shown = lanes.filter(({ role }) => role === 'waits' || role === 'zones').slice(0, 3);
+    const height = (headingHeight - 2 * padding) / shown.length;
+    heading.strips = shown.map((lane, i) => ({
+      lane,
+      row: heading,
+      top: padding + i * height,
+      height,
+    }));
+    for (const strip of heading.strips) this.strips.set(strip.lane.id, strip);
+  }
+
   private addTrack(group: Group, track: Track): void {
-    const isMain = track === this.groups[0]?.tracks[0] && track.kind === 'thread';
-    const row = this.addRow(group, track, !isMain && track.lanes.length > mostOpen.lanes);
-    row.strips = stripsOf(row, track.lanes);
+    const isTall = track.lanes.length > mostOpen.lanes;
+    const isMain = isTall && group === this.groups[0] && track === mainThreadOf(group);
+    const row = this.addRow(group, track, isTall && !isMain);
+    row.strips = stripsOf(
+      row,
+      track.lanes,
+      mostFrames[this.showsWholeStacks ? 'whenAsked' : 'usually'],
+    );
     for (const strip of row.strips) {
       this.strips.set(strip.lane.id, strip);
       row.height = Math.max(row.height, strip.top + strip.height + padding);

@@ -1,11 +1,12 @@
 // Draws the boxes of one lane.
 import type { Lane, Role, Span, Track } from '../answers';
 import type { EventBox, LevelBox } from '../boxes';
-import { bytes, count, duration } from '../format';
+import { bytes, count, duration, shortened } from '../format';
 import { hueOf, type Palette } from '../palette';
 import { clamp } from '../scale';
 import { clipped, fillRect, type Pen, type Rect } from './canvas';
-import type { Strip } from './layout';
+import { frameHeight, type Strip, tracksOf } from './layout';
+import { stackRows } from './stacks';
 import type { Viewport } from './viewport';
 
 const narrowestLabel = 28;
@@ -21,31 +22,70 @@ export function rectOf(viewport: Viewport, span: Span, y: number, height: number
   return [left, y, Math.max(right - left, 1), height];
 }
 
+function isRunnable({ name }: EventBox, role: Role): boolean {
+  return role === 'waits' && name.text.startsWith('preempted');
+}
+
+export function nameOf(box: EventBox, role: Role): string {
+  if (role !== 'waits') return box.name.text;
+  return `${isRunnable(box, role) ? 'runnable' : 'waiting'}, ${box.name.text}`;
+}
+
+/** From when to when the states of a thread are known. */
+export function lifeOf({ row, lane }: Strip): Span {
+  const { lanes = [] } = tracksOf(row).find((track) => track.lanes.includes(lane)) ?? {};
+  return {
+    start: Math.min(...lanes.map(({ start }) => start ?? Infinity)),
+    end: Math.max(...lanes.map(({ end }) => end ?? -Infinity)),
+  };
+}
+
 function labelOf(box: EventBox, role: Role): string {
   const length = role === 'frames' ? ` ${duration(box.end - box.start)}` : '';
-  return box.name.text + length + (box.unfinished ? ' (unfinished)' : '');
+  return nameOf(box, role) + length + (box.unfinished ? ' (unfinished)' : '');
 }
 
 export class LanePainter {
-  private readonly wanted: string;
-
   constructor(
     private readonly pen: Pen,
     private readonly palette: Palette,
     private readonly viewport: Viewport,
-    search: string,
-  ) {
-    this.wanted = search.toLowerCase();
-  }
+    private readonly isSearching: boolean,
+  ) {}
 
-  events({ lane: { role }, height }: Strip, y: number, boxes: EventBox[]): void {
+  events(role: Role, y: number, height: number, boxes: EventBox[]): void {
     for (const box of boxes) {
       if (box.end < this.viewport.start || box.start > this.viewport.end) continue;
       const rect = rectOf(this.viewport, box, y, height - 1);
-      const isDimmed = this.wanted !== '' && !box.name.text.toLowerCase().includes(this.wanted);
+      const isDimmed = this.isSearching && !box.matches;
       if (role === 'marks') this.mark(rect, isDimmed ? this.palette.line : this.palette.accent);
       else this.bar(rect, box, role, isDimmed);
     }
+    if (!this.isSearching || role === 'samples') return;
+    // A match that is a hair wide must stand out from its neighbours.
+    for (const box of boxes.filter(({ matches }) => matches)) {
+      const [x, , width] = rectOf(this.viewport, box, y, 0);
+      if (box.count > 1 || width < 3)
+        fillRect(this.pen, this.palette.second, 1, x, y, Math.max(width, 3), height - 1);
+    }
+  }
+
+  /** A thread runs while it does not wait, except in the gaps, of which nothing is known. */
+  states(strip: Strip, y: number, waits: EventBox[], gaps: Span[]): void {
+    const { pen, palette, viewport } = this;
+    const rect = (span: Span): Rect => rectOf(viewport, span, y, strip.height - 1);
+    fillRect(pen, this.isSearching ? palette.line : palette.running, 1, ...rect(lifeOf(strip)));
+    for (const gap of gaps) pen.clearRect(...rect(gap));
+    for (const wait of waits) fillRect(pen, palette.paper, wait.density, ...rect(wait));
+    this.events('waits', y, strip.height, waits);
+  }
+
+  stacks({ height }: Strip, y: number, samples: EventBox[]): void {
+    const rows = Math.max(Math.floor(height / frameHeight), 1);
+    const pixel = this.viewport.length / this.viewport.width;
+    stackRows(samples, rows, pixel).forEach((boxes, row) =>
+      this.events('samples', y + row * frameHeight, height / rows, boxes),
+    );
   }
 
   levels({ lane, row, height }: Strip, y: number, boxes: LevelBox[]): void {
@@ -75,16 +115,17 @@ export class LanePainter {
   private bar(rect: Rect, box: EventBox, role: Role, isDimmed: boolean): void {
     const { pen, palette } = this;
     const [x, y, width, height] = rect;
-    const own = palette.ofHue(box.name.hue);
+    const own = isRunnable(box, role) ? palette.second : palette.ofHue(box.name.hue);
     const colour = role === 'gaps' ? palette.alarm : isDimmed ? palette.line : own;
     // Most threads mostly wait, which must not outshine the work.
     const isFaint = role === 'gaps' || role === 'waits';
-    const alpha = isFaint ? 0.35 : box.end > box.start ? 0.55 + 0.45 * box.density : 1;
+    const faintness = (isRunnable(box, role) ? 0.7 : 0.3) * box.density;
+    const alpha = isFaint ? faintness : box.end > box.start ? 0.55 + 0.45 * box.density : 1;
     // A hair of space parts neighbours of one colour.
     fillRect(pen, colour, alpha, x, y, width > 4 ? width - 1 : width, height);
     if (role === 'gaps') this.hatch(rect, palette.alarm);
     else if (box.unfinished) this.hatch(rect, palette.paper);
-    if (width < narrowestLabel || height < 12 || box.count > 1) return;
+    if (width < narrowestLabel || height < 11 || box.count > 1) return;
     const left = Math.max(x, 0) + 4;
     pen.fillStyle = isDimmed ? palette.faint : palette.ink;
     pen.fillText(this.fitted(labelOf(box, role), x + width - left - 3), left, y + height / 2 + 0.5);
@@ -119,8 +160,7 @@ export class LanePainter {
   private fitted(text: string, room: number): string {
     const { width } = this.pen.measureText(text);
     if (width <= room) return text;
-    const kept = Math.floor((text.length * (room - 10)) / width);
-    return kept < 2 ? '' : `${text.slice(0, kept)}…`;
+    return shortened(text, Math.floor((text.length * (room - 8)) / width));
   }
 }
 

@@ -3,6 +3,7 @@ import { moment } from '../format';
 import type { Palette } from '../palette';
 import { ticks } from '../scale';
 import { fillRect, type Pen } from './canvas';
+import { paintOutliers } from './paint_bars';
 import type { Scene } from './scene';
 import type { Viewport } from './viewport';
 
@@ -21,7 +22,8 @@ export function paintRuler(pen: Pen, palette: Palette, { viewport }: Scene): voi
   }
 }
 
-export function paintOverview(pen: Pen, palette: Palette, { trace, viewport }: Scene): void {
+export function paintOverview(pen: Pen, palette: Palette, scene: Scene): void {
+  const { trace, viewport } = scene;
   const { width, whole } = viewport;
   const { bin, events, gpu } = trace.overview;
   const height = pen.canvas.clientHeight;
@@ -46,6 +48,7 @@ export function paintOverview(pen: Pen, palette: Palette, { trace, viewport }: S
   const [left, right] = [x(viewport.start), x(viewport.end)];
   fillRect(pen, palette.raised, 0.7, 0, 0, left, height);
   fillRect(pen, palette.raised, 0.7, right, 0, width - right, height);
+  paintOutliers(pen, palette, scene.allBars, x);
   pen.strokeStyle = palette.ink;
   pen.strokeRect(left + 0.5, 0.5, Math.max(right - left - 1, 1), height - 1);
 }

@@ -1,15 +1,20 @@
 // What the mouse does on the rows and the overview. It follows Perfetto's conventions.
-import { type EventBox, levelAt } from '../boxes';
+import type { Span } from '../answers';
+import { type Bar, type EventBox, levelAt } from '../boxes';
 import { drag, el } from '../dom';
-import { counted, duration } from '../format';
+import { counted, duration, shortened } from '../format';
 import { between } from '../scale';
-import type { Strip } from './layout';
-import { levelText } from './paint_lanes';
+import { frameHeight, type Strip } from './layout';
+import { placeOf } from './paint_bars';
+import { levelText, lifeOf, nameOf } from './paint_lanes';
+import { pixelsPerCell } from './pictures';
 import type { Scene } from './scene';
 import type { Selector } from './selector';
+import { framesIn } from './stacks';
 
 /** How far off a click may be, and how far a press moves before it is a drag, in pixels. */
 const slack = 4;
+const longestTip = 75;
 
 function positionOf(event: MouseEvent, element: Element): { x: number; y: number } {
   const { left, top } = element.getBoundingClientRect();
@@ -25,10 +30,22 @@ export class Pointer {
     private readonly scene: Scene,
     private readonly selector: Selector,
     private readonly rows: HTMLElement,
+    bars: HTMLElement,
   ) {
+    bars.onclick = (event) => {
+      const bar = this.barAt(positionOf(event, bars).x);
+      const cell = (pixelsPerCell * scene.viewport.length) / scene.viewport.width;
+      if (bar)
+        selector.selectBar({ start: bar.start, end: bar.start + (bar.count > 1 ? 2 * cell : 0) });
+    };
+    bars.onpointermove = (event) => {
+      const bar = this.barAt(positionOf(event, bars).x);
+      const which = bar && bar.count > 1 ? `, the longest of ${bar.count}` : '';
+      this.showTooltip(event, bar ? `${duration(bar.longest)}${which}` : '');
+    };
     rows.onpointerdown = (event) => this.press(event);
     rows.onpointermove = (event) => this.hover(event);
-    rows.onpointerleave = () => {
+    rows.onpointerleave = bars.onpointerleave = () => {
       this.x = undefined;
       this.tooltip.hidden = true;
     };
@@ -100,8 +117,10 @@ export class Pointer {
       const { x, y } = positionOf(event, this.rows);
       isDrag ||= Math.abs(x - first.x) > slack;
       if (!isDrag) return;
-      const rows = [firstRow, scene.layout.rowAt(y)].flatMap((row) => row?.id ?? []);
-      scene.range = { ...between(firstTime, scene.viewport.timeAt(x)), rows };
+      const tracks = scene.layout
+        .tracksBetween(firstRow, scene.layout.rowAt(y))
+        .map(({ id }) => id);
+      scene.range = { ...between(firstTime, scene.viewport.timeAt(x)), tracks };
       scene.isFollowing = false;
       scene.changed();
     };
@@ -130,27 +149,55 @@ export class Pointer {
     return nearest;
   }
 
-  private describe(strip: Strip, x: number): string {
+  /** Among narrow bars, the tallest within reach is what the user aims at. */
+  private barAt(x: number): Bar | undefined {
+    const near = this.scene.bars.all.filter((bar) => {
+      const [left, width] = placeOf(this.scene, bar);
+      const margin = width > 2 * slack ? 0.5 : slack;
+      return x >= left - margin && x <= left + width + margin;
+    });
+    return near.sort((a, b) => b.longest - a.longest)[0];
+  }
+
+  /** `y` counts from the top of the strip. */
+  private describe(strip: Strip, x: number, y: number): string {
     const { viewport, pictures } = this.scene;
-    const level = levelAt(pictures.levels.get(strip.lane.id) ?? [], viewport.timeAt(x));
+    const { id, role } = strip.lane;
+    const level = levelAt(pictures.levels.get(id) ?? [], viewport.timeAt(x));
     if (level) {
       const isWithin = x <= viewport.x(level.end) + 1;
       const values = new Set(isWithin ? [level.low, level.high] : [level.last]);
       return [...values].map((value) => levelText(strip.row.track, value)).join(' to ');
     }
     const box = this.boxAt(strip, x);
-    if (!box) return '';
-    if (box.count > 1) return `${counted(box.count, 'event')}, such as ${box.name.text}`;
+    const isNow = ({ start, end }: Span): boolean => x >= viewport.x(start) && x <= viewport.x(end);
+    const isKnown =
+      role === 'waits' && isNow(lifeOf(strip)) && !this.scene.gapsOf(strip.row).some(isNow);
+    if (!box) return isKnown ? 'running' : '';
+    if (role === 'samples') {
+      const frames = framesIn(
+        pictures.events.get(id) ?? [],
+        Math.floor(strip.height / frameHeight) || 1,
+      )(box);
+      return shortened((frames[Math.floor(y / frameHeight)] ?? box.name).text, longestTip);
+    }
+    const name = shortened(nameOf(box, role), longestTip);
+    if (box.count > 1) return `${counted(box.count, 'event')}, such as ${name}`;
     const length = box.end > box.start ? `${duration(box.end - box.start)}  ` : '';
-    return `${length}${box.name.text}${box.unfinished ? ' (unfinished)' : ''}`;
+    return `${length}${name}${box.unfinished ? ' (unfinished)' : ''}`;
   }
 
   private hover(event: PointerEvent): void {
     const { x, y } = positionOf(event, this.rows);
     this.x = x;
     const strip = event.buttons === 0 ? this.scene.layout.stripAt(y) : undefined;
+    const top = strip ? this.scene.layout.y(strip.row) + strip.top : 0;
+    this.showTooltip(event, strip ? this.describe(strip, x, y - top) : '');
+  }
+
+  private showTooltip(event: PointerEvent, text: string): void {
     const { tooltip } = this;
-    tooltip.textContent = strip ? this.describe(strip, x) : '';
+    tooltip.textContent = text;
     tooltip.hidden = tooltip.textContent === '';
     const room = innerWidth - tooltip.offsetWidth - 8;
     tooltip.style.translate = `${Math.min(event.clientX + 12, room)}px ${event.clientY + 16}px`;

@@ -1,11 +1,11 @@
-// Every way to choose an event or a range, and the panel that then describes it.
+// Every way to choose an event or a range.
 import * as address from '../address';
-import type { Arrow, Place, Span, TraceEvent } from '../answers';
+import type { Arrow, Place, Span, Target, TraceEvent, Track } from '../answers';
 import type { EventBox } from '../boxes';
-import { el } from '../dom';
+import { clamp } from '../scale';
 import { ask, covering, type Parameters } from '../server';
-import { attempt, fill } from '../waiting';
-import { eventDetails, help, rangeDetails } from './details';
+import { attempt } from '../waiting';
+import { Panel } from './panel';
 import type { Range, Scene } from './scene';
 
 type Found = TraceEvent | null;
@@ -14,19 +14,28 @@ type Found = TraceEvent | null;
 type Position = Place & { start: number };
 
 /** How the view moves to a new selection. */
-type Move = 'stay' | 'reveal' | 'frame';
+type Move = 'stay' | 'scroll' | 'reveal' | 'frame';
 
 function eventAt({ lane, ordinal }: Place): Promise<Found> {
   return ordinal < 0 ? Promise.resolve(null) : ask('event', { lane, ordinal });
 }
 
+function nextAfter({ start, lane, ordinal }: Position, wish: Parameters): Promise<Found> {
+  return ask('search', { ...wish, start, lane, ordinal });
+}
+
 export class Selector {
-  readonly panel = el('section', { class: 'details', 'aria-label': 'Selection', tabindex: 0 });
+  readonly panel: Panel;
   /** Choices are made in turn, since each may start from the last. */
   private queue = Promise.resolve();
   private waiting = 0;
 
-  constructor(private readonly scene: Scene) {}
+  constructor(private readonly scene: Scene) {
+    this.panel = new Panel(scene, {
+      visit: (place) => this.choose('reveal', () => this.stepTo(place)),
+      stepByName: (step) => this.stepByName(step),
+    });
+  }
 
   get isWaiting(): boolean {
     return this.waiting > 0;
@@ -34,49 +43,104 @@ export class Selector {
 
   /** Takes the selection from the address, where a link may also say what to look for. */
   restore(): void {
-    const name = address.text('seek');
+    const target = address.parsed('seek');
     const [lane, ordinal] = address.numbers('event');
-    const [start, end, ...rows] = address.numbers(name === undefined ? 'range' : 'within');
-    const range = start === undefined || end === undefined ? undefined : { start, end, rows };
-    address.remember({ seek: undefined, within: undefined });
-    this.selectRange(name === undefined ? range : undefined);
-    if (name !== undefined) this.seek(name, range);
+    const range = address.span('range');
+    address.remember({ seek: undefined });
+    this.selectRange(
+      range && !target ? { ...range, tracks: address.numbers('range').slice(2) } : undefined,
+    );
+    if (target) this.seek(target);
     else if (lane !== undefined && ordinal !== undefined)
       this.choose('stay', () => eventAt({ lane, ordinal }));
+  }
+
+  /** The trace has grown, and with it perhaps the selection. */
+  refresh(): void {
+    const { event } = this.scene;
+    if (this.isWaiting || this.panel.isBusy) return;
+    if (!event) {
+      this.panel.show();
+      return;
+    }
+    this.choose('stay', async () => {
+      const again = await eventAt(event);
+      // Work that arrives late may have moved it to another lane.
+      if (again?.start === event.start && again.name === event.name) return again;
+      const wish = { role: event.role, name: event.name };
+      return nextAfter({ start: event.start, lane: 0, ordinal: 0 }, wish);
+    });
   }
 
   /** Without a range, this clears the selection. */
   selectRange(range?: Range): void {
     const { scene } = this;
+    const inTrace = (time = 0): number => Math.round(clamp(time, 0, scene.trace.duration));
+    const [start, end] = [inTrace(range?.start), inTrace(range?.end)];
     scene.event = undefined;
-    scene.range = range && range.end > range.start ? range : undefined;
-    fill(this.panel, scene.range ? rangeDetails(scene.range, this.lanesOf(scene.range)) : help());
+    scene.range = range && end > start ? { start, end, tracks: range.tracks } : undefined;
+    this.panel.show();
     scene.changed();
   }
 
-  /** Of several events in one box, the longest. */
+  /** Of several events in one box, a match of the search, or else the longest. */
   selectBox(lane: number, box: EventBox): void {
     const { ordinal } = box;
-    this.choose('stay', () =>
-      ordinal === undefined ? ask('longest', covering(box), [lane]) : eventAt({ lane, ordinal }),
+    this.choose('stay', async () => {
+      if (ordinal !== undefined) return eventAt({ lane, ordinal });
+      const wish = { text: this.scene.search, start: box.start, lane: 0, ordinal: 0 };
+      const match = box.matches ? await ask('search', wish, [lane]) : null;
+      return match ?? ask('longest', covering(box), [lane]);
+    });
+  }
+
+  /** The longest frame, step or request in that time, and how it differs from a typical one. */
+  selectBar(span: Span): void {
+    const { series } = this.scene;
+    if (!series) return;
+    this.choose('frame', async () => {
+      const { from, to } = covering(span);
+      const found = await ask('slowest', { from, to }, series.lanes);
+      if (!found) return null;
+      this.beginStep();
+      address.remember({ tab: 'contrast' });
+      return found;
+    });
+  }
+
+  /** Its longest event, or a counter's highest value. */
+  selectTrack({ id, kind, name }: Track): void {
+    this.choose('scroll', () =>
+      ask('longest', { track: id, name: kind === 'counter' ? name : undefined }),
     );
   }
 
   /** Goes round at the ends of the trace. */
-  search(text: string, isBackward: boolean, report: (outcome: string) => void): void {
-    const wish: Parameters = isBackward ? { text, backward: 1 } : { text };
-    const after = ({ start, lane, ordinal }: Position): Promise<Found> =>
-      ask('search', { ...wish, start, lane, ordinal });
+  search(
+    text: string,
+    isBackward: boolean,
+    report: (outcome: 'found' | 'round' | 'none') => void,
+  ): void {
+    const wish = { text, backward: isBackward ? 1 : undefined };
     const edgeOf = (span: Span): Position => {
       const { from, to } = covering(span);
       return { start: isBackward ? to : from, lane: 0, ordinal: 0 };
     };
     this.choose('reveal', async () => {
       const { event, viewport } = this.scene;
-      const next = await after(event ?? edgeOf(viewport));
-      const found = next ?? (await after(edgeOf(viewport.whole)));
-      report(next ? '' : found ? `Went round to the ${isBackward ? 'last' : 'first'}` : 'No match');
+      const next = await nextAfter(event ?? edgeOf(viewport), wish);
+      const found = next ?? (await nextAfter(edgeOf(viewport.whole), wish));
+      report(next ? 'found' : found ? 'round' : 'none');
       return found;
+    });
+  }
+
+  stepByName(step: 1 | -1): void {
+    this.choose('reveal', async () => {
+      const { event } = this.scene;
+      if (!event) return null;
+      const { role, name } = event;
+      return nextAfter(event, { role, name, backward: step < 0 ? 1 : undefined });
     });
   }
 
@@ -91,11 +155,23 @@ export class Selector {
     this.choose('reveal', () => this.across(step));
   }
 
+  /** A kernel goes before a copy that prepares it. */
   followFirst(...kinds: Arrow['kind'][]): void {
     this.choose('reveal', async () => {
-      const arrow = this.scene.event?.arrows.find(({ kind }) => kinds.includes(kind));
-      return arrow ? eventAt(arrow) : null;
+      const arrows = this.scene.event?.arrows.filter(({ kind }) => kinds.includes(kind)) ?? [];
+      const arrow = arrows.find(({ category }) => category === 'kernel') ?? arrows[0];
+      return arrow ? this.stepTo(arrow) : null;
     });
+  }
+
+  private beginStep(): void {
+    this.scene.save();
+    address.beginStep();
+  }
+
+  private stepTo(place: Place): Promise<Found> {
+    this.beginStep();
+    return eventAt(place);
   }
 
   /** The longest event in the nearest lane that has one beside the selection, or else on screen. */
@@ -112,27 +188,25 @@ export class Selector {
     return null;
   }
 
-  private seek(name: string, range?: Range): void {
+  private seek(given: Target): void {
+    const { lane, ordinal, id } = given;
+    if (lane !== undefined && ordinal !== undefined) {
+      this.choose('reveal', () => eventAt({ lane, ordinal }));
+      return;
+    }
     this.choose('frame', async () => {
-      const window = range ? covering(range) : {};
-      const found = await (name === ''
-        ? ask('spanning', window)
-        : ask('longest', { name, ...window }));
+      const target = id === undefined ? given : await ask('locate', { id });
+      if (!target) throw new Error(`no event has the id ${id ?? ''}`);
+      const { name, role, pid, start, end = start } = target;
+      const span = start === undefined || end === undefined ? undefined : { start, end };
+      const wish = { name, role, pid, ...(span && covering(span)) };
+      const found = await ask(name === undefined ? 'spanning' : 'longest', wish);
       if (found) return found;
-      if (!range) throw new Error(`the timeline has no event named "${name}"`);
-      this.scene.viewport.frame(range);
-      this.selectRange(range);
+      if (!span) throw new Error(`the timeline has no event named "${name ?? ''}"`);
+      this.scene.viewport.frame(span);
+      this.selectRange({ ...span, tracks: [] });
       return null;
     });
-  }
-
-  /** A collapsed group stands for all its tracks. */
-  private lanesOf(range: Range): number[] | undefined {
-    if (range.rows.length === 0) return undefined;
-    return this.scene.layout
-      .rowsBetween(range.rows)
-      .flatMap(({ track, group, isCollapsed }) => track ?? (isCollapsed ? group.tracks : []))
-      .flatMap((track) => track.lanes.map(({ id }) => id));
   }
 
   /** If it finds nothing, the selection stays. */
@@ -154,15 +228,12 @@ export class Selector {
 
   private show(event: TraceEvent, move: Move): void {
     const { scene } = this;
-    const { layout, viewport } = scene;
+    if (event.start !== scene.event?.start || event.name !== scene.event.name)
+      scene.isFollowing = false;
     scene.event = event;
     scene.range = undefined;
-    scene.isFollowing = false;
-    if (move !== 'stay') {
-      viewport[move](event);
-      layout.scrollTo(event.lane);
-    }
-    const follow = (arrow: Arrow): void => this.choose('reveal', () => eventAt(arrow));
-    fill(this.panel, eventDetails(event, layout.ownerOf(event.lane)?.track, follow));
+    if (move === 'reveal' || move === 'frame') scene.viewport[move](event);
+    if (move !== 'stay') scene.layout.scrollTo(event.lane);
+    this.panel.show();
   }
 }

@@ -1,12 +1,13 @@
 // Puts the timeline's parts together, and draws a frame whenever the scene changes.
 import type { Trace } from '../answers';
-import { drag, el, isTyping } from '../dom';
-import { duration } from '../format';
+import { aside, choice, drag, el, isTyping } from '../dom';
+import { count, duration } from '../format';
 import { Palette } from '../palette';
 import type { View } from '../view';
 import { freshPen } from './canvas';
 import { Keyboard } from './keyboard';
 import { Labels } from './labels';
+import { paintBars } from './paint_bars';
 import { paintRows } from './paint_rows';
 import { paintOverview, paintRuler } from './paint_scales';
 import { Pointer } from './pointer';
@@ -27,6 +28,13 @@ function dividerOver(panel: HTMLElement): HTMLElement {
 export class Timeline implements View {
   readonly element = el('section', { class: 'timeline', 'aria-label': 'Timeline' });
   private readonly overview = el('canvas', { class: 'overview', 'aria-label': 'Overview' });
+  private readonly bars = el('canvas', { class: 'bars', 'aria-label': 'Bars' });
+  private readonly seriesChoice = choice('Series', [], (name) => {
+    this.scene.seriesName = name;
+    this.redraw();
+  });
+  private readonly typical = aside('');
+  private readonly series = el('div', { class: 'series' }, this.seriesChoice, this.typical);
   private readonly ruler = el('canvas', { class: 'ruler' });
   private readonly length = el('output', { class: 'length', 'aria-label': 'Time on screen' });
   private readonly rows = el('canvas', { class: 'rows', 'aria-label': 'Events' });
@@ -46,11 +54,12 @@ export class Timeline implements View {
     this.selector = new Selector(this.scene);
     this.toolbar = new Toolbar(this.scene, this.selector);
     this.labels = new Labels(this.scene);
-    const pointer = new Pointer(this.scene, this.selector, this.rows);
+    const pointer = new Pointer(this.scene, this.selector, this.rows, this.bars);
     const keyboard = new Keyboard(this.scene, this.selector, pointer);
 
-    const { panel } = this.selector;
-    const scales = el('div', { class: 'scales' }, this.length, this.overview, this.ruler);
+    const panel = this.selector.panel.element;
+    const scales = el('div', { class: 'scales' });
+    scales.append(this.overview, this.series, this.bars, this.length, this.ruler);
     this.stage.append(this.labels.element, this.rows);
     this.element.append(this.toolbar.element, scales, this.scroller, dividerOver(panel), panel);
     this.element.append(pointer.tooltip);
@@ -78,16 +87,18 @@ export class Timeline implements View {
 
   update(trace: Trace): void {
     this.scene.grow(trace);
+    this.selector.refresh();
   }
 
   private takes(event: KeyboardEvent): boolean {
-    const scrollsPanel = event.key.startsWith('Arrow') && event.target === this.selector.panel;
+    const scrollsPanel =
+      event.key.startsWith('Arrow') && event.target === this.selector.panel.element;
     const isShortcut = event.ctrlKey || event.metaKey || event.altKey;
     return this.element.isConnected && !isTyping(event) && !isShortcut && !scrollsPanel;
   }
 
   private searchKey({ key, shiftKey, target }: KeyboardEvent): boolean {
-    const isOnControl = target instanceof Element && target.matches('a, button');
+    const isOnControl = target instanceof Element && target.matches('a, button, summary');
     if (key === '/') this.toolbar.input.select();
     else if (key === 'Enter' && !isOnControl) this.toolbar.search(shiftKey);
     else return false;
@@ -112,26 +123,38 @@ export class Timeline implements View {
     this.element.style.setProperty('--rows-width', `${viewport.width}px`);
   }
 
+  private describeSeries(): void {
+    const { allSeries, series, bars } = this.scene;
+    this.series.hidden = this.bars.hidden = !series;
+    if (!series) return;
+    if (this.seriesChoice.length !== allSeries.length)
+      this.seriesChoice.replaceChildren(
+        ...allSeries.map(({ name }) => el('option', { value: name }, name)),
+      );
+    this.seriesChoice.value = series.name;
+    const typical = bars.typical > 0 ? `, typically ${duration(bars.typical)}` : '';
+    this.typical.textContent = `${count(series.count)} in all${typical}`;
+  }
+
   private draw(): void {
     const { scene, scroller, selector } = this;
-    const { layout, viewport, pictures } = scene;
+    const { layout, viewport } = scene;
+    this.describeSeries();
     this.measure();
     this.filler.style.height = `${Math.max(layout.height - layout.screenHeight, 0)}px`;
     if (scroller.scrollTop !== layout.scrollTop) scroller.scrollTop = layout.scrollTop;
     layout.scrollTop = scroller.scrollTop;
-    pictures.request(
-      viewport,
-      layout.visibleStrips().map(({ lane }) => lane),
-    );
+    scene.fetch();
 
     const palette = new Palette();
     paintOverview(freshPen(this.overview, palette), palette, scene);
+    if (scene.series) paintBars(freshPen(this.bars, palette), palette, scene);
     paintRuler(freshPen(this.ruler, palette), palette, scene);
     paintRows(freshPen(this.rows, palette), palette, scene);
     this.labels.update();
     this.toolbar.update();
     this.length.value = duration(viewport.length);
     if (!selector.isWaiting) scene.save();
-    if (!pictures.isWaiting && !selector.isWaiting) this.element.removeAttribute('aria-busy');
+    if (!scene.isWaiting && !selector.isWaiting) this.element.removeAttribute('aria-busy');
   }
 }

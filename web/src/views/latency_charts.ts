@@ -3,6 +3,7 @@ import type { Latencies, Span } from '../answers';
 import { Chart, linearAxis, logAxis, timeAxis } from '../chart';
 import { svg } from '../dom';
 import { count, counted, duration, moment } from '../format';
+import { hasStory } from '../server';
 
 const size = { width: 520, height: 230 };
 
@@ -34,23 +35,12 @@ export function histogram(
     const width = Math.max(chart.x(edgeOf(latencies, bin + 1)) - x - 1, 4);
     // A single slow request is what one looks for, so it must be tall enough to see and hit.
     const height = Math.max(chart.bottom - chart.y(amount), 4);
-    const shape = { x, y: chart.bottom - height, width, height, role: 'button', tabindex: 0 };
-    const bar = chart.add(svg('rect', shape, svg('title', {}, describeBin(latencies, bin))));
-    bar.setAttribute('class', bin === chosen ? 'mark chosen' : 'mark');
-    bar.id = `bin-${bin}`;
-    bar.onclick = () => choose(bin);
-    bar.onkeydown = ({ key }) => {
-      if (key !== 'Enter') return;
-      choose(bin);
-      // The chart is made anew, and the keyboard should stay where it was.
-      requestAnimationFrame(() => document.getElementById(bar.id)?.focus());
-    };
+    const box = { x, y: chart.bottom - height, width, height };
+    const bar = chart.addButton(box, describeBin(latencies, bin), () => choose(bin));
+    bar.classList.toggle('chosen', bin === chosen);
   });
-  for (const [name, drop] of [['p50', 0] as const, ['p99', 12] as const]) {
-    const x = chart.x(latencies[name]);
-    chart.add(svg('path', { class: 'rule', d: `M${x} ${chart.top}V${chart.bottom}` }));
-    chart.add(svg('text', { x: x + 3, y: chart.top + 8 + drop }, name));
-  }
+  chart.addRule(latencies.p50, 'p50');
+  chart.addRule(latencies.p99, 'p99', 12);
   return chart.element;
 }
 
@@ -67,12 +57,31 @@ export function scatter(
     across,
     logAxis(rangeOf(latencies), 7, duration),
   );
-  for (const { start, latency, request } of latencies.points) {
-    const title = svg('title', {}, `${request}: ${duration(latency)} at ${moment(start, 1000)}`);
-    const shape = { cx: chart.x(start), cy: chart.y(latency), r: request === chosen ? 5 : 3 };
-    const dot = chart.add(svg('circle', shape, title));
-    dot.setAttribute('class', request === chosen ? 'mark chosen' : 'mark');
-    dot.onclick = () => choose(request);
-  }
+  const dots = latencies.points.map((point) => {
+    const [x, y] = [chart.x(point.start), chart.y(point.latency)];
+    const isChosen = point.request === chosen;
+    const shape = { cx: x, cy: y, r: isChosen ? 5 : 3, class: isChosen ? 'dot chosen' : 'dot' };
+    return { ...point, x, y, circle: chart.add(svg('circle', shape)) };
+  });
+  // Dots overlap, so the one that is meant is the nearest, and not the one that lies on top.
+  const nearestTo = (event: MouseEvent): (typeof dots)[number] | undefined => {
+    const { x, y } = chart.pointAt(event);
+    const distanceOf = (dot: { x: number; y: number }): number => Math.hypot(dot.x - x, dot.y - y);
+    const near = dots.filter((dot) => distanceOf(dot) < 8 && hasStory(dot.request));
+    return near.sort((a, b) => distanceOf(a) - distanceOf(b))[0];
+  };
+  const caption = chart.add(svg('text', { x: chart.right, y: 10, 'text-anchor': 'end' }));
+  chart.element.onpointermove = (event) => {
+    const dot = nearestTo(event);
+    chart.element.querySelector('.near')?.classList.remove('near');
+    dot?.circle.classList.add('near');
+    caption.textContent = dot
+      ? `${dot.request}: ${duration(dot.latency)} at ${moment(dot.start, 1000)}`
+      : '';
+  };
+  chart.element.onclick = (event) => {
+    const dot = nearestTo(event);
+    if (dot) choose(dot.request);
+  };
   return chart.element;
 }

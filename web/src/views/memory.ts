@@ -1,19 +1,24 @@
-// Live memory over time, and what holds it at a chosen moment.
+// A pool's memory over time, and what holds it at its peak, at the end or at a chosen moment.
 import * as address from '../address';
-import type { Pool, Trace } from '../answers';
-import { type LevelBox, levelBoxes } from '../boxes';
+import type { Pool, Strata, Trace } from '../answers';
 import { type Axis, Chart, linearAxis, timeAxis } from '../chart';
-import { type Child, el, note, svg } from '../dom';
-import { bytes, count, moment } from '../format';
-import { elementsOf, toTimeline } from '../parts';
+import { button, type Child, choice, el, note, svg } from '../dom';
+import { bytes, count, moment, shortened } from '../format';
+import { toTimeline } from '../leads';
+import { elementsOf } from '../parts';
 import { clamp } from '../scale';
 import { ask, isExported } from '../server';
 import type { View } from '../view';
 import { fill } from '../waiting';
 
+type When = 'peak' | 'end' | number;
+
+/** Neighbours in a stack must differ, which the hues of their names would not ensure. */
+const hues = [216, 28, 135, 288, 58, 184, 318, 88];
+
 /** Its marks are round in the unit that they are written in. */
 function bytesAxis(highest: number): Axis {
-  const unit = 1024 ** Math.floor(Math.log2(Math.max(highest / 4, 1)) / 10);
+  const unit = 1024 ** Math.floor(Math.log2(Math.max(highest / 2, 1)) / 10);
   const inUnits = linearAxis({ start: 0, end: highest / unit }, 4, (value) => bytes(value * unit));
   return {
     share: (value) => inUnits.share(value / unit),
@@ -21,74 +26,99 @@ function bytesAxis(highest: number): Axis {
   };
 }
 
-function peakOf(boxes: LevelBox[]): LevelBox | undefined {
-  return [...boxes].sort((a, b) => b.high - a.high)[0];
+/** Returns the legend. */
+function addStrata(chart: Chart, { names, levels }: Strata, duration: number): HTMLElement {
+  const columns = levels.length / names.length;
+  const x = (column: number): string => chart.x((column * duration) / columns).toFixed(1);
+  const floors = new Array<number>(columns).fill(0);
+  const keys = names.map((name, stratum) => {
+    const steps = floors.map((floor, column) => {
+      const top = floor + (levels[column * names.length + stratum] ?? 0);
+      floors[column] = top;
+      return `M${x(column)} ${chart.y(floor)}V${chart.y(top)}H${x(column + 1)}V${chart.y(floor)}`;
+    });
+    const hue = hues[stratum];
+    const area = svg('path', { class: 'stratum', d: steps.join('') }, svg('title', {}, name));
+    const key = el('span', { class: 'key', title: name }, shortened(name, 40));
+    for (const each of [chart.add(area), key])
+      each.style.setProperty('--series', hue === undefined ? 'var(--line)' : `hsl(${hue} 55% 58%)`);
+    return key;
+  });
+  return el('figcaption', {}, ...keys);
 }
 
-const chartsOnTop = 3;
-
-function figureOf(pool: Pool, trace: Trace, time: number | undefined): HTMLElement {
-  const { duration: length, groups } = trace;
-  const owner = groups.find(({ tracks }) => tracks.some(({ lanes }) => lanes[0]?.id === pool.lane));
-  const whose = owner && groups.length > 1 ? ` in ${owner.name} ${owner.note}` : '';
-  const boxes = levelBoxes(pool.boxes);
-  const highest = peakOf(boxes)?.high ?? 0;
-  const across = timeAxis({ start: 0, end: length }, 10);
-  const chart = new Chart(pool.name, { width: 1000, height: 150 }, across, bytesAxis(highest));
-  const points = boxes.flatMap((box): [number, number][] => [
-    [box.start, box.high],
-    [box.end, box.last],
-  ]);
-  chart.addSteps(points, boxes.at(-1)?.end ?? length, 'area first');
-  if (time !== undefined) {
-    chart.add(svg('path', { class: 'rule chosen', d: `M${chart.x(time)} 0V${chart.bottom}` }));
+function figureOf(pool: Pool, strata: Strata, duration: number, time: number): HTMLElement {
+  const across = timeAxis({ start: 0, end: duration }, 10);
+  const chart = new Chart(pool.name, { width: 1000, height: 210 }, across, bytesAxis(pool.peak));
+  const legend = strata.names.length > 0 ? addStrata(chart, strata, duration) : '';
+  chart.addRule(time, '', 0, 'rule chosen');
+  if (!isExported) {
     chart.element.classList.add('clickable');
     chart.element.onclick = (event) =>
-      address.go({ moment: Math.round(clamp(chart.shareAt(event), 0, 1) * length) });
+      address.go({ moment: Math.round(clamp(chart.shareAt(event), 0, 1) * duration) });
   }
-  const caption = el(
-    'h2',
-    {},
-    pool.name,
-    ' ',
-    el('span', { class: 'note' }, `peak ${bytes(highest)}${whose}`),
-  );
-  return el('figure', {}, caption, chart.element);
+  return el('figure', {}, legend, chart.element);
 }
 
-async function liveAt(time: number): Promise<Child[]> {
-  const place = address.link(toTimeline({ start: time }), 'Show on the timeline');
-  const heading = el('p', {}, el('b', {}, `At ${moment(time)}`), ' ', place);
-  return [heading, ...elementsOf(await ask('live', { time }))];
+async function liveAt(when: When, pool: number, time: number): Promise<Child[]> {
+  const at = { peak: { at: 'peak', pool }, end: { at: 'end' } };
+  const parts = await ask('live', typeof when === 'number' ? { time } : at[when]);
+  const title = typeof when === 'number' ? `At ${moment(time)}` : `At the ${when}, ${moment(time)}`;
+  const place = isExported ? '' : address.link(toTimeline({ start: time }), 'Show on the timeline');
+  return [el('p', {}, el('b', {}, title), ' ', place), ...elementsOf(parts)];
 }
 
-export function memoryView(trace: Trace): View {
-  const { duration } = trace;
-  const charts = el('div');
-  const moreCharts = el('div');
-  const slider = el('input', { type: 'range', max: duration, 'aria-label': 'Moment', hidden: '' });
-  slider.step = String(Math.ceil(duration / 500));
-  slider.onchange = () => address.go({ moment: slider.value });
+function choicesOf(pools: Pool[], chosen: number, by: string): HTMLElement[] {
+  const hasSeveralOwners = pools.some(({ pid }) => pid !== pools[0]?.pid);
+  const titles = pools.map(({ name, process, pid, peak }, i) => {
+    const whose = hasSeveralOwners ? ` of ${process} ${pid}` : '';
+    return [i, `${name}${whose}, peak ${bytes(peak)}`] as const;
+  });
+  const pool = choice('Pool', titles, (value) => address.go({ pool: value }));
+  pool.value = String(chosen);
+  const keys = ['function', 'zone'].map((key) => [key, `By ${key}`] as const);
+  const division = choice('Divided by', keys, (value) => address.go({ by: value }));
+  division.value = by;
+  return [
+    pool,
+    division,
+    button('Peak', 'Peak', () => address.go({ moment: undefined })),
+    button('End and leaks', 'End and leaks', () => address.go({ moment: 'end' })),
+  ];
+}
+
+export function memoryView({ duration, timeless }: Trace): View {
+  const tools = el('div', { class: 'tools' });
+  const chart = el('div');
+  const slider = el('input', { type: 'range', max: 500, 'aria-label': 'Moment', hidden: '' });
+  slider.onchange = () =>
+    address.go({ moment: Math.round((slider.valueAsNumber / 500) * duration) });
   const live = el('article', { 'aria-label': 'Live memory' });
   const element = el('section', { class: 'sheet memory', 'aria-label': 'Memory' });
-  element.append(charts, slider, live, moreCharts);
+  element.append(tools, chart, slider, live);
   const memory = ask('memory');
 
   const draw = async (): Promise<Child[]> => {
     const { pools, count: all } = await memory;
-    if (!pools[0]) return [note('This trace has no allocations; record with --heap.')];
-    const peak = peakOf(levelBoxes(pools[0].boxes))?.start ?? 0;
-    const time = isExported ? undefined : (address.numbers('moment')[0] ?? peak);
-    if (time !== undefined) {
-      slider.hidden = false;
-      slider.value = String(time);
-      fill(live, liveAt(time));
-    }
+    const chosen = clamp(address.numbers('pool')[0] ?? 0, 0, pools.length - 1);
+    const pool = pools[chosen];
+    if (timeless) return [note('This profile has no times; see its report and flame graphs.')];
+    if (!pool) return [note('This trace has no allocations; record with --heap.')];
+    const [given = address.text('moment') === 'end' ? duration : undefined] =
+      address.numbers('moment');
+    const when = given === undefined ? 'peak' : given >= duration ? 'end' : given;
+    const time = Math.min(given ?? pool.peakTime, duration);
+    const hasStacks = pool.function.names.some((name) => name !== '(no stack)');
+    const by =
+      (address.text('by') ?? (hasStacks ? 'function' : 'zone')) === 'zone' ? 'zone' : 'function';
     const rest =
-      all > pools.length ? `${count(all - pools.length)} smaller pools are left out.` : '';
-    const figures = pools.map((pool) => figureOf(pool, trace, time));
-    moreCharts.replaceChildren(...figures.splice(chartsOnTop), rest && note(rest));
-    return figures;
+      all > pools.length ? note(`${count(all - pools.length)} smaller pools are left out.`) : '';
+
+    fill(tools, [...choicesOf(pools, chosen, by), rest]);
+    slider.hidden = isExported;
+    slider.valueAsNumber = (500 * time) / (duration || 1);
+    fill(live, liveAt(when, chosen, time));
+    return [figureOf(pool, pool[by], duration, time)];
   };
-  return { element, show: () => fill(charts, draw()) };
+  return { element, show: () => fill(chart, draw()) };
 }

@@ -3,7 +3,8 @@ import { go } from '../address';
 import type { Trace } from '../answers';
 import { Chart, linearAxis, timeAxis } from '../chart';
 import { button, el } from '../dom';
-import { elementsOf, toTimeline } from '../parts';
+import { toTimeline } from '../leads';
+import { elementsOf } from '../parts';
 import { ask, isExported } from '../server';
 import type { View } from '../view';
 import { fill } from '../waiting';
@@ -53,7 +54,7 @@ export function reportView(trace: Trace): View {
   const page = ask('report').then((parts) => {
     const sections = elementsOf(parts);
     const first = sections.findIndex((section) => section.tagName === 'H2');
-    if (first >= 0) sections.splice(first, 0, activity(trace));
+    if (first >= 0 && !trace.timeless) sections.splice(first, 0, activity(trace));
     return [contents(sections), el('article', {}, ...sections)];
   });
   fill(element, page);

@@ -123,6 +123,26 @@ BudgetPart new_memory_of(const Pursuit& pursuit, const Blame& blame) {
   return !all.parts.empty() && all.parts[0].time >= all.time / 3 * 2 ? all.parts[0] : BudgetPart();
 }
 
+// Where GPU work or links give a critical path, that is exact, and the chains give only the wakers.
+void mark_out_chains(const Pursuit& pursuit, bool are_the_path, Trail& trail) {
+  if (&trail == &Trail::none()) return;
+  const std::vector<SeenThread>& threads = pursuit.activities.threads();
+  Nanos reached = time_limit;
+  for (const Scene& scene : pursuit.scenes) {
+    const Nanos start = std::clamp(reached, scene.time - scene.length, scene.time);
+    reached = start + scene.length;
+    const Chain chain = pursuit.follow(scene);
+    for (size_t i = 0; i + 1 < chain.size(); ++i) {
+      if (chain[i]->is_wait)
+        trail.add_waker(threads[chain[i]->thread].tid, scene.time,
+                        threads[chain[i + 1]->thread].tid);
+    }
+    if (chain.empty() || !are_the_path) continue;
+    const SeenThread& last = threads[chain.back()->thread];
+    trail.add_to_path({last.process, last.tid}, {start, reached});
+  }
+}
+
 }  // namespace
 
 std::string words_for(const BudgetPart& part) {
@@ -150,7 +170,8 @@ const BudgetPart* Budget::largest(std::initializer_list<Spending> spendings) con
   return found == parts.end() ? nullptr : &*found;
 }
 
-void weigh_host(const Pursuit& pursuit, const timeline::Selection& selection, Report& report) {
+void weigh_host(const Pursuit& pursuit, const timeline::Selection& selection, Report& report,
+                Trail& trail) {
   const bool is_cut = selection.within || selection.process || selection.rank;
   const Cast& cast = pursuit.cast;
   const Judge judge(pursuit);
@@ -169,12 +190,13 @@ void weigh_host(const Pursuit& pursuit, const timeline::Selection& selection, Re
     return ledger.parts(ledger.foci());
   };
 
+  mark_out_chains(pursuit, report.evidence.critical_path.empty(), trail);
   HostFigures& host = report.host;
   host = {budget_from(parts_in({report.info.start, report.info.end}), is_cut ? "selection" : "run"),
           cast.processors(), judge.width()};
   std::vector<StepRow>& steps = report.evidence.steps;
   if (steps.empty() && !is_cut) {
-    if (std::optional<StepRow> found = find_repetition(pursuit, blame))
+    if (std::optional<StepRow> found = find_repetition(pursuit, blame, trail))
       steps.push_back(std::move(*found));
   }
   for (StepRow& series : steps) series.changes = compare_steps(series, pursuit, judge, blame);

@@ -3,6 +3,7 @@
 
 #include "questions/budget/spending.hpp"
 #include "questions/shared/own_code.hpp"
+#include "questions/shared/trail.hpp"
 #include "questions/waits/figures.hpp"
 #include "timeline/timeline.hpp"
 
@@ -72,7 +73,8 @@ struct HostFigures {
 };
 
 // Also finds steps that nobody marked, and what differs in the slow ones.
-void weigh_host(const Pursuit& pursuit, const timeline::Selection& selection, Report& report);
+void weigh_host(const Pursuit& pursuit, const timeline::Selection& selection, Report& report,
+                Trail& trail);
 
 // From the best evidence that the report has. It has no parts if there is none.
 Budget budget_of(const Report& report);

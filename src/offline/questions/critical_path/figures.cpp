@@ -147,6 +147,7 @@ bool CriticalPath::thread_polls_at(Nanos time) {
 
 void CriticalPath::run_on_gpu(Nanos end, const Arrival& op) {
   by_kernel_[op.name].add(op.start, end - op.start);
+  trail_.add_to_path({.queue = op.queue}, {op.start, end});
   reached_ = op.start;
   thread_ = 0;
   op_ = op;
@@ -156,6 +157,8 @@ void CriticalPath::run_on_thread_since(Nanos time) {
   history_.for_each(&History::behind, thread_, time, reached_, [&](const History::Stay& stay) {
     by_place_[stay.place].add(stay.start, stay.end - stay.start);
   });
+  const Thread& thread = catalog_.threads.at(thread_);
+  if (time < reached_) trail_.add_to_path({thread.process, thread.tid}, {time, reached_});
   reached_ = std::min(reached_, time);
 }
 

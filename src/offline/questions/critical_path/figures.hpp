@@ -6,12 +6,14 @@
 #include "base/spill_sort.hpp"
 #include "questions/shared/history.hpp"
 #include "questions/shared/shares.hpp"
+#include "questions/shared/trail.hpp"
 
 namespace skein::questions {
 
 class CriticalPath {
  public:
-  CriticalPath(const Catalog& catalog, History& history) : catalog_(catalog), history_(history) {}
+  CriticalPath(const Catalog& catalog, History& history, Trail& trail)
+      : catalog_(catalog), history_(history), trail_(trail) {}
 
   void add(const GpuOp& op);
   void add(const Link& link);
@@ -45,6 +47,7 @@ class CriticalPath {
 
   const Catalog& catalog_;
   History& history_;
+  Trail& trail_;
   SpillSort arrivals_{size_t{4} << 20};  // the latest first
   std::set<Key> candidates_;  // the threads on which it may end: those with launches or links
 

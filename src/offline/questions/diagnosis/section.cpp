@@ -153,7 +153,7 @@ void write_diagnosis(Page& page, const Report& report) {
   size_t number = 0;
   for (const Cause& cause : report.causes) {
     page.item(++number, sentences_of(cause, report), cause.kind.section,
-              cause.event.empty() ? lead_to(cause.at, cause.length) : lead_to(cause.event));
+              cause.event.empty() ? lead_to(cause.at, cause.length) : Lead{.name = cause.event});
   }
   if (report.causes.empty()) {
     const bool is_open = std::ranges::any_of(

@@ -103,7 +103,7 @@ void write_copies(Page& page, const Report& report) {
                   .bytes("", "bytes", copy.bytes)
                   .time("", "time", copy.total)
                   .bytes("", "a second", copy.bytes_per_second())
-                  .leads_to(lead_to(copy.name));
+                  .leads_to(lead_to(Lead::Kind::operations, copy.name));
             });
 }
 
@@ -117,7 +117,9 @@ void write_outliers(Page& page, const Report& report) {
                   .time("excess_ns", "excess", outlier.excess.time)
                   .time("longest_ns", "longest", outlier.excess.longest)
                   .time("longest_at_ns", {"at", 2}, outlier.excess.longest_at - report.info.start)
-                  .leads_to(lead_to_longest(outlier.excess));
+                  .leads_to(lead_to(Lead::Kind::operations, outlier.name,
+                                    static_cast<double>(outlier.excess.time))
+                                .within(outlier.excess.longest_at, outlier.excess.longest));
             });
 }
 

@@ -41,6 +41,7 @@ void LockFiguresBuilder::add(const Parcel& parcel, const Catalog& catalog) {
       Lock& lock = lock_of(catalog.threads.at(thread).process, parcel.args_of(wait),
                            site.name.substr(lock_wait_prefix.size()));
       totals_.add(lock.waits, wait.duration, 0, wait.unfinished);
+      lock.waited.add(wait.start, wait.duration);
     }
   });
 }
@@ -51,7 +52,8 @@ std::vector<LockRow> LockFiguresBuilder::finish(const Catalog& catalog) {
     const auto& [process, address, name] = identity;
     if (lock.waits.count == 0) continue;
     rows.push_back({name, catalog.processes.at(process).pid, address,
-                    lock.waits.row(std::string(lock_wait_prefix) + name), lock.holds.row(name)});
+                    lock.waits.row(std::string(lock_wait_prefix) + name), lock.holds.row(name),
+                    lock.waited.longest_at});
   }
   std::ranges::stable_sort(rows, std::greater(),
                            [](const LockRow& row) { return row.waits.total; });

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "model/stream.hpp"
+#include "questions/shared/shares.hpp"
 #include "questions/shared/time_totals.hpp"
 
 namespace skein::questions {
@@ -14,6 +15,7 @@ struct LockRow {
   uint64_t address = 0;  // 0 if the row stands for all of the process's other locks with that name
   TimeRow waits;
   TimeRow holds;
+  Nanos longest_wait_at = 0;
 };
 
 class LockFiguresBuilder {
@@ -28,6 +30,7 @@ class LockFiguresBuilder {
   struct Lock {
     TimeTotals::Group waits;
     TimeTotals::Group holds;
+    Sum waited;
   };
   // An address may serve one lock after another, so the name is a part of it.
   using Identity = std::tuple<Key, uint64_t, std::string>;

@@ -20,7 +20,7 @@ void write_locks(Page& page, const Report& report) {
         .time("max_wait_ns", {"max wait", 1}, lock.waits.max)
         .time("hold_ns", "held", lock.holds.total)
         .time("max_hold_ns", {"max hold", 3}, lock.holds.max)
-        .leads_to(lead_to(lock.waits.name));
+        .leads_to(lead_to(lock.longest_wait_at, lock.waits.max).of(Lead::Kind::zones, lock.pid));
   });
 }
 

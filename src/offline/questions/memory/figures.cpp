@@ -17,18 +17,6 @@ struct StackUse {
   MemoryUse use;
 };
 
-MemoryUse use_of(const MemoryBlock& block) {
-  MemoryUse use = {.peak = block.is_at_peak ? block.weight : 0};
-  if (!block.is_new) return {.peak = use.peak, .older = use.peak};
-  use.allocated = block.weight;
-  use.blocks = block.count();
-  if (block.is_temporary) use.temporary_blocks = use.blocks;
-  if (!block.freed) std::tie(use.live, use.live_blocks) = std::tie(use.allocated, use.blocks);
-  if (block.is_leaked)
-    std::tie(use.leaked, use.leaked_blocks) = std::tie(use.allocated, use.blocks);
-  return use;
-}
-
 std::array<double, 6> figures_of(const MemoryUse& use) {
   return {static_cast<double>(use.peak),
           static_cast<double>(use.live),
@@ -67,7 +55,6 @@ const Frame* python_line_of(const CallStacks& code, StackId stack,
   return has_python ? own_frame_of(code, stack) : nullptr;
 }
 
-// The innermost outside the runtime, if there is one.
 std::string_view allocating_function(const CallStacks& code, StackId stack,
                                      const CallStacks::Frames& frames) {
   if (const Frame* line = python_line_of(code, stack, frames)) return line->function;
@@ -137,6 +124,22 @@ void append_rows(const std::string& pool, ByName<MemoryUse>& groups, std::vector
 
 }  // namespace
 
+MemoryUse use_of(const MemoryBlock& block) {
+  MemoryUse use = {.peak = block.is_at_peak ? block.weight : 0};
+  if (!block.is_new) return {.peak = use.peak, .older = use.peak};
+  use.allocated = block.weight;
+  use.blocks = block.count();
+  if (block.is_temporary) use.temporary_blocks = use.blocks;
+  if (!block.freed) std::tie(use.live, use.live_blocks) = std::tie(use.allocated, use.blocks);
+  if (block.is_leaked)
+    std::tie(use.leaked, use.leaked_blocks) = std::tie(use.allocated, use.blocks);
+  return use;
+}
+
+std::string_view allocating_function(const CallStacks& code, StackId stack) {
+  return allocating_function(code, stack, code.allocating_frames_of(stack));
+}
+
 bool wraps_malloc(std::string_view name) {
   constexpr std::array marks = {"malloc", "Malloc", "calloc", "Calloc", "realloc", "Realloc"};
   return std::ranges::any_of(marks, [&](const char* mark) {
@@ -204,12 +207,25 @@ void MemoryFiguresBuilder::add(const Parcel& parcel, const Catalog& catalog) {
         use.at_failure = block.weight;
       failure->second.live += use.at_failure;
     }
-    PoolRow& row = pool.by_process[process];
-    row.use += use;
-    row.is_sampled |= block.weight != block.bytes;
-    pool.by_stack[block.stack] += use;
-    pool.by_zone[block.zone.empty() ? "(no zone)" : block.zone] += use;
+    pool.add(process, block, use);
   }
+}
+
+void MemoryFiguresBuilder::add(const MemoryBlock& like, const MemoryUse& use,
+                               const Catalog& catalog) {
+  const Process& process = catalog.process_of(like.thread);
+  Pool& pool = pool_named(like.pool);
+  pool.by_process.try_emplace(process.key,
+                              PoolRow{std::string(like.pool), process.pid, process.name});
+  pool.add(process.key, like, use);
+}
+
+void MemoryFiguresBuilder::Pool::add(Key process, const MemoryBlock& block, const MemoryUse& use) {
+  PoolRow& row = by_process[process];
+  row.use += use;
+  row.is_sampled |= block.weight != block.bytes;
+  by_stack[block.stack] += use;
+  by_zone[block.zone.empty() ? "(no zone)" : block.zone] += use;
 }
 
 MemoryFigures MemoryFiguresBuilder::finish(const Catalog& catalog) {

@@ -82,8 +82,16 @@ struct MemoryFigures {
 // Such as xmalloc and PyMem_RawRealloc.
 bool wraps_malloc(std::string_view name);
 
+// The innermost outside the runtime, if there is one.
+std::string_view allocating_function(const CallStacks& code, StackId stack);
+
+// What a block adds to the figures.
+MemoryUse use_of(const MemoryBlock& block);
+
 class MemoryFiguresBuilder {
  public:
+  // For blocks that are like that one, but for their sizes and times.
+  void add(const MemoryBlock& like, const MemoryUse& use, const Catalog& catalog);
   void add(const Parcel& parcel, const Catalog& catalog);
   MemoryFigures finish(const Catalog& catalog);
 
@@ -93,6 +101,8 @@ class MemoryFiguresBuilder {
     std::unordered_map<StackId, MemoryUse> by_stack;
     ByName<MemoryUse> by_zone;
     std::map<Key, ShortageRow> failures;  // by process
+
+    void add(Key process, const MemoryBlock& block, const MemoryUse& use);
   };
 
   Pool& pool_named(std::string_view name);

@@ -74,18 +74,17 @@ class MemoryPage {
     });
   }
 
-  void write_live() {
-    if (figures_.pools.empty()) return page_.paragraph("Nothing is live.");
-    live("pool", figures_.pools, [&](const PoolRow& row) {
+  void write_live(const std::string& title) {
+    live(title, "pool", figures_.pools, [&](const PoolRow& row) {
       return has_several_processes_ ? fmt::format("{} of {} {}", row.pool, row.process, row.pid)
                                     : row.pool;
     });
     const auto name_of = [&](const MemoryRow& row) {
       return has_several_pools_ ? fmt::format("{} ({})", row.name, row.pool) : row.name;
     };
-    live("function", figures_.functions, name_of);
-    live("zone", figures_.zones, name_of);
-    stacks("Live", &MemoryUse::live, live_text);
+    live(title, "function", figures_.functions, name_of);
+    live(title, "zone", figures_.zones, name_of);
+    stacks(title, &MemoryUse::live, live_text);
   }
 
  private:
@@ -112,9 +111,10 @@ class MemoryPage {
   }
 
   template <class Row>
-  void live(const std::string& noun, std::vector<Row> rows, auto&& name_of) {
+  void live(const std::string& title, const std::string& noun, std::vector<Row> rows,
+            auto&& name_of) {
     std::ranges::stable_sort(rows, std::greater(), [](const Row& row) { return row.use.live; });
-    page_.list("", "Live, by " + noun, rows, [&](Fields& row, const Row& each) {
+    page_.list("", title + ", by " + noun, rows, [&](Fields& row, const Row& each) {
       row.name("", noun, name_of(each))
           .bytes("", "bytes", each.use.live)
           .count("", "blocks", rounded(each.use.live_blocks))
@@ -131,7 +131,8 @@ class MemoryPage {
           .id("pid", has_several_processes_ ? "pid" : "", pool.pid);
       if (has_times_)
         row.time("peak_ns", {"peak at", 4}, pool.peak_time - start_)
-            .leads_to(lead_to(pool.peak_time, 0));
+            .leads_to(lead_to(Lead::Kind::counter, std::string(live_bytes_prefix) + pool.pool)
+                          .of(Lead::Kind::counter, pool.pid));
       describe(row, pool.use);
     });
     if (all_.older > 0) {
@@ -248,8 +249,8 @@ void write_memory(Page& page, const Report& report) {
   MemoryPage(page, report.memory, report.info.start).write(report.growth);
 }
 
-void write_live_memory(Page& page, const MemoryFigures& figures) {
-  MemoryPage(page, figures, 0).write_live();
+void write_live_memory(Page& page, const std::string& title, const MemoryFigures& figures) {
+  MemoryPage(page, figures, 0).write_live(title);
 }
 
 }  // namespace skein::questions

@@ -5,7 +5,7 @@
 
 namespace skein::questions {
 
-// Of figures in which `live` is what is live at one moment.
-void write_live_memory(Page& page, const MemoryFigures& figures);
+// Of figures in which `live` is what the title names, such as "Live" or "Leaked".
+void write_live_memory(Page& page, const std::string& title, const MemoryFigures& figures);
 
 }  // namespace skein::questions

@@ -43,6 +43,8 @@ void count(Work& work, const GpuOp& op, Nanos time) {
   work.kind = name_of(op.kind);
   ++work.count;
   work.time = std::min(work.time + time, time_limit - 1);
+  if (op.duration > work.longest)
+    std::tie(work.longest, work.longest_at) = std::tie(op.duration, op.start);
 }
 
 std::vector<Work> rows_of(ByName<Work>& by_name) {
@@ -62,10 +64,20 @@ void Explainer::begin(const Catalog& catalog) {
 }
 
 void Explainer::write(const Parcel& parcel) {
-  figures_.add(parcel, *catalog_);
+  if (figures_) figures_->add(parcel, *catalog_);
   for (const Request& request : parcel.requests) add(request);
   for (const RequestBatch& each : parcel.request_batches) add(each);
   for (const GpuOp& op : parcel.gpu_ops) add(op);
+}
+
+std::vector<std::string> Explainer::names_of(const Request& request) {
+  std::vector<std::string> names = {std::to_string(request.number), trace_id_of(request)};
+  if (!request.caller_id.empty()) names.emplace_back(request.caller_id);
+  return names;
+}
+
+bool Explainer::is_of_use(TimeRange stretch) const {
+  return extent_.touches(stretch) || served_.touches(stretch);
 }
 
 bool Explainer::is_wanted(const Request& request) const {
@@ -128,6 +140,7 @@ void Explainer::add(const RequestBatch& batch) {
   }
   if (served) {
     note_wait_until(batch, *served);
+    served_.include({batch.start, batch.end()});
     if (has_room()) story_.batches.push_back({copy_to(story_.arena, batch), *served, share});
     return;
   }
@@ -176,7 +189,7 @@ void Explainer::finish(Findings& findings) {
     throw Error("several requests are called " + in_quotes(wanted_),
                 fmt::format("give one as PID:ID, such as {}", fmt::join(rivals_, " or ")));
   }
-  story_.figures = figures_.finish(findings);
+  if (figures_) story_.figures = figures_->finish(findings);
   story_.findings = findings.all();
   story_.own_work = rows_of(own_work_);
   story_.other_work = rows_of(other_work_);

@@ -36,6 +36,8 @@ struct Explanation {
     std::string_view kind;
     uint64_t count = 0;
     Nanos time = 0;
+    Nanos longest = -1;
+    Nanos longest_at = 0;
   };
 
   // The phase that exceeds its model's median the most; or of a request that generates tokens, its
@@ -68,6 +70,17 @@ class Explainer final : public Sink {
   // "17", "PID:17", a W3C trace id, or the caller's id, which may have "caller:" in front.
   explicit Explainer(std::string wanted) : wanted_(std::move(wanted)) {}
 
+  // Given the figures of the whole trace, it needs only the events for which it is_of_use().
+  Explainer(std::string wanted, RequestFigures figures) : Explainer(std::move(wanted)) {
+    story_.figures = std::move(figures);
+    figures_.reset();
+  }
+
+  // All that the request may be asked for by, but for "PID:17".
+  static std::vector<std::string> names_of(const Request& request);
+  // Whether events in that stretch may belong to the story, by what it has met so far.
+  [[nodiscard]] bool is_of_use(TimeRange stretch) const;
+
   void begin(const Catalog& catalog) override;
   void write(const Parcel& parcel) override;
   // Throws an Error unless exactly one request was meant.
@@ -91,9 +104,10 @@ class Explainer final : public Sink {
   std::string wanted_;
   const Catalog* catalog_ = nullptr;
   Explanation story_;
-  RequestFiguresBuilder figures_;
-  std::vector<std::string> rivals_;       // as they can be asked for
-  TimeRange extent_;                      // of all steps
+  std::optional<RequestFiguresBuilder> figures_{std::in_place};
+  std::vector<std::string> rivals_;  // as they can be asked for
+  TimeRange extent_;                 // of all steps
+  TimeRange served_;                 // from the start of its first batch to the end of its last
   std::map<size_t, Nanos> served_until_;  // by step
   std::vector<RequestBatch> others_;      // that may yet turn out to lie between two of its own
   ByName<Explanation::Work> own_work_;

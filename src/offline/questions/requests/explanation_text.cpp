@@ -37,10 +37,10 @@ class Story {
   Story(Page& page, const Explanation& story)
       : story_(story), root_(story.steps[0]), page_(page), bar_width_(page.style().width / 3) {}
 
-  void write() {
+  void write(bool shows_tensors) {
     introduce();
     waterfall();
-    tensors();
+    if (shows_tensors) tensors();
     batches();
     work("GPU work of its batches", "charged", story_.own_work);
     ahead();
@@ -192,9 +192,10 @@ class Story {
     constexpr size_t deepest_indent = 8;
     std::vector<Table::Row> rows;
     const auto add = [&](size_t depth, std::string_view name, Nanos start, Nanos end, char ink) {
-      rows.push_back({{std::string(2 * std::min(depth, deepest_indent), ' ') + std::string(name),
-                       at(start), format_duration(end - start), bar(start, end, ink)},
-                      lead_to(start, end - start)});
+      rows.push_back(
+          {{std::string(2 * std::min(depth, deepest_indent), ' ') + std::string(name), at(start),
+            format_duration(end - start), bar(start, end, ink)},
+           lead_to(start, end - start).of(ink == '=' ? Lead::Kind::requests : Lead::Kind::phases)});
     };
     // The phases of a parent go between its steps, in order of time.
     std::vector<std::span<const Stretch>> left;  // by depth
@@ -247,7 +248,7 @@ class Story {
   [[nodiscard]] Lead lead_of(const RequestBatch& batch, size_t step) const {
     constexpr size_t most = 64;
     const Step& own = story_.steps[step];
-    Lead lead = lead_to(batch.start, batch.duration);
+    Lead lead = lead_to(batch.start, batch.duration).of(Lead::Kind::batches);
     for (const BatchMember& member : batch.members) {
       if (member.number && member.request_id != own.request.id && lead.requests.size() < most)
         lead.requests.push_back(request_key(own.row.pid, *member.number));
@@ -290,7 +291,8 @@ class Story {
           .word("", {"kind", 1}, work.kind)
           .count("", "count", work.count)
           .time("", time, work.time)
-          .leads_to(lead_to(work.name, static_cast<double>(work.time)));
+          .leads_to(lead_to(Lead::Kind::operations, work.name, static_cast<double>(work.time))
+                        .within(work.longest_at, work.longest));
     });
   }
 
@@ -302,8 +304,8 @@ class Story {
 
 }  // namespace
 
-void write_explanation(Page& page, const Explanation& story) {
-  Story(page, story).write();
+void write_explanation(Page& page, const Explanation& story, bool shows_tensors) {
+  Story(page, story).write(shows_tensors);
 }
 
 std::string explanation_text(const Explanation& story, const render::TextStyle& style) {

@@ -109,7 +109,7 @@ void write_batches(Page& page, const RequestFigures& figures) {
         .time("cpu_ns", unless_zero("CPU time"), static_cast<Nanos>(batch.cpu))
         .field("inferred", batch.inferred)
         .word("", "source", batch.inferred ? "inferred" : "")
-        .leads_to(lead_to(batch.name));
+        .leads_to(lead_to(Lead::Kind::batches, batch.name));
     page.list("sizes", "", batch.sizes, [](Fields& size, const auto& counted) {
       size.field("size", counted.first).field("count", counted.second);
     });

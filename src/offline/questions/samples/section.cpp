@@ -18,7 +18,7 @@ void write_functions(Page& page, std::string_view key, std::string_view title,
         .time("self_ns", {"time", 1}, function.self.time)
         .cell("total", percent(function.total.time, whole))
         .time("total_ns", {"time", 3}, function.total.time)
-        .leads_to(lead_to(function.self.samples > 0 ? function.name : "",
+        .leads_to(lead_to(Lead::Kind::samples, function.self.samples > 0 ? function.name : "",
                           static_cast<double>(function.self.time)));
   });
 }

@@ -22,13 +22,13 @@ struct Evidence {
 class Investigation {
  public:
   Investigation(const Catalog& catalog, std::string step_zone, bool keeps_shapes,
-                std::optional<std::string> within)
+                std::optional<std::string> within, Trail& trail)
       : history_(catalog, keeps_shapes, std::move(within)),
         start_up_(catalog),
-        steps_(catalog, std::move(step_zone)),
+        steps_(catalog, std::move(step_zone), trail),
         efficiency_(catalog, history_.places),
         gpu_(catalog, history_, start_up_, efficiency_),
-        path_(catalog, history_) {}
+        path_(catalog, history_, trail) {}
 
   // Takes all of it but the GPU operations.
   void add(const Parcel& parcel) {

@@ -54,7 +54,7 @@ void Steps::add(const Parcel& parcel, std::span<const History::SiteInfo> sites,
   add_optimizers(parcel, sites, names);
   for (const Mark& mark : parcel.marks) {
     if (mark.kind != MarkKind::frame) continue;
-    add_edge(mark.site.name.empty() ? "frame" : mark.site.name, mark.thread, mark.time);
+    add_edge(frames_of(mark), mark.thread, mark.time, true);
   }
 }
 
@@ -68,17 +68,17 @@ void Steps::add_optimizers(const Parcel& parcel, std::span<const History::SiteIn
   parcel.for_each_run([&](Key thread, std::span<const Zone> zones) {
     for (const Zone& zone : zones) {
       if (is_meant(sites[zone.site]) && !zone.continues && !zone.unfinished)
-        add_edge(names[sites[zone.site].name], thread, zone.end());
+        add_edge(names[sites[zone.site].name], thread, zone.end(), false);
     }
   });
 }
 
-void Steps::add_edge(std::string_view name, Key thread, Nanos time) {
+void Steps::add_edge(std::string_view name, Key thread, Nanos time, bool is_frame) {
   if (last_edges_.size() > 1000 * max_series) return;
   const Key process = catalog_.threads.at(thread).process;
   Nanos& last = last_edges_.try_emplace({process, std::string(name)}, time).first->second;
   if (time <= last) return;
-  add(name, {thread, last, time - last});
+  add(name, {thread, last, time - last, is_frame});
   last = time;
 }
 
@@ -89,6 +89,10 @@ void Steps::add(std::string_view name, const Step& step) {
   series_[index].all.add(step.start, step.duration);
   series_[index].span.include({step.start, step.start + step.duration});
   sorted_.add({index, step.duration}, bytes_of(step));
+  if (!step.is_frame) {
+    const Thread& thread = catalog_.threads.at(step.thread);
+    trail_.add_step(name, {thread.process, thread.tid}, {step.start, step.start + step.duration});
+  }
   if (catalog_.devices.size() == 0) return;
   ends_.add(
       {static_cast<int64_t>(catalog_.threads.at(step.thread).process), step.start + step.duration},

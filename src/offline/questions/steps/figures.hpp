@@ -5,6 +5,7 @@
 #include "questions/budget/figures.hpp"
 #include "questions/shared/history.hpp"
 #include "questions/shared/shares.hpp"
+#include "questions/shared/trail.hpp"
 
 namespace skein::questions {
 
@@ -42,8 +43,8 @@ struct StepRow {
 class Steps {
  public:
   // `zone_name` has its numbers folded.
-  Steps(const Catalog& catalog, std::string zone_name)
-      : catalog_(catalog), zone_name_(std::move(zone_name)) {}
+  Steps(const Catalog& catalog, std::string zone_name, Trail& trail)
+      : catalog_(catalog), zone_name_(std::move(zone_name)), trail_(trail) {}
 
   void add(const Parcel& parcel, std::span<const History::SiteInfo> sites, const Names& names);
   // After all steps.
@@ -55,19 +56,21 @@ class Steps {
     Key thread;
     Nanos start;
     Nanos duration;
+    bool is_frame = false;
   };
 
   void add(std::string_view name, const Step& step);
   void add_optimizers(const Parcel& parcel, std::span<const History::SiteInfo> sites,
                       const Names& names);
   // Where one step ends and the next begins.
-  void add_edge(std::string_view name, Key thread, Nanos time);
+  void add_edge(std::string_view name, Key thread, Nanos time, bool is_frame);
   void measure_pace();
   std::vector<StepRow::Difference> compare(const std::deque<Step>& slow,
                                            const std::deque<Step>& typical, History& history) const;
 
   const Catalog& catalog_;
   std::string zone_name_;
+  Trail& trail_;
   std::vector<StepRow> series_;
   std::map<std::pair<Key, std::string>, Nanos> last_edges_;  // by process and series
   SpillSort sorted_{size_t{2} << 20};                        // by series and duration

@@ -54,7 +54,19 @@ class Finder {
     // Samples beat against a loop that is quicker than they are, and so seem to show slower steps.
     // A hitch among those is real all the same.
     if (!best->second && series.slow.count == 0) return std::nullopt;
+    found_ = *best;
     return series;
+  }
+
+  // After find() has succeeded. Steps that share one row of waits are given as one.
+  void mark_out(Trail& trail) {
+    const SeenThread& thread = pursuit_.activities.threads()[thread_];
+    std::optional<Nanos> last;
+    for_each_sighting([&](const Sighting& seen) {
+      if (seen.landmark != found_ || seen.arrivals == 0) return;
+      if (last) trail.add_step(found_.first, {thread.process, thread.tid}, {*last, seen.time});
+      last = seen.time;
+    });
   }
 
  private:
@@ -73,7 +85,7 @@ class Finder {
     Nanos arrivals = 0;  // since the one before; a row may stand for several short waits
   };
 
-  void for_each_sighting(auto&& visit) {
+  void for_each_sighting(const std::function<void(const Sighting&)>& visit) {
     Landmark last;
     pursuit_.activities.read([&](uint32_t thread, Nanos time, const Stint& stint) {
       if (thread != thread_) return thread < thread_;
@@ -130,12 +142,13 @@ class Finder {
   const Pursuit& pursuit_;
   const Blame& blame_;
   uint32_t thread_;
+  Landmark found_;
 };
 
 }  // namespace
 
 // The loop is on the first thread of the path that does not merely wait for another to end.
-std::optional<StepRow> find_repetition(const Pursuit& pursuit, const Blame& blame) {
+std::optional<StepRow> find_repetition(const Pursuit& pursuit, const Blame& blame, Trail& trail) {
   constexpr size_t looked_at = 200;
   const Scenes& scenes = pursuit.scenes;
   if (scenes.size() == 0) return std::nullopt;
@@ -149,12 +162,15 @@ std::optional<StepRow> find_repetition(const Pursuit& pursuit, const Blame& blam
     }
   }
   if (leading.empty()) return std::nullopt;
-  std::optional<StepRow> found = Finder(pursuit, blame, largest_of(leading)).find();
+  Finder finder(pursuit, blame, largest_of(leading));
+  std::optional<StepRow> found = finder.find();
   // Where long steps are common, it has found an inner loop, and they are the rest of the outer
   // one.
   const bool is_main_loop =
       found && found->all.time >= run / 4 && found->slow.count * 12 <= found->all.count;
-  return is_main_loop ? found : std::nullopt;
+  if (!is_main_loop) return std::nullopt;
+  finder.mark_out(trail);
+  return found;
 }
 
 }  // namespace skein::questions

@@ -8,6 +8,6 @@
 
 namespace skein::questions {
 
-std::optional<StepRow> find_repetition(const Pursuit& pursuit, const Blame& blame);
+std::optional<StepRow> find_repetition(const Pursuit& pursuit, const Blame& blame, Trail& trail);
 
 }  // namespace skein::questions

@@ -5,14 +5,15 @@ namespace {
 
 void write_differences(Page& page, const StepRow& series) {
   page.list("differences", "Self time in a slow " + series.name + ", and in a typical one",
-            series.differences, [](Fields& row, const StepRow::Difference& zone) {
+            series.differences, [&](Fields& row, const StepRow::Difference& zone) {
               row.name("name", "zone", zone.name)
                   .time("slow_ns", "slow", zone.in_slow)
                   .time("typical_ns", "typical", zone.in_typical)
                   .time("", "more", zone.in_slow - zone.in_typical)
                   .field("on_other_threads", zone.on_other_threads)
                   .word("", "threads", zone.on_other_threads ? "other" : "")
-                  .leads_to(lead_to(zone.name, static_cast<double>(zone.in_slow)));
+                  .leads_to(lead_to(Lead::Kind::zones, zone.name, static_cast<double>(zone.in_slow))
+                                .within(series.all.longest_at, series.all.longest));
             });
 }
 
@@ -49,7 +50,7 @@ void write_steps(Page& page, const Report& report) {
             .time("max_ns", "max", series.all.longest)
             .time("max_at_ns", {"at", 2}, series.all.longest_at - report.info.start)
             .count("slow", "slow", series.slow.count)
-            .leads_to(lead_to(series.all.longest_at, series.all.longest));
+            .leads_to(lead_to(series.all.longest_at, series.all.longest).of(Lead::Kind::frames));
         row.below([&] {
           write_differences(page, series);
           write_changes(page, series);

@@ -143,7 +143,13 @@ void TotalsBuilder::add(const Mark& mark) {
   ++thread_row(mark.thread).recorded;
   Report::Totals& totals = report_.totals;
   if (mark.kind == MarkKind::frame) {
-    ++totals.frames;
+    constexpr size_t most_series = 32'000;
+    ++totals.frame_marks;
+    if (last_frames_.size() > most_series) return;
+    const std::pair series(catalog_.threads.at(mark.thread).process, std::string(frames_of(mark)));
+    Nanos& last = last_frames_.try_emplace(series, mark.time).first->second;
+    totals.frames += mark.time > last ? 1 : 0;
+    last = std::max(last, mark.time);
   } else {
     ++(mark.kind == MarkKind::message ? totals.messages : totals.marks);
   }

@@ -80,6 +80,7 @@ class TotalsBuilder {
   std::map<std::string_view, TimeTotals> gpu_ops_;  // by kind
   std::map<std::string_view, TimeTotals> gpu_ranges_;
   std::map<std::pair<const TimeTotals::Group*, Key>, Coverage> range_coverage_;  // by device
+  std::map<std::pair<Key, std::string>, Nanos> last_frames_;  // by process and series
   uint64_t runs_ = 0;
   ByName<CounterRow> counters_;
 };

@@ -68,6 +68,10 @@ void write_threads(Page& page, const Report& report) {
 void write_times(Page& page, const Report& report, std::string_view key, std::string_view title,
                  const char* noun, const std::vector<TimeRow>& rows) {
   const bool are_operations = &rows == &report.gpu_ops;
+  const Lead::Kind kind = are_operations                 ? Lead::Kind::operations
+                          : &rows == &report.gpu_ranges  ? Lead::Kind::ranges
+                          : &rows == &report.async_zones ? Lead::Kind::async
+                                                         : Lead::Kind::zones;
   page.list(key, title, rows, [&](Fields& row, const TimeRow& times) {
     row.name("name", noun, times.name);
     if (are_operations || &rows == &report.gpu_ranges) row.word("kind", {"kind", 5}, times.kind);
@@ -79,7 +83,7 @@ void write_times(Page& page, const Report& report, std::string_view key, std::st
         .time("p99_ns", {"p99", 3}, times.p99)
         .time("max_ns", {"max", 2}, times.max)
         .field("exact_percentiles", times.exact)
-        .leads_to(lead_to(times.name, static_cast<double>(times.total)));
+        .leads_to(lead_to(kind, times.name, static_cast<double>(times.total)));
     are_operations ? row.bytes("bytes", unless_zero({"bytes", 7}), times.bytes)
                    : row.count("unfinished", unless_zero({"unfinished", 8}), times.unfinished);
   });
@@ -121,7 +125,8 @@ void write_overview(Page& page, const Report& report) {
     for (const WaitSite& site : report.waits.sites)
       waits += site.reason == WaitReason::preempted ? 0 : site.count;
     add("cpu_waits", waits, "wait");
-    add("frames", totals.frames, "frame");
+    add("frames", totals.frame_marks, totals.frames == 0 ? "frame mark" : "");
+    if (totals.frames > 0) parts.push_back(format_count(totals.frames, "frame"));
     add("marks", totals.marks, "mark");
     add("messages", totals.messages, "message");
     add("counter_samples", totals.counter_samples, "counter sample");
@@ -217,7 +222,7 @@ void write_counters(Page& page, const Report& report) {
     add({"min", 1}, counter.min);
     add("max", counter.max);
     add("last", counter.last);
-    row.leads_to(lead_to(counter.name));
+    row.leads_to(lead_to(Lead::Kind::counter, counter.name));
   });
 }
 
@@ -230,7 +235,7 @@ void write_gaps(Page& page, const Report& report) {
         .field("pid", listed.pid)
         .id("tid", unless_zero({"tid", 1}), listed.tid)
         .count("events", unless_zero("events"), gap.events)
-        .leads_to(lead_to(gap.start, gap.duration));
+        .leads_to(lead_to(gap.start, gap.duration).of(Lead::Kind::gaps, listed.pid));
   });
 }
 

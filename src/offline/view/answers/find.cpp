@@ -1,103 +1,163 @@
-#include "view/answers/find.hpp"
+// Finds single events by name, time and length.
+#include <bit>
 
-#include "base/text.hpp"
 #include "model/vocabulary.hpp"
+#include "view/answers/answers.hpp"
+#include "view/answers/matcher.hpp"
 
 namespace skein::view {
 namespace {
 
-bool contains(std::string_view name, std::string_view text) {
-  const auto small = [](char c) { return std::tolower(static_cast<unsigned char>(c)); };
-  return text.empty() || !std::ranges::search(name, text, {}, small, small).empty();
-}
+using Position = std::pair<Nanos, ItemId>;
 
 class Search {
  public:
-  Search(const LaneFile& file, std::string_view text, Position from, bool backward)
-      : file_(file),
-        from_(from),
-        backward_(backward),
-        matches_(file, [text](std::string_view name) {
-          std::string spare;
-          return contains(valid_utf8(name, spare), text);
-        }) {}
+  explicit Search(const Asking& ask)
+      : file_(ask.file),
+        chapters_(ask.trace.chapters()),
+        lanes_(ask.lanes()),
+        from_(ask.number("start"), ask.place()),
+        is_backward_(ask.has("backward")),
+        matches_(ask.has("name") ? Matcher::of_name(file_, ask.text("name"))
+                                 : Matcher::of_text(file_, ask.text("text"))) {
+    std::erase_if(lanes_, [](const Lane* lane) {
+      return lane->is(EventKind::counter) || lane->is(EventKind::path);
+    });
+  }
 
-  // Looks at the events that start in the window.
-  std::optional<Position> in(TimeRange window) {
-    for (const Lane& lane : file_.lanes()) {
-      if (lane.is(Role::counter)) continue;
-      file_.each(lane, window, [&](const Item& item, ItemId place) {
-        if (item.start < window.start || !matches_(item.site)) return;
-        const Position position = {item.start, place};
-        if (precedes(from_, position) && (!best_ || precedes(position, *best_))) best_ = position;
-      });
+  std::optional<ItemId> run() {
+    std::vector<Piece> pieces =
+        chapters_.pieces_of(is_backward_ ? TimeRange{all_time.start, from_.first}
+                                         : TimeRange{from_.first, all_time.end});
+    if (is_backward_) std::ranges::reverse(pieces);
+    for (const Piece& piece : pieces) {
+      look_in(piece);
+      if (best_) return best_->second;
     }
-    return best_;
+    return std::nullopt;
   }
 
  private:
-  [[nodiscard]] bool precedes(Position a, Position b) const { return backward_ ? b < a : a < b; }
+  [[nodiscard]] bool precedes(Position a, Position b) const { return is_backward_ ? b < a : a < b; }
+
+  void look_in(const Piece& piece) {
+    std::unordered_map<LaneId, Matcher::Prospect> prospects;
+    if (piece.chapter) prospects = matches_.prospects(chapters_, piece, lanes_);
+    const auto consider = [&](const Item& item, ItemId place) {
+      const Position position = {item.start, place};
+      const bool starts_here =
+          item.start >= piece.time.start && (piece.is_last || item.start < piece.time.end);
+      if (starts_here && precedes(from_, position) && (!best_ || precedes(position, *best_)) &&
+          matches_(item))
+        best_ = position;
+    };
+    const auto may_be_nearer = [&](const Summary& run) {
+      return !best_ || (is_backward_ ? run.end >= best_->first : run.start <= best_->first);
+    };
+    for (const Lane* lane : lanes_) {
+      if (!piece.chapter || prospects.contains(lane->id))
+        file_.each(*lane, piece.time, consider, may_be_nearer);
+    }
+  }
 
   const LaneFile& file_;
+  const Chapters& chapters_;
+  Lanes lanes_;
   Position from_;
-  bool backward_;
-  BySite<bool> matches_;
+  bool is_backward_;
+  Matcher matches_;
   std::optional<Position> best_;
 };
 
-}  // namespace
-
-// The window grows, so the cost follows the distance to the match and not the size of the trace.
-std::optional<ItemId> find_next(const LaneFile& file, std::string_view text, Position from,
-                                bool backward) {
-  TimeRange all;
-  for (const Lane& lane : file.lanes()) {
-    if (lane.root.count > 0) all.include({lane.root.start, lane.root.end});
-  }
-  if (all.empty()) return std::nullopt;
-  Search search(file, text, from, backward);
-  Nanos near = std::clamp(from.start, all.start, all.end);
-  for (Nanos width = ((all.end - all.start) >> 16) + 1;;) {
-    const Nanos room = backward ? near - all.start : all.end - near;
-    const Nanos step = std::min(width, room);
-    const Nanos far = backward ? near - step : near + step;
-    if (const auto found = search.in({std::min(near, far), std::max(near, far)}))
-      return found->place;
-    if (step == room) return std::nullopt;
-    near = far;
-    width += std::min(width, room - width);
-  }
-}
-
-std::optional<ItemId> find_longest(const LaneFile& file, Lanes lanes, TimeRange window,
-                                   std::string_view name) {
-  BySite<bool> matches(file, [&](std::string_view candidate) {
-    std::string spare;
-    candidate = valid_utf8(candidate, spare);
-    return candidate == name || with_numbers_folded(candidate) == name;
-  });
+std::optional<ItemId> longest_of_any_name(const LaneFile& file, const Lanes& lanes,
+                                          TimeRange window) {
+  const Piece piece = {window};
   std::optional<ItemId> best;
   Nanos longest = -1;
   const auto consider = [&](const Item& item, ItemId place) {
-    if (item.duration <= longest || (!name.empty() && !matches(item.site))) return;
+    if (!piece.has(item) || time_in(window, item) <= longest) return;
     best = place;
-    longest = item.duration;
+    longest = time_in(window, item);
   };
   for (const Lane* lane : lanes) {
-    if (lane->is(Role::counter) && name.empty()) continue;
-    file.each(*lane, window, consider,
-              [&](const Summary& summary) { return summary.longest > longest; });
+    if (lane->is(EventKind::counter) || lane->is(EventKind::path)) continue;
+    file.each(*lane, window, consider, [&](const Summary& run) { return run.longest > longest; });
   }
   return best;
 }
 
-std::optional<ItemId> find_spanning(const LaneFile& file, TimeRange span) {
+std::optional<ItemId> highest_value(const LaneFile& file, const Lanes& lanes, TimeRange window) {
+  std::optional<ItemId> best;
+  double highest = -std::numeric_limits<double>::infinity();
+  const auto consider = [&](const Item& item, ItemId place) {
+    if (std::bit_cast<double>(item.extra) <= highest) return;
+    best = place;
+    highest = std::bit_cast<double>(item.extra);
+  };
+  for (const Lane* lane : lanes) {
+    // The summaries know the highest of all, so nothing lower need be opened on the way to that.
+    const bool is_whole = window.start <= lane->root.start && window.end >= lane->root.end;
+    file.each(*lane, window, consider, [&](const Summary& run) {
+      return run.high > highest && (!is_whole || run.high == lane->root.high);
+    });
+  }
+  return best;
+}
+
+}  // namespace
+
+std::optional<ItemId> find_next(const Asking& ask) {
+  return Search(ask).run();
+}
+
+std::optional<ItemId> find_longest(const Asking& ask) {
+  const TimeRange window = ask.window_or_all();
+  const std::string name = ask.text("name");
+  Lanes lanes = ask.lanes();
+  if (name.empty()) return longest_of_any_name(ask.file, lanes, window);
+
+  ByLabel<bool> has_name(
+      ask.file, [&](const Label& label) { return is_called(as_shown(label.site.name), name); });
+  std::optional<ItemId> best;
+  Nanos longest = -1;
+  ask.trace.chapters().each_tally(window, lanes, [&](const Tally& tally) {
+    const Tally::Pick pick = tally.longest_until(window.end);
+    if (pick.length <= longest || !has_name(tally.label)) return;
+    best = {tally.lane, pick.ordinal};
+    longest = pick.length;
+  });
+  std::erase_if(lanes, [&](const Lane* lane) {
+    return !lane->is(EventKind::counter) || lane->root.count == 0 || !has_name(lane->root.label);
+  });
+  return best ? best : highest_value(ask.file, lanes, window);
+}
+
+std::optional<ItemId> find_slowest(const Asking& ask) {
+  const TimeRange window = ask.window();
+  std::optional<ItemId> best;
+  Nanos longest = -1;
+  const auto consider = [&](const Item& item, ItemId place) {
+    if (item.start >= window.start && item.duration > longest)
+      std::tie(best, longest) = std::tie(place, item.duration);
+  };
+  for (const Lane* lane : ask.lanes())
+    ask.file.each(*lane, window, consider,
+                  [&](const Summary& run) { return run.longest > longest; });
+  return best;
+}
+
+std::optional<ItemId> find_spanning(const Asking& ask) {
+  const TimeRange span = ask.window();
   std::optional<ItemId> found;
-  for (const Lane& lane : file.lanes()) {
-    const bool is_moment = span.start == span.end && lane.is(Role::counter);
-    file.each(lane, {span.start, span.start}, [&](const Item& item, ItemId place) {
+  for (const Lane* lane : ask.lanes()) {
+    if (lane->is(EventKind::path)) continue;
+    const bool is_moment = span.start == span.end && lane->is(EventKind::counter);
+    ask.file.each(*lane, {span.start, span.start}, [&](const Item& item, ItemId place) {
+      // The length of a request may be given as its latency.
+      const bool has_latency =
+          lane->is(EventKind::requests) && static_cast<Nanos>(item.extra) == span.end - span.start;
       if (!found && item.start == span.start &&
-          (is_moment || item.start + item.duration == span.end))
+          (is_moment || has_latency || item.end() == span.end))
         found = place;
     });
   }

@@ -24,12 +24,12 @@ Offset Appender::add_record(std::string_view bytes) {
   return start;
 }
 
-Offset Appender::add(const Site& site) {
+Offset Appender::add(const Label& label) {
   row_.clear();
-  row_.event(site);
-  if (const Offset* known = sites_.find(row_.bytes())) return *known;
-  if (sites_.is_full()) sites_.clear();
-  return sites_.add(row_.bytes(), add_record(row_.bytes()));
+  row_.event(label);
+  if (const Offset* known = labels_.find(row_.bytes())) return *known;
+  if (labels_.is_full()) labels_.clear();
+  return labels_.add(row_.bytes(), add_record(row_.bytes()));
 }
 
 Offset Appender::add(const Details& details) {

@@ -19,8 +19,13 @@ class Appender {
   TextBuffer& buffer();
 
   Offset add_record(std::string_view bytes);
+  template <class Plain>
+  Offset add_array(const std::vector<Plain>& all) {
+    return add_record({reinterpret_cast<const char*>(all.data()), all.size() * sizeof(Plain)});
+  }
   // One that was added lately is not added again.
-  Offset add(const Site& site);
+  Offset add(const Label& label);
+  Offset add(const Site& site) { return add(Label{site}); }
   Offset add(const Details& details);
 
   // With those bytes last.
@@ -31,7 +36,7 @@ class Appender {
   uint64_t written_;
   TextBuffer buffer_;
   RowWriter row_;
-  TextMap<Offset> sites_;
+  TextMap<Offset> labels_;
 };
 
 }  // namespace skein::view

@@ -3,8 +3,10 @@
 #include "base/worker.hpp"
 #include "formats/flame/weights.hpp"
 #include "model/findings.hpp"
+#include "model/timeless.hpp"
 #include "questions/sections.hpp"
 #include "render/json_page.hpp"
+#include "view/lanes/kept_trail.hpp"
 #include "view/lanes/lane_file.hpp"
 #include "view/lanes/placer.hpp"
 
@@ -43,10 +45,10 @@ std::vector<FlameWeight> weights_of(const Report& report, const Placer& placer) 
 
 std::string statistics_of(const Report& report) {
   std::string bytes;
-  for (const auto& [role, rows] : {std::pair(Role::zones, &report.zones),
-                                   {Role::async, &report.async_zones},
-                                   {Role::operations, &report.gpu_ops},
-                                   {Role::ranges, &report.gpu_ranges}}) {
+  for (const auto& [role, rows] : {std::pair(EventKind::zones, &report.zones),
+                                   {EventKind::async, &report.async_zones},
+                                   {EventKind::operations, &report.gpu_ops},
+                                   {EventKind::ranges, &report.gpu_ranges}}) {
     for (const TimeRow& row : *rows) {
       append_sized(bytes, name_of(role));
       append_sized(bytes, row.name);
@@ -109,8 +111,9 @@ class LaneBuilder final : public Sink, public index::Adopter {
   void begin(const Catalog& catalog) override {
     // An investigation reads every zone, so during a recording it waits until it is asked for.
     has_report_ = catalog.info.state != TraceState::recording || catalog.has_only_plain_zones;
-    builder_.emplace(
-        questions::ReportOptions{.investigates = has_report_, .selection = selection_});
+    builder_.emplace(questions::ReportOptions{.investigates = has_report_, .selection = selection_},
+                     trail_);
+    is_timeless_ = is_timeless(catalog);
     builder_->begin(catalog);
     placer_ = std::make_unique<Placer>(out_, catalog, catalog.info.end - catalog.info.start);
   }
@@ -140,7 +143,14 @@ class LaneBuilder final : public Sink, public index::Adopter {
                     "50,000; the report and SQL have them.");
     builder_->finish(findings);
     const Report& report = builder_->report();
-    Contents contents = {.is_recording = report.info.state == TraceState::recording ? 1U : 0U};
+    Contents contents = {.origin = report.info.start,
+                         .is_timeless = is_timeless_ ? 1U : 0U,
+                         .is_recording = report.info.state == TraceState::recording ? 1U : 0U};
+    contents.wakings =
+        trail_.write(report.evidence.steps, report.info.start, placer_->tracks(), out_);
+    TextBuffer requests;
+    index::ImageWriter(requests).put(report.requests);
+    contents.requests = out_.add_record(requests.text());
     render::Json json;
     json.object([&] {
       describe(json, report);
@@ -163,6 +173,7 @@ class LaneBuilder final : public Sink, public index::Adopter {
     json.field("command", info.command)
         .field("duration", info.end - info.start)
         .field("recording", info.state == TraceState::recording);
+    json.field("timeless", is_timeless_);
     std::vector<Finding> worrying = report.findings;
     std::erase_if(worrying, [](const Finding& finding) { return is_benign(finding.kind); });
     json.rows("findings", worrying, [&](const Finding& finding) {
@@ -180,6 +191,8 @@ class LaneBuilder final : public Sink, public index::Adopter {
   Appender out_;
   timeline::Selection selection_;
   bool has_report_ = true;
+  bool is_timeless_ = false;
+  KeptTrail trail_;
   std::optional<questions::ReportBuilder> builder_;
   std::unique_ptr<Placer> placer_;
   Worker worker_;

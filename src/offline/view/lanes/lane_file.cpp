@@ -9,12 +9,9 @@ namespace skein::view {
 
 LaneFile::LaneFile(std::shared_ptr<index::Part> part)
     : part_(std::move(part)),
-      contents_(part_->plain_at<Contents>(part_->size() - sizeof(Contents))) {
-  const std::string bytes = record(contents_.lanes);
-  for (ByteReader in(bytes); !in.at_end();) {
-    lanes_.push_back(in.plain<Lane>());
-    lane_numbers_[lanes_.back().id] = lanes_.size() - 1;
-  }
+      contents_(part_->plain_at<Contents>(part_->size() - sizeof(Contents))),
+      lanes_(array_at<Lane>(*part_, contents_.lanes)) {
+  for (size_t i = 0; i < lanes_.size(); ++i) lane_numbers_[lanes_[i].id] = i;
 }
 
 Findings LaneFile::findings() const {
@@ -54,9 +51,7 @@ void LaneFile::walk(const Summary& summary, uint64_t ordinal, TimeRange window, 
     visit(std::span(items).first(summary.count), ordinal);
     return;
   }
-  std::vector<Summary> children(summary.size / sizeof(Summary));
-  part_->read(summary.offset, {reinterpret_cast<char*>(children.data()), summary.size});
-  for (const Summary& child : children) {
+  for (const Summary& child : children_of(summary)) {
     walk(child, ordinal, window, opens, visit);
     ordinal += child.count;
   }
@@ -78,13 +73,31 @@ std::optional<Item> LaneFile::item_at(ItemId place) const {
   return found;
 }
 
-Site LaneFile::site(Offset offset, Arena& arena) const {
-  return RowReader(arena.copy(std::string_view(record(offset)))).event<Site>(arena);
+std::optional<Found> LaneFile::item_until(const Lane& lane, Nanos time) const {
+  if (lane.root.count == 0 || lane.root.start > time) return std::nullopt;
+  Summary node = lane.root;
+  uint64_t first = 0;
+  while (node.height > 0) {
+    uint64_t ordinal = first;
+    for (const Summary& child : children_of(node)) {
+      if (child.start <= time) std::tie(node, first) = std::tie(child, ordinal);
+      ordinal += child.count;
+    }
+  }
+  std::optional<Found> found;
+  walk(node, first, all_time, {}, [&](std::span<const Item> page, uint64_t ordinal) {
+    for (const Item& item : page) {
+      if (item.start <= time) found = {item, {lane.id, ordinal}};
+      ++ordinal;
+    }
+  });
+  return found;
 }
 
-Details LaneFile::details(Offset offset, Arena& arena) const {
-  if (offset == 0) return {};
-  return RowReader(arena.copy(std::string_view(record(offset)))).event<Details>(arena);
+std::vector<Summary> LaneFile::children_of(const Summary& node) const {
+  std::vector<Summary> children(node.size / sizeof(Summary));
+  part_->read(node.offset, {reinterpret_cast<char*>(children.data()), node.size});
+  return children;
 }
 
 std::vector<ArrowRecord> LaneFile::arrows_of(EventId id, size_t most) const {
@@ -105,7 +118,7 @@ std::vector<ArrowRecord> LaneFile::arrows_of(EventId id, size_t most) const {
   return records;
 }
 
-std::optional<Statistics> LaneFile::statistics_of(Role role, std::string_view name) const {
+std::optional<Statistics> LaneFile::statistics_of(EventKind role, std::string_view name) const {
   const std::string bytes = record(contents_.statistics);
   for (ByteReader in(bytes); !in.at_end();) {
     const bool has_role = in.sized() == name_of(role);

@@ -18,6 +18,22 @@ inline std::string record_at(index::Part& part, Offset offset) {
   return part.read(offset + sizeof(uint32_t), part.plain_at<uint32_t>(offset));
 }
 
+template <class Plain>
+std::vector<Plain> array_at(index::Part& part, Offset offset) {
+  std::vector<Plain> all(part.plain_at<uint32_t>(offset) / sizeof(Plain));
+  part.read(offset + sizeof(uint32_t),
+            {reinterpret_cast<char*>(all.data()), all.size() * sizeof(Plain)});
+  return all;
+}
+
+using Lanes = std::vector<const Lane*>;
+
+// An item, and what it is known by.
+struct Found {
+  Item item;
+  ItemId place;
+};
+
 class LaneFile {
  public:
   explicit LaneFile(std::shared_ptr<index::Part> part);
@@ -29,9 +45,25 @@ class LaneFile {
   }
   [[nodiscard]] Findings findings() const;
   [[nodiscard]] bool is_recording() const { return contents_.is_recording != 0; }
+  [[nodiscard]] bool is_timeless() const { return contents_.is_timeless != 0; }
+  [[nodiscard]] Nanos origin() const { return contents_.origin; }
   [[nodiscard]] std::vector<FlameWeight> flame_weights() const;
+  [[nodiscard]] std::string image_of_requests() const { return record(contents_.requests); }
+  [[nodiscard]] std::vector<Waking> wakings() const {
+    return array_at<Waking>(*part_, contents_.wakings);
+  }
 
   [[nodiscard]] const std::vector<Lane>& lanes() const { return lanes_; }
+  [[nodiscard]] Lanes lanes_that(auto&& is_wanted) const {
+    Lanes chosen;
+    for (const Lane& each : lanes_) {
+      if (is_wanted(each)) chosen.push_back(&each);
+    }
+    return chosen;
+  }
+  [[nodiscard]] Lanes lanes_of(EventKind kind) const {
+    return lanes_that([&](const Lane& each) { return each.is(kind); });
+  }
   // Null if there is none.
   [[nodiscard]] const Lane* lane(LaneId id) const;
 
@@ -52,15 +84,19 @@ class LaneFile {
   }
 
   [[nodiscard]] std::optional<Item> item_at(ItemId place) const;
-  // Their texts are in the arena.
-  Site site(Offset offset, Arena& arena) const;
-  Details details(Offset offset, Arena& arena) const;
+  // The last that starts no later than that.
+  [[nodiscard]] std::optional<Found> item_until(const Lane& lane, Nanos time) const;
 
+  [[nodiscard]] bool has_arrows() const { return contents_.arrow_count > 0; }
   [[nodiscard]] std::vector<ArrowRecord> arrows_of(EventId id, size_t most) const;
-  [[nodiscard]] std::optional<Statistics> statistics_of(Role role, std::string_view name) const;
+  [[nodiscard]] std::optional<Statistics> statistics_of(EventKind role,
+                                                        std::string_view name) const;
 
  private:
+  friend class Records;
+
   [[nodiscard]] std::string record(Offset offset) const { return record_at(*part_, offset); }
+  [[nodiscard]] std::vector<Summary> children_of(const Summary& node) const;
   void walk(const Summary& summary, uint64_t ordinal, TimeRange window, const Opens& opens,
             const Visit& visit) const;
 
@@ -73,41 +109,9 @@ class LaneFile {
 constexpr TimeRange all_time = {std::numeric_limits<Nanos>::min(),
                                 std::numeric_limits<Nanos>::max()};
 
-// What `derive(name)` gives for each site, remembered in bounded memory.
-template <class Result>
-class BySite {
- public:
-  BySite(const LaneFile& file, std::function<Result(std::string_view name)> derive)
-      : file_(file), derive_(std::move(derive)) {}
-
-  Result operator()(Offset site) {
-    Slot& slot = slots_[site * 0x9e3779b97f4a7c15 >> (64 - slot_bits)];
-    if (slot.site != site) [[unlikely]]
-      slot = {site, look_up(site)};
-    return slot.result;
-  }
-
- private:
-  static constexpr int slot_bits = 12;
-  static constexpr size_t most_known = 200'000;
-
-  struct Slot {
-    Offset site = 0;
-    Result result{};
-  };
-
-  Result look_up(Offset site) {
-    if (const auto known = known_.find(site); known != known_.end()) return known->second;
-    if (known_.size() >= most_known) known_.clear();
-    arena_.clear();
-    return known_[site] = derive_(file_.site(site, arena_).name);
-  }
-
-  const LaneFile& file_;
-  std::function<Result(std::string_view name)> derive_;
-  std::vector<Slot> slots_ = std::vector<Slot>(size_t{1} << slot_bits);
-  std::unordered_map<Offset, Result> known_;
-  Arena arena_;
-};
+// The time of an item that lies in the window.
+inline Nanos time_in(TimeRange window, const Item& item) {
+  return std::min(item.end(), window.end) - std::max(item.start, window.start);
+}
 
 }  // namespace skein::view

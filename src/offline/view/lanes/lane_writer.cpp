@@ -8,7 +8,7 @@ void LaneWriter::write_page() {
   if (items_.empty()) return;
   Summary page = {.offset = out_->offset()};
   for (const Item& item : items_) page.add(item);
-  if (role_ == Role::counter) {
+  if (role_ == EventKind::counter) {
     for (const Item& item : items_) page.add_value(std::bit_cast<double>(item.extra));
   }
   encode_page(items_, out_->buffer());
@@ -52,7 +52,7 @@ Lane LaneWriter::finish() {
     const bool is_root = height + 1 == orphans_.size() && orphans_[height].size() == 1;
     if (!is_root && !orphans_[height].empty()) add(write_node(height), height + 1);
   }
-  return {id_, 0, static_cast<uint64_t>(role_), orphans_.empty() ? Summary() : orphans_.back()[0]};
+  return {id_, static_cast<uint64_t>(role_), orphans_.empty() ? Summary() : orphans_.back()[0]};
 }
 
 }  // namespace skein::view

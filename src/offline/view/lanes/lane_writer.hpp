@@ -10,14 +10,14 @@ namespace skein::view {
 
 class LaneWriter {
  public:
-  LaneWriter(Appender& out, LaneId id, Role role) : out_(&out), id_(id), role_(role) {}
+  LaneWriter(Appender& out, LaneId id, EventKind role) : out_(&out), id_(id), role_(role) {}
 
   ItemId add(const Item& item) {
     // Field by field: a whole copy stalls on wide loads of what has only just been stored.
     Item& added = items_.emplace_back();
     added.start = item.start;
     added.duration = item.duration;
-    added.site = item.site;
+    added.label = item.label;
     added.extra = item.extra;
     added.details = item.details;
     added.unfinished = item.unfinished;
@@ -30,6 +30,7 @@ class LaneWriter {
   void adopt(const Summary& root);
 
   [[nodiscard]] LaneId id() const { return id_; }
+  [[nodiscard]] uint64_t count() const { return count_; }
   [[nodiscard]] Nanos reached() const { return reached_; }
   [[nodiscard]] size_t bytes_held() const { return items_.capacity() * sizeof(Item); }
   // At the price of a page that is not full.
@@ -44,7 +45,7 @@ class LaneWriter {
 
   Appender* out_;
   LaneId id_;
-  Role role_;
+  EventKind role_;
   uint64_t count_ = 0;
   Nanos reached_ = std::numeric_limits<Nanos>::min();
   std::vector<Item> items_;

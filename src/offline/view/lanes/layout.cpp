@@ -1,15 +1,6 @@
 #include "view/lanes/layout.hpp"
 
-#include <array>
-
 namespace skein::view {
-
-std::string_view name_of(Role role) {
-  constexpr std::array names = {"gaps",   "frames",  "samples", "waits",      "marks",
-                                "zones",  "async",   "ranges",  "operations", "requests",
-                                "phases", "batches", "counter"};
-  return names.at(static_cast<size_t>(role));
-}
 
 void Summary::add_value(double value) {
   low = std::min(low, value);
@@ -22,7 +13,7 @@ void Summary::add(const Summary& later) {
   end = std::max(end, later.end);
   count += later.count;
   busy += later.busy;
-  if (later.longest > longest) std::tie(longest, site) = std::tie(later.longest, later.site);
+  if (later.longest > longest) std::tie(longest, label) = std::tie(later.longest, later.label);
   low = std::min(low, later.low);
   high = std::max(high, later.high);
   last = later.last;

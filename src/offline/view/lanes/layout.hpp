@@ -9,6 +9,7 @@
 
 #include <limits>
 
+#include "model/event_kind.hpp"
 #include "model/events.hpp"
 
 namespace skein::view {
@@ -22,31 +23,38 @@ using Offset = uint64_t;
 // The same in each index of a growing trace, and exact in JavaScript.
 using LaneId = uint64_t;
 
-// In the order in which the lanes of a track are shown.
-enum class Role : uint8_t {
-  gaps,
-  frames,
-  samples,
-  waits,
-  marks,
-  zones,
-  async,
-  ranges,
-  operations,
-  requests,
-  phases,
-  batches,
-  counter,
+// What many items have in common.
+struct Label {
+  // Of a sample or a wait, the function, file and line are the program's own place in its stack.
+  Site site;
+  Offset stack = 0;         // of rows of StackFrame, from the innermost
+  std::string_view object;  // of a wait
+  uint64_t samples = 0;     // how many each item counts as
+
+  static auto fields(auto& e) {
+    return std::tuple_cat(Site::fields(e.site), std::tie(e.stack, e.object, e.samples));
+  }
 };
 
-std::string_view name_of(Role role);
+struct StackFrame {
+  std::string_view function;
+  std::string_view file;
+  uint32_t line = 0;
+  std::string_view module;
+  bool is_of_system = false;
+
+  static auto fields(auto& e) {
+    return std::tie(e.function, e.file, e.line, e.module, e.is_of_system);
+  }
+};
 
 struct Item {
   Nanos start = 0;
   Nanos duration = 0;
-  Offset site = 0;
+  Offset label = 0;
   // A zone's time in children, the time at a GPU range's start that others of its name cover too, a
-  // request's latency, or the bits of a counter.
+  // sample's time before the trace, a request's latency, the tid of the thread of a frame or a
+  // batch, or the bits of a counter.
   uint64_t extra = 0;
   Offset details = 0;
   bool unfinished = false;
@@ -59,13 +67,19 @@ struct Item {
 struct Details {
   EventId id = 0;  // if arrows may end at it
   EventId launch_id = 0;
+  // Of a GPU operation that a nested zone launched: that zone's track and time.
+  uint64_t launch_track = 0;
+  Nanos launch_start = 0;
+  Nanos launch_duration = 0;
+  int64_t awaited_tid = 0;
   Args facts;  // Skein's own; their keys end in their unit
   Args args;
   std::string_view request;  // as --request takes it
-  std::string_view stack;    // a line for each frame
+  Offset stack = 0;          // of a launch
 
   static auto fields(auto& e) {
-    return std::tie(e.id, e.launch_id, e.facts, e.args, e.request, e.stack);
+    return std::tie(e.id, e.launch_id, e.launch_track, e.launch_start, e.launch_duration,
+                    e.awaited_tid, e.facts, e.args, e.request, e.stack);
   }
 };
 
@@ -76,7 +90,7 @@ struct Summary {
   uint64_t count = 0;
   uint64_t busy = 0;
   Nanos longest = -1;
-  Offset site = 0;  // of the longest
+  Offset label = 0;  // of the longest
   // Of a counter.
   double low = std::numeric_limits<double>::infinity();
   double high = -std::numeric_limits<double>::infinity();
@@ -92,21 +106,28 @@ struct Summary {
     end = std::max(end, item.end());
     ++count;
     busy += item.duration;
-    if (item.duration > longest) std::tie(longest, site) = std::tie(item.duration, item.site);
+    if (item.duration > longest) std::tie(longest, label) = std::tie(item.duration, item.label);
     unfinished |= item.unfinished ? 1 : 0;
   }
   void add_value(double value);
   void add(const Summary& later);
 };
 
+// Stored as it lies in memory, so it has no padding.
 struct Lane {
   LaneId id = 0;
-  LaneId below = 0;  // holds the children of its zones
-  uint64_t role = 0;
+  uint64_t role = 0;  // an EventKind
   Summary root;
+  LaneId below = 0;  // holds the children of its zones, or the phases of its requests
+  LaneId above = 0;  // the other way round
   uint64_t track = 0;
+  Offset title = 0;  // a Label with the track's name
+  Key process = 0;
+  int64_t pid = 0;
+  int64_t tid = 0;
 
-  [[nodiscard]] bool is(Role wanted) const { return role == static_cast<uint64_t>(wanted); }
+  [[nodiscard]] EventKind kind() const { return static_cast<EventKind>(role); }
+  [[nodiscard]] bool is(EventKind wanted) const { return kind() == wanted; }
 };
 
 // What an event is known by.
@@ -119,12 +140,24 @@ struct ItemId {
 
 // These are sorted by `id`.
 struct ArrowRecord {
-  enum class Kind : uint64_t { is_at, launches, leads_to, comes_from };
+  enum class Kind : uint64_t { is_at, launches, leads_to, comes_from, is_named };
+
+  // Under which a request is found by one of its names.
+  static EventId id_of_name(std::string_view name) {
+    return std::hash<std::string_view>()(name) >> 1;
+  }
 
   EventId id = 0;
   Kind kind = Kind::is_at;
   ItemId place;       // its own, or that of what it launches
   EventId other = 0;  // at the far end of a link
+};
+
+// At that time the waiter's wait was for the waker, by the rules that the report follows.
+struct Waking {
+  int64_t waiter_tid = 0;
+  Nanos time = 0;
+  int64_t waker_tid = 0;
 };
 
 // Of all events with one name.
@@ -144,6 +177,10 @@ struct Contents {
   Offset report = 0;      // JSON, if it was made
   Offset statistics = 0;  // for each name, sized texts: a role, the name and its Statistics
   Offset findings = 0;
+  Offset wakings = 0;   // an array of Waking
+  Offset requests = 0;  // the image of the report's RequestFigures
+  Nanos origin = 0;     // the start of the trace, on its own clock
+  uint64_t is_timeless = 0;
   uint64_t arrows = 0;  // where they begin
   uint64_t arrow_count = 0;
   uint64_t is_recording = 0;

@@ -12,7 +12,7 @@ void encode_page(std::span<const Item> items, TextBuffer& out) {
     return zigzag(item.start - std::exchange(reached, item.end()));
   });
   pack_column(items, out, [](const Item& item) {
-    return item.site << 2 | (item.is_recursive ? 2 : 0) | (item.unfinished ? 1 : 0);
+    return item.label << 2 | (item.is_recursive ? 2 : 0) | (item.unfinished ? 1 : 0);
   });
   pack_column(items, out, [](const Item& item) { return item.extra; });
   pack_column(items, out, [](const Item& item) { return item.details; });
@@ -29,7 +29,7 @@ void decode_page(std::string_view bytes, std::span<Item> items) {
     reached += item.duration;
   });
   unpack_column(in, items, [](Item& item, uint64_t value) {
-    item.site = value >> 2;
+    item.label = value >> 2;
     item.is_recursive = (value & 2) != 0;
     item.unfinished = (value & 1) != 0;
   });

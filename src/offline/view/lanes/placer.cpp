@@ -7,36 +7,32 @@
 #include "model/phases.hpp"
 #include "model/timeless.hpp"
 #include "model/values.hpp"
+#include "model/vocabulary.hpp"
+#include "questions/requests/explanation.hpp"
 #include "render/lead.hpp"
 
 namespace skein::view {
 namespace {
 
-bool may_overlap(Role role) {
-  using enum Role;
+bool may_overlap(EventKind role) {
+  using enum EventKind;
   return role == async || role == ranges || role == operations || role == requests ||
          role == batches;
 }
 
 bool is_empty(const Details& details) {
   return details.id == 0 && details.launch_id == 0 && details.facts.empty() &&
-         details.args.empty() && details.stack.empty();
-}
-
-std::string text_of(const CallStacks& code, const CallStacks::Frames& frames) {
-  std::string text;
-  for (const Frame* frame : frames) {
-    text += frame->file.empty()
-                ? fmt::format("{}  {}\n", frame->function, code.module_of(*frame))
-                : fmt::format("{}  {}:{}\n", frame->function, frame->file, frame->line);
-  }
-  return text;
+         details.args.empty() && details.stack == 0;
 }
 
 }  // namespace
 
 Placer::Placer(Appender& out, const Catalog& catalog, Nanos duration)
-    : out_(out), catalog_(catalog), origin_(catalog.info.start), tracks_(out, catalog) {
+    : out_(out),
+      catalog_(catalog),
+      origin_(catalog.info.start),
+      tracks_(out, catalog),
+      stacks_(out, catalog.code) {
   overview_.lengthen(duration);
 }
 
@@ -47,7 +43,7 @@ void Placer::adopt(const Settled& settled) {
     Track* track = tracks_.of_thread(thread);
     for (size_t row = 0; row < roots.size(); ++row) {
       if (track == nullptr) left_out_ += roots[row].count;
-      if (track != nullptr) tracks_.lane(*track, Role::zones, row).adopt(roots[row]);
+      if (track != nullptr) tracks_.lane(*track, EventKind::zones, row).adopt(roots[row]);
     }
   }
 }
@@ -78,7 +74,7 @@ void Placer::add_zones(const Parcel& parcel, Key thread, std::span<const Zone> z
     left_out_ += std::ranges::count(zones, false, &Zone::continues);
     return;
   }
-  std::vector<LaneWriter>& rows = track->lanes[Role::zones];
+  std::vector<LaneWriter>& rows = track->lanes[EventKind::zones];
   const uint64_t run = ++runs_;
   if (!zones.empty()) overview_.lengthen(zones.back().start - origin_);
   for (const Zone& zone : zones) {
@@ -90,14 +86,15 @@ void Placer::add_zones(const Parcel& parcel, Key thread, std::span<const Zone> z
     if (site == 0) site = out_.add(parcel.sites[zone.site]);
     Item item = {.start = zone.start - origin_,
                  .duration = zone.duration,
-                 .site = site,
+                 .label = site,
                  .extra = static_cast<uint64_t>(zone.duration - zone.self),
                  .unfinished = zone.unfinished,
                  .is_recursive = is_recursive};
     if (zone.referenced || zone.args != 0)
       item.details = out_.add({.id = zone.referenced ? zone.id : 0, .args = parcel.args_of(zone)});
-    LaneWriter& lane =
-        zone.depth < rows.size() ? rows[zone.depth] : tracks_.lane(*track, Role::zones, zone.depth);
+    LaneWriter& lane = zone.depth < rows.size()
+                           ? rows[zone.depth]
+                           : tracks_.lane(*track, EventKind::zones, zone.depth);
     const ItemId place = lane.add(item);
     if (zone.referenced) add_arrows(place, {.id = zone.id});
     overview_.count(item.start);
@@ -108,7 +105,7 @@ Item Placer::item_of(Nanos start, Nanos duration, const Site& site, bool unfinis
   return {start - origin_, duration, out_.add(site), 0, 0, unfinished};
 }
 
-size_t Placer::place(Track* track, Role role, Item item, const Details& details) {
+size_t Placer::place(Track* track, EventKind role, Item item, const Details& details) {
   if (track == nullptr) {
     ++left_out_;
     return 0;
@@ -116,7 +113,7 @@ size_t Placer::place(Track* track, Role role, Item item, const Details& details)
   if (!is_empty(details)) item.details = out_.add(details);
   const size_t row = may_overlap(role) ? Tracks::free_row(*track, role, item.start) : 0;
   add_arrows(tracks_.lane(*track, role, row).add(item), details);
-  if (role != Role::operations) overview_.count(item.start);
+  if (role != EventKind::operations) overview_.count(item.start);
   return row;
 }
 
@@ -136,20 +133,23 @@ void Placer::add(const Link& link) {
   add_arrow({link.to_id, ArrowRecord::Kind::comes_from, {}, link.from_id});
 }
 
-// A frame lasts from one mark to the next.
+// A frame lasts from one mark to the next, so the first of a series is a mark like any other.
 void Placer::add(const Mark& mark) {
   const Details details = {.id = mark.referenced ? mark.id : 0, .args = mark.args};
-  if (mark.kind != MarkKind::frame) {
-    place(tracks_.of_thread(mark.thread), Role::marks, item_of(mark.time, 0, mark.site), details);
-    return;
-  }
   Site site = mark.site;
-  if (site.name.empty()) site.name = "frame";
-  Track* track =
-      tracks_.named(catalog_.threads.at(mark.thread).process, TrackKind::frames, site.name);
-  Nanos& last = last_frames_.try_emplace(track, mark.time).first->second;
-  const Nanos start = std::min(std::exchange(last, mark.time), mark.time);
-  place(track, Role::frames, item_of(start, mark.time - start, site), details);
+  if (mark.kind == MarkKind::frame) {
+    site.name = frames_of(mark);
+    Track* track =
+        tracks_.named(catalog_.threads.at(mark.thread).process, TrackKind::frames, site.name);
+    Nanos& last = last_frames_.try_emplace(track, mark.time).first->second;
+    const Nanos start = std::min(last, mark.time);
+    last = std::max(last, mark.time);
+    Item item = item_of(start, mark.time - start, site);
+    item.extra = catalog_.threads.at(mark.thread).tid;
+    place(track, mark.time > start ? EventKind::frames : EventKind::marks, item, details);
+  } else {
+    place(tracks_.of_thread(mark.thread), EventKind::marks, item_of(mark.time, 0, site), details);
+  }
 }
 
 void Placer::add(const CounterSample& sample) {
@@ -170,14 +170,14 @@ void Placer::write_counters() {
   Item last;
   const auto end_last = [&](Nanos time) {
     last.duration = std::max<Nanos>(time - last.start, 0);
-    tracks_.lane(*track, Role::counter).add(last);
+    tracks_.lane(*track, EventKind::counter).add(last);
   };
   const auto end_track = [&] {
     if (track == nullptr) return;
     const Process& process = catalog_.processes.at(track->process);
     const bool ended = process.ending != Ending::none;
     end_last((ended ? std::min(process.end, catalog_.info.end) : catalog_.info.end) - origin_);
-    tracks_.lane(*track, Role::counter).free_memory();
+    tracks_.lane(*track, EventKind::counter).free_memory();
   };
   counter_samples_.read([&](SortKey key, std::string_view record) {
     if (counters_[key.first] == track) {
@@ -185,7 +185,7 @@ void Placer::write_counters() {
     } else {
       end_track();
       track = counters_[key.first];
-      last.site = out_.add(Site{track->name});
+      last.label = out_.add(Site{track->name});
     }
     last.start = key.second;
     last.extra = ByteReader(record).plain<uint64_t>();
@@ -196,50 +196,31 @@ void Placer::write_counters() {
 void Placer::add(const Gap& gap) {
   const Arg lost = {"events lost", gap.events};
   place(gap.thread == 0 ? tracks_.named(0, TrackKind::gaps, "gaps") : tracks_.of_thread(gap.thread),
-        Role::gaps, item_of(gap.start, gap.duration, {name_of(gap.kind)}),
+        EventKind::gaps, item_of(gap.start, gap.duration, {name_of(gap.kind)}),
         {.facts = {&lost, gap.events == 0 ? 0U : 1U}});
 }
 
 void Placer::add(const CpuSample& sample) {
-  Item& item = samples_[sample.stack];
-  if (item.site == 0) {
-    const CallStacks::Frames frames = catalog_.code.frames_of(sample.stack);
-    item.site = out_.add(Site{frames[0]->function, "", "", frames[0]->file, frames[0]->line});
-    item.details = out_.add(Details{.stack = text_of(catalog_.code, frames)});
-  }
-  item.duration = std::clamp<Nanos>(sample.time - origin_, 0, std::max<Nanos>(sample.period, 0));
-  item.start = sample.time - origin_ - item.duration;
-  place(tracks_.of_tid(sample.process, sample.tid, sample.thread_name), Role::samples, item);
+  const Nanos period = std::max<Nanos>(sample.period, 0);
+  const Nanos duration = std::clamp<Nanos>(sample.time - origin_, 0, period);
+  Track* track = tracks_.of_tid(sample.process, sample.tid, sample.thread_name);
+  if (track != nullptr)
+    track->deepest_stack = std::max(track->deepest_stack, stacks_.of(sample.stack).depth);
+  place(track, EventKind::samples,
+        {sample.time - origin_ - duration, duration, stacks_.label_of(sample),
+         static_cast<uint64_t>(period - duration)});
 }
 
 void Placer::add(const CpuWait& wait) {
   has_waits_ |= wait.duration > 0;
-  Item item = item_of(wait.start, wait.duration, {name_of(wait.reason())});
-  item.details = details_of(wait);
-  place(tracks_.of_tid(wait.process, wait.tid, wait.thread_name), Role::waits, item);
-}
-
-// Most waits repeat an earlier one, and the text of a stack is long.
-Offset Placer::details_of(const CpuWait& wait) {
-  const std::string key = fmt::format("{} {} {} {} {}", static_cast<Key>(wait.stack),
-                                      wait.awaited_tid, wait.is_estimate, wait.call, wait.object);
-  if (const Offset* known = wait_details_.find(key)) return *known;
-  if (wait_details_.is_full()) wait_details_.clear();
-  std::vector<Arg> facts;
-  if (!wait.object.empty()) facts.push_back({"object", wait.object});
-  if (!wait.call.empty()) facts.push_back({"system call", wait.call});
-  if (wait.awaited_tid != 0) facts.push_back({"awaited thread", wait.awaited_tid});
-  if (wait.is_estimate) facts.push_back({"estimated", true});
-  const std::string stack =
-      wait.stack == StackId{} ? "" : text_of(catalog_.code, catalog_.code.frames_of(wait.stack));
-  const Details details = {.facts = facts, .stack = stack};
-  return wait_details_.add(key, is_empty(details) ? 0 : out_.add(details));
+  place(tracks_.of_tid(wait.process, wait.tid, wait.thread_name), EventKind::waits,
+        {wait.start - origin_, wait.duration, stacks_.label_of(wait), 0, stacks_.details_of(wait)});
 }
 
 void Placer::add(const AsyncZone& zone) {
   const std::string_view name = zone.site.category.empty() ? "async zones" : zone.site.category;
   place(tracks_.named(catalog_.threads.at(zone.thread).process, TrackKind::async, name),
-        Role::async, item_of(zone.start, zone.duration, zone.site, zone.unfinished),
+        EventKind::async, item_of(zone.start, zone.duration, zone.site, zone.unfinished),
         {.id = zone.referenced ? zone.id : 0, .args = zone.args});
 }
 
@@ -248,18 +229,24 @@ void Placer::add(const GpuRange& range) {
       item_of(range.start, range.duration, {range.name, name_of(range.kind)}, range.unfinished);
   const std::string key = fmt::format("{} {}", range.queue, range.name);
   item.extra = range.duration - range_coverage_[key].add(range.start, range.end());
-  place(tracks_.of_queue(range.queue), Role::ranges, item,
+  place(tracks_.of_queue(range.queue), EventKind::ranges, item,
         {.launch_id = range.launch_id, .args = range.args});
 }
 
 void Placer::add(const GpuOp& op) {
   const Arg size = {"size_bytes", op.bytes};
-  place(tracks_.of_queue(op.queue), Role::operations,
+  const Track* launcher =
+      op.launch.kind == AnchorKind::zone ? tracks_.of_thread(op.launch.thread) : nullptr;
+  place(tracks_.of_queue(op.queue), EventKind::operations,
         item_of(op.start, op.duration, {op.name, name_of(op.kind)}),
         {.id = op.referenced ? op.id : 0,
          .launch_id = op.launch.kind == AnchorKind::none ? 0 : op.launch_id,
+         .launch_track = launcher == nullptr ? 0 : launcher->id,
+         .launch_start = launcher == nullptr ? 0 : op.launch.start - origin_,
+         .launch_duration = op.launch.duration,
          .facts = {&size, op.bytes == 0 ? 0U : 1U},
-         .args = op.args});
+         .args = op.args,
+         .stack = stacks_.of(op.stack).frames});
   overview_.add_gpu_work(op.start - origin_, op.end() - origin_);
 }
 
@@ -282,13 +269,19 @@ void Placer::add(const Request& request) {
   Item item = item_of(request.start, request.duration, {model, "request"}, !request.is_whole());
   item.extra = latency;
   const size_t row =
-      place(track, Role::requests, item, {.id = request.id, .facts = facts, .request = key});
+      place(track, EventKind::requests, item, {.id = request.id, .facts = facts, .request = key});
   if (track == nullptr) return;
+  const LaneWriter& lane = tracks_.lane(*track, EventKind::requests, row);
+  for (const std::string& name : questions::Explainer::names_of(request)) {
+    add_arrow({ArrowRecord::id_of_name(name),
+               ArrowRecord::Kind::is_named,
+               {lane.id(), lane.count() - 1}});
+  }
   const Offset details = out_.add(Details{.request = key});
   for (const Stretch& stretch : row_of_stretches(request)) {
     item = item_of(stretch.start, stretch.end - stretch.start, {stretch.name, "phase"});
     item.details = details;
-    tracks_.lane(*track, Role::phases, row).add(item);
+    tracks_.lane(*track, EventKind::phases, row).add(item);
   }
 }
 
@@ -296,17 +289,17 @@ void Placer::add(const RequestBatch& batch) {
   const std::array<Arg, 3> facts = {{{"requests", uint64_t{batch.members.size()}},
                                      {"GPU operations", batch.operations},
                                      {"GPU time_ns", batch.gpu}}};
-  place(tracks_.named(catalog_.threads.at(batch.thread).process, TrackKind::batches, batch.name),
-        Role::batches, item_of(batch.start, batch.duration, {batch.name, "batch"}),
+  const Thread& thread = catalog_.threads.at(batch.thread);
+  Item item = item_of(batch.start, batch.duration, {batch.name, "batch"});
+  item.extra = thread.tid;
+  place(tracks_.named(thread.process, TrackKind::batches, batch.name), EventKind::batches, item,
         {.facts = facts});
 }
 
 void Placer::finish(Contents& contents, render::Json& json) {
   write_counters();
   overview_.write(json);
-  const std::vector<Lane> lanes = tracks_.finish(json);
-  contents.lanes =
-      out_.add_record({reinterpret_cast<const char*>(lanes.data()), lanes.size() * sizeof(Lane)});
+  contents.lanes = out_.add_array(tracks_.finish(json));
   contents.arrows = out_.offset();
   contents.arrow_count = arrows_.size();
   arrows_.drain([&](int64_t /*id*/, std::string_view record) { out_.buffer() += record; });

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "base/spill_sort.hpp"
-#include "base/text_map.hpp"
 #include "model/parcel.hpp"
 #include "questions/shared/by_name.hpp"
 #include "questions/shared/coverage.hpp"
 #include "view/lanes/overview.hpp"
+#include "view/lanes/stack_labels.hpp"
 #include "view/lanes/tracks.hpp"
 
 namespace skein::view {
@@ -32,6 +32,7 @@ class Placer {
   // Writes the arrows and the lanes, and to the JSON the members that describe them.
   void finish(Contents& contents, render::Json& json);
 
+  [[nodiscard]] Tracks& tracks() { return tracks_; }
   [[nodiscard]] uint64_t events_left_out() const { return left_out_; }
   [[nodiscard]] bool has_waits() const { return has_waits_; }
 
@@ -52,8 +53,7 @@ class Placer {
   [[nodiscard]] Item item_of(Nanos start, Nanos duration, const Site& site,
                              bool unfinished = false);
   // Into the first lane that is free, if items of that role may overlap. Returns its row.
-  size_t place(Track* track, Role role, Item item, const Details& details = {});
-  Offset details_of(const CpuWait& wait);
+  size_t place(Track* track, EventKind role, Item item, const Details& details = {});
   void add_arrows(ItemId place, const Details& details);
   void add_arrow(const ArrowRecord& record);
   void write_counters();
@@ -71,8 +71,7 @@ class Placer {
   std::unordered_map<std::string_view, questions::Coverage> zone_coverage_;
   uint64_t runs_ = 0;
   questions::ByName<questions::Coverage> range_coverage_;  // by queue and name
-  std::unordered_map<StackId, Item> samples_;
-  TextMap<Offset> wait_details_;  // by all that they are made of
+  StackLabels stacks_;
   std::unordered_map<const Track*, Nanos> last_frames_;
   std::vector<Track*> counters_;
   std::unordered_map<const Track*, int64_t> counter_numbers_;

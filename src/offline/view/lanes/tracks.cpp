@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "formats/intake.hpp"
 #include "model/vocabulary.hpp"
 
@@ -14,30 +16,13 @@ constexpr uint64_t exact_in_javascript(uint64_t hash) {
 
 void describe_thread(Track& track, std::string_view name, int64_t tid) {
   track.name = name.empty() ? "thread" : name;
+  track.tid = tid;
   track.note = tid == 0 ? "" : std::to_string(tid);
 }
 
-// A request's phases lie right under it.
-std::vector<Lane> finish_lanes(Track& track) {
-  std::vector<std::pair<size_t, Lane>> rows;
-  for (auto& [role, writers] : track.lanes) {
-    for (size_t row = 0; row < writers.size(); ++row) {
-      Lane lane = writers[row].finish();
-      lane.track = track.id;
-      if (role == Role::zones && row + 1 < writers.size()) lane.below = writers[row + 1].id();
-      rows.emplace_back(track.kind == TrackKind::requests ? row : 0, lane);
-    }
-  }
-  std::ranges::stable_sort(rows, {}, [](const auto& row) { return row.first; });
-  std::vector<Lane> lanes;
-  lanes.reserve(rows.size());
-  for (const auto& [row, lane] : rows) lanes.push_back(lane);
-  return lanes;
-}
-
 void describe_track(render::Json& json, const Track& track, std::vector<Lane> lanes) {
-  constexpr std::array kinds = {"gaps",   "frames", "requests", "batches",
-                                "thread", "async",  "queue",    "counter"};
+  constexpr std::array kinds = {"gaps",  "frames", "requests", "batches",
+                                "queue", "thread", "async",    "counter"};
   const bool name_says_it = track.name.find(track.note) != std::string::npos;
   json.field("id", track.id)
       .field("kind", kinds.at(static_cast<size_t>(track.kind)))
@@ -45,10 +30,11 @@ void describe_track(render::Json& json, const Track& track, std::vector<Lane> la
       .field("note", name_says_it ? "" : track.note);
   std::erase_if(lanes, [](const Lane& lane) { return lane.root.count == 0; });
   json.rows("lanes", lanes, [&](const Lane& lane) {
-    json.field("id", lane.id)
-        .field("role", name_of(static_cast<Role>(lane.role)))
-        .field("count", lane.root.count);
-    if (lane.is(Role::counter)) json.field("low", lane.root.low).field("high", lane.root.high);
+    json.field("id", lane.id).field("role", name_of(lane.kind())).field("count", lane.root.count);
+    if (lane.is(EventKind::samples) || lane.is(EventKind::waits))
+      json.field("start", lane.root.start).field("end", lane.root.end);
+    if (lane.is(EventKind::samples)) json.field("depth", track.deepest_stack);
+    if (lane.is(EventKind::counter)) json.field("low", lane.root.low).field("high", lane.root.high);
   });
 }
 
@@ -56,11 +42,23 @@ void describe_track(render::Json& json, const Track& track, std::vector<Lane> la
 
 Tracks::Tracks(Appender& out, const Catalog& catalog) : out_(out), catalog_(catalog) {
   for (const Thread& thread : catalog.threads) threads_[{thread.process, thread.tid}] = thread.key;
+  std::set<std::pair<Nanos, Key>> by_start;
+  for (const Process& process : catalog.processes) by_start.emplace(process.start, process.key);
+  std::map<int64_t, uint64_t> images;  // by pid
+  for (const auto& [start, key] : by_start) {
+    const int64_t pid = catalog.processes.at(key).pid;
+    process_ids_[key] = mix(mix(1, pid), images[pid]++);
+  }
+}
+
+uint64_t Tracks::id_of_process(Key process) const {
+  const auto known = process_ids_.find(process);
+  return known == process_ids_.end() ? process : known->second;
 }
 
 Track* Tracks::find(Key process, TrackKind kind, uint64_t owner, auto&& describe) {
   const uint64_t id =
-      exact_in_javascript(mix(mix(mix(1, process), static_cast<uint64_t>(kind)), owner));
+      exact_in_javascript(mix(mix(id_of_process(process), static_cast<uint64_t>(kind)), owner));
   if (const auto known = tracks_.find(id); known != tracks_.end()) return &known->second;
   if (tracks_.size() >= max_tracks) return nullptr;
   Track& track = tracks_[id] = {id, process, kind};
@@ -100,7 +98,7 @@ Track* Tracks::named(Key process, TrackKind kind, std::string_view name) {
               [&](Track& track) { track.name = name.substr(0, longest_name); });
 }
 
-LaneWriter& Tracks::lane(Track& track, Role role, size_t row) {
+LaneWriter& Tracks::lane(Track& track, EventKind role, size_t row) {
   constexpr size_t max_rows = 256;
   constexpr size_t max_lanes = 200'000;
   std::vector<LaneWriter>& rows = track.lanes[role];
@@ -113,7 +111,7 @@ LaneWriter& Tracks::lane(Track& track, Role role, size_t row) {
   return rows[std::min(row, rows.size() - 1)];
 }
 
-size_t Tracks::free_row(Track& track, Role role, Nanos start) {
+size_t Tracks::free_row(Track& track, EventKind role, Nanos start) {
   const std::vector<LaneWriter>& rows = track.lanes[role];
   return std::ranges::find_if(rows, [&](const LaneWriter& row) { return row.reached() <= start; }) -
          rows.begin();
@@ -151,8 +149,10 @@ std::vector<std::vector<Track*>> Tracks::grouped() {
   // Shorter texts first puts numbers in their order.
   const auto order = [](const Track* track) {
     const size_t digits = track->kind == TrackKind::queue ? track->name.size() : 0;
-    return std::tuple(track->kind, track->note.size(), std::string_view(track->note), digits,
-                      std::string_view(track->name), track->id);
+    // The threads that a program has marked up come before those of its libraries.
+    const bool lacks_zones = !track->lanes.contains(EventKind::zones);
+    return std::tuple(track->kind, lacks_zones, track->note.size(), std::string_view(track->note),
+                      digits, std::string_view(track->name), track->id);
   };
   std::vector<std::vector<Track*>> groups;
   for (auto& [key, tracks] : by_process) {
@@ -163,7 +163,7 @@ std::vector<std::vector<Track*>> Tracks::grouped() {
 }
 
 void Tracks::describe_group(render::Json& json, Key process) const {
-  json.field("id", exact_in_javascript(mix(2, process)));
+  json.field("id", exact_in_javascript(mix(2, id_of_process(process))));
   const Process* row = catalog_.processes.find(process);
   if (row == nullptr) return void(json.field("name", "all processes").field("note", ""));
   std::string note = row->pid > 0 ? fmt::format("pid {}", row->pid) : "";
@@ -178,9 +178,40 @@ std::map<Key, std::vector<Summary>> Tracks::finish_zones() {
   std::map<Key, std::vector<Summary>> roots;
   for (const auto& [thread, track] : by_thread) {
     std::vector<Summary>& of_thread = roots[thread];
-    for (LaneWriter& lane : track->lanes[Role::zones]) of_thread.push_back(lane.finish().root);
+    for (LaneWriter& lane : track->lanes[EventKind::zones]) of_thread.push_back(lane.finish().root);
   }
   return roots;
+}
+
+// A request's phases lie right under it.
+std::vector<Lane> Tracks::finish_lanes(Track& track) {
+  const Process* process = catalog_.processes.find(track.process);
+  const Offset title = out_.add(Site{track.name});
+  std::vector<std::pair<size_t, Lane>> rows;
+  for (auto& [role, writers] : track.lanes) {
+    for (size_t row = 0; row < writers.size(); ++row) {
+      Lane lane = writers[row].finish();
+      lane.track = track.id;
+      lane.title = title;
+      lane.process = track.process;
+      lane.pid = process == nullptr ? 0 : process->pid;
+      lane.tid = track.tid;
+      rows.emplace_back(track.kind == TrackKind::requests ? row : 0, lane);
+    }
+  }
+  std::ranges::stable_sort(rows, {}, [](const auto& row) { return row.first; });
+  std::vector<Lane> lanes;
+  lanes.reserve(rows.size());
+  for (auto& [row, lane] : rows) {
+    const bool is_nested = lane.is(EventKind::zones) || lane.is(EventKind::phases);
+    const EventKind outer = lane.is(EventKind::zones) ? EventKind::zones : EventKind::requests;
+    if (is_nested && !lanes.empty() && lanes.back().is(outer)) {
+      lane.above = lanes.back().id;
+      lanes.back().below = lane.id;
+    }
+    lanes.push_back(lane);
+  }
+  return lanes;
 }
 
 std::vector<Lane> Tracks::finish(render::Json& json) {

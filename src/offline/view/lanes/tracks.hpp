@@ -11,16 +11,18 @@
 namespace skein::view {
 
 // In the order in which those of a process are shown.
-enum class TrackKind : uint8_t { gaps, frames, requests, batches, thread, async, queue, counter };
+enum class TrackKind : uint8_t { gaps, frames, requests, batches, queue, thread, async, counter };
 
 struct Track {
   uint64_t id = 0;
   Key process = 0;  // 0 for what concerns all
   TrackKind kind = TrackKind::thread;
   Key thread = 0;  // whose zones it has
+  int64_t tid = 0;
+  size_t deepest_stack = 0;  // of its samples, from the first frame that is not the system's
   std::string name;
   std::string note;
-  std::map<Role, std::vector<LaneWriter>> lanes;
+  std::map<EventKind, std::vector<LaneWriter>> lanes;
 };
 
 class Tracks {
@@ -36,9 +38,9 @@ class Tracks {
   Track* named(Key process, TrackKind kind, std::string_view name);
 
   // Past the limits on lanes, it is the last one that the track has.
-  LaneWriter& lane(Track& track, Role role, size_t row = 0);
+  LaneWriter& lane(Track& track, EventKind role, size_t row = 0);
   // The first row in which nothing lasts beyond that time, or else a new one.
-  static size_t free_row(Track& track, Role role, Nanos start);
+  static size_t free_row(Track& track, EventKind role, Nanos start);
 
   // To be called now and then, with the number of events since.
   void limit_memory(size_t events);
@@ -49,14 +51,19 @@ class Tracks {
   std::map<Key, std::vector<Summary>> finish_zones();
 
  private:
+  // It stays the same as a trace grows, unlike the key of a process that has only just joined.
+  [[nodiscard]] uint64_t id_of_process(Key process) const;
   // describe(track) names a new one.
   Track* find(Key process, TrackKind kind, uint64_t owner, auto&& describe);
   [[nodiscard]] std::vector<std::vector<Track*>> grouped();
   void describe_group(render::Json& json, Key process) const;
 
+  std::vector<Lane> finish_lanes(Track& track);
+
   Appender& out_;
   const Catalog& catalog_;
   std::map<std::pair<Key, int64_t>, Key> threads_;  // by process and tid
+  std::unordered_map<Key, uint64_t> process_ids_;
   std::unordered_map<uint64_t, Track> tracks_;
   size_t lane_count_ = 0;
   size_t events_since_check_ = 0;

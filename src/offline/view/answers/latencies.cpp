@@ -1,10 +1,10 @@
-#include "view/answers/requests.hpp"
-
+// Of the requests that would lie on one spot of the scatter, it has the slowest.
 #include <cmath>
 #include <map>
 
 #include "questions/shared/distribution.hpp"
-#include "render/json.hpp"
+#include "view/answers/answers.hpp"
+#include "view/lanes/records.hpp"
 
 namespace skein::view {
 namespace {
@@ -29,27 +29,47 @@ double log_of(Nanos time) {
   return std::log(static_cast<double>(time));
 }
 
+// Returns how many there are, with those that are not whole.
+uint64_t each_whole_request(const LaneFile& file, uint64_t track, auto&& visit) {
+  uint64_t all = 0;
+  for (const Lane* lane : file.lanes_of(EventKind::requests)) {
+    if (lane->track != track) continue;
+    all += lane->root.count;
+    file.each(*lane, all_time, [&](const Item& item, ItemId /*place*/) {
+      if (!item.unfinished) visit(item);
+    });
+  }
+  return all;
+}
+
+// Keeps so many of the slowest, with the slowest last.
+void keep_if_slow(std::multimap<Nanos, Item>& slowest, const Item& request, size_t most) {
+  if (slowest.size() == most && latency_of(request) < slowest.begin()->first) return;
+  slowest.emplace(latency_of(request), request);
+  if (slowest.size() > most) slowest.erase(slowest.begin());
+}
+
 }  // namespace
 
-std::string latencies_json(const LaneFile& file, uint64_t track) {
-  uint64_t all = 0;
-  const auto each_whole_request = [&](auto&& visit) {
-    all = 0;
-    for (const Lane& lane : file.lanes()) {
-      if (lane.track != track || !lane.is(Role::requests)) continue;
-      all += lane.root.count;
-      file.each(lane, all_time, [&](const Item& item, ItemId /*place*/) {
-        if (!item.unfinished) visit(item);
-      });
-    }
-  };
+std::vector<std::string> slowest_requests(const LaneFile& file, uint64_t track, size_t most) {
+  std::multimap<Nanos, Item> slowest;
+  each_whole_request(file, track, [&](const Item& item) { keep_if_slow(slowest, item, most); });
+  Records records(file);
+  std::vector<std::string> keys;
+  for (const auto& [latency, item] : slowest)
+    keys.emplace(keys.begin(), records.details(item.details).request);
+  return keys;
+}
 
+std::string latencies_json(const Asking& ask) {
+  const LaneFile& file = ask.file;
+  const auto track = static_cast<uint64_t>(ask.number("track", 0));
   uint64_t count = 0;
   TimeRange starts;
   TimeRange latencies;
   questions::Distribution distribution;
   int64_t spare_values = questions::Distribution::max_exact;
-  each_whole_request([&](const Item& item) {
+  const uint64_t all = each_whole_request(file, track, [&](const Item& item) {
     ++count;
     starts.include(item.start);
     latencies.include(latency_of(item));
@@ -59,7 +79,7 @@ std::string latencies_json(const LaneFile& file, uint64_t track) {
   std::array<uint64_t, histogram_bins> bins{};
   std::map<std::pair<size_t, size_t>, Item> points;
   std::array<std::multimap<Nanos, Item>, histogram_bins> slowest;
-  each_whole_request([&](const Item& item) {
+  each_whole_request(file, track, [&](const Item& item) {
     const size_t row = step_of(log_of(latency_of(item)), log_of(latencies.start),
                                log_of(latencies.end), scatter_rows);
     const size_t column =
@@ -67,12 +87,12 @@ std::string latencies_json(const LaneFile& file, uint64_t track) {
                 static_cast<double>(starts.end), scatter_columns);
     const size_t bin = row * histogram_bins / scatter_rows;
     ++bins[bin];
-    slowest[bin].emplace(latency_of(item), item);
-    if (slowest[bin].size() > listed_of_a_bin) slowest[bin].erase(slowest[bin].begin());
+    keep_if_slow(slowest[bin], item, listed_of_a_bin);
     Item& point = points.try_emplace({column, row}, item).first->second;
     if (latency_of(item) > latency_of(point)) point = item;
   });
 
+  Records records(file);
   render::Json json;
   json.object([&] {
     json.field("count", count).field("unfinished", all - count);
@@ -84,10 +104,9 @@ std::string latencies_json(const LaneFile& file, uint64_t track) {
       for (const uint64_t bin : bins) json.value(bin);
     });
     const auto describe = [&](const auto& entry) {
-      Arena arena;
       json.field("start", entry.second.start)
           .field("latency", latency_of(entry.second))
-          .field("request", file.details(entry.second.details, arena).request);
+          .field("request", records.details(entry.second.details).request);
     };
     json.rows("points", points, describe);
     json.rows("slowest", slowest, [&](const auto& bin) { json.rows("points", bin, describe); });
