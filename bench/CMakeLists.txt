@@ -3,7 +3,7 @@ set(CMAKE_UNITY_BUILD OFF)  # all benchmarks have the same parts, under the same
 
 set(benchmarks zone_cost.cpp mix.cpp memory.cpp long_run.cpp writers.cpp reader.cpp gpu.cpp
                requests.cpp growth.cpp heap.cpp index.cpp python_frames.cpp pytorch.cpp report.cpp
-               sampling.cpp view.cpp causes.cpp generation.cpp mpi.cpp nsight.cpp)
+               sampling.cpp view.cpp view_answers.cpp causes.cpp generation.cpp mpi.cpp nsight.cpp)
 add_executable(skein-bench command.cpp harness.cpp main.cpp tracers.cpp ${benchmarks})
 target_link_libraries(skein-bench PRIVATE skein_base simdjson::simdjson PkgConfig::httplib)
 add_dependencies(skein-bench skein_cli skein-io skein_sources)

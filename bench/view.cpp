@@ -1,65 +1,16 @@
 // What `skein view` takes to index a trace and to answer its page, at two sizes.
-#include <fmt/core.h>
-#include <httplib.h>
-#include <simdjson.h>
-
 #include <random>
 
 #include "harness.hpp"
-#include "tracers.hpp"
+#include "viewer.hpp"
 
 namespace skein::bench {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
-double millis_of(auto&& work) {
-  const Clock::time_point start = Clock::now();
-  work();
-  return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
-}
-
-// Asks what the page would, in a window 2,000 pixels wide.
-class Viewer {
- public:
-  Viewer(const std::string& trace, const std::string& cache)
-      : server_({"env", "SKEIN_CACHE_HOME=" + cache, skein_path(), "view", trace, "--no-open"}),
-        address_(server_.first_line()),
-        client_(address_.substr(0, path_start())) {
-    client_.set_keep_alive(true);
-    client_.set_read_timeout(std::chrono::minutes(5));
-  }
-
-  std::string get(const std::string& question) {
-    const httplib::Result reply = client_.Get(address_.substr(path_start()) + question);
-    if (!reply || reply->status != 200 || reply->body.starts_with(R"({"error")"))
-      throw std::runtime_error("the viewer did not answer " + question);
-    return reply->body;
-  }
-
-  // Valid until the next.
-  simdjson::dom::element ask(const std::string& question) {
-    return parser_.parse(get(question)).value();
-  }
-
-  simdjson::dom::element picture(int64_t from, int64_t to) {
-    return ask(fmt::format("picture?from={}&to={}&cells=1000", from, to));
-  }
-
-  Usage stop() { return server_.stop(); }
-
- private:
-  [[nodiscard]] size_t path_start() const { return address_.find('/', sizeof "http://"); }
-
-  Running server_;
-  std::string address_;
-  httplib::Client client_;
-  simdjson::dom::parser parser_;
-};
-
 struct Figures {
   Series report_s;
   Series indexing_s;
+  Series summing_s;
   Series index_bytes;
   Series first_ms;
   Series zoom_ms;
@@ -120,6 +71,8 @@ void measure_one(const Session& session, uint64_t zones, Figures& figures) {
     duration = viewer.ask("trace")["duration"];
     viewer.picture(0, duration);
   }));
+  // The server sums up the lanes once it is running, and this waits for that.
+  figures.summing_s.add(millis_of([&] { opened.value().get("totals?from=0&to=1"); }) / 1000);
   figures.zoom_ms.add(slowest_zoom(opened.value(), duration));
   find_needle(opened.value(), figures);
   opened.value().get(fmt::format("totals?from=0&to={}", duration));
@@ -136,6 +89,7 @@ void measure(Session& session) {
                       [&] { measure_one(session, zones / 100, small); }});
   Session::show("The report", large.report_s, "s");
   Session::show("Indexing", large.indexing_s, "s");
+  Session::show("Summing up the lanes, once the page is open", large.summing_s, "s");
   Session::show("The lanes, a zone", large.index_bytes, "bytes");
   Session::show("First picture, from the start of the server", large.first_ms, "ms");
   Session::show("  of the hundredth", small.first_ms, "ms");

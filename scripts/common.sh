@@ -29,7 +29,7 @@ build_packages=(g++ cmake ninja-build pkg-config glslang-tools esbuild python3-d
     test_build_packages+=(libopenmpi-dev openmpi-bin)
     test_packages+=(libopenmpi-dev openmpi-bin chromium fonts-dejavu-core bindfs clang man-db
       bash-completion zsh fish rustc libdebuginfod1 libc6-dbg redis-server mpich libmpich-dev
-      python3-mpi4py)
+      python3-mpi4py firefox-esr)
   fi
   sanitizer_packages=(clang-19 libclang-rt-19-dev llvm-19 lld)
   cross_packages=(g++-aarch64-linux-gnu qemu-user)

@@ -29,7 +29,8 @@ view::Visit visit_in(std::string_view input, const std::string& secret) {
 
 bool ask_viewer(std::string_view input) {
   constexpr Nanos sql_time = 200'000'000;
-  static view::Session session({.paths = {sample_paths()[0]}, .uses_cache = false});
+  static view::Session session({.paths = {sample_paths()[0]}, .uses_cache = false},
+                               {.least_chapter = 10});
   static view::Gate gate({session, sql_time});
   const view::Reply reply = gate.reply_to(visit_in(input, gate.path()));
   if (reply.type != "application/json") return true;
@@ -46,7 +47,8 @@ std::vector<std::string> view_seeds() {
   std::vector<std::string> seeds = {"[::1]:80\n@\n\n", "example.org\n/favicon.ico\n\n"};
   const std::string parameters =
       "\nfrom=0\nto=900000000\ncells=200\nlane=3\nordinal=0\ntext=draw\nstart=0\nname=frame\n"
-      "track=2\nkey=call-1\nweight=zones\ntime=5000000\n\n";
+      "track=2\nkey=call-1\nweight=zones\ntime=5000000\nsearch=dr\nshape=callers\n"
+      "function=draw\nid=1\npool=0\n\n";
   for (const std::string& name : view::question_names()) {
     seeds.push_back("localhost:8400\n@" + name);
     seeds.back() += parameters + "1 2 3 4 5 6 7 8";

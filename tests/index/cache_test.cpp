@@ -183,8 +183,8 @@ TEST_F(IndexCache, AReportThatNeedsNoRoomWorksWhereNothingCanBeWritten) {
 TEST_F(IndexCache, AViewerThatFoundItsLanesOutlastsItsFile) {
   long_sketch(6, 10).save(scratch / "t.skein");
   const index::Subject subject = {{scratch / "t.skein"}};
-  const view::Snapshot first(subject, 0, {});
-  view::Snapshot second(subject, 0, {});
+  const view::Snapshot first(subject);
+  view::Snapshot second(subject);
   fs::remove(scratch / "t.skein");
   EXPECT_GE(second.index.derived().row_count(*tables::find_table("zones")), 10);
 }

@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "formats/awkward_names.hpp"
 #include "formats/sampled_sketch.hpp"
+#include "view/export.hpp"
 #include "view/support.hpp"
 
 namespace skein::test {
@@ -123,7 +124,7 @@ TEST_F(Answers, NamesComeBackAsTheyAre) {
   int64_t ordinal = 0;
   for (const AwkwardName& name : awkward_names())
     EXPECT_EQ(viewer.ask("event", {{"lane", lane}, {"ordinal", ordinal++}})["name"], name.in_json);
-  EXPECT_THAT(viewer.ask("picture", {{"from", 0}, {"to", 1000}, {"cells", 1000}})["names"],
+  EXPECT_THAT(viewer.ask("picture", {{"from", 0}, {"to", 1000}, {"cells", 1000}})["texts"],
               SizeIs(ordinal));
   EXPECT_THAT(viewer.ask("flame", {{"weight", "zones"}})["boxes"], SizeIs(Gt(ordinal)));
 }
@@ -134,7 +135,7 @@ TEST_F(Answers, InAnExportedPageBytesDoNotCountAsSamples) {
   program.parcel().stacks = {{1, 1}};
   program.parcel().cpu_samples = {{1, 11, "main", 5, 1000, StackId{1}}};
   program.parcel().allocations = {{1, AllocationKind::allocate, "heap", 2, 0, 64, 4096}};
-  view::Snapshot trace({{program.saved()}}, 0, {});
+  view::Snapshot trace({{program.saved()}});
   const json answers = json::parse(view::answers_for_export(trace));
   EXPECT_THAT(fields_of(answers.at("flame?weight=samples")["boxes"], {"weight"}),
               AllOf(Each("1"), Not(IsEmpty())));
@@ -150,10 +151,12 @@ TEST_F(Answers, AWaitIsNamedForItsReasonAndTellsItsObjectAndStack) {
   const json lock = viewer.ask("event", {{"lane", lanes[1]}, {"ordinal", 0}});
   EXPECT_EQ(lock["name"], "lock");
   EXPECT_THAT(fields_of(lock["facts"], {"value"}), ElementsAre("0x7f10", "futex", "11", "true"));
-  EXPECT_EQ(lock["stack"], "parse  parse.cpp:7\nmain  main.cpp:5\n");
+  EXPECT_THAT(fields_of(lock["stack"], {"function", "file", "line"}),
+              ElementsAre("parse|parse.cpp|7", "main|main.cpp|5"));
+  EXPECT_THAT(fields_of(lock["arrows"], {"kind"}), ElementsAre("ended by"));
   const json preempted = viewer.ask("event", {{"lane", lanes[0]}, {"ordinal", 2}});
   EXPECT_EQ(preempted["name"], "preempted");
-  EXPECT_EQ(preempted["stack"], "");
+  EXPECT_THAT(preempted["stack"], IsEmpty());
   EXPECT_THAT(preempted["facts"], IsEmpty());
 }
 
@@ -169,12 +172,12 @@ TEST_F(Answers, WallTimeAndWaitsAreFlameGraphsHereAndInAnExportedPage) {
   Viewer viewer = open(sketch);
   EXPECT_THAT(fields_of(viewer.ask("trace")["weights"], {"name"}),
               ElementsAre("zones", "samples", "wall", "wait"));
-  view::Snapshot trace({{scratch / "t.skein"}}, 0, {});
+  view::Snapshot trace({{scratch / "t.skein"}});
   const json page = json::parse(view::answers_for_export(trace));
   for (const auto& [weight, total] :
        {std::pair<std::string, int>("samples", 7), {"wall", 162'001}, {"wait", 110'001}}) {
     const json flame = viewer.ask("flame", {{"weight", weight}});
-    EXPECT_EQ(flame["boxes"].back()["weight"], total) << weight;
+    EXPECT_EQ(flame["boxes"].front()["weight"], total) << weight;
     EXPECT_EQ(page.at("flame?weight=" + weight), flame);
   }
 }

@@ -4,8 +4,8 @@
 
 namespace skein::test {
 
-Viewer::Viewer(index::Subject subject, Nanos sql_time)
-    : session_(std::move(subject)), api_(session_, sql_time) {}
+Viewer::Viewer(index::Subject subject, Nanos sql_time, const view::Session::Options& options)
+    : session_(std::move(subject), options), api_(session_, sql_time) {}
 
 nlohmann::json Viewer::ask(const std::string& name, const Parameters& parameters,
                            const std::string& body) {
@@ -14,6 +14,29 @@ nlohmann::json Viewer::ask(const std::string& name, const Parameters& parameters
     question.parameters[key] =
         std::visit([](const auto& given) { return fmt::to_string(given); }, value);
   return nlohmann::json::parse(api_.answer(question).value_or(""));
+}
+
+nlohmann::json Viewer::ask_about(const std::string& name, const nlohmann::json& event,
+                                 Parameters more) {
+  for (const char* key : {"lane", "ordinal", "start"}) more[key] = event.at(key).get<int64_t>();
+  return ask(name, more);
+}
+
+Rows Viewer::flames(const Parameters& parameters, const std::string& lanes) {
+  nlohmann::json boxes = ask("flame", parameters, lanes)["boxes"];
+  std::sort(boxes.begin(), boxes.end(), [](const nlohmann::json& a, const nlohmann::json& b) {
+    return std::pair<uint64_t, int>(a["start"], a["depth"]) <
+           std::pair<uint64_t, int>(b["start"], b["depth"]);
+  });
+  Rows rows;
+  Words path;
+  for (const nlohmann::json& box : boxes) {
+    path.resize(std::max(box["depth"].get<int>() - 1, 0));
+    path.push_back(box["name"]);
+    rows.push_back(fmt::format("{} {}", fmt::join(path, ";"), box["weight"].dump()));
+    if (box.contains("base")) rows.back() += " was " + box["base"].dump();
+  }
+  return rows;
 }
 
 std::vector<int64_t> Viewer::lanes(std::string_view role) {

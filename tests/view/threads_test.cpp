@@ -31,5 +31,26 @@ TEST(ViewerThreads, QuestionsGoOnWhileARecordingIsFollowed) {
   is_done = true;
 }
 
+TEST(ViewerThreads, TheCountOfANameGrowsWithARecording) {
+  Puppet puppet;
+  puppet.perform({"zones job 300", "begin job"});
+  Viewer viewer(puppet.path());
+  const auto has = [&](int rank_of_last, int count) {
+    return eventually([&] {
+      viewer.ask("status");
+      const nlohmann::json last = viewer.ask("longest", {{"name", "job"}});
+      const nlohmann::json all = viewer.ask_about("instances", last);
+      return all["count"] == count && all["rank"] == rank_of_last &&
+             all["longest"][0]["end"] == last["end"];
+    });
+  };
+  puppet.perform({"sleep 200", "zones other 1"});
+  EXPECT_TRUE(has(301, 301));
+  puppet.perform({"zones job 50"});
+  EXPECT_TRUE(has(301, 351));
+  puppet.perform({"sleep 50", "end job", "thread zones job 9"});
+  EXPECT_TRUE(has(301, 360));
+}
+
 }  // namespace
 }  // namespace skein::test

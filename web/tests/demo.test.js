@@ -1,9 +1,9 @@
-// The example of scripts/demo, on Vulkan, and a program's heap.
+// The example of scripts/demo, on Vulkan.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
 import { visit } from './browser.js';
-import { built, saveTrace, skein, view } from './programs.js';
+import { built, skein, view } from './programs.js';
 
 skein('record', '-o', 'demo.skein', '--', built('bin/skein-example'));
 
@@ -52,54 +52,15 @@ test('the flame graph has a choice of weight, and zooms', async (t) => {
     await user.click(box);
     assert.equal(await widthOf(box), await widthOf('.flames'));
     assert.ok(!(await user.texts('.flames button')).includes('blur'));
-    await page.getByLabel('Weight').selectOption('kernels');
-    await user.settle();
+    await user.choose('Weight', 'kernels');
     assert.ok((await user.texts('.flames button')).includes('blur'));
   });
 });
 
-test('a wait is found by its reason, and its object stays text', async (t) => {
-  const object = '<img src=x onerror=alert(1)>';
-  const trace = saveTrace('waits.json', [
-    { name: 'save', ts: 0, dur: 300 },
-    { name: 'disk', cat: 'skein.wait', tid: 2, ts: 50, dur: 200, args: { thread: 1, object } },
-  ]);
-  await visit(t, await view(t, trace), async (user, page) => {
-    await user.search('disk');
-    assert.equal(await user.selected(), 'disk');
-    assert.equal((await user.facts('Details')).object, object);
-    await user.openTab('Flame graph');
-    await page.getByLabel('Weight').selectOption('wait');
-    await user.settle();
-    assert.ok((await user.texts('.flames button')).includes(`[disk: ${object}]`));
-  });
-});
-
-test('memory shows what is live at its peak, and at a chosen moment', async (t) => {
-  const block = (ts, address, bytes) => ({
-    name: '[memory]',
-    ph: 'i',
-    ts,
-    args: { 'Device Type': 1, 'Device Id': 0, Addr: address, Bytes: bytes },
-  });
-  const trace = saveTrace('memory.json', [
-    { name: 'load', ts: 0, dur: 300 },
-    { name: 'train', ts: 300, dur: 700 },
-    block(100, 16, 2048),
-    block(400, 32, 1 << 20),
-    block(600, 32, -(1 << 20)),
-  ]);
-  await visit(t, await view(t, trace), async (user) => {
-    const live = async () => (await user.rows('[aria-label="Live memory"]')).join('\n');
-    await user.openTab('Memory');
-    assert.match(await user.text('figure h2'), /peak 1.00 MiB/);
-    assert.match(await live(), /^train\|1.00 MiB/m);
-    await user.page
-      .locator('.chart')
-      .first()
-      .click({ position: { x: 900, y: 50 } });
-    await user.settle();
-    assert.match(await live(), /^load\|2.00 KiB/m);
-    assert.doesNotMatch(await live(), /train/);
+test("the GPU's rows are on a small screen from the start", async (t) => {
+  await visit(t, await view(t, 'demo.skein'), async (user, page) => {
+    const screen = await page.locator('.scroller').boundingBox();
+    const queue = await page.locator('.label.queue').first().boundingBox();
+    assert.ok(queue.y + 20 <= screen.y + screen.height);
   });
 });

@@ -6,6 +6,7 @@ import { pathToFileURL } from 'node:url';
 
 import { visit } from './browser.js';
 import { built, saveTrace, scratch, skein } from './programs.js';
+import { tensors } from './traces.js';
 
 function exported(trace) {
   skein('export', trace, '-o', 'report.html');
@@ -27,13 +28,25 @@ test('it has the report, its charts and the flame graph', async (t) => {
     assert.ok((await user.text('article')).includes(summary));
     assert.equal(await page.locator('[aria-label="Activity over time"] .area').count(), 2);
     await user.openTab('Flame graph');
-    await page.getByLabel('Weight').selectOption('kernels');
-    await user.settle();
+    await user.choose('Weight', 'kernels');
     assert.ok((await user.texts('.flames button')).includes(kernel));
     await user.openTab('Requests');
     assert.match(await user.text('main'), /20 requests: p50/);
+    const [, latency] = (await user.text('.chips a')).split(/ (.*)/);
+    await user.click('.chips a');
+    assert.ok((await user.text('[aria-label="Request"]')).includes(`It took ${latency}`));
   };
   await visit(t, exported('server.skein'), act, { offline: true });
+});
+
+test('it opens the peak, and what was never freed', async (t) => {
+  await visit(t, exported(tensors()), async (user) => {
+    const holders = async () => (await user.rows('article')).slice(1);
+    await user.openTab('Memory');
+    assert.deepEqual(await holders(), ['train|1.00 MiB|1', 'load|2.00 KiB|1']);
+    await user.click('button:text-is("End and leaks")');
+    assert.deepEqual(await holders(), ['load|2.00 KiB|1']);
+  });
 });
 
 test('names stay text', async (t) => {

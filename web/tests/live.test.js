@@ -5,30 +5,62 @@ import { test } from 'node:test';
 import { visit } from './browser.js';
 import { built, start, view } from './programs.js';
 
-test('the timeline follows until the user selects, and notices the end', async (t) => {
-  const program = [
-    built('tests/bin/scripted'),
-    'name early',
-    'zones first 3',
-    'say ready',
-    'listen',
-  ];
-  const { child } = await start(t, ['record', '-o', 'live.skein', '--', ...program]);
-  await visit(t, await view(t, 'live.skein'), async (user, page) => {
+/** Calls back with a user, and with the input on which the program takes more steps. */
+function whileRecording(name, steps, act) {
+  test(name, async (t) => {
+    const trace = `${name.replace(/\W+/g, '-')}.skein`;
+    const program = [built('tests/bin/scripted'), ...steps, 'say ready', 'listen'];
+    const { child } = await start(t, ['record', '-o', trace, '--', ...program]);
+    await visit(t, await view(t, trace), (user, page) => act(user, page, child.stdin));
+  });
+}
+
+whileRecording(
+  'the timeline follows until the user selects, and notices the end',
+  ['name early', 'zones first 3'],
+  async (user, page, program) => {
     const follow = page.getByLabel('Follow');
     assert.equal(await user.text('.recording'), 'recording');
     assert.ok(await follow.isChecked());
 
     const before = await user.timeOnScreen();
-    child.stdin.write('sleep 500\nin second sleep 500\nframe\n');
+    program.write('sleep 500\nin second sleep 500\nframe\n');
     await page.waitForSelector('.label.frames');
     await user.settle();
     assert.ok((await user.timeOnScreen()) > before);
+    await page.waitForURL(/time=.*follow=1|follow=1.*time=/);
 
     await user.search('second');
     assert.equal(await user.selected(), 'second');
     assert.ok(!(await follow.isChecked()));
-    child.stdin.end();
+    program.end();
     await page.waitForSelector('.recording', { state: 'detached' });
-  });
-});
+  },
+);
+
+whileRecording(
+  'the panel keeps up with its selection',
+  ['begin job'],
+  async (user, page, program) => {
+    await user.search('job');
+    assert.match((await user.facts('Event')).duration, /unfinished/);
+    program.write('end job\nzones job 4\n');
+    await page.waitForSelector('output.rank:text-is("1 of 5")');
+    await user.settle();
+    assert.doesNotMatch((await user.facts('Event')).duration, /unfinished/);
+  },
+);
+
+whileRecording(
+  'a click in the flame graph means the box that was drawn',
+  ['in middle sleep 100', 'in zebra sleep 100'],
+  async (user, page, program) => {
+    await user.openTab('Flame graph');
+    await user.choose('Weight', 'zones');
+    program.write('in aardvark sleep 900\n');
+    program.end();
+    await page.waitForSelector('.recording', { state: 'detached' });
+    await user.click('.flames [aria-label="zebra"]');
+    assert.match(await user.text('.sheet .status'), /^zebra: /);
+  },
+);

@@ -51,11 +51,20 @@ export async function view(t, ...words) {
   return (await start(t, ['view', '--no-open', ...words])).line;
 }
 
+export function saveFile(name, text) {
+  writeFileSync(join(scratch, name), text);
+  return name;
+}
+
+/** The rows of a query, as objects. */
+export function rowsOf(trace, query) {
+  return JSON.parse(skein('sql', trace, '--json', '-q', query));
+}
+
 /** Saves Chrome JSON, in which times are microseconds. */
 export function saveTrace(name, events) {
   const traceEvents = events.map((event) => ({ ph: 'X', pid: 1, tid: 1, ...event }));
-  writeFileSync(join(scratch, name), JSON.stringify({ traceEvents }));
-  return name;
+  return saveFile(name, JSON.stringify({ traceEvents }));
 }
 
 /** Chrome JSON's way to name a thread. */

@@ -33,8 +33,8 @@ onTimeline('events are drawn where they are, and a click describes one', async (
   await page.mouse.click(...(await user.spot('main', 0.3)));
   await user.settle();
   assert.equal(await user.selected(), 'first step');
-  const { duration, self } = await user.facts('Event');
-  assert.deepEqual([duration, self], ['400 ms', '300 ms']);
+  const { duration, exactly, self } = await user.facts('Event');
+  assert.deepEqual([duration, exactly, self], ['400 ms', '400,000,000 ns', '300 ms']);
   assert.deepEqual(await user.facts('Arguments'), { size: '7' });
 
   await page.mouse.move(...(await user.spot('depth', 0.7)));
@@ -92,7 +92,7 @@ onTimeline('a search goes both ways, goes round, and reveals a microsecond', asy
   await user.search('nothing');
   assert.equal(await user.text('.timeline .status'), 'No match');
   await user.press('/', 'Escape', '0');
-  assert.equal(await user.page.getByPlaceholder('Search names').inputValue(), '');
+  assert.equal(await user.page.getByPlaceholder('Search', { exact: true }).inputValue(), '');
 
   await user.search('needle');
   assert.equal((await user.facts('Event')).duration, '1.00 us');
@@ -116,6 +116,45 @@ onTimeline('a drag gives the totals of the rows that it crosses', async (user) =
   const [outer, ...others] = await user.rows('.details');
   assert.match(outer, /^first step\|1\|3[56]\d ms\|2[56]\d ms/);
   assert.deepEqual(others, ['inner|1|100 ms|100 ms|100 ms']);
+});
+
+onTimeline('after a search, keys are shortcuts again, and a counter is found', async (user) => {
+  await user.search('inner');
+  await user.press('f');
+  assert.equal(await user.timeOnScreen(), 300e6);
+  await user.search('DEPTH');
+  assert.equal((await user.facts('Event')).value, '8');
+});
+
+onTimeline('totals sort, and stay the same after a pin and a reload', async (user) => {
+  await user.drag(await user.spot('main', 0.05), await user.spot('main', 0.95));
+  const totals = await user.rows('.details');
+  await user.click('[aria-label^="Pin loader"]');
+  await user.reloadWith('pinned');
+  assert.deepEqual(await user.rows('.details'), totals);
+  await user.click('.details [aria-label="Sort by self"]');
+  const names = (await user.rows('.details')).map((row) => row.split('|')[0]);
+  assert.deepEqual(names, ['second step', 'first step', 'inner', 'needle']);
+});
+
+onTimeline('a range that starts before the trace begins with it', async (user) => {
+  await user.drag(await user.spot('main', 0.5), await user.spot('main', -0.05));
+  assert.match(await user.selected(), /^\d+ ms from 0 ns$/);
+});
+
+test('a link of the totals leads to that name in that range, on those rows', async (t) => {
+  const twins = saveTrace('twins.json', [
+    thread(1, 'main'),
+    thread(2, 'other'),
+    { name: 'work', ts: 100, dur: 100 },
+    { name: 'work', ts: 500, dur: 500 },
+    { name: 'work', tid: 2, ts: 0, dur: 300 },
+  ]);
+  await visit(t, await view(t, twins), async (user) => {
+    await user.drag(await user.spot('main', 0.02), await user.spot('main', 0.4));
+    await user.click('.details td a');
+    assert.equal((await user.facts('Event')).duration, '100 us');
+  });
 });
 
 test('the address holds the view', async (t) => {
@@ -156,15 +195,6 @@ onTimeline(
   },
   { colorScheme: 'dark' },
 );
-
-onTimeline('SQL shows rows, and mistakes', async (user, page) => {
-  await user.press('6');
-  await user.click('button:text-is("Run")');
-  assert.ok((await user.rows('.result')).includes('inner|1|100000000'));
-  await page.getByLabel('Query').fill('select colour from zones');
-  await user.press('Control+Enter');
-  assert.match(await user.text('.result'), /no such column: colour/);
-});
 
 test('names stay text in every view', async (t) => {
   const name = '</script><img src=x onerror=alert(1)><!--';
