@@ -67,7 +67,12 @@ TEST_P(RandomIndex, TheTotalsOfARangeAreThoseOfACut) {
   const Trace cut = load_trace(scratch / "t.skein", {.from = from, .to = to});
   for (const ZoneRow& zone : cut.zones) {
     auto& [total, self] = sums[std::string(zone.where.name)];
-    total += zone.duration;
+    const bool is_recursive = std::ranges::any_of(cut.zones, [&](const ZoneRow& outer) {
+      return outer.thread == zone.thread && outer.depth < zone.depth &&
+             outer.where.name == zone.where.name && outer.start <= zone.start &&
+             outer.end() >= zone.end();
+    });
+    total += is_recursive ? 0 : zone.duration;
     self += zone.self;
   }
   ASSERT_THAT(sums, Not(IsEmpty()));

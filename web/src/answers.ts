@@ -155,7 +155,10 @@ export interface Target extends Partial<Instance> {
   id?: string;
   name?: string;
   role?: Role;
-  pid?: number;
+  pid?: number | string;
+  tid?: string;
+  /** Unlike `name`, it only tells apart the events that have just that start and end. */
+  called?: string;
 }
 
 /** Where a line of a report leads, and how much it weighs beside its neighbours. */
@@ -219,6 +222,8 @@ export interface Story extends Span {
 export interface Strata {
   names: string[];
   levels: number[];
+  /** When each column is at its fullest; -1 for its start. */
+  moments: number[];
 }
 
 export interface Pool {

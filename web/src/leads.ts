@@ -3,9 +3,10 @@ import { type Changes, list } from './address';
 import type { Span, Target } from './answers';
 import { covering, isExported } from './server';
 
-export function toTimeline({ start, end, name, role, pid, lane, ordinal, id }: Target): Changes {
-  const seek = JSON.stringify({ start, end, name, role, pid, lane, ordinal, id });
-  return { view: 'timeline', seek };
+export function toTimeline(target: Target): Changes {
+  const { start, end, name, called, role, pid, lane, ordinal, id } = target;
+  const seek = JSON.stringify({ start, end, name, called, role, pid, lane, ordinal, id });
+  return { view: 'timeline', seek, tab: undefined };
 }
 
 export function leadsSomewhere({ start, name, lane }: Target): boolean {

@@ -38,6 +38,12 @@ class Page {
   private readonly tabs = allTabs.filter((tab) => !(isExported && tab.needsServer));
   private readonly links = this.tabs.map((tab) => address.link({ view: tab.name }, tab.title));
   private readonly views = new Map<Tab, View>();
+  /** Those that show a trace as it was before it grew. */
+  private readonly outdated = new Set<Tab>();
+  private readonly updater = button('Update', 'Update to what has been recorded since', () => {
+    this.main.replaceChildren();
+    this.show();
+  });
   private readonly scrolls = new WeakMap<Element, number>();
   private readonly subject = el('span', { class: 'subject' });
   private readonly main = el('main');
@@ -45,7 +51,9 @@ class Page {
   constructor(private trace: Trace) {
     const tabs = el('nav', { 'aria-label': 'Views' }, ...this.links);
     const theme = button('◐', 'Light or dark', toggleTheme);
-    document.body.append(el('header', {}, el('h1', {}, 'Skein'), tabs, this.subject, theme));
+    document.body.append(
+      el('header', {}, el('h1', {}, 'Skein'), tabs, this.subject, this.updater, theme),
+    );
     document.body.append(this.main);
     this.describe();
     address.watch(() => this.show());
@@ -67,9 +75,16 @@ class Page {
       this.describe();
       for (const [tab, view] of this.views) {
         if (view.update) view.update(this.trace);
-        else this.views.delete(tab);
+        else this.outdated.add(tab);
       }
+      this.offerUpdate();
     }
+  }
+
+  private offerUpdate(): void {
+    this.updater.hidden = ![...this.outdated].some(
+      (tab) => this.views.get(tab)?.element.isConnected,
+    );
   }
 
   private describe(): void {
@@ -93,6 +108,8 @@ class Page {
     this.links.forEach((link, i) => link.setAttribute('aria-current', String(i === chosen)));
     const tab = this.tabs[chosen];
     if (!tab) return;
+    if (!this.views.get(tab)?.element.isConnected && this.outdated.delete(tab))
+      this.views.delete(tab);
     const view = this.views.get(tab) ?? tab.open(this.trace);
     this.views.set(tab, view);
     if (!view.element.isConnected) {
@@ -102,6 +119,7 @@ class Page {
       view.element.tabIndex = -1;
       view.element.focus();
     }
+    this.offerUpdate();
     view.show();
   }
 }

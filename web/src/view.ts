@@ -5,6 +5,6 @@ export interface View {
   readonly element: HTMLElement;
   /** Shows what the address says. */
   show(): void;
-  /** A view without this is made anew when the user comes back to it after the trace has grown. */
+  /** A view without this is made anew after the trace has grown, when the user asks or comes back. */
   update?(trace: Trace): void;
 }

@@ -36,8 +36,11 @@ export function fill(element: HTMLElement, children: Promise<Child[]> | Child[])
     .then((ready) => {
       if (awaited.get(element) !== children) return;
       const hadFocus = element.contains(document.activeElement) ? document.activeElement : null;
-      element.replaceChildren(...ready);
-      if (hadFocus) refocus(element, hadFocus);
+      const { childNodes } = element;
+      if (ready.length !== childNodes.length || ready.some((child, i) => child !== childNodes[i])) {
+        element.replaceChildren(...ready);
+        if (hadFocus) refocus(element, hadFocus);
+      }
       element.removeAttribute('aria-busy');
     });
 }

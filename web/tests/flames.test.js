@@ -83,3 +83,20 @@ test('a long name loses its middle, and keeps the end at which it differs', asyn
     assert.deepEqual(ends(await user.texts('.flames button')).sort(), ['float', 'half']);
   });
 });
+
+test('it lists what is gone since another run', async (t) => {
+  const [kept, gone] = [
+    { name: 'kept', ts: 0, dur: 100 },
+    { name: 'gone', ts: 100, dur: 900 },
+  ];
+  const address = await view(
+    t,
+    saveTrace('new.json', [kept]),
+    '--base',
+    saveTrace('old.json', [kept, gone]),
+  );
+  await visit(t, address, async (user) => {
+    await user.openTab('Flame graph');
+    assert.match(await user.text('.chips'), /Gone since the base: gone \(900 us\)/);
+  });
+});

@@ -41,7 +41,7 @@ inGame('a click on its bar says what made it slow, and leads to that', async (us
   assert.ok((await user.redPlacesIn('canvas.bars')).length > 100);
 
   await user.click('.details td a');
-  assert.equal(await user.selected(), 'load');
+  assert.deepEqual(await user.facts('Arguments'), { path: 'Boss.PNG' });
   await user.goBack();
   await user.goBack();
   assert.ok((await user.timeOnScreen()) > 100e9);
@@ -103,9 +103,6 @@ inGame('the keyboard alone gets from the overview to the cause', async (user) =>
   await user.tabTo('.details td a');
   await user.press('Enter');
   assert.equal(await user.selected(), 'load');
-  await user.tabTo('.details nav button:text-is("Event")');
-  await user.press('Enter');
-  assert.deepEqual(await user.facts('Arguments'), { path: 'Boss.PNG' });
   await user.tabTo('.details nav a');
   await user.press('Enter');
   await user.tabTo('.flames button[aria-label="load"]');

@@ -10,7 +10,7 @@ function whileRecording(name, steps, act) {
   test(name, async (t) => {
     const trace = `${name.replace(/\W+/g, '-')}.skein`;
     const program = [built('tests/bin/scripted'), ...steps, 'say ready', 'listen'];
-    const { child } = await start(t, ['record', '-o', trace, '--', ...program]);
+    const { child } = await start(t, ['record', '--no-sample', '-o', trace, '--', ...program]);
     await visit(t, await view(t, trace), (user, page) => act(user, page, child.stdin));
   });
 }
@@ -62,5 +62,26 @@ whileRecording(
     await page.waitForSelector('.recording', { state: 'detached' });
     await user.click('.flames [aria-label="zebra"]');
     assert.match(await user.text('.sheet .status'), /^zebra: /);
+    assert.ok(!(await user.texts('.flames button')).includes('aardvark'));
+    await user.click('header button:text-is("Update")');
+    await user.click('.flames [aria-label="all"]');
+    assert.ok((await user.texts('.flames button')).includes('aardvark'));
+  },
+);
+
+whileRecording(
+  'a range stays as it was sorted',
+  ['in a sleep 9', 'in b sleep 30', 'sleep 300'],
+  async (user, page, program) => {
+    const names = async () =>
+      (await user.rows('.details section:first-child')).map((row) => row[0]);
+    await user.press('m');
+    assert.ok(!(await page.getByLabel('Follow').isChecked()));
+    await user.click('[aria-label="Sort by name"]');
+    assert.deepEqual(await names(), ['a', 'b']);
+    program.write('frame\n');
+    await page.waitForSelector('.label.frames');
+    await user.settle();
+    assert.deepEqual(await names(), ['a', 'b']);
   },
 );

@@ -91,3 +91,22 @@ test('each link of the report has a text, and leads to the kind that its table l
     assert.equal((await user.facts('Event')).category, 'kernel');
   });
 });
+
+test('a step of ResNet is compared without its number, and a spike lists what it draws', async (t) => {
+  await visit(t, await view(t, kineto('resnet50-2021')), async (user, page) => {
+    await user.press('b');
+    assert.match((await user.rows('.details'))[0], /^cudaMemcpyAsync\|/);
+
+    await user.openTab('Memory');
+    const peak = await page.locator('.rule.chosen').boundingBox();
+    await page.getByLabel('Moment').focus();
+    await user.press('ArrowRight', 'ArrowLeft');
+    assert.match((await user.rows('[aria-label="Live memory"]'))[0], /\|111 MiB\|/);
+    assert.equal(
+      Math.round((await page.locator('.rule.chosen').boundingBox()).x),
+      Math.round(peak.x),
+    );
+    await user.choose('Pool', { index: 1 });
+    assert.doesNotMatch(await user.text('[aria-label="Live memory"]'), /GPU 0/);
+  });
+});

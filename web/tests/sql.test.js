@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 
 import { visit } from './browser.js';
-import { view } from './programs.js';
+import { saveTrace, view } from './programs.js';
 import { calls } from './traces.js';
 
 const trace = calls();
@@ -75,6 +75,36 @@ inSql('an id and a time lead to their event', async (user) => {
     assert.deepEqual([await user.selected(), await user.text('output.rank')], ['copy', '2 of 2']);
     await user.goBack();
   }
+});
+
+test('of events with the same times an id leads to its own, and a bare moment is marked', async (t) => {
+  const twins = saveTrace('twins.json', [
+    { name: 'outer', ts: 0, dur: 100 },
+    { name: 'inner', ts: 0, dur: 100 },
+    { name: 'inner', pid: 2, tid: 2, ts: 0, dur: 100, args: { in: 'second' } },
+    { name: 'frame', cat: 'skein.mark.frame', ph: 'i', ts: 10 },
+    { name: 'frame', cat: 'skein.mark.frame', ph: 'i', ts: 40 },
+  ]);
+  await visit(t, `${await view(t, twins)}#view=sql`, async (user) => {
+    const follow = async (query) => {
+      await user.openTab('SQL');
+      await run(user, query);
+      await user.click('.result td a');
+      return user.selected();
+    };
+    assert.equal(
+      await follow("select id from zones where name = 'inner' order by process"),
+      'inner',
+    );
+    assert.deepEqual(await user.facts('Arguments'), {});
+    await follow("select id from zones where name = 'inner' order by process desc");
+    assert.deepEqual(await user.facts('Arguments'), { in: 'second' });
+    assert.equal(await follow('select id from marks order by time_ns'), 'frame');
+    assert.match(
+      await follow('select min(start_ns) + 77 as time_ns from zones'),
+      /^1 ns from 77 ns/,
+    );
+  });
 });
 
 inSql('a table sorts both ways, and filters', async (user) => {

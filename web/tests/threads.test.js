@@ -101,8 +101,12 @@ test('a zone shows its source', async (t) => {
 test('an unmodified program has stacks, whose frames open their source', async (t) => {
   skein('record', '-o', 'words.skein', '--', built('bin/skein-example-words'));
   await visit(t, await view(t, 'words.skein'), async (user) => {
-    await user.press('m');
-    await user.click('section:has(> h2:text-is("Off the CPU")) a:has-text("lock in add_to_index")');
+    await user.search('index_documents');
+    assert.match(await user.text('[aria-label="Stack"]'), /index_documents/);
+    await user.press('Escape', '0', 'm');
+    await user.click(
+      'section:has(> h2:text-is("Off the CPU, as estimated")) a:has-text("lock in add_to_index")',
+    );
     const frame = (await user.texts('.frame')).find((text) => text.includes('index_documents'));
     assert.match(frame, /index_documents\S*( int\))? \S*word_index\.cpp:\d+$/);
     assert.match(await user.text('[aria-label="Source"] mark'), /scoped_lock lock/);

@@ -157,6 +157,32 @@ test('a link of the totals leads to that name in that range, on those rows', asy
   });
 });
 
+test('a zone inside another of its name counts once, but in full as a child', async (t) => {
+  const nested = saveTrace('nested.json', [
+    { name: 'walk', ts: 0, dur: 100 },
+    { name: 'walk', ts: 10, dur: 80 },
+  ]);
+  await visit(t, await view(t, nested), async (user) => {
+    await user.press('m');
+    assert.deepEqual(await user.rows('.details'), ['walk|2|100 us|100 us|100 us']);
+    await user.click('.details td a');
+    await user.click('.details nav button:text-is("Inside")');
+    assert.deepEqual(await user.rows('.details'), ['walk|1|80.0 us|80.0 us|80.0 us']);
+  });
+});
+
+test('Tab goes on to the rows below the screen', async (t) => {
+  const threads = Array.from({ length: 40 }, (_, i) => [
+    thread(i + 1, `t${i}`),
+    { name: 'z', tid: i + 1, ts: 0, dur: 1 },
+  ]);
+  await visit(t, await view(t, saveTrace('many.json', threads.flat())), async (user) => {
+    await user.tabTo('[aria-label^="Pin t39"]');
+    await user.press('Enter');
+    assert.deepEqual(await user.texts('.pinned .name'), ['t39']);
+  });
+});
+
 test('the address holds the view', async (t) => {
   const describe = async (user) => ({
     selected: await user.selected(),

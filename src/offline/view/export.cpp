@@ -50,9 +50,10 @@ class Export {
   void add_memory() {
     add({"memory"});
     if (!has_memory(trace_.file)) return;
-    add({"live", {{"at", "end"}}});
-    for (size_t pool = 0; pool < trace_.ledger().contents().pools.size(); ++pool)
-      add({"live", {{"at", "peak"}, {"pool", std::to_string(pool)}}});
+    for (size_t pool = 0; pool < trace_.ledger().contents().pools.size(); ++pool) {
+      for (const char* moment : {"peak", "end"})
+        add({"live", {{"at", moment}, {"pool", std::to_string(pool)}}});
+    }
   }
 
   void add_flames() {

@@ -58,6 +58,12 @@ export class Labels {
     fold.className = 'fold';
     fold.append(el('span', { class: 'name' }, name), el('span', { class: 'note' }, note));
     const label = el('div', { class: `label ${track?.kind ?? 'group'}` }, fold);
+    label.addEventListener('focusin', () => {
+      if (!label.querySelector(':focus-visible')) return;
+      layout.showNeighboursOf(id);
+      this.update();
+      changed();
+    });
     if (track) label.appendChild(toggler(icon(pin), 'Pin', 'pinned')).className = 'pin';
     return label;
   }

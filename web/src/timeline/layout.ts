@@ -212,6 +212,15 @@ export class Layout {
       this.scrollTop += y - (this.fixedHeight + this.screenHeight) / 2;
   }
 
+  /** Only rows on screen have buttons, so this lets Tab go on to the rows before and after. */
+  showNeighboursOf(id: number): void {
+    const row = this.rows.find((each) => each.id === id);
+    if (!row || this.isFixed(row)) return;
+    const lowest = row.top + row.height + headingHeight - this.screenHeight;
+    const highest = Math.max(row.top - headingHeight - this.fixedHeight, 0);
+    this.scrollTop = Math.max(Math.min(this.scrollTop, highest), lowest);
+  }
+
   private isOnScreen(row: Row, top: number, height: number): boolean {
     const y = this.y(row) + top;
     return this.isFixed(row) || (y + height > this.fixedHeight && y < this.screenHeight);

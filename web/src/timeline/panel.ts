@@ -59,6 +59,8 @@ export class Panel {
   private readonly stepper: HTMLElement;
   private readonly tabs = el('nav', { 'aria-label': 'About the selection' });
   private readonly body = el('div');
+  /** What the body was last given, before the user sorted it. */
+  private given?: { text: string; children: Child[] };
 
   constructor(
     private readonly scene: Scene,
@@ -90,7 +92,21 @@ export class Panel {
     }
     this.entitle('Click an event, or drag across a range');
     fill(this.tabs, []);
+    this.given = undefined;
     fill(this.body, help());
+  }
+
+  /** What has not changed as a trace grew stays, as the user has sorted and filtered it. */
+  private fillBody(subject: unknown, content: Promise<Child[]>): void {
+    const kept = content.then((children) => {
+      const texts = children.map((child) =>
+        typeof child === 'string' ? child : child.textContent,
+      );
+      const text = JSON.stringify([subject, texts]);
+      if (text !== this.given?.text) this.given = { text, children };
+      return this.given.children;
+    });
+    fill(this.body, kept);
   }
 
   private entitle(text: string): void {
@@ -102,8 +118,8 @@ export class Panel {
     const lanes = laneIds(this.scene.layout.tracks.filter(({ id }) => range.tracks.includes(id)));
     this.entitle(`${duration(range.end - range.start)} from ${moment(range.start)}`);
     fill(this.tabs, [address.link(toFlames(range, range.tracks), 'Flame graph of this range')]);
-    fill(
-      this.body,
+    this.fillBody(
+      range,
       ask('totals', covering(range), lanes).then((parts) => sideBySide(parts, 'No events.')),
     );
   }
@@ -139,7 +155,7 @@ export class Panel {
     );
     const story = event.request && address.link(toRequest(event.request), 'Its story');
     fill(this.tabs, [...tabs, story || (containers.includes(role) ? flames : '')]);
-    fill(this.body, this.contentOf(chosen, event, tracks, instances));
+    this.fillBody([lane, ordinal, chosen], this.contentOf(chosen, event, tracks, instances));
   }
 
   /** `tracks` are those on which anything counts as inside the event. */

@@ -15,6 +15,8 @@ import { framesIn } from './stacks';
 /** How far off a click may be, and how far a press moves before it is a drag, in pixels. */
 const slack = 4;
 const longestTip = 75;
+/** How the server ends the name of a wait whose edges it does not know. */
+const estimated = ' (estimated)';
 
 function positionOf(event: MouseEvent, element: Element): { x: number; y: number } {
   const { left, top } = element.getBoundingClientRect();
@@ -173,7 +175,8 @@ export class Pointer {
     const isNow = ({ start, end }: Span): boolean => x >= viewport.x(start) && x <= viewport.x(end);
     const isKnown =
       role === 'waits' && isNow(lifeOf(strip)) && !this.scene.gapsOf(strip.row).some(isNow);
-    if (!box) return isKnown ? 'running' : '';
+    const isEstimate = pictures.events.get(id)?.some(({ name }) => name.text.endsWith(estimated));
+    if (!box) return isKnown ? `running${isEstimate ? estimated : ''}` : '';
     if (role === 'samples') {
       const frames = framesIn(
         pictures.events.get(id) ?? [],

@@ -79,6 +79,7 @@ export class Selector {
     const [start, end] = [inTrace(range?.start), inTrace(range?.end)];
     scene.event = undefined;
     scene.range = range && end > start ? { start, end, tracks: range.tracks } : undefined;
+    if (scene.range) scene.isFollowing = false;
     this.panel.show();
     scene.changed();
   }
@@ -197,14 +198,16 @@ export class Selector {
     this.choose('frame', async () => {
       const target = id === undefined ? given : await ask('locate', { id });
       if (!target) throw new Error(`no event has the id ${id ?? ''}`);
-      const { name, role, pid, start, end = start } = target;
+      const { name, called, role, pid, tid, start, end = start } = target;
       const span = start === undefined || end === undefined ? undefined : { start, end };
-      const wish = { name, role, pid, ...(span && covering(span)) };
+      const wish = { name, called, role, pid, tid, ...(span && covering(span)) };
       const found = await ask(name === undefined ? 'spanning' : 'longest', wish);
       if (found) return found;
       if (!span) throw new Error(`the timeline has no event named "${name ?? ''}"`);
       this.scene.viewport.frame(span);
-      this.selectRange({ ...span, tracks: [] });
+      // A moment is marked as a range of one nanosecond, whose totals tell what was going on.
+      const from = Math.min(span.start, this.scene.trace.duration - 1);
+      this.selectRange({ start: from, end: Math.max(span.end, from + 1), tracks: [] });
       return null;
     });
   }

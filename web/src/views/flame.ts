@@ -166,6 +166,8 @@ class Flames implements View {
       }
     }
     if (root.base !== undefined) hints.append(note('Red has grown, and blue has shrunk.'));
+    const gone = boxes.filter((box) => box.weight === 0).map((box) => graph.describeGone(box));
+    if (gone.length > 0) hints.append(note(`Gone since the base: ${gone.join(', ')}.`));
     const zoom = (box: FlameBox): void =>
       address.go({ focus: box === root ? undefined : JSON.stringify(graph.pathOf(box)) });
     return [hints, graph.draw(focus, wanted, this.graph.clientWidth, zoom)];

@@ -46,6 +46,10 @@ export class FlameGraph {
     return `${share}; ${change} than the ${this.amount(base)} before`;
   }
 
+  describeGone({ name, base = 0 }: FlameBox): string {
+    return `${shortened(name, 50)} (${this.amount(base)})`;
+  }
+
   /** What the boxes with that text cover, counting one inside another once. */
   matched(wanted: string): number {
     const matches = this.boxes.filter(({ name }) => includes(name, wanted));

@@ -47,6 +47,13 @@ function addStrata(chart: Chart, { names, levels }: Strata, duration: number): H
   return el('figcaption', {}, ...keys);
 }
 
+/** The moment that the column there shows, so far across the chart. */
+function momentAt(share: number, { moments }: Strata, duration: number): number {
+  if (share >= 1) return duration;
+  const column = Math.floor(Math.max(share, 0) * moments.length);
+  return Math.max(moments[column] ?? 0, Math.ceil((column * (duration + 1)) / moments.length));
+}
+
 function figureOf(pool: Pool, strata: Strata, duration: number, time: number): HTMLElement {
   const across = timeAxis({ start: 0, end: duration }, 10);
   const chart = new Chart(pool.name, { width: 1000, height: 210 }, across, bytesAxis(pool.peak));
@@ -55,14 +62,13 @@ function figureOf(pool: Pool, strata: Strata, duration: number, time: number): H
   if (!isExported) {
     chart.element.classList.add('clickable');
     chart.element.onclick = (event) =>
-      address.go({ moment: Math.round(clamp(chart.shareAt(event), 0, 1) * duration) });
+      address.go({ moment: momentAt(chart.shareAt(event), strata, duration) });
   }
   return el('figure', {}, legend, chart.element);
 }
 
 async function liveAt(when: When, pool: number, time: number): Promise<Child[]> {
-  const at = { peak: { at: 'peak', pool }, end: { at: 'end' } };
-  const parts = await ask('live', typeof when === 'number' ? { time } : at[when]);
+  const parts = await ask('live', typeof when === 'number' ? { time, pool } : { at: when, pool });
   const title = typeof when === 'number' ? `At ${moment(time)}` : `At the ${when}, ${moment(time)}`;
   const place = isExported ? '' : address.link(toTimeline({ start: time }), 'Show on the timeline');
   return [el('p', {}, el('b', {}, title), ' ', place), ...elementsOf(parts)];
@@ -90,9 +96,7 @@ function choicesOf(pools: Pool[], chosen: number, by: string): HTMLElement[] {
 export function memoryView({ duration, timeless }: Trace): View {
   const tools = el('div', { class: 'tools' });
   const chart = el('div');
-  const slider = el('input', { type: 'range', max: 500, 'aria-label': 'Moment', hidden: '' });
-  slider.onchange = () =>
-    address.go({ moment: Math.round((slider.valueAsNumber / 500) * duration) });
+  const slider = el('input', { type: 'range', 'aria-label': 'Moment', hidden: '' });
   const live = el('article', { 'aria-label': 'Live memory' });
   const element = el('section', { class: 'sheet memory', 'aria-label': 'Memory' });
   element.append(tools, chart, slider, live);
@@ -116,7 +120,11 @@ export function memoryView({ duration, timeless }: Trace): View {
 
     fill(tools, [...choicesOf(pools, chosen, by), rest]);
     slider.hidden = isExported;
-    slider.valueAsNumber = (500 * time) / (duration || 1);
+    const columns = pool[by].moments.length;
+    slider.max = String(columns);
+    slider.valueAsNumber = when === 'end' ? columns : Math.floor((columns * time) / (duration + 1));
+    slider.onchange = () =>
+      address.go({ moment: momentAt(slider.valueAsNumber / columns, pool[by], duration) });
     fill(live, liveAt(when, chosen, time));
     return [figureOf(pool, pool[by], duration, time)];
   };

@@ -24,7 +24,8 @@ function resultTable(table: Table): HTMLElement {
     if (eventColumn.test(headings[i] ?? '') && /^[1-9]\d*$/.test(text))
       return address.link(toTimeline({ id: text }), text);
     const isTime = headings[i] === timeColumn && row.start !== undefined;
-    return isTime ? address.link(toTimeline(row), text) : text;
+    const called = row.cells[headings.indexOf('name')];
+    return isTime ? address.link(toTimeline({ ...row, called }), text) : text;
   });
 }
 
@@ -62,7 +63,7 @@ class Queries implements View {
   constructor() {
     const { query } = this;
     query.oninput = () => address.remember({ sql: query.value });
-    query.onkeydown = ({ key, ctrlKey, metaKey }) => {
+    this.element.onkeydown = ({ key, ctrlKey, metaKey }) => {
       if (key === 'Enter' && (ctrlKey || metaKey)) this.run();
       if (key === 'Escape') this.cancel();
     };

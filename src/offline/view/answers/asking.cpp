@@ -71,6 +71,7 @@ Lanes Asking::lanes() const {
   if (has("role")) keep(&Lane::kind, kind());
   if (has("track")) keep(&Lane::track, static_cast<uint64_t>(number("track", 0)));
   if (has("pid")) keep(&Lane::pid, number("pid"));
+  if (has("tid")) keep(&Lane::tid, number("tid"));
   return chosen;
 }
 

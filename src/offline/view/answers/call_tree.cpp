@@ -66,7 +66,13 @@ std::vector<flame::Box> CallTree::boxes() const {
   constexpr size_t most_boxes = 20'000;
   std::vector<Node> kept(calls_.size() - 1);
   std::iota(kept.begin(), kept.end(), 1);
-  std::erase_if(kept, [&](Node node) { return totals[node][0] <= totals[root][0] / 100'000; });
+  const auto is_wide = [&](Node node) { return totals[node][0] > totals[root][0] / 100'000; };
+  // The outermost of what only the base has get boxes of no width, for the page to list.
+  const auto is_gone = [&](Node node) {
+    return totals[node][0] == 0 && totals[node][1] > totals[root][1] / 100 &&
+           is_wide(calls_[node].parent);
+  };
+  std::erase_if(kept, [&](Node node) { return !is_wide(node) && !is_gone(node); });
   if (kept.size() > most_boxes) {
     // A parent weighs no less than its child, and has a lower number.
     std::ranges::nth_element(kept, kept.begin() + most_boxes, {},

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "base/units.hpp"
+#include "model/vocabulary.hpp"
 #include "render/json_page.hpp"
 #include "view/answers/answers.hpp"
 #include "view/answers/sums.hpp"
@@ -52,8 +53,18 @@ struct Difference {
 // Those that come to a fiftieth of the event's time, the largest gain first.
 std::vector<Difference> differences_of(EventKind kind, Sums& here, Sums& typical, Nanos length) {
   std::map<std::string_view, Difference> by_name;
-  for (const auto& [name, sum] : here[kind]) by_name[name].here = sum;
-  for (const auto& [name, sum] : typical[kind]) by_name[name].typical = sum;
+  const auto gather = [&](Sums& sums, NamedSum Difference::*side) {
+    for (const auto& [name, sum] : sums[kind]) {
+      // Each step has a name of its own.
+      NamedSum& all =
+          by_name[is_called(name, training_step) ? training_step : std::string_view(name)].*side;
+      const Nanos before = all.self;
+      if (sum.longest >= all.longest) all = sum;
+      all.self = before + sum.self;
+    }
+  };
+  gather(here, &Difference::here);
+  gather(typical, &Difference::typical);
   std::vector<Difference> rows;
   for (auto& [name, row] : by_name) {
     row.name = name;
@@ -94,7 +105,8 @@ std::string contrast_json(const Asking& ask) {
       Sums here = sums_inside(chapters, event.place, side);
       Sums usual = sums_inside(chapters, typical.place, side);
       for (const auto& [kind, plain_title] : summed_kinds) {
-        std::string title(kind == EventKind::zones ? "Self time of zones" : plain_title);
+        std::string title =
+            title_of(kind == EventKind::zones ? "Self time of zones" : plain_title, here[kind]);
         if (side == Side::other_threads) title += " on other threads";
         page.list("", title, differences_of(kind, here, usual, std::max(length, typical.duration)),
                   describe_difference);

@@ -148,20 +148,29 @@ std::optional<ItemId> find_slowest(const Asking& ask) {
 
 std::optional<ItemId> find_spanning(const Asking& ask) {
   const TimeRange span = ask.window();
-  std::optional<ItemId> found;
+  const auto fits = [&](const Lane& lane, const Item& item) {
+    const bool is_moment = span.start == span.end;
+    // A sample is drawn before its moment, and the mark of a frame as all of that frame.
+    if (lane.is(EventKind::samples)) return is_moment && item.end() == span.end;
+    if (item.start != span.start) return false;
+    if (is_moment && (lane.is(EventKind::counter) || lane.is(EventKind::frames))) return true;
+    // The length of a request may be given as its latency.
+    return item.end() == span.end || (lane.is(EventKind::requests) &&
+                                      static_cast<Nanos>(item.extra) == span.end - span.start);
+  };
+  std::vector<Found> fitting;
   for (const Lane* lane : ask.lanes()) {
     if (lane->is(EventKind::path)) continue;
-    const bool is_moment = span.start == span.end && lane->is(EventKind::counter);
     ask.file.each(*lane, {span.start, span.start}, [&](const Item& item, ItemId place) {
-      // The length of a request may be given as its latency.
-      const bool has_latency =
-          lane->is(EventKind::requests) && static_cast<Nanos>(item.extra) == span.end - span.start;
-      if (!found && item.start == span.start &&
-          (is_moment || has_latency || item.end() == span.end))
-        found = place;
+      if (fits(*lane, item)) fitting.push_back({item, place});
     });
   }
-  return found;
+  // Several are told apart by their name, and failing that none is chosen.
+  if (fitting.size() > 1) {
+    Matcher has_name = Matcher::of_name(ask.file, ask.text("called"));
+    std::erase_if(fitting, [&](const Found& each) { return !has_name(each.item); });
+  }
+  return fitting.empty() ? std::nullopt : std::optional(fitting[0].place);
 }
 
 }  // namespace skein::view

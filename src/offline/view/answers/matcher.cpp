@@ -11,11 +11,21 @@ std::string as_shown(std::string_view name) {
 
 Matcher Matcher::of_text(const LaneFile& file, std::string_view text) {
   const std::u32string wanted = in_small_letters(text);
-  return {file, wanted, [wanted](const Label& label) {
-            const auto has_it = [&](std::string_view name) {
-              return in_small_letters(name).find(wanted) != std::u32string::npos;
-            };
-            return has_it(label.site.name) || (label.stack != 0 && has_it(label.site.function));
+  const auto has_it = [wanted](std::string_view name) {
+    return in_small_letters(name).find(wanted) != std::u32string::npos;
+  };
+  // Stacks are many, and share their functions.
+  const auto functions = std::make_shared<std::map<std::string, bool, std::less<>>>();
+  const auto is_in_frame = [has_it, functions](const StackFrame& frame) {
+    auto known = functions->find(frame.function);
+    if (known == functions->end())
+      known = functions->emplace(frame.function, has_it(frame.function)).first;
+    return known->second;
+  };
+  return {file, wanted, [=, records = std::make_shared<Records>(file)](const Label& label) {
+            records->forget();
+            return has_it(label.site.name) || has_it(label.site.category) ||
+                   std::ranges::any_of(records->stack(label.stack), is_in_frame);
           }};
 }
 

@@ -9,7 +9,8 @@ namespace skein::view {
 // For one thread.
 class Matcher {
  public:
-  // Those that have the text, in capitals or not, in their name or function or in a "key=value".
+  // Those that have the text, in capitals or not, in their name, category or stack, or in a
+  // "key=value".
   static Matcher of_text(const LaneFile& file, std::string_view text);
   // Those with just that name, as the page was told it.
   static Matcher of_name(const LaneFile& file, std::string name);

@@ -12,6 +12,9 @@ void write_strata(render::Json& json, std::string_view key, const Strata& strata
     json.key("names").array([&] {
       for (const std::string& name : strata.names) json.value(name);
     });
+    json.key("moments").array([&] {
+      for (const Nanos moment : strata.moments) json.value(moment);
+    });
     json.key("levels").array([&] {
       for (const uint64_t level : strata.fullest) json.value(level);
     });
@@ -21,7 +24,7 @@ void write_strata(render::Json& json, std::string_view key, const Strata& strata
 // One amount of each balance, as if that were what is live. False if it comes to nothing.
 bool write_amounts(render::Page& page, const std::string& title, const LedgerContents& ledger,
                    const std::vector<Balance>& balances, Amount Balance::*member,
-                   const PoolHistory* only = nullptr) {
+                   const PoolHistory* only) {
   questions::MemoryFiguresBuilder builder;
   for (size_t i = 0; i < balances.size(); ++i) {
     const Origin& origin = ledger.origins[i];
@@ -40,15 +43,16 @@ bool write_amounts(render::Page& page, const std::string& title, const LedgerCon
 }
 
 // What a process had when it ended is gone with it, but is what a user looks for at the end.
-void write_end(render::Page& page, const Ledger& ledger) {
+void write_end(render::Page& page, const Ledger& ledger, const PoolHistory* pool) {
   std::vector<Balance> balances = ledger.balances_at(all_time.end);
   for (Balance& balance : balances) {
     balance.never_freed.bytes -= balance.leaked.bytes;
     balance.never_freed.blocks -= balance.leaked.blocks;
   }
-  const bool leaks = write_amounts(page, "Leaked", ledger.contents(), balances, &Balance::leaked);
+  const bool leaks =
+      write_amounts(page, "Leaked", ledger.contents(), balances, &Balance::leaked, pool);
   const bool keeps = write_amounts(page, "Still live at the end", ledger.contents(), balances,
-                                   &Balance::never_freed);
+                                   &Balance::never_freed, pool);
   if (!leaks && !keeps) page.paragraph("All that was allocated has been freed.");
 }
 
@@ -92,15 +96,16 @@ std::string live_memory_json(const Asking& ask) {
   const Ledger& ledger = ask.trace.ledger();
   const LedgerContents& contents = ledger.contents();
   return render::json_page(0, [&](render::Page& page) {
+    const PoolHistory* pool =
+        ask.has("pool") ? &contents.pools.at(ask.number("pool", 0, std::ssize(contents.pools) - 1))
+                        : nullptr;
     if (ask.text("at") == "peak") {
-      const PoolHistory& pool =
-          contents.pools.at(ask.number("pool", 0, std::ssize(contents.pools) - 1));
       write_amounts(page, "Live at the peak", contents, ledger.balances_at(all_time.end),
-                    &Balance::at_peak, &pool);
+                    &Balance::at_peak, pool);
     } else if (ask.text("at") == "end" || has_all_ended(contents, ask.number("time"))) {
-      write_end(page, ledger);
+      write_end(page, ledger, pool);
     } else if (!write_amounts(page, "Live", contents, ledger.balances_at(ask.number("time")),
-                              &Balance::live)) {
+                              &Balance::live, pool)) {
       page.paragraph("Nothing is live.");
     }
   });

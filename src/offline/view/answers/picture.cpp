@@ -140,9 +140,9 @@ class Legend {
         while (frames.size() > 1 && frames.back().is_of_system) frames.pop_back();
         std::ranges::reverse(frames);
         json.array([&] {
-          const std::string name(label.site.name);
-          json.value(
-              text_number(label.object.empty() ? name : name + ": " + std::string(label.object)));
+          std::string name(label.site.name);
+          if (!label.object.empty()) name.append(": ").append(label.object);
+          json.value(text_number(label.is_estimate ? name + " (estimated)" : name));
           for (const StackFrame& frame : frames) json.value(text_number(frame.function));
         });
       }

@@ -160,14 +160,23 @@ std::string Queries::locate(const Asking& ask) {
                                     {marks, "marks"}}) {
     FirstRows found(ask.file.origin());
     run(ask,
-        fmt::format("select {} from {} where id = {} limit 1",
+        fmt::format("select {}, process, {}, {} from {} where id = {} limit 1",
+                    kind == requests ? "model" : "name", kind == zones ? "thread" : "0",
                     kind == marks ? "time_ns" : "start_ns, dur_ns", table, id),
         found);
-    const std::optional<TimeRange> time =
-        found.rows().empty() ? std::nullopt : found.rows()[0].time;
-    if (!time) continue;
-    return fmt::format(R"({{"start": {}, "end": {}, "role": "{}"}})", time->start, time->end,
-                       name_of(kind));
+    if (found.rows().empty()) continue;
+    const FirstRows::Row& row = found.rows()[0];
+    if (!row.time) continue;
+    render::Json json;
+    json.object([&] {
+      json.field("start", row.time->start)
+          .field("end", row.time->end)
+          .field("called", row.cells[0]);
+      if (kind != marks) json.field("role", name_of(kind));
+      if (row.cells[1] != "NULL") json.field("pid", row.cells[1]);
+      if (kind == zones && row.cells[2] != "NULL") json.field("tid", row.cells[2]);
+    });
+    return json.text();
   }
   return "null\n";
 }

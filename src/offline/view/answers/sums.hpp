@@ -13,6 +13,7 @@ struct NamedSum {
   Nanos self = 0;  // the same as the time, but for zones
   Nanos longest = -1;
   ItemId longest_place;
+  bool is_estimate = false;
 
   [[nodiscard]] render::Lead lead(Nanos amount) const {
     return {.amount = static_cast<double>(amount),
@@ -23,6 +24,9 @@ struct NamedSum {
 // Samples and waits are named for the program's own line too, where that is known.
 using Sums = std::map<EventKind, questions::ByName<NamedSum>>;
 Sums sums_of(const Chapters& chapters, const Lanes& lanes, TimeRange window);
+
+// Of their table.
+std::string title_of(std::string_view plain, questions::ByName<NamedSum>& sums);
 
 // The kinds in the order in which their tables are shown, with their titles.
 constexpr std::array<std::pair<EventKind, std::string_view>, 12> summed_kinds = {{

@@ -17,7 +17,7 @@ std::string totals_json(const Asking& ask) {
       const bool lasts = kind != EventKind::marks;
       const bool is_nested = kind == EventKind::zones;
       const bool has_longest = lasts && kind != EventKind::samples;
-      page.list("", title, rows, [&](render::Fields& row, const Row& named) {
+      page.list("", title_of(title, sums[kind]), rows, [&](render::Fields& row, const Row& named) {
         const NamedSum& sum = named.second;
         row.name("", "name", named.first)
             .count("", "count", sum.count)

@@ -30,7 +30,10 @@ void add_tallies(const LaneFile& file, const Lane& lane, const Piece& piece,
     if (number == all.size()) all.push_back({lane.id, item.label});
     Tally& tally = all[number];
     add_to(tally.time, counted_time(piece, kind, item));
-    if (kind == EventKind::zones) add_to(tally.self, self_time_in(window, file, lane, item));
+    if (kind == EventKind::zones) {
+      add_to(tally.whole, time_in(window, item));
+      add_to(tally.self, self_time_in(window, file, lane, item));
+    }
     if (!piece.counts(item)) return;
     ++tally.count;
     tally.with_details += item.details != 0 ? 1 : 0;

@@ -20,6 +20,7 @@ struct Tally {
   uint64_t count = 0;
   uint64_t with_details = 0;
   Nanos time = 0;       // which counts once where events of one name lie inside each other
+  Nanos whole = 0;      // of zones, without that rule
   Nanos self = 0;       // of zones
   uint64_t slices = 0;  // of a chapter: a bit for each equal part of it in which one starts
   Pick inner;           // the longest that ends in the piece

@@ -21,6 +21,7 @@ class LaneWriter {
     added.extra = item.extra;
     added.details = item.details;
     added.unfinished = item.unfinished;
+    added.is_recursive = item.is_recursive;
     reached_ = std::max(reached_, item.end());
     if (items_.size() == page_items) write_page();
     return {id_, count_++};

@@ -30,9 +30,11 @@ struct Label {
   Offset stack = 0;         // of rows of StackFrame, from the innermost
   std::string_view object;  // of a wait
   uint64_t samples = 0;     // how many each item counts as
+  bool is_estimate = false;
 
   static auto fields(auto& e) {
-    return std::tuple_cat(Site::fields(e.site), std::tie(e.stack, e.object, e.samples));
+    return std::tuple_cat(Site::fields(e.site),
+                          std::tie(e.stack, e.object, e.samples, e.is_estimate));
   }
 };
 

@@ -34,7 +34,8 @@ Offset StackLabels::label_of(const CpuSample& sample) {
 
 Offset StackLabels::label_of(const CpuWait& wait) {
   const Written& stack = of(wait.stack);
-  Label label = {stack.own, stack.frames, wait.object};
+  Label label = {stack.own, stack.frames, wait.object, 0, wait.is_estimate};
+  label.site.category = wait.preempted ? "runnable" : "waiting";
   label.site.name = name_of(wait.reason());
   return out_.add(label);
 }

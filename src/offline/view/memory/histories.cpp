@@ -68,6 +68,7 @@ void Histories::choose() {
     }
     chart.levels.resize(names.size());
     chart.strata->fullest = chart.levels;
+    chart.strata->moments.push_back(-1);
   }
 }
 
@@ -82,7 +83,8 @@ void Histories::draw(const Entry& entry) {
   const size_t column = column_of(entry.time);
   if (column == Strata::columns) return;
   for (const auto& [chart, share] : by_origin_[entry.origin]) {
-    if (std::exchange(chart->time, entry.time) != entry.time) chart->note_levels();
+    if (chart->time != entry.time) chart->note_levels();
+    chart->time = entry.time;
     chart->move_to(column);
     chart->levels[share->stratum] += change_by(entry);
   }
@@ -100,12 +102,14 @@ void Histories::Chart::note_levels() {
   const uint64_t total = std::accumulate(levels.begin(), levels.end(), uint64_t{0});
   if (total <= fullest) return;
   fullest = total;
+  strata->moments.back() = time;
   std::ranges::copy(levels, strata->fullest.end() - std::ssize(levels));
 }
 
 void Histories::Chart::move_to(size_t column) {
   while (strata->fullest.size() <= column * levels.size()) {
     strata->fullest.insert(strata->fullest.end(), levels.begin(), levels.end());
+    strata->moments.push_back(-1);
     fullest = std::accumulate(levels.begin(), levels.end(), uint64_t{0});
   }
 }

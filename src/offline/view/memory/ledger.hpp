@@ -55,6 +55,7 @@ struct Strata {
 
   std::vector<std::string> names;  // the last may stand for the rest
   std::vector<uint64_t> fullest;   // a level for each name in each column, at its fullest moment
+  std::vector<Nanos> moments;      // when that is, or -1 where it is the column's start
 };
 
 struct PoolHistory {
