@@ -34,7 +34,7 @@ void use_trace(const std::string& path, size_t input_size) {
                                "report", "chrome", "index",  "rocpd",    "ctf",    "pprof"};
   const std::string_view use = uses[input_size % uses.size()];
   if (use == "index") {
-    const view::Session session({.paths = {path}, .uses_cache = false});
+    const view::Session session({.paths = {path}, .uses_cache = false}, {});
   } else if (use == "report") {
     questions::ReportBuilder builder;
     replay_file(path, builder);
