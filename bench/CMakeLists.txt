@@ -1,7 +1,8 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench/bin)
 set(CMAKE_UNITY_BUILD OFF)  # all benchmarks have the same parts, under the same names
 
-set(benchmarks zone_cost.cpp mix.cpp memory.cpp long_run.cpp writers.cpp reader.cpp gpu.cpp
+set(benchmarks zone_cost.cpp mix.cpp collector.cpp
+               memory.cpp long_run.cpp writers.cpp reader.cpp gpu.cpp
                requests.cpp growth.cpp heap.cpp index.cpp python_frames.cpp pytorch.cpp report.cpp
                sampling.cpp view.cpp view_answers.cpp causes.cpp generation.cpp mpi.cpp nsight.cpp)
 add_executable(skein-bench command.cpp harness.cpp main.cpp tracers.cpp ${benchmarks})

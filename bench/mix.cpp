@@ -44,7 +44,7 @@ void measure(Session& session) {
   session.judge("Trace of Skein", by_skein.bytes.median(), "bytes", 2.5);
   if (!by_lttng.cpu_ns.empty()) {
     session.judge("Skein's added CPU against LTTng's",
-                  by_skein.cpu_ns.median() / by_lttng.cpu_ns.median(), "x", 0.25);
+                  by_skein.cpu_ns.median() / by_lttng.cpu_ns.median(), "x", 0.13);
   }
 }
 

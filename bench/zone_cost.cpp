@@ -9,7 +9,6 @@ namespace {
 
 void measure(Session& session) {
   const Workload loop = {"empty", session.scaled(100'000'000)};
-  // Without a collector, Tracy would need gigabytes for the whole loop.
   const Workload short_loop = {"empty", session.scaled(10'000'000)};
   Session::note(
       fmt::format("{} zones on one thread; {} for the peers", loop.zones, short_loop.zones));
@@ -18,6 +17,7 @@ void measure(Session& session) {
 
   Series reads;
   Series recording;
+  Series all_cpu;
   Series idle;
   Series with_lttng;
   Series with_tracy;
@@ -26,7 +26,11 @@ void measure(Session& session) {
   };
   session.interleave({
       [&] { reads.add(run_alone("counter", loop).thread_ns); },
-      [&] { recording.add(record(loop, session.scratch("loop.skein")).thread_ns); },
+      [&] {
+        const Cost cost = record(loop, session.scratch("loop.skein"));
+        recording.add(cost.thread_ns);
+        all_cpu.add(cost.cpu_ns);
+      },
       [&] { idle.add(run_alone("skein", loop).thread_ns); },
       [&] { add_peer(lttng, with_lttng); },
       [&] { add_peer(tracy, with_tracy); },
@@ -37,6 +41,8 @@ void measure(Session& session) {
   Session::show(lttng.title(), with_lttng, "ns");
   Session::show(tracy.title(), with_tracy, "ns");
   session.judge("Skein against the bare reads", recording.median() / reads.median(), "x", 1.15);
+  session.judge("  with the CPU time of its collector", all_cpu.median() / reads.median(), "x",
+                1.5);
   session.judge("Skein when not recording, with the loop", idle.median(), "ns", 1);
 }
 

@@ -12,6 +12,7 @@ skein_workload(skein skein::skein)
 skein_workload(game skein::skein skein_live)
 skein_workload(growth skein::skein)
 skein_workload(needle skein::skein)
+skein_workload(replay skein::skein skein_store)
 skein_workload(requests skein::skein)
 skein_workload(tokens skein::skein)
 

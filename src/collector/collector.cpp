@@ -10,6 +10,7 @@
 #include <cstring>
 #include <filesystem>
 
+#include "base/old_glibc.hpp"
 #include "collector/proc.hpp"
 #include "collector/schedule.hpp"
 #include "collector/signals/witness.hpp"
@@ -24,6 +25,7 @@ constexpr Nanos write_interval = 200'000'000;
 // A trigger is seen up to a write late, and served up to a second later still.
 constexpr Nanos ring_margin = 1'000'000'000 + 2 * write_interval;
 constexpr Nanos counter_repeat = 10'000'000'000;
+constexpr int64_t most_cores = 16;
 constexpr uint64_t default_ring_size = uint64_t{768} << 20;
 
 TraceInfo describe_trace(std::string command, Nanos now) {
@@ -61,9 +63,11 @@ Collector::Collector(Options options, std::string command, Origin origin)
 void Collector::begin_session() {
   buffers_.emplace(file_.path(), options_, clock_.source());
   decoder_.emplace(buffers_->buffers(), [this](store::ParcelBuilder& builder) {
-    store(builder);
+    store(builder, encoder_);
     buffers_->header().frames_kept = builder.stacks.frames_kept();
   });
+  crew_.emplace(buffers_->buffers().sites, std::min(usable_processors(), most_cores),
+                [this](auto& builder, auto& encoder) { store(builder, encoder); });
   decoder_->builder().stacks.qualify = QualifiedNames();
   file_.begin(buffers_->location().encode());
   if (options_.last != 0) file_.keep_index();
@@ -91,7 +95,8 @@ void Collector::begin_session() {
 
   // A trace that is killed before its first events still says what it is.
   store::Draft first;
-  writer_.write(first, info_at(info_.start, TraceState::open), false);
+  first.parcel.info = {info_at(info_.start, TraceState::open)};
+  writer_.write(first, encoder_.encode(first, false));
 }
 
 bool Collector::stop_was_asked() const {
@@ -214,8 +219,8 @@ void Collector::count_crashes(Parcel& parcel) {
     if (!has_crashed(process) || !crashed_.insert(process.key).second) continue;
     parcel.findings.push_back(
         {"crashed", 1,
-         fmt::format("{} was killed by SIG{}; the section Processes lists it.",
-                     in_quotes(process.name), sigabbrev_np(process.status))});
+         fmt::format("{} was killed by {}; the section Processes lists it.",
+                     in_quotes(process.name), name_of_signal(process.status))});
   }
   // A process is stated again only just after its end, and keys grow.
   while (crashed_.size() > 10'000) crashed_.erase(crashed_.begin());
@@ -268,6 +273,7 @@ void Collector::drain() {
   decoder_->meet(view_, tick_map_);
   watch_->tell(processes());
   if (outsiders_) outsiders_->take_messages(decoder_->builder().findings);
+  crew_->catch_up(*decoder_, view_, tick_map_);
   decoder_->decode(view_, tick_map_);
   if (sampler_) sampler_->hand_over(harvest, *decoder_);
   frame_names_.advance(*decoder_);
@@ -288,13 +294,18 @@ void Collector::finish_stacks() {
                                    "setuid; change that, or report its blocks with SKEIN_ALLOC.");
 }
 
-void Collector::store(store::ParcelBuilder& builder) {
+void Collector::store(store::ParcelBuilder& builder, store::BlockEncoder& encoder) {
+  std::unique_lock lock(storing_);
   if (!builder.empty()) {
     const bool hurry = view_.sealed_chunks > buffers_->chunk_count() / 2;
     count_crashes(builder.parcel);
     triggers_.watch(builder);
     if (options_.last != 0) writer_.discount_zones(long_async_zones_.follow(builder.parcel));
-    writer_.write(builder, info_at(clock_.now(), TraceState::open), hurry);
+    builder.parcel.info = {info_at(clock_.now(), TraceState::open)};
+    lock.unlock();
+    std::string block = encoder.encode(builder, hurry);
+    lock.lock();
+    writer_.write(builder, std::move(block));
   }
   buffers_->free_chunks(builder.spent_chunks);
   buffers_->free_slots(builder.spent_slots);

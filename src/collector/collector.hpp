@@ -18,7 +18,7 @@
 #include "collector/trace_writer.hpp"
 #include "collector/triggers.hpp"
 #include "live/requests.hpp"
-#include "store/live/live_decoder.hpp"
+#include "store/live/crew.hpp"
 
 namespace skein::collector {
 
@@ -70,7 +70,8 @@ class Collector {
   void find_trace(Summary& summary) const;
   void drain();
   void finish_stacks();
-  void store(store::ParcelBuilder& builder);
+  // For the threads of the crew too.
+  void store(store::ParcelBuilder& builder, store::BlockEncoder& encoder);
   void keep_chunks_available(const store::LiveView& view);
   void follow_schedule();
   void lift(live::Gate::Hold reason);
@@ -92,6 +93,9 @@ class Collector {
   SnapshotFiles snapshots_;
   std::optional<LiveBuffers> buffers_;
   std::optional<store::LiveDecoder> decoder_;
+  store::BlockEncoder encoder_;
+  std::mutex storing_;
+  std::optional<store::Crew> crew_;
   std::optional<SourceWatch> sources_;
   std::optional<Sampler> sampler_;
   FrameNames frame_names_;

@@ -10,6 +10,7 @@
 #include <set>
 #include <thread>
 
+#include "base/old_glibc.hpp"
 #include "collector/collector.hpp"
 #include "collector/control.hpp"
 #include "collector/environment.hpp"
@@ -23,7 +24,7 @@ std::atomic<bool> told_to_end;
 // Out of the program's process group and terminal, and holding none of its files open.
 void let_go() {
   setsid();
-  closefrom(STDERR_FILENO + 1);
+  close_descriptors_from(STDERR_FILENO + 1);
   std::signal(SIGPIPE, SIG_IGN);
 
   std::signal(SIGHUP, SIG_IGN);

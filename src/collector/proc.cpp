@@ -3,7 +3,6 @@
 #include <poll.h>
 #include <sched.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/sysinfo.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -16,6 +15,7 @@
 #include <sstream>
 
 #include "base/numbers.hpp"
+#include "base/old_glibc.hpp"
 #include "live/layout.hpp"
 #include "live/pid_namespace.hpp"
 #include "model/commands.hpp"
@@ -85,7 +85,7 @@ bool is_in_exec(int64_t pid) {
 
 // Unlike kill(), a pidfd knows a zombie for dead.
 bool has_ended(pid_t pid) {
-  const auto descriptor = static_cast<int>(syscall(SYS_pidfd_open, pid, 0));
+  const int descriptor = open_pidfd(pid);
   if (descriptor < 0) return kill(pid, 0) != 0 && errno == ESRCH;
   pollfd ended = {descriptor, POLLIN, 0};
   const bool is_readable = poll(&ended, 1, 0) > 0;

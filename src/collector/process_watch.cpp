@@ -4,12 +4,12 @@
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
 
+#include "base/old_glibc.hpp"
 #include "collector/proc.hpp"
 #include "collector/process_use.hpp"
 
@@ -111,7 +111,7 @@ bool ProcessWatch::watch(const Process& process, uint32_t number) {
 ProcessWatch::Watched* ProcessWatch::find_or_add(int64_t pid) {
   if (const auto known = by_pid_.find(pid); known != by_pid_.end()) return &known->second;
   const Nanos now = live::monotonic_ns();
-  File handle(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)), "a pidfd");
+  File handle(open_pidfd(pid), "a pidfd");
   if (!handle.is_open() || !leaves_enough_descriptors(handle)) return nullptr;
   return &(by_pid_[pid] = {{.pid = pid, .start = now}, std::move(handle)});
 }

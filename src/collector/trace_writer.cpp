@@ -5,14 +5,13 @@
 
 namespace skein::collector {
 
-void TraceWriter::write(store::Draft& draft, const TraceInfo& info, bool hurry) {
+void TraceWriter::write(store::Draft& draft, std::string block) {
   summary_.threads += std::count_if(draft.checkpoints.begin(), draft.checkpoints.end(),
                                     [](const auto& checkpoint) { return checkpoint.finished; });
-  draft.parcel.info = {info};
+  const TraceInfo& info = draft.parcel.info.at(0);
   try {
-    std::string blocks = encoder_.encode(draft, hurry);
-    if (!discards_.empty()) blocks.insert(0, encode_account(info));
-    file_.append(blocks, info.end);
+    if (!discards_.empty()) block.insert(0, encode_account(info));
+    file_.append(block, info.end);
   } catch (const Error& error) {
     discards_.add(draft.unpack_zones());
     return note_failure(error, info);

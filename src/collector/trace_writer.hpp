@@ -38,7 +38,8 @@ class TraceWriter {
  public:
   explicit TraceWriter(TraceFile& file) : file_(file) {}
 
-  void write(store::Draft& draft, const TraceInfo& info, bool hurry);
+  // `block` is the draft, encoded with its info.
+  void write(store::Draft& draft, std::string block);
   // False if even the ending could not be written.
   bool write_ending(const TraceInfo& info);
   // The ending for a copy of the file as it is now.

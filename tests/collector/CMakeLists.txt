@@ -4,3 +4,5 @@ skein_test(collector
   USES skein_test_scripted skein_collector
   RUNS busy_program skein_sources)
 skein_test(soak SOURCES soak_test.cpp USES skein_test_scripted)
+skein_test(collector_threads SOURCES backlog_test.cpp USES skein_test_scripted skein_collector
+           LABEL concurrent)

@@ -11,6 +11,14 @@
 #include "live/stacks.hpp"
 #include "model/words.hpp"
 
+// The packages are built with headers that are older than these.
+#ifndef SYS_clone3
+#define SYS_clone3 435
+#endif
+#ifndef SYS_epoll_pwait2
+#define SYS_epoll_pwait2 441
+#endif
+
 namespace skein::collector {
 namespace {
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/error.hpp"
+#include "base/old_glibc.hpp"
 #include "collector/proc.hpp"
 #include "collector/sampling/python/process.hpp"
 #include "live/clock.hpp"
@@ -58,7 +59,7 @@ void Prober::follow(int64_t pid, bool is_new) {
   const Process process = describe_process(pid, now);
   if (ThreadFiles(pid, pid).status().has_ended() && thread_count_of(pid) == 1) return;
   constexpr size_t most_handles = 64;
-  File handle(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)), "a pidfd");
+  File handle(open_pidfd(pid), "a pidfd");
   if (programs_.size() < most_handles && may_keep(handle)) program.handle = std::move(handle);
   program.cpu_told = is_new ? 0 : -1;
   program.is_in_container = is_in_inner_namespace(pid);

@@ -198,7 +198,6 @@ void SignalRelay::start_witness() {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, its_end.descriptor(), STDIN_FILENO);
-  posix_spawn_file_actions_addclosefrom_np(&actions, STDIN_FILENO + 1);
   if (posix_spawn(&witness_, path.c_str(), &actions, nullptr, c_strings(witness_command_).data(),
                   c_strings({}).data()) != 0)
     witness_ = 0;

@@ -6,9 +6,11 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "common/base/old_glibc.hpp"
 #include "live/clock.hpp"
 
 int main() {
+  skein::close_descriptors_from(STDIN_FILENO + 1);
   sigset_t all;
   sigfillset(&all);
   const int signals = signalfd(-1, &all, SFD_NONBLOCK);

@@ -10,6 +10,8 @@
 #include <csignal>
 #include <filesystem>
 
+#include "base/old_glibc.hpp"
+
 namespace skein {
 namespace {
 
@@ -26,7 +28,7 @@ void remove_for_good(const std::string& path) {
 
 [[noreturn]] void await_and_remove(int line, const std::string& path) {
   dup2(line, STDIN_FILENO);
-  closefrom(STDIN_FILENO + 1);
+  close_descriptors_from(STDIN_FILENO + 1);
   char unused = 0;
   if (read(STDIN_FILENO, &unused, 1) == 0) remove_for_good(path);
   _exit(0);

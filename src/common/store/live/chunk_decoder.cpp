@@ -63,6 +63,7 @@ bool decode_piece(const ThreadContext& context, std::span<const ChunkView> chunk
     return true;
   }
   const Piece piece = parse_piece(rest);
+  if (context.is_in_crew && changes_shared_state(piece.type)) return false;
   if (piece.first && piece.last) {
     decode_payload(context, piece.type, at.next_id, piece.bytes);
   } else if (piece.first && !decode_split(context, piece, chunks)) {

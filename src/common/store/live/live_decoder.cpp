@@ -1,25 +1,11 @@
 #include "store/live/live_decoder.hpp"
 
 #include <algorithm>
-#include <utility>
 
-#include "store/live/chunk_decoder.hpp"
 #include "store/live/losses.hpp"
+#include "store/live/thread_run.hpp"
 
 namespace skein::store {
-namespace {
-
-// The thread's chunks from its checkpoint on, as far as none is missing.
-std::span<const ChunkView> chunks_to_decode(const ThreadView& view, const Checkpoint& at) {
-  const auto first = std::find_if(view.chunks.begin(), view.chunks.end(),
-                                  [&](const auto& chunk) { return chunk.sequence == at.sequence; });
-  auto end = first;
-  for (uint64_t next = at.sequence; end != view.chunks.end() && end->sequence == next; ++next)
-    ++end;
-  return {first, end};
-}
-
-}  // namespace
 
 void LiveDecoder::meet(const LiveView& view, const TickMap& clock) {
   processes_.forget_gone();
@@ -85,27 +71,14 @@ ThreadContext LiveDecoder::context_for(const ThreadView& view, const TickMap& cl
 void LiveDecoder::decode_thread(const ThreadView& view, const TickMap& clock) {
   const ThreadContext context = context_for(view, clock);
   Checkpoint& at = context.state.at;
-  std::span<const ChunkView> chunks = chunks_to_decode(view, at);
+  latest_ = std::max(latest_, at.time);  // a crew may have moved it on
+  const std::span<const ChunkView> chunks = chunks_to_decode(view, at);
   const bool is_over = view.exited || context.process.gone_by.has_value();
   const bool has_records =
       !chunks.empty() && (chunks[0].sealed || chunks[0].words.size() > at.word);
   if (at.finished || !(is_over || has_records || has_unreported_losses(at, view))) return;
 
-  zones_.open_run(view.thread, context.state.open_zones);
-  for (; !chunks.empty(); chunks = chunks.subspan(1)) {
-    if (!std::exchange(at.entered, true)) report_losses(context, chunks[0]);
-    decode_chunk(context, chunks);
-    if (!chunks[0].sealed || at.word < chunks[0].words.size()) break;
-    builder_.spent_chunks.push_back(chunks[0].index);
-    ++at.sequence;
-    at.word = 0;
-    at.entered = false;
-    if (builder_.is_full()) {
-      close_run(context, view);
-      flush();
-      zones_.open_run(view.thread, context.state.open_zones);
-    }
-  }
+  decode_run(context, view, [this] { flush(); });
   latest_ = std::max(latest_, at.time);
 
   if (!is_over) {
@@ -138,18 +111,6 @@ void LiveDecoder::end_thread(const ThreadContext& context, const ThreadView& vie
   close_run(context, view);
   threads_.erase(view.thread);
   flush_if_full();
-}
-
-void LiveDecoder::close_run(const ThreadContext& context, const ThreadView& view) {
-  ThreadState& state = context.state;
-  zones_.close_run(state.at.time, state.open_zones);
-  if (!state.at.named) state.thread.name = view.kernel_name;
-  state.thread.end = state.at.time;
-  Process& process = context.process.process;
-  process.end = std::max(process.end, state.at.time);
-  context.process.changed = true;
-  builder_.parcel.threads.push_back(state.thread);
-  builder_.checkpoints.push_back(state.at);
 }
 
 void LiveDecoder::count_session_losses() {

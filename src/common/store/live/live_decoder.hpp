@@ -40,12 +40,11 @@ class LiveDecoder {
   ProcessTable& processes() { return processes_; }
   // For a reader to take up where the collector stopped.
   ThreadState& thread_state(Key thread) { return threads_[thread]; }
+  ThreadContext context_for(const ThreadView& view, const TickMap& clock);
 
  private:
-  ThreadContext context_for(const ThreadView& view, const TickMap& clock);
   void decode_thread(const ThreadView& view, const TickMap& clock);
   void end_thread(const ThreadContext& context, const ThreadView& view, Nanos time);
-  void close_run(const ThreadContext& context, const ThreadView& view);
   void count_session_losses();
 
   const live::Header& header_;

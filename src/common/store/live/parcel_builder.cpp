@@ -18,6 +18,11 @@ Site to_site(const live::SiteText& text) {
   return {text.texts[0], text.texts[1], text.texts[2], text.texts[3], text.line};
 }
 
+ParcelBuilder::ParcelBuilder(const live::SiteTable& sites) : shared_sites_(sites) {
+  for (uint32_t operand = 0; operand < live::operand_of(unknown_tag); ++operand)
+    steps_by_tag_[live::make_tag(live::Form::end, operand)] = plain_end_step;
+}
+
 uint32_t ParcelBuilder::site_index(const Site& site) {
   if (const auto known = index_by_content_.find(site); known != index_by_content_.end()) {
     return known->second;
@@ -31,7 +36,10 @@ uint32_t ParcelBuilder::add_shared_site(uint32_t number) {
   const std::optional<live::SiteText> text = shared_sites_.find(number);
   if (!text) throw Malformed("an unknown site");
   numbers_in_use_.push_back(number);
-  return index_by_number_[number] = site_index(to_site(*text));
+  const uint32_t index = site_index(to_site(*text));
+  steps_by_tag_[live::make_tag(live::Form::begin, number)] =
+      index + 1 < long_end_step ? static_cast<uint8_t>(index + 1) : long_begin_step;
+  return index_by_number_[number] = index;
 }
 
 void ParcelBuilder::state_device(Key key, std::string_view name, std::string_view api) {
@@ -44,7 +52,10 @@ void ParcelBuilder::state_queue(Key key, Key process, Key device, std::string_vi
 }
 
 void ParcelBuilder::clear() {
-  for (const uint32_t number : numbers_in_use_) index_by_number_[number] = absent;
+  for (const uint32_t number : numbers_in_use_) {
+    index_by_number_[number] = absent;
+    steps_by_tag_[live::make_tag(live::Form::begin, number)] = unknown_step;
+  }
   numbers_in_use_.clear();
   index_by_content_.clear();
   Draft::clear();

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "live/records.hpp"
 #include "live/site_table.hpp"
 #include "model/findings.hpp"
 #include "model/parcel.hpp"
@@ -16,7 +17,11 @@ namespace skein::store {
 class ParcelBuilder : public Draft {
  public:
   static constexpr uint32_t absent = UINT32_MAX;
-  explicit ParcelBuilder(const live::SiteTable& sites) : shared_sites_(sites) {}
+  static constexpr uint32_t unknown_tag =
+      live::make_tag(live::Form::era, live::SiteTable::capacity + 1);
+  static constexpr uint8_t unknown_step = long_end_step;
+
+  explicit ParcelBuilder(const live::SiteTable& sites);
 
   Findings findings;
   StackTable stacks{parcel, findings};                     // it outlasts clear()
@@ -35,8 +40,9 @@ class ParcelBuilder : public Draft {
   // Likewise for any site, whose texts are copied.
   uint32_t site_index(const Site& site);
 
-  // By number, up to one past the table's capacity. Those not yet asked for are `absent`.
-  [[nodiscard]] const uint32_t* known_site_indices() const { return index_by_number_.data(); }
+  // The step for the tag of a one-word record, up to `unknown_tag`. It is `unknown_step` unless the
+  // record is an end, or a begin at a site that has been asked for.
+  [[nodiscard]] const uint8_t* steps_by_tag() const { return steps_by_tag_.data(); }
 
   // Each once in a parcel.
   void state_device(Key key, std::string_view name, std::string_view api);
@@ -61,6 +67,7 @@ class ParcelBuilder : public Draft {
   const live::SiteTable& shared_sites_;
   std::vector<uint32_t> index_by_number_ =
       std::vector<uint32_t>(live::SiteTable::capacity + 2, absent);
+  std::vector<uint8_t> steps_by_tag_ = std::vector<uint8_t>(unknown_tag + 1, unknown_step);
   std::vector<uint32_t> numbers_in_use_;
   std::unordered_map<Site, uint32_t, SiteHash, SiteEqual> index_by_content_;
 };

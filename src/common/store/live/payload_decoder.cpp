@@ -461,6 +461,12 @@ class PayloadDecoder {
 
 }  // namespace
 
+bool changes_shared_state(live::Payload type) {
+  using enum live::Payload;
+  return type == process || type == process_exit || type == bystander || type == module ||
+         type == stack || type == python_line;
+}
+
 void decode_payload(const ThreadContext& context, live::Payload type, EventId id,
                     std::string_view bytes) {
   PayloadDecoder(context, id, bytes).decode(type);

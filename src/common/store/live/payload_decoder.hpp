@@ -12,4 +12,7 @@ namespace skein::store {
 void decode_payload(const ThreadContext& context, live::Payload type, EventId id,
                     std::string_view bytes);
 
+// The table of processes, or that of call stacks.
+bool changes_shared_state(live::Payload type);
+
 }  // namespace skein::store

@@ -23,6 +23,8 @@ struct ThreadContext {
   ParcelBuilder& builder;
   ZoneStack& zones;
   const TickMap& clock;
+  // Then `process` is a copy, and records that change what all threads share must wait.
+  bool is_in_crew = false;
 
   // The time of the thread's next record. Zones could not nest if it went back.
   Nanos advance_to(uint64_t ticks) const {

@@ -14,6 +14,8 @@ namespace skein::store {
 // the map is continuous, and it follows the adjustments of the system's clock.
 class TickMap {
  public:
+  __extension__ using Wide = __int128;
+
   // In fixed point, which costs the collector a third of what doubles do.
   struct Line {
     uint64_t ticks;
@@ -21,9 +23,19 @@ class TickMap {
     int64_t rate;
 
     [[nodiscard]] Nanos to_ns(uint64_t other_ticks) const {
-      __extension__ using Wide = __int128;
       const auto elapsed = static_cast<int64_t>(other_ticks - ticks);
       return static_cast<Nanos>(ns + (Wide{elapsed} * rate >> fraction_bits));
+    }
+
+    // Whether those ticks, and the 2^32 after them, are within a few hours of the line's.
+    [[nodiscard]] bool is_near(uint64_t other_ticks) const {
+      constexpr uint64_t reach = uint64_t{1} << (fraction_bits - 2);
+      return other_ticks - ticks + reach < 2 * reach;
+    }
+    // For such ticks, to_ns() less `ns`. A shift before the product is quicker than one after.
+    [[nodiscard]] Nanos ns_until_near(uint64_t other_ticks) const {
+      const auto elapsed = static_cast<int64_t>((other_ticks - ticks) << (64 - fraction_bits));
+      return static_cast<Nanos>(Wide{elapsed} * rate >> 64);
     }
   };
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "base/select.hpp"
 #include "live/records.hpp"
 #include "model/values.hpp"
 
@@ -141,52 +140,60 @@ void ZoneStack::abandon_all(Nanos time) {
 }
 
 // The collector's inner loop. Every record does the work of both a begin and an end, so that
-// nothing is predicted: an end, too, fills in the place above the top of the stack.
+// nothing is predicted: an end, too, fills in the place above the top of the stack. Most zones end
+// again within the loop, so it keeps only their records, and works out the rest for those that
+// stay.
 size_t ZoneStack::take_plain(std::span<const uint64_t> words, TickMap::Line clock, Checkpoint& at) {
   StepWriter& writer = builder_.steps;
   const size_t limit = std::min(words.size(), max_depth - depth_);
   const StepWriter::Cursor cursor = writer.reserve(limit);
   if (cursor.next_id != at.next_id || cursor.now != static_cast<uint64_t>(at.time)) return 0;
+  clock.ticks -= at.era_ticks;
+  if (!clock.is_near(0)) return 0;
 
   // Locals, since a store through char* makes the compiler reload every member.
-  const uint32_t* const site_indices = builder_.known_site_indices();
+  const uint8_t* const known_steps = builder_.steps_by_tag();
   char* const steps = writer.steps() + cursor.count;
   char* const delays = writer.delays() + cursor.count;
   Open* top = &open_[depth_];
   EventId next_id = at.next_id;
-  Nanos now = at.time;
-  clock.ticks -= at.era_ticks;
+  Nanos now = at.time - clock.ns;
 
   size_t taken = 0;
   for (; taken < limit; ++taken) {
     const uint64_t word = words[taken];
-    const uint64_t operand = live::operand_of(word);
-    const bool is_begin = live::form_of(word) == live::Form::begin;
-    const uint32_t site = site_indices[std::min<uint64_t>(operand, live::SiteTable::capacity + 1)];
-    const Nanos time = clock.to_ns(live::amount_of(word));
-    uint64_t step = select(is_begin, site + uint64_t{1}, plain_end_step);
-    auto delay = static_cast<uint64_t>(time - now);
-    const uint64_t not_the_end = (top->tagged_id ^ (next_id - operand)) |
-                                 ((word % 4) ^ static_cast<uint64_t>(live::Form::end));
-    if (select(is_begin, 0, not_the_end) != 0) [[unlikely]]
+    const uint32_t tag = std::min(static_cast<uint32_t>(word), ParcelBuilder::unknown_tag);
+    const uint64_t is_begin = word & 1;
+    if (((top->tagged_id + live::operand_of(word) - next_id) & (is_begin - 1)) != 0) [[unlikely]]
       break;
-
-    if (std::max(step + 1, delay) >= long_delay) [[unlikely]] {
-      if (time < now || step > ParcelBuilder::absent) break;
-      if (step >= long_end_step) step = writer.describe_begin(site, 0, false);
+    const Nanos time = clock.ns_until_near(live::amount_of(word));
+    uint64_t step = known_steps[tag];
+    auto delay = static_cast<uint64_t>(time - now);
+    if (step >= long_end_step || delay >= long_delay) [[unlikely]] {
+      if (time < now || step == ParcelBuilder::unknown_step) break;
+      if (step == long_begin_step)
+        writer.describe_begin(builder_.site_index(live::operand_of(word)), 0, false);
       if (delay >= long_delay) delay = writer.describe_delay(delay);
     }
     steps[taken] = static_cast<char>(step);
     delays[taken] = static_cast<char>(delay);
-    top[1] = {next_id, time, site, 0};
+    top[1].tagged_id = next_id;
+    top[1].start = static_cast<Nanos>(word);
+    top[1].args = only_record;
     top += 2 * static_cast<std::ptrdiff_t>(is_begin) - 1;
-    next_id += static_cast<uint64_t>(is_begin);
+    next_id += is_begin;
     now = time;
   }
+  now += clock.ns;
 
+  depth_ = top - open_.data();
+  for (; top->args == only_record; --top) {
+    const auto word = static_cast<uint64_t>(top->start);
+    *top = {top->tagged_id, clock.to_ns(live::amount_of(word)),
+            builder_.site_index(live::operand_of(word)), 0};
+  }
   if (taken > 0) builder_.zone_range.include({clock.to_ns(live::amount_of(words[0])), now});
   writer.commit({cursor.count + taken, static_cast<uint64_t>(now), next_id});
-  depth_ = top - open_.data();
   at.next_id = next_id;
   at.time = now;
   return taken;

@@ -51,6 +51,8 @@ class ZoneStack {
     uint32_t args;
   };
   static constexpr EventId has_args = EventId{1} << 63;
+  // In place of `args`, within take_plain(): `start` is the record, and `site` is not set.
+  static constexpr uint32_t only_record = UINT32_MAX;
 
   enum class How { ended, continues, unfinished };
 
