@@ -3,8 +3,9 @@ skein_library(grammar
           grammar/recording.cpp grammar/sampling_rule.cpp grammar/values.cpp
   USES skein_collector skein_questions CLI11::CLI11)
 target_compile_definitions(skein_grammar PRIVATE SKEIN_VERSION="${PROJECT_VERSION}")
-# Parsing a command line need not be fast, and optimising CLI11 takes half a minute.
-target_compile_options(skein_grammar PRIVATE -O0)
+# Parsing a command line need not be fast, and optimising CLI11 in full takes half a minute. With no
+# optimisation at all, the linker would give the whole program these copies of the standard templates.
+target_compile_options(skein_grammar PRIVATE $<IF:$<BOOL:${SKEIN_SANITIZE}>,-O0,-O1>)
 set_target_properties(skein_grammar PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 
 add_executable(skein_cli arrow.cpp checkup.cpp control.cpp diff.cpp doctor.cpp export.cpp main.cpp

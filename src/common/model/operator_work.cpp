@@ -142,11 +142,12 @@ int64_t count_or_unknown(double count) {
 }  // namespace
 
 bool tells_of_work(std::string_view key) {
-  const Words keys = {"Input Dims",     "Input dims", "Concrete Inputs", "In msg nelems",
-                      "Out msg nelems", "dtype",      "Collective name", "grid",
-                      "width",          "height",     flops_argument,    "collective bytes"};
-  return key.starts_with("grid_") || key.starts_with("groups_") ||
-         std::ranges::count(keys, key) > 0;
+  // It is asked of every argument of an import. In this form, most are told apart by their lengths.
+  return key == "Input Dims" || key == "Input dims" || key == "Concrete Inputs" ||
+         key == "In msg nelems" || key == "Out msg nelems" || key == "dtype" ||
+         key == "Collective name" || key == "grid" || key == "width" || key == "height" ||
+         key == flops_argument || key == "collective bytes" || key.starts_with("grid_") ||
+         key.starts_with("groups_");
 }
 
 Family family_of_operator(const Site& site) {
