@@ -71,9 +71,11 @@ Peer::Peer(const Session& session, std::string name, std::string title)
                   " is skipped: " + idle.err.substr(0, idle.err.find_last_not_of('\n') + 1));
     return;
   }
+  if (bytes_in(folder_) == 0) {
+    Session::note(title_ + " is skipped: without its collector on the PATH it is not at its best");
+    return;
+  }
   idle_cpu_ns_ = idle.cpu_ns;
-  // Such a figure is not the peer at its best, so nothing may be claimed from it.
-  if (bytes_in(folder_) == 0) title_ += ", with no collector (queues in memory)";
   fs::remove_all(folder_);
 }
 
