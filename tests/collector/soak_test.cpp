@@ -1,4 +1,5 @@
-// Kills a recording, collector and all, at seeded random moments. scripts/soak runs it at length.
+// Kills a recording, collector and all, at seeded random moments, while it takes zones, requests
+// and the samples of Python. scripts/soak runs it at length.
 #include <gmock/gmock.h>
 
 #include <chrono>
@@ -34,8 +35,10 @@ TEST(Soak, EveryEventWhoseCallReturnedSurvivesSigkill) {
     const std::string path = scratch / "t.skein";
     const std::string work =
         "tally " + tally.path() + " " + std::to_string(1 + random() % 3) + " -1";
-    Child child(recording(path, scripted({"orphan " + work, work}),
-                          {"--buffer-size", random() % 2 == 0 ? "4M" : "16M"}));
+    const Words steps = {"orphan " + work, "orphan tally-requests " + tally.path(),
+                         "orphan become exec python3 -c 'while True: pass'", work};
+    const Words options = {"--buffer-size", random() % 2 == 0 ? "4M" : "16M"};
+    Child child(recording(path, scripted(steps), options));
     ASSERT_TRUE(eventually([&] { return tally.events() > 0; }));
     std::this_thread::sleep_for(std::chrono::microseconds(random() % 300'000));
 

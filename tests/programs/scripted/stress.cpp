@@ -8,6 +8,7 @@
 #include <barrier>
 #include <csetjmp>
 #include <csignal>
+#include <skein/request.hpp>
 #include <thread>
 #include <vector>
 
@@ -49,6 +50,18 @@ void record_counted(Tally& tally, long rounds) {
       SKEIN_ZONE_END(open.back());
       if (open.back() != 0) ++mine.ended;
     }
+  }
+}
+
+[[noreturn]] void serve_counted(Tally& tally) {
+  Tally::Thread& mine = tally.threads.at(tally.count++);
+  mine.tid = gettid();
+  for (;; std::this_thread::sleep_for(std::chrono::microseconds(20))) {
+    ++mine.called;
+    const skein::RequestTrace request = skein::RequestTrace::begin("model");
+    ++mine.returned;
+    SKEIN_ACTIVITY(request, SKEIN_REQUEST_START);
+    SKEIN_ACTIVITY(request, SKEIN_REQUEST_END);
   }
 }
 
@@ -103,6 +116,7 @@ Verbs stress_verbs() {
          const long rounds = step.number();
          in_threads(threads, [&] { record_counted(tally, rounds); });
        }},
+      {"tally-requests", [](Step& step) { serve_counted(map_tally(step.word())); }},
       // crowd THREADS STEPS: each runs the steps, and none ends before all have.
       {"crowd",
        [](Step& step) {
