@@ -8,11 +8,18 @@ pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw libelf)
 pkg_check_modules(elf REQUIRED IMPORTED_TARGET libelf)
 find_package(simdjson REQUIRED)
 find_package(SQLite3 REQUIRED)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+# Debian compiles it, and elsewhere it is only a header.
+pkg_check_modules(httplib IMPORTED_TARGET cpp-httplib)
+if(NOT httplib_FOUND)
+  find_path(SKEIN_HTTPLIB_INCLUDE_DIR httplib.h REQUIRED)
+  add_library(PkgConfig::httplib INTERFACE IMPORTED)
+  target_include_directories(PkgConfig::httplib INTERFACE ${SKEIN_HTTPLIB_INCLUDE_DIR})
+endif()
 pkg_check_modules(nghttp2 REQUIRED IMPORTED_TARGET libnghttp2)
 find_path(SKEIN_CURL_INCLUDE_DIR curl/curl.h REQUIRED)  # the library is loaded when it is needed
 find_program(SKEIN_ESBUILD esbuild REQUIRED)
-pkg_check_modules(babeltrace IMPORTED_TARGET babeltrace2)  # optional: reads CTF
+# Optional: reads CTF. It too is loaded when it is needed.
+find_path(SKEIN_BABELTRACE_INCLUDE_DIR babeltrace2/babeltrace.h)
 
 # Optional: writes Parquet. Arrow's own CMake package would bring its builds of our other libraries.
 find_path(SKEIN_ARROW_INCLUDE_DIR parquet/arrow/writer.h HINTS $ENV{ARROW_PREFIX}/include)

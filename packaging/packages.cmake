@@ -13,14 +13,27 @@ set(CPACK_VERBATIM_VARIABLES ON)
 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libcurl4)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS libdebuginfod1)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+
+# Every package brings all libraries but those of C and C++.
+execute_process(COMMAND ${CMAKE_C_COMPILER} -dM -E -include features.h -x c /dev/null
+                OUTPUT_VARIABLE macros)
+string(REGEX MATCH "__GLIBC_MINOR__ ([0-9]+)" unused "${macros}")
+set(glibc 2.${CMAKE_MATCH_1})
+string(REGEX MATCH "^[0-9]+" gcc ${CMAKE_CXX_COMPILER_VERSION})
+if(CMAKE_EXE_LINKER_FLAGS MATCHES -static-libstdc)
+  set(gcc 8)
+endif()
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= ${glibc}), libstdc++6 (>= ${gcc})")
 
 # It runs on the staged files, so that `cmake --install` stays plain.
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_SOURCE_DIR}/stage.cmake)
-if(babeltrace_FOUND)
-  set(CPACK_SKEIN_CTF_PLUGIN ${babeltrace_LIBDIR}/babeltrace2/plugins/babeltrace-plugin-ctf.so)
-endif()
+set(CPACK_SKEIN_BUILT ${PROJECT_BINARY_DIR})
+find_file(SKEIN_CLI11_HEADER CLI/CLI.hpp)
+find_file(SKEIN_PROTOZERO_HEADER protozero/varint.hpp)
+find_file(SKEIN_HTTPLIB_HEADER httplib.h)
+set(CPACK_SKEIN_COMPILED_IN ${SKEIN_CLI11_HEADER} ${SKEIN_PROTOZERO_HEADER} ${SKEIN_HTTPLIB_HEADER})
+file(GLOB CPACK_SKEIN_CTF_PLUGIN
+     /usr/lib/${CMAKE_SYSTEM_PROCESSOR}-linux-gnu/babeltrace2/plugins/babeltrace-plugin-ctf.so)
 include(CPack)

@@ -1,53 +1,69 @@
-# CPack runs this between installing the files and packing them.
+# CPack runs this between installing the files and packing them. It adds the libraries that they need.
+include(${CMAKE_CURRENT_LIST_DIR}/licences.cmake)
 set(prefix ${CPACK_TEMPORARY_DIRECTORY}${CPACK_PACKAGING_INSTALL_PREFIX})
+set(licences ${prefix}/share/doc/skein/licences)
 
-# Arrow is larger than all the rest, and Debian has no package of it to depend on.
-file(REMOVE ${prefix}/lib/skein/skein-parquet)
-
-# The terms of the Debian package that owns a file, and the version whose source Debian keeps.
-function(add_licence_of name)
-  execute_process(COMMAND dpkg-query --search */${name} OUTPUT_VARIABLE owner ERROR_QUIET)
-  string(REGEX MATCH "^[^:]+" owner "${owner}")
-  set(terms /usr/share/doc/${owner}/copyright)
-  if(NOT EXISTS ${terms})
-    message(WARNING "The licence of ${name} was not found; add it before you pass the package on")
-    return()
-  endif()
-  execute_process(COMMAND dpkg-query --show "--showformat=\${Version}" ${owner} OUTPUT_VARIABLE version)
-  string(REGEX REPLACE "^[0-9]+:" "" version ${version})
-  set(folder ${prefix}/share/doc/skein/licences)
-  file(MAKE_DIRECTORY ${folder}/common-licenses)
-  file(COPY_FILE ${terms} ${folder}/${owner}_${version})
-
-  # Debian keeps the longer texts apart.
-  file(READ ${terms} text)
-  string(REGEX MATCHALL "common-licenses/[A-Za-z0-9.-]*[A-Za-z0-9]" cited "${text}")
-  foreach(licence ${cited})
-    if(EXISTS /usr/share/${licence})
-      file(COPY_FILE /usr/share/${licence} ${folder}/${licence})
+# bundle(FOLDER LEFT_OUT PROGRAM): copies what the program, as it was built, has the loader find.
+function(bundle folder left_out program)
+  execute_process(COMMAND ldd ${program} OUTPUT_VARIABLE found COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCHALL "[^\t]+ => [^\n]+" lines "${found}")
+  file(MAKE_DIRECTORY ${folder})
+  foreach(line ${lines})
+    if(NOT line MATCHES "^([^ ]+) => (/.*) \\(0x")
+      message(FATAL_ERROR "${program} needs ${line}")
+    endif()
+    set(name ${CMAKE_MATCH_1})
+    set(library ${CMAKE_MATCH_2})
+    if(NOT name MATCHES "^(${left_out})\\.so" AND NOT EXISTS ${folder}/${name})
+      execute_process(COMMAND strip --strip-debug ${library} -o ${folder}/${name}
+                      COMMAND_ERROR_IS_FATAL ANY)
+      add_licence_of(${library} ${licences})
     endif()
   endforeach()
 endfunction()
 
-# These are compiled in.
-add_licence_of(CLI/CLI.hpp)
-add_licence_of(protozero/varint.hpp)
+# The libraries of C must match the system's loader, and those of C++ a program's own.
+set(of_c "lib(c|m|dl|rt|pthread|resolv|util)")
+set(of_both "${of_c}|libgcc_s|libstdc\\+\\+")
+bundle(${prefix}/lib/skein/libraries ${of_both} ${CPACK_SKEIN_BUILT}/bin/skein)
+foreach(header ${CPACK_SKEIN_COMPILED_IN})
+  add_licence_of(${header} ${licences})
+endforeach()
 
-if(CPACK_GENERATOR STREQUAL DEB)
-  return()
+# Only Debian has this one, so it needs a newer glibc than the wheel may ask for.
+if(CPACK_SKEIN_CTF_PLUGIN AND NOT CPACK_GENERATOR STREQUAL wheel)
+  bundle(${prefix}/lib/skein/libraries ${of_both} ${CPACK_SKEIN_CTF_PLUGIN})
+  file(COPY ${CPACK_SKEIN_CTF_PLUGIN} DESTINATION ${prefix}/lib/skein/libraries)
 endif()
 
-# The tarball brings every library but those of C and C++, which must match the system's loader.
-set(bundle ${prefix}/lib/skein/libraries)
-file(GET_RUNTIME_DEPENDENCIES
-  EXECUTABLES ${prefix}/bin/skein
-  MODULES ${CPACK_SKEIN_CTF_PLUGIN}
-  RESOLVED_DEPENDENCIES_VAR libraries
-  PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+))\\.so")
-file(MAKE_DIRECTORY ${bundle})
+# Arrow's are kept apart, so that Skein does not take its libcurl for the system's.
+if(EXISTS ${prefix}/lib/skein/skein-parquet)
+  bundle(${prefix}/lib/skein/arrow ${of_c} ${CPACK_SKEIN_BUILT}/lib/skein/skein-parquet)
+  file(RPATH_SET FILE ${prefix}/lib/skein/skein-parquet NEW_RPATH $ORIGIN/arrow)
+endif()
 
-foreach(library ${libraries} ${CPACK_SKEIN_CTF_PLUGIN})
-  cmake_path(GET library FILENAME name)
-  file(COPY_FILE ${library} ${bundle}/${name})
-  add_licence_of(${name})
+# auditwheel takes any library of this name for the system's, even one that the wheel brings.
+if(DEFINED ENV{SKEIN_PATCHELF} AND CPACK_GENERATOR STREQUAL wheel)
+  set(own libstdc++-arrow.so.6)
+  file(RENAME ${prefix}/lib/skein/arrow/libstdc++.so.6 ${prefix}/lib/skein/arrow/${own})
+  file(GLOB users ${prefix}/lib/skein/arrow/* ${prefix}/lib/skein/skein-parquet)
+  execute_process(COMMAND $ENV{SKEIN_PATCHELF} --replace-needed libstdc++.so.6 ${own} ${users}
+                  COMMAND_ERROR_IS_FATAL ANY)
+endif()
+
+# conda-forge's compiler has every program look in its own folder first.
+file(GLOB_RECURSE programs ${prefix}/bin/* ${prefix}/lib/*)
+list(FILTER programs EXCLUDE REGEX "/lib/skein/(libraries|arrow)/")
+foreach(program ${programs})
+  execute_process(COMMAND objdump -p ${program} OUTPUT_VARIABLE headers ERROR_QUIET)
+  if(NOT IS_SYMLINK ${program} AND headers MATCHES "R(UN)?PATH +([^\n]*)")
+    string(REPLACE : ";" folders ${CMAKE_MATCH_2})
+    list(FILTER folders INCLUDE REGEX "^\\$ORIGIN")
+    list(JOIN folders : folders)
+    if(folders STREQUAL "")
+      file(RPATH_REMOVE FILE ${program})
+    else()
+      file(RPATH_SET FILE ${program} NEW_RPATH ${folders})
+    endif()
+  endif()
 endforeach()

@@ -24,7 +24,7 @@ build_packages=(g++ cmake ninja-build pkg-config glslang-tools esbuild python3-d
   test_packages=("${test_build_packages[@]}" mesa-vulkan-drivers vulkan-tools
     vulkan-validationlayers ffmpeg xvfb xauth procps sqlite3 babeltrace2 libxml2-utils zstd
     pocl-opencl-icd clpeak clblast-tests mpv glmark2-x11 libgl1-mesa-dri iproute2 jq heaptrack
-    libjemalloc2 apitrace mesa-utils make python3 git dpkg-dev file)
+    libjemalloc2 apitrace mesa-utils make python3 git)
   if [[ -n ${CI:-} ]]; then
     test_build_packages+=(libopenmpi-dev openmpi-bin)
     test_packages+=(libopenmpi-dev openmpi-bin chromium fonts-dejavu-core bindfs clang man-db
@@ -124,6 +124,14 @@ provide_arrow() {
 provide_data_tools() {
   from_conda data-tools pyspark=4 openjdk=17 duckdb-cli ruff mypy || return 1
   export SKEIN_DATA_TOOLS=$cache_dir/data-tools
+}
+
+# The compiler, the sysroot and the libraries of cmake/portable.cmake. Later builds of SQLite need
+# ICU, and later ones of fmt a newer libstdc++ or other headers.
+provide_portable_toolchain() {
+  from_conda portable gxx_impl_linux-64=12 sysroot_linux-64=2.28 fmt=9 cli11 zstd zlib xxhash \
+    elfutils liblzma-devel simdjson=3 libsqlite=3.50 cpp-httplib=0.18 libnghttp2 libcurl || return 1
+  export SKEIN_PORTABLE=$cache_dir/portable
 }
 
 # What builds the wheel.

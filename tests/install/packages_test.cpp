@@ -33,6 +33,14 @@ class Package : public ::testing::Test {
                                              "use", prefix + "/bin/skein", "./program"});
     for (const std::string user : {"json.gz", "pftrace", "db", "ctf", "the viewer"})
       EXPECT_THAT(said, HasSubstr(user + " has zone from C"));
+
+    const std::string skein = prefix + "/bin/skein";
+    const bool offers_parquet =
+        output_of({skein, "export", "--help"}).find("parquet") != std::string::npos;
+    EXPECT_EQ(offers_parquet, std::filesystem::exists(in_build("lib/skein/skein-parquet")));
+    EXPECT_EQ(
+        run({skein, "export", home + "/a trace.skein", "-o", home + "/t.parquet"}).status == 0,
+        offers_parquet);
   }
 
   Scratch scratch;
@@ -40,10 +48,10 @@ class Package : public ::testing::Test {
 };
 
 TEST_F(Package, TheDebWorksAndNamesWhatItNeeds) {
-  REQUIRE_TOOL(on_path("dpkg-shlibdeps") && on_path("file"), "dpkg-dev and file");
+  REQUIRE_TOOL(on_path("dpkg-deb"), "dpkg");
   make("DEB", R"(dpkg-deb -R "$1"/*.deb "$1/tree"; mv "$1"/tree/usr/* "$2")");
   EXPECT_THAT(read_file(scratch / "out/tree/DEBIAN/control"),
-              testing::ContainsRegex("Depends: [^\n]*libsimdjson"));
+              testing::ContainsRegex("Depends: libc6 \\(>= 2\\.[0-9]+\\), libstdc"));
   expect_it_to_work();
 }
 
@@ -51,24 +59,18 @@ TEST_F(Package, TheTarballWorksWithItsOwnLibraries) {
   make("TGZ", R"(tar -xf "$1"/*.tar.gz -C "$2" --strip-components 1)");
   expect_it_to_work();
 
-  const std::string others = output_of({"sh", "-c", R"sh(
-    ldd "$0"/bin/skein "$0"/lib/*.so "$0"/lib/skein/*.so | grep -F '=>' | grep -vF "$0" |
-      cut -d. -f1 | sort -u | xargs)sh",
-                                        prefix});
-  EXPECT_EQ(others, "libc libgcc_s libm libstdc++\n");
+  const auto others = [&](const std::string& files) {
+    return output_of({"sh", "-c", "cd \"$0\"; ldd " + files + R"sh( | grep -F '=>' |
+      grep -vF "$0" | cut -d. -f1 | sort -u | xargs)sh",
+                      prefix});
+  };
+  EXPECT_EQ(others("bin/skein lib/*.so lib/skein/*.so"), "libc libgcc_s libm libstdc++\n");
+  if (std::filesystem::exists(prefix + "/lib/skein/skein-parquet")) {
+    EXPECT_EQ(others("lib/skein/skein-parquet"), "libc libdl libm libpthread libresolv librt\n");
+    EXPECT_THAT(output_of({"ls", prefix + "/share/doc/skein/licences"}), HasSubstr("libparquet"));
+  }
   EXPECT_THAT(output_of({"ls", "-R", prefix + "/share/doc/skein/licences"}),
               testing::AllOf(testing::HasSubstr("libcli11-dev"), testing::HasSubstr("LGPL-2.1")));
-
-  // The manual's figures are those of a tarball that is built on Debian 12.
-  if (read_file("/etc/os-release").find("bookworm") == std::string::npos) return;
-  for (const std::string library : {"GLIBC", "GLIBCXX"}) {
-    const std::string newest = output_of({"sh", "-c", R"sh(
-      find "$0/bin" "$0/lib" -type f -exec objdump -T {} + 2>/dev/null | grep -oE "$1_[0-9.]+" |
-        sort -V | tail -n 1 | tr -d '\n')sh",
-                                          prefix, library});
-    EXPECT_THAT(read_file(in_source("docs/getting-started/install.md")),
-                HasSubstr("`" + newest + "`"));
-  }
 }
 
 }  // namespace

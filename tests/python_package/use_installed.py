@@ -27,12 +27,12 @@ def record_and_read() -> None:
     command = os.path.join(sys.prefix, "bin/skein")
     words = [command, "record", "--heap", "--", sys.executable, __file__, "recorded"]
     subprocess.run(words, check=True)
-    # CTF takes the most of the libraries that the wheel brings.
+    # rocpd takes SQLite, which the wheel brings.
     subprocess.run(
-        [sys.executable, "-m", "skein", "export", "trace.skein", "-o", "trace.ctf"],
+        [sys.executable, "-m", "skein", "export", "trace.skein", "-o", "trace.db"],
         check=True,
     )
-    for path in ("trace.skein", "trace.ctf"):
+    for path in ("trace.skein", "trace.db"):
         zones = importlib.import_module("duckdb").from_arrow(
             skein.open(path).table("zones")
         )

@@ -48,7 +48,11 @@ void add_sources(CLI::App& app, const std::string& name, std::set<live::SourceId
 }
 
 void add_source_options(CLI::App& app, collector::Options& options) {
-  app.option_defaults()->group("Sources: " + list_of(sources::source_names()));
+  auto built = sources::source_names();
+  std::erase_if(built, [](std::string_view name) {
+    return !sources::info_of(sources::source_named(name)).is_built();
+  });
+  app.option_defaults()->group("Sources: " + list_of(built));
   add_sources(app, "--require", options.required_sources, "Fail if one of these gives nothing");
   add_sources(app, "--without", options.disabled_sources, "Keep these out of the program");
   add_parsed(app, "--gpu-detail", "LEVEL",

@@ -8,7 +8,8 @@ add_library(skein::skein ALIAS skein)
 target_include_directories(skein PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                         $<INSTALL_INTERFACE:include>)
 target_compile_features(skein INTERFACE cxx_std_17)
-target_link_libraries(skein PRIVATE skein_live skein_masking skein_unwind Threads::Threads)
+target_link_libraries(skein PRIVATE skein_live skein_masking skein_unwind Threads::Threads
+                                    ${CMAKE_DL_LIBS})
 set_target_properties(skein PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1 UNITY_BUILD OFF
                       LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 

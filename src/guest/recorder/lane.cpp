@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -166,7 +167,7 @@ bool Lane::take_slot(const Membership& membership) {
   slot_->thread = session_->new_producer();
   slot_->process = membership.process;
   slot_->pid = membership.pid;
-  slot_->tid = is_fibers_ ? tid_of_fiber(slot_->thread) : gettid();
+  slot_->tid = is_fibers_ ? tid_of_fiber(slot_->thread) : static_cast<int32_t>(syscall(SYS_gettid));
   slot_->pid_namespace = membership.pid_namespace;
   slot_->start_ticks = session_->ticks();
   note_kernel_name();

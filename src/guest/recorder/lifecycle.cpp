@@ -86,7 +86,7 @@ void enter_for_output(const char* path) {
       dprintf(STDERR_FILENO,
               "skein: SKEIN_OUTPUT is ignored, since the collector cannot be started: %s; put "
               "`skein` on the PATH\n",
-              strerrordesc_np(error));
+              std::strerror(error));
     }
     if (error != 0) return;
     if (enter(address_in(reply), false)) return EnvironmentCopy(reply.data()).install();

@@ -10,8 +10,10 @@
 namespace skein::recorder {
 
 struct Module {
-  // An empty one if the address is in none.
-  static Module at(uint64_t address);
+  // An empty one if the address is in none. `era` must change whenever a library is unloaded.
+  static Module at(uint64_t address, uint64_t era);
+  // How that is done before glibc 2.35. It misses what dlmopen has loaded.
+  static Module by_search(uint64_t address, uint64_t era);
 
   [[nodiscard]] bool holds(uint64_t address) const {
     return unwind::segment_at(segments, address - bias) != nullptr;

@@ -15,7 +15,7 @@ constinit std::atomic<const python::Layout*> known_layout = nullptr;
 [[gnu::noinline, gnu::cold]] const python::Layout* find_interpreter() {
   const python::Layout* layout = python::own_layout();
   if (layout == nullptr) return nullptr;
-  const Module module = Module::at(reinterpret_cast<uint64_t>(PyGILState_GetThisThreadState));
+  const Module module = Module::at(reinterpret_cast<uint64_t>(PyGILState_GetThisThreadState), 0);
   if (python::TextRoom room; python::is_only_python(module.path(room))) {
     uint64_t start = UINT64_MAX;
     uint64_t end = 0;

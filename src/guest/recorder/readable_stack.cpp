@@ -9,13 +9,14 @@
 
 namespace skein::recorder {
 
-uint64_t ReadableStack::probe(Memory& memory, uint64_t start, uint64_t end, uint64_t wanted) {
+// The kernel reads the mask before it rejects the operation, and every sandbox allows this call.
+bool is_readable(uint64_t address) {
   const KeepErrno keep_errno;
-  // The kernel reads the mask before it rejects the operation, and every sandbox allows this call.
-  const auto is_readable = [](uint64_t address) {
-    constexpr int no_operation = -1;
-    return syscall(SYS_rt_sigprocmask, no_operation, address, 0, 8) != 0 && errno != EFAULT;
-  };
+  constexpr int no_operation = -1;
+  return syscall(SYS_rt_sigprocmask, no_operation, address, 0, 8) != 0 && errno != EFAULT;
+}
+
+uint64_t ReadableStack::probe(Memory& memory, uint64_t start, uint64_t end, uint64_t wanted) {
   while (end < wanted && (end - start) / page + 1 < 1 << count_bits && is_readable(end))
     end += page;
   memory.store(start / page << count_bits | (end - start) / page, std::memory_order_relaxed);

@@ -7,6 +7,9 @@
 
 namespace skein::recorder {
 
+// The eight bytes there. It takes a system call.
+bool is_readable(uint64_t address);
+
 class ReadableStack {
  public:
   // The pages that a thread has found readable, in one word so that a signal cannot tear it.

@@ -7,6 +7,7 @@
 
 #include "live/stacks.hpp"
 #include "python/weave.hpp"
+#include "recorder/cached_word.hpp"
 #include "recorder/modules.hpp"
 #include "recorder/payload.hpp"
 #include "recorder/python_stack.hpp"
@@ -32,17 +33,12 @@ uint64_t generation() {
   return count;
 }
 
-// Each half is written apart, and `check` tells whether they belong together.
-struct CachedWord {
-  std::atomic<uint64_t> word;
-  std::atomic<uint64_t> check;  // the word, and a tag for what it was asked by
-};
 // By address and generation.
 constinit std::array<CachedWord, 1 << 16> rules{};
 
-[[gnu::noinline, gnu::cold]] uint64_t learn_rule(CachedWord& cached, uint64_t address,
+[[gnu::noinline, gnu::cold]] uint64_t learn_rule(CachedWord& cached, uint64_t address, uint64_t era,
                                                  uint64_t tag) {
-  const auto rule = std::bit_cast<uint64_t>(Module::at(address).rule_at(address));
+  const auto rule = std::bit_cast<uint64_t>(Module::at(address, era).rule_at(address));
   cached.word.store(rule, relaxed);
   cached.check.store(rule ^ tag, relaxed);
   return rule;
@@ -82,7 +78,7 @@ constexpr bool has_fixed_size(unwind::Rule rule) {
     CachedWord& cached = rules[(address ^ address >> 16) % rules.size()];
     uint64_t word = cached.word.load(relaxed);
     if (!expect((cached.check.load(relaxed) ^ word) == (address ^ salt))) {
-      word = learn_rule(cached, address, address ^ salt);
+      word = learn_rule(cached, address, era, address ^ salt);
     }
     const auto rule = std::bit_cast<unwind::Rule>(word);
     // As a branch, this lets the processor follow the chain without waiting for the rules.
@@ -214,7 +210,7 @@ bool walk_modules(Lane& lane, const unwind::Registers& caller, uint64_t era, siz
   return walk(lane, caller, era, most, [&](uint64_t address, uint64_t sp) {
     if (python.hides(address)) return;
     if (!module.holds(address)) {
-      module = Module::at(address);
+      module = Module::at(address, era);
       key = module.segments.empty() ? 0 : record_module(lane, module, seed_for(lane, era));
     }
     visit(key == 0 ? live::outside_any_file : live::CodeAddress{key, address - module.bias}, sp);

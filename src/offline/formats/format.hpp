@@ -27,6 +27,7 @@ struct Format {
   // Whether a file is beyond doubt of this format, so that an export may replace it. `recognises`
   // only chooses the likeliest reader. Of a compressed file, this is given just the start.
   bool (*is_certainly)(const Input& input) = nullptr;
+  bool (*is_built)() = nullptr;  // for a writer that a build may lack
   bool may_be_gzipped = false;
   bool holds_only_requests = false;  // so a cut by time must keep each of them whole
 };

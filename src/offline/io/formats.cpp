@@ -127,7 +127,7 @@ std::string_view format_by_ending(std::string_view path) {
 std::string writable_formats() {
   std::string list;
   for (const Format& format : all_formats()) {
-    if (format.create == nullptr) continue;
+    if (format.create == nullptr || (format.is_built != nullptr && !format.is_built())) continue;
     list += fmt::format("{}{}", list.empty() ? "" : ", ", format.name);
     if (!format.ending.empty()) list += fmt::format(" ({})", format.ending);
   }

@@ -1,5 +1,6 @@
 if(NOT SKEIN_CUPTI_INCLUDE_DIRS)
-  message(STATUS "Leaving out the source cuda: it needs the headers of CUDA and CUPTI")
+  message(WARNING "This build CANNOT RECORD CUDA: it needs the headers of CUDA and CUPTI. "
+                  "Set CUDAToolkit_ROOT, or put micromamba on the PATH and use scripts/demo.")
   return()
 endif()
 skein_probe()

@@ -1,5 +1,6 @@
 if(NOT SKEIN_NVTX_INCLUDE_DIR)
-  message(STATUS "Leaving out the source nvtx: it needs the headers of NVTX")
+  message(WARNING "This build CANNOT RECORD NVTX: it needs the headers of NVTX. "
+                  "Set CUDAToolkit_ROOT, or put micromamba on the PATH and use scripts/demo.")
   return()
 endif()
 skein_probe(${SKEIN_NVTX_INCLUDE_DIR})

@@ -1,6 +1,7 @@
 #include "capture/nvtx/names.hpp"
 
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 #include <skein/skein.hpp>
 
@@ -56,7 +57,8 @@ const std::string* Names::category_name(const Domain& domain, uint32_t number) {
 
 void Names::name_thread(uint32_t tid, std::string_view name) {
   // Many programs pass pthread_self(), though NVTX asks for the kernel's id.
-  if (tid == static_cast<uint32_t>(gettid()) || tid == static_cast<uint32_t>(pthread_self())) {
+  if (tid == static_cast<uint32_t>(syscall(SYS_gettid)) ||
+      tid == static_cast<uint32_t>(pthread_self())) {
     return SKEIN_THREAD_NAME(name);
   }
   const std::scoped_lock lock(mutex_);
@@ -69,7 +71,8 @@ void Names::take_thread_name() {
   const uint64_t namings = thread_namings_.load(std::memory_order_relaxed);
   if (std::exchange(seen, namings) == namings) return;
   const std::scoped_lock lock(mutex_);
-  if (const auto entry = thread_names_.extract(gettid())) SKEIN_THREAD_NAME(entry.mapped());
+  if (const auto entry = thread_names_.extract(static_cast<uint32_t>(syscall(SYS_gettid))))
+    SKEIN_THREAD_NAME(entry.mapped());
 }
 
 }  // namespace skein::nvtx

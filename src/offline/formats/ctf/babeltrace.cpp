@@ -6,6 +6,7 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
 
 #include "base/bytes.hpp"
 #include "base/error.hpp"
@@ -13,6 +14,8 @@
 
 namespace skein::ctf {
 namespace {
+
+void* library = nullptr;
 
 template <class Object, class Base>
 auto owned(Object* object, void (*put)(const Base*)) {
@@ -30,10 +33,10 @@ auto owned(Object* object, void (*put)(const Base*)) {
 
 // The tarball has a copy that goes with its libbabeltrace2.
 const bt_plugin* bundled_plugin() {
-  Dl_info library{};
-  if (dladdr(reinterpret_cast<void*>(&bt_plugin_find), &library) == 0) return nullptr;
+  Dl_info file{};
+  if (dladdr(reinterpret_cast<void*>(bt_plugin_find), &file) == 0) return nullptr;
   const auto path =
-      std::filesystem::path(library.dli_fname).replace_filename("babeltrace-plugin-ctf.so");
+      std::filesystem::path(file.dli_fname).replace_filename("babeltrace-plugin-ctf.so");
   if (std::error_code unknown; !std::filesystem::exists(path, unknown)) return nullptr;
   const bt_plugin_set* plugins = nullptr;
   bt_plugin_find_all_from_file(path.c_str(), BT_FALSE, &plugins);
@@ -69,10 +72,10 @@ std::string group_of(const std::string& folder) {
     return "";
   }
   const auto keeper = owned(answer, bt_value_put_ref);
-  const bt_value* group = bt_value_is_map(answer) != 0
+  const bt_value* group = has_type(answer, BT_VALUE_TYPE_MAP)
                               ? bt_value_map_borrow_entry_value_const(answer, "group")
                               : nullptr;
-  return group != nullptr && bt_value_is_string(group) != 0 ? bt_value_string_get(group) : "";
+  return has_type(group, BT_VALUE_TYPE_STRING) ? bt_value_string_get(group) : "";
 }
 
 struct Consumer {
@@ -104,6 +107,25 @@ bt_graph_simple_sink_component_consume_func_status consume(bt_message_iterator* 
 }
 
 }  // namespace
+
+void load_babeltrace() {
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  if (library != nullptr) return;
+  library = dlopen("libbabeltrace2.so.0", RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) {
+    throw Error(std::string("reading CTF needs libbabeltrace2: ") + dlerror(),
+                "install babeltrace2; the tarball's own copy needs glibc 2.34");
+  }
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define SKEIN_BABELTRACE(name) name = reinterpret_cast<decltype(name)>(dlsym(library, #name));
+#include "formats/ctf/functions.def"
+#undef SKEIN_BABELTRACE
+}
+
+bool has_type(const bt_value* value, bt_value_type type) {
+  return value != nullptr && bt_value_get_type(value) == type;
+}
 
 bool reads_version_2() {
   return bt_get_maximal_mip_version() >= 1;
@@ -197,9 +219,9 @@ std::optional<std::string_view> text_of(const bt_field* string) {
 std::optional<std::string_view> bytes_in(const bt_field* blob) {
   constexpr uint64_t blob_type = uint64_t{1} << 29;  // BT_FIELD_CLASS_TYPE_BLOB of 2.1
   static const auto data = reinterpret_cast<const char* (*)(const bt_field*)>(
-      dlsym(RTLD_DEFAULT, "bt_field_blob_get_data_const"));
-  static const auto length = reinterpret_cast<uint64_t (*)(const bt_field*)>(
-      dlsym(RTLD_DEFAULT, "bt_field_blob_get_length"));
+      dlsym(library, "bt_field_blob_get_data_const"));
+  static const auto length =
+      reinterpret_cast<uint64_t (*)(const bt_field*)>(dlsym(library, "bt_field_blob_get_length"));
   if (data == nullptr || blob == nullptr || (bt_field_get_class_type(blob) & blob_type) == 0)
     return std::nullopt;
   return std::string_view(data(blob), length(blob));

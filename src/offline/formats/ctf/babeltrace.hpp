@@ -1,4 +1,5 @@
-// Reads CTF through libbabeltrace2.
+// Reads CTF through libbabeltrace2. That is loaded only when needed, so that Skein starts sooner,
+// and runs where the library cannot.
 #pragma once
 
 #include <babeltrace2/babeltrace.h>
@@ -11,6 +12,15 @@
 #include "model/entities.hpp"
 
 namespace skein::ctf {
+
+// It comes before all else here. Throws an Error.
+void load_babeltrace();
+
+// These hide the functions of the same names.
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define SKEIN_BABELTRACE(name) inline decltype(&::name) name = nullptr;
+#include "formats/ctf/functions.def"
+#undef SKEIN_BABELTRACE
 
 // Whether the library that is loaded is 2.1 or later. The headers may be older.
 bool reads_version_2();
@@ -28,6 +38,7 @@ void for_each_message(const std::vector<std::string>& folders,
 std::optional<Nanos> time_of(const bt_clock_snapshot* snapshot);
 
 bool has_type(const bt_field* field, bt_field_class_type type);
+bool has_type(const bt_value* value, bt_value_type type);
 
 // Each is null, or none, unless the field is there and of that type.
 const bt_field* member_of(const bt_field* structure, const char* name);

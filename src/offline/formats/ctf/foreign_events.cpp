@@ -78,7 +78,7 @@ std::optional<uint64_t> first_number(const bt_field* structure,
 
 std::string_view environment_text(const bt_trace* trace, const char* name) {
   const bt_value* value = bt_trace_borrow_environment_entry_value_by_name_const(trace, name);
-  return value != nullptr && bt_value_is_string(value) != 0 ? bt_value_string_get(value) : "";
+  return has_type(value, BT_VALUE_TYPE_STRING) ? bt_value_string_get(value) : "";
 }
 
 }  // namespace
@@ -175,7 +175,7 @@ Key ForeignEvents::thread_of(const bt_stream* stream, const bt_field* context,
   const std::optional<uint64_t> tid = first_number(context, {"vtid", "tid"});
   std::optional<uint64_t> pid = first_number(context, {"vpid", "pid"});
   if (const bt_value* own = bt_trace_borrow_environment_entry_value_by_name_const(trace, "vpid");
-      !pid && own != nullptr && bt_value_is_signed_integer(own) != 0)
+      !pid && has_type(own, BT_VALUE_TYPE_SIGNED_INTEGER))
     pid = bt_value_integer_signed_get(own);
   const std::optional<uint64_t> cpu = first_number(packet_context, {"cpu_id"});
   const std::string_view domain = environment_text(trace, "domain");

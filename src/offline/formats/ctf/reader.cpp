@@ -126,6 +126,7 @@ class InputReader {
 }  // namespace
 
 std::unique_ptr<Feed> open_feed(const Input& input) {
+  load_babeltrace();
   Folders folders = trace_folders(input);
   std::list<DraftPath> views;
   for (std::string& folder : folders) {

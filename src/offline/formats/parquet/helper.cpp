@@ -19,11 +19,19 @@ Error failure() {
   return {"skein-parquet could not write the data set", "see its message above"};
 }
 
+std::string helper_path() {
+  return installation() / "lib/skein/skein-parquet";
+}
+
 }  // namespace
 
+bool has_helper() {
+  return access(helper_path().c_str(), X_OK) == 0;
+}
+
 Helper::Helper() {
-  std::string path = installation() / "lib/skein/skein-parquet";
-  if (access(path.c_str(), X_OK) != 0) {
+  std::string path = helper_path();
+  if (!has_helper()) {
     throw Error(
         "this Skein was built without Parquet",
         "install Arrow's libparquet and build it again; docs/analysing/parquet.md says how");

@@ -13,6 +13,9 @@ namespace skein::parquet {
 
 enum class Storage : uint8_t { integer, real, text };
 
+// A build without Arrow has none.
+bool has_helper();
+
 class Helper {
  public:
   // Each throws an Error.

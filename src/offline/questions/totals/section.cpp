@@ -2,6 +2,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "base/old_glibc.hpp"
 #include "base/units.hpp"
 #include "model/vocabulary.hpp"
 #include "questions/sections.hpp"
@@ -31,8 +32,8 @@ std::string ending_text(const Process& process, TraceState state) {
     case Ending::exited:
       return fmt::format("exited with {}", process.status);
     case Ending::signaled:
-      if (const char* name = sigabbrev_np(process.status))
-        return fmt::format("killed by SIG{}", name);
+      if (const std::string_view name = name_of_signal(process.status); !name.empty())
+        return fmt::format("killed by {}", name);
       return fmt::format("killed by signal {}", process.status);
     case Ending::exec:
       return "replaced by exec";
