@@ -36,19 +36,14 @@ if(CPACK_SKEIN_CTF_PLUGIN AND NOT CPACK_GENERATOR STREQUAL wheel)
   file(COPY ${CPACK_SKEIN_CTF_PLUGIN} DESTINATION ${prefix}/lib/skein/libraries)
 endif()
 
+# Arrow needs a newer libstdc++ than auditwheel allows, even in a wheel that brings it.
+if(CPACK_GENERATOR STREQUAL wheel)
+  file(REMOVE ${prefix}/lib/skein/skein-parquet)
+endif()
 # Arrow's are kept apart, so that Skein does not take its libcurl for the system's.
 if(EXISTS ${prefix}/lib/skein/skein-parquet)
   bundle(${prefix}/lib/skein/arrow ${of_c} ${CPACK_SKEIN_BUILT}/lib/skein/skein-parquet)
   file(RPATH_SET FILE ${prefix}/lib/skein/skein-parquet NEW_RPATH $ORIGIN/arrow)
-endif()
-
-# auditwheel takes any library of this name for the system's, even one that the wheel brings.
-if(DEFINED ENV{SKEIN_PATCHELF} AND CPACK_GENERATOR STREQUAL wheel)
-  set(own libstdc++-arrow.so.6)
-  file(RENAME ${prefix}/lib/skein/arrow/libstdc++.so.6 ${prefix}/lib/skein/arrow/${own})
-  file(GLOB users ${prefix}/lib/skein/arrow/* ${prefix}/lib/skein/skein-parquet)
-  execute_process(COMMAND $ENV{SKEIN_PATCHELF} --replace-needed libstdc++.so.6 ${own} ${users}
-                  COMMAND_ERROR_IS_FATAL ANY)
 endif()
 
 # conda-forge's compiler has every program look in its own folder first.

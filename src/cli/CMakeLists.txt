@@ -5,7 +5,11 @@ skein_library(grammar
 target_compile_definitions(skein_grammar PRIVATE SKEIN_VERSION="${PROJECT_VERSION}")
 # Parsing a command line need not be fast, and optimising CLI11 in full takes half a minute. With no
 # optimisation at all, the linker would give the whole program these copies of the standard templates.
-target_compile_options(skein_grammar PRIVATE $<IF:$<BOOL:${SKEIN_SANITIZE}>,-O0,-O1>)
+if(SKEIN_SANITIZE)
+  target_compile_options(skein_grammar PRIVATE -O0)
+else()
+  target_compile_options(skein_grammar PRIVATE -O1)
+endif()
 set_target_properties(skein_grammar PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 
 add_executable(skein_cli arrow.cpp checkup.cpp control.cpp diff.cpp doctor.cpp export.cpp main.cpp

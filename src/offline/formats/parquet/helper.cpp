@@ -32,9 +32,8 @@ bool has_helper() {
 Helper::Helper() {
   std::string path = helper_path();
   if (!has_helper()) {
-    throw Error(
-        "this Skein was built without Parquet",
-        "install Arrow's libparquet and build it again; docs/analysing/parquet.md says how");
+    throw Error("this Skein was built without Parquet",
+                "use Skein's tarball, or build it with Arrow as docs/analysing/parquet.md says");
   }
   // Unlike a pipe, a socket can be written without the risk of SIGPIPE.
   std::array<int, 2> ends{};
