@@ -10,6 +10,7 @@ file(GLOB CMAKE_CXX_COMPILER ${CMAKE_PREFIX_PATH}/bin/*-conda-linux-gnu-g++)
 # that none of its C library's is used.
 set(CMAKE_C_FLAGS_INIT "-idirafter /usr/include")
 set(CMAKE_CXX_FLAGS_INIT "-idirafter /usr/include")
+file(GLOB Vulkan_LIBRARY /usr/lib/*-linux-gnu/libvulkan.so)  # CMake insists on it; nothing links it
 foreach(kind EXE SHARED MODULE)
   set(CMAKE_${kind}_LINKER_FLAGS_INIT
       "-static-libstdc++ -Wl,--as-needed,--gc-sections,-rpath-link,${CMAKE_PREFIX_PATH}/lib")
