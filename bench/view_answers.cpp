@@ -74,10 +74,10 @@ void measure_answers(Session& session) {
   show_once("  and the tables and the ledger", millis_of([&] { viewer.get("memory"); }));
 
   double slowest = 0;
-  for (const auto& [title, path] : questions_for(viewer)) {
+  for (const auto& question : questions_for(viewer)) {
     Series millis;
-    for (int i = 0; i < 3; ++i) millis.add(millis_of([&] { viewer.get(path); }));
-    Session::show(title, millis, "ms");
+    for (int i = 0; i < 3; ++i) millis.add(millis_of([&] { viewer.get(question.second); }));
+    Session::show(question.first, millis, "ms");
     slowest = std::max(slowest, millis.median());
   }
   session.judge("The slowest answer", slowest, "ms", std::max(300., std::floor(report_ms / 10)));

@@ -53,7 +53,8 @@ int run(const ViewCommand& command) {
   if (status != 0) return status;
 
   // Most questions but those for pictures need the chapters. A failure is told to the one who asks.
-  const auto chapters = std::async(std::launch::async, [&] { session.snapshot()->chapters(); });
+  [[maybe_unused]] const auto chapters =
+      std::async(std::launch::async, [&] { session.snapshot()->chapters(); });
   view::Gate gate({session, command.sql_time});
   view::serve(gate, command.port, [&](int port) {
     // It has nothing to save, and its temporary files have no names.

@@ -125,12 +125,13 @@ std::u32string in_small_letters(std::string_view text) {
   std::u32string small;
   for (text = valid_utf8(text, spare); !text.empty();) {
     if (const char first = text[0]; (first & 0x80) == 0) {
-      small += first >= 'A' && first <= 'Z' ? first - 'A' + 'a' : first;
+      small += static_cast<char32_t>(first >= 'A' && first <= 'Z' ? first - 'A' + 'a' : first);
       text.remove_prefix(1);
       continue;
     }
     const CodePoint point = first_code_point(text);
-    small += utf8 != nullptr ? towlower_l(point.value, utf8) : towlower(point.value);
+    small += static_cast<char32_t>(utf8 != nullptr ? towlower_l(point.value, utf8)
+                                                   : towlower(point.value));
     text.remove_prefix(point.size);
   }
   return small;

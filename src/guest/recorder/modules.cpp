@@ -13,7 +13,12 @@
 // NOLINTBEGIN(performance-no-int-to-ptr): the loader and the stack give addresses as numbers
 namespace skein::recorder {
 
-// The dl_find_object of glibc 2.35. A build on an older one uses it too, where it finds it.
+// Of glibc 2.35. A build on an older one uses it too, where it finds it.
+[[gnu::weak, gnu::visibility("default")]] int find_object(uint64_t address,
+                                                          void* found) asm("_dl_find_object");
+
+namespace {
+
 struct FoundObject {
   uint64_t flags;
   const Elf64_Ehdr* start;
@@ -21,14 +26,10 @@ struct FoundObject {
   const link_map* map;
   std::array<uint64_t, 8> rest;
 };
-[[gnu::weak, gnu::visibility("default")]] int find_object(uint64_t address, FoundObject* found) asm(
-    "_dl_find_object");
 #if __GLIBC_PREREQ(2, 35)
 static_assert(sizeof(FoundObject) == sizeof(dl_find_object) &&
               offsetof(FoundObject, map) == offsetof(dl_find_object, dlfo_link_map));
 #endif
-
-namespace {
 
 Module module_of(const link_map& map, const Elf64_Ehdr& header) {
   if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) return {};

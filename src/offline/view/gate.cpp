@@ -37,7 +37,7 @@ Reply refusal(int status, std::string_view reason) {
 
 }  // namespace
 
-Gate::Gate(Api api) : api_(api), path_(secret_path()), invitation_(secret_path()) {}
+Gate::Gate(Api api) : api_(std::move(api)), path_(secret_path()), invitation_(secret_path()) {}
 
 Reply Gate::reply_to(Visit visit) {
   if (!is_loopback(visit.host))

@@ -69,10 +69,9 @@ void write_threads(Page& page, const Report& report) {
 void write_times(Page& page, const Report& report, std::string_view key, std::string_view title,
                  const char* noun, const std::vector<TimeRow>& rows) {
   const bool are_operations = &rows == &report.gpu_ops;
-  const Lead::Kind kind = are_operations                 ? Lead::Kind::operations
-                          : &rows == &report.gpu_ranges  ? Lead::Kind::ranges
-                          : &rows == &report.async_zones ? Lead::Kind::async
-                                                         : Lead::Kind::zones;
+  Lead::Kind kind = are_operations ? Lead::Kind::operations : Lead::Kind::zones;
+  if (&rows == &report.gpu_ranges) kind = Lead::Kind::ranges;
+  if (&rows == &report.async_zones) kind = Lead::Kind::async;
   page.list(key, title, rows, [&](Fields& row, const TimeRow& times) {
     row.name("name", noun, times.name);
     if (are_operations || &rows == &report.gpu_ranges) row.word("kind", {"kind", 5}, times.kind);

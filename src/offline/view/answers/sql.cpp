@@ -167,14 +167,17 @@ std::string Queries::locate(const Asking& ask) {
     if (found.rows().empty()) continue;
     const FirstRows::Row& row = found.rows()[0];
     if (!row.time) continue;
+    // The mark of a frame is drawn as that frame.
+    const std::string_view role = kind == marks ? "" : name_of(kind);
+    const bool has_thread = kind == zones;
     render::Json json;
     json.object([&] {
       json.field("start", row.time->start)
           .field("end", row.time->end)
           .field("called", row.cells[0]);
-      if (kind != marks) json.field("role", name_of(kind));
+      if (!role.empty()) json.field("role", role);
       if (row.cells[1] != "NULL") json.field("pid", row.cells[1]);
-      if (kind == zones && row.cells[2] != "NULL") json.field("tid", row.cells[2]);
+      if (has_thread && row.cells[2] != "NULL") json.field("tid", row.cells[2]);
     });
     return json.text();
   }

@@ -11,6 +11,30 @@ bool is_still_there(const LaneFile& file, const Found& event) {
   return item && item->start == event.item.start && item->duration == event.item.duration;
 }
 
+// Goes on in a lane after `last`, and moves that along. An unfinished event may yet change, so it
+// and all behind it are set aside.
+struct Counter {
+  void count(const Lane& lane, std::optional<Found>& last) {
+    const uint64_t first_new = last ? last->place.ordinal + 1 : 0;
+    bool is_settled = true;
+    const auto add = [&](const Item& item, ItemId place) {
+      if (place.ordinal < first_new || item.start >= limit) return;
+      is_settled = is_settled && !item.unfinished;
+      if (is_settled) last = {item, place};
+      if (!has_name(item.label)) return;
+      const Instance instance = {item.start, item.duration, place};
+      is_settled ? lengths.add(instance) : unsettled.push_back(instance);
+    };
+    file.each(lane, {last ? last->item.start : all_time.start, limit}, add);
+  }
+
+  const LaneFile& file;
+  ByLabel<bool> has_name;
+  Nanos limit;
+  Lengths& lengths;
+  std::vector<Instance> unsettled;
+};
+
 }  // namespace
 
 Lengths Census::lengths_of(const LaneFile& file, EventKind kind, std::string_view name) {
@@ -36,7 +60,6 @@ std::shared_ptr<Census::Count> Census::count_for(const Key& key) {
 }
 
 Lengths Census::count(const LaneFile& file, const Key& key) {
-  const auto& [kind, name, limit] = key;
   const std::shared_ptr<Count> kept = count_for(key);
   const std::scoped_lock lock(kept->mutex);
   std::map<LaneId, Found> before;
@@ -49,29 +72,21 @@ Lengths Census::count(const LaneFile& file, const Key& key) {
     lengths = {};
   }
 
-  ByLabel<bool> has_name(file, [&](const Label& label) { return label.site.name == name; });
+  const auto has_name = [&](const Label& label) {
+    return label.site.name == std::get<std::string>(key);
+  };
+  Counter counter = {file, {file, has_name}, std::get<Nanos>(key), lengths};
   std::vector<Found> reached;
-  std::vector<Instance> unsettled;  // an unfinished one, and all behind it in its lane
-  for (const Lane* lane : file.lanes_of(kind)) {
+  for (const Lane* lane : file.lanes_of(std::get<EventKind>(key))) {
     std::optional<Found> last;
     if (const auto known = before.find(lane->id); known != before.end()) last = known->second;
-    const uint64_t first_new = last ? last->place.ordinal + 1 : 0;
-    bool is_settled = true;
-    file.each(*lane, {last ? last->item.start : all_time.start, limit},
-              [&](const Item& item, ItemId place) {
-                if (place.ordinal < first_new || item.start >= limit) return;
-                is_settled = is_settled && !item.unfinished;
-                if (is_settled) last = {item, place};
-                if (!has_name(item.label)) return;
-                const Instance instance = {item.start, item.duration, place};
-                is_settled ? lengths.add(instance) : unsettled.push_back(instance);
-              });
+    counter.count(*lane, last);
     if (last) reached.push_back(*last);
   }
   kept->lengths = lengths;
   kept->reached = std::move(reached);
 
-  for (const Instance& instance : unsettled) lengths.add(instance);
+  for (const Instance& instance : counter.unsettled) lengths.add(instance);
   lengths.finish();
   return lengths;
 }
