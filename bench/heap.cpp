@@ -35,7 +35,8 @@ void check(const Session& session, const char* total, uint64_t at_least) {
     throw Error("the trace lacks events", "see its findings");
 }
 
-void compare(Session& session, const std::string& workload, double thread_target) {
+void compare(Session& session, const std::string& workload, double thread_target,
+             double cpu_target) {
   const uint64_t count = session.scaled(5'000'000);
   const bool has_peer = try_run({"sh", "-c", "command -v heaptrack"}).status == 0;
   Costs alone;
@@ -67,16 +68,16 @@ void compare(Session& session, const std::string& workload, double thread_target
     return costs.thread_ns.median() - alone.thread_ns.median();
   };
   session.judge("All CPU, over heaptrack's", exact.cpu_ns.median() / peer.cpu_ns.median(), "x",
-                0.333);
+                cpu_target);
   session.judge("Added to the thread, over heaptrack's", added(exact) / added(peer), "x",
                 thread_target);
 }
 
 void measure_heap(Session& session) {
   Session::note("A malloc and a free, without frame pointers");
-  compare(session, "heap", 0.8);
+  compare(session, "heap", 0.8, 0.25);
   Session::note("With frame pointers");
-  compare(session, "heap-frame-pointers", 0.35);
+  compare(session, "heap-frame-pointers", 0.35, 0.333);
 }
 
 const Benchmark heap("heap", measure_heap);
