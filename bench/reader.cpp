@@ -63,7 +63,7 @@ void measure(Session& session) {
   Session::show("skein export -o x.skein", figures.conversion, "MB/s");
   Session::show("json.load", figures.python, "MB/s");
   session.judge_at_least("Speed of report over json.load",
-                         figures.report.median() / figures.python.median(), "x", 5);
+                         figures.report.median() / figures.python.median(), "x", 12);
   session.judge("Memory of either command", figures.peak_mib, "MiB", 256);
 }
 

@@ -44,7 +44,7 @@ void measure_zones(Session& session) {
   Session::show("CPU a zone: the report", cpu, "ns");
   session.judge("The report, over the collector", cpu.median() / collector.median(), "x", 1);
   session.judge_at_least("Cores in use", cores.median(), "",
-                         0.8 * std::thread::hardware_concurrency());
+                         0.85 * std::thread::hardware_concurrency());
   session.judge("Memory", mib.median(), "MiB", 256);
   session.judge("CPU a zone, over that with a tenth of them", cpu.median() / tenth.median(), "x",
                 1);
