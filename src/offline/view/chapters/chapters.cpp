@@ -45,13 +45,6 @@ std::vector<Nanos> cuts_of(const LaneFile& file, uint64_t least) {
 }
 
 template <class Value>
-Offset add_image(Appender& out, const Value& value) {
-  TextBuffer image;
-  index::ImageWriter(image).put(value);
-  return out.add_record(image.text());
-}
-
-template <class Value>
 Value image_at(index::Part& part, Offset offset) {
   const std::string image = record_at(part, offset);
   ByteReader in(image);
@@ -90,9 +83,9 @@ class Chapters::Writer {
     NamedOffsets offsets;
     for (auto& [name, lengths] : lengths_) {
       lengths.finish();
-      offsets[name] = add_image(out_, lengths);
+      offsets[name] = out_.add_image(lengths);
     }
-    out_.finish(bytes_of(std::array{out_.add_array(chapters), add_image(out_, offsets)}));
+    out_.finish(bytes_of(std::array{out_.add_array(chapters), out_.add_image(offsets)}));
   }
 
  private:

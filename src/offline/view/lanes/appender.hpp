@@ -4,6 +4,7 @@
 #include "base/output.hpp"
 #include "base/text_buffer.hpp"
 #include "base/text_map.hpp"
+#include "index/image.hpp"
 #include "model/row_codec.hpp"
 #include "view/lanes/layout.hpp"
 
@@ -22,6 +23,12 @@ class Appender {
   template <class Plain>
   Offset add_array(const std::vector<Plain>& all) {
     return add_record({reinterpret_cast<const char*>(all.data()), all.size() * sizeof(Plain)});
+  }
+  template <class Value>
+  Offset add_image(const Value& value) {
+    TextBuffer image;
+    index::ImageWriter(image).put(value);
+    return add_record(image.text());
   }
   // One that was added lately is not added again.
   Offset add(const Label& label);

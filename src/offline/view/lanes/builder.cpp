@@ -87,9 +87,7 @@ class SettledLanes final : public Sink {
   }
 
   void finish(Findings& /*findings*/) override {
-    TextBuffer lanes;
-    index::ImageWriter(lanes).put(placer_->settle());
-    out_.finish(bytes_of(SettledContents{out_.add_record(lanes.text()),
+    out_.finish(bytes_of(SettledContents{out_.add_image(placer_->settle()),
                                          out_.add_record(builder_.image_of_zones())}));
   }
 
@@ -148,9 +146,7 @@ class LaneBuilder final : public Sink, public index::Adopter {
                          .is_recording = report.info.state == TraceState::recording ? 1U : 0U};
     contents.wakings =
         trail_.write(report.evidence.steps, report.info.start, placer_->tracks(), out_);
-    TextBuffer requests;
-    index::ImageWriter(requests).put(report.requests);
-    contents.requests = out_.add_record(requests.text());
+    contents.requests = out_.add_image(report.requests);
     render::Json json;
     json.object([&] {
       describe(json, report);

@@ -44,9 +44,7 @@ class LedgerWriter final : public Sink {
     histories.choose();
     each_entry([&](const Entry& entry) { histories.draw(entry); });
     histories.finish();
-    TextBuffer image;
-    index::ImageWriter(image).put(contents_);
-    out_.finish(bytes_of(out_.add_record(image.text())));
+    out_.finish(bytes_of(out_.add_image(contents_)));
   }
 
  private:
