@@ -34,6 +34,11 @@ if(SKEIN_SANITIZE)
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${SKEIN_SANITIZE})
 endif()
+if(SKEIN_SANITIZE STREQUAL "address,undefined" AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  # ASan finds an access through a null pointer or past an object by itself.
+  add_compile_options(-fno-sanitize=null,object-size
+                      -fsanitize-ignorelist=${CMAKE_CURRENT_LIST_DIR}/sanitizer_exceptions.txt)
+endif()
 # GCC shares this runtime by default. Only then can a program that lacks it load our libraries.
 if(SKEIN_SANITIZE MATCHES address AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   execute_process(

@@ -155,7 +155,9 @@ provide_otel_sdk() {
 # The tests look for it there, and then on the PATH. Debian's has an older layout of its tables.
 export SKEIN_GO=${SKEIN_GO:-$cache_dir/go/bin/go}
 provide_go() {
-  [[ -e $SKEIN_GO ]] || from_conda go go-nocgo=1.26
+  [[ -e $SKEIN_GO ]] || from_conda go go-nocgo=1.26 || return 1
+  # Go compiles its pprof on first use, which is better done once than by tests side by side.
+  GOTOOLCHAIN=local CGO_ENABLED=0 "$SKEIN_GO" tool -n pprof >/dev/null
 }
 
 # provide_pythons [VERSION...]: by default the oldest and the newest that Skein reads.
@@ -178,6 +180,9 @@ provide_node_modules() {
   npm ci --prefix web --loglevel error >&2
 }
 
+# Compilers and the linter are quicker by a tenth when malloc asks for huge pages and keeps them.
+roomy_malloc=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x4000000:glibc.malloc.mmap_threshold=0x2000000
+
 # configure PRESET: sets up build/PRESET. In CI, warnings are errors.
 configure() {
   local options=(--log-level=WARNING "-DSKEIN_WERROR=$([[ -n ${CI:-} ]] && echo ON || echo OFF)")
@@ -194,7 +199,8 @@ configure() {
 build() {
   say "Building in build/$1"
   configure "$1"
-  cmake --build "build/$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" -- "${@:2}" >&2
+  GLIBC_TUNABLES=$roomy_malloc \
+    cmake --build "build/$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" -- "${@:2}" >&2
 }
 
 # run_tests PRESET [CTEST_OPTION...]

@@ -1,4 +1,5 @@
-// Spends its time in a function without a frame, on a goroutine of its own.
+// Spends its time in a function without a frame, on a goroutine of its own. Only about a fifth of the
+// samples fall into stir, so it runs for long enough to give that over a hundred.
 package main
 
 func stir(sum uint64) uint64 {
@@ -15,7 +16,7 @@ func hot(sum uint64) uint64 {
 
 //go:noinline
 func middle() (sum uint64) {
-	for round := uint64(1); round < 30000; round++ {
+	for round := uint64(1); round < 120000; round++ {
 		sum += hot(round)
 	}
 	return
