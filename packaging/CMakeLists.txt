@@ -33,7 +33,8 @@ install(TARGETS skein_cli RUNTIME DESTINATION bin)
 install(FILES completions/skein.bash DESTINATION share/bash-completion/completions RENAME skein)
 install(FILES completions/skein.zsh DESTINATION share/zsh/vendor-completions RENAME _skein)
 install(FILES completions/skein.fish DESTINATION share/fish/vendor_completions.d)
-install(FILES ../README.md ../CONTRIBUTING.md ../LICENSE DESTINATION share/doc/skein)
+install(FILES ../README.md ../CHANGELOG.md ../CONTRIBUTING.md ../LICENSE
+        DESTINATION share/doc/skein)
 install(FILES ../LICENSE DESTINATION share/doc/skein RENAME copyright)
 install(DIRECTORY ../docs DESTINATION share/doc/skein)
 

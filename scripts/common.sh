@@ -75,10 +75,12 @@ install_missing() {
 # from_conda FOLDER PACKAGE...: installs them in that folder of the cache, unless they are there.
 from_conda() {
   local prefix=$cache_dir/$1
-  [[ ! -e $prefix/.complete ]] || return 0
+  ! grep -qsxF "${*:2}" "$prefix/.complete" || return 0
   have micromamba || return 1
   say "Installing from conda-forge into $prefix: ${*:2}"
-  micromamba create -y -q -p "$prefix" -c conda-forge "${@:2}" >&2 && touch "$prefix/.complete"
+  rm -rf "$prefix"
+  micromamba create -y -q -p "$prefix" -c conda-forge "${@:2}" >&2 &&
+    echo "${*:2}" >"$prefix/.complete"
 }
 
 # These tell CMake or the tests where they put what they install.
@@ -127,10 +129,11 @@ provide_data_tools() {
 }
 
 # The compiler, the sysroot and the libraries of cmake/portable.cmake. Later builds of SQLite need
-# ICU, and later ones of fmt a newer libstdc++ or other headers.
+# ICU, and later ones of fmt a newer libstdc++ or other headers. Later ones of CLI11 refill the examples
+# in the help.
 provide_portable_toolchain() {
-  from_conda portable gxx_impl_linux-64=12 sysroot_linux-64=2.28 fmt=9 cli11 zstd zlib xxhash \
-    elfutils liblzma-devel simdjson=3 libsqlite=3.50 cpp-httplib=0.18 libnghttp2 libcurl || return 1
+  from_conda portable gxx_impl_linux-64=12 sysroot_linux-64=2.28 fmt=9 cli11=2.3 zstd zlib \
+    xxhash elfutils liblzma-devel simdjson=3 libsqlite=3.50 cpp-httplib=0.18 libnghttp2 libcurl || return 1
   export SKEIN_PORTABLE=$cache_dir/portable
 }
 

@@ -44,8 +44,7 @@ int run(const DiffCommand& command) {
       Reading reading = command.reading;
       reading.paths = {path};
       index::Index index(subject_of(reading, /*wants_args=*/false), progress_bars());
-      const questions::Report report =
-          questions::report_on(index, {.investigates = false, .folds_serials = true});
+      const questions::Report report = questions::report_on(index, {.folds_serials = true});
       add_with_path(report.findings, path, findings);
       comparer.add(report, is_new);
       if (picture) index.replay(*difference.sink_for(is_new), "Drawing");

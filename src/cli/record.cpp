@@ -76,18 +76,19 @@ std::string summary_text(const collector::Summary& summary, const RecordCommand&
   text += fmt::format("skein: wrote {} ({}), {} of recording\n", path, format_bytes(summary.bytes),
                       format_duration(summary.duration));
   const bool is_about_cpu = options.heap || options.samples.is_dense || is_attached;
+  const std::string scope = options.last == 0 ? "" : " in the whole run";
   if (const std::string counts = counts_text(summary); !counts.empty()) {
     text += "  " + counts;
     if (summary.zones > 0) text += " on " + format_count(summary.threads, "thread");
-    text += options.last == 0 ? "\n" : " in the whole run\n";
+    text += scope + "\n";
   } else if (!is_about_cpu && summary.dropped == 0 && summary.samples + summary.waits == 0) {
     text += fmt::format("  No events: {}\n", why_empty(options));
   } else if (!options.categories.empty()) {
     text += "  No zones: none was in the --categories that were to be kept.\n";
   }
   if (summary.samples + summary.waits > 0) {
-    text += fmt::format("  {} and {}\n", format_count(summary.samples, "CPU sample"),
-                        format_count(summary.waits, "wait"));
+    text += fmt::format("  {} and {}{}\n", format_count(summary.samples, "CPU sample"),
+                        format_count(summary.waits, "wait"), scope);
   }
   const bool is_explained = std::ranges::any_of(summary.findings.all(), [](const Finding& finding) {
     return finding.kind == "no_gpu_work" || finding.kind == "required_source";

@@ -104,6 +104,7 @@ bool Collector::stop_was_asked() const {
 }
 
 void Collector::follow(int64_t pid, int64_t helper_pid) {
+  triggers_.set_program(pid);
   if (sampler_) sampler_->follow(pid, helper_pid);
 }
 
@@ -378,6 +379,9 @@ void Collector::trim_ring() {
 void Collector::write_snapshot(const Trigger& trigger) {
   live::Header& header = buffers_->header();
   const Nanos now = clock_.now();
+  // The latest frames are those that matter most, but the buffers fill meanwhile.
+  constexpr Nanos wait_for_names = 100'000'000;
+  frame_names_.catch_up(*decoder_, wait_for_names);
   restate();
 
   TraceInfo info = info_at(std::min(trigger.time, now), TraceState::closed);

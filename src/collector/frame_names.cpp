@@ -62,4 +62,11 @@ bool FrameNames::advance(store::LiveDecoder& decoder, Nanos patience) {
   return true;
 }
 
+void FrameNames::catch_up(store::LiveDecoder& decoder, Nanos patience) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::nanoseconds(patience);
+  while (advance(decoder) && job_.valid() &&
+         job_.wait_until(deadline) != std::future_status::timeout)
+    continue;
+}
+
 }  // namespace skein::collector

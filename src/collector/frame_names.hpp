@@ -17,6 +17,8 @@ class FrameNames {
   // Give it patience only when the recording has ended, and no CodeMap is left. From then on it
   // waits a few seconds at most for downloads and for debug information.
   bool advance(store::LiveDecoder& decoder, Nanos patience = 0);
+  // Goes on while the recording does, until all frames so far have names or that time is up.
+  void catch_up(store::LiveDecoder& decoder, Nanos patience);
 
  private:
   struct Found {

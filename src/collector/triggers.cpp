@@ -131,7 +131,7 @@ void Triggers::watch_frames(const Parcel& parcel) {
 // a descendant that has not crashed for certain counts only if it was inside a zone.
 void Triggers::watch_processes(store::Draft& draft) {
   for (const Process& process : draft.parcel.processes) {
-    const bool is_root = process.pid == root_pid_;
+    const bool is_root = process.pid == program_pid_;
     const bool was_cut_off =
         process.ending == Ending::signaled || process.ending == Ending::unknown;
     const bool has_failed = process.ending == Ending::exited && process.status != 0 && !is_root;

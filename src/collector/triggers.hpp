@@ -21,7 +21,11 @@ struct Trigger {
 
 class Triggers {
  public:
-  Triggers(const Options& options, int64_t root_pid) : options_(options), root_pid_(root_pid) {}
+  Triggers(const Options& options, int64_t program_pid)
+      : options_(options), program_pid_(program_pid) {}
+
+  // For a program that is started after the collector.
+  void set_program(int64_t pid) { program_pid_ = pid; }
 
   void watch(store::Draft& draft);
 
@@ -45,7 +49,7 @@ class Triggers {
   };
 
   const Options& options_;
-  int64_t root_pid_;
+  int64_t program_pid_;
   std::optional<Trigger> pending_;
   Nanos quiet_until_ = 0;
   OpenRequests open_requests_;

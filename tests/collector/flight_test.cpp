@@ -119,6 +119,13 @@ TEST(Flight, ACrashOfAWorkerDoesToo) {
   EXPECT_THAT(outline(first_snapshot(puppet)), ElementsAre("fine", "doomed..."));
 }
 
+TEST(Flight, SoDoesAKillOfAProgramWithoutZones) {
+  const Scratch scratch;
+  const Words program = {"sh", "-c", "kill -KILL $$"};
+  EXPECT_EQ(run(recording(scratch / "t.skein", program, {"--last", "10s"})).signal, SIGKILL);
+  EXPECT_EQ(load_trace(scratch / "t.1.skein").catalog.processes.begin()->status, SIGKILL);
+}
+
 TEST(Flight, ACrashOfTheProgramDoesToo) {
   const Scratch scratch;
   EXPECT_EQ(

@@ -234,6 +234,22 @@ TEST_F(Generating, AGpuThatIsIdleForLackOfRequestsIsNoCause) {
   EXPECT_NEAR(slow["time_ns"], 8000 * ms, 500 * ms);
 }
 
+TEST_F(Generating, AShortQueueIsACauseIfItIsMostOfTheLatency) {
+  const auto causes = [&](Nanos work) {
+    TokenScene scene;
+    for (Nanos start = 60 * ms; start < 10 * work; start += work) {
+      const EventId id = scene.admit(start - 60 * ms, start, 1);
+      scene.step({{id, 1}}, start, start + work);
+      scene.finish(id, start + work);
+    }
+    return fields_of(
+        report_json(saved(std::move(scene), std::to_string(work) + ".skein"))["diagnosis"],
+        {"cause"});
+  };
+  EXPECT_THAT(causes(30 * ms), Contains("queueing"));
+  EXPECT_THAT(causes(200 * ms), Not(Contains("queueing")));
+}
+
 TEST_F(Generating, ALongAnswerIsNoCause) {
   TokenScene scene;
   for (Nanos n = 0; n < 200; ++n) {

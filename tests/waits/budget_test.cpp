@@ -270,5 +270,23 @@ TEST(Budget, ADiffSaysWhichPartMoved) {
               HasSubstr("moved most is waiting for the disk in save: from 100 ms to 600 ms."));
 }
 
+TEST(Budget, ADiffComparesOneFrameThoughTheRunsHaveDifferentNumbers) {
+  const auto draw = [](Threads& trace, int frames, Nanos wait) {
+    work_and_wait(trace, frames, 40, wait, disk, "main;save", "/tmp/1");
+    for (int frame = 0; frame <= frames; ++frame)
+      trace.parcel().marks.push_back(
+          {trace.new_id(), 1, MarkKind::frame, {}, frame * (40 + wait) * ms});
+    return trace.saved();
+  };
+  Threads before;
+  Threads after;
+  const Outcome outcome =
+      run({skein_path(), "diff", "--base", draw(before, 20, 10), "--new", draw(after, 10, 60)});
+  EXPECT_THAT(
+      unwrapped(outcome.out),
+      HasSubstr(
+          "a frame that moved most is waiting for the disk in save: from 10.0 ms to 60.0 ms."));
+}
+
 }  // namespace
 }  // namespace skein::test

@@ -1,4 +1,5 @@
 // Small traces of waits, and what the report makes of them.
+#include "questions/path/process_tree.hpp"
 #include "waits/threads.hpp"
 
 namespace skein::test {
@@ -46,6 +47,29 @@ TEST(WaitReport, AConditionOnThePathIsNotIdleEvenAfterTheFirstThreadHasEnded) {
   const nlohmann::json report = trace.report();
   EXPECT_THAT(in_ms(report["path"]), ElementsAre("condition|await_answer|490", "running|start|10"));
   EXPECT_THAT(fields_of(report["waits"], {"idle"}), ElementsAre("false"));
+}
+
+TEST(WaitReport, AWorkerThatSleepsWhereTheAwaitedOneDoesIsNotIdle) {
+  Threads trace;
+  trace.waits(10, 0, 1000, child, "main", "thread", 11);
+  trace.waits(11, 0, 1000, sleep, "work;fetch");
+  trace.waits(12, 0, 1000, sleep, "work;fetch");
+  trace.waits(13, 0, 1000, sleep, "tick");
+  EXPECT_THAT(fields_of(trace.report()["waits"], {"function", "threads", "idle"}),
+              UnorderedElementsAre("main|1|false", "fetch|2|false", "tick|1|true"));
+}
+
+TEST(WaitReport, AHelperThatIsEndedAfterTheJobIsNotOnTheChain) {
+  Catalog catalog;
+  catalog.info.end = 4300 * ms;
+  catalog.processes.state({1, 10, 9, "wrapper", "", 0, 4260 * ms});
+  catalog.processes.state({2, 11, 10, "display", "", 30 * ms, 4275 * ms});
+  catalog.processes.state({3, 12, 10, "game", "", 190 * ms, 4250 * ms});
+  Words chain;
+  for (const auto& node : questions::ProcessTree(catalog, {{1, 0}}).rows()) {
+    if (node.is_on_chain) chain.push_back(node.command);
+  }
+  EXPECT_THAT(chain, ElementsAre("wrapper", "game"));
 }
 
 TEST(WaitReport, ADeadlockEnds) {

@@ -305,7 +305,8 @@ CollectCommand parse_collect(const std::vector<std::string>& words) {
     app.parse(words[4]);
   } catch (const CLI::ParseError& error) {
     throw Error("in the session's options: " + printable(error.what()),
-                "see `skein record --help`; only that command has --heap, --pid and --no-wait");
+                "see `skein record --help`. Options that must start or find the program, such as "
+                "--heap, --otlp, --pid and --no-wait, work only with that command");
   }
   command.options.output = collector::path_for_rank(words[3]);
   check(command.options);

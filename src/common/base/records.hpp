@@ -53,6 +53,10 @@ class Records {
   const Record& operator[](size_t place) const {
     return page(place / page_records)[place % page_records];
   }
+  // From that one to the end of its page.
+  [[nodiscard]] std::span<const Record> from(size_t place) const {
+    return std::span(page(place / page_records)).subspan(place % page_records);
+  }
   Record& to_change(size_t place) requires(!is_packed) {
     if (place / page_records == pages_.size()) return newest_[place % page_records];
     Loaded& loaded = load(pages_[place / page_records]);

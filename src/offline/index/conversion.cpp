@@ -2,6 +2,7 @@
 
 #include "base/bytes.hpp"
 #include "index/portion_codec.hpp"
+#include "model/read_ahead.hpp"
 
 namespace skein::index {
 namespace {
@@ -19,23 +20,26 @@ class ConvertedFeed final : public Feed {
 
   void read(Detail detail, const Receiver& receive) override {
     const std::shared_ptr<Part> part = open_();
+    read_ahead([&](const Receiver& pass_on) { decode(*part, detail, pass_on); }, receive);
+  }
+
+ private:
+  static void decode(Part& part, Detail detail, const Receiver& receive) {
     Parcel parcel;
-    std::string bytes;
-    for (uint64_t offset = 0; offset < part->size();) {
-      const auto preamble = ByteReader(part->read(offset, sizeof(Preamble))).plain<Preamble>();
+    for (uint64_t offset = 0; offset < part.size();) {
+      const auto preamble = ByteReader(part.read(offset, sizeof(Preamble))).plain<Preamble>();
       if (detail == Detail::outline && preamble.is_outline == 0) return;
       offset += sizeof preamble + preamble.size;
       if (detail == Detail::all && preamble.is_outline != 0) continue;
-      bytes.resize(preamble.size);
-      part->read(offset - preamble.size, bytes);
       parcel.clear();
-      ByteReader in(bytes);
+      const std::span<char> bytes = parcel.arena.make<char>(preamble.size);
+      part.read(offset - preamble.size, bytes);
+      ByteReader in({bytes.data(), bytes.size()});
       for (size_t kind = 0; kind < kind_count; ++kind) decode_portion(kind, in.sized(), parcel);
       receive(parcel, preamble.done);
     }
   }
 
- private:
   std::function<std::shared_ptr<Part>()> open_;
 };
 

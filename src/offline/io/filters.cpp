@@ -5,6 +5,7 @@
 #include "base/tuple.hpp"
 #include "masking/scanner.hpp"
 #include "model/commands.hpp"
+#include "model/read_ahead.hpp"
 #include "model/values.hpp"
 
 namespace skein::io {
@@ -77,12 +78,17 @@ class Sanitiser {
   }
 
   std::string_view masked_value(std::string_view key, std::string_view text, Parcel& parcel) {
-    if (text == masking::mask_text) return text;
+    // Most arguments, such as shapes and types, come again and again.
+    const Key digest = mix(mix(1, key), text);
+    Key& known = harmless_[digest % harmless_.size()];
+    if (known == digest || text == masking::mask_text) return text;
     if (masking::is_credential(key, text, masking::Text::other)) {
       ++count_;
       return masking::mask_text;
     }
-    return masked(text, parcel);
+    const std::string_view clean = masked(text, parcel);
+    if (clean.data() == text.data()) known = digest;
+    return clean;
   }
 
   std::string_view masked(std::string_view text, Parcel& parcel) {
@@ -96,6 +102,7 @@ class Sanitiser {
   uint64_t count_ = 0;
   std::set<Key> masked_processes_;
   std::vector<Arg> list_;
+  std::vector<Key> harmless_ = std::vector<Key>(is_foreign_ ? 4096 : 0);  // digests of arguments
 };
 
 void pass_on(const Findings& findings, const Feed::Receiver& receive) {
@@ -107,7 +114,6 @@ void pass_on(const Findings& findings, const Feed::Receiver& receive) {
 // Gives each reading of a feed to `filter`, with the receiver that is to get the result.
 class Filtered final : public Feed {
  public:
-  using Reading = std::function<void(const Receiver&)>;
   using Filter = std::function<void(const Reading& read, const Receiver& receive)>;
 
   Filtered(std::unique_ptr<Feed> feed, Filter filter)
@@ -130,7 +136,7 @@ class Filtered final : public Feed {
 
 std::unique_ptr<Feed> sanitised(std::unique_ptr<Feed> feed, bool is_foreign) {
   return std::make_unique<Filtered>(
-      std::move(feed), [is_foreign](const Filtered::Reading& read, const Feed::Receiver& receive) {
+      std::move(feed), [is_foreign](const Reading& read, const Feed::Receiver& receive) {
         Sanitiser sanitiser(is_foreign);
         read([&](Parcel& parcel, double done) {
           sanitiser.apply(parcel);
@@ -140,10 +146,14 @@ std::unique_ptr<Feed> sanitised(std::unique_ptr<Feed> feed, bool is_foreign) {
       });
 }
 
+std::unique_ptr<Feed> on_another_thread(std::unique_ptr<Feed> feed) {
+  return std::make_unique<Filtered>(std::move(feed), read_ahead);
+}
+
 std::unique_ptr<Feed> with_findings(std::unique_ptr<Feed> feed, Findings findings) {
   return std::make_unique<Filtered>(
-      std::move(feed), [findings = std::move(findings)](const Filtered::Reading& read,
-                                                        const Feed::Receiver& receive) {
+      std::move(feed),
+      [findings = std::move(findings)](const Reading& read, const Feed::Receiver& receive) {
         read(receive);
         pass_on(findings, receive);
       });

@@ -81,6 +81,10 @@ std::span<const Format> all_formats() {
 }
 
 const Format& format_of(const Input& input) {
+  if (is_own_page(input)) {
+    throw Error(in_quotes(input.path) + " is a page that `skein export` wrote",
+                "open it in a browser, or name the trace that it was made from");
+  }
   for (const Format& format : all_formats()) {
     if (format.recognises != nullptr && format.recognises(input)) return format;
   }
@@ -89,8 +93,10 @@ const Format& format_of(const Input& input) {
 
 std::unique_ptr<Feed> open_trace(Input input) {
   std::unique_ptr<Feed> feed = format_of(input).open(input);
-  if (const auto* import = dynamic_cast<const Import*>(feed.get()))
+  if (const auto* import = dynamic_cast<const Import*>(feed.get())) {
     refuse_if_all_was_skipped(*import, input);
+    feed = on_another_thread(std::move(feed));
+  }
   return with_findings(sanitised(std::move(feed), !is_own(input)), std::move(input.findings));
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/units.hpp"
+#include "model/read_ahead.hpp"
 #include "model/timeless.hpp"
 #include "model/vocabulary.hpp"
 #include "timeline/cut.hpp"
@@ -82,8 +83,12 @@ class Replay {
         wishes_.drops_stacks && survey_.samples + survey_.catalog.code.stacks.size() > 0 ? 1 : 0,
         "CPU samples, waits and call stacks are not written in this format; Perfetto's and "
         "Chrome's have the samples and waits.");
-    if (ledger_) ledger_->deliver(wishes_, writer(feeds_done, memory_done));
-    deferred_.deliver({info.windowed, name_cut_.has_value()}, writer(memory_done, 1));
+    if (ledger_) {
+      write_all([&](const auto& pass_on) { ledger_->deliver(wishes_, pass_on); }, feeds_done,
+                memory_done);
+    }
+    const Deferred::Rules rules = {info.windowed, name_cut_.has_value()};
+    write_all([&](const auto& pass_on) { deferred_.deliver(rules, pass_on); }, memory_done, 1);
     sink_.finish(findings_);
   }
 
@@ -98,11 +103,14 @@ class Replay {
     sink_.write(parcel);
   }
 
-  std::function<void(Parcel&, double)> writer(double from, double to) {
-    return [=, this](Parcel& parcel, double done) {
+  // `from` and `to` are shares of the work.
+  void write_all(const Reading& read, double from, double to) {
+    const auto receive = [&](Parcel& parcel, double done) {
       write(parcel);
       progress_(from + (to - from) * done);
     };
+    // A small trace is not worth a thread, least of all inside a traced program.
+    rows_read_ < Parcel::max_zones ? read(receive) : read_ahead(read, receive);
   }
 
   // Nothing is known of it, so it must not count as idle.
@@ -125,6 +133,7 @@ class Replay {
     const bool is_partial = is_selective() || placed.info.windowed;
     ZoneRepair repair;
     placed.feed->read(Feed::Detail::all, [&](Parcel& parcel, double done) {
+      rows_read_ += parcel.row_count();
       placed.placement.apply(parcel);
       repair.repair(parcel);
       if (ledger_) ledger_->take_from(parcel, placed.info);
@@ -170,6 +179,7 @@ class Replay {
   const Edit& edit_;
   Sink::Wishes wishes_;
   Window window_;
+  uint64_t rows_read_ = 0;
   std::optional<ProcessCut> process_cut_;
   std::optional<NameCut> name_cut_;
   std::optional<SampleCut> sample_cut_;

@@ -111,7 +111,7 @@ Blame::Frames Blame::of(uint32_t activity, std::string_view focus) const {
   // In a stripped program, the function that runs is not the nearest one that has a name.
   if (own[0]->line == 0 && meaning.callee != nullptr && meaning.callee->module == own[0]->module &&
       !has_name(*meaning.callee))
-    return {};
+    return {.callee = meaning.library_call};
 
   size_t line = 0;
   while (line + 1 < own.size() && helpers_.contains(own[line]->function)) ++line;

@@ -302,12 +302,14 @@ class HostRules {
         break;
       case Spending::input:
         cause.evidence = awaited + doing_in(part, cause, "the producer's");
+        if (part.doing.reason) cause.kind.section = "waits";
         if (part.awaited_in.empty())
           cause.advice = "Make that faster, or give the DataLoader workers to do it ahead.";
         break;
       case Spending::straggler:
         cause.evidence =
             fmt::format("It is the process {}. {}", part.doing.tid, doing_in(part, cause, "its"));
+        if (part.doing.reason) cause.kind.section = "waits";
         break;
       case Spending::crowding:
         cause.evidence = fmt::format("Up to {} threads want the {} at once, and {}.", part.threads,
@@ -324,8 +326,9 @@ class HostRules {
             host_.width, format_duration(cause.time));
         break;
       case Spending::disk:
-        if (part.purpose == Purpose::syncing)
-          cause.advice = "Sync once for many writes, or on another thread.";
+        if (part.purpose != Purpose::syncing) break;
+        cause.evidence = "That includes the kernel's own work to sync it.";
+        cause.advice = "Sync once for many writes, or on another thread.";
         break;
       default:
         break;

@@ -12,9 +12,11 @@ BudgetPart::Most most_of(const std::map<std::string_view, Nanos>& times, Nanos w
   return {std::string(name), ratio(times.at(name), whole)};
 }
 
-// Without the folder of its program.
-std::string brief_command(const Process& process) {
-  const std::string& command = process.command;
+// Without the folder of its program, and without options if no other process has that name.
+std::string brief_command(const Process& process, const Catalog& catalog) {
+  const bool is_alone = std::ranges::count(catalog.processes, process.name, &Process::name) == 1;
+  const std::string command =
+      process.command.substr(0, is_alone ? process.command.find(" -") : std::string::npos);
   if (command.empty()) return process.name;
   return command.starts_with('/') ? command.substr(command.rfind('/', command.find(' ')) + 1)
                                   : command;
@@ -119,7 +121,7 @@ void Ledger::describe(const Entry& entry, BudgetPart& part) const {
   const SeenThread& thread = cast_.activities.threads()[largest_of(threads)];
   const Process& process = cast_.catalog.processes.at(thread.process);
   if (part.place.function.empty() || process.name != cast_.first_program())
-    part.program = brief_command(process);
+    part.program = brief_command(process, cast_.catalog);
   if (doings.empty()) return;
   const auto& most = largest_of(doings);
   part.doing = {most.first,      part.place.function,      part.place.file,

@@ -5,6 +5,8 @@
 namespace skein::questions {
 namespace {
 
+constexpr std::string_view all_functions = "(all functions)";
+
 using Verdict = Change::Verdict;
 
 constexpr double false_alarms = 0.005;  // of the gate, over all its rows
@@ -179,7 +181,7 @@ void Comparer::add_functions(const Report& report, bool is_new) {
   const double all = real(figures.all.time) + real(figures.unsampled);
   cpu_time_ += all;
   samples_ += figures.all;
-  add("cpu", "(all functions)", is_new, all, 0, all);
+  add("cpu", std::string(all_functions), is_new, all, 0, all);
   std::map<std::string, double> by_name;
   if (figures.unsampled > 0) by_name[std::string(unsampled_function)] = real(figures.unsampled);
   for (const FunctionRow& row : figures.functions) {
@@ -216,6 +218,8 @@ bool Comparer::leaves_out(const Change& change, const Sides& sides) const {
 }
 
 Sampling Comparer::sampling_of(const Change& change, const Sides& sides) const {
+  // The sum is not sampled. Only several runs tell its noise.
+  if (change.name == all_functions) return {};
   if (change.kind != "cpu" || samples_.samples == 0 || samples_.time <= 0 || cpu_time_ <= 0)
     return {};
   return {real(samples_.time) / real(samples_.samples),

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "questions/shared/own_code.hpp"
 #include "render/fit.hpp"
 #include "render/text_page.hpp"
 
@@ -45,7 +46,7 @@ Cells cells_of(const Change& change) {
     return value ? fmt::format("{:+.1f}%", *value) : "";
   };
   const double margin = change.margin.value_or(0);
-  return {change.name,
+  return {change.kind == "cpu" ? std::string(brief_function(change.name)) : change.name,
           std::string(change.kind),
           amount(change, change.base),
           amount(change, change.now),

@@ -72,12 +72,14 @@ void reconcile(Diagnosis& diagnosis, std::vector<Cause> of_host) {
     return is_any(cause, {"start_up"}) && budget.time > 0 && diagnosis.report.totals.gpu_ops > 0 &&
            (cause.share < 0.25 || cause.time < 300'000'000);
   });
-  // Hitches that nobody marked add nothing to a cause that has the same place.
+  // Hitches that nobody marked add nothing to a cause that has the same place. Nor do those of a
+  // loop whose input comes late, and in bursts.
   const std::vector<StepRow>& steps = diagnosis.report.evidence.steps;
   std::erase_if(causes, [&](const Cause& cause) {
-    return is_any(cause, {"slow_steps"}) && steps[0].is_found &&
-           std::ranges::any_of(of_host, [&](const Cause& own) {
-             return own.place.function == cause.place.function && !is_any(own, {"hot_function"});
+    return is_any(cause, {"slow_steps"}) && std::ranges::any_of(of_host, [&](const Cause& own) {
+             return own.place.function == cause.place.function &&
+                    (steps[0].is_found ? !is_any(own, {"hot_function"})
+                                       : is_any(own, {"input_starvation"}));
            });
   });
   std::erase_if(of_host, [&](const Cause& own) {
@@ -85,7 +87,7 @@ void reconcile(Diagnosis& diagnosis, std::vector<Cause> of_host) {
       if (other.kind.name == own.kind.name) return true;
       if (other.place.function.empty() || other.place.function != own.place.function) return false;
       return (is_any(own, {"hot_function", "sleep", "compilation"}) &&
-              is_any(other, {"host_stall", "start_up", "lock"})) ||
+              is_any(other, {"host_stall", "launch_bound", "start_up", "lock"})) ||
              (is_any(own, {"hot_function"}) && is_any(other, {"slow_steps"}) &&
               other.time >= own.time / 3 * 2);
     });

@@ -81,6 +81,8 @@ std::string summary_of(const Report& report) {
     const Nanos all = sum_of(families).time;
     const bool has_kernels =
         std::ranges::count(report.gpu_ops, name_of(GpuOpKind::kernel), &TimeRow::kind) > 0;
+    if (const Nanos shown = sum_of(report.evidence.gpu.idle, idle::display).time; shown > span / 5)
+      text += ", and waits for the display for " + percent(shown, span);
     if (families[0].name != name_of(Family::other)) {
       text += fmt::format("; the largest family of its work is {}, with {}", families[0].name,
                           percent(families[0].sum.time, all));
@@ -97,6 +99,10 @@ std::string summary_of(const Report& report) {
     if (sum_of(report.evidence.gpu.idle, idle::start_up).time > span / 100)
       text += ". The causes leave start-up out of the GPU's time";
     return text + ".";
+  }
+  if (const BudgetPart* phase = report.budget.largest({Spending::phase})) {
+    return fmt::format("The largest part of a request's time, {}, is {}.",
+                       percent(phase->time, report.budget.time), words_for(*phase));
   }
   std::vector<std::string> sentences;
   if (!report.busiest_zone.empty()) {

@@ -81,7 +81,7 @@ void GpuFiguresBuilder::add_to_queue(const GpuOp& op) {
 Nanos GpuFiguresBuilder::explain(const GpuOp& op, DeviceUse::Pause pause) {
   const Nanos length = op.start - pause.start;
   if (op.launch.thread == 0 || pause.idle != length) {
-    idle_[{length < short_gap ? idle::launch_gap : idle::unknown, 0}].add(pause.start, pause.idle);
+    idle_[{0, length < short_gap ? idle::launch_gap : idle::unknown}].add(pause.start, pause.idle);
     return 0;
   }
 
@@ -94,12 +94,12 @@ Nanos GpuFiguresBuilder::explain(const GpuOp& op, DeviceUse::Pause pause) {
   // What kept it waiting may have run for all of the pause.
   if (!is_short && history_.is_cut()) return length;
   const Nanos cut_away = explain_host(op.launch.thread, pause.start, launched);
-  if (released > launched) idle_[{idle::other_gpu, 0}].add(launched, released - launched);
+  if (released > launched) idle_[{0, idle::other_gpu}].add(launched, released - launched);
   // Until its first kernel a device may be loading code, or finishing work from before the trace.
   if (!is_short && !working_.contains(catalog_.queues.at(op.queue).device)) return cut_away + rest;
   // A frame's work waits on the device for its image of the swapchain.
   const std::string_view delay = presents_ ? idle::display : idle::queued;
-  if (rest > 0) idle_[{is_short ? idle::launch_gap : delay, 0}].add(released, rest);
+  if (rest > 0) idle_[{0, is_short ? idle::launch_gap : delay}].add(released, rest);
   return cut_away;
 }
 
@@ -143,9 +143,9 @@ Nanos GpuFiguresBuilder::explain_host(Key thread, Nanos from, Nanos to) {
       if (place.role == Role::wait) cause = idle::synchronisation;
     }
     if (cause == idle::host && time >= many_slices) add_to(long_stalls_, time);
-    if (time > 0) idle_[{cause, stay.place}].add(stay.end - time, time);
+    if (time > 0) idle_[{stay.place, cause}].add(stay.end - time, time);
   });
-  if (lost_to_wait > 0) idle_[{idle::synchronisation, wait.place}].add(wait.start, lost_to_wait);
+  if (lost_to_wait > 0) idle_[{wait.place, idle::synchronisation}].add(wait.start, lost_to_wait);
   return cut_away;
 }
 
@@ -208,7 +208,7 @@ void GpuFiguresBuilder::add_line(GpuFigures& figures, std::string_view kind,
 
 void GpuFiguresBuilder::add_lines(GpuFigures& figures) const {
   std::map<std::string_view, std::map<uint32_t, Sum>> by_kind;
-  for (const auto& [key, sum] : idle_) by_kind[key.first][key.second] = sum;
+  for (const auto& [key, sum] : idle_) by_kind[key.second][key.first] = sum;
   for (const auto& [place, launched] : by_place_) {
     for (const auto& [family, sum] : launched.families) by_kind[name_of(family)][place] = sum;
   }
@@ -232,7 +232,7 @@ void GpuFiguresBuilder::add_outliers(GpuFigures& figures) {
 GpuFigures GpuFiguresBuilder::finish() {
   GpuFigures figures = {.launch_delay = delay_.spread(), .launch_latency = latency_.spread()};
   for (const auto& [key, sum] : idle_) {
-    const auto [cause, place] = key;
+    const auto [place, cause] = key;
     const bool is_on_host = cause != idle::launch_gap && cause != idle::queued &&
                             cause != idle::other_gpu && cause != idle::unknown &&
                             (cause != idle::display || place != 0);

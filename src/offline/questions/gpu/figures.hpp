@@ -114,7 +114,7 @@ class GpuFiguresBuilder {
   EfficiencyBuilder& efficiency_;
   LaunchPlaces launch_places_{catalog_, history_};
   QueueWaitsBuilder queue_waits_{history_.places.names};
-  std::map<std::pair<std::string_view, uint32_t>, Sum> idle_;  // by cause and place
+  std::map<std::pair<uint32_t, std::string_view>, Sum> idle_;  // by place and cause
   std::map<Key, QueueState> queues_;
   ByName<Named> by_name_;
   std::map<Family, Sum> families_;

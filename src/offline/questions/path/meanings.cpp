@@ -139,6 +139,9 @@ Meaning meaning_of(const CallStacks& code, StackId stack) {
   std::copy_if(innermost + 1, frames.end(), std::back_inserter(meaning.own),
                [&](const Frame* frame) { return has_own && is_programs_own(code, *frame); });
   if (innermost != frames.begin()) meaning.callee = *(innermost - 1);
+  for (const Frame* frame : Frames(frames.begin(), innermost)) {
+    if (frame->module != nearest->module && has_name(*frame)) meaning.library_call = frame;
+  }
   meaning.entry = entry_of(code, frames);
   meaning.is_drivers_thread =
       !has_own && meaning.entry != nullptr && StackReader::is_of_driver(code, *meaning.entry);

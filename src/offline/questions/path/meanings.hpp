@@ -34,8 +34,9 @@ struct Meaning {
   bool touches_new_memory = false;  // it is in the kernel, and not for a system call
   // The program's own frames, from the innermost. If there are none, it has the nearest to that.
   std::vector<const Frame*> own;
-  const Frame* callee = nullptr;  // of a library, that the innermost of those calls
-  const Frame* entry = nullptr;   // where the thread's own job begins
+  const Frame* callee = nullptr;        // of a library, that the innermost of those calls
+  const Frame* library_call = nullptr;  // the same, past frames of the program that have no name
+  const Frame* entry = nullptr;         // where the thread's own job begins
   bool is_drivers_thread = false;
 };
 

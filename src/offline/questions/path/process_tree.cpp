@@ -60,7 +60,6 @@ void ProcessTree::sum_up() {
 }
 
 void ProcessTree::find_chain(Branch& branch) {
-  constexpr Nanos together = 10'000'000;
   std::vector<size_t> by_end = branch.children;
   std::ranges::stable_sort(by_end, std::greater(), [&](size_t i) { return branches_[i].node.end; });
   Nanos before = branch.node.end;
@@ -70,8 +69,9 @@ void ProcessTree::find_chain(Branch& branch) {
     const Nanos start = branches_[*next].node.start;
     const Nanos leeway = std::clamp<Nanos>((end - start) / 20, 500'000, 25'000'000);
     if (end > before + leeway || start >= before) continue;
-    // A helper in the background is told to end when the last real job has. So of those that end
-    // together, the youngest counts.
+    // A helper in the background is told to end when the last real job has, and takes a moment over
+    // that. So of those that end together, the youngest counts.
+    const Nanos together = std::clamp<Nanos>((end - start) / 50, 10'000'000, 100'000'000);
     for (auto other = next + 1;
          other != by_end.end() && branches_[*other].node.end >= end - together; ++other) {
       const Nanos other_start = branches_[*other].node.start;

@@ -81,7 +81,9 @@ void check_delay(Diagnosis& diagnosis, const CauseKind& kind, Phase phase) {
     const Spread& delay = model[phase].spread;
     const auto time = static_cast<Nanos>(delay.mean);
     const double share = ratio(time, static_cast<Nanos>(model[Phase::latency].spread.mean));
-    if (!model.generates() || time < noticeable_delay || share < noticeable) continue;
+    // With a quick model, a shorter delay may be most of the latency.
+    const Nanos least = share >= 0.5 ? noticeable_delay / 10 : noticeable_delay;
+    if (!model.generates() || time < least || share < noticeable) continue;
     if (worst && worst->time >= time) continue;
     worst = Cause{kind, time, share, delay.count, report.info.start, diagnosis.duration};
     worst->model = model.key.model;

@@ -26,6 +26,7 @@ void History::Change::unpack(std::string_view bytes, std::span<Change> changes) 
 
 const std::vector<History::SiteInfo>& History::add(const Parcel& parcel) {
   sites_.clear();
+  ahead_ = {};
   if (parcel.zones.empty()) return sites_;
   for (const Site& site : parcel.sites) {
     const Role role = role_of(site);
@@ -95,13 +96,16 @@ void History::seal() {
   }
 }
 
-History::Stay History::at(Key thread, Nanos time) {
+History::Stay History::look_up(Key thread, Nanos time) {
   const auto line = lines_.find(thread);
   if (line == lines_.end()) return {-time_limit, time_limit, 0, thread};
   const Records<Change>& changes = line->second.changes;
   const size_t next = changes.partition_point([&](Change change) { return change.time <= time; });
-  const Change last = next == 0 ? Change{-time_limit, 0} : changes[next - 1];
-  return {last.time, next == changes.size() ? time_limit : changes[next].time, last.place, thread};
+  const Nanos end = next == changes.size() ? time_limit : changes[next].time;
+  thread_ahead_ = thread;
+  ahead_ = next == 0 ? std::span<const Change>() : changes.from(next - 1);
+  const Change last = next == 0 ? Change{-time_limit, 0} : ahead_[0];
+  return {last.time, end, last.place, thread};
 }
 
 History::Stay History::behind(Key thread, Nanos time) {

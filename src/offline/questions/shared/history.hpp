@@ -39,7 +39,13 @@ class History {
     uint32_t place;
     Key thread;
   };
-  Stay at(Key thread, Nanos time);
+  Stay at(Key thread, Nanos time) {
+    // Most calls ask for the same stay again, or for the next.
+    if (thread != thread_ahead_ || ahead_.size() < 3) return look_up(thread, time);
+    if (ahead_[1].time <= time) ahead_ = ahead_.subspan(1);
+    if (time < ahead_[0].time || time >= ahead_[1].time) return look_up(thread, time);
+    return {ahead_[0].time, ahead_[1].time, ahead_[0].place, thread};
+  }
   // The same, except that a thread which is long outside all zones is taken to wait for the thread
   // of its process that works the longest, and one that is long outside all operators and calls
   // for a backward pass that runs meanwhile.
@@ -84,6 +90,7 @@ class History {
 
   void add_run(const Parcel& parcel, Line& line, std::span<const Zone> zones);
   void change(Line& line, Change next) const;
+  Stay look_up(Key thread, Nanos time);
 
   const Catalog& catalog_;
   bool keeps_shapes_;
@@ -91,6 +98,8 @@ class History {
   std::vector<SiteInfo> sites_;
   std::vector<Open> open_;
   std::unordered_map<Key, Line> lines_;
+  Key thread_ahead_ = 0;
+  std::span<const Change> ahead_;  // from the stay that was found last, in the shelf's cache
   std::unordered_map<Key, std::vector<Key>> threads_;  // by process, once it is sealed
   std::unordered_map<Key, Key> backward_threads_;      // likewise
   std::shared_ptr<Records<Change>::Shelf> shelf_ = std::make_shared<Records<Change>::Shelf>(1024);

@@ -66,6 +66,11 @@ void check_steps(Diagnosis& diagnosis) {
       cause.place = change->part.place;
       if (change->part.spending == Spending::gpu_wait)
         cause.advice = "In skein view, see which GPU operations the worst one has more of.";
+    }
+    // Where zones tell nothing, the largest of several changes is the best lead that there is.
+    if (change == nullptr && cause.subject.name == no_zone && !row.changes.empty())
+      change = row.changes.data();
+    if (change != nullptr) {
       cause.evidence =
           fmt::format("A slow one spends {} {}, and a typical one {}.",
                       format_duration(change->part.time), words_for(change->part),

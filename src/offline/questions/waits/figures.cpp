@@ -122,17 +122,32 @@ void WaitFiguresBuilder::find_sites(const Catalog& catalog, WaitFigures& figures
     std::set<uint32_t> threads;
   };
   static const Frame nowhere;
-  std::map<std::tuple<bool, WaitReason, std::string_view, std::string_view, uint32_t>, Parts>
-      groups;
+  // Whether it idles, its reason, and the function, file and line.
+  using Site = std::tuple<bool, WaitReason, std::string_view, std::string_view, uint32_t>;
+  std::map<Site, Parts> groups;
   std::vector<Nanos> at_work;
   for (const SeenThread& thread : activities_.threads()) at_work.push_back(thread.time);
+  std::vector<std::pair<Activities::Numbers, Site>> sites;
+  std::set<Site> busy;
   for (const auto& [key, sum] : waits_) {
     const Activity& kind = activities_[key.second];
     const Frame* found = own_frame_of(catalog.code, kind.stack);
     const Frame& frame = found != nullptr ? *found : nowhere;
     const bool idles = pursuit_ && is_idle(key);
-    Parts& parts = groups[{idles, kind.reason.value_or(WaitReason::unknown), frame.function,
-                           frame.file, frame.line}];
+    sites.emplace_back(key, Site{idles, kind.reason.value_or(WaitReason::unknown), frame.function,
+                                 frame.file, frame.line});
+    if (!idles && frame.line != 0) busy.insert(sites.back().second);
+  }
+  for (auto [key, site] : sites) {
+    const Activity& kind = activities_[key.second];
+    const Sum& sum = waits_.at(key);
+    // The path leads through one worker at a time, but the others' sleep at that line is the same
+    // job.
+    const bool was_idle = std::exchange(std::get<0>(site), false);
+    const bool idles =
+        was_idle && !(kind.reason == WaitReason::sleep && !kind.awaits_work && busy.contains(site));
+    std::get<0>(site) = idles;
+    Parts& parts = groups[site];
     add_to(parts.sum.time, sum.time);
     parts.sum.count += sum.count;
     add_to(parts.objects[kind.object], sum.time);
