@@ -137,6 +137,8 @@ TEST(Interface, CommandsOptionsAndTheirWords) {
 TEST(Interface, MembersOfJson) {
   const Scratch scratch;
   const std::string trace = whole_trace();
+  const std::string gpu = in_source("tests/compat/release-2/gpu.skein");
+  const std::string tokens = in_source("tests/compat/release-2/tokens.skein");
   const std::string stream = scratch / "stream.json";
   write_file(stream, streamed_request);
   const std::string snapshot = scratch / "snapshot.pickle";
@@ -146,6 +148,11 @@ TEST(Interface, MembersOfJson) {
   Names present;
   for (const auto& [name, words] : std::vector<std::pair<std::string, Words>>{
            {"report ", {"report", trace}},
+           {"report ", {"report", gpu}},
+           {"report ", {"report", gpu, "--section", "by-shape"}},
+           {"report ", {"report", tokens}},
+           {"report ", {"report", in_source("tests/compat/release-2/python.skein")}},
+           {"report ", {"report", in_source("tests/compat/release-2/mpi.skein")}},
            {"report ", {"report", stream}},
            {"report ", {"report", killed}},
            {"report ", {"report", snapshot}},
@@ -155,6 +162,7 @@ TEST(Interface, MembersOfJson) {
            {"report ", {"report", saved_rank(scratch, 0), saved_rank(scratch, 1)}},
            {"request ", {"report", trace, "--request", "planted"}},
            {"request ", {"report", stream, "--request", "1"}},
+           {"request ", {"report", tokens, "--request", "chat"}},
            {"diff ", {"diff", "--base", trace, "--new", trace}},
            {"doctor ", {"doctor"}}}) {
     add_paths(nlohmann::json::parse(run(Words{skein_path()} + words + Words{"--json"}).out), name,

@@ -40,8 +40,10 @@ TEST_P(StoredTrace, GivesTheRowsThatItGaveThen) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Compat, StoredTrace,
-                         testing::Values("release-1/whole", "release-1/killed",
-                                         "release-1/written"));
+                         testing::Values("release-1/whole", "release-1/killed", "release-1/written",
+                                         "release-2/gpu", "release-2/tokens", "release-2/python",
+                                         "release-2/spans", "release-2/mpi", "release-2/counted",
+                                         "release-2/killed"));
 
 }  // namespace
 }  // namespace skein::test
