@@ -242,9 +242,11 @@ TEST_F(Generating, AShortQueueIsACauseIfItIsMostOfTheLatency) {
       scene.step({{id, 1}}, start, start + work);
       scene.finish(id, start + work);
     }
-    return fields_of(
-        report_json(saved(std::move(scene), std::to_string(work) + ".skein"))["diagnosis"],
-        {"cause"});
+    const nlohmann::json report =
+        report_json(saved(std::move(scene), std::to_string(work) + ".skein"));
+    Words names;
+    for (const nlohmann::json& cause : report["diagnosis"]) names.push_back(cause["cause"]);
+    return names;
   };
   EXPECT_THAT(causes(30 * ms), Contains("queueing"));
   EXPECT_THAT(causes(200 * ms), Not(Contains("queueing")));

@@ -21,6 +21,7 @@ class Feed {
               // be left out. One that has any sites has them all, and its marks and samples
   };
   // The receiver may change the parcel, which is valid until it returns. `done` runs from 0 to 1.
+  // It may be called from several threads, but by one at a time, and so may a sink's write().
   using Receiver = std::function<void(Parcel& parcel, double done)>;
 
   virtual ~Feed() = default;

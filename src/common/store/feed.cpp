@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "base/bytes.hpp"
+#include "base/turns.hpp"
 #include "base/worker.hpp"
 #include "live/stacks.hpp"
 #include "store/event_block.hpp"
@@ -36,17 +37,19 @@ struct Job {
   BlockDecoder decoder;
   Parcel parcel;
   std::string problem;
-  bool is_pending = false;
   Worker worker;
 };
 
-// Past this many, the thread that takes the parcels cannot keep up.
+// Past this many, the receiver cannot keep up.
 size_t decoders_for(uint64_t file_size) {
   constexpr uint64_t small_file = 1 << 20;
   return file_size < small_file ? 1 : std::clamp(std::thread::hardware_concurrency(), 1U, 6U);
 }
 
 // One reading of the blocks, which keeps track of what is amiss.
+//
+// The thread that decodes a block also gives it to the receiver, when its turn has come. A parcel
+// is several megabytes, and moving it to another core's cache can cost more than decoding it.
 class Pass {
  public:
   // Only the blocks that end after `zones_from` and by `zones_to` have their zones decoded.
@@ -56,6 +59,8 @@ class Pass {
         receive_(receive),
         total_size_(total_size),
         jobs_(decoders_for(std::min(zones_to, total_size) - zones_from)) {}
+
+  ~Pass() { turns_.abandon(); }
 
   void read(const File& file, uint64_t start, uint64_t end) {
     BlockScanner scanner(file, start, end);
@@ -69,8 +74,11 @@ class Pass {
       } else if (item->kind == BlockKind::events) {
         start_job(*item);
       } else if (item->kind == BlockKind::spans) {
-        if (receive_spans) receive_spans(item->payload);
+        if (!receive_spans) continue;
+        finish_jobs();
+        receive_spans(item->payload);
       } else if (item->kind != BlockKind::live_buffers) {
+        finish_jobs();
         findings.add("unknown_block", 1,
                      "The trace has kinds of blocks that a later release added, and they were "
                      "skipped; use a newer Skein.");
@@ -98,28 +106,38 @@ class Pass {
   StoredFeed::SpanReceiver receive_spans;  // may be empty
 
  private:
-  Job& next_job() { return jobs_[turn_++ % jobs_.size()]; }
-
   void start_job(const BlockScanner::Item& item) {
-    Job& job = next_job();
-    finish_job(job);
+    const size_t turn = started_++;
+    Job& job = jobs_[turn % jobs_.size()];
+    job.worker.wait();
     job.item = item;
     job.payload = item.payload;
     digest_ = live::stirred(digest_, item.checksum);
     job.origin = {bytes_read_, digest_};
     const bool has_zones = bytes_read_ > zones_from_ && bytes_read_ <= zones_to_;
     job.detail = has_zones ? Feed::Detail::all : Feed::Detail::outline;
-    job.is_pending = true;
-    jobs_.size() == 1 ? job.decode() : job.worker.start([&job] { job.decode(); });
+    const auto work = [this, &job, turn] { do_job(job, turn); };
+    jobs_.size() == 1 ? work() : job.worker.start(work);
   }
 
+  // The oldest first, since after its failure the others only give up.
   void finish_jobs() {
-    for (size_t i = 0; i < jobs_.size(); ++i) finish_job(next_job());
+    for (size_t i = 0; i < jobs_.size(); ++i) jobs_[(started_ + i) % jobs_.size()].worker.wait();
   }
 
-  void finish_job(Job& job) {
-    if (!std::exchange(job.is_pending, false)) return;
-    job.worker.wait();
+  void do_job(Job& job, size_t turn) {
+    try {
+      job.decode();
+      if (!turns_.await(turn)) return;
+      deliver(job);
+      turns_.pass_on();
+    } catch (...) {
+      turns_.abandon();
+      throw;
+    }
+  }
+
+  void deliver(Job& job) {
     if (!job.problem.empty())
       return note_damage(job.item, fmt::format("is malformed ({})", job.problem));
     Parcel& parcel = job.parcel;
@@ -137,7 +155,7 @@ class Pass {
       }
       last_time_ = range.end;
     }
-    receive_(parcel, static_cast<double>(bytes_read_) / static_cast<double>(total_size_));
+    receive_(parcel, static_cast<double>(job.origin.end) / static_cast<double>(total_size_));
   }
 
   void note_damage(const BlockScanner::Item& item, std::string_view how) {
@@ -162,14 +180,15 @@ class Pass {
   uint64_t total_size_;
   uint64_t bytes_read_ = 0;
   uint64_t digest_ = 1;
-  std::deque<Job> jobs_;
-  size_t turn_ = 0;
+  size_t started_ = 0;
+  Turns turns_;  // at the receiver, the findings and the members below
   TraceInfo info_;
   TimeRange seen_;
   std::optional<Nanos> last_time_;
   TimeRange missing_;
   bool missing_end_unknown_ = false;
   bool cut_off_ = false;
+  std::deque<Job> jobs_;
 };
 
 class StoreFeed final : public StoredFeed {

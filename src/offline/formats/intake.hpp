@@ -16,7 +16,7 @@ using Slice = AsyncZone;
 // Zero is none.
 using Correlation = uint64_t;
 
-// For making keys and correlations out of what a format has. Never zero.
+// For making keys out of what a format has. Never zero.
 constexpr uint64_t mix(uint64_t scope, uint64_t number) {
   uint64_t bits = (scope ^ scope >> 29) * 0x9e3779b97f4a7c15 + number;
   bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
@@ -26,6 +26,12 @@ constexpr uint64_t mix(uint64_t scope, uint64_t number) {
 
 inline uint64_t mix(uint64_t scope, std::string_view text) {
   return mix(scope, std::hash<std::string_view>()(text));
+}
+
+// For a format's own number of a call, of which zero is none. Within a scope it keeps their order,
+// so that GPU work stays nearly sorted, and finds its launches in few pages.
+constexpr Correlation correlation_in(uint64_t scope, uint64_t number) {
+  return number == 0 ? 0 : std::max<uint64_t>(mix(scope, 0) + number, 1);
 }
 
 // Texts need last only for the call. Events that can have an id must have one.

@@ -16,11 +16,6 @@ namespace {
 constexpr Key process = 1;
 enum Scope : uint64_t { threads, devices, queues, hip_calls, hsa_calls };
 
-// HIP and HSA count their calls apart, and 0 is no call.
-Correlation correlation_in(Scope scope, uint64_t id) {
-  return id == 0 ? 0 : mix(scope, id);
-}
-
 const char* category_of(Domain domain) {
   constexpr std::array names = {"hsa", "hsa",      "hip",   "hip",
                                 "kfd", "external", "roctx", "hsa_event"};

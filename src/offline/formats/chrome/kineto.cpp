@@ -35,7 +35,7 @@ bool is_call(std::string_view category) {
 // Flows do not tell launches well: many are missing, and many lack their start.
 Correlation correlation_of(const json::Node& args, uint64_t scope) {
   const int64_t number = args["correlation"].integer().value_or(0);
-  return number == 0 ? 0 : mix(mix(scope, args["rank"].integer().value_or(0)), number);
+  return correlation_in(mix(scope, args["rank"].integer().value_or(0)), number);
 }
 
 }  // namespace

@@ -81,7 +81,7 @@ bool Rocprof::take_v2(const Entry& entry) {
     return false;
   is_v2_ = true;
   const int64_t id = (*entry.args)["cid"].integer().value_or(0);
-  const Correlation correlation = id == 0 ? 0 : mix(2, id);
+  const Correlation correlation = correlation_in(2, id);
   TrackEvent event = entry.event;
   event.args = context_.args_of(*entry.args);
   if (category == "CPU") {

@@ -54,7 +54,7 @@ bool Xla::take(const Entry& entry) {
   if (event.phase != 'X' || event.site.category.starts_with("skein.")) return false;
   const json::Node& args = *entry.args;
   const std::optional<int64_t> id = args["correlation_id"].integer();
-  const Correlation correlation = id ? mix(mix(3, context_.scope), *id) : 0;
+  const Correlation correlation = correlation_in(mix(3, context_.scope), id.value_or(0));
 
   auto plane = planes_.find(entry.pid);
   // The names may come after the events.

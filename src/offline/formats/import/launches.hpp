@@ -12,7 +12,7 @@ namespace skein {
 class Launches {
  public:
   // For an operation whose launch only an arrow tells.
-  static Correlation by_flow(EventId op) { return mix(UINT64_MAX, op); }
+  static Correlation by_flow(EventId op) { return correlation_in(UINT64_MAX, op); }
 
   void add_launch(Correlation correlation, const Slice& zone);
   void add_stack(Correlation correlation, StackId stack);

@@ -184,7 +184,8 @@ class ToModel final : public Rows {
   }
   [[nodiscard]] Correlation correlation_of(const Span& span) const {
     if (id_limit_ != 0 || or_zero(span.event.stack_id) == 0) return 0;
-    return mix(entities_.key_of(Table::process, span.place.process), span.event.stack_id);
+    return correlation_in(entities_.key_of(Table::process, span.place.process),
+                          span.event.stack_id);
   }
 
   GpuOp begin_op(const Span& span, const Owners& place, GpuOpKind kind, Interned region) {

@@ -131,7 +131,7 @@ class Run {
 
   Correlation correlation_of(const CsvTable& table) {
     const uint64_t number = parse_number<uint64_t>(table["correlation_id"]).value_or(0);
-    return number == 0 ? 0 : mix(process_of(table), number);
+    return number == 0 ? 0 : correlation_in(process_of(table), number);
   }
 
   std::string device_name(std::string_view cell) {

@@ -95,8 +95,7 @@ void ToModel::for_each_event(Plane& plane, const Line& line, const Plane::EventV
 }
 
 Correlation ToModel::correlation_of(const Event& event) const {
-  const uint64_t number = bits_of_stat(event.stats, "correlation_id");
-  return number == 0 ? 0 : mix(host_.process, number);
+  return correlation_in(host_.process, bits_of_stat(event.stats, "correlation_id"));
 }
 
 // Those that begin with "_" are the profiler's own.

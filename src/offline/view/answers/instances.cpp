@@ -10,7 +10,7 @@ uint64_t rank_of(const Found& event, const Chapters& chapters, EventKind kind,
                  std::string_view name) {
   const LaneFile& file = chapters.file();
   const Nanos start = event.item.start;
-  ByLabel<bool> has_name(file, [&](const Label& label) { return label.site.name == name; });
+  ByLabel<bool> has_name = labels_named(file, name);
   uint64_t rank = chapters.count_before(kind, name, start);
   for (const Lane* lane : file.lanes_of(kind)) {
     file.each(*lane, {start, start}, [&](const Item& item, ItemId place) {

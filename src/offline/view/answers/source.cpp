@@ -41,8 +41,10 @@ std::string source_json(const Asking& ask) {
   const Item item = ask.event().item;
   const Site site = records.label(item.label).site;
   StackFrame place = {site.function, site.file, site.line};
-  if (const std::vector<StackFrame> stack = records.stack_of(item); ask.has("frame"))
+  if (ask.has("frame")) {
+    const std::vector<StackFrame> stack = records.stack_of(item);
     place = stack.at(ask.number("frame", 0, std::ssize(stack) - 1));
+  }
 
   std::error_code error;
   const fs::path path = fs::canonical(place.file, error);

@@ -72,10 +72,8 @@ Lengths Census::count(const LaneFile& file, const Key& key) {
     lengths = {};
   }
 
-  const auto has_name = [&](const Label& label) {
-    return label.site.name == std::get<std::string>(key);
-  };
-  Counter counter = {file, {file, has_name}, std::get<Nanos>(key), lengths};
+  Counter counter = {file, labels_named(file, std::get<std::string>(key)), std::get<Nanos>(key),
+                     lengths};
   std::vector<Found> reached;
   for (const Lane* lane : file.lanes_of(std::get<EventKind>(key))) {
     std::optional<Found> last;

@@ -192,7 +192,7 @@ Lengths Chapters::lengths_of(EventKind kind, std::string_view name) const {
 uint64_t Chapters::count_before(EventKind kind, std::string_view name, Nanos time) const {
   if (!part_) return census_.count_before(file_, kind, name, time);
   const Lanes lanes = file_.lanes_of(kind);
-  ByLabel<bool> has_name(file_, [&](const Label& label) { return label.site.name == name; });
+  ByLabel<bool> has_name = labels_named(file_, name);
   std::vector<Piece> pieces = pieces_of({all_time.start, time});
   pieces.back().is_last = false;
   uint64_t count = 0;
@@ -205,7 +205,7 @@ uint64_t Chapters::count_before(EventKind kind, std::string_view name, Nanos tim
 
 Lengths Chapters::read_lengths(EventKind kind, std::string_view name) const {
   Lengths lengths;
-  ByLabel<bool> has_name(file_, [&](const Label& label) { return label.site.name == name; });
+  ByLabel<bool> has_name = labels_named(file_, name);
   const Lanes lanes = file_.lanes_of(kind);
   for (const Piece& piece : pieces_of(all_time)) {
     if (piece.chapter &&

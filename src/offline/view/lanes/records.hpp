@@ -76,4 +76,9 @@ class ByLabel {
   std::unordered_map<Offset, Result> known_;
 };
 
+// The name must outlast it.
+inline ByLabel<bool> labels_named(const LaneFile& file, std::string_view name) {
+  return {file, [name](const Label& label) { return label.site.name == name; }};
+}
+
 }  // namespace skein::view
