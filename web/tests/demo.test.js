@@ -35,7 +35,9 @@ test('a zone leads to its kernels and along its link', async (t) => {
 test('a line of the report leads to its longest event', async (t) => {
   await visit(t, await view(t, 'demo.skein'), async (user, page) => {
     await user.openTab('Report');
-    await user.click('article a:text-is("draw scene")');
+    // If a frame was slow, an earlier table has that name too, and leads into that frame.
+    const zones = 'article table:has(th:has-text("self")):has(th:has-text("p99"))';
+    await user.click(`${zones} a:text-is("draw scene")`);
     assert.equal(await user.selected(), 'draw scene');
     assert.equal((await user.facts('Event')).duration, (await user.facts('All of this name')).max);
     await page.goBack();

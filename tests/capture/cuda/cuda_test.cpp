@@ -149,6 +149,7 @@ TEST(Cuda, LeavesAloneTheReleaseThatCrashesWhenFlushed) {
 }
 
 TEST(Cuda, HasABufferForOldReleasesWhenMemoryRunsOut) {
+  if (is_sanitized()) GTEST_SKIP() << "a sanitizer ends the program if it cannot map memory";
   const auto [outcome, trace] = record(host("out_of_memory", "12.8"));
   EXPECT_EQ(outcome.status, 0);
   EXPECT_EQ(kernels_of(trace), (Counts{{"first", 1}, {"with no memory left", 1}}));

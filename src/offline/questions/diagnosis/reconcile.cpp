@@ -32,6 +32,20 @@ void drop_idle_sleep(const Diagnosis& diagnosis, std::vector<Cause>& of_host) {
   });
 }
 
+// Hitches that nobody marked add nothing to a cause that has the same place. Nor do those of a loop
+// whose input comes late, and in bursts.
+void drop_explained_hitches(Diagnosis& diagnosis, const std::vector<Cause>& of_host) {
+  const auto explains = [&](const Cause& own, const Cause& hitches) {
+    if (own.place.function != hitches.place.function) return false;
+    return diagnosis.report.evidence.steps[0].is_found ? !is_any(own, {"hot_function"})
+                                                       : is_any(own, {"input_starvation"});
+  };
+  std::erase_if(diagnosis.causes, [&](const Cause& cause) {
+    return is_any(cause, {"slow_steps"}) &&
+           std::ranges::any_of(of_host, [&](const Cause& own) { return explains(own, cause); });
+  });
+}
+
 // The budget follows one rank. If that is the straggler, what it does is only the detail.
 void put_behind_straggler(const std::vector<Cause>& causes, std::vector<Cause>& of_host) {
   const auto straggler =
@@ -72,16 +86,7 @@ void reconcile(Diagnosis& diagnosis, std::vector<Cause> of_host) {
     return is_any(cause, {"start_up"}) && budget.time > 0 && diagnosis.report.totals.gpu_ops > 0 &&
            (cause.share < 0.25 || cause.time < 300'000'000);
   });
-  // Hitches that nobody marked add nothing to a cause that has the same place. Nor do those of a
-  // loop whose input comes late, and in bursts.
-  const std::vector<StepRow>& steps = diagnosis.report.evidence.steps;
-  std::erase_if(causes, [&](const Cause& cause) {
-    return is_any(cause, {"slow_steps"}) && std::ranges::any_of(of_host, [&](const Cause& own) {
-             return own.place.function == cause.place.function &&
-                    (steps[0].is_found ? !is_any(own, {"hot_function"})
-                                       : is_any(own, {"input_starvation"}));
-           });
-  });
+  drop_explained_hitches(diagnosis, of_host);
   std::erase_if(of_host, [&](const Cause& own) {
     return std::ranges::any_of(causes, [&](const Cause& other) {
       if (other.kind.name == own.kind.name) return true;

@@ -93,6 +93,16 @@ void write_times(Page& page, const Report& report, std::string_view key, std::st
     page.note("Events are missing (see Gaps), so counts and totals may be too low.");
 }
 
+// A process may be too short for its thread to be seen.
+std::string threads_text(const Report& report) {
+  const size_t with_events = std::ranges::count_if(report.threads, [](const ThreadRow& row) {
+    return !row.thread.properties.contains(made_up_property);
+  });
+  const size_t seen = std::max(with_events, report.samples.threads.size());
+  const bool lacks_some = seen < report.processes.size() && report.samples.all.samples > 0;
+  return format_count(seen, "thread") + (lacks_some ? " seen" : "");
+}
+
 }  // namespace
 
 bool has_failed(const Process& process) {
@@ -138,19 +148,13 @@ void write_overview(Page& page, const Report& report) {
     add("dropped", totals.dropped);
   });
 
-  const size_t threads = std::ranges::count_if(report.threads, [](const ThreadRow& row) {
-    return !row.thread.properties.contains(made_up_property);
-  });
-  // A process may be too short for its thread to be seen.
-  const size_t seen = std::max(threads, report.samples.threads.size());
-  const bool lacks_some = seen < report.processes.size() && report.samples.all.samples > 0;
   if (parts.empty())
     parts = {report.waits.sites.empty() ? "no events" : "waits that began earlier"};
   if (!info.command.empty()) page.line(info.command);
   page.paragraph(fmt::format(
       "{}, {}, {}: {}", report.is_timeless ? "No times" : format_duration(info.end - info.start),
-      format_count(report.processes.size(), "process"),
-      format_count(seen, "thread") + (lacks_some ? " seen" : ""), fmt::join(parts, ", ")));
+      format_count(report.processes.size(), "process"), threads_text(report),
+      fmt::join(parts, ", ")));
   if (info.state == TraceState::recording) page.paragraph("It is still being recorded.");
 }
 

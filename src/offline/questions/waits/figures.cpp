@@ -141,12 +141,13 @@ void WaitFiguresBuilder::find_sites(const Catalog& catalog, WaitFigures& figures
   for (auto [key, site] : sites) {
     const Activity& kind = activities_[key.second];
     const Sum& sum = waits_.at(key);
-    // The path leads through one worker at a time, but the others' sleep at that line is the same
-    // job.
-    const bool was_idle = std::exchange(std::get<0>(site), false);
-    const bool idles =
-        was_idle && !(kind.reason == WaitReason::sleep && !kind.awaits_work && busy.contains(site));
-    std::get<0>(site) = idles;
+    // The path leads through one worker at a time, but the others' sleep there is the same job.
+    bool& idles = std::get<0>(site);
+    if (idles && kind.reason == WaitReason::sleep && !kind.awaits_work) {
+      Site if_busy = site;
+      std::get<0>(if_busy) = false;
+      idles = !busy.contains(if_busy);
+    }
     Parts& parts = groups[site];
     add_to(parts.sum.time, sum.time);
     parts.sum.count += sum.count;
