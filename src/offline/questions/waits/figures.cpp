@@ -122,33 +122,31 @@ void WaitFiguresBuilder::find_sites(const Catalog& catalog, WaitFigures& figures
     std::set<uint32_t> threads;
   };
   static const Frame nowhere;
-  // Whether it idles, its reason, and the function, file and line.
-  using Site = std::tuple<bool, WaitReason, std::string_view, std::string_view, uint32_t>;
-  std::map<Site, Parts> groups;
+  // Its reason, and the function, file and line.
+  using Site = std::tuple<WaitReason, std::string_view, std::string_view, uint32_t>;
+  std::map<std::pair<bool, Site>, Parts> groups;  // by whether it idles
   std::vector<Nanos> at_work;
   for (const SeenThread& thread : activities_.threads()) at_work.push_back(thread.time);
-  std::vector<std::pair<Activities::Numbers, Site>> sites;
+  std::vector<std::tuple<Activities::Numbers, Site, bool>> sites;
   std::set<Site> busy;
   for (const auto& [key, sum] : waits_) {
     const Activity& kind = activities_[key.second];
     const Frame* found = own_frame_of(catalog.code, kind.stack);
     const Frame& frame = found != nullptr ? *found : nowhere;
+    const Site site = {kind.reason.value_or(WaitReason::unknown), frame.function, frame.file,
+                       frame.line};
     const bool idles = pursuit_ && is_idle(key);
-    sites.emplace_back(key, Site{idles, kind.reason.value_or(WaitReason::unknown), frame.function,
-                                 frame.file, frame.line});
-    if (!idles && frame.line != 0) busy.insert(sites.back().second);
+    sites.emplace_back(key, site, idles);
+    if (!idles && frame.line != 0) busy.insert(site);
   }
-  for (auto [key, site] : sites) {
+  for (const auto& [key, site, seems_idle] : sites) {
     const Activity& kind = activities_[key.second];
     const Sum& sum = waits_.at(key);
     // The path leads through one worker at a time, but the others' sleep there is the same job.
-    bool& idles = std::get<0>(site);
-    if (idles && kind.reason == WaitReason::sleep && !kind.awaits_work) {
-      Site if_busy = site;
-      std::get<0>(if_busy) = false;
-      idles = !busy.contains(if_busy);
-    }
-    Parts& parts = groups[site];
+    const bool shares_job =
+        kind.reason == WaitReason::sleep && !kind.awaits_work && busy.contains(site);
+    const bool idles = seems_idle && !shares_job;
+    Parts& parts = groups[{idles, site}];
     add_to(parts.sum.time, sum.time);
     parts.sum.count += sum.count;
     add_to(parts.objects[kind.object], sum.time);
@@ -157,7 +155,8 @@ void WaitFiguresBuilder::find_sites(const Catalog& catalog, WaitFigures& figures
       at_work[key.first] -= std::min(sum.time, at_work[key.first]);
   }
   for (const auto& [key, parts] : groups) {
-    const auto& [idles, reason, function, file, line] = key;
+    const auto& [idles, site] = key;
+    const auto& [reason, function, file, line] = site;
     figures.sites.push_back({reason, std::string(function), std::string(file), line,
                              std::string(largest_of(parts.objects)), parts.sum.time,
                              parts.sum.count, idles, parts.objects.size(), parts.threads.size()});
