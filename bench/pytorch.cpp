@@ -53,21 +53,16 @@ struct Model {
   }
 };
 
-void measure_pytorch(Session& session) {
-  const char* prefix = std::getenv("SKEIN_VENDOR_FILES");
-  if (prefix == nullptr) return Session::note("PyTorch is not installed");
+// The models are in the order of training.py.
+void measure_on(Session& session, const char* device, const std::string& python,
+                std::array<Model, 3> models) {
   const uint64_t turns = std::max<uint64_t>(session.scaled(40), 1);
   const std::string trace = session.scratch("pytorch.skein");
   const std::string driver = SKEIN_SOURCE_DIR "/bench/peers/take_turns.py";
-  std::istringstream output(run({std::string(prefix) + "/bin/python", driver, std::to_string(turns),
-                                 session.scratch("profile.json"), skein_path(), "record", "--force",
-                                 "-o", trace, "--require", "pytorch", "--"})
-                                .out);
-  // In the order of training.py.
-  std::array<Model, 3> models = {
-      {{"Two convolutions on 64 images of 28 by 28", true},
-       {"A perceptron of 784, 512, 512 and 10", true},
-       {"A perceptron of 16, 8, 8 and 10: operators with no work", false}}};
+  std::istringstream output(
+      run({python, driver, device, std::to_string(turns), session.scratch("profile.json"),
+           skein_path(), "record", "--force", "-o", trace, "--require", "pytorch", "--"})
+          .out);
   double peers_bytes = 0;
   for (Model& model : models) {
     for (uint64_t turn = 0; turn < turns; ++turn) peers_bytes += model.read_turn(output);
@@ -78,7 +73,26 @@ void measure_pytorch(Session& session) {
                 static_cast<double>(std::filesystem::file_size(trace)) / peers_bytes, "x", 0.05);
 }
 
-const Benchmark pytorch("pytorch", measure_pytorch);
+void measure_on_cpu(Session& session) {
+  const char* prefix = std::getenv("SKEIN_VENDOR_FILES");
+  if (prefix == nullptr) return Session::note("PyTorch is not installed");
+  measure_on(session, "cpu", std::string(prefix) + "/bin/python",
+             {{{"Two convolutions on 64 images of 28 by 28", true},
+               {"A perceptron of 784, 512, 512 and 10", true},
+               {"A perceptron of 16, 8, 8 and 10: operators with no work", false}}});
+}
+
+void measure_on_gpu(Session& session) {
+  if (try_run({"python3", "-c", "import torch; torch.ones(1).cuda()"}).status != 0)
+    return Session::note("python3 has no PyTorch with a GPU");
+  measure_on(session, "cuda", "python3",
+             {{{"A transformer on 32 sequences of 512, which keeps the GPU busy", true},
+               {"The same on one sequence of 64, which is launch-bound", false},
+               {"A perceptron of 16, 8, 8 and 10, whose loss is read at each step", false}}});
+}
+
+const Benchmark pytorch("pytorch", measure_on_cpu);
+const Benchmark pytorch_cuda("pytorch-cuda", measure_on_gpu);
 
 }  // namespace
 }  // namespace skein::bench

@@ -1,5 +1,6 @@
-"""take_turns.py TURNS PROFILE RECORD...: runs training.py alone, after the words RECORD,
-and under torch.profiler. For each model and turn it prints their answers in that order.
+"""take_turns.py DEVICE TURNS PROFILE RECORD...: runs training.py alone, after the words
+RECORD, and under torch.profiler. For each model and turn it prints their answers in that
+order.
 
 The three take short turns, since a machine's speed drifts by more than Skein costs.
 """
@@ -16,10 +17,12 @@ os.environ["MALLOC_TRIM_THRESHOLD_"] = str(1 << 30)
 os.environ["MALLOC_MMAP_THRESHOLD_"] = str(1 << 25)
 os.environ["OMP_NUM_THREADS"] = "1"
 
-training = [sys.executable, str(Path(__file__).parents[1] / "workloads/training.py")]
+device, turns, profile, *record = sys.argv[1:]
+script = Path(__file__).parents[1] / "workloads/training.py"
+training = [sys.executable, str(script), device]
 workers = [
     subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-    for command in (training, sys.argv[3:] + training, [*training, sys.argv[2]])
+    for command in (training, record + training, [*training, profile])
 ]
 
 
@@ -30,7 +33,7 @@ def answer_of(worker: "subprocess.Popen[str]", model: int) -> str:
 
 
 for model in range(MODELS):
-    for _ in range(int(sys.argv[1])):
+    for _ in range(int(turns)):
         print(*(answer_of(worker, model) for worker in workers))
 for worker in workers:
     worker.communicate()

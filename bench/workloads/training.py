@@ -1,5 +1,6 @@
-"""training.py [PROFILE]: trains one of three small models on one thread of the CPU, for
-each line of input. The line is the model's number, and the answer the nanoseconds of a step.
+"""training.py DEVICE [PROFILE]: trains one of three models for each line of input. The
+line is the model's number, and the answer the nanoseconds of a step. DEVICE is cuda, or cpu
+for one thread.
 
 With PROFILE it trains under torch.profiler, which writes there. The answer then goes on
 with the nanoseconds of a step and its share of the writing, and with the bytes written.
@@ -40,21 +41,49 @@ def convolutional() -> Any:
     )
 
 
-def loop_of(model: Any, shape: tuple[int, ...]) -> Callable[[], float]:
+def transformer() -> Any:
+    layer = nn.TransformerEncoderLayer(1024, 16, 4096, batch_first=True)
+    return nn.Sequential(nn.TransformerEncoder(layer, 6), nn.Flatten()).bfloat16()
+
+
+def loop_of(
+    model: Any, shape: tuple[int, ...], reads_loss: bool = False
+) -> Callable[[], float]:
     # So slow a rate that the gradients never become denormal numbers.
     optimizer = torch.optim.Adam(model.parameters(), lr=1e-6)
-    inputs, labels = torch.randn(64, *shape), torch.randint(10, (64,))
+    inputs = torch.randn(shape, dtype=next(model.parameters()).dtype)
+    labels = torch.randint(10, shape[:1])
 
     def train(count: int) -> float:
         started = time.perf_counter_ns()
         for _ in range(count):
             optimizer.zero_grad()
-            nn.functional.cross_entropy(model(inputs), labels).backward()
+            loss = nn.functional.cross_entropy(model(inputs), labels)
+            loss.backward()
             optimizer.step()
+            if reads_loss:
+                loss.item()
+        if inputs.is_cuda:
+            torch.cuda.synchronize()
         return (time.perf_counter_ns() - started) / count
 
     train(3)
     return lambda: train(STEPS)
+
+
+def loops_on(device: str) -> list[Callable[[], float]]:
+    with torch.device(device):
+        if device == "cuda":
+            return [
+                loop_of(transformer(), (32, 512, 1024)),
+                loop_of(transformer(), (1, 64, 1024)),
+                loop_of(perceptron(16, 8), (64, 16), reads_loss=True),
+            ]
+        return [
+            loop_of(convolutional(), (64, 1, 28, 28)),
+            loop_of(perceptron(784, 512), (64, 784)),
+            loop_of(perceptron(16, 8), (64, 16)),
+        ]
 
 
 def profiled(loop: Callable[[], float], path: str) -> tuple[float, float, int]:
@@ -68,14 +97,10 @@ def profiled(loop: Callable[[], float], path: str) -> tuple[float, float, int]:
 def main() -> None:
     torch.manual_seed(1)
     torch.set_num_threads(1)
-    loops = [
-        loop_of(convolutional(), (1, 28, 28)),
-        loop_of(perceptron(784, 512), (784,)),
-        loop_of(perceptron(16, 8), (16,)),
-    ]
+    loops = loops_on(sys.argv[1])
     for line in sys.stdin:
         loop = loops[int(line)]
-        print(*profiled(loop, sys.argv[1]) if sys.argv[1:] else [loop()], flush=True)
+        print(*profiled(loop, sys.argv[2]) if sys.argv[2:] else [loop()], flush=True)
 
 
 main()

@@ -148,6 +148,29 @@ TEST(GpuCauses, RareLongOperationsAreOutliersUnlessTheyHaveMoreToDo) {
   EXPECT_THAT(causes_of(report_with("[8,100,1]")), IsEmpty());
 }
 
+TEST(GpuCauses, OutliersOfManyNamesSuggestThatTheGpuIsShared) {
+  for (const int names : {1, 7}) {
+    const nlohmann::json report = report_of([&](Simulation& program, int step) {
+      program.launch("k" + std::to_string(step % names),
+                     step > 50 && step % 20 == 0 ? 50 * ms : ms);
+    });
+    EXPECT_THAT(first_text(report), HasSubstr(names == 1 ? "their inputs" : "another process"));
+  }
+}
+
+TEST(GpuCauses, AStepThatMeetsAFullQueueIsNoHitchWhileTheGpuKeepsItsPace) {
+  for (const bool runs_dry : {false, true}) {
+    const nlohmann::json report = report_of([&](Simulation& program, int step) {
+      program.begin(program.now, "ProfilerStep#1");
+      program.launch("sgemm", 4 * ms);
+      program.work("prepare", ms);
+      if (step % 10 == 9) program.work("held up", (runs_dry ? 60 : 25) * ms);
+      program.end(program.now);
+    });
+    EXPECT_EQ(std::ranges::count(causes_of(report), "slow_steps"), runs_dry ? 1 : 0);
+  }
+}
+
 TEST(GpuCauses, TheWaitForAFirstKernelIsUnknownAndALaterOneIsQueued) {
   for (const int late : {0, 5}) {
     Simulation program;

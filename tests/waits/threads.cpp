@@ -17,8 +17,12 @@ StackId Threads::stack_of(std::string_view functions) {
   const std::string path =
       is_own ? "/bin/program" : "/usr/lib/" + std::string(frame.substr(at + 1));
   parcel().modules.push_back({key_of(path), path});
-  parcel().frames.push_back({key, key_of(path), 0, std::string(frame.substr(0, at)),
-                             is_own ? "a.cpp" : "", is_own ? 7U : 0U});
+  Frame& added =
+      parcel().frames.emplace_back(Frame{key, key_of(path), 0, std::string(frame.substr(0, at)),
+                                         is_own ? "a.cpp" : "", is_own ? 7U : 0U});
+  if (frame.ends_with(".py"))
+    std::tie(added.file, added.line, added.language) =
+        std::tuple(frame.substr(at + 1), 7, Language::python);
   parcel().stacks.push_back({key, key, caller});
   return StackId{key};
 }

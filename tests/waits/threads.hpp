@@ -7,7 +7,8 @@ namespace skein::test {
 
 // The process has the pid 10, so that is its first thread.
 struct Threads : Simulation {
-  // From the outermost function in, as in "main;work". "work@libfoo.so" is of a library.
+  // From the outermost function in, as in "main;work". "work@libfoo.so" is of a library, and
+  // "work@/a.py" of Python.
   StackId stack_of(std::string_view functions);
 
   void waits(int64_t tid, Nanos from, Nanos to, WaitReason reason, std::string_view functions,

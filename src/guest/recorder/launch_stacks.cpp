@@ -1,6 +1,7 @@
 // The call stacks of calls that launch GPU work. A stack waits here until the work is reported.
 #include <algorithm>
 
+#include "live/allowance.hpp"
 #include "live/stacks.hpp"
 #include "recorder/heap.hpp"
 #include "recorder/source.hpp"
@@ -11,36 +12,20 @@ namespace {
 
 constexpr auto relaxed = std::memory_order_relaxed;
 
-// Holds the time that all threads spend on these stacks to a two-hundredth of the time that passes.
-//
+constexpr int64_t halving_ns = 1'000'000;
+constinit live::Allowance allowance;
+
 // To take the first launch that can be afforded would favour those that follow a pause, such as
 // the first of each frame. So launches are drawn at random, at odds that halve with each
 // millisecond of debt. That changes little within a frame.
-class Allowance {
- public:
-  [[nodiscard]] bool allows(skein_id launch, int64_t now) const {
-    const int64_t debt = (paid_off_at_.load(relaxed) - now) / time_per_cost - free_debt_ns;
-    if (debt <= 0) return true;
-    const int64_t halvings = std::min<int64_t>(debt / halving_ns, 31);
-    const int64_t odds = (certain - certain / 2 * (debt % halving_ns) / halving_ns) >> halvings;
-    return static_cast<int64_t>(live::stirred(live::stirred(1, launch), now) >> 32) < odds;
-  }
-
-  // A thread that has lost its processor meanwhile has not spent all that time.
-  void charge(int64_t start, int64_t end) {
-    const int64_t cost = std::min(end - start, halving_ns / 4);
-    paid_off_at_.store(std::max(paid_off_at_.load(relaxed), start) + cost * time_per_cost, relaxed);
-  }
-
- private:
-  static constexpr int64_t time_per_cost = 200;
-  static constexpr int64_t free_debt_ns = 5'000'000;
-  static constexpr int64_t halving_ns = 1'000'000;
-  static constexpr int64_t certain = int64_t{1} << 32;
-
-  std::atomic<int64_t> paid_off_at_ = 0;
-};
-constinit Allowance allowance;
+bool is_drawn(skein_id launch, int64_t now) {
+  constexpr int64_t certain = int64_t{1} << 32;
+  const int64_t debt = allowance.debt(now);
+  if (debt <= 0) return true;
+  const int64_t halvings = std::min<int64_t>(debt / halving_ns, 31);
+  const int64_t odds = (certain - certain / 2 * (debt % halving_ns) / halving_ns) >> halvings;
+  return static_cast<int64_t>(live::stirred(live::stirred(1, launch), now) >> 32) < odds;
+}
 
 // Each half is written apart, and `check` tells whether they belong together.
 struct Waiting {
@@ -64,13 +49,14 @@ using namespace skein::recorder;
 void skein_source_launches(skein_id zone) {
   if (zone == 0) return;
   const int64_t start = live::monotonic_ns();
-  if (!allowance.allows(zone, start)) return;
+  if (!is_drawn(zone, start)) return;
   const Lane::Entry lane(Lane::Purpose::detail);
   if (!lane) return;
   const uint64_t stack = record_stack(*lane, source::own_caller());
   place_of(zone).stack.store(stack, relaxed);
   place_of(zone).check.store(stack ^ zone, relaxed);
-  allowance.charge(start, live::monotonic_ns());
+  // A thread that has lost its processor meanwhile has not spent all that time.
+  allowance.charge(start, std::min(live::monotonic_ns() - start, halving_ns / 4));
 }
 
 uint64_t skein_source_stack_of(skein_id launch) {

@@ -93,7 +93,7 @@ void ReportBuilder::finish(Findings& findings) {
   const Pursuit* pursuit = waits_.pursue(*catalog_);
   report_.waits = waits_.finish(*catalog_);
   totals_->finish(findings);
-  if (investigation_) report_.evidence = investigation_->finish();
+  if (investigation_) report_.evidence = investigation_->finish(pursuit);
   if (ranks_) report_.ranks = ranks_->finish(findings);
   report_.findings = findings.all();
   drop_other_processes();

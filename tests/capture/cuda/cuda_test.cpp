@@ -86,6 +86,12 @@ TEST(Cuda, KeepsFinishedWorkOnceHoweverAProcessEnds) {
   }
 }
 
+TEST(Cuda, AProgramThatWaitsOftenLeavesMostFlushesToAnotherThread) {
+  const auto [outcome, trace] = record(host("waits_often"));
+  EXPECT_LT(std::stoi(outcome.out), 1000);
+  EXPECT_EQ(kernels_of(trace), (Counts{{"work", 2000}}));
+}
+
 Words one_after_another(const char* first, const char* second) {
   const char* both = R"(for scenario in "$1" "$2"; do "$0" "$scenario"; done)";
   Words command = host("");

@@ -154,6 +154,18 @@ void killed_after_waiting() {
   raise(SIGKILL);
 }
 
+void waits_often() {
+  start_cuda();
+  for (int i = 0; i < 2000; ++i) {
+    launch("work");
+    synchronize();
+  }
+  std::printf("%zu\n", stand_in::own_flushes());
+  std::fflush(stdout);
+  wait_until([] { return !stand_in::holds_buffers(); });
+  raise(SIGKILL);
+}
+
 void killed_after_polling() {
   start_cuda();
   launch("work", 101);
@@ -276,6 +288,7 @@ Scenarios plain_scenarios() {
           {"killed_while_stopped", ends_while_stopped<true>},
           {"killed_after_waiting", killed_after_waiting},
           {"killed_after_polling", killed_after_polling},
+          {"waits_often", waits_often},
           {"out_of_memory", out_of_memory},
           {"late_device_1", late_device<1>},
           {"late_device_2", late_device<2>},

@@ -71,6 +71,7 @@ struct State {
   std::atomic<size_t> work = 0;
 };
 State& state = *new State;  // still in use during exit
+thread_local size_t flushes = 0;
 
 Subscriber& behind(CUpti_SubscriberHandle handle) {
   auto* subscriber = reinterpret_cast<Subscriber*>(handle);
@@ -189,6 +190,10 @@ size_t work_done() {
   return state.work;
 }
 
+size_t own_flushes() {
+  return flushes;
+}
+
 void exit_suddenly() {
   _exit(0);
 }
@@ -266,6 +271,8 @@ CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
 
 CUptiResult cuptiActivityFlushAll(uint32_t flags) {
   if (behaves_as("13.0.48")) std::abort();
+  ++flushes;
+  usleep(100);  // The real one waits for a thread of its own.
   const std::scoped_lock lock(state.mutex);
   for (Receiver* each : receivers()) {
     if (!each->has_unfinished || flags == CUPTI_ACTIVITY_FLAG_FLUSH_FORCED) each->hand_back();

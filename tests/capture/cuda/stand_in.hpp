@@ -41,6 +41,8 @@ bool holds_buffers();
 bool traces_kernels();
 // Callbacks and records so far, which are what CUPTI costs a program.
 size_t work_done();
+// Those that the calling thread has made.
+size_t own_flushes();
 
 // As Python's os._exit() does it, from a shared library.
 [[noreturn]] void exit_suddenly();

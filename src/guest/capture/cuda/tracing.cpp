@@ -140,9 +140,10 @@ void Tracing::perform(ApiCalls::Duty duty) {
     if (!has_begun_ && !has_begun_.exchange(true)) flush();
     if (!has_launched_.load(std::memory_order_relaxed)) has_launched_ = true;
   }
-  if (duty == wait || duty == destroy) {
-    flush();
-    activities_.stop_waiting_for_devices();
+  if (duty == wait) {
+    after_wait();
+  } else if (duty == destroy) {
+    save_finished_work();
   } else if (duty == manage) {
     const auto held = lock();
     if (!std::exchange(has_unified_memory_, true) && has_work_on_) set_unified_memory(true);
@@ -153,6 +154,22 @@ void Tracing::perform(ApiCalls::Duty duty) {
     skein_source_profiler_stop();
     follow();
   }
+}
+
+// A program that crashes has often just waited for the GPU, so the work is saved at once. But on an
+// H200 that takes 35 us, four times as long as a launch and its wait. So a program that waits often
+// goes on, and another thread saves the work.
+void Tracing::after_wait() {
+  constexpr int64_t longest_flush_ns = 1'000'000;  // beyond that, the thread has lacked a processor
+  const int64_t start = clock::host_now_ns();
+  if (flushes_.debt(start) > 0) return late_saver_.wake();
+  save_finished_work();
+  flushes_.charge(start, std::min(clock::host_now_ns() - start, longest_flush_ns));
+}
+
+void Tracing::save_finished_work() {
+  flush();
+  activities_.stop_waiting_for_devices();
 }
 
 // The start waits for all sources that sleep, so this one must be awake before.

@@ -11,6 +11,7 @@
 #include "capture/cuda/buffers.hpp"
 #include "capture/cuda/guest.hpp"
 #include "capture/cuda/subscription.hpp"
+#include "live/allowance.hpp"
 
 namespace skein::cuda {
 
@@ -56,6 +57,8 @@ class Tracing {
   CUptiResult subscribe(Subscription::Form form);
   CUptiResult receive();
   void perform(ApiCalls::Duty duty);
+  void after_wait();
+  void save_finished_work();
   void start_profile();
   void forget_parent();
   void tick();
@@ -85,6 +88,7 @@ class Tracing {
   std::atomic<bool> has_launched_ = false;  // since the last flush
   std::atomic<bool> has_begun_ = false;     // CUDA is past its own start
   bool is_in_child_ = false;                // set before a child has a second thread
+  live::Allowance flushes_;                 // on the program's threads, after their waits
 
   std::recursive_mutex mutex_;
   bool has_calls_on_ = false;
@@ -100,6 +104,11 @@ class Tracing {
                             tick();
                             return true;
                           }};
+  capture::Ticker late_saver_{"skein-cuda", std::chrono::milliseconds(10), [this] {
+                                const auto held = lock();
+                                if (!is_over_) save_finished_work();
+                                return false;
+                              }};
 };
 
 Tracing& tracing();

@@ -129,6 +129,23 @@ std::string short_name(std::string_view function) {
   return render::shorten(printable(brief_function(function)), 60);
 }
 
+// Empty where the usual advice serves.
+std::string_view advice_on(Compiler compiler) {
+  switch (compiler) {
+    case Compiler::torch:
+      return "It is torch.compile. If it compiles after the first steps too, TORCH_LOGS=recompiles "
+             "says why.";
+    case Compiler::jax:
+      return "It is JAX, which compiles for each new shape. Keep shapes the same, and set "
+             "JAX_COMPILATION_CACHE_DIR to keep the results.";
+    case Compiler::cudnn:
+      return "It is cuDNN, which builds a kernel for each new shape. Pad the inputs to a few "
+             "shapes, or choose another backend.";
+    default:
+      return "";
+  }
+}
+
 class HostRules {
  public:
   explicit HostRules(Diagnosis& diagnosis)
@@ -302,14 +319,15 @@ class HostRules {
         break;
       case Spending::input:
         cause.evidence = awaited + doing_in(part, cause, "the producer's");
-        if (part.doing.reason) cause.kind.section = "waits";
         if (part.awaited_in.empty())
           cause.advice = "Make that faster, or give the DataLoader workers to do it ahead.";
         break;
       case Spending::straggler:
         cause.evidence =
             fmt::format("It is the process {}. {}", part.doing.tid, doing_in(part, cause, "its"));
-        if (part.doing.reason) cause.kind.section = "waits";
+        break;
+      case Spending::compiling:
+        cause.advice = advice_on(part.compiler);
         break;
       case Spending::crowding:
         cause.evidence = fmt::format("Up to {} threads want the {} at once, and {}.", part.threads,
@@ -333,6 +351,9 @@ class HostRules {
       default:
         break;
     }
+    if (part.doing.reason &&
+        (part.spending == Spending::input || part.spending == Spending::straggler))
+      cause.kind.section = "waits";
     if (part.blocks_loop && part.spending >= Spending::sleep) {
       cause.evidence = "That blocks the asyncio loop, with all its other tasks.";
       cause.advice = "Await it, or move it to a thread with asyncio.to_thread.";

@@ -58,9 +58,10 @@ Budget of_critical_path(const std::vector<ShareRow>& path) {
   return budget_from(std::move(parts));
 }
 
-// While the host waits for a GPU, the path goes on through the operations of the critical path.
+// While the host waits for a GPU or runs ahead of it, the path goes on through the operations of
+// the critical path.
 Budget with_gpu_work(const Budget& host, const std::vector<ShareRow>& path) {
-  const Nanos waited = host.time_of(Spending::gpu_wait);
+  const Nanos waited = host.time_of(Spending::gpu_wait) + host.time_of(Spending::gpu);
   const Nanos on_path = sum_of(path, "gpu").time;
   if (waited == 0 || on_path == 0) return host;
   const Nanos explained = std::min(waited, on_path);
@@ -68,8 +69,10 @@ Budget with_gpu_work(const Budget& host, const std::vector<ShareRow>& path) {
     return static_cast<Nanos>(ratio(time, whole) * static_cast<double>(explained));
   };
   std::vector<BudgetPart> parts = host.parts;
-  for (BudgetPart& part : parts)
-    part.time -= part.spending == Spending::gpu_wait ? scaled(part.time, waited) : 0;
+  for (BudgetPart& part : parts) {
+    if (part.spending == Spending::gpu) part.spending = Spending::gpu_wait;
+    if (part.spending == Spending::gpu_wait) part.time -= scaled(part.time, waited);
+  }
   for (const ShareRow& row : path) {
     if (row.kind == "gpu")
       parts.emplace_back(part_from(Spending::gpu, row)).time = scaled(row.sum.time, on_path);
@@ -178,7 +181,13 @@ void weigh_host(const Pursuit& pursuit, const timeline::Selection& selection, Re
   const Blame blame(cast, pursuit.scenes);
   std::vector<Charge> charges;
   charges.reserve(pursuit.scenes.size());
-  for (const Scene& scene : pursuit.scenes) charges.push_back(judge.of(scene));
+  for (const Scene& scene : pursuit.scenes) {
+    Charge& charge = charges.emplace_back(judge.of(scene));
+    if (charge.blamed == nullptr || charge.spending == Spending::gpu_wait) continue;
+    const State& first = charge.waiter != nullptr ? *charge.waiter : *charge.blamed;
+    if (report.evidence.gpu_lead.covers(pursuit.activities.threads()[first.thread].tid, scene.time))
+      charge = {Spending::gpu};
+  }
   const auto parts_in = [&](TimeRange stretch) {
     Ledger ledger(cast, blame);
     for (const Scene& scene : pursuit.scenes) {

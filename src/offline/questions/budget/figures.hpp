@@ -33,6 +33,7 @@ struct BudgetPart {
   Purpose purpose = Purpose::plain;  // these three are of the stack with the most time
   bool blocks_loop = false;
   bool lacks_lines = false;  // though its code is from a file that could have them
+  Compiler compiler = Compiler::other;
   Nanos in_parallel = 0;
   Nanos in_queue = 0;    // while others queue for a lock
   uint32_t threads = 0;  // the most that wanted a processor for it at once

@@ -65,7 +65,12 @@ Ledger::PartKey Ledger::key_of(const Charge& charge, const Foci& foci) const {
     return {charge.spending, focus->second, "", group.second};
   const Frame* frame =
       blame_.of(cast_.doing(*charge.blamed), focus != foci.end() ? focus->second : "").function;
-  if (frame != nullptr) return {charge.spending, frame->function, "", group.second};
+  if (frame != nullptr) {
+    // The top level of every Python file has this name.
+    const bool needs_file = frame->function == "<module>";
+    return {charge.spending, frame->function, needs_file ? frame->file : std::string_view(),
+            group.second};
+  }
   return {charge.spending, "", cast_.catalog.processes.at(cast_.process(*charge.blamed)).name,
           group.second};
 }
@@ -95,9 +100,11 @@ void Ledger::describe(const Entry& entry, BudgetPart& part) const {
   Times<std::string_view> callees;
   Times<std::pair<std::optional<WaitReason>, std::string_view>> doings;
   Times<uint32_t> threads;
+  Times<Compiler> compilers;
   for (const auto& [numbers, time] : entry.blamed) {
     const auto [thread, activity] = numbers;
     threads[thread] += time;
+    compilers[cast_.meaning(activity).compiler] += time;
     if (activity == no_activity) continue;
     const Blame::Frames frames = blame_.of(activity, part.place.function);
     if (frames.line != nullptr) lines[{frames.line->file, frames.line->line}] += time;
@@ -107,6 +114,9 @@ void Ledger::describe(const Entry& entry, BudgetPart& part) const {
     doings[{cast_.activities[activity].reason, cast_.activities[activity].object}] += time;
   }
   if (!lines.empty()) std::tie(part.place.file, part.place.line) = largest_of(lines);
+  // A compiler's stacks are deep, so many of them lack the callers that tell whose it is.
+  compilers[Compiler::other] /= 4;
+  part.compiler = largest_of(compilers);
   part.caller = most_of(callers, part.time);
   part.callee = most_of(callees, part.time);
 

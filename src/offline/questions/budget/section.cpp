@@ -14,11 +14,26 @@ std::string title_of(const Budget& budget) {
                      budget.subject, format_count(budget.count));
 }
 
+// A model's time is spread over a hundred kernels, which would hide that it is the GPU's.
+void gather_gpu_work(std::vector<BudgetPart>& parts, Nanos whole) {
+  const auto is_small = [&](const BudgetPart& part) {
+    return part.spending == Spending::gpu && part.time < whole / 10;
+  };
+  const auto count = std::ranges::count_if(parts, is_small);
+  if (count < 2) return;
+  BudgetPart all = {.spending = Spending::gpu,
+                    .object = format_count(count) + " kinds of operation, each under 10%"};
+  for (const BudgetPart& part : parts) add_to(all.time, is_small(part) ? part.time : 0);
+  std::erase_if(parts, is_small);
+  parts.insert(std::ranges::lower_bound(parts, all.time, std::greater(), &BudgetPart::time), all);
+}
+
 // The smallest parts become one, so that what is shown still adds up.
 std::vector<BudgetPart> shown_parts(const Page& page, const Budget& budget) {
   constexpr size_t usual = 7;
   const render::RowLimit& rows = page.style().rows;
   std::vector<BudgetPart> parts = budget.parts;
+  if (rows.room_for(parts.size(), usual) < parts.size()) gather_gpu_work(parts, budget.time);
   size_t kept = rows.room_for(parts.size(), usual);
   while (!rows.asked && kept > 1 && parts[kept - 1].time < budget.time / 50) --kept;
   if (kept + 1 >= parts.size() && rows.room_for(parts.size()) == parts.size()) return parts;

@@ -10,6 +10,12 @@ constexpr const char* after_launch = "(from launch to start)";
 
 }  // namespace
 
+bool GpuLead::covers(int64_t tid, Nanos time) const {
+  const auto stretch = std::ranges::lower_bound(stretches, time, std::greater(), &TimeRange::start);
+  return stretch != stretches.end() && time < stretch->end &&
+         std::ranges::binary_search(launchers, tid);
+}
+
 void CriticalPath::add(const GpuOp& op) {
   const Arrival arrival = {op.queue,
                            0,
@@ -21,7 +27,8 @@ void CriticalPath::add(const GpuOp& op) {
                            op.awaited_id,
                            op.awaited_end};
   arrivals_.add(-op.end(), bytes_of(arrival));
-  if (op.launch.thread != 0) candidates_.insert(op.launch.thread);
+  if (op.launch.thread != 0 && launchers_.insert(op.launch.thread).second)
+    candidates_.insert(op.launch.thread);
 }
 
 void CriticalPath::add(const Link& link) {
@@ -59,6 +66,21 @@ std::vector<ShareRow> CriticalPath::rows() {
   for (const auto& [name, sum] : gaps_) all.push_back({"gap", std::string(name), sum});
   merge_and_sort(all);
   return all;
+}
+
+GpuLead CriticalPath::lead() {
+  end_stretch();
+  for (const Key thread : launchers_) lead_.launchers.push_back(catalog_.threads.at(thread).tid);
+  std::ranges::sort(lead_.launchers);
+  return std::move(lead_);
+}
+
+// Samples are too far apart to tell what a thread does during a short one.
+void CriticalPath::end_stretch() {
+  const Nanos least =
+      std::max<Nanos>(20'000'000, (catalog_.info.end - catalog_.info.start) / 10'000);
+  const TimeRange stretch = std::exchange(stretch_, {});
+  if (!stretch.empty() && stretch.end - stretch.start >= least) lead_.stretches.push_back(stretch);
 }
 
 void CriticalPath::start_walk(Nanos time, const Arrival& last) {
@@ -146,6 +168,9 @@ bool CriticalPath::thread_polls_at(Nanos time) {
 }
 
 void CriticalPath::run_on_gpu(Nanos end, const Arrival& op) {
+  constexpr Nanos long_gap = 1'000'000;
+  if (thread_ != 0 || stretch_.start - long_gap > end) end_stretch();
+  stretch_.include({op.start, end});
   by_kernel_[op.name].add(op.start, end - op.start);
   trail_.add_to_path({.queue = op.queue}, {op.start, end});
   reached_ = op.start;

@@ -10,6 +10,14 @@
 
 namespace skein::questions {
 
+// While the path stays on a GPU for long, whatever the launching threads do is of no consequence.
+struct GpuLead {
+  std::vector<TimeRange> stretches;  // the latest first
+  std::vector<int64_t> launchers;    // their tids, sorted
+
+  [[nodiscard]] bool covers(int64_t tid, Nanos time) const;
+};
+
 class CriticalPath {
  public:
   CriticalPath(const Catalog& catalog, History& history, Trail& trail)
@@ -20,6 +28,8 @@ class CriticalPath {
   // Of the kinds cpu, gpu and gap. They add up to the time from the trace's start to the path's
   // end.
   std::vector<ShareRow> rows();
+  // After rows().
+  GpuLead lead();
 
  private:
   // The end of a GPU operation, or the start of a link's target.
@@ -42,6 +52,7 @@ class CriticalPath {
   bool thread_waits_for(Nanos end, const Arrival& op);
   bool thread_polls_at(Nanos time);
   void run_on_gpu(Nanos end, const Arrival& op);
+  void end_stretch();
   void run_on_thread_since(Nanos time);
   void wait_since(Nanos time, const char* what);
 
@@ -58,6 +69,9 @@ class CriticalPath {
   std::map<uint32_t, Sum> by_place_;
   std::map<uint64_t, Sum> by_kernel_;
   std::map<std::string_view, Sum> gaps_;
+  std::set<Key> launchers_;
+  TimeRange stretch_;  // on GPUs, back to where the walk is
+  GpuLead lead_;
 };
 
 }  // namespace skein::questions

@@ -74,12 +74,15 @@ void reconcile(Diagnosis& diagnosis, std::vector<Cause> of_host) {
   drop_idle_sleep(diagnosis, of_host);
 
   // That the GPU lacks work is only the effect of a cause on the host which says more.
-  const bool says_more = std::ranges::any_of(of_host, [](const Cause& cause) {
-    return !is_any(cause, {"hot_function", "sleep"});
-  });
+  const auto says_more = [&](std::initializer_list<std::string_view> unless) {
+    return !std::ranges::all_of(of_host, [&](const Cause& own) { return is_any(own, unless); });
+  };
+  // A compiler makes a few long stalls, and so does not explain the many short ones of launches.
   std::erase_if(causes, [&](const Cause& cause) {
-    return (says_more && is_any(cause, {"host_stall", "launch_bound", "unexplained"})) ||
-           (!of_host.empty() && is_any(cause, {"host_only"}));
+    return (is_any(cause, {"host_stall", "unexplained"}) && says_more({"hot_function", "sleep"})) ||
+           (is_any(cause, {"launch_bound"}) &&
+            says_more({"hot_function", "sleep", "compilation"})) ||
+           (is_any(cause, {"host_only"}) && !of_host.empty());
   });
   // Every program that uses a GPU starts up, and a recording has all of that.
   std::erase_if(causes, [&](const Cause& cause) {
@@ -92,7 +95,8 @@ void reconcile(Diagnosis& diagnosis, std::vector<Cause> of_host) {
       if (other.kind.name == own.kind.name) return true;
       if (other.place.function.empty() || other.place.function != own.place.function) return false;
       return (is_any(own, {"hot_function", "sleep", "compilation"}) &&
-              is_any(other, {"host_stall", "launch_bound", "start_up", "lock"})) ||
+              is_any(other, {"host_stall", "start_up", "lock"})) ||
+             (is_any(own, {"hot_function", "sleep"}) && is_any(other, {"launch_bound"})) ||
              (is_any(own, {"hot_function"}) && is_any(other, {"slow_steps"}) &&
               other.time >= own.time / 3 * 2);
     });

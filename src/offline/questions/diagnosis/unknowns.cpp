@@ -25,10 +25,11 @@ std::string record_command(const Report& report, std::string_view options = "") 
 
 // Zones are compared only if their name is known before the trace is read.
 void check_repeated_zones(const Report& report, std::vector<Unknown>& unknowns) {
+  constexpr Nanos shortest_step = 100'000;
   const Nanos duration = report.info.end - report.info.start;
   const auto zone = std::ranges::find_if(report.zones, [&](const TimeRow& row) {
-    return row.count >= 20 && row.p50 >= row.mean / 2 && row.total >= duration / 2 &&
-           row.total <= duration && row.max / 5 >= row.p50 &&
+    return row.count >= 20 && row.p50 >= shortest_step && row.p50 >= row.mean / 2 &&
+           row.total >= duration / 2 && row.total <= duration && row.max / 5 >= row.p50 &&
            row.max - row.p50 >= std::max<Nanos>(duration / 50, 10'000'000);
   });
   if (zone == report.zones.end() || !report.evidence.steps.empty()) return;

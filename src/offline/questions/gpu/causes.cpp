@@ -250,6 +250,10 @@ class GpuRules {
       cause.advice =
           "Most are the first of their name, for which a driver may compile or load code: run each "
           "once ahead.";
+    } else if (gpu_.outliers.size() >= 4) {
+      cause.advice =
+          "They are of many names, as when another process takes turns on the GPU: see whether one "
+          "does.";
     }
   }
 

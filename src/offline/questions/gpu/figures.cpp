@@ -8,6 +8,7 @@ namespace {
 constexpr Nanos short_gap = 30'000;    // Holistic Trace Analysis has the same
 constexpr Nanos long_gap = 1'000'000;  // no launch takes that long
 constexpr Nanos long_stay = 200'000;
+constexpr size_t most_early_stalls = 1000;
 constexpr Nanos many_slices = 30'000'000;  // more than a thread waits for a processor at a time
 
 Nanos end_of_launch(const GpuOp& op) {
@@ -142,11 +143,22 @@ Nanos GpuFiguresBuilder::explain_host(Key thread, Nanos from, Nanos to) {
       time -= lost;
       if (place.role == Role::wait) cause = idle::synchronisation;
     }
-    if (cause == idle::host && time >= many_slices) add_to(long_stalls_, time);
-    if (time > 0) idle_[{stay.place, cause}].add(stay.end - time, time);
+    if (cause == idle::host && time >= many_slices) {
+      const History::Stay stall = {stay.end - time, stay.end, stay.place, stay.thread};
+      early_stalls_.size() < most_early_stalls ? early_stalls_.push_back(stall)
+                                               : add_stall(stall, false);
+    } else if (time > 0) {
+      idle_[{stay.place, cause}].add(stay.end - time, time);
+    }
   });
   if (lost_to_wait > 0) idle_[{wait.place, idle::synchronisation}].add(wait.start, lost_to_wait);
   return cut_away;
+}
+
+void GpuFiguresBuilder::add_stall(const History::Stay& stall, bool is_start_up) {
+  idle_[{stall.place, is_start_up ? idle::start_up : idle::host}].add(stall.start,
+                                                                      stall.end - stall.start);
+  if (!is_start_up) add_to(long_stalls_, stall.end - stall.start);
 }
 
 void GpuFiguresBuilder::add_outside(GpuFigures& figures) {
@@ -229,7 +241,13 @@ void GpuFiguresBuilder::add_outliers(GpuFigures& figures) {
   add_line(figures, "outliers", by_place);
 }
 
-GpuFigures GpuFiguresBuilder::finish() {
+GpuFigures GpuFiguresBuilder::finish(const Pursuit* pursuit) {
+  // PyTorch imports for seconds after a model has been copied to the GPU.
+  for (const History::Stay& stall : early_stalls_) {
+    add_stall(stall,
+              pursuit != nullptr && pursuit->mostly_starts_up(catalog_.threads.at(stall.thread).tid,
+                                                              {stall.start, stall.end}));
+  }
   GpuFigures figures = {.launch_delay = delay_.spread(), .launch_latency = latency_.spread()};
   for (const auto& [key, sum] : idle_) {
     const auto [place, cause] = key;

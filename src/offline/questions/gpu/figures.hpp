@@ -8,6 +8,7 @@
 #include "questions/gpu/launch_places.hpp"
 #include "questions/gpu/outliers.hpp"
 #include "questions/gpu/queue_waits.hpp"
+#include "questions/path/pursuit.hpp"
 #include "questions/shared/by_name.hpp"
 #include "questions/shared/spread.hpp"
 #include "questions/start_up/figures.hpp"
@@ -79,7 +80,7 @@ class GpuFiguresBuilder {
   void add(const Parcel& parcel);
   // In order of start. Returns how much of the pause may be work that was cut away.
   Nanos add(const GpuOp& op, DeviceUse::Pause before);
-  GpuFigures finish();
+  GpuFigures finish(const Pursuit* pursuit);
 
  private:
   struct Launched {
@@ -100,6 +101,7 @@ class GpuFiguresBuilder {
   Nanos explain(const GpuOp& op, DeviceUse::Pause pause);
   Nanos explain_host(Key thread, Nanos from, Nanos to);
   [[nodiscard]] std::string_view own_cause_of(const History::Stay& stay) const;
+  void add_stall(const History::Stay& stall, bool is_start_up);
   void add_to_queue(const GpuOp& op);
   void add_outside(GpuFigures& figures);
   void add_launches(GpuFigures& figures) const;
@@ -127,6 +129,7 @@ class GpuFiguresBuilder {
   std::set<Key> working_;  // the devices that have begun a kernel or a pass
   std::map<std::pair<Key, int64_t>, Nanos> preempted_;  // by process and tid
   Nanos long_stalls_ = 0;
+  std::vector<History::Stay> early_stalls_;  // long ones, which samples may yet show to be start-up
   bool presents_ = false;
   bool runs_on_cpus_ = false;
 };

@@ -32,12 +32,14 @@ class StackReader {
     using enum Purpose;
     if (has_function({unsampled_function})) return unsampled;
     if (is_starting()) return starting;
-    if (is_compiling()) return compiling;
+    if (compiler()) return compiling;
     if (has_function({collecting_function, "runtime.gcBgMarkWorker", "runtime.gcAssistAlloc",
                       "Heap::CollectGarbage"}))
       return collecting;
     if (has([&](const Frame& frame) { return is_of_driver(code_, frame); })) {
-      return has_function({"Synchronize", "WaitFor", "WaitIdle", "clFinish", "glFinish"})
+      // NVIDIA's driver yields in a launch or a copy until its queue has room.
+      return has_function(
+                 {"Synchronize", "WaitFor", "WaitIdle", "clFinish", "glFinish", "sched_yield"})
                  ? gpu_wait
                  : gpu_call;
     }
@@ -52,6 +54,30 @@ class StackReader {
     if (has_function({"fsync", "fdatasync", "msync"})) return syncing;
     if (has_function({"sleep_until"})) return pacing;
     return has_function({"EventLoop._run_once"}) ? event_loop : plain;
+  }
+
+  // None if nothing compiles. One that drives others comes before them.
+  [[nodiscard]] std::optional<Compiler> compiler() const {
+    using enum Compiler;
+    // These files also have the functions that run what was compiled.
+    const auto compiles_in = [&](std::string_view file) {
+      return has([&](const Frame& frame) {
+        return has_any(frame.file, {file}) && has_any(frame.function, {"compile"});
+      });
+    };
+    if (has_file({"/torch/_dynamo/convert_frame"}) || compiles_in("/torch/_inductor/compile_fx"))
+      return torch;
+    if (has_file({"/jax/_src/compiler"})) return jax;
+    if (has_module({"libnvrtc"}) && has_module({"libcudnn"})) return cudnn;
+    const bool is_other =
+        has_module({"libLLVM", "libclang", "libnvrtc", "ptxjitcompiler", "libshaderc",
+                    "libamd_comgr", "libllvmlite", "libnvidia-gpucomp", "libnvidia-glvkspirv"}) ||
+        has_file({"/numba/core/compiler", "/re/_compiler.py", "/sre_compile.py",
+                  "/bits/regex_compiler"}) ||
+        compiles_in("/triton/compiler/") ||
+        has_function({"clBuildProgram", "vkCreateComputePipelines", "vkCreateGraphicsPipelines",
+                      "std::__detail::_Compiler<", "regcomp"});
+    return is_other ? std::optional(other) : std::nullopt;
   }
 
   static bool is_of_driver(const CallStacks& code, const Frame& frame) {
@@ -72,18 +98,9 @@ class StackReader {
     return has_file({"<frozen importlib", "<frozen site>"}) || has_module({"ld-linux"}) ||
            has_function({"__run_exit_handlers", "Py_Initialize", "Py_Finalize", "MPI_Init",
                          "MPI_Finalize", "vkCreateInstance", "vkCreateDevice", "clGetPlatformIDs",
-                         "clGetDeviceIDs", "clCreateContext", "cuInit"}) ||
+                         "clGetDeviceIDs", "clCreateContext", "cuInit", "cuCtxCreate",
+                         "cuDevicePrimaryCtxRetain", "ncclCommInit"}) ||
            (!runs_python && has_function({"Py_BytesMain"}));
-  }
-
-  [[nodiscard]] bool is_compiling() const {
-    return has_module({"libLLVM", "libclang", "libnvrtc", "ptxjitcompiler", "libshaderc",
-                       "libamd_comgr", "libllvmlite"}) ||
-           has_file({"/torch/_dynamo/convert_frame", "/torch/_inductor/compile_fx",
-                     "/numba/core/compiler", "/jax/_src/compiler", "/triton/compiler/",
-                     "/re/_compiler.py", "/sre_compile.py", "/bits/regex_compiler"}) ||
-           has_function({"clBuildProgram", "vkCreateComputePipelines", "vkCreateGraphicsPipelines",
-                         "std::__detail::_Compiler<", "regcomp"});
   }
 
   // OpenMP's runtimes also lie under the work that they hand out.
@@ -152,6 +169,8 @@ Meaning meaning_of(const CallStacks& code, StackId stack) {
 
   const StackReader called(code, {frames.begin(), has_own ? innermost : frames.end()});
   meaning.purpose = called.purpose();
+  if (meaning.purpose == Purpose::compiling)
+    meaning.compiler = called.compiler().value_or(Compiler::other);
   meaning.is_timed = called.has_function({"timedwait", "clockwait"});
   meaning.takes_job = called.has_function({"Queue.get"});
   meaning.is_join = called.has_function({"Thread.join"});

@@ -23,8 +23,12 @@ enum class Purpose : uint8_t {
   event_loop,
 };
 
+// Those that compile unasked, so that a user needs to be told which it is.
+enum class Compiler : uint8_t { other, torch, jax, cudnn };
+
 struct Meaning {
   Purpose purpose = Purpose::plain;
+  Compiler compiler = Compiler::other;
   bool loads_input = false;  // for a DataLoader
   bool blocks_loop = false;  // an asyncio loop has called it
   bool is_timed = false;     // a wait that ends by itself if nobody ends it

@@ -88,6 +88,16 @@ Chain Pursuit::follow(const Scene& scene, int64_t tid) const {
   return chain;
 }
 
+bool Pursuit::mostly_starts_up(int64_t tid, TimeRange time) const {
+  int64_t margin = 0;
+  for (auto scene = std::ranges::lower_bound(scenes, time.start, {}, &Scene::time);
+       scene != scenes.end() && scene->time < time.end; ++scene) {
+    const Chain chain = follow(*scene, tid);
+    margin += !chain.empty() && cast.purpose(*chain.back()) == Purpose::starting ? 1 : -1;
+  }
+  return margin > 0;
+}
+
 const State* Pursuit::next_in(const Scene& scene, const Chain& chain) const {
   const State& last = *chain.back();
   const Choice choice(scene, chain);

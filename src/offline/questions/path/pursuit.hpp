@@ -18,6 +18,8 @@ class Pursuit {
 
   // From that thread, or else from the program's first. It is empty if that one is not alive.
   [[nodiscard]] Chain follow(const Scene& scene, int64_t tid = 0) const;
+  // Whether that is what the thread does, or waits for, in over half of that time.
+  [[nodiscard]] bool mostly_starts_up(int64_t tid, TimeRange time) const;
 
   Activities& activities;
   const Scenes scenes;  // over the whole run

@@ -15,6 +15,7 @@ struct Evidence {
   Nanos start_up_time = 0;         // of the process that has the most
   std::vector<StepRow> steps;
   std::vector<ShareRow> critical_path;
+  GpuLead gpu_lead;
   EfficiencyFigures efficiency;
   std::vector<FailureRow> failures;
 };
@@ -52,13 +53,15 @@ class Investigation {
     return gpu_.add(op, before);
   }
 
-  Evidence finish() {
+  // `pursuit` is null in a trace without samples or waits.
+  Evidence finish(const Pursuit* pursuit) {
     seal();
-    return {gpu_.finish(),
+    return {gpu_.finish(pursuit),
             start_up_.rows(history_.places.names),
             start_up_.longest_total(),
             steps_.rows(history_),
             path_.rows(),
+            path_.lead(),
             efficiency_.finish(),
             failures_.rows(history_)};
   }

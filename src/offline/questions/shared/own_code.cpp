@@ -17,6 +17,12 @@ bool is_made_up(const Frame& frame) {
   return frame.module == 0 && frame.function.starts_with('(') && frame.function.ends_with(')');
 }
 
+// Of "void ns::scale<float>(float*)" it is "scale".
+std::string_view stem_of(std::string_view function) {
+  function = function.substr(0, function.find_first_of("<(", function.rfind("namespace)") + 1));
+  return function.substr(function.find_last_of(": ") + 1);
+}
+
 // From the most likely to be the user's.
 enum class Ownership : uint8_t {
   own,
@@ -34,7 +40,8 @@ Ownership ownership_of(const CallStacks& code, const Frame& frame) {
     // Skein's own frames import modules and wrap servers' methods. Stored traces have either
     // folder.
     if (has_any(frame.file, {"/lib/skein/python/", "/lib/skein/pytorch/"})) return system;
-    if (has_any(frame.file, packages)) return python_package;
+    if (has_any(frame.file, packages) || has_any(frame.file, {"/torchinductor_"}))
+      return python_package;
     // Code that was not loaded from a file has a name such as "<frozen os>" or "<string>".
     return has_any(frame.file, {"/lib/python3", "/lib64/python3"}) || frame.file.starts_with('<')
                ? python_library
@@ -85,6 +92,11 @@ const Frame* own_frame_of(const CallStacks& code, StackId stack) {
 }
 
 const Frame* own_frame_among(const CallStacks& code, std::span<const Frame* const> frames) {
+  // nvcc makes a function on the host with each kernel's name and line, which calls the stub.
+  const auto stub = std::ranges::find_if(
+      frames, [](const Frame* frame) { return frame->function.starts_with("__device_stub_"); });
+  if (frames.end() - stub > 2 && has_any((*stub)->function, {stem_of(stub[1]->function)}))
+    frames = {stub + 2, frames.end()};
   return std::ranges::min(frames, {},
                           [&](const Frame* frame) { return ownership_of(code, *frame); });
 }

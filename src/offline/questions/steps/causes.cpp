@@ -29,6 +29,8 @@ bool is_worth_telling(const StepRow& series, const BudgetChange* change) {
     return false;
   // A host that runs ahead delays nothing while even its slowest step is quicker than the GPU's.
   if (series.is_paced_by_gpu && series.p50 + series.slow.longest < series.gpu_p50) return false;
+  // Nor does one that is held up now and then by a full queue, while the GPU keeps its pace.
+  if (series.is_paced_by_gpu && series.is_even_on_gpu) return false;
   const double share = ratio(series.slow.time, series.all.time);
   // Steps that were found may be two in one, which then has only more of the same.
   if (series.is_found)

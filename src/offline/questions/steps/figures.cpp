@@ -140,6 +140,8 @@ void Steps::measure_pace() {
     const Nanos on_host = paces[i].on_host.percentile(50);
     series_[i].gpu_p50 = paces[i].on_gpu.percentile(50);
     series_[i].is_paced_by_gpu = series_[i].gpu_p50 - on_host > on_host / 10;
+    series_[i].is_even_on_gpu =
+        paces[i].on_gpu.percentile(100) - series_[i].gpu_p50 <= series_[i].gpu_p50 / 2;
   }
 }
 

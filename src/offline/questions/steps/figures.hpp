@@ -38,6 +38,7 @@ struct StepRow {
   // The median time from the end of one step's GPU work to that of the next; 0 if there is none.
   Nanos gpu_p50 = 0;
   bool is_paced_by_gpu = false;  // the host sends steps faster than that
+  bool is_even_on_gpu = false;   // no step there takes one and a half times as long
 };
 
 class Steps {
