@@ -2,6 +2,7 @@
 // find.
 #include <CL/cl.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -82,9 +83,21 @@ void launch_many(Gpu& gpu) {
   }
 }
 
-void run(Gpu& gpu, std::string_view fault, const std::vector<char>& data) {
+// As many as keep this device busy for about 5 ms.
+int rounds_for(Gpu& gpu) {
+  constexpr int trial = 40'000;
+  auto least = std::chrono::steady_clock::duration::max();
+  for (int i = 0; i < 5; ++i) {
+    const auto start = std::chrono::steady_clock::now();
+    gpu.simulate(trial);
+    gpu.wait();
+    least = std::min(least, std::chrono::steady_clock::now() - start);
+  }
+  return static_cast<int>(trial * 5ms / least);
+}
+
+void run(Gpu& gpu, std::string_view fault, const std::vector<char>& data, int rounds) {
   SKEIN_ZONE("run");
-  constexpr int rounds = 40'000;
   for (int step = 0; step < 100; ++step) {
     if (fault == "launch") {
       launch_many(gpu);
@@ -111,5 +124,5 @@ int main(int argc, char** argv) {
   gpu.upload(data);
   gpu.simulate(1);
   gpu.wait();
-  run(gpu, fault, data);
+  run(gpu, fault, data, rounds_for(gpu));
 }

@@ -58,20 +58,6 @@ class LiveIndex : public Test {
     return outcome.out;
   }
 
-  [[nodiscard]] Viewer viewer(bool uses_cache) const {
-    return Viewer(index::Subject{.paths = {puppet.path()}, .uses_cache = uses_cache});
-  }
-
-  // Of zones that have ended, in each stretch and at their ends.
-  static std::string events_in(Viewer& viewer) {
-    std::string all;
-    for (const int64_t lane : viewer.lanes("zones")) {
-      for (const int64_t ordinal : {0, 1, 2, 540'000, 550'020, 1'000'000, 1'100'030})
-        all += viewer.ask("event", {{"lane", lane}, {"ordinal", ordinal}}).dump(1);
-    }
-    return all;
-  }
-
   OwnCache cache;
   Puppet puppet;
 };
@@ -92,24 +78,25 @@ TEST_F(LiveIndex, OfAReport) {
   expect_growth([&](bool uses_cache) { return output_of({"report", "--json"}, uses_cache); });
 }
 
-TEST_F(LiveIndex, OfTheViewer) {
-  expect_growth([&](bool uses_cache) {
-    Viewer view = viewer(uses_cache);
-    const nlohmann::json trace = view.ask("trace");
-    const int64_t end = trace["duration"];
-    return trace.dump(1) + view.ask("report").dump(1) + events_in(view) +
-           view.ask("totals", {{"from", end / 5}, {"to", end}}).dump(1);
-  });
-}
-
-TEST_F(LiveIndex, OfTheViewerWhereTheReportNeedsEveryZone) {
+TEST_F(LiveIndex, TheViewerHasTheWholeOfItAndItsReport) {
   for (int i = 0; i < 20; ++i) puppet.perform({"zones early 1", "frame"});
   grow();
-  Viewer grown = viewer(true);
-  Viewer fresh = viewer(false);
-  EXPECT_THAT(cache.parts(), SizeIs(1));
-  EXPECT_EQ(events_in(grown), events_in(fresh));
-  EXPECT_THAT(grown.ask("report").dump(), HasSubstr("Frames and steps"));
+  Viewer viewer(puppet.path());
+  const auto count_of_a = [&] {
+    return viewer.ask("longest", {{"role", "zones"}, {"name", "a"}})["statistics"]["count"];
+  };
+  EXPECT_EQ(count_of_a(), 550'000);
+  // Its first zones are settled once they are a second old.
+  const auto settled = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+  EXPECT_TRUE(eventually([&] {
+    return viewer.ask("status")["generation"] >= 2 && std::chrono::steady_clock::now() > settled;
+  }));
+  grow();
+  EXPECT_TRUE(eventually([&] {
+    viewer.ask("status");
+    return count_of_a() == 1'100'000;
+  }));
+  EXPECT_THAT(viewer.ask("report").dump(), HasSubstr("Frames and steps"));
 }
 
 }  // namespace

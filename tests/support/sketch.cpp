@@ -73,7 +73,8 @@ void Sketch::next_parcel() {
     if (!lane.run.empty()) done.runs.push_back({thread, static_cast<uint32_t>(lane.run.size())});
     done.zones.insert(done.zones.end(), lane.run.begin(), lane.run.end());
     lane.run = restated;
-    done.threads.push_back({thread, 1, static_cast<int64_t>(10 + thread), "thread", 0, lane.time});
+    done.threads.push_back(
+        {thread, 1, first_tid + static_cast<int64_t>(thread) - 1, "thread", 0, lane.time});
     done.queues.push_back({thread, 1, 1, "queue"});
   }
   info.end = std::max(info.end, done.time_range().end);

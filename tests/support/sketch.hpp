@@ -34,7 +34,8 @@ class Sketch {
   Trace load(const timeline::Selection& selection = {});
 
   TraceInfo info;
-  Properties properties;  // of the process
+  Properties properties;   // of the process
+  int64_t first_tid = 11;  // that of the thread with the key 1
 
  private:
   struct Lane {

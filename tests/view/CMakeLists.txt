@@ -1,6 +1,7 @@
 skein_test_library(view SOURCES support.cpp USES skein_test_answers skein_view)
 
-skein_test(view SOURCES answers_test.cpp causes_test.cpp chapters_test.cpp index_test.cpp USES skein_test_view)
+skein_test(view SOURCES answers_test.cpp causes_test.cpp chapters_test.cpp follower_test.cpp index_test.cpp
+           USES skein_test_view)
 skein_test(view_threads SOURCES threads_test.cpp USES skein_test_view LABEL concurrent)
 
 # These are in web/tests, beside the packages that they import. All but the first drive a browser,

@@ -31,6 +31,7 @@ Nanos time_of(const nlohmann::json& report, std::string_view kind) {
 TEST(GpuBudget, WhatAHostDoesWhileItRunsAheadCostsNothing) {
   for (const bool is_ahead : {true, false}) {
     Threads trace;
+    trace.first_tid = 10;
     launch_until(trace, 900 * ms, 9 * ms, (is_ahead ? 10 : 1) * ms, 20);
     trace.wait();
     trace.runs(10, 0, 900, "main;prepare");
@@ -40,8 +41,7 @@ TEST(GpuBudget, WhatAHostDoesWhileItRunsAheadCostsNothing) {
     EXPECT_EQ(time_of(report, "computing"), is_ahead ? 0 : 900);
     if (!is_ahead) continue;
     EXPECT_THAT(report["diagnosis"], IsEmpty());
-    EXPECT_THAT(run({skein_path(), "report", trace.saved()}).out,
-                HasSubstr("GPU work (20 kinds of operation"));
+    EXPECT_THAT(report_text({trace.saved()}), HasSubstr("GPU work (20 kinds of operation"));
   }
 }
 
@@ -56,6 +56,7 @@ TEST(GpuBudget, ALaunchThatYieldsIsWaitingForRoomInTheQueue) {
 TEST(GpuBudget, AnImportAfterTheFirstCopyIsStartUpAndNoStall) {
   for (const bool imports : {true, false}) {
     Threads trace;
+    trace.first_tid = 10;
     trace.launch("upload", ms, GpuOpKind::copy);
     trace.now = 1000 * ms;
     launch_until(trace, 1500 * ms, ms, ms);

@@ -62,6 +62,12 @@ class Pass {
 
   ~Pass() { turns_.abandon(); }
 
+  void skip(const Skipped& skipped) {
+    bytes_read_ = skipped.bytes;
+    info_ = skipped.info;
+    seen_ = {info_.start, info_.end};
+  }
+
   void read(const File& file, uint64_t start, uint64_t end) {
     BlockScanner scanner(file, start, end);
     while (const auto item = scanner.next()) {
@@ -193,14 +199,18 @@ class Pass {
 
 class StoreFeed final : public StoredFeed {
  public:
-  explicit StoreFeed(File file)
+  StoreFeed(File file, Skipped skipped)
       : file_(std::move(file)),
+        skipped_(std::move(skipped)),
         header_is_intact_(check_file_header(file_)),
         is_recording_(is_being_recorded(file_)),
         recovered_(recover(file_)),
         size_(recovered_ ? recovered_->trace_size : file_.size()) {}
 
   [[nodiscard]] bool is_live() const override { return is_recording_ || recovered_.has_value(); }
+  [[nodiscard]] uint64_t stored_bytes() const override {
+    return size_ - std::min<uint64_t>(size_, file_header_size);
+  }
 
   void read(Detail detail, const Receiver& receive) override {
     read_zones_between(0, detail == Detail::all ? UINT64_MAX : 0, receive);
@@ -218,7 +228,8 @@ class StoreFeed final : public StoredFeed {
     if (!header_is_intact_ && size_ >= file_header_size) {
       pass.findings.add("damaged_block", 1, "The file's header is damaged; no event is in it.");
     }
-    pass.read(file_, file_header_size, size_);
+    if (skipped_.bytes > 0) pass.skip(skipped_);
+    pass.read(file_, file_header_size + skipped_.bytes, size_);
     if (pass.is_whole()) return pass.finish(TraceState::closed);
     if (recovered_) pass.read(recovered_->blocks, 0, recovered_size);
     if (is_recording_) return pass.finish(TraceState::recording);
@@ -239,6 +250,7 @@ class StoreFeed final : public StoredFeed {
 
  private:
   File file_;
+  Skipped skipped_;
   bool header_is_intact_;
   bool is_recording_;
   std::optional<Recovered> recovered_;
@@ -247,8 +259,8 @@ class StoreFeed final : public StoredFeed {
 
 }  // namespace
 
-std::unique_ptr<StoredFeed> open_feed(File file) {
-  return std::make_unique<StoreFeed>(std::move(file));
+std::unique_ptr<StoredFeed> open_feed(File file, Skipped skipped) {
+  return std::make_unique<StoreFeed>(std::move(file), std::move(skipped));
 }
 
 }  // namespace skein::store

@@ -16,10 +16,18 @@ class StoredFeed : public Feed {
   // Like read_zones_between().
   virtual void read_with_spans(uint64_t from, uint64_t to, const Receiver& receive,
                                const SpanReceiver& receive_spans) = 0;
+  // A parcel whose origin ends after this is from the live buffers, and may yet change.
+  [[nodiscard]] virtual uint64_t stored_bytes() const = 0;
+};
+
+// The first blocks of a file, which a reader has seen before.
+struct Skipped {
+  uint64_t bytes = 0;  // the end of the last one's origin
+  TraceInfo info;      // as that reader found it
 };
 
 // Shows the trace as it is now, even if it goes on growing. Damage gives findings, not errors.
 // Several threads may read it at once.
-std::unique_ptr<StoredFeed> open_feed(File file);
+std::unique_ptr<StoredFeed> open_feed(File file, Skipped skipped = {});
 
 }  // namespace skein::store

@@ -84,9 +84,7 @@ void Index::replay(Sink& sink, KindSet wanted) {
 }
 
 bool Index::can_grow() const {
-  const timeline::Selection& cut = subject_.selection;
-  return key_ && feeds_.size() == 1 && feeds_[0]->is_live() && !cut.from && !cut.to &&
-         !cut.within && !cut.process && !cut.rank;
+  return key_ && feeds_.size() == 1 && feeds_[0]->is_live() && subject_.selection.is_everything();
 }
 
 Part::Path Index::path_for(std::string_view name) const {

@@ -95,8 +95,8 @@ class ReportBuilder final : public Sink, public index::Adopter {
 
   [[nodiscard]] std::optional<Recipe> recipe(bool are_referred_to) const override;
   void adopt(std::span<const index::Stretch> stretches) override;
-  // All that it has taken from the zones so far, if it has a recipe. After begin(), another builder
-  // can go on from that.
+  // The totals by name so far, and all else that it has taken from the zones if it has a recipe.
+  // After begin(), another builder can go on from that.
   [[nodiscard]] std::string image_of_zones() const;
   void resume(std::string image);
 

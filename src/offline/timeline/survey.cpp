@@ -10,26 +10,6 @@
 namespace skein::timeline {
 namespace {
 
-void note_entities(const Parcel& parcel, Catalog& catalog) {
-  for (const Process& process : parcel.processes) catalog.processes.state(process);
-  for (const Thread& thread : parcel.threads) catalog.threads.state(thread);
-  for (const Queue& queue : parcel.queues) catalog.queues.state(queue);
-  for (const Definition& definition : parcel.definitions) catalog.definitions.state(definition);
-  for (const Device& device : parcel.devices) {
-    const Nanos clock_error = catalog.devices[device.key].clock_error;
-    catalog.devices.state(device);
-    catalog.devices[device.key].clock_error = std::max(clock_error, device.clock_error);
-  }
-  for (const ClockPoint& point : parcel.clock_points) {
-    Nanos& error = catalog.devices[point.device].clock_error;
-    error = std::max(error, point.error);
-  }
-  // Whatever a feed failed to describe is still there, without a name.
-  for_each_reference(
-      parcel, [&](Key key) { catalog.threads[key]; }, [&](Key key) { catalog.queues[key]; },
-      [&](Key key) { catalog.devices[key]; }, [&](Key key) { catalog.processes[key]; });
-}
-
 void note_stacks(const Parcel& parcel, CallStacks& code) {
   for (const Module& module : parcel.modules) code.modules.state(module);
   for (const Stack& stack : parcel.stacks) code.stacks.state(stack);
@@ -134,6 +114,27 @@ TraceInfo joined(const std::vector<PlacedFeed>& feeds) {
 
 }  // namespace
 
+void note_entities(const Parcel& parcel, Catalog& catalog) {
+  for (const Process& process : parcel.processes) catalog.processes.state(process);
+  for (const Thread& thread : parcel.threads) catalog.threads.state(thread);
+  for (const Queue& queue : parcel.queues) catalog.queues.state(queue);
+  for (const Definition& definition : parcel.definitions) catalog.definitions.state(definition);
+  for (const Device& device : parcel.devices) {
+    const Nanos clock_error = catalog.devices[device.key].clock_error;
+    catalog.devices.state(device);
+    catalog.devices[device.key].clock_error = std::max(clock_error, device.clock_error);
+  }
+  for (const ClockPoint& point : parcel.clock_points) {
+    Nanos& error = catalog.devices[point.device].clock_error;
+    error = std::max(error, point.error);
+  }
+  // Whatever a feed failed to describe is still there, without a name.
+  for_each_reference(
+      parcel, [&](Key key) { catalog.threads[key]; }, [&](Key key) { catalog.queues[key]; },
+      [&](Key key) { catalog.devices[key]; }, [&](Key key) { catalog.processes[key]; });
+  note_stacks(parcel, catalog.code);
+}
+
 Survey survey(std::span<const std::unique_ptr<Feed>> feeds, Findings& findings,
               const std::function<void(double)>& progress) {
   Survey result;
@@ -151,7 +152,6 @@ Survey survey(std::span<const std::unique_ptr<Feed>> feeds, Findings& findings,
       note_entities(parcel, result.catalog);
       has_shown_sites |= !parcel.sites.empty();
       is_all_plain = is_all_plain && is_plain(parcel);
-      note_stacks(parcel, result.catalog.code);
       note_references(parcel, result.anchors);
       note_allocating_zones(parcel, result.allocating_zones);
       result.samples += parcel.cpu_samples.size() + parcel.cpu_waits.size();

@@ -29,4 +29,7 @@ struct Survey {
 Survey survey(std::span<const std::unique_ptr<Feed>> feeds, Findings& findings,
               const std::function<void(double done)>& progress);
 
+// Adds what the parcel states, and what it only refers to.
+void note_entities(const Parcel& parcel, Catalog& catalog);
+
 }  // namespace skein::timeline

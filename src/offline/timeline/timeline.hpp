@@ -21,6 +21,7 @@ struct Selection {
   std::optional<std::string> process;  // a pid or a name
   std::optional<int64_t> rank;
 
+  [[nodiscard]] bool is_everything() const { return !from && !to && !within && !process && !rank; }
   [[nodiscard]] bool has(const Process& candidate) const;
 };
 

@@ -19,6 +19,7 @@ skein_library(view
           lanes/appender.cpp lanes/builder.cpp lanes/kept_trail.cpp lanes/lane_file.cpp
           lanes/lane_writer.cpp lanes/layout.cpp lanes/overview.cpp lanes/page_codec.cpp
           lanes/placer.cpp lanes/stack_labels.cpp lanes/tracks.cpp
+          live/follower.cpp live/past.cpp live/recent_feed.cpp live/shears.cpp
           chapters/branches.cpp chapters/census.cpp chapters/chapters.cpp chapters/lengths.cpp
           chapters/piece.cpp chapters/tally.cpp memory/histories.cpp memory/ledger.cpp
           answers/arrows.cpp answers/asking.cpp answers/call_tree.cpp answers/contrast.cpp

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "view/chapters/chapters.hpp"
+#include "view/live/follower.hpp"
 #include "view/memory/ledger.hpp"
 
 namespace skein::view {
@@ -12,10 +13,11 @@ namespace skein::view {
 // As the traces were at one moment.
 class Snapshot {
  public:
-  // `previous` is the last of the same traces.
+  // `previous` is the last of the same traces. Without `lanes` it takes those of its index.
   explicit Snapshot(index::Subject subject, index::ShowProgress progress = {},
                     const Snapshot* previous = nullptr,
-                    uint64_t least_chapter = Chapters::usual_least);
+                    uint64_t least_chapter = Chapters::usual_least,
+                    std::shared_ptr<index::Part> lanes = nullptr);
 
   // Each is built by the first who asks, and any others wait.
   const Chapters& chapters();
@@ -54,6 +56,8 @@ class Session {
  private:
   using Clock = std::chrono::steady_clock;
 
+  // Null unless the subject is the whole of one trace that is being recorded.
+  std::shared_ptr<index::Part> live_lanes(const index::ShowProgress& progress);
   void take(const Snapshot* previous, const index::ShowProgress& progress);
 
   index::Subject subject_;
@@ -63,6 +67,7 @@ class Session {
   std::shared_ptr<Snapshot> snapshot_;
   std::mutex following_;
   Clock::time_point due_;
+  std::optional<Follower> follower_;
 };
 
 }  // namespace skein::view

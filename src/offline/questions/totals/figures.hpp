@@ -47,9 +47,10 @@ class TotalsBuilder {
   void add(const GpuOp& op);
   void finish(Findings& findings);
 
-  // Those that nested zones change.
+  // Those that nested zones change, and the other totals by name.
   static auto members(auto& self) {
-    return std::tie(self.zones_, self.zones_of_threads_, self.profiler_zones_, self.runs_);
+    return std::tie(self.zones_, self.zones_of_threads_, self.profiler_zones_, self.runs_,
+                    self.async_zones_, self.gpu_ops_, self.gpu_ranges_);
   }
 
  private:

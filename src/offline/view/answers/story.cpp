@@ -1,4 +1,5 @@
 // One request, read from the stretch of the trace in which it lies.
+#include "questions/report.hpp"
 #include "questions/requests/explanation_text.hpp"
 #include "render/json_page.hpp"
 #include "view/answers/answers.hpp"
@@ -68,8 +69,9 @@ std::string story_json(const Asking& ask) {
   const std::string image = ask.file.image_of_requests();
   ByteReader in(image);
   Arena arena;
-  questions::Explainer explainer(key,
-                                 index::ImageReader(in, arena).get<questions::RequestFigures>());
+  questions::Explainer explainer(
+      key, image.empty() ? questions::report_on(ask.trace.index, {.investigates = false}).requests
+                         : index::ImageReader(in, arena).get<questions::RequestFigures>());
   const Nanos origin = ask.file.origin();
   const auto is_of_use = [&](TimeRange stretch) {
     return explainer.is_of_use(stretch) || std::ranges::any_of(candidates, [&](const Found& each) {

@@ -1,5 +1,6 @@
 #include "view/lanes/builder.hpp"
 
+#include "base/packed_column.hpp"
 #include "base/worker.hpp"
 #include "formats/flame/weights.hpp"
 #include "model/findings.hpp"
@@ -8,7 +9,6 @@
 #include "render/json_page.hpp"
 #include "view/lanes/kept_trail.hpp"
 #include "view/lanes/lane_file.hpp"
-#include "view/lanes/placer.hpp"
 
 namespace skein::view {
 namespace {
@@ -16,8 +16,8 @@ namespace {
 using questions::Report;
 using questions::TimeRow;
 
-// Those by which a flame graph would show anything.
-std::vector<FlameWeight> weights_of(const Report& report, const Placer& placer) {
+// A bit for each by which a flame graph would show anything.
+uint64_t weights_of(const Report& report, const Placer& placer) {
   const auto has_copies = [&](bool wanted) {
     return std::ranges::any_of(report.gpu_ops, [&](const TimeRow& row) {
       return (row.kind == name_of(GpuOpKind::copy)) == wanted;
@@ -36,10 +36,8 @@ std::vector<FlameWeight> weights_of(const Report& report, const Placer& placer) 
       use.peak > 0,
       use.leaked > 0,
       use.live > use.leaked};
-  std::vector<FlameWeight> weights;
-  for (size_t i = 0; i < has.size(); ++i) {
-    if (has[i]) weights.push_back(static_cast<FlameWeight>(i));
-  }
+  uint64_t weights = 0;
+  for (size_t i = 0; i < has.size(); ++i) weights |= uint64_t{has[i]} << i;
   return weights;
 }
 
@@ -59,80 +57,78 @@ std::string statistics_of(const Report& report) {
   return bytes;
 }
 
-// A stretch ends with the offsets of two records.
-struct SettledContents {
-  Offset lanes;    // the image of a Placer::Settled
-  Offset figures;  // those of the report, for all zones up to its end
-};
-
-std::string record_of(const index::Stretch& stretch, Offset SettledContents::*record) {
-  const auto contents =
-      stretch.part->plain_at<SettledContents>(stretch.end - sizeof(SettledContents));
-  return record_at(*stretch.part, contents.*record);
-}
-
-class SettledLanes final : public Sink {
+// Gives a timeline to a report's builder and to a placer.
+class LaneSink : public Sink {
  public:
-  explicit SettledLanes(index::NewStretch stretch)
-      : out_(std::move(stretch.output), stretch.start), previous_(stretch.previous) {}
-
-  void begin(const Catalog& catalog) override {
-    builder_.begin(catalog);
-    if (previous_ != nullptr) builder_.resume(record_of(*previous_, &SettledContents::figures));
-    placer_ = std::make_unique<Placer>(out_, catalog, 0);
-  }
-
-  void write(const Parcel& parcel) override {
-    worker_.share([&] { builder_.write(parcel); }, [&] { placer_->add(parcel); });
-  }
-
-  void finish(Findings& /*findings*/) override {
-    out_.finish(bytes_of(SettledContents{out_.add_image(placer_->settle()),
-                                         out_.add_record(builder_.image_of_zones())}));
-  }
-
- private:
-  Appender out_;
-  const index::Stretch* previous_;
-  questions::ReportBuilder builder_{{.investigates = false}};
-  std::unique_ptr<Placer> placer_;
-  Worker worker_;
-};
-
-class LaneBuilder final : public Sink, public index::Adopter {
- public:
-  LaneBuilder(std::unique_ptr<Output> output, timeline::Selection selection)
-      : out_(std::move(output)), selection_(std::move(selection)) {}
+  LaneSink(std::unique_ptr<Output> output, uint64_t start, timeline::Selection selection,
+           SettledLanes earlier)
+      : out_(std::move(output), start),
+        selection_(std::move(selection)),
+        earlier_(std::move(earlier)) {}
 
   [[nodiscard]] Wishes wishes() const override { return {.blocks = true, .live_bytes = true}; }
 
-  void begin(const Catalog& catalog) override {
-    // An investigation reads every zone, so during a recording it waits until it is asked for.
-    has_report_ = catalog.info.state != TraceState::recording || catalog.has_only_plain_zones;
-    builder_.emplace(questions::ReportOptions{.investigates = has_report_, .selection = selection_},
-                     trail_);
-    is_timeless_ = is_timeless(catalog);
-    builder_->begin(catalog);
-    placer_ = std::make_unique<Placer>(out_, catalog, catalog.info.end - catalog.info.start);
-  }
-
-  [[nodiscard]] std::optional<Recipe> recipe(bool are_referred_to) const override {
-    if (!builder_->recipe(are_referred_to)) return std::nullopt;
-    return recipe_of<SettledLanes>("lanes");
-  }
-
-  void adopt(std::span<const index::Stretch> stretches) override {
-    builder_->resume(record_of(stretches.back(), &SettledContents::figures));
-    for (const index::Stretch& stretch : stretches) {
-      const std::string image = record_of(stretch, &SettledContents::lanes);
-      ByteReader in(image);
-      Arena unused;
-      placer_->adopt(index::ImageReader(in, unused).get<Placer::Settled>());
-    }
-  }
-
   void write(const Parcel& parcel) override {
     worker_.share([&] { builder_->write(parcel); }, [&] { placer_->add(parcel); });
+  }
+
+ protected:
+  void start(const Catalog& catalog, bool investigates) {
+    builder_.emplace(
+        questions::ReportOptions{.investigates = investigates, .selection = selection_}, trail_);
+    builder_->begin(catalog);
+    if (goes_on()) builder_->resume(earlier_.totals);
+    placer_ = std::make_unique<Placer>(out_, catalog, std::move(earlier_.lanes));
+  }
+
+  [[nodiscard]] bool goes_on() const { return !earlier_.totals.empty(); }
+  // Once the report is finished.
+  [[nodiscard]] uint64_t weights() const {
+    return earlier_.weights | weights_of(builder_->report(), *placer_);
+  }
+
+  Appender out_;
+  KeptTrail trail_;
+  std::optional<questions::ReportBuilder> builder_;
+  std::unique_ptr<Placer> placer_;
+
+ private:
+  timeline::Selection selection_;
+  SettledLanes earlier_;
+  Worker worker_;
+};
+
+class LaneSettler final : public LaneSink {
+ public:
+  LaneSettler(std::unique_ptr<Output> output, SettledLanes& settled)
+      : LaneSink(std::move(output), index::Part::start_of_stretch(settled.lanes.parts.size()), {},
+                 settled),
+        settled_(settled) {}
+
+  void begin(const Catalog& catalog) override { start(catalog, false); }
+
+  void finish(Findings& findings) override {
+    settled_.totals = builder_->image_of_zones();
+    builder_->finish(findings);
+    settled_.weights = weights();
+    settled_.lanes = placer_->settle();
+    out_.finish(std::string(packed_slack, '\0'));
+  }
+
+ private:
+  SettledLanes& settled_;
+};
+
+class LaneBuilder final : public LaneSink {
+ public:
+  using LaneSink::LaneSink;
+
+  void begin(const Catalog& catalog) override {
+    // An investigation reads every zone, so during a recording it waits until it is asked for.
+    has_report_ =
+        !goes_on() && (catalog.info.state != TraceState::recording || catalog.has_only_plain_zones);
+    is_timeless_ = is_timeless(catalog);
+    start(catalog, has_report_);
   }
 
   void finish(Findings& findings) override {
@@ -146,7 +142,7 @@ class LaneBuilder final : public Sink, public index::Adopter {
                          .is_recording = report.info.state == TraceState::recording ? 1U : 0U};
     contents.wakings =
         trail_.write(report.evidence.steps, report.info.start, placer_->tracks(), out_);
-    contents.requests = out_.add_image(report.requests);
+    if (!goes_on()) contents.requests = out_.add_image(report.requests);
     render::Json json;
     json.object([&] {
       describe(json, report);
@@ -158,8 +154,7 @@ class LaneBuilder final : public Sink, public index::Adopter {
     RowWriter rows;
     for (const Finding& finding : findings.all()) rows.event(finding);
     contents.findings = out_.add_record(rows.bytes());
-    for (const FlameWeight weight : weights_of(report, *placer_))
-      contents.weights |= uint64_t{1} << static_cast<int>(weight);
+    contents.weights = weights();
     out_.finish(bytes_of(contents));
   }
 
@@ -175,7 +170,7 @@ class LaneBuilder final : public Sink, public index::Adopter {
     json.rows("findings", worrying, [&](const Finding& finding) {
       json.field("kind", finding.kind).field("detail", finding.detail);
     });
-    json.rows("weights", weights_of(report, *placer_), [&](FlameWeight weight) {
+    json.rows("weights", weights_in(weights()), [&](FlameWeight weight) {
       constexpr std::array units = {"ns", "samples", "bytes"};
       const flame::WeightInfo& row = flame::info_of(weight);
       json.field("name", row.name)
@@ -184,14 +179,8 @@ class LaneBuilder final : public Sink, public index::Adopter {
     });
   }
 
-  Appender out_;
-  timeline::Selection selection_;
   bool has_report_ = true;
   bool is_timeless_ = false;
-  KeptTrail trail_;
-  std::optional<questions::ReportBuilder> builder_;
-  std::unique_ptr<Placer> placer_;
-  Worker worker_;
 };
 
 }  // namespace
@@ -202,8 +191,13 @@ std::string page_of(const Report& report) {
 }
 
 std::unique_ptr<Sink> make_lane_builder(std::unique_ptr<Output> output,
-                                        const timeline::Selection& selection) {
-  return std::make_unique<LaneBuilder>(std::move(output), selection);
+                                        const timeline::Selection& selection,
+                                        const SettledLanes& earlier) {
+  return std::make_unique<LaneBuilder>(std::move(output), 0, selection, earlier);
+}
+
+std::unique_ptr<Sink> make_lane_settler(std::unique_ptr<Output> output, SettledLanes& settled) {
+  return std::make_unique<LaneSettler>(std::move(output), settled);
 }
 
 }  // namespace skein::view

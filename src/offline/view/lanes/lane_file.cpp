@@ -10,7 +10,8 @@ namespace skein::view {
 LaneFile::LaneFile(std::shared_ptr<index::Part> part)
     : part_(std::move(part)),
       contents_(part_->plain_at<Contents>(part_->size() - sizeof(Contents))),
-      lanes_(array_at<Lane>(*part_, contents_.lanes)) {
+      lanes_(array_at<Lane>(*part_, contents_.lanes)),
+      arrows_(array_at<ArrowRun>(*part_, contents_.arrows)) {
   for (size_t i = 0; i < lanes_.size(); ++i) lane_numbers_[lanes_[i].id] = i;
 }
 
@@ -22,9 +23,9 @@ Findings LaneFile::findings() const {
   return findings;
 }
 
-std::vector<FlameWeight> LaneFile::flame_weights() const {
+std::vector<FlameWeight> weights_in(uint64_t bits) {
   std::vector<FlameWeight> weights;
-  for (uint64_t bits = contents_.weights; bits != 0; bits &= bits - 1)
+  for (; bits != 0; bits &= bits - 1)
     weights.push_back(static_cast<FlameWeight>(std::countr_zero(bits)));
   return weights;
 }
@@ -101,20 +102,24 @@ std::vector<Summary> LaneFile::children_of(const Summary& node) const {
 }
 
 std::vector<ArrowRecord> LaneFile::arrows_of(EventId id, size_t most) const {
-  const auto at = [&](uint64_t number) {
-    return part_->plain_at<ArrowRecord>(contents_.arrows + number * sizeof(ArrowRecord));
-  };
-  uint64_t first = 0;
-  for (uint64_t last = contents_.arrow_count; first < last;) {
-    const uint64_t middle = first + (last - first) / 2;
-    at(middle).id < id ? first = middle + 1 : last = middle;
-  }
   std::vector<ArrowRecord> records;
-  for (; first < contents_.arrow_count && records.size() < most; ++first) {
-    const ArrowRecord record = at(first);
-    if (record.id != id) break;
-    records.push_back(record);
+  for (const ArrowRun& run : arrows_) {
+    const auto at = [&](uint64_t number) {
+      return part_->plain_at<ArrowRecord>(run.offset + number * sizeof(ArrowRecord));
+    };
+    uint64_t first = 0;
+    for (uint64_t last = run.count; first < last;) {
+      const uint64_t middle = first + (last - first) / 2;
+      at(middle).id < id ? first = middle + 1 : last = middle;
+    }
+    for (const uint64_t last = first + std::min(most, run.count - first); first < last; ++first) {
+      const ArrowRecord record = at(first);
+      if (record.id != id) break;
+      records.push_back(record);
+    }
   }
+  std::ranges::stable_sort(records, {}, &ArrowRecord::kind);
+  records.resize(std::min(records.size(), most));
   return records;
 }
 

@@ -26,6 +26,9 @@ std::vector<Plain> array_at(index::Part& part, Offset offset) {
   return all;
 }
 
+// Of Contents::weights.
+std::vector<FlameWeight> weights_in(uint64_t bits);
+
 using Lanes = std::vector<const Lane*>;
 
 // An item, and what it is known by.
@@ -39,16 +42,16 @@ class LaneFile {
   explicit LaneFile(std::shared_ptr<index::Part> part);
 
   [[nodiscard]] std::string trace_json() const { return record(contents_.trace); }
-  // Empty if it was not made with the lanes.
-  [[nodiscard]] std::string report_json() const {
-    return contents_.report == 0 ? "" : record(contents_.report);
-  }
+  // These two are empty if they were not made with the lanes.
+  [[nodiscard]] std::string report_json() const { return record(contents_.report); }
+  [[nodiscard]] std::string image_of_requests() const { return record(contents_.requests); }
   [[nodiscard]] Findings findings() const;
   [[nodiscard]] bool is_recording() const { return contents_.is_recording != 0; }
   [[nodiscard]] bool is_timeless() const { return contents_.is_timeless != 0; }
   [[nodiscard]] Nanos origin() const { return contents_.origin; }
-  [[nodiscard]] std::vector<FlameWeight> flame_weights() const;
-  [[nodiscard]] std::string image_of_requests() const { return record(contents_.requests); }
+  [[nodiscard]] std::vector<FlameWeight> flame_weights() const {
+    return weights_in(contents_.weights);
+  }
   [[nodiscard]] std::vector<Waking> wakings() const {
     return array_at<Waking>(*part_, contents_.wakings);
   }
@@ -87,7 +90,7 @@ class LaneFile {
   // The last that starts no later than that.
   [[nodiscard]] std::optional<Found> item_until(const Lane& lane, Nanos time) const;
 
-  [[nodiscard]] bool has_arrows() const { return contents_.arrow_count > 0; }
+  [[nodiscard]] bool has_arrows() const { return !arrows_.empty(); }
   [[nodiscard]] std::vector<ArrowRecord> arrows_of(EventId id, size_t most) const;
   [[nodiscard]] std::optional<Statistics> statistics_of(EventKind role,
                                                         std::string_view name) const;
@@ -95,7 +98,9 @@ class LaneFile {
  private:
   friend class Records;
 
-  [[nodiscard]] std::string record(Offset offset) const { return record_at(*part_, offset); }
+  [[nodiscard]] std::string record(Offset offset) const {
+    return offset == 0 ? "" : record_at(*part_, offset);
+  }
   [[nodiscard]] std::vector<Summary> children_of(const Summary& node) const;
   void walk(const Summary& summary, uint64_t ordinal, TimeRange window, const Opens& opens,
             const Visit& visit) const;
@@ -103,6 +108,7 @@ class LaneFile {
   std::shared_ptr<index::Part> part_;
   Contents contents_;
   std::vector<Lane> lanes_;
+  std::vector<ArrowRun> arrows_;
   std::unordered_map<LaneId, size_t> lane_numbers_;
 };
 

@@ -17,13 +17,6 @@ void LaneWriter::write_page() {
   add(page, 0);
 }
 
-void LaneWriter::adopt(const Summary& root) {
-  if (root.count == 0) return;
-  count_ += root.count;
-  reached_ = std::max(reached_, root.end);
-  add(root, 0);
-}
-
 void LaneWriter::free_memory() {
   write_page();
   items_.shrink_to_fit();

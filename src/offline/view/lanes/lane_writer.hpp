@@ -27,8 +27,8 @@ class LaneWriter {
     return {id_, count_++};
   }
 
-  // The items of a settled stretch, which come before all that are added.
-  void adopt(const Summary& root);
+  // For a copy that is to go on in another file, after free_memory().
+  void write_to(Appender& out) { out_ = &out; }
 
   [[nodiscard]] LaneId id() const { return id_; }
   [[nodiscard]] uint64_t count() const { return count_; }

@@ -3,8 +3,8 @@
 //
 // A lane is one row of the timeline. Its items lie in pages, under a tree of summaries, so a
 // picture reads only as deep as its pixels can tell apart. Pages, nodes and records are written as
-// they fill up, and the arrows and the Contents come last. The tree of a live trace has those
-// of its settled stretches as its first branches.
+// they fill up, and the arrows and the Contents come last. The file of a live trace refers to
+// pages, records and arrows of its settled parts; see live/follower.hpp.
 #pragma once
 
 #include <limits>
@@ -155,6 +155,11 @@ struct ArrowRecord {
   EventId other = 0;  // at the far end of a link
 };
 
+struct ArrowRun {
+  uint64_t offset = 0;
+  uint64_t count = 0;
+};
+
 // At that time the waiter's wait was for the waker, by the rules that the report follows.
 struct Waking {
   int64_t waiter_tid = 0;
@@ -180,11 +185,10 @@ struct Contents {
   Offset statistics = 0;  // for each name, sized texts: a role, the name and its Statistics
   Offset findings = 0;
   Offset wakings = 0;   // an array of Waking
-  Offset requests = 0;  // the image of the report's RequestFigures
+  Offset requests = 0;  // the image of the report's RequestFigures, if it was made
   Nanos origin = 0;     // the start of the trace, on its own clock
   uint64_t is_timeless = 0;
-  uint64_t arrows = 0;  // where they begin
-  uint64_t arrow_count = 0;
+  Offset arrows = 0;  // an array of ArrowRun
   uint64_t is_recording = 0;
   uint64_t weights = 0;  // a bit for each FlameWeight that the trace has
 };

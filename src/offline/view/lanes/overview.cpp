@@ -11,13 +11,13 @@ void Overview::lengthen(Nanos duration) {
   longer.shift_ = static_cast<int>(std::bit_width(length >> 10));
   longer.events_.resize((length >> longer.shift_) + 1);
   longer.gpu_.resize(longer.events_.size());
-  longer.add(*this);
+  longer.gpu_reached_ = gpu_reached_;
+  for (size_t bin = 0; bin < events_.size(); ++bin) {
+    const size_t wider = longer.bin_of(static_cast<Nanos>(bin) << shift_);
+    longer.events_[wider] += events_[bin];
+    longer.gpu_[wider] += gpu_[bin];
+  }
   *this = std::move(longer);
-}
-
-void Overview::add(const Overview& other) {
-  for (size_t bin = 0; bin < other.events_.size(); ++bin)
-    events_[bin_of(static_cast<Nanos>(bin) << other.shift_)] += other.events_[bin];
 }
 
 void Overview::add_gpu_work(Nanos start, Nanos end) {

@@ -11,18 +11,13 @@ namespace skein::view {
 class Overview {
  public:
   // Makes it one of a trace that lasts so long, if that is longer. It has no bins before that.
-  // It must have no GPU work yet.
   void lengthen(Nanos duration);
-  // The events of one that is no longer than this.
-  void add(const Overview& other);
 
   void count(Nanos time) { ++events_[bin_of(time)]; }
   // These come in order of start.
   void add_gpu_work(Nanos start, Nanos end);
 
   void write(render::Json& json) const;
-
-  static auto members(auto& self) { return std::tie(self.shift_, self.events_); }
 
  private:
   [[nodiscard]] size_t bin_of(Nanos time) const {

@@ -27,29 +27,18 @@ bool is_empty(const Details& details) {
 
 }  // namespace
 
-Placer::Placer(Appender& out, const Catalog& catalog, Nanos duration)
+Placer::Placer(Appender& out, const Catalog& catalog, Settled earlier)
     : out_(out),
       catalog_(catalog),
       origin_(catalog.info.start),
-      tracks_(out, catalog),
+      parts_(std::move(earlier.parts)),
+      tracks_(out, catalog, std::move(earlier.tracks)),
+      overview_(std::move(earlier.overview)),
+      arrow_runs_(std::move(earlier.arrows)),
+      left_out_(earlier.left_out),
+      has_waits_(earlier.has_waits),
       stacks_(out, catalog.code) {
-  overview_.lengthen(duration);
-}
-
-void Placer::adopt(const Settled& settled) {
-  overview_.add(settled.overview);
-  left_out_ += settled.left_out;
-  for (const auto& [thread, roots] : settled.roots) {
-    Track* track = tracks_.of_thread(thread);
-    for (size_t row = 0; row < roots.size(); ++row) {
-      if (track == nullptr) left_out_ += roots[row].count;
-      if (track != nullptr) tracks_.lane(*track, EventKind::zones, row).adopt(roots[row]);
-    }
-  }
-}
-
-Placer::Settled Placer::settle() {
-  return {tracks_.finish_zones(), overview_, left_out_};
+  overview_.lengthen(catalog.info.end - origin_);
 }
 
 void Placer::add(const Parcel& parcel) {
@@ -76,7 +65,6 @@ void Placer::add_zones(const Parcel& parcel, Key thread, std::span<const Zone> z
   }
   std::vector<LaneWriter>& rows = track->lanes[EventKind::zones];
   const uint64_t run = ++runs_;
-  if (!zones.empty()) overview_.lengthen(zones.back().start - origin_);
   for (const Zone& zone : zones) {
     // Another core has decoded them, so they are not in this one's cache.
     __builtin_prefetch(&zone + std::min<ptrdiff_t>(48, &zones.back() - &zone));
@@ -141,9 +129,9 @@ void Placer::add(const Mark& mark) {
     site.name = frames_of(mark);
     Track* track =
         tracks_.named(catalog_.threads.at(mark.thread).process, TrackKind::frames, site.name);
-    Nanos& last = last_frames_.try_emplace(track, mark.time).first->second;
+    const Nanos last = track != nullptr ? track->last_frame.value_or(mark.time) : mark.time;
     const Nanos start = std::min(last, mark.time);
-    last = std::max(last, mark.time);
+    if (track != nullptr) track->last_frame = std::max(last, mark.time);
     Item item = item_of(start, mark.time - start, site);
     item.extra = catalog_.threads.at(mark.thread).tid;
     place(track, mark.time > start ? EventKind::frames : EventKind::marks, item, details);
@@ -167,30 +155,19 @@ void Placer::add(const CounterSample& sample) {
 // A value lasts until the next, so that a window need not look for the one before it.
 void Placer::write_counters() {
   Track* track = nullptr;
-  Item last;
-  const auto end_last = [&](Nanos time) {
-    last.duration = std::max<Nanos>(time - last.start, 0);
-    tracks_.lane(*track, EventKind::counter).add(last);
-  };
-  const auto end_track = [&] {
-    if (track == nullptr) return;
-    const Process& process = catalog_.processes.at(track->process);
-    const bool ended = process.ending != Ending::none;
-    end_last((ended ? std::min(process.end, catalog_.info.end) : catalog_.info.end) - origin_);
-    tracks_.lane(*track, EventKind::counter).free_memory();
-  };
+  Offset label = 0;
   counter_samples_.read([&](SortKey key, std::string_view record) {
-    if (counters_[key.first] == track) {
-      end_last(key.second);
-    } else {
-      end_track();
+    if (counters_[key.first] != track) {
+      if (track != nullptr) tracks_.lane(*track, EventKind::counter).free_memory();
       track = counters_[key.first];
-      last.label = out_.add(Site{track->name});
+      label = out_.add(Site{track->name});
     }
-    last.start = key.second;
-    last.extra = ByteReader(record).plain<uint64_t>();
+    if (std::optional<Item>& last = track->last_value) {
+      last->duration = std::max<Nanos>(key.second - last->start, 0);
+      tracks_.lane(*track, EventKind::counter).add(*last);
+    }
+    track->last_value = {key.second, 0, label, ByteReader(record).plain<uint64_t>()};
   });
-  end_track();
 }
 
 void Placer::add(const Gap& gap) {
@@ -296,13 +273,37 @@ void Placer::add(const RequestBatch& batch) {
         {.facts = facts});
 }
 
+void Placer::write_arrows() {
+  if (arrows_.size() == 0) return;
+  arrow_runs_.push_back({{out_.offset(), arrows_.size()}, parts_.size()});
+  arrows_.drain([&](int64_t /*id*/, std::string_view record) { out_.buffer() += record; });
+}
+
 void Placer::finish(Contents& contents, render::Json& json) {
   write_counters();
   overview_.write(json);
   contents.lanes = out_.add_array(tracks_.finish(json));
-  contents.arrows = out_.offset();
-  contents.arrow_count = arrows_.size();
-  arrows_.drain([&](int64_t /*id*/, std::string_view record) { out_.buffer() += record; });
+  write_arrows();
+  std::vector<ArrowRun> runs;
+  for (const Settled::Arrows& each : arrow_runs_) runs.push_back(each.run);
+  contents.arrows = out_.add_array(runs);
+}
+
+Placer::Settled Placer::settle() {
+  write_counters();
+  // Every run is searched for an arrow, so each is kept at over twice the length of the next.
+  for (; !arrow_runs_.empty() && arrow_runs_.back().run.count <= 2 * arrows_.size();
+       arrow_runs_.pop_back()) {
+    const auto [run, part] = arrow_runs_.back();
+    index::PartReader reader(*parts_[part]);
+    for (uint64_t i = 0; i < run.count; ++i) {
+      add_arrow(ByteReader(reader.read(run.offset + i * sizeof(ArrowRecord), sizeof(ArrowRecord)))
+                    .plain<ArrowRecord>());
+    }
+  }
+  write_arrows();
+  return {std::move(parts_),      tracks_.settle(), std::move(overview_),
+          std::move(arrow_runs_), left_out_,        has_waits_};
 }
 
 }  // namespace skein::view

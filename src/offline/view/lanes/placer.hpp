@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/spill_sort.hpp"
+#include "index/part.hpp"
 #include "model/parcel.hpp"
 #include "questions/shared/by_name.hpp"
 #include "questions/shared/coverage.hpp"
@@ -13,24 +14,28 @@ namespace skein::view {
 
 class Placer {
  public:
-  // What there is to know of the zones in a settled stretch of a live trace.
+  // All that another placer needs to go on where one has stopped.
   struct Settled {
-    std::map<Key, std::vector<Summary>> roots;  // of each thread's lanes
+    struct Arrows {
+      ArrowRun run;
+      size_t part = 0;
+    };
+
+    std::vector<std::shared_ptr<index::Part>> parts;  // that have been written so far
+    Tracks::ById tracks;
     Overview overview;
+    std::vector<Arrows> arrows;  // the longest run first
     uint64_t left_out = 0;
+    bool has_waits = false;
   };
 
-  // `duration` is the trace's, or less if only zones will be added.
-  Placer(Appender& out, const Catalog& catalog, Nanos duration);
-
-  // Before anything is added.
-  void adopt(const Settled& settled);
-  // In place of finish(), after only zones were added.
-  Settled settle();
+  Placer(Appender& out, const Catalog& catalog, Settled earlier);
 
   void add(const Parcel& parcel);
   // Writes the arrows and the lanes, and to the JSON the members that describe them.
   void finish(Contents& contents, render::Json& json);
+  // In its place. The part that is being written is still to be added to the result.
+  Settled settle();
 
   [[nodiscard]] Tracks& tracks() { return tracks_; }
   [[nodiscard]] uint64_t events_left_out() const { return left_out_; }
@@ -57,14 +62,17 @@ class Placer {
   void add_arrows(ItemId place, const Details& details);
   void add_arrow(const ArrowRecord& record);
   void write_counters();
+  void write_arrows();
 
   Appender& out_;
   const Catalog& catalog_;
   Nanos origin_;
+  std::vector<std::shared_ptr<index::Part>> parts_;
   Tracks tracks_;
   Overview overview_;
-  uint64_t left_out_ = 0;
-  bool has_waits_ = false;
+  std::vector<Settled::Arrows> arrow_runs_;
+  uint64_t left_out_;
+  bool has_waits_;
   // For the current parcel: each site's offset, which is 0 until it is needed, and its name's
   // coverage.
   std::vector<std::pair<Offset, questions::Coverage*>> zone_sites_;
@@ -72,7 +80,6 @@ class Placer {
   uint64_t runs_ = 0;
   questions::ByName<questions::Coverage> range_coverage_;  // by queue and name
   StackLabels stacks_;
-  std::unordered_map<const Track*, Nanos> last_frames_;
   std::vector<Track*> counters_;
   std::unordered_map<const Track*, int64_t> counter_numbers_;
   SpillSort counter_samples_;  // several threads may feed one counter

@@ -40,7 +40,15 @@ void describe_track(render::Json& json, const Track& track, std::vector<Lane> la
 
 }  // namespace
 
-Tracks::Tracks(Appender& out, const Catalog& catalog) : out_(out), catalog_(catalog) {
+Tracks::Tracks(Appender& out, const Catalog& catalog, ById settled)
+    : out_(out), catalog_(catalog), tracks_(std::move(settled)) {
+  for (auto& [id, track] : tracks_) {
+    describe_owner(track);
+    for (auto& [role, rows] : track.lanes) {
+      lane_count_ += rows.size();
+      for (LaneWriter& row : rows) row.write_to(out);
+    }
+  }
   for (const Thread& thread : catalog.threads) threads_[{thread.process, thread.tid}] = thread.key;
   std::set<std::pair<Nanos, Key>> by_start;
   for (const Process& process : catalog.processes) by_start.emplace(process.start, process.key);
@@ -56,9 +64,21 @@ uint64_t Tracks::id_of_process(Key process) const {
   return known == process_ids_.end() ? process : known->second;
 }
 
+uint64_t Tracks::id_of(Key process, TrackKind kind, uint64_t owner) const {
+  return exact_in_javascript(mix(mix(id_of_process(process), static_cast<uint64_t>(kind)), owner));
+}
+
+void Tracks::describe_owner(Track& track) const {
+  if (const Thread* thread = catalog_.threads.find(track.thread))
+    describe_thread(track, thread->name, thread->tid);
+  if (const Queue* queue = catalog_.queues.find(track.queue)) {
+    track.name = queue->name;
+    track.note = catalog_.devices.at(queue->device).name;
+  }
+}
+
 Track* Tracks::find(Key process, TrackKind kind, uint64_t owner, auto&& describe) {
-  const uint64_t id =
-      exact_in_javascript(mix(mix(id_of_process(process), static_cast<uint64_t>(kind)), owner));
+  const uint64_t id = id_of(process, kind, owner);
   if (const auto known = tracks_.find(id); known != tracks_.end()) return &known->second;
   if (tracks_.size() >= max_tracks) return nullptr;
   Track& track = tracks_[id] = {id, process, kind};
@@ -68,10 +88,17 @@ Track* Tracks::find(Key process, TrackKind kind, uint64_t owner, auto&& describe
 
 Track* Tracks::of_thread(Key thread) {
   const Thread& row = catalog_.threads.at(thread);
-  return find(row.process, TrackKind::thread, thread, [&](Track& track) {
+  const auto describe = [&](Track& track) {
     track.thread = thread;
-    describe_thread(track, row.name, row.tid);
-  });
+    describe_owner(track);
+  };
+  // A settled track may have its samples from before its first zone.
+  if (const auto known = tracks_.find(id_of(row.process, TrackKind::thread, mix(1, row.tid)));
+      known != tracks_.end()) {
+    if (known->second.thread == 0) describe(known->second);
+    if (known->second.thread == thread) return &known->second;
+  }
+  return find(row.process, TrackKind::thread, thread, describe);
 }
 
 Track* Tracks::of_tid(Key process, int64_t tid, std::string_view name) {
@@ -87,8 +114,8 @@ Track* Tracks::of_tid(Key process, int64_t tid, std::string_view name) {
 Track* Tracks::of_queue(Key queue) {
   const Queue& row = catalog_.queues.at(queue);
   return find(row.process, TrackKind::queue, queue, [&](Track& track) {
-    track.name = row.name;
-    track.note = catalog_.devices.at(row.device).name;
+    track.queue = queue;
+    describe_owner(track);
   });
 }
 
@@ -172,19 +199,26 @@ void Tracks::describe_group(render::Json& json, Key process) const {
   json.field("name", row->name.empty() ? "process" : row->name).field("note", note);
 }
 
-std::map<Key, std::vector<Summary>> Tracks::finish_zones() {
-  std::map<Key, Track*> by_thread;
-  for (auto& [id, track] : tracks_) by_thread[track.thread] = &track;
-  std::map<Key, std::vector<Summary>> roots;
-  for (const auto& [thread, track] : by_thread) {
-    std::vector<Summary>& of_thread = roots[thread];
-    for (LaneWriter& lane : track->lanes[EventKind::zones]) of_thread.push_back(lane.finish().root);
+Tracks::ById Tracks::settle() {
+  for (auto& [id, track] : tracks_) {
+    for (auto& [role, rows] : track.lanes) std::ranges::for_each(rows, &LaneWriter::free_memory);
   }
-  return roots;
+  return std::move(tracks_);
+}
+
+void Tracks::end_counter(Track& track) {
+  if (!track.last_value) return;
+  const Process& process = catalog_.processes.at(track.process);
+  const Nanos end =
+      process.ending != Ending::none ? std::min(process.end, catalog_.info.end) : catalog_.info.end;
+  Item last = *track.last_value;
+  last.duration = std::max<Nanos>(end - catalog_.info.start - last.start, 0);
+  lane(track, EventKind::counter).add(last);
 }
 
 // A request's phases lie right under it.
 std::vector<Lane> Tracks::finish_lanes(Track& track) {
+  end_counter(track);
   const Process* process = catalog_.processes.find(track.process);
   const Offset title = out_.add(Site{track.name});
   std::vector<std::pair<size_t, Lane>> rows;

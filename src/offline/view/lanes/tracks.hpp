@@ -18,8 +18,11 @@ struct Track {
   Key process = 0;  // 0 for what concerns all
   TrackKind kind = TrackKind::thread;
   Key thread = 0;  // whose zones it has
+  Key queue = 0;
   int64_t tid = 0;
   size_t deepest_stack = 0;  // of its samples, from the first frame that is not the system's
+  std::optional<Nanos> last_frame;
+  std::optional<Item> last_value;  // of a counter; it is added once its end is known
   std::string name;
   std::string note;
   std::map<EventKind, std::vector<LaneWriter>> lanes;
@@ -29,7 +32,10 @@ class Tracks {
  public:
   static constexpr size_t max_tracks = 50'000;
 
-  Tracks(Appender& out, const Catalog& catalog);
+  using ById = std::unordered_map<uint64_t, Track>;
+
+  // It goes on with the settled ones.
+  Tracks(Appender& out, const Catalog& catalog, ById settled);
 
   // Each is null if there are too many.
   Track* of_thread(Key thread);
@@ -47,24 +53,27 @@ class Tracks {
 
   // Writes the member "groups", with a group for each process.
   std::vector<Lane> finish(render::Json& json);
-  // In its place, it gives only the roots of the lanes of zones, by thread.
-  std::map<Key, std::vector<Summary>> finish_zones();
+  // In its place.
+  ById settle();
 
  private:
   // It stays the same as a trace grows, unlike the key of a process that has only just joined.
   [[nodiscard]] uint64_t id_of_process(Key process) const;
+  [[nodiscard]] uint64_t id_of(Key process, TrackKind kind, uint64_t owner) const;
+  void describe_owner(Track& track) const;
   // describe(track) names a new one.
   Track* find(Key process, TrackKind kind, uint64_t owner, auto&& describe);
   [[nodiscard]] std::vector<std::vector<Track*>> grouped();
   void describe_group(render::Json& json, Key process) const;
 
+  void end_counter(Track& track);
   std::vector<Lane> finish_lanes(Track& track);
 
   Appender& out_;
   const Catalog& catalog_;
   std::map<std::pair<Key, int64_t>, Key> threads_;  // by process and tid
   std::unordered_map<Key, uint64_t> process_ids_;
-  std::unordered_map<uint64_t, Track> tracks_;
+  ById tracks_;
   size_t lane_count_ = 0;
   size_t events_since_check_ = 0;
 };

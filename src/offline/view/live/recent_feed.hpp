@@ -1,0 +1,51 @@
+// A live trace as it is now, with its past in place of its first blocks.
+#pragma once
+
+#include <unordered_set>
+
+#include "view/live/past.hpp"
+
+namespace skein::view {
+
+class RecentFeed final : public Feed {
+ public:
+  // Events before `seam` are settled, and `memory` has the blocks that were live then.
+  RecentFeed(const std::string& path, const Past& past, const LiveBlocks& memory, Nanos seam);
+
+  void read(Detail detail, const Receiver& receive) override;
+
+  // Adds to `past` the blocks that end before `needed`, and returns what early_events() will be
+  // with that past and that seam.
+  uint64_t pass_to(Past& past, Nanos needed, Nanos seam);
+
+  // These are of the last reading. More early events, which are those before the seam, mean that
+  // one has come late.
+  [[nodiscard]] uint64_t early_events() const { return early_events_; }
+  [[nodiscard]] uint64_t rows() const { return rows_; }
+  [[nodiscard]] bool has_spans() const { return has_spans_; }
+  // Only those that the trace states, since any others may be about what was not read.
+  [[nodiscard]] const Findings& findings() const { return findings_; }
+  [[nodiscard]] bool lacks_name(Key frame) const { return nameless_.contains(frame); }
+
+  // Whether it is from a block of the file, and so will not change.
+  [[nodiscard]] bool is_stored(const Parcel& parcel) const {
+    return parcel.origin.end != 0 && parcel.origin.end <= stored_bytes_;
+  }
+
+ private:
+  void note_names(const Parcel& parcel);
+
+  const Past& past_;
+  const LiveBlocks& memory_;
+  Nanos seam_;
+  uint64_t stored_bytes_ = 0;
+  std::unique_ptr<Feed> rest_;
+
+  uint64_t early_events_ = 0;
+  uint64_t rows_ = 0;
+  bool has_spans_ = false;
+  Findings findings_;
+  std::unordered_set<Key> nameless_;  // frames
+};
+
+}  // namespace skein::view
