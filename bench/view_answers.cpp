@@ -91,6 +91,8 @@ Series update_millis(const Session& session, const std::string& kinds, uint64_t 
   command.emplace_back("linger");
   Running recorder(command);
   (void)recorder.first_line();
+  // An update reads the last second again, and the program has made its events in about that time.
+  std::this_thread::sleep_for(std::chrono::seconds(2));
   Series millis;
   {
     Viewer viewer(trace, session.scratch("cache"));

@@ -33,10 +33,7 @@ std::string as_text(const std::vector<Checkup>& checkups, size_t width) {
         remedies += fmt::format("{:{}}{}\n", std::exchange(heading, ""), indent, line);
     }
   }
-  const bool has_any_run = std::ranges::any_of(
-      checkups, [](const Checkup& each) { return each.source.has_run_on_hardware; });
-  return table.render(width) + (remedies.empty() ? "" : "\n" + remedies) +
-         (has_any_run ? "" : "\nNone of these sources has yet been tested on a real GPU.\n");
+  return table.render(width) + (remedies.empty() ? "" : "\n" + remedies);
 }
 
 std::string as_json(const std::vector<Checkup>& checkups) {

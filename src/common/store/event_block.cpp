@@ -107,6 +107,20 @@ void BlockDecoder::decode(std::string_view payload, Feed::Detail detail, Parcel&
   }
 }
 
+void BlockDecoder::decode_state(std::string_view payload, Parcel& parcel) {
+  parcel.clear();
+  checkpoints_.clear();
+  allowance_ = max_block_size;
+  for (ByteReader reader(payload); !reader.at_end();) {
+    const uint64_t id = reader.varint();
+    const std::string_view frame = reader.sized();
+    if (id == checkpoint_section ||
+        (id >= first_table_section && id <= first_table_section + kind_of<Thread>()))
+      decode_section(id, frame, parcel);
+  }
+  check_times(parcel);
+}
+
 bool BlockDecoder::decode_section(uint64_t id, std::string_view frame, Parcel& parcel) {
   bool known = false;
   const auto table = [&](uint64_t section, auto& rows) {

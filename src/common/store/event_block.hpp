@@ -30,6 +30,8 @@ class BlockDecoder {
  public:
   // Replaces the parcel's content. An outline has runs but no zones. Throws Malformed.
   void decode(std::string_view payload, Feed::Detail detail, Parcel& parcel);
+  // The same for only its info, processes and threads, and its checkpoints.
+  void decode_state(std::string_view payload, Parcel& parcel);
 
   // Of the block last decoded.
   [[nodiscard]] const std::vector<Checkpoint>& checkpoints() const { return checkpoints_; }

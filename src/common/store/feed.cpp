@@ -199,12 +199,12 @@ class Pass {
 
 class StoreFeed final : public StoredFeed {
  public:
-  StoreFeed(File file, Skipped skipped)
+  StoreFeed(File file, Skipped skipped, CollectorState& state)
       : file_(std::move(file)),
         skipped_(std::move(skipped)),
         header_is_intact_(check_file_header(file_)),
         is_recording_(is_being_recorded(file_)),
-        recovered_(recover(file_)),
+        recovered_(recover(file_, state)),
         size_(recovered_ ? recovered_->trace_size : file_.size()) {}
 
   [[nodiscard]] bool is_live() const override { return is_recording_ || recovered_.has_value(); }
@@ -259,8 +259,13 @@ class StoreFeed final : public StoredFeed {
 
 }  // namespace
 
-std::unique_ptr<StoredFeed> open_feed(File file, Skipped skipped) {
-  return std::make_unique<StoreFeed>(std::move(file), std::move(skipped));
+std::unique_ptr<StoredFeed> open_feed(File file) {
+  CollectorState blank;
+  return open_rest(std::move(file), {}, blank);
+}
+
+std::unique_ptr<StoredFeed> open_rest(File file, Skipped skipped, CollectorState& state) {
+  return std::make_unique<StoreFeed>(std::move(file), std::move(skipped), state);
 }
 
 }  // namespace skein::store

@@ -20,6 +20,8 @@ class StoredFeed : public Feed {
   [[nodiscard]] virtual uint64_t stored_bytes() const = 0;
 };
 
+struct CollectorState;
+
 // The first blocks of a file, which a reader has seen before.
 struct Skipped {
   uint64_t bytes = 0;  // the end of the last one's origin
@@ -28,6 +30,8 @@ struct Skipped {
 
 // Shows the trace as it is now, even if it goes on growing. Damage gives findings, not errors.
 // Several threads may read it at once.
-std::unique_ptr<StoredFeed> open_feed(File file, Skipped skipped = {});
+std::unique_ptr<StoredFeed> open_feed(File file);
+// The same, for a reader that comes back to one file again and again, and keeps `state` for it.
+std::unique_ptr<StoredFeed> open_rest(File file, Skipped skipped, CollectorState& state);
 
 }  // namespace skein::store

@@ -17,78 +17,50 @@
 namespace skein::store {
 namespace {
 
-// Brings a decoder to the state that the collector had when it wrote its last block.
-class Resumption {
- public:
-  Resumption(const File& trace, uint64_t size, const LiveView& view, LiveDecoder& decoder)
-      : trace_(trace), size_(size), decoder_(decoder) {
-    for (const ThreadView& thread : view.threads) last_block_[thread.thread] = 0;
+// False for what is no block of events, or a malformed one, which reading the trace will count.
+bool tries_to_decode(const BlockScanner::Item& item, const std::function<void()>& decode) {
+  if (item.found != BlockScanner::Found::block || item.kind != BlockKind::events) return false;
+  try {
+    decode();
+    return true;
+  } catch (const Malformed&) {
+    return false;
   }
+}
 
-  // Returns what the trace last said of itself.
-  TraceInfo run() {
-    BlockScanner scanner(trace_, file_header_size, size_);
-    while (const auto item = scanner.next()) {
-      if (decode(*item, Feed::Detail::outline)) take_state(item->offset);
-    }
-    for (const auto& [key, process] : processes_)
-      decoder_.processes().restore(process, numbers_[key]);
-
-    std::set<uint64_t> offsets;
-    for (const auto& [thread, offset] : last_block_) offsets.insert(offset);
-    offsets.erase(0);
-    for (const uint64_t offset : offsets) {
-      BlockScanner one(trace_, offset, size_);
-      const std::optional<BlockScanner::Item> item = one.next();
-      if (item && decode(*item, Feed::Detail::all)) take_open_zones(offset);
-    }
-    return info_;
+// Brings a decoder to that state, as far as it concerns the threads in the buffers.
+void resume(const File& trace, const CollectorState& state, const LiveView& view,
+            LiveDecoder& decoder) {
+  std::unordered_map<Key, uint32_t> numbers;  // of processes
+  std::map<uint64_t, std::set<Key>> by_last_block;
+  for (const ThreadView& seen : view.threads) {
+    const Key key = seen.thread;
+    if (const auto thread = state.threads.find(key); thread != state.threads.end())
+      decoder.thread_state(key).thread = thread->second;
+    const auto stored = state.checkpoints.find(key);
+    if (stored == state.checkpoints.end()) continue;
+    ThreadState& own = decoder.thread_state(key);
+    own.at = stored->second.checkpoint;
+    numbers[own.thread.process] = own.at.process;
+    by_last_block[stored->second.block].insert(key);
   }
+  for (const auto& [key, process] : state.processes)
+    decoder.processes().restore(process, numbers[key]);
 
- private:
-  bool decode(const BlockScanner::Item& item, Feed::Detail detail) {
-    if (item.found != BlockScanner::Found::block || item.kind != BlockKind::events) return false;
-    try {
-      blocks_.decode(item.payload, detail, parcel_);
-      return true;
-    } catch (const Malformed&) {
-      return false;  // reading the trace will count it
-    }
-  }
-
-  void take_state(uint64_t offset) {
-    if (!parcel_.info.empty()) info_ = parcel_.info.back();
-    for (const Process& process : parcel_.processes) processes_[process.key] = process;
-    for (const Thread& thread : parcel_.threads) {
-      if (last_block_.contains(thread.key)) decoder_.thread_state(thread.key).thread = thread;
-    }
-    for (const Checkpoint& checkpoint : blocks_.checkpoints()) {
-      if (!last_block_.contains(checkpoint.thread)) continue;
-      ThreadState& state = decoder_.thread_state(checkpoint.thread);
-      state.at = checkpoint;
-      numbers_[state.thread.process] = checkpoint.process;
-      last_block_[checkpoint.thread] = offset;
-    }
-  }
-
-  void take_open_zones(uint64_t offset) {
-    parcel_.for_each_run([&](Key thread, std::span<const Zone> run) {
-      const auto last = last_block_.find(thread);
-      if (last == last_block_.end() || last->second != offset) return;
-      decoder_.thread_state(thread).open_zones.take_from(parcel_, run);
+  BlockDecoder blocks;
+  Parcel parcel;
+  for (const auto& each : by_last_block) {
+    BlockScanner one(trace, each.first, state.offset);
+    const std::optional<BlockScanner::Item> item = one.next();
+    if (!item ||
+        !tries_to_decode(*item, [&] { blocks.decode(item->payload, Feed::Detail::all, parcel); }))
+      continue;
+    parcel.for_each_run([&](Key thread, std::span<const Zone> run) {
+      if (each.second.contains(thread))
+        decoder.thread_state(thread).open_zones.take_from(parcel, run);
     });
   }
-
-  const File& trace_;
-  uint64_t size_;
-  LiveDecoder& decoder_;
-  BlockDecoder blocks_;
-  Parcel parcel_;
-  TraceInfo info_;
-  std::unordered_map<Key, uint64_t> last_block_;  // for each thread in the buffers; 0 if none
-  std::map<Key, Process> processes_;
-  std::unordered_map<Key, uint32_t> numbers_;
-};
+}
 
 // The block that covered them was damaged, or never fitted on the disk. The trace tells of that.
 void skip_freed_chunks(const LiveView& view, LiveDecoder& decoder) {
@@ -103,7 +75,22 @@ void skip_freed_chunks(const LiveView& view, LiveDecoder& decoder) {
 
 }  // namespace
 
-std::optional<Recovered> recover(const File& trace) {
+void CollectorState::read_up_to(const File& trace, uint64_t size) {
+  BlockDecoder blocks;
+  Parcel parcel;
+  BlockScanner scanner(trace, std::max<uint64_t>(offset, file_header_size), size);
+  while (const auto item = scanner.next()) {
+    if (!tries_to_decode(*item, [&] { blocks.decode_state(item->payload, parcel); })) continue;
+    offset = scanner.offset();
+    if (!parcel.info.empty()) info = parcel.info.back();
+    for (const Process& process : parcel.processes) processes[process.key] = process;
+    for (const Thread& thread : parcel.threads) threads[thread.key] = thread;
+    for (const Checkpoint& each : blocks.checkpoints())
+      checkpoints[each.thread] = {each, item->offset};
+  }
+}
+
+std::optional<Recovered> recover(const File& trace, CollectorState& state) {
   const File file = open_live_buffers(trace, O_RDONLY);
   if (!file.is_open()) return std::nullopt;
   const LiveMapping buffers(file);
@@ -122,7 +109,9 @@ std::optional<Recovered> recover(const File& trace) {
   LiveDecoder decoder(*buffers, [&](ParcelBuilder& builder) {
     recovered.blocks.write(encoder.encode(builder, false));
   });
-  TraceInfo info = Resumption(trace, recovered.trace_size, view, decoder).run();
+  state.read_up_to(trace, recovered.trace_size);
+  resume(trace, state, view, decoder);
+  TraceInfo info = state.info;
   if (info.state == TraceState::closed) return std::nullopt;
   if (!is_recording) skip_freed_chunks(view, decoder);
   info.end = std::max(info.end, is_recording ? live::monotonic_ns() : header.heartbeat_ns.load());

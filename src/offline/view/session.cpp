@@ -30,7 +30,8 @@ Snapshot::Snapshot(index::Subject subject, index::ShowProgress progress, const S
       least_chapter_(least_chapter),
       census_(previous == nullptr ? std::make_shared<Census>() : previous->census_) {
   // Later questions may need the traces, which by then may have been moved or recorded anew.
-  index.open();
+  // To open one that is being recorded would read it from its start.
+  if (!file.is_recording()) index.open();
 }
 
 const Chapters& Snapshot::chapters() {

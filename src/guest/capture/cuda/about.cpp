@@ -14,7 +14,8 @@ SourceInfo about_cuda() {
           .name = "cuda",
           .title = "CUDA",
           .is_gpu = true,
-          .tested_on = "a stand-in",
+          .has_run_on_hardware = true,
+          .tested_on = "an NVIDIA H200",
           .build_needs = "the headers of CUDA 12 or later, with CUPTI's",
           .telltales = "libcuda.so",
           .why_not_loaded =

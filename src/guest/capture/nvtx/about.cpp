@@ -14,7 +14,8 @@ SourceInfo about_nvtx() {
           .name = "nvtx",
           .title = "NVTX",
           .is_gpu = false,
-          .tested_on = "NVTX itself",
+          .has_run_on_hardware = true,
+          .tested_on = "an NVIDIA H200",
           .build_needs = "the headers of NVTX 3",
           .why_not_loaded = "NVTX_INJECTION64_PATH names another tool; unset that",
           .load = load_nvtx};

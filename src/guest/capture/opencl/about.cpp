@@ -15,7 +15,8 @@ SourceInfo about_opencl() {
           .name = "opencl",
           .title = "OpenCL",
           .is_gpu = true,
-          .tested_on = "a software driver",
+          .has_run_on_hardware = true,
+          .tested_on = "an NVIDIA H200",
           .build_needs = "opencl-c-headers",
           .telltales = "libpocl libnvidia-opencl libamdocl libigdrcl libRusticl libMesaOpenCL",
           .why_not_loaded =

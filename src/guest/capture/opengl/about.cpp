@@ -29,7 +29,8 @@ SourceInfo about_opengl() {
           .name = "opengl",
           .title = "OpenGL",
           .is_gpu = true,
-          .tested_on = "a software driver",
+          .has_run_on_hardware = true,
+          .tested_on = "an NVIDIA H200",
           .build_needs = "libglvnd-dev",
           .telltales = "_dri.so libgallium libnvidia-glcore libnvidia-eglcore",
           .why_not_loaded =

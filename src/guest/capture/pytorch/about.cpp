@@ -14,7 +14,8 @@ SourceInfo about_pytorch() {
           .name = "pytorch",
           .title = "PyTorch",
           .is_gpu = false,
-          .tested_on = "PyTorch on the CPU",
+          .has_run_on_hardware = true,
+          .tested_on = "the CPU and an NVIDIA H200",
           .telltales = "libtorch_python",
           .why_not_loaded =
               "Python lacked the PYTHONPATH that `skein record` sets, or never finished `import "

@@ -15,7 +15,8 @@ SourceInfo about_transformers() {
           .name = "transformers",
           .title = "transformers",
           .is_gpu = false,
-          .tested_on = "transformers on the CPU",
+          .has_run_on_hardware = true,
+          .tested_on = "the CPU and an NVIDIA H200",
           .why_not_loaded = python_path_was_lost,
           .load = load_transformers,
           .file = "python/_skein_transformers.py"};

@@ -24,7 +24,8 @@ SourceInfo about_vulkan() {
           .name = "vulkan",
           .title = "Vulkan",
           .is_gpu = true,
-          .tested_on = "software drivers",
+          .has_run_on_hardware = true,
+          .tested_on = "an NVIDIA H200",
           .build_needs = "libvulkan-dev",
           .telltales = "libvulkan_ libvk_swiftshader",
           .why_not_loaded =

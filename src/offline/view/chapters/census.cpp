@@ -11,15 +11,23 @@ bool is_still_there(const LaneFile& file, const Found& event) {
   return item && item->start == event.item.start && item->duration == event.item.duration;
 }
 
-// Goes on in a lane after `last`, and moves that along. An unfinished event may yet change, so it
-// and all behind it are set aside.
+// Events in the live buffers may still move by a few nanoseconds, as the clock is calibrated.
+Nanos end_of_stored(const LaneFile& file) {
+  constexpr Nanos longest_in_buffers = 1'000'000'000;
+  Nanos end = 0;
+  for (const Lane& lane : file.lanes()) end = std::max(end, lane.root.end);
+  return file.is_recording() ? end - longest_in_buffers : all_time.end;
+}
+
+// Goes on in a lane after `last`, and moves that along. An event that may yet change is set aside,
+// with all behind it.
 struct Counter {
   void count(const Lane& lane, std::optional<Found>& last) {
     const uint64_t first_new = last ? last->place.ordinal + 1 : 0;
     bool is_settled = true;
     const auto add = [&](const Item& item, ItemId place) {
       if (place.ordinal < first_new || item.start >= limit) return;
-      is_settled = is_settled && !item.unfinished;
+      is_settled = is_settled && !item.unfinished && item.end() < stored_until;
       if (is_settled) last = {item, place};
       if (!has_name(item.label)) return;
       const Instance instance = {item.start, item.duration, place};
@@ -33,6 +41,7 @@ struct Counter {
   Nanos limit;
   Lengths& lengths;
   std::vector<Instance> unsettled;
+  Nanos stored_until = end_of_stored(file);
 };
 
 }  // namespace

@@ -53,7 +53,7 @@ void Follower::settle() {
   state.past.skipped.info = notes.info;
   // The margin is for rows whose needs are not noted, such as waits between queues.
   const Nanos needed = notes.needed_from - limits_.lag / 4;
-  state.check = {notes.info.start, reading->recent().pass_to(state.past, needed, state.seam),
+  state.check = {notes.info.start, reading->recent().add_to_past(needed, state.seam),
                  notes.across_to};
 }
 

@@ -4,6 +4,7 @@
 #include "base/spool.hpp"
 #include "model/open_zones.hpp"
 #include "store/feed.hpp"
+#include "store/recovery.hpp"
 #include "timeline/self_time.hpp"
 #include "timeline/zone_repair.hpp"
 
@@ -27,6 +28,7 @@ class Past {
   void restate(const Feed::Receiver& receive) const;
 
   store::Skipped skipped;
+  store::CollectorState collector;  // which is ahead of those
 
  private:
   void restate_zones(Parcel& parcel) const;

@@ -25,11 +25,10 @@ uint64_t count_before(Nanos seam, const Parcel& parcel, bool is_stored) {
 
 }  // namespace
 
-RecentFeed::RecentFeed(const std::string& path, const Past& past, const LiveBlocks& memory,
-                       Nanos seam)
+RecentFeed::RecentFeed(const std::string& path, Past& past, const LiveBlocks& memory, Nanos seam)
     : past_(past), memory_(memory), seam_(seam) {
   std::unique_ptr<store::StoredFeed> stored =
-      store::open_feed(File::open(path, O_RDONLY), past.skipped);
+      store::open_rest(File::open(path, O_RDONLY), past.skipped, past.collector);
   stored_bytes_ = stored->stored_bytes();
   rest_ = io::sanitised(otlp::with_received_spans(std::move(stored)), /*is_foreign=*/false);
 }
@@ -67,7 +66,7 @@ void RecentFeed::read(Detail detail, const Receiver& receive) {
   gaps.add_to(findings_);
 }
 
-uint64_t RecentFeed::pass_to(Past& past, Nanos needed, Nanos seam) {
+uint64_t RecentFeed::add_to_past(Nanos needed, Nanos seam) {
   uint64_t early_events = 0;
   bool is_past = true;
   rest_->read(Detail::all, [&](Parcel& parcel, double /*done*/) {
@@ -75,7 +74,7 @@ uint64_t RecentFeed::pass_to(Past& past, Nanos needed, Nanos seam) {
     const TimeRange time = parcel.time_range();
     is_past = is_past && is_stored(parcel) && time.end < needed &&
               (!time.empty() || parcel.links.empty());
-    if (is_past) return past.add(parcel);
+    if (is_past) return past_.add(parcel);
     early_events += count_before(seam, parcel, is_stored(parcel));
   });
   return early_events;

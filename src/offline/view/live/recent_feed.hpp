@@ -10,13 +10,13 @@ namespace skein::view {
 class RecentFeed final : public Feed {
  public:
   // Events before `seam` are settled, and `memory` has the blocks that were live then.
-  RecentFeed(const std::string& path, const Past& past, const LiveBlocks& memory, Nanos seam);
+  RecentFeed(const std::string& path, Past& past, const LiveBlocks& memory, Nanos seam);
 
   void read(Detail detail, const Receiver& receive) override;
 
-  // Adds to `past` the blocks that end before `needed`, and returns what early_events() will be
-  // with that past and that seam.
-  uint64_t pass_to(Past& past, Nanos needed, Nanos seam);
+  // Adds to the past the blocks that end before `needed`, and returns what early_events() will be
+  // then, with that seam.
+  uint64_t add_to_past(Nanos needed, Nanos seam);
 
   // These are of the last reading. More early events, which are those before the seam, mean that
   // one has come late.
@@ -35,7 +35,7 @@ class RecentFeed final : public Feed {
  private:
   void note_names(const Parcel& parcel);
 
-  const Past& past_;
+  Past& past_;
   const LiveBlocks& memory_;
   Nanos seam_;
   uint64_t stored_bytes_ = 0;
