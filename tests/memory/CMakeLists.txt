@@ -1,6 +1,6 @@
 # Built like a distribution's programs, but with debug information, and with every call kept.
 set(as_shipped -O2 -g -fomit-frame-pointer -fno-builtin -fno-optimize-sibling-calls -fno-sanitize=all)
-add_executable(heap_program heap_program.cpp)
+add_executable(heap_program heap_program.cpp ../programs/writable_frames.c)
 add_executable(busy_program busy_program.cpp)
 add_library(heap_plugin_a MODULE plugin.cpp)
 add_library(heap_plugin_b MODULE plugin.cpp)

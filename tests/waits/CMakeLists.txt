@@ -1,5 +1,5 @@
 # One program, built as distributions and as developers do. Neither knows of Skein.
-add_executable(waiting_program waiting_program.cpp)
+add_executable(waiting_program waiting_program.cpp ../programs/writable_frames.c)
 add_executable(waiting_program_unoptimised waiting_program.cpp)
 target_compile_options(waiting_program PRIVATE -O2 -fomit-frame-pointer -fno-optimize-sibling-calls)
 target_compile_options(waiting_program_unoptimised PRIVATE -O0)

@@ -97,6 +97,10 @@ test('of events with the same times an id leads to its own, and a bare moment is
       'inner',
     );
     assert.deepEqual(await user.facts('Arguments'), {});
+    await user.openTab('SQL');
+    await run(user, "select 'a' || hex(zeroblob(200)) || 'z'");
+    assert.match(await user.text('.result td'), /^a0{33}…0{34}z$/);
+    assert.equal((await user.page.getAttribute('.result td span', 'title')).length, 402);
     await follow("select id from zones where name = 'inner' order by process desc");
     assert.deepEqual(await user.facts('Arguments'), { in: 'second' });
     assert.equal(await follow('select id from marks order by time_ns'), 'frame');

@@ -19,13 +19,19 @@ class Image {
   unwind::Function function_at(uint64_t address);
 
  private:
-  [[nodiscard]] unwind::Tables tables() const;
+  struct Copy {
+    std::string bytes;
+    uint64_t address = 0;
+
+    [[nodiscard]] unwind::Tables tables() const {
+      return {{reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()}, address};
+    }
+  };
 
   std::vector<Elf64_Phdr> segments_;
   uint64_t entry_point_ = 0;
-  std::string tables_;
-  uint64_t tables_address_ = 0;
-  uint64_t index_address_ = 0;
+  Copy index_;
+  Copy frames_;
   RangeIndex<uint64_t> entries_;  // in place of the file's index, if it has none
   std::optional<GoTable> go_;
 };

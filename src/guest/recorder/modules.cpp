@@ -102,14 +102,16 @@ Module Module::at(uint64_t address, uint64_t era) {
 
 unwind::Rule Module::rule_at(uint64_t address) const {
   const Elf64_Phdr* index = unwind::frame_index_of(segments);
-  const Elf64_Phdr* home =
-      index != nullptr ? unwind::segment_at(segments, index->p_vaddr) : nullptr;
-  if (home == nullptr) return {};
-  const unwind::Tables tables = {
-      {reinterpret_cast<const uint8_t*>(bias + home->p_vaddr), home->p_filesz},
-      home->p_vaddr,
-      index->p_vaddr};
-  return unwind::function_at(tables, address - bias).rule;
+  if (index == nullptr || unwind::segment_at(segments, index->p_vaddr) == nullptr) return {};
+  const auto bytes_of = [&](const Elf64_Phdr& segment) {
+    return unwind::Tables{
+        {reinterpret_cast<const uint8_t*>(bias + segment.p_vaddr), segment.p_filesz},
+        segment.p_vaddr};
+  };
+  const uint64_t entry = unwind::entry_for(bytes_of(*index), address - bias);
+  const Elf64_Phdr* home = entry != 0 ? unwind::segment_at(segments, entry) : nullptr;
+  return home == nullptr ? unwind::Rule()
+                         : unwind::function_of(bytes_of(*home), entry, address - bias).rule;
 }
 
 std::string_view Module::build_id() const {

@@ -223,32 +223,6 @@ class Machine {
   size_t depth_ = 0;
 };
 
-// The entry of the last function that starts at or before the address; 0 if there is none.
-uint64_t search_index(const Tables& tables, uint64_t address) {
-  constexpr uint8_t signed_words_from_index = 0x3b;
-  Cursor index(tables, tables.index);
-  const uint8_t version = index.byte();
-  const uint8_t frames_encoding = index.byte();
-  const uint8_t count_encoding = index.byte();
-  if (index.byte() != signed_words_from_index || version != 1) return 0;
-  index.number(frames_encoding);
-  uint64_t end = index.number(count_encoding);
-
-  const auto column = [&](uint64_t row, uint64_t which) {
-    return tables.index + Cursor(tables, index.address() + 8 * row + 4 * which).fixed<int32_t>();
-  };
-  uint64_t after = 0;
-  while (after < end) {
-    const uint64_t middle = after + (end - after) / 2;
-    if (column(middle, 0) <= address) {
-      after = middle + 1;
-    } else {
-      end = middle;
-    }
-  }
-  return after == 0 ? 0 : column(after - 1, 1);
-}
-
 Cursor entry_at(const Tables& tables, uint64_t address) {
   Cursor cursor(tables, address);
   return cursor.take(cursor.fixed<uint32_t>());
@@ -276,9 +250,29 @@ struct Description {
 
 }  // namespace
 
-Function function_at(const Tables& tables, uint64_t address) {
-  const uint64_t entry = search_index(tables, address);
-  return entry == 0 ? Function() : function_of(tables, entry, address);
+uint64_t entry_for(const Tables& tables, uint64_t address) {
+  constexpr uint8_t signed_words_from_index = 0x3b;
+  Cursor index(tables, tables.address);
+  const uint8_t version = index.byte();
+  const uint8_t frames_encoding = index.byte();
+  const uint8_t count_encoding = index.byte();
+  if (index.byte() != signed_words_from_index || version != 1) return 0;
+  index.number(frames_encoding);
+  uint64_t end = index.number(count_encoding);
+
+  const auto column = [&](uint64_t row, uint64_t which) {
+    return tables.address + Cursor(tables, index.address() + 8 * row + 4 * which).fixed<int32_t>();
+  };
+  uint64_t after = 0;
+  while (after < end) {
+    const uint64_t middle = after + (end - after) / 2;
+    if (column(middle, 0) <= address) {
+      after = middle + 1;
+    } else {
+      end = middle;
+    }
+  }
+  return after == 0 ? 0 : column(after - 1, 1);
 }
 
 Extent extent_of(const Tables& tables, uint64_t entry) {

@@ -12,11 +12,11 @@
 
 namespace skein::unwind {
 
-// A stretch of a module that holds .eh_frame_hdr and .eh_frame. Addresses are the module's own.
+// A stretch of a module that holds .eh_frame_hdr or .eh_frame. The two lie in different segments if
+// the latter has relocations, as in NVIDIA's libraries. Addresses are the module's own.
 struct Tables {
   std::span<const uint8_t> bytes;
   uint64_t address = 0;  // of the first byte
-  uint64_t index = 0;    // of .eh_frame_hdr
 };
 
 struct Function {
@@ -24,8 +24,10 @@ struct Function {
   Rule rule;
 };
 
-// The tables may hold anything.
-Function function_at(const Tables& tables, uint64_t address);
+// The tables may hold anything. `index` begins with .eh_frame_hdr. This gives the entry in
+// .eh_frame of the last function that starts at or before the address, or 0.
+uint64_t entry_for(const Tables& index, uint64_t address);
+Function function_of(const Tables& tables, uint64_t entry, uint64_t address);
 
 // For a file that lacks .eh_frame_hdr, as GCC's static programs do. `entry` is in .eh_frame.
 struct Extent {
@@ -34,6 +36,5 @@ struct Extent {
   uint64_t next_entry = 0;  // 0 after the last
 };
 Extent extent_of(const Tables& tables, uint64_t entry);
-Function function_of(const Tables& tables, uint64_t entry, uint64_t address);
 
 }  // namespace skein::unwind

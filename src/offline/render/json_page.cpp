@@ -9,7 +9,7 @@ namespace {
 class JsonPage final : public Page {
  public:
   JsonPage(Json& json, Nanos origin)
-      : Page(TextStyle{.rows = {200}}), json_(json), origin_(origin) {}
+      : Page(TextStyle{.rows = {200}, .has_brief_budget = true}), json_(json), origin_(origin) {}
 
   void heading(std::string_view title) override { plain("heading", title); }
   void paragraph(std::string_view text) override { plain("paragraph", text); }

@@ -24,6 +24,7 @@ struct TextStyle {
   size_t width = 100;
   RowLimit rows;
   bool bold_headings = false;
+  bool has_brief_budget = false;  // however many rows the other tables have
 };
 
 using Cells = std::vector<std::string>;

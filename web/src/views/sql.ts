@@ -2,7 +2,7 @@
 import * as address from '../address';
 import type { Answers, Table } from '../answers';
 import { button, type Child, el, note } from '../dom';
-import { counted } from '../format';
+import { counted, shortened } from '../format';
 import { toTimeline } from '../leads';
 import { ask } from '../server';
 import { type Row, tableOf } from '../table';
@@ -16,6 +16,9 @@ const eventColumn = /^((parent|launch|capture|request|batch|zone|event|from|to)_
 /** The server gives a row the time of the first of these that it has. */
 const timeColumns = ['start_ns', 'time_ns', 'alloc_ns', 'free_ns'];
 
+/** A kernel's name can be a thousand letters long. */
+const longestText = 70;
+
 function resultTable(table: Table): HTMLElement {
   const headings = table.columns.map(({ heading }) => heading);
   const timeColumn = timeColumns.find((name) => headings.includes(name));
@@ -25,7 +28,10 @@ function resultTable(table: Table): HTMLElement {
       return address.link(toTimeline({ id: text }), text);
     const isTime = headings[i] === timeColumn && row.start !== undefined;
     const called = row.cells[headings.indexOf('name')];
-    return isTime ? address.link(toTimeline({ ...row, called }), text) : text;
+    if (isTime) return address.link(toTimeline({ ...row, called }), text);
+    return text.length > longestText
+      ? el('span', { title: text }, shortened(text, longestText))
+      : text;
   });
 }
 

@@ -1,4 +1,5 @@
 // The judge's rules for start-up, and for programs that start many processes.
+#include "model/vocabulary.hpp"
 #include "questions/budget/judge.hpp"
 #include "questions/shared/own_code.hpp"
 
@@ -19,7 +20,8 @@ void Judge::count_children() {
   for (const Process& process : cast_.catalog.processes) {
     if (is_short_lived(process) && process.ending != Ending::exec)
       ++short_children_[process.parent_pid];
-    if (process.ending != Ending::exec) ++children_[process.parent_pid];
+    // The ranks of a job start side by side, and once.
+    if (process.ending != Ending::exec && !rank_of(process)) ++children_[process.parent_pid];
   }
 }
 

@@ -31,7 +31,8 @@ void gather_gpu_work(std::vector<BudgetPart>& parts, Nanos whole) {
 // The smallest parts become one, so that what is shown still adds up.
 std::vector<BudgetPart> shown_parts(const Page& page, const Budget& budget) {
   constexpr size_t usual = 7;
-  const render::RowLimit& rows = page.style().rows;
+  const render::RowLimit rows =
+      page.style().has_brief_budget ? render::RowLimit() : page.style().rows;
   std::vector<BudgetPart> parts = budget.parts;
   if (rows.room_for(parts.size(), usual) < parts.size()) gather_gpu_work(parts, budget.time);
   size_t kept = rows.room_for(parts.size(), usual);
