@@ -7,7 +7,7 @@
 namespace skein::bench {
 namespace {
 
-void measure(Session& session) {
+void measure_causes(Session& session) {
   constexpr const char* scorer = SKEIN_SOURCE_DIR "/tests/causes/score.py";
   const bool is_quick = session.scaled(1'000'000) < 1'000'000;
   const Usage score = try_run({scorer, skein_path(), is_quick ? "native-uploader" : ".",
@@ -18,7 +18,7 @@ void measure(Session& session) {
   session.judge("Runs of the suite that missed a target", has_missed ? 1 : 0, "", 0);
 }
 
-const Benchmark benchmark("causes", measure);
+const Benchmark causes_benchmark("causes", measure_causes);
 
 }  // namespace
 }  // namespace skein::bench

@@ -31,7 +31,7 @@ void replay(const Session& session, uint64_t zones, Case& each) {
   each.millions_a_second.add(1e3 * static_cast<double>(zones) / wall_ns);
 }
 
-void measure(Session& session) {
+void measure_collector(Session& session) {
   const uint64_t zones = session.scaled(100'000) * 128;
   const unsigned cores = std::min(std::thread::hardware_concurrency(), 16U);
   Session::note(fmt::format("{} zones of the mix, replayed from full buffers", zones));
@@ -49,7 +49,7 @@ void measure(Session& session) {
                 cases.back().cpu_ns.median() / cases.front().cpu_ns.median(), "x", 1.5);
 }
 
-const Benchmark benchmark("collector", measure);
+const Benchmark collector_benchmark("collector", measure_collector);
 
 }  // namespace
 }  // namespace skein::bench

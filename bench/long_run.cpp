@@ -8,14 +8,14 @@ namespace skein::bench {
 namespace {
 
 void measure_memory(Session& session) {
-  constexpr double budget_mib = 64;
+  constexpr double most_mib = 64;
   const Workload loop = {"empty", session.scaled(1'000'000'000)};
   Session::note(fmt::format("{} zones, once", loop.zones));
   const double alone_mib = run_alone("skein", loop).program_mib;
   const Cost cost = record(loop, session.scratch("billion.skein"));
-  session.judge("Added to the program", cost.program_mib - alone_mib, "MiB", budget_mib);
+  session.judge("Added to the program", cost.program_mib - alone_mib, "MiB", most_mib);
   // The kernel tells only the largest peak in a tree of processes.
-  session.judge("The collector, at most", cost.largest_mib, "MiB", budget_mib);
+  session.judge("The collector, at most", cost.largest_mib, "MiB", most_mib);
 }
 
 void measure_startup(Session& session) {

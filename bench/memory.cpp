@@ -19,7 +19,7 @@ struct Reading {
   }
 };
 
-void measure(Session& session) {
+void measure_peaks(Session& session) {
   const Workload mix = {"mix", session.scaled(100'000'000)};
   Session::note(fmt::format("{} zones of the mix", mix.zones));
 
@@ -42,7 +42,7 @@ void measure(Session& session) {
   session.judge("export as Chrome JSON", chrome.mib.median(), "MiB", budget_mib);
 }
 
-const Benchmark benchmark("memory", measure);
+const Benchmark memory_benchmark("memory", measure_peaks);
 
 }  // namespace
 }  // namespace skein::bench

@@ -12,7 +12,7 @@ struct Added {
   Series bytes;
 };
 
-void measure(Session& session) {
+void measure_mix(Session& session) {
   const Workload mix = {"mix", session.scaled(10'000'000)};
   Session::note(fmt::format("{} zones; CPU of all processes, and bytes, for one zone", mix.zones));
   const Peer lttng(session, "lttng", "LTTng-UST");
@@ -48,7 +48,7 @@ void measure(Session& session) {
   }
 }
 
-const Benchmark benchmark("mix", measure);
+const Benchmark mix_benchmark("mix", measure_mix);
 
 }  // namespace
 }  // namespace skein::bench

@@ -34,7 +34,7 @@ double call_ns(const Words& recorder, const char* what, uint64_t count) {
   return std::stod(run(command).out) / static_cast<double>(count);
 }
 
-void measure(Session& session) {
+void measure_mpi(Session& session) {
   if (!std::filesystem::exists(workload_path("mpi"))) return Session::note("MPI is not installed");
   const uint64_t count = std::max<uint64_t>(session.scaled(1000), 1) * 1000;
   const Words recorder = {skein_path(), "record", "-o", session.scratch("mpi.skein"),
@@ -53,7 +53,7 @@ void measure(Session& session) {
   }
 }
 
-const Benchmark benchmark("mpi", measure);
+const Benchmark mpi_benchmark("mpi", measure_mpi);
 
 }  // namespace
 }  // namespace skein::bench

@@ -10,14 +10,14 @@
 namespace skein::bench {
 namespace {
 
-struct Figures {
+struct NsightFigures {
   Series sqlite;  // in seconds
   Series conversion;
   Series report;
   double peak_mib = 0;
 };
 
-void measure_round(const Session& session, uint64_t events, Figures& figures) {
+void measure_round(const Session& session, uint64_t events, NsightFigures& figures) {
   const std::string path = session.scratch("report.sqlite");
   uint64_t zones = 0;
   uint64_t kernels = 0;
@@ -38,10 +38,10 @@ void measure_round(const Session& session, uint64_t events, Figures& figures) {
   figures.peak_mib = std::max({figures.peak_mib, report.peak_mib, conversion.peak_mib});
 }
 
-void measure(Session& session) {
+void measure_nsight(Session& session) {
   const uint64_t events = session.scaled(10'000'000);
   Session::note(fmt::format("An export of Nsight Systems with {} events", events));
-  Figures figures;
+  NsightFigures figures;
   session.interleave({[&] { measure_round(session, events, figures); }});
   Session::show("SQLite reads the rows", figures.sqlite, "s");
   Session::show("skein export -o x.skein", figures.conversion, "s");
@@ -51,7 +51,7 @@ void measure(Session& session) {
   session.judge("Memory of either command", figures.peak_mib, "MiB", 256);
 }
 
-const Benchmark benchmark("nsight", measure);
+const Benchmark nsight_benchmark("nsight", measure_nsight);
 
 }  // namespace
 }  // namespace skein::bench

@@ -49,7 +49,7 @@ void record_steps(const Session& session, Steps& steps, uint64_t count) {
     throw Error("the trace lacks zones", "see its findings");
 }
 
-void measure(Session& session) {
+void measure_python_zone(Session& session) {
   const uint64_t count = session.scaled(1'000'000);
   Session::note(fmt::format("{} of each kind on one thread, less the loop's own time", count));
   Steps recorded;
@@ -65,7 +65,7 @@ void measure(Session& session) {
                 std::max(200.0, std::floor(3 * recorded.call.median())));
 }
 
-const Benchmark benchmark("python-zone", measure);
+const Benchmark python_zone_benchmark("python-zone", measure_python_zone);
 
 }  // namespace
 }  // namespace skein::bench

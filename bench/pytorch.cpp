@@ -83,7 +83,7 @@ void measure_on_cpu(Session& session) {
 }
 
 void measure_on_gpu(Session& session) {
-  if (try_run({"python3", "-c", "import torch; torch.ones(1).cuda()"}).status != 0)
+  if (try_run({"env", "python3", "-c", "import torch; torch.ones(1).cuda()"}).status != 0)
     return Session::note("python3 has no PyTorch with a GPU");
   measure_on(session, "cuda", "python3",
              {{{"A transformer on 32 sequences of 512, which keeps the GPU busy", true},

@@ -19,7 +19,7 @@ print(time.monotonic_ns() - started, flush=True)
 os._exit(0)
 )";
 
-struct Figures {
+struct ReaderFigures {
   Series report;  // in MB a second
   Series conversion;
   Series python;
@@ -30,7 +30,7 @@ double speed_on(const std::string& path, double ns) {
   return static_cast<double>(std::filesystem::file_size(path)) * 1000 / ns;
 }
 
-void measure_round(const Session& session, uint64_t bytes, Figures& figures) {
+void measure_round(const Session& session, uint64_t bytes, ReaderFigures& figures) {
   const std::string path = session.scratch("kineto.json");
   uint64_t zones = 0;
   uint64_t kernels = 0;
@@ -54,10 +54,10 @@ void measure_round(const Session& session, uint64_t bytes, Figures& figures) {
   figures.python.add(speed_on(path, std::stod(run({"python3", "-c", python_program, path}).out)));
 }
 
-void measure(Session& session) {
+void measure_reader(Session& session) {
   const uint64_t bytes = session.scaled(2'000'000'000);
   Session::note(fmt::format("{} bytes of JSON shaped like PyTorch's", bytes));
-  Figures figures;
+  ReaderFigures figures;
   session.interleave({[&] { measure_round(session, bytes, figures); }});
   Session::show("skein report", figures.report, "MB/s");
   Session::show("skein export -o x.skein", figures.conversion, "MB/s");
@@ -67,7 +67,7 @@ void measure(Session& session) {
   session.judge("Memory of either command", figures.peak_mib, "MiB", 256);
 }
 
-const Benchmark benchmark("reader", measure);
+const Benchmark reader_benchmark("reader", measure_reader);
 
 }  // namespace
 }  // namespace skein::bench

@@ -25,7 +25,7 @@ double recorded_ns(const Session& session, const char* what, uint64_t count, uin
   return ns;
 }
 
-void measure(Session& session) {
+void measure_requests(Session& session) {
   const uint64_t count = session.scaled(1'000'000);
   const uint64_t many = session.scaled(100'000'000);
   Session::note(
@@ -51,7 +51,7 @@ void measure(Session& session) {
   session.judge("A request at the rate 1,000", unsampled.median(), "ns", 10);
 }
 
-const Benchmark benchmark("requests", measure);
+const Benchmark requests_benchmark("requests", measure_requests);
 
 }  // namespace
 }  // namespace skein::bench

@@ -7,7 +7,7 @@
 namespace skein::bench {
 namespace {
 
-struct Figures {
+struct ViewFigures {
   Series report_s;
   Series indexing_s;
   Series summing_s;
@@ -35,7 +35,7 @@ double slowest_zoom(Viewer& viewer, int64_t duration) {
 }
 
 // Searches for it, zooms in on it, and selects the box that is drawn there.
-void find_needle(Viewer& viewer, Figures& figures) {
+void find_needle(Viewer& viewer, ViewFigures& figures) {
   simdjson::dom::element found;
   figures.search_ms.add(
       millis_of([&] { found = viewer.ask("search?text=needle&start=0&lane=0&ordinal=0"); }));
@@ -53,7 +53,7 @@ void find_needle(Viewer& viewer, Figures& figures) {
   throw std::runtime_error("the needle cannot be selected");
 }
 
-void measure_one(const Session& session, uint64_t zones, Figures& figures) {
+void measure_one(const Session& session, uint64_t zones, ViewFigures& figures) {
   const std::string trace = session.scratch("t.skein");
   const std::string cache = session.scratch("cache");
   run({skein_path(), "record", "-o", trace, "--", workload_path("needle"), std::to_string(zones)});
@@ -80,11 +80,11 @@ void measure_one(const Session& session, uint64_t zones, Figures& figures) {
   figures.mib.add(std::max(indexing.peak_mib, opened.value().stop().peak_mib));
 }
 
-void measure(Session& session) {
+void measure_view(Session& session) {
   const uint64_t zones = session.scaled(100'000'000);
   Session::note(fmt::format("{} zones of the mix, and a hundredth of them", zones));
-  Figures large;
-  Figures small;
+  ViewFigures large;
+  ViewFigures small;
   session.interleave({[&] { measure_one(session, zones, large); },
                       [&] { measure_one(session, zones / 100, small); }});
   Session::show("The report", large.report_s, "s");
@@ -106,7 +106,7 @@ void measure(Session& session) {
   session.judge("Memory of the server", large.mib.median(), "MiB", 512);
 }
 
-const Benchmark benchmark("view", measure);
+const Benchmark view_benchmark("view", measure_view);
 
 }  // namespace
 }  // namespace skein::bench

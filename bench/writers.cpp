@@ -10,12 +10,13 @@
 namespace skein::bench {
 namespace {
 
-struct Figures {
+struct WritersFigures {
   std::map<std::string, Series> ns;  // for one event, by format or peer
   double peak_mib = 0;
 };
 
-void measure_round(const Session& session, uint64_t events, bool has_launches, Figures& figures) {
+void measure_round(const Session& session, uint64_t events, bool has_launches,
+                   WritersFigures& figures) {
   const std::string trace = session.scratch("trace.skein");
   const std::string output = session.scratch("output");
   if (has_launches) {
@@ -48,7 +49,7 @@ void measure_shape(Session& session, bool has_launches) {
   const uint64_t events = session.scaled(10'000'000);
   Session::note(fmt::format("{} events: {}", events,
                             has_launches ? "three calls to each kernel" : "zones of the mix"));
-  Figures figures;
+  WritersFigures figures;
   session.interleave({[&] { measure_round(session, events, has_launches, figures); }});
 
   for (const auto& [name, series] : figures.ns) Session::show(name, series, "ns");
@@ -63,12 +64,12 @@ void measure_shape(Session& session, bool has_launches) {
   session.judge("Memory of any export", figures.peak_mib, "MiB", 128);
 }
 
-void measure(Session& session) {
+void measure_writers(Session& session) {
   measure_shape(session, false);
   measure_shape(session, true);
 }
 
-const Benchmark benchmark("writers", measure);
+const Benchmark writers_benchmark("writers", measure_writers);
 
 }  // namespace
 }  // namespace skein::bench

@@ -7,7 +7,7 @@
 namespace skein::bench {
 namespace {
 
-void measure(Session& session) {
+void measure_zone_cost(Session& session) {
   const Workload loop = {"empty", session.scaled(100'000'000)};
   const Workload short_loop = {"empty", session.scaled(10'000'000)};
   Session::note(
@@ -46,7 +46,7 @@ void measure(Session& session) {
   session.judge("Skein when not recording, with the loop", idle.median(), "ns", 1);
 }
 
-const Benchmark benchmark("zone-cost", measure);
+const Benchmark zone_cost_benchmark("zone-cost", measure_zone_cost);
 
 }  // namespace
 }  // namespace skein::bench

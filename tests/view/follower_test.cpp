@@ -147,6 +147,47 @@ TEST_F(Following, ALinkFindsAZoneThatIsLongSettled) {
   follow(sketch, 40, 20);
 }
 
+TEST_F(Following, AnArrowToAZoneThatStaysOpenIsKeptAndCostsNothing) {
+  Sketch sketch = game([](Sketch& open, int frame) {
+    // The first zone of all lasts as long as the trace.
+    if (frame == 2) open.parcel().links.push_back({1, open.mark(2 * ms + 900 * us, "spawn", 2)});
+  });
+  const std::vector<uint64_t> rows = follow(sketch, 40, 20);
+  EXPECT_LT(rows.back(), rows[4] * 3 / 2);
+}
+
+TEST_F(Following, AnEndThatIsStoredBeforeItsBeginDoesNotHoldUpTheSeam) {
+  EventId next = 0;
+  Sketch sketch = game([&](Sketch& crossed, int frame) {
+    Parcel& parcel = crossed.parcel();
+    if (frame > 0)
+      parcel.async_zones.push_back({next, 1, {"handed over"}, frame * ms - 200 * us, 0, true});
+    parcel.async_ends.push_back({next = crossed.new_id(), frame * ms + 900 * us});
+  });
+  const std::vector<uint64_t> rows = follow(sketch, 40, 20);
+  EXPECT_LT(rows.back(), rows[4] * 3 / 2);
+}
+
+TEST_F(Following, ARequestMayBeginLongBeforeItsFirstActivity) {
+  EventId id = 0;
+  Sketch sketch = game([&](Sketch& slow, int frame) {
+    Parcel& parcel = slow.parcel();
+    const Nanos now = frame * ms;
+    if (frame == 20)
+      parcel.requests.push_back({.id = id = slow.new_id(),
+                                 .thread = 1,
+                                 .number = 999,
+                                 .model = "slow",
+                                 .start = now,
+                                 .unfinished = true});
+    if (frame == 70 || frame == 100)
+      parcel.request_activities.push_back(
+          {id, ActivityKind::timestamp, frame == 70 ? "REQUEST_START" : "REQUEST_END", now});
+    if (frame == 100) parcel.request_activities.push_back({id, ActivityKind::release, "", now});
+  });
+  follow(sketch, 40, 20);
+}
+
 TEST_F(Following, AnotherRecordingAtThePathHasNothingOfTheFirst) {
   Sketch first = game();
   follow(first, 10, 10);

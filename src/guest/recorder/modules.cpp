@@ -102,7 +102,10 @@ Module Module::at(uint64_t address, uint64_t era) {
 
 unwind::Rule Module::rule_at(uint64_t address) const {
   const Elf64_Phdr* index = unwind::frame_index_of(segments);
-  if (index == nullptr || unwind::segment_at(segments, index->p_vaddr) == nullptr) return {};
+  const Elf64_Phdr* loaded =
+      index != nullptr ? unwind::segment_at(segments, index->p_vaddr) : nullptr;
+  if (loaded == nullptr || index->p_filesz > loaded->p_vaddr + loaded->p_filesz - index->p_vaddr)
+    return {};
   const auto bytes_of = [&](const Elf64_Phdr& segment) {
     return unwind::Tables{
         {reinterpret_cast<const uint8_t*>(bias + segment.p_vaddr), segment.p_filesz},

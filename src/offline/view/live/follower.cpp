@@ -14,7 +14,7 @@ std::optional<Follower::Reading> Follower::read(Nanos to, const timeline::Progre
     const std::unique_ptr<Sink> sink = settles
                                            ? make_lane_settler(std::move(output), state.lanes)
                                            : make_lane_builder(std::move(output), {}, state.lanes);
-    Shears shears(*sink, reading.recent(), state.seam, to, limits_.lag);
+    Shears shears(*sink, reading.recent(), state.awaited, state.seam, to, limits_.lag);
     timeline::replay({&reading.feed, 1}, {}, shears, progress,
                      [&](Parcel& parcel) { shears.cut(parcel); });
     reading.notes = std::move(shears.notes);
@@ -31,9 +31,9 @@ bool Follower::holds(const Reading& reading) {
   if (state_->seam == -time_limit) return true;
   Check& check = state_->check;
   const Shears::Notes& notes = reading.notes;
-  if (!check.dangling_links) check.dangling_links = notes.dangling_links;
+  if (!check.early_links) check.early_links = notes.early_links;
   return notes.info.start == check.start && reading.recent().early_events() == check.early_events &&
-         notes.across_from == check.references && notes.dangling_links <= *check.dangling_links &&
+         notes.across_from == check.references && notes.early_links <= *check.early_links &&
          !reading.recent().has_spans();
 }
 
@@ -50,10 +50,11 @@ void Follower::settle() {
   state.seam = state.next_seam;
   state.lanes.lanes.parts.push_back(reading->part);
   state.memory = std::move(notes.memory);
+  state.awaited = std::move(notes.awaited);
   state.past.skipped.info = notes.info;
   // The margin is for rows whose needs are not noted, such as waits between queues.
   const Nanos needed = notes.needed_from - limits_.lag / 4;
-  state.check = {notes.info.start, reading->recent().add_to_past(needed, state.seam),
+  state.check = {notes.info.start, reading->recent().add_to_past(needed, notes.later, state.seam),
                  notes.across_to};
 }
 

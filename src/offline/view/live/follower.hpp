@@ -35,13 +35,14 @@ class Follower {
     Nanos start = 0;
     uint64_t early_events = 0;
     uint64_t references = 0;
-    std::optional<uint64_t> dangling_links;  // as the first update after that finds them
+    std::optional<uint64_t> early_links;  // as the first update after that finds them
   };
   struct State {
     Nanos seam = -time_limit;
     Nanos next_seam = -time_limit;  // if it is worth moving
     Past past;
     LiveBlocks memory;
+    Ids awaited;
     SettledLanes lanes;
     Check check;
     std::shared_ptr<File> shelf = std::make_shared<File>();

@@ -26,7 +26,7 @@ inline Nanos moment_of(const Anchor& anchor) {
 }
 
 inline Nanos moment_of(const Link& link) {
-  return std::max(moment_of(link.from), moment_of(link.to));
+  return std::max(link.from.start, link.to.start);
 }
 
 // The tables that feeds and sinks both have.

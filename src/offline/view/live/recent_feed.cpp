@@ -33,23 +33,13 @@ RecentFeed::RecentFeed(const std::string& path, Past& past, const LiveBlocks& me
   rest_ = io::sanitised(otlp::with_received_spans(std::move(stored)), /*is_foreign=*/false);
 }
 
-// The collector names a frame some time after it has stated it.
-void RecentFeed::note_names(const Parcel& parcel) {
-  for (const Frame& frame : parcel.frames) {
-    if (frame.function.empty()) {
-      nameless_.insert(frame.key);
-    } else {
-      nameless_.erase(frame.key);
-    }
-  }
-}
-
 void RecentFeed::read(Detail detail, const Receiver& receive) {
   early_events_ = rows_ = 0;
   findings_.clear();
   timeline::GapFindings gaps;
   const Receiver pass_on = [&](Parcel& parcel, double done) {
-    if (detail == Detail::outline) note_names(parcel);
+    // The collector names a frame some time after it has stated it, and the live buffers name none.
+    for (const Frame& frame : parcel.frames) has_name_[frame.key] |= !frame.function.empty();
     for (const Finding& finding : parcel.findings) findings_.add(finding);
     for (const Gap& gap : parcel.gaps) gaps.count(gap);
     receive(parcel, done);
@@ -66,14 +56,17 @@ void RecentFeed::read(Detail detail, const Receiver& receive) {
   gaps.add_to(findings_);
 }
 
-uint64_t RecentFeed::add_to_past(Nanos needed, Nanos seam) {
+uint64_t RecentFeed::add_to_past(Nanos needed, const Ids& later, Nanos seam) {
+  const auto is_later = [&](const auto& row) { return later.contains(row.id); };
   uint64_t early_events = 0;
   bool is_past = true;
   rest_->read(Detail::all, [&](Parcel& parcel, double /*done*/) {
     // Rows without a time, such as links, are taken to be as old as the others of their block.
     const TimeRange time = parcel.time_range();
     is_past = is_past && is_stored(parcel) && time.end < needed &&
-              (!time.empty() || parcel.links.empty());
+              (!time.empty() || parcel.links.empty()) &&
+              std::ranges::none_of(parcel.requests, is_later) &&
+              std::ranges::none_of(parcel.request_batches, is_later);
     if (is_past) return past_.add(parcel);
     early_events += count_before(seam, parcel, is_stored(parcel));
   });

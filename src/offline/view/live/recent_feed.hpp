@@ -7,6 +7,8 @@
 
 namespace skein::view {
 
+using Ids = std::unordered_set<EventId>;
+
 class RecentFeed final : public Feed {
  public:
   // Events before `seam` are settled, and `memory` has the blocks that were live then.
@@ -14,9 +16,9 @@ class RecentFeed final : public Feed {
 
   void read(Detail detail, const Receiver& receive) override;
 
-  // Adds to the past the blocks that end before `needed`, and returns what early_events() will be
-  // then, with that seam.
-  uint64_t add_to_past(Nanos needed, Nanos seam);
+  // Adds to the past the first blocks, as far as they end before `needed` and state nothing in
+  // `later`. Returns what early_events() will be then, with that seam.
+  uint64_t add_to_past(Nanos needed, const Ids& later, Nanos seam);
 
   // These are of the last reading. More early events, which are those before the seam, mean that
   // one has come late.
@@ -25,7 +27,10 @@ class RecentFeed final : public Feed {
   [[nodiscard]] bool has_spans() const { return has_spans_; }
   // Only those that the trace states, since any others may be about what was not read.
   [[nodiscard]] const Findings& findings() const { return findings_; }
-  [[nodiscard]] bool lacks_name(Key frame) const { return nameless_.contains(frame); }
+  [[nodiscard]] bool lacks_name(Key frame) const {
+    const auto known = has_name_.find(frame);
+    return known != has_name_.end() && !known->second;
+  }
 
   // Whether it is from a block of the file, and so will not change.
   [[nodiscard]] bool is_stored(const Parcel& parcel) const {
@@ -33,8 +38,6 @@ class RecentFeed final : public Feed {
   }
 
  private:
-  void note_names(const Parcel& parcel);
-
   Past& past_;
   const LiveBlocks& memory_;
   Nanos seam_;
@@ -45,7 +48,7 @@ class RecentFeed final : public Feed {
   uint64_t rows_ = 0;
   bool has_spans_ = false;
   Findings findings_;
-  std::unordered_set<Key> nameless_;  // frames
+  std::unordered_map<Key, bool> has_name_;  // by frame
 };
 
 }  // namespace skein::view

@@ -3,6 +3,12 @@
 #include "view/live/moments.hpp"
 
 namespace skein::view {
+namespace {
+
+// For what may never happen.
+constexpr Nanos longest_wait = 60'000'000'000;
+
+}  // namespace
 
 void Shears::begin(const Catalog& catalog) {
   catalog_ = &catalog;
@@ -23,15 +29,29 @@ void Shears::note_reference(Nanos moment, const Anchor& earlier) {
 // Of an event that is put together from several rows.
 void Shears::note_extent(const auto& event) {
   bool may_change = event.end() >= notes.info.end - lag_;
-  if constexpr (requires { event.unfinished; }) may_change |= event.unfinished;
+  if constexpr (requires { event.unfinished; }) {
+    // It is settled, and its end lies in an earlier block than its begin.
+    if (event.unfinished && event.start < from_) return;
+    may_change |= event.unfinished;
+  } else {
+    // A batch may have been made and not yet entered.
+    may_change |= event.duration == 0 && event.start >= notes.info.end - longest_wait;
+  }
   if (may_change && event.start >= from_)
     notes.final_until = std::min(notes.final_until, event.start);
-  if (event.end() >= to_) notes.needed_from = std::min(notes.needed_from, event.start);
+  if (event.end() < to_) return;
+  notes.needed_from = std::min(notes.needed_from, event.start);
+  notes.later.insert(event.id);
+}
+
+void Shears::note_live(const MemoryBlock& block) {
+  if (to_ == time_limit || block.allocated >= to_ || block.freed.value_or(to_) < to_) return;
+  const Process& process = catalog_->process_of(block.thread);
+  if (process.ending == Ending::none || process.end >= to_) notes.memory.add(block, to_);
 }
 
 void Shears::note_stack(Nanos moment, StackId stack) {
-  constexpr Nanos longest_naming = 60'000'000'000;
-  if (stack == StackId{} || moment < std::max(from_, notes.info.end - longest_naming)) return;
+  if (stack == StackId{} || moment < std::max(from_, notes.info.end - longest_wait)) return;
   const auto [known, is_new] = is_named_.try_emplace(stack);
   if (is_new) {
     known->second = std::ranges::none_of(catalog_->code.frames_of(stack), [&](const Frame* frame) {
@@ -39,6 +59,18 @@ void Shears::note_stack(Nanos moment, StackId stack) {
     });
   }
   if (!known->second) notes.final_until = std::min(notes.final_until, moment);
+}
+
+// The others stay as the context of those that are kept, which is all that a sink makes of a zone
+// that continues.
+void Shears::cut_zones(Parcel& parcel) {
+  const bool is_stored = feed_.is_stored(parcel);
+  for (Zone& zone : parcel.zones) {
+    const Nanos moment = zone.unfinished && !is_stored ? time_limit - 1 : moment_of(zone);
+    if (zone.start < from_) zone.referenced |= awaited_.contains(zone.id);
+    if (zone.referenced && zone.start < to_ && moment >= to_) notes.awaited.insert(zone.id);
+    zone.continues |= !keeps(moment);
+  }
 }
 
 void Shears::cut(Parcel& parcel) {
@@ -57,16 +89,10 @@ void Shears::cut(Parcel& parcel) {
       note_reference(moment_of(link),
                      moment_of(link.from) < moment_of(link.to) ? link.from : link.to);
   }
-  for (const MemoryBlock& block : parcel.blocks) {
-    if (to_ < time_limit && block.allocated < to_ && block.freed.value_or(to_) >= to_)
-      notes.memory.add(block, to_);
-  }
+  for (const Link& link : parcel.links) notes.early_links += moment_of(link) < from_ ? 1 : 0;
+  for (const MemoryBlock& block : parcel.blocks) note_live(block);
 
-  // The others stay as the context of those that are kept, which is all that a sink makes of a zone
-  // that continues.
-  const bool is_stored = feed_.is_stored(parcel);
-  for (Zone& zone : parcel.zones)
-    zone.continues |= !keeps(zone.unfinished && !is_stored ? time_limit - 1 : moment_of(zone));
+  cut_zones(parcel);
   for_each(std::tuple_cat(timed_tables(parcel), std::tie(parcel.requests, parcel.request_batches,
                                                          parcel.links, parcel.request_arrows)),
            [&](auto& table) {
@@ -76,7 +102,7 @@ void Shears::cut(Parcel& parcel) {
 
 void Shears::finish(Findings& findings) {
   for (const Finding& finding : findings.all())
-    notes.dangling_links += finding.kind == "dangling_link" ? finding.count : 0;
+    notes.early_links += finding.kind == "dangling_link" ? finding.count : 0;
   if (from_ > -time_limit) findings = feed_.findings();
   sink_.finish(findings);
 }

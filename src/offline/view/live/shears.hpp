@@ -10,8 +10,9 @@ class Shears final : public Sink {
  public:
   // It keeps the events from the moment `from` to just before `to`. What is younger than `lag` may
   // still change.
-  Shears(Sink& sink, const RecentFeed& feed, Nanos from, Nanos to, Nanos lag)
-      : sink_(sink), feed_(feed), from_(from), to_(to), lag_(lag) {}
+  // Settled arrows lead to the zones in `awaited`, which were still open at `from`.
+  Shears(Sink& sink, const RecentFeed& feed, const Ids& awaited, Nanos from, Nanos to, Nanos lag)
+      : sink_(sink), feed_(feed), awaited_(awaited), from_(from), to_(to), lag_(lag) {}
 
   // The timeline's Edit.
   void cut(Parcel& parcel);
@@ -28,8 +29,11 @@ class Shears final : public Sink {
     // References from an event after that seam to one before it.
     uint64_t across_from = 0;
     uint64_t across_to = 0;
-    uint64_t dangling_links = 0;
-    LiveBlocks memory;  // at `to`
+    uint64_t early_links = 0;  // before `from`, or with an end that was not read
+    // These three are as of `to`.
+    LiveBlocks memory;
+    Ids awaited;
+    Ids later;  // the requests and batches that have not ended, whose first rows may be much older
   };
   Notes notes;
 
@@ -37,10 +41,13 @@ class Shears final : public Sink {
   [[nodiscard]] bool keeps(Nanos moment) const { return moment >= from_ && moment < to_; }
   void note_reference(Nanos moment, const Anchor& earlier);
   void note_extent(const auto& event);
+  void note_live(const MemoryBlock& block);
+  void cut_zones(Parcel& parcel);
   void note_stack(Nanos moment, StackId stack);
 
   Sink& sink_;
   const RecentFeed& feed_;
+  const Ids& awaited_;
   Nanos from_;
   Nanos to_;
   Nanos lag_;
