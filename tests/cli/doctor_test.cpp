@@ -31,9 +31,9 @@ class Doctor : public testing::Test {
 TEST_F(Doctor, NamesTheDevicesThatItRecorded) {
   const Outcome outcome = run(with({skein_path(), "doctor"}));
   EXPECT_EQ(outcome.status, 0) << outcome.err;
-  EXPECT_THAT(outcome.out, ContainsRegex("vulkan +yes +yes +software drivers +[^\n]*llvmpipe"));
+  EXPECT_THAT(outcome.out, ContainsRegex("vulkan +yes +yes +an NVIDIA H200 +[^\n]*llvmpipe"));
   EXPECT_THAT(outcome.out, ContainsRegex("opencl +yes +yes"));
-  EXPECT_THAT(outcome.out, ContainsRegex("opengl +yes +yes +a software driver"));
+  EXPECT_THAT(outcome.out, ContainsRegex("opengl +yes +yes +an NVIDIA H200"));
   EXPECT_THAT(outcome.out, ContainsRegex("roctx +yes +yes +a stand-in"));
 }
 
