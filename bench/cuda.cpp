@@ -23,9 +23,9 @@ struct Launches {
 
 void measure_cuda(Session& session) {
   const std::string program = workload_path("cuda");
+  const char* source = SKEIN_SOURCE_DIR "/bench/workloads/cuda.cu";
   const char* build = R"(nvidia-smi -L && nvcc -O2 -g -arch=native -o "$0" "$1")";
-  if (try_run({"sh", "-c", build, program, SKEIN_SOURCE_DIR "/bench/workloads/cuda.cu"}).status !=
-      0)
+  if (try_run({"sh", "-c", build, program, source}).status != 0)
     return Session::note("It needs nvcc and an NVIDIA GPU");
   Launches alone;
   Launches recorded;

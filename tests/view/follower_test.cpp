@@ -85,7 +85,7 @@ Sketch game(const std::function<void(Sketch&, int frame)>& also = {}) {
     parcel.links.push_back({launch, sketch.zone(now + 700 * us, now + 800 * us, "job", 2)});
     parcel.counters.push_back({1, "entities", now, int64_t{frame}});
     parcel.cpu_samples.push_back({1, frame < 100 ? 77 : 11, "thread", now + 400 * us, 100 * us});
-    const auto address = static_cast<uint64_t>(1 + frame);
+    const uint64_t address = static_cast<uint64_t>(frame) + 1;
     parcel.allocations.push_back(
         {1, AllocationKind::allocate, "pool", now, 0, address, 1 + address % 7});
     if (frame >= 30 && frame % 3 != 0)

@@ -24,9 +24,9 @@ struct Function {
   Rule rule;
 };
 
-// The tables may hold anything. `index` begins with .eh_frame_hdr. This gives the entry in
+// The tables may hold anything. Here they begin with .eh_frame_hdr. This gives the entry in
 // .eh_frame of the last function that starts at or before the address, or 0.
-uint64_t entry_for(const Tables& index, uint64_t address);
+uint64_t entry_for(const Tables& tables, uint64_t address);
 Function function_of(const Tables& tables, uint64_t entry, uint64_t address);
 
 // For a file that lacks .eh_frame_hdr, as GCC's static programs do. `entry` is in .eh_frame.

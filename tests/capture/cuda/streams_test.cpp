@@ -133,9 +133,12 @@ TEST_F(CudaQuestions, NcclsKernelsHaveTheirSizesRanksAndCommunicators) {
 TEST_F(CudaQuestions, APoolHasCountersForWhatItHoldsAndUses) {
   record_scenario("pools");
   const std::string pool = "NVIDIA H100 (GPU-1a000000): pool 1 ";
-  EXPECT_EQ(rows("SELECT group_concat(CAST(value AS INT), ' ') FROM counters WHERE name IN ('" +
-                 pool + "reserved bytes', '" + pool + "used bytes') GROUP BY name ORDER BY name"),
-            "1024 1024 512\n100 300 300\n");
+  const auto levels_of = [&](const std::string& name) {
+    return rows("SELECT CAST(value AS INT) FROM counters WHERE name = '" + pool + name +
+                "' ORDER BY time_ns");
+  };
+  EXPECT_EQ(levels_of("reserved bytes"), "1024\n1024\n512\n");
+  EXPECT_EQ(levels_of("used bytes"), "100\n300\n300\n");
 }
 
 TEST_F(CudaQuestions, FaultsOnUnifiedMemoryAreACause) {

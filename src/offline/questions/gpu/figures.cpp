@@ -143,16 +143,20 @@ Nanos GpuFiguresBuilder::explain_host(Key thread, Nanos from, Nanos to) {
       time -= lost;
       if (place.role == Role::wait) cause = idle::synchronisation;
     }
-    if (cause == idle::host && time >= many_slices) {
-      const History::Stay stall = {stay.end - time, stay.end, stay.place, stay.thread};
-      early_stalls_.size() < most_early_stalls ? early_stalls_.push_back(stall)
-                                               : add_stall(stall, false);
-    } else if (time > 0) {
-      idle_[{stay.place, cause}].add(stay.end - time, time);
-    }
+    if (time > 0) add_idle({stay.end - time, stay.end, stay.place, stay.thread}, cause);
   });
   if (lost_to_wait > 0) idle_[{wait.place, idle::synchronisation}].add(wait.start, lost_to_wait);
   return cut_away;
+}
+
+void GpuFiguresBuilder::add_idle(const History::Stay& stay, std::string_view cause) {
+  if (cause != idle::host || stay.end - stay.start < many_slices) {
+    idle_[{stay.place, cause}].add(stay.start, stay.end - stay.start);
+  } else if (early_stalls_.size() < most_early_stalls) {
+    early_stalls_.push_back(stay);
+  } else {
+    add_stall(stay, false);
+  }
 }
 
 void GpuFiguresBuilder::add_stall(const History::Stay& stall, bool is_start_up) {

@@ -101,6 +101,7 @@ class GpuFiguresBuilder {
   Nanos explain(const GpuOp& op, DeviceUse::Pause pause);
   Nanos explain_host(Key thread, Nanos from, Nanos to);
   [[nodiscard]] std::string_view own_cause_of(const History::Stay& stay) const;
+  void add_idle(const History::Stay& stay, std::string_view cause);
   void add_stall(const History::Stay& stall, bool is_start_up);
   void add_to_queue(const GpuOp& op);
   void add_outside(GpuFigures& figures);

@@ -62,35 +62,35 @@ class LaneSink : public Sink {
  public:
   LaneSink(std::unique_ptr<Output> output, uint64_t start, timeline::Selection selection,
            SettledLanes earlier)
-      : out_(std::move(output), start),
+      : out(std::move(output), start),
         selection_(std::move(selection)),
         earlier_(std::move(earlier)) {}
 
   [[nodiscard]] Wishes wishes() const override { return {.blocks = true, .live_bytes = true}; }
 
   void write(const Parcel& parcel) override {
-    worker_.share([&] { builder_->write(parcel); }, [&] { placer_->add(parcel); });
+    worker_.share([&] { builder->write(parcel); }, [&] { placer->add(parcel); });
   }
 
  protected:
   void start(const Catalog& catalog, bool investigates) {
-    builder_.emplace(
-        questions::ReportOptions{.investigates = investigates, .selection = selection_}, trail_);
-    builder_->begin(catalog);
-    if (goes_on()) builder_->resume(earlier_.totals);
-    placer_ = std::make_unique<Placer>(out_, catalog, std::move(earlier_.lanes));
+    builder.emplace(questions::ReportOptions{.investigates = investigates, .selection = selection_},
+                    trail);
+    builder->begin(catalog);
+    if (goes_on()) builder->resume(earlier_.totals);
+    placer = std::make_unique<Placer>(out, catalog, std::move(earlier_.lanes));
   }
 
   [[nodiscard]] bool goes_on() const { return !earlier_.totals.empty(); }
   // Once the report is finished.
   [[nodiscard]] uint64_t weights() const {
-    return earlier_.weights | weights_of(builder_->report(), *placer_);
+    return earlier_.weights | weights_of(builder->report(), *placer);
   }
 
-  Appender out_;
-  KeptTrail trail_;
-  std::optional<questions::ReportBuilder> builder_;
-  std::unique_ptr<Placer> placer_;
+  Appender out;
+  KeptTrail trail;
+  std::optional<questions::ReportBuilder> builder;
+  std::unique_ptr<Placer> placer;
 
  private:
   timeline::Selection selection_;
@@ -108,11 +108,11 @@ class LaneSettler final : public LaneSink {
   void begin(const Catalog& catalog) override { start(catalog, false); }
 
   void finish(Findings& findings) override {
-    settled_.totals = builder_->image_of_zones();
-    builder_->finish(findings);
+    settled_.totals = builder->image_of_zones();
+    builder->finish(findings);
     settled_.weights = weights();
-    settled_.lanes = placer_->settle();
-    out_.finish(std::string(packed_slack, '\0'));
+    settled_.lanes = placer->settle();
+    out.finish(std::string(packed_slack, '\0'));
   }
 
  private:
@@ -132,30 +132,29 @@ class LaneBuilder final : public LaneSink {
   }
 
   void finish(Findings& findings) override {
-    findings.derive("not_drawn", placer_->events_left_out(),
+    findings.derive("not_drawn", placer->events_left_out(),
                     "The timeline leaves out counter values that are not numbers, and tracks past "
                     "50,000; the report and SQL have them.");
-    builder_->finish(findings);
-    const Report& report = builder_->report();
+    builder->finish(findings);
+    const Report& report = builder->report();
     Contents contents = {.origin = report.info.start,
                          .is_timeless = is_timeless_ ? 1U : 0U,
                          .is_recording = report.info.state == TraceState::recording ? 1U : 0U};
-    contents.wakings =
-        trail_.write(report.evidence.steps, report.info.start, placer_->tracks(), out_);
-    if (!goes_on()) contents.requests = out_.add_image(report.requests);
+    contents.wakings = trail.write(report.evidence.steps, report.info.start, placer->tracks(), out);
+    if (!goes_on()) contents.requests = out.add_image(report.requests);
     render::Json json;
     json.object([&] {
       describe(json, report);
-      placer_->finish(contents, json);
+      placer->finish(contents, json);
     });
-    contents.trace = out_.add_record(json.text());
-    if (has_report_) contents.report = out_.add_record(page_of(report));
-    contents.statistics = out_.add_record(statistics_of(report));
+    contents.trace = out.add_record(json.text());
+    if (has_report_) contents.report = out.add_record(page_of(report));
+    contents.statistics = out.add_record(statistics_of(report));
     RowWriter rows;
     for (const Finding& finding : findings.all()) rows.event(finding);
-    contents.findings = out_.add_record(rows.bytes());
+    contents.findings = out.add_record(rows.bytes());
     contents.weights = weights();
-    out_.finish(bytes_of(contents));
+    out.finish(bytes_of(contents));
   }
 
  private:
