@@ -157,8 +157,8 @@ void Tracing::perform(ApiCalls::Duty duty) {
 }
 
 // A program that crashes has often just waited for the GPU, so the work is saved at once. But on an
-// H200 that takes 35 us, four times as long as a launch and its wait. So a program that waits often
-// goes on, and another thread saves the work.
+// H200 that takes 30 us, three times as long as a launch and its wait. So a program that waits
+// often goes on, and another thread saves the work.
 void Tracing::after_wait() {
   constexpr int64_t longest_flush_ns = 1'000'000;  // beyond that, the thread has lacked a processor
   const int64_t start = clock::host_now_ns();
