@@ -52,6 +52,50 @@ whileRecording(
 );
 
 whileRecording(
+  'the panel catches up with what was recorded while it waited for an answer',
+  ['zones job 1'],
+  async (user, page, program) => {
+    let release;
+    const released = new Promise((resolve) => (release = resolve));
+    const held = new Promise((resolve) => {
+      page.route(/instances/, async (route) => {
+        const response = await route.fetch();
+        resolve();
+        await released;
+        await route.fulfill({ response });
+      });
+    });
+    const searched = user.search('job');
+    await held;
+    program.end('zones job 4\n');
+    await page.waitForSelector('.recording', { state: 'detached' });
+    release();
+    await searched;
+    await page.waitForSelector('output.rank:text-is("1 of 5")');
+  },
+);
+
+whileRecording(
+  'the selection stays when its start moves a little',
+  ['zones job 1', 'sleep 50', 'zones job 1'],
+  async (user, page, program) => {
+    // As if the clock had been less well known then.
+    await page.route(
+      /search/,
+      async (route) => {
+        const event = await (await route.fetch()).json();
+        await route.fulfill({ json: { ...event, start: event.start + 100 } });
+      },
+      { times: 1 },
+    );
+    await user.search('job');
+    program.write('zones job 1\n');
+    await page.waitForSelector('output.rank:has-text("of 3")');
+    assert.equal(await user.text('output.rank'), '1 of 3');
+  },
+);
+
+whileRecording(
   'a click in the flame graph means the box that was drawn',
   ['in middle sleep 100', 'in zebra sleep 100'],
   async (user, page, program) => {

@@ -24,11 +24,31 @@ function nextAfter({ start, lane, ordinal }: Position, wish: Parameters): Promis
   return ask('search', { ...wish, start, lane, ordinal });
 }
 
+/**
+ * In a trace that has grown, late work may have moved an event to another lane. Its start may have
+ * moved a little too, either way, as the clock became better known.
+ */
+async function findAgain(event: TraceEvent): Promise<Found> {
+  const { start, role, name } = event;
+  const atItsPlace = await eventAt(event);
+  if (atItsPlace?.start === start && atItsPlace.name === name) return atItsPlace;
+  const from = { start, lane: 0, ordinal: 0 };
+  const neighbours = await Promise.all(
+    [undefined, 1].map((backward) => nextAfter(from, { role, name, backward })),
+  );
+  const candidates = [atItsPlace, ...neighbours].filter(
+    (each): each is TraceEvent => each?.name === name,
+  );
+  const distance = (each: TraceEvent): number => Math.abs(each.start - start);
+  return candidates.sort((a, b) => distance(a) - distance(b))[0] ?? null;
+}
+
 export class Selector {
   readonly panel: Panel;
   /** Choices are made in turn, since each may start from the last. */
   private queue = Promise.resolve();
   private waiting = 0;
+  private laterRefresh?: number;
 
   constructor(private readonly scene: Scene) {
     this.panel = new Panel(scene, {
@@ -58,18 +78,17 @@ export class Selector {
   /** The trace has grown, and with it perhaps the selection. */
   refresh(): void {
     const { event } = this.scene;
-    if (this.isWaiting || this.panel.isBusy) return;
+    clearTimeout(this.laterRefresh);
+    if (this.isWaiting || this.panel.isBusy) {
+      // The answer that is under way may be from before, and the trace may not grow again.
+      this.laterRefresh = setTimeout(() => this.refresh(), 100);
+      return;
+    }
     if (!event) {
       this.panel.show();
       return;
     }
-    this.choose('stay', async () => {
-      const again = await eventAt(event);
-      // Work that arrives late may have moved it to another lane.
-      if (again?.start === event.start && again.name === event.name) return again;
-      const wish = { role: event.role, name: event.name };
-      return nextAfter({ start: event.start, lane: 0, ordinal: 0 }, wish);
-    });
+    this.choose('stay', () => findAgain(event));
   }
 
   /** Without a range, this clears the selection. */
