@@ -37,6 +37,7 @@ Kernel kernel(const char* name) {
 void launch(const char* name, int times) {
   for (int i = 0; i < times; ++i) {
     stand_in::call(runtime, CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000, [&](uint32_t /*id*/) {
+      stand_in::call(driver, CUPTI_DRIVER_TRACE_CBID_cuKernelGetName);
       stand_in::call(driver, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel,
                      [&](uint32_t id) { run(kernel(name), id); });
     });

@@ -28,10 +28,14 @@ bool is_trivial(std::string_view name) {
                                        "cudaGetErrorName",       "cudaCreateChannelDesc",
                                        "cudaStreamIsCapturing",  "cudaStreamGetCaptureInfo",
                                        "cuCtxGetCurrent",        "cuCtxGetDevice",
+                                       "cuCtxGetLimit",          "cuDeviceGet",
                                        "cuDeviceGetAttribute",   "cuDevicePrimaryCtxGetState",
-                                       "cuGetProcAddress",       "cuKernelGetAttribute",
-                                       "cuPointerGetAttribute",  "cuPointerGetAttributes",
-                                       "cuStreamIsCapturing",    "cuStreamGetCaptureInfo"});
+                                       "cuDriverGetVersion",     "cuGetErrorName",
+                                       "cuGetErrorString",       "cuGetProcAddress",
+                                       "cuFuncGetName",          "cuKernelGetName",
+                                       "cuKernelGetAttribute",   "cuPointerGetAttribute",
+                                       "cuPointerGetAttributes", "cuStreamIsCapturing",
+                                       "cuStreamGetCaptureInfo"});
   if (name == "__cudaLaunchKernel") return false;  // what nvcc makes of <<< >>> from CUDA 13 on
   return name.starts_with("__cuda") || std::ranges::count(names, name) != 0;
 }
