@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <xxhash.h>
 
+#include <fstream>
 #include <random>
 #include <set>
 
@@ -11,6 +12,7 @@
 #include "store/compression.hpp"
 #include "store/event_block.hpp"
 #include "store/framing.hpp"
+#include "store/live_location.hpp"
 #include "support/scripted.hpp"
 #include "support/sketch.hpp"
 
@@ -132,6 +134,22 @@ TEST_P(Damage, KindsFromALaterReleaseAreSkippedAndCounted) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Store, Damage, testing::Values(1, 2));
+
+TEST(Store, AFileOfAnotherFormatIsNotSearchedForLiveBuffers) {
+  const Scratch scratch;
+  write_file(scratch / "t.json", std::string(8 << 20, ' '));
+  const auto bytes_read = [] {
+    std::string key;
+    uint64_t count = 0;
+    std::ifstream("/proc/self/io") >> key >> count;
+    return count;
+  };
+  const uint64_t before = bytes_read();
+  if (before == 0) GTEST_SKIP() << "the kernel does not count what is read";
+  EXPECT_FALSE(
+      store::open_live_buffers(File::open(scratch / "t.json", O_RDONLY), O_RDONLY).is_open());
+  EXPECT_LT(bytes_read() - before, 1 << 20);
+}
 
 TEST(Store, ALaterVersionIsNamed) {
   std::string header = store::file_header().substr(0, 8) + std::string(bytes_of(uint32_t{7}));

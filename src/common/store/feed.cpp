@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "base/bytes.hpp"
+#include "base/error.hpp"
 #include "base/turns.hpp"
 #include "base/worker.hpp"
 #include "live/stacks.hpp"
@@ -18,25 +19,32 @@ namespace {
 
 using Found = BlockScanner::Found;
 
-// One block on its way through a decoder.
+// A block of events, as the file has it.
+struct Block {
+  BlockScanner::Item item;  // its view of the payload does not last
+  std::string payload;
+  Feed::Detail detail;
+  Parcel::Origin origin;
+};
+
+// What a thread does in one turn: a block, and perhaps a scrap after it. A busy collector writes a
+// scrap after every few full blocks, and a thread with only that would idle while it waits.
 struct Job {
-  void decode() {
-    problem.clear();
+  // Returns what is wrong with the block, if anything is.
+  std::string decode(const Block& block, Parcel& into) {
     try {
-      decoder.decode(payload, detail, parcel);
-      parcel.origin = origin;
+      decoder.decode(block.payload, block.detail, into);
+      into.origin = block.origin;
+      return "";
     } catch (const Malformed& failure) {
-      problem = failure.what();
+      return failure.what();
     }
   }
 
-  BlockScanner::Item item{};
-  std::string payload;
-  Feed::Detail detail = Feed::Detail::all;
-  Parcel::Origin origin;
+  std::vector<Block> blocks;
   BlockDecoder decoder;
   Parcel parcel;
-  std::string problem;
+  Parcel scrap;  // apart, since the other would have to grow again
   Worker worker;
 };
 
@@ -78,7 +86,7 @@ class Pass {
       } else if (item->found == Found::cut_off) {
         cut_off_ = true;
       } else if (item->kind == BlockKind::events) {
-        start_job(*item);
+        take_events(*item);
       } else if (item->kind == BlockKind::spans) {
         if (!receive_spans) continue;
         finish_jobs();
@@ -112,30 +120,41 @@ class Pass {
   StoredFeed::SpanReceiver receive_spans;  // may be empty
 
  private:
-  void start_job(const BlockScanner::Item& item) {
+  // A block is held back until the next shows whether it is a scrap.
+  void take_events(const BlockScanner::Item& item) {
+    const bool is_scrap = held_.size() == 1 && item.payload.size() < held_[0].payload.size() / 8;
+    if (!is_scrap) start_job();
+    digest_ = live::stirred(digest_, item.checksum);
+    const bool has_zones = bytes_read_ > zones_from_ && bytes_read_ <= zones_to_;
+    held_.push_back({item,
+                     std::string(item.payload),
+                     has_zones ? Feed::Detail::all : Feed::Detail::outline,
+                     {bytes_read_, digest_}});
+  }
+
+  void start_job() {
+    if (held_.empty()) return;
     const size_t turn = started_++;
     Job& job = jobs_[turn % jobs_.size()];
     job.worker.wait();
-    job.item = item;
-    job.payload = item.payload;
-    digest_ = live::stirred(digest_, item.checksum);
-    job.origin = {bytes_read_, digest_};
-    const bool has_zones = bytes_read_ > zones_from_ && bytes_read_ <= zones_to_;
-    job.detail = has_zones ? Feed::Detail::all : Feed::Detail::outline;
+    job.blocks = std::exchange(held_, {});
     const auto work = [this, &job, turn] { do_job(job, turn); };
     jobs_.size() == 1 ? work() : job.worker.start(work);
   }
 
   // The oldest first, since after its failure the others only give up.
   void finish_jobs() {
+    start_job();
     for (size_t i = 0; i < jobs_.size(); ++i) jobs_[(started_ + i) % jobs_.size()].worker.wait();
   }
 
   void do_job(Job& job, size_t turn) {
     try {
-      job.decode();
+      const std::string problem = job.decode(job.blocks[0], job.parcel);
       if (!turns_.await(turn)) return;
-      deliver(job);
+      deliver(job.blocks[0], job.parcel, problem);
+      if (job.blocks.size() > 1)
+        deliver(job.blocks[1], job.scrap, job.decode(job.blocks[1], job.scrap));
       turns_.pass_on();
     } catch (...) {
       turns_.abandon();
@@ -143,11 +162,9 @@ class Pass {
     }
   }
 
-  void deliver(Job& job) {
-    if (!job.problem.empty())
-      return note_damage(job.item, fmt::format("is malformed ({})", job.problem));
-    Parcel& parcel = job.parcel;
-    const TimeRange range = job.item.range;
+  void deliver(const Block& block, Parcel& parcel, const std::string& problem) {
+    if (!problem.empty()) return note_damage(block.item, fmt::format("is malformed ({})", problem));
+    const TimeRange range = block.item.range;
     if (!parcel.info.empty()) {
       info_ = parcel.info.back();
       parcel.info.clear();
@@ -161,7 +178,7 @@ class Pass {
       }
       last_time_ = range.end;
     }
-    receive_(parcel, static_cast<double>(job.origin.end) / static_cast<double>(total_size_));
+    receive_(parcel, static_cast<double>(block.origin.end) / static_cast<double>(total_size_));
   }
 
   void note_damage(const BlockScanner::Item& item, std::string_view how) {
@@ -187,7 +204,8 @@ class Pass {
   uint64_t bytes_read_ = 0;
   uint64_t digest_ = 1;
   size_t started_ = 0;
-  Turns turns_;  // at the receiver, the findings and the members below
+  std::vector<Block> held_;  // for the next job
+  Turns turns_;              // at the receiver, the findings and the members below
   TraceInfo info_;
   TimeRange seen_;
   std::optional<Nanos> last_time_;

@@ -24,7 +24,9 @@ struct flock whole_file(short type) {
 
 // The session is 0 if the block that names it is damaged or missing.
 LiveLocation read_location(const File& trace) {
-  BlockScanner scanner(trace, file_header_size, trace.size());
+  // The block holds one path. In a file of another format, the scanner would search to the end.
+  constexpr uint64_t reach = 64 << 10;
+  BlockScanner scanner(trace, file_header_size, std::min(trace.size(), reach));
   const auto first = scanner.next();
   if (first && first->found == BlockScanner::Found::block &&
       first->kind == BlockKind::live_buffers) {

@@ -30,12 +30,6 @@ class Distribution {
   // At least one.
   void add_many(Nanos value, uint64_t count, int64_t& spare_values);
 
-  // For a value that will soon be added. The histograms of a few hundred names outgrow the caches.
-  void prefetch(Nanos value) const {
-    const size_t index = bucket_of(value) - first_bucket_;
-    if (index < buckets_.size()) __builtin_prefetch(&buckets_[index], 1);
-  }
-
   [[nodiscard]] bool is_exact() const { return buckets_.empty(); }
   // By nearest rank: the smallest value that this share of all does not exceed. Needs a value.
   Nanos percentile(uint64_t percent);

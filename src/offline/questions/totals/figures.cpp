@@ -105,8 +105,6 @@ void TotalsBuilder::add_zones(const Parcel& parcel) {
     for (size_t i = 0; i < zones.size(); ++i) {
       // A parcel is larger than the nearer caches.
       __builtin_prefetch(&zones[std::min(i + 48, zones.size() - 1)]);
-      const Zone& soon = zones[std::min(i + 16, zones.size() - 1)];
-      if (groups[soon.site] != nullptr) groups[soon.site]->durations.prefetch(soon.duration);
       const Zone& zone = zones[i];
       TimeTotals::Group*& group = groups[zone.site];
       if (group == nullptr) group = &group_in(zones_, parcel.sites[zone.site].name);
