@@ -80,7 +80,8 @@ void Sketch::next_parcel() {
   info.end = std::max(info.end, done.time_range().end);
   info.id_limit = last_id_ + 1;
   done.info = {info};
-  done.processes = {{1, 10, 9, "sketch", "sketch", 0, info.end, Ending::exited, 0, 0, properties}};
+  done.processes.insert(done.processes.begin(), {1, 10, 9, "sketch", "sketch", 0, info.end,
+                                                 Ending::exited, 0, 0, properties});
   done.devices = {{1, "device", "Test"}};
 }
 

@@ -188,6 +188,22 @@ TEST_F(Following, ARequestMayBeginLongBeforeItsFirstActivity) {
   follow(sketch, 40, 20);
 }
 
+TEST_F(Following, TheMemoryOfAProcessThatHasEndedIsNotCarriedOn) {
+  Sketch sketch = game([](Sketch& forking, int frame) {
+    Parcel& parcel = forking.parcel();
+    Process child = {.key = 2, .pid = 20, .name = "child", .start = 10 * ms, .end = frame * ms};
+    if (frame == 10) {
+      parcel.processes.push_back(child);
+      parcel.threads.push_back({.key = 3, .process = 2, .tid = 20});
+      parcel.allocations.push_back({3, AllocationKind::allocate, "pool", 10 * ms, 0, 64, 5000});
+    } else if (frame == 20) {
+      child.ending = Ending::exited;
+      parcel.processes.push_back(child);
+    }
+  });
+  follow(sketch, 40, 20);
+}
+
 TEST_F(Following, AnotherRecordingAtThePathHasNothingOfTheFirst) {
   Sketch first = game();
   follow(first, 10, 10);

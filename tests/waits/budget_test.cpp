@@ -1,4 +1,5 @@
 // Each cause on the host, beside what looks like it and is none.
+#include "model/vocabulary.hpp"
 #include "waits/threads.hpp"
 
 namespace skein::test {
@@ -193,6 +194,32 @@ TEST(Budget, ThreadsThatSpinCostTimeOnlyIfProcessorsAreShort) {
       }
     }
     EXPECT_EQ(trace.causes(100), processors == 4 ? Rows{} : Rows{"oversubscription|worker|500"});
+  }
+}
+
+TEST(Budget, ManyChildrenThatOnlyStartAreShortProcessesUnlessTheyAreRanks) {
+  for (const bool are_ranks : {false, true}) {
+    Threads trace;
+    for (int64_t child_index = 0; child_index < 12; ++child_index) {
+      const int64_t pid = 100 + child_index;
+      const Nanos start = 100 * child_index;
+      Process process = {.key = static_cast<Key>(pid),
+                         .pid = pid,
+                         .parent_pid = 10,
+                         .name = "python",
+                         .start = start * ms,
+                         .end = (start + 100) * ms,
+                         .ending = Ending::exited};
+      if (are_ranks) process.properties[std::string(rank_property)] = std::to_string(child_index);
+      trace.parcel().processes.push_back(process);
+      trace.waits(10, start, start + 100, child, "main;launch", "process", pid);
+      trace.runs(pid, start, start + 100, "Py_Initialize@libpython3.so");
+      for (CpuSample& sample : trace.parcel().cpu_samples) {
+        if (sample.tid == pid) sample.process = process.key;
+      }
+    }
+    EXPECT_THAT(trace.causes(100),
+                Contains(StartsWith("short_processes|launch")).Times(are_ranks ? 0 : 1));
   }
 }
 

@@ -109,12 +109,14 @@ TEST(GpuBudget, GeneratedCodeIsNotTheUsers) {
   EXPECT_EQ(function_of("main;solve;__device_stub__Z4axpyPf"), "solve");
 }
 
-TEST(GpuBudget, TheTopLevelsOfTwoScriptsAreTwoParts) {
-  Threads trace;
-  trace.runs(10, 0, 600, "<module>@/launcher.py");
-  trace.runs(10, 600, 1000, "<module>@/train.py");
-  EXPECT_THAT(fields_of(trace.report()["budget"]["parts"], {"file"}),
-              ElementsAre("/launcher.py", "/train.py"));
+TEST(GpuBudget, FunctionsOfOneNameInTwoScriptsAreTwoParts) {
+  for (const std::string function : {"<module>", "run"}) {
+    Threads trace;
+    trace.runs(10, 0, 600, function + "@/launcher.py");
+    trace.runs(10, 600, 1000, function + "@/train.py");
+    EXPECT_THAT(fields_of(trace.report()["budget"]["parts"], {"file"}),
+                ElementsAre("/launcher.py", "/train.py"));
+  }
 }
 
 }  // namespace

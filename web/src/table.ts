@@ -12,7 +12,8 @@ export type Row = Table['rows'][number];
 /** Gives each cell its content, in place of the usual links. */
 export type CellWriter = (row: Row, column: number) => Child;
 
-const longestName = 70;
+/** A kernel's name can be a thousand letters long. */
+export const longestName = 70;
 const fewestToFilter = 9;
 const units: Record<string, number | undefined> = {
   us: 1e3,

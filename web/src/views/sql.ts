@@ -5,7 +5,7 @@ import { button, type Child, el, note } from '../dom';
 import { counted, shortened } from '../format';
 import { toTimeline } from '../leads';
 import { ask } from '../server';
-import { type Row, tableOf } from '../table';
+import { longestName, type Row, tableOf } from '../table';
 import type { View } from '../view';
 import { attempt, fill } from '../waiting';
 
@@ -15,9 +15,6 @@ FROM zones GROUP BY name ORDER BY total_ns DESC LIMIT 20`;
 const eventColumn = /^((parent|launch|capture|request|batch|zone|event|from|to)_)?id$/;
 /** The server gives a row the time of the first of these that it has. */
 const timeColumns = ['start_ns', 'time_ns', 'alloc_ns', 'free_ns'];
-
-/** A kernel's name can be a thousand letters long. */
-const longestText = 70;
 
 function resultTable(table: Table): HTMLElement {
   const headings = table.columns.map(({ heading }) => heading);
@@ -29,8 +26,8 @@ function resultTable(table: Table): HTMLElement {
     const isTime = headings[i] === timeColumn && row.start !== undefined;
     const called = row.cells[headings.indexOf('name')];
     if (isTime) return address.link(toTimeline({ ...row, called }), text);
-    return text.length > longestText
-      ? el('span', { title: text }, shortened(text, longestText))
+    return text.length > longestName
+      ? el('span', { title: text }, shortened(text, longestName))
       : text;
   });
 }

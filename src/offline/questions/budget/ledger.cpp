@@ -66,8 +66,9 @@ Ledger::PartKey Ledger::key_of(const Charge& charge, const Foci& foci) const {
   const Frame* frame =
       blame_.of(cast_.doing(*charge.blamed), focus != foci.end() ? focus->second : "").function;
   if (frame != nullptr) {
-    // The top level of every Python file has this name.
-    const bool needs_file = frame->function == "<module>";
+    // A name in Python, such as <module> or run, lacks its module. The file of a native frame is
+    // that of its line, and may differ within a function.
+    const bool needs_file = frame->language == Language::python;
     return {charge.spending, frame->function, needs_file ? frame->file : std::string_view(),
             group.second};
   }

@@ -13,26 +13,18 @@ void LiveBlocks::add(const MemoryBlock& block, Nanos time) {
                        .address = block.address,
                        .bytes = block.bytes,
                        .weight = block.weight});
-  rows_.append(bytes_of(row.bytes().size()));
-  rows_.append(row.bytes());
+  rows_.add(0, row.bytes());
 }
 
-void LiveBlocks::restate(const Feed::Receiver& receive) const {
+void LiveBlocks::restate(const Feed::Receiver& receive) {
   Parcel parcel;
-  for (uint64_t offset = 0; offset < rows_.size();) {
-    // Many rows at a time, and at least one.
-    constexpr uint64_t piece = 1 << 18;
-    const auto first = ByteReader(rows_.read(offset, sizeof(size_t))).plain<size_t>();
-    const std::string bytes = rows_.read(offset, std::min(first + piece, rows_.size() - offset));
-    for (ByteReader in(bytes); in.bytes_left() > sizeof(size_t);) {
-      const auto size = in.plain<size_t>();
-      if (size > in.bytes_left()) break;
-      parcel.allocations.push_back(RowReader(in.take(size)).event<Allocation>(parcel.arena));
-      offset += sizeof size + size;
-    }
+  rows_.read([&](SortKey /*key*/, std::string_view row) {
+    parcel.allocations.push_back(RowReader(row).event<Allocation>(parcel.arena));
+    if (!parcel.is_full()) return;
     receive(parcel, 0);
     parcel.clear();
-  }
+  });
+  if (!parcel.allocations.empty()) receive(parcel, 0);
 }
 
 void Past::add(Parcel& parcel) {

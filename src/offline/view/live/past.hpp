@@ -1,7 +1,7 @@
 // All that the later blocks of a live trace need of its first ones, which are then not read again.
 #pragma once
 
-#include "base/spool.hpp"
+#include "base/spill_sort.hpp"
 #include "model/open_zones.hpp"
 #include "store/feed.hpp"
 #include "store/recovery.hpp"
@@ -14,10 +14,10 @@ namespace skein::view {
 class LiveBlocks {
  public:
   void add(const MemoryBlock& block, Nanos time);
-  void restate(const Feed::Receiver& receive) const;
+  void restate(const Feed::Receiver& receive);
 
  private:
-  Spool rows_;
+  SpillSort rows_;
 };
 
 class Past {

@@ -25,7 +25,7 @@ uint64_t count_before(Nanos seam, const Parcel& parcel, bool is_stored) {
 
 }  // namespace
 
-RecentFeed::RecentFeed(const std::string& path, Past& past, const LiveBlocks& memory, Nanos seam)
+RecentFeed::RecentFeed(const std::string& path, Past& past, LiveBlocks& memory, Nanos seam)
     : past_(past), memory_(memory), seam_(seam) {
   std::unique_ptr<store::StoredFeed> stored =
       store::open_rest(File::open(path, O_RDONLY), past.skipped, past.collector);

@@ -12,7 +12,7 @@ using Ids = std::unordered_set<EventId>;
 class RecentFeed final : public Feed {
  public:
   // Events before `seam` are settled, and `memory` has the blocks that were live then.
-  RecentFeed(const std::string& path, Past& past, const LiveBlocks& memory, Nanos seam);
+  RecentFeed(const std::string& path, Past& past, LiveBlocks& memory, Nanos seam);
 
   void read(Detail detail, const Receiver& receive) override;
 
@@ -39,7 +39,7 @@ class RecentFeed final : public Feed {
 
  private:
   Past& past_;
-  const LiveBlocks& memory_;
+  LiveBlocks& memory_;
   Nanos seam_;
   uint64_t stored_bytes_ = 0;
   std::unique_ptr<Feed> rest_;
