@@ -41,29 +41,25 @@ void measure_llama(Session& session) {
 void measure_tokens(Session& session) {
   constexpr uint64_t tokens = 200;
   const uint64_t count = session.scaled(1'000'000);
-  Session::note(fmt::format("{} requests of {} tokens, 64 at a time", count, tokens));
+  Session::note(fmt::format("{} requests of {} tokens, 64 at a time, once", count, tokens));
+  const std::string trace = session.scratch("tokens.skein");
   Series recording;
   Series reporting;
   Series bytes;
-  Series mib;
-  session.interleave({[&] {
-    const std::string trace = session.scratch("tokens.skein");
-    recording.add(run({skein_path(), "record", "-o", trace, "--", workload_path("tokens"),
-                       std::to_string(count), std::to_string(tokens)})
-                      .wall_ns /
-                  1e9);
-    const Usage report = run({skein_path(), "report", "--strict", "--json", trace});
-    if (report.out.find(fmt::format("\"output\": {},", count * tokens)) == std::string::npos)
-      throw Error("the trace lacks tokens", "see its findings");
-    reporting.add(report.wall_ns / 1e9);
-    mib.add(report.peak_mib);
-    bytes.add(static_cast<double>(std::filesystem::file_size(trace)) /
-              static_cast<double>(count * tokens));
-  }});
+  recording.add(run({skein_path(), "record", "-o", trace, "--", workload_path("tokens"),
+                     std::to_string(count), std::to_string(tokens)})
+                    .wall_ns /
+                1e9);
+  const Usage report = run({skein_path(), "report", "--strict", "--json", trace});
+  if (report.out.find(fmt::format("\"output\": {},", count * tokens)) == std::string::npos)
+    throw Error("the trace lacks tokens", "see its findings");
+  reporting.add(report.wall_ns / 1e9);
+  bytes.add(static_cast<double>(std::filesystem::file_size(trace)) /
+            static_cast<double>(count * tokens));
   Session::show("Recording them flat out", recording, "s");
   Session::show("  on disk, a token", bytes, "bytes");
   Session::show("The report", reporting, "s");
-  session.judge("  memory", mib.median(), "MiB", 256);
+  session.judge("  memory", report.peak_mib, "MiB", 256);
 }
 
 const Benchmark of_llama("llama", measure_llama);

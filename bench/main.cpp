@@ -12,7 +12,7 @@ namespace {
 
 struct Options {
   double scale = 1;
-  int rounds = 5;
+  int rounds = 3;
   std::vector<const Benchmark*> chosen;
 };
 
@@ -31,7 +31,6 @@ Options parse(const std::vector<std::string>& words) {
     const auto named = std::ranges::find(Benchmark::all(), word, &Benchmark::name);
     if (word == "--quick") {
       options.scale = 0.01;
-      options.rounds = 3;
     } else if (word == "--scale" && std::atof(value) > 0) {
       options.scale = std::atof(words[++i].c_str());
     } else if (word == "--rounds" && std::atoi(value) > 0) {

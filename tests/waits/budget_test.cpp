@@ -259,6 +259,21 @@ TEST(Budget, ASlowFrameIsExplainedByItsWaitAndSleepingToKeepThePaceIsNoCause) {
   EXPECT_THAT(trace.causes(), ElementsAre("slow_steps|load_texture|200"));
 }
 
+TEST(Budget, AFixedSleepKeepsNoPaceThoughItsStepsHappenToComeAtADisplaysRate) {
+  for (const bool is_fixed : {false, true}) {
+    Threads trace;
+    Nanos now = 0;
+    for (int step = 0; step < 70; ++step) {
+      const Nanos work = 13 + step % 7;
+      const Nanos end = now + (is_fixed ? work + 17 : 33);
+      trace.runs_evenly(10, now, now + work, "main");
+      trace.waits(10, now + work, end, sleep, "main;rest");
+      now = end;
+    }
+    EXPECT_EQ(trace.causes(100), is_fixed ? Rows{"sleep|rest|1200"} : Rows{});
+  }
+}
+
 TEST(Budget, WhatTheTraceCannotTellComesWithTheCommandThatWould) {
   for (const std::string command : {"./program 3", "x; rm y"}) {
     Threads trace;

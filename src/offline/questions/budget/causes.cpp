@@ -248,7 +248,7 @@ class HostRules {
   [[nodiscard]] bool is_paced() const {
     return std::ranges::any_of(diagnosis_.report.evidence.steps, [](const StepRow& series) {
       constexpr std::array rates = {24, 30, 60, 72, 90, 120, 144, 240};
-      return std::ranges::any_of(rates, [&](int rate) {
+      return !series.has_fixed_sleep && std::ranges::any_of(rates, [&](int rate) {
         return std::abs(ratio(series.p50, 1'000'000'000) * rate - 1) <= 0.02;
       });
     });

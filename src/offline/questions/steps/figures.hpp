@@ -33,8 +33,9 @@ struct StepRow {
   TimeRange span;  // from the start of the first to the end of the last
   std::vector<Example> slow_examples;
   std::vector<Example> typical_examples;
-  bool is_found = false;  // by its repetition, since nobody marked it
-  std::string landmark;   // the function at which those steps begin
+  bool is_found = false;         // by its repetition, since nobody marked it
+  std::string landmark;          // the function at which those steps begin
+  bool has_fixed_sleep = false;  // that function sleeps as long, whatever else a step takes
   // The median time from the end of one step's GPU work to that of the next; 0 if there is none.
   Nanos gpu_p50 = 0;
   bool is_paced_by_gpu = false;  // the host sends steps faster than that

@@ -30,6 +30,8 @@ class Finder {
       if (returns.count++ > 0)
         returns.intervals.add((seen.time - returns.last) / seen.arrivals, spare_values);
       returns.last = seen.time;
+      if (seen.landmark.second == WaitReason::sleep)
+        returns.sleeps.add(seen.length / seen.arrivals, spare_values);
     });
     // The steadiest is the least likely to have been missed in some steps.
     const Landmark* best = nullptr;
@@ -54,6 +56,7 @@ class Finder {
     // Samples beat against a loop that is quicker than they are, and so seem to show slower steps.
     // A hitch among those is real all the same.
     if (!best->second && series.slow.count == 0) return std::nullopt;
+    series.has_fixed_sleep = best->second == WaitReason::sleep && is_sleep_fixed(all.at(*best));
     found_ = *best;
     return series;
   }
@@ -76,13 +79,25 @@ class Finder {
     Nanos last = 0;
     Nanos resolution = 0;
     Distribution intervals;
+    Distribution sleeps;  // their lengths
   };
+
+  // A limiter's sleep makes up for the work, so it varies at least as much as the steps do.
+  static bool is_sleep_fixed(Returns& returns) {
+    const auto spread = [](Distribution& times) {
+      return times.percentile(75) - times.percentile(25);
+    };
+    // Beyond exact values, the percentiles of a steady pace may lie in two buckets.
+    const Nanos least = returns.intervals.percentile(50) / 50;
+    return spread(returns.intervals) > std::max(2 * spread(returns.sleeps), least);
+  }
 
   struct Sighting {
     Landmark landmark;
     Nanos time = 0;
     Nanos resolution = 0;
     Nanos arrivals = 0;  // since the one before; a row may stand for several short waits
+    Nanos length = 0;    // of those waits
   };
 
   void for_each_sighting(const std::function<void(const Sighting&)>& visit) {
@@ -96,7 +111,7 @@ class Finder {
         return true;
       const Landmark landmark = {frame->function, reason};
       if (stint.is_wait) {
-        visit(Sighting{landmark, time, Wakers::leeway / 5, stint.switches});
+        visit(Sighting{landmark, time, Wakers::leeway / 5, stint.switches, stint.length});
       } else {
         visit(Sighting{landmark, time, stint.length,
                        std::exchange(last, landmark) != landmark ? 1 : 0});
