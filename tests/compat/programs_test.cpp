@@ -58,5 +58,21 @@ TEST(Release1, AProgramThatWritesAndReadsTraces) {
       << outcome.err;
 }
 
+TEST(Release2, AProgramThatGeneratesTokensAndOneThatReadsItsTables) {
+  const Scratch scratch;
+  const std::string trace = scratch / "trace.skein";
+  ASSERT_EQ(run(recording(trace, {program_path("release_2_generator")})).status, 0);
+  const auto rows = [&](const std::string& query) {
+    return run({skein_path(), "sql", trace, "--csv", "-q", query}).out;
+  };
+  EXPECT_EQ(rows("select prompt_tokens p, cached_tokens c, output_tokens o, cpu_ns > 0 charged, "
+                 "preempted_ns > 0 preempted from requests"),
+            "p,c,o,charged,preempted\n12,4,2,1,1\n");
+  EXPECT_EQ(rows("select weight from batch_members order by 1"), "weight\n1\n8\n");
+  EXPECT_EQ(zone_counts(load_trace(trace)),
+            (Counts{{"batch", 2}, {"running: scheduler", 1}, {"schedule", 1}, {"wait: queue", 1}}));
+  EXPECT_EQ(run({program_path("release_2_tables"), trace}).out, "zones: name=u dur_ns=l, 5 rows\n");
+}
+
 }  // namespace
 }  // namespace skein::test

@@ -264,7 +264,7 @@ TEST(Budget, AFixedSleepKeepsNoPaceThoughItsStepsHappenToComeAtADisplaysRate) {
     Threads trace;
     Nanos now = 0;
     for (int step = 0; step < 70; ++step) {
-      const Nanos work = 13 + step % 7;
+      const Nanos work = std::array{13, 13, 16, 19, 19, 16, 16}[step % 7];
       const Nanos end = now + (is_fixed ? work + 17 : 33);
       trace.runs_evenly(10, now, now + work, "main");
       trace.waits(10, now + work, end, sleep, "main;rest");
