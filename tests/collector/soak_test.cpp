@@ -24,6 +24,11 @@ bool group_is_running(pid_t group) {
   return run({"pgrep", "--pgroup", std::to_string(group), "--runstates", "R,S,D,T"}).status == 0;
 }
 
+bool has_python(const questions::Report& report) {
+  return std::ranges::count(report.samples.functions, "<module>", &questions::FunctionRow::name) >
+         0;
+}
+
 TEST(Soak, EveryEventWhoseCallReturnedSurvivesSigkill) {
   const int kills = setting("SKEIN_SOAK_KILLS", 12);
   std::mt19937 random(setting("SKEIN_SOAK_SEED", 1));
@@ -40,6 +45,9 @@ TEST(Soak, EveryEventWhoseCallReturnedSurvivesSigkill) {
     const Words options = {"--buffer-size", random() % 2 == 0 ? "4M" : "16M"};
     Child child(recording(path, scripted(steps), options));
     ASSERT_TRUE(eventually([&] { return tally.events() > 0; }));
+    // Python takes longer to start than most rounds last.
+    const bool awaits_python = round % 4 == 0;
+    ASSERT_TRUE(!awaits_python || eventually([&] { return has_python(report_of(path)); }));
     std::this_thread::sleep_for(std::chrono::microseconds(random() % 300'000));
 
     const pid_t group = child.pid();
@@ -49,6 +57,7 @@ TEST(Soak, EveryEventWhoseCallReturnedSurvivesSigkill) {
 
     const questions::Report report = report_of(path);
     EXPECT_THAT(tally.disagreements(report), testing::IsEmpty());
+    EXPECT_TRUE(!awaits_python || has_python(report));
     for (const Finding& finding : report.findings)
       EXPECT_TRUE(is_benign(finding.kind)) << finding.detail;
     events += tally.events();
