@@ -223,6 +223,27 @@ TEST(Budget, ManyChildrenThatOnlyStartAreShortProcessesUnlessTheyAreRanks) {
   }
 }
 
+TEST(Budget, OneProcessesArgumentsDoNotStandForTheTimeOfSeveral) {
+  Threads trace;
+  for (const int64_t pid : {11, 12, 13}) {
+    const Nanos start = 400 * (pid - 11);
+    trace.parcel().processes.push_back({.key = static_cast<Key>(pid),
+                                        .pid = pid,
+                                        .parent_pid = 10,
+                                        .name = "pack",
+                                        .command = "pack file" + std::to_string(pid),
+                                        .start = start * ms,
+                                        .end = (start + 400) * ms,
+                                        .ending = Ending::exited});
+    trace.waits(10, start, start + 400, child, "main", "process", pid);
+    trace.runs(pid, start, start + 400, "main;squeeze");
+  }
+  for (CpuSample& sample : trace.parcel().cpu_samples)
+    sample.process = static_cast<Key>(sample.tid);
+  EXPECT_THAT(trace.report()["diagnosis"].dump(),
+              HasSubstr("in squeeze (a.cpp:7) of pack (3 processes) takes 1.20 s"));
+}
+
 TEST(Budget, StepsAreFoundByTheirRepetitionAndAHitchIsWhatDiffers) {
   Threads trace;
   Nanos now = 0;
@@ -257,6 +278,57 @@ TEST(Budget, ASlowFrameIsExplainedByItsWaitAndSleepingToKeepThePaceIsNoCause) {
   EXPECT_THAT(fields_of(nlohmann::json::array({trace.report()["budget"]}), {"of", "count"}),
               ElementsAre("frame|59"));
   EXPECT_THAT(trace.causes(), ElementsAre("slow_steps|load_texture|200"));
+}
+
+TEST(Budget, OneLongHitchAndManyShortOnesEachGetTheirShare) {
+  for (const bool is_machine_busy : {false, true}) {
+    Threads trace;
+    Nanos now = 0;
+    const auto runs = [&](Nanos time, const char* functions) {
+      trace.runs(11, now, now + time, functions);
+      now += time;
+    };
+    for (int frame = 0; frame <= 1200; ++frame) {
+      trace.parcel().marks.push_back({trace.new_id(), 1, MarkKind::frame, {}, now * ms});
+      runs(4, "main;update");
+      if (frame == 601) runs(400, "main;load_level");
+      if (frame % 3 != 1) continue;
+      if (is_machine_busy) {
+        trace.waits(11, now, now + 4, preempted, "main;update");
+        now += 4;
+      } else {
+        runs(4, "main;particles");
+      }
+    }
+    trace.waits(10, 0, now, child, "main", "thread", 11);
+    const nlohmann::json report = trace.report();
+    // Of 400 slow frames, each has 4 ms more of the first, and one has 400 ms of the second.
+    const nlohmann::json& changes = report["steps"][0]["changes"];
+    ASSERT_EQ(changes.size(), 2);
+    EXPECT_NEAR(changes[0]["slow_ns"].get<double>(), 4e6, 2e5);
+    EXPECT_NEAR(changes[1]["slow_ns"].get<double>(), 1e6, 1e5);
+    EXPECT_EQ(changes[1]["function"], "load_level");
+    EXPECT_THAT(trace.causes(100), Contains(is_machine_busy ? "slow_steps|load_level|400"
+                                                            : "slow_steps|particles|2000"));
+    EXPECT_THAT(report["diagnosis"].dump(),
+                ContainsRegex("The worst spends 40. ms computing in load_level"));
+  }
+}
+
+TEST(Budget, OnlyADataLoaderIsToldToUseWorkers) {
+  Threads trace;
+  work_and_wait(trace, 20, 10, 30, condition, "take@libc.so.6");
+  for (Nanos start = 0; start < 800; start += 40)
+    trace.waits(11, start, start + 40, network, "feed;download", "10.0.0.7:80");
+  EXPECT_THAT(trace.causes(), ElementsAre("input_starvation|download|600"));
+  EXPECT_THAT(trace.report()["diagnosis"].dump(), Not(HasSubstr("DataLoader")));
+}
+
+TEST(Budget, GgmlsOperatorsAreTheModelsWork) {
+  Threads trace;
+  trace.runs(10, 0, 1000, "main;ggml_compute_forward_mul_mat;ggml_vec_dot_f32");
+  EXPECT_THAT(fields_of(trace.report()["budget"]["parts"], {"kind"}), ElementsAre("model"));
+  EXPECT_THAT(trace.causes(), IsEmpty());
 }
 
 TEST(Budget, AFixedSleepKeepsNoPaceThoughItsStepsHappenToComeAtADisplaysRate) {

@@ -116,6 +116,8 @@ TEST(GpuBudget, FunctionsOfOneNameInTwoScriptsAreTwoParts) {
     trace.runs(10, 600, 1000, function + "@/train.py");
     EXPECT_THAT(fields_of(trace.report()["budget"]["parts"], {"file"}),
                 ElementsAre("/launcher.py", "/train.py"));
+    EXPECT_THAT(fields_of(trace.report()["path"], {"file"}),
+                ElementsAre("/launcher.py", "/train.py"));
   }
 }
 

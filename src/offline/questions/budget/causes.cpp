@@ -304,6 +304,12 @@ class HostRules {
                        whole_percent(ratio(doing.time, cause.time)), whose, words_for(doing));
   }
 
+  static std::string crowding_in(const BudgetPart& part) {
+    if (!part.is_awaited) return "spend that time on waking and awaiting one another";
+    return fmt::format("others keep {} from running",
+                       part.awaited_in.empty() ? "the one that matters" : part.awaited_in);
+  }
+
   void explain(const BudgetPart& part, Cause& cause) const {
     const std::string awaited =
         part.awaited_in.empty() ? "" : "It is mostly awaited in " + part.awaited_in + ". ";
@@ -319,8 +325,10 @@ class HostRules {
         break;
       case Spending::input:
         cause.evidence = awaited + doing_in(part, cause, "the producer's");
-        if (part.awaited_in.empty())
-          cause.advice = "Make that faster, or give the DataLoader workers to do it ahead.";
+        // Only a DataLoader is known to be input where no other thread supplies it.
+        if (!part.is_awaited)
+          cause.advice =
+              "Make that faster, or have workers do it ahead: set the DataLoader's num_workers.";
         break;
       case Spending::straggler:
         cause.evidence =
@@ -330,11 +338,9 @@ class HostRules {
         cause.advice = advice_on(part.compiler);
         break;
       case Spending::crowding:
-        cause.evidence = fmt::format("Up to {} threads want the {} at once, and {}.", part.threads,
-                                     format_count(host_.processors, "processor"),
-                                     part.awaited_in.empty()
-                                         ? "spend that time on waking and awaiting one another"
-                                         : "others keep " + part.awaited_in + " from running");
+        cause.evidence =
+            fmt::format("Up to {} threads want the {} at once, and {}.", part.threads,
+                        format_count(host_.processors, "processor"), crowding_in(part));
         break;
       case Spending::serial:
         cause.spent = cause.time;

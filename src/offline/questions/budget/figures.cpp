@@ -156,8 +156,11 @@ std::string words_for(const BudgetPart& part) {
 std::string name_of(const BudgetPart& part) {
   // Addresses, ports, temporary files and arguments are new in each run.
   const std::string program = part.program.substr(0, part.program.find(' '));
-  return words_with(part, part.place.function.empty() ? program : part.place.function,
-                    part.spending >= Spending::gpu);
+  std::string where = part.place.function.empty() ? program : part.place.function;
+  // A name in Python lacks its module.
+  if (const std::string& file = part.place.file; file.ends_with(".py"))
+    where += " (" + file.substr(file.rfind('/') + 1) + ")";
+  return words_with(part, where, part.spending >= Spending::gpu);
 }
 
 Nanos Budget::time_of(Spending spending) const {
@@ -208,7 +211,10 @@ void weigh_host(const Pursuit& pursuit, const timeline::Selection& selection, Re
     if (std::optional<StepRow> found = find_repetition(pursuit, blame, trail))
       steps.push_back(std::move(*found));
   }
-  for (StepRow& series : steps) series.changes = compare_steps(series, pursuit, judge, blame);
+  for (StepRow& series : steps) {
+    series.changes = compare_steps(series, pursuit, judge, blame);
+    series.in_worst = explain_worst(series, pursuit, judge, blame);
+  }
   if (const StepRow* series = leading_series(report, host.budget))
     host.budget = budget_from(parts_in(series->span), series->name, series->all.count);
 

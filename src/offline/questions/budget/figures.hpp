@@ -28,7 +28,8 @@ struct BudgetPart {
   Nanos longest_at = 0;
   Most caller;
   Most callee;
-  std::string awaited_in;            // where another thread waits for it
+  bool is_awaited = false;           // by another thread
+  std::string awaited_in;            // where that waits, if the line is known
   Doing doing;                       // of the thread that is to blame, with the most time
   Purpose purpose = Purpose::plain;  // these three are of the stack with the most time
   bool blocks_loop = false;

@@ -1,5 +1,7 @@
 #include "questions/budget/ledger.hpp"
 
+#include <fmt/core.h>
+
 #include "questions/diagnosis/causes.hpp"
 #include "questions/shared/largest.hpp"
 
@@ -20,6 +22,21 @@ std::string brief_command(const Process& process, const Catalog& catalog) {
   if (command.empty()) return process.name;
   return command.starts_with('/') ? command.substr(command.rfind('/', command.find(' ')) + 1)
                                   : command;
+}
+
+// One process's arguments must not stand for the time of several. Empty if their programs differ.
+std::string command_of(const std::map<Key, Nanos>& times, Nanos whole, const Catalog& catalog) {
+  const Key most = largest_of(times);
+  const Process& chief = catalog.processes.at(most);
+  std::string command = brief_command(chief, catalog);
+  const auto all_share = [&](std::string Process::*text) {
+    return std::ranges::all_of(times, [&](const auto& each) {
+      return catalog.processes.at(each.first).*text == chief.*text;
+    });
+  };
+  if (ratio(times.at(most), whole) >= 0.9 || all_share(&Process::command)) return command;
+  if (!all_share(&Process::name)) return "";
+  return fmt::format("{} ({} processes)", command.substr(0, command.find(' ')), times.size());
 }
 
 }  // namespace
@@ -101,10 +118,12 @@ void Ledger::describe(const Entry& entry, BudgetPart& part) const {
   Times<std::string_view> callees;
   Times<std::pair<std::optional<WaitReason>, std::string_view>> doings;
   Times<uint32_t> threads;
+  Times<Key> processes;
   Times<Compiler> compilers;
   for (const auto& [numbers, time] : entry.blamed) {
     const auto [thread, activity] = numbers;
     threads[thread] += time;
+    processes[cast_.activities.threads()[thread].process] += time;
     compilers[cast_.meaning(activity).compiler] += time;
     if (activity == no_activity) continue;
     const Blame::Frames frames = blame_.of(activity, part.place.function);
@@ -132,7 +151,7 @@ void Ledger::describe(const Entry& entry, BudgetPart& part) const {
   const SeenThread& thread = cast_.activities.threads()[largest_of(threads)];
   const Process& process = cast_.catalog.processes.at(thread.process);
   if (part.place.function.empty() || process.name != cast_.first_program())
-    part.program = brief_command(process, cast_.catalog);
+    part.program = command_of(processes, part.time, cast_.catalog);
   if (doings.empty()) return;
   const auto& most = largest_of(doings);
   part.doing = {most.first,      part.place.function,      part.place.file,
@@ -157,7 +176,8 @@ std::vector<BudgetPart> Ledger::parts(const Foci& foci) const {
     // A compiler makes a function of each of OpenMP's parallel regions.
     for (std::string* name : {&part.place.function, &part.doing.function})
       name->resize(std::min({name->size(), name->find("._omp_fn."), name->find(".omp_outlined")}));
-    if (entry.waiters.empty()) continue;
+    part.is_awaited = !entry.waiters.empty();
+    if (!part.is_awaited) continue;
     if (const Blame::Frames waiter = blame_.of(largest_of(entry.waiters)); waiter.line != nullptr)
       part.awaited_in = place_text(waiter.function->function, waiter.line->file, waiter.line->line);
   }

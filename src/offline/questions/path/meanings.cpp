@@ -169,6 +169,10 @@ Meaning meaning_of(const CallStacks& code, StackId stack) {
 
   const StackReader called(code, {frames.begin(), has_own ? innermost : frames.end()});
   meaning.purpose = called.purpose();
+  // Programs bring ggml along, so its frames look like their own.
+  if (meaning.purpose == Purpose::plain &&
+      StackReader(code, frames).has_function({"ggml_compute_forward"}))
+    meaning.purpose = Purpose::modelling;
   if (meaning.purpose == Purpose::compiling)
     meaning.compiler = called.compiler().value_or(Compiler::other);
   meaning.is_timed = called.has_function({"timedwait", "clockwait"});

@@ -35,9 +35,39 @@ bool is_worth_telling(const StepRow& series, const BudgetChange* change) {
   // Steps that were found may be two in one, which then has only more of the same.
   if (series.is_found)
     return change != nullptr && share >= noticeable && change->part.time / 10 >= change->in_typical;
-  // Users notice a spike that costs little of the whole.
   return (change != nullptr || !series.differences.empty()) &&
-         (share >= noticeable || series.slow.longest / 4 >= series.p50);
+         (share >= noticeable || series.has_spike());
+}
+
+// Many small overruns must not hide a hitch that has a reason of its own. Null if there is none.
+const BudgetChange* hitch_apart_from(const BudgetChange* usual, const StepRow& series) {
+  if (!series.in_worst) return nullptr;
+  const BudgetChange& worst = *series.in_worst;
+  const bool is_apart = worst.part.time / 10 >= worst.in_typical &&
+                        (usual == nullptr || name_of(usual->part) != name_of(worst.part));
+  return is_apart && is_worth_telling(series, &worst) ? &worst : nullptr;
+}
+
+void explain_overruns(const StepRow& row, const BudgetChange* change, Cause& cause) {
+  if (!row.differences.empty() && (change == nullptr || row.differences[0].name != no_zone)) {
+    const StepRow::Difference& largest = row.differences[0];
+    cause.subject = {largest.name,
+                     std::min(1.0, ratio(largest.in_slow - largest.in_typical,
+                                         row.slow.time / static_cast<Nanos>(row.slow.count)))};
+  }
+  if (change != nullptr) {
+    cause.place = change->part.place;
+    if (change->part.spending == Spending::gpu_wait)
+      cause.advice = "In skein view, see which GPU operations the worst one has more of.";
+  }
+  // Where zones tell nothing, the largest of several changes is the best lead that there is.
+  if (change == nullptr && cause.subject.name == no_zone && !row.changes.empty())
+    change = row.changes.data();
+  if (change == nullptr) return;
+  cause.evidence = fmt::format(
+      "{} slow one spends {} {}, and a typical one {}.", row.slow.count > 1 ? "On average a" : "A",
+      format_duration(change->part.time), words_for(change->part),
+      change->in_typical == 0 ? "none" : format_duration(change->in_typical));
 }
 
 }  // namespace
@@ -46,7 +76,9 @@ void check_steps(Diagnosis& diagnosis) {
   for (const StepRow& row : diagnosis.report.evidence.steps) {
     if (row.all.count < 5 || row.slow.count == 0) continue;  // too few for a median to mean much
     const BudgetChange* change = explanation_of(row);
-    if (!is_worth_telling(row, change)) continue;
+    const BudgetChange* hitch = hitch_apart_from(change, row);
+    const bool are_all_told = is_worth_telling(row, change);
+    if (!are_all_told && hitch == nullptr) continue;
     const double share = ratio(row.slow.time, row.all.time);
     // Steps of several ranks or threads run side by side.
     const Nanos for_each_rank =
@@ -58,25 +90,15 @@ void check_steps(Diagnosis& diagnosis) {
                    row.slow.count,
                    row.slow.longest_at,
                    row.slow.longest + row.p50};
-    if (!row.differences.empty() && (change == nullptr || row.differences[0].name != no_zone)) {
-      const StepRow::Difference& largest = row.differences[0];
-      cause.subject = {largest.name,
-                       std::min(1.0, ratio(largest.in_slow - largest.in_typical,
-                                           row.slow.time / static_cast<Nanos>(row.slow.count)))};
+    if (are_all_told) {
+      explain_overruns(row, change, cause);
+    } else {
+      cause.time = std::min(cause.time, row.slow.longest);
     }
-    if (change != nullptr) {
-      cause.place = change->part.place;
-      if (change->part.spending == Spending::gpu_wait)
-        cause.advice = "In skein view, see which GPU operations the worst one has more of.";
-    }
-    // Where zones tell nothing, the largest of several changes is the best lead that there is.
-    if (change == nullptr && cause.subject.name == no_zone && !row.changes.empty())
-      change = row.changes.data();
-    if (change != nullptr) {
-      cause.evidence =
-          fmt::format("A slow one spends {} {}, and a typical one {}.",
-                      format_duration(change->part.time), words_for(change->part),
-                      change->in_typical == 0 ? "none" : format_duration(change->in_typical));
+    if (hitch != nullptr) {
+      if (!are_all_told || change == nullptr) cause.place = hitch->part.place;
+      cause.evidence += fmt::format("{}The worst spends {} {}.", cause.evidence.empty() ? "" : " ",
+                                    format_duration(hitch->part.time), words_for(hitch->part));
     }
     diagnosis.causes.push_back(cause);
     return;

@@ -3,12 +3,13 @@
 #include "base/bytes.hpp"
 #include "questions/shared/coverage.hpp"
 #include "questions/shared/distribution.hpp"
+#include "questions/steps/overrun_sample.hpp"
 
 namespace skein::questions {
 namespace {
 
 constexpr size_t max_series = 32;
-constexpr uint64_t compared = 50;  // of each group
+constexpr uint64_t most_typical = 50;
 constexpr size_t max_threads = 64;
 constexpr std::string_view optimizer_step = "Optimizer.step#";
 
@@ -148,30 +149,31 @@ void Steps::measure_pace() {
 std::vector<StepRow> Steps::rows(History& history) {
   if (has_launches_) measure_pace();
   uint64_t rank = 0;
-  std::deque<Step> slow;
-  std::deque<Step> typical;
+  OverrunSample<Step> sample;
+  std::vector<Step> typical;
   sorted_.read([&](SortKey key, std::string_view record) {
     StepRow& row = series_[key.first];
     const auto step = ByteReader(record).plain<Step>();
     const uint64_t middle = Distribution::rank_of(50, row.all.count);
-    const uint64_t reach = std::min(compared / 2, row.all.count / 10);
+    const uint64_t reach = std::min(most_typical / 2, row.all.count / 10);
     if (++rank == middle) row.p50 = step.duration;
     if (rank == Distribution::rank_of(99, row.all.count)) row.p99 = step.duration;
     if (rank > middle && step.duration - row.p50 > row.p50 / 2) {
       row.slow.add(step.start, step.duration - row.p50);
-      slow.push_back(step);
-      if (slow.size() > compared) slow.pop_front();
+      sample.add(step, step.duration - row.p50);
     } else if (rank + reach >= middle && rank <= middle + reach) {
       typical.push_back(step);
     }
     if (rank < row.all.count) return;
     const auto example_of = [&](const Step& each) {
       return StepRow::Example{catalog_.threads.at(each.thread).tid,
-                              {each.start, each.start + each.duration}};
+                              {each.start, each.start + each.duration},
+                              each.weight};
     };
+    const std::vector<Step> slow = std::exchange(sample, {}).steps();
     std::ranges::transform(slow, std::back_inserter(row.slow_examples), example_of);
     std::ranges::transform(typical, std::back_inserter(row.typical_examples), example_of);
-    row.differences = compare(std::exchange(slow, {}), std::exchange(typical, {}), history);
+    row.differences = compare(slow, std::exchange(typical, {}), history);
     rank = 0;
   });
   for (StepRow& row : series_) {
@@ -185,16 +187,19 @@ std::vector<StepRow> Steps::rows(History& history) {
 
 // Only the step's own thread accounts for its length. The others may be what that thread waits for,
 // or may merely wait for it.
-std::vector<Difference> Steps::compare(const std::deque<Step>& slow,
-                                       const std::deque<Step>& typical, History& history) const {
+std::vector<Difference> Steps::compare(const std::vector<Step>& slow,
+                                       const std::vector<Step>& typical, History& history) const {
   if (slow.empty()) return {};
   Differences own;
   Differences others;
-  const auto add_up = [&](const std::deque<Step>& steps, Nanos Difference::*sum) {
+  const auto add_up = [&](const std::vector<Step>& steps, Nanos Difference::*sum) {
+    double weights = 0;
     for (const Step& step : steps) {
+      weights += step.weight;
       const auto add_thread = [&](auto find, Key thread, Differences& to) {
         history.for_each(find, thread, step.start, step.start + step.duration, [&](auto& stay) {
-          add_to(to[history.places[stay.place].name].*sum, stay.end - stay.start);
+          add_to(to[history.places[stay.place].name].*sum,
+                 times(stay.end - stay.start, step.weight));
         });
       };
       add_thread(&History::behind, step.thread, own);
@@ -204,7 +209,7 @@ std::vector<Difference> Steps::compare(const std::deque<Step>& slow,
       }
     }
     for (Differences* each : {&own, &others}) {
-      for (auto& [name, difference] : *each) difference.*sum /= std::ssize(steps);
+      for (auto& [name, difference] : *each) difference.*sum = times(difference.*sum, 1 / weights);
     }
   };
   add_up(slow, &Difference::in_slow);

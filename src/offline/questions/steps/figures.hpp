@@ -21,6 +21,7 @@ struct StepRow {
   struct Example {
     int64_t tid = 0;
     TimeRange time;
+    double weight = 1;  // how many steps it stands for
   };
 
   std::string name;
@@ -30,7 +31,8 @@ struct StepRow {
   Sum slow;  // over one and a half times the median; the times are what is beyond the median
   std::vector<Difference> differences;  // the step's own thread first, and the largest first
   std::vector<BudgetChange> changes;
-  TimeRange span;  // from the start of the first to the end of the last
+  std::optional<BudgetChange> in_worst;  // its largest change, if it is a spike among several
+  TimeRange span;                        // from the start of the first to the end of the last
   std::vector<Example> slow_examples;
   std::vector<Example> typical_examples;
   bool is_found = false;         // by its repetition, since nobody marked it
@@ -40,6 +42,9 @@ struct StepRow {
   Nanos gpu_p50 = 0;
   bool is_paced_by_gpu = false;  // the host sends steps faster than that
   bool is_even_on_gpu = false;   // no step there takes one and a half times as long
+
+  // Users notice one, though it costs little of the whole.
+  [[nodiscard]] bool has_spike() const { return slow.longest / 4 >= p50; }
 };
 
 class Steps {
@@ -59,6 +64,7 @@ class Steps {
     Nanos start;
     Nanos duration;
     bool is_frame = false;
+    double weight = 1;
   };
 
   void add(std::string_view name, const Step& step);
@@ -67,8 +73,9 @@ class Steps {
   // Where one step ends and the next begins.
   void add_edge(std::string_view name, Key thread, Nanos time, bool is_frame);
   void measure_pace();
-  std::vector<StepRow::Difference> compare(const std::deque<Step>& slow,
-                                           const std::deque<Step>& typical, History& history) const;
+  std::vector<StepRow::Difference> compare(const std::vector<Step>& slow,
+                                           const std::vector<Step>& typical,
+                                           History& history) const;
 
   const Catalog& catalog_;
   std::string zone_name_;

@@ -1,6 +1,7 @@
 #include "questions/steps/hitches.hpp"
 
 #include "questions/budget/ledger.hpp"
+#include "questions/steps/overrun_sample.hpp"
 
 namespace skein::questions {
 namespace {
@@ -12,23 +13,28 @@ std::vector<BudgetPart> mean_of(std::vector<StepRow::Example> steps, const Pursu
   constexpr size_t most_scenes = 1000;
   std::ranges::sort(steps, {}, [](const StepRow::Example& step) { return step.time.start; });
   std::vector<TimeRange> stretches;
-  std::vector<int64_t> tids;
+  std::vector<const StepRow::Example*> taken;
+  double weights = 0;
   for (const StepRow::Example& step : steps) {
     // Steps of other threads may lie beside it.
     if (!stretches.empty() && step.time.start < stretches.back().end) continue;
     stretches.push_back(step.time);
-    tids.push_back(step.tid);
+    taken.push_back(&step);
+    weights += step.weight;
   }
   Ledger ledger(pursuit.cast, blame);
   size_t step = 0;
   const Scenes scenes = Scenes::over(pursuit.activities, stretches, most_scenes);
-  for (const Scene& scene : scenes) {
+  std::vector<Scene> weighted(scenes.begin(), scenes.end());
+  for (Scene& scene : weighted) {
     while (scene.time >= stretches[step].end) ++step;
-    ledger.add(scene, judge.of(scene, tids[step]));
+    const Charge charge = judge.of(scene, taken[step]->tid);
+    scene.length = times(scene.length, taken[step]->weight);
+    ledger.add(scene, charge);
   }
   if (!foci) foci = ledger.foci(true);
   std::vector<BudgetPart> parts = ledger.parts(*foci);
-  for (BudgetPart& part : parts) part.time /= std::ssize(stretches);
+  for (BudgetPart& part : parts) part.time = times(part.time, 1 / weights);
   return parts;
 }
 
@@ -53,6 +59,17 @@ std::vector<BudgetChange> compare_steps(const StepRow& series, const Pursuit& pu
   while (changes.size() > 1 && changes.back().growth() < changes[0].growth() / 20)
     changes.pop_back();
   return changes;
+}
+
+std::optional<BudgetChange> explain_worst(StepRow series, const Pursuit& pursuit,
+                                          const Judge& judge, const Blame& blame) {
+  if (series.slow.count < 2 || !series.has_spike()) return std::nullopt;
+  std::erase_if(series.slow_examples, [&](const StepRow::Example& step) {
+    return step.time.start != series.slow.longest_at;
+  });
+  const std::vector<BudgetChange> changes = compare_steps(series, pursuit, judge, blame);
+  if (changes.empty() || changes[0].growth() < series.slow.longest / 2) return std::nullopt;
+  return changes[0];
 }
 
 }  // namespace skein::questions

@@ -11,4 +11,8 @@ namespace skein::questions {
 std::vector<BudgetChange> compare_steps(const StepRow& series, const Pursuit& pursuit,
                                         const Judge& judge, const Blame& blame);
 
+// None unless one change accounts for half of that step's overrun.
+std::optional<BudgetChange> explain_worst(StepRow series, const Pursuit& pursuit,
+                                          const Judge& judge, const Blame& blame);
+
 }  // namespace skein::questions

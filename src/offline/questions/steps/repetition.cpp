@@ -2,6 +2,7 @@
 
 #include "questions/shared/distribution.hpp"
 #include "questions/shared/largest.hpp"
+#include "questions/steps/overrun_sample.hpp"
 
 namespace skein::questions {
 namespace {
@@ -126,9 +127,7 @@ class Finder {
     series.is_found = true;
     series.landmark = chosen.first;
     const int64_t tid = pursuit_.activities.threads()[thread_].tid;
-    const auto is_longer = [](const StepRow::Example& one, const StepRow::Example& other) {
-      return one.time.end - one.time.start > other.time.end - other.time.start;
-    };
+    OverrunSample<StepRow::Example> slow;
     for_each_sighting([&](const Sighting& seen) {
       if (seen.landmark != chosen || seen.arrivals == 0) return;
       const bool is_first = series.span.empty();
@@ -143,14 +142,13 @@ class Finder {
       // A step that is twice as long may be two, between which the landmark was missed.
       if (length / 7 > series.p50 / 2 && length - series.p50 > 5 * Wakers::leeway) {
         series.slow.add(step.time.start, length - series.p50);
-        auto& slow = series.slow_examples;
-        slow.insert(std::ranges::upper_bound(slow, step, is_longer), step);
-        slow.resize(std::min(slow.size(), most_examples));
+        slow.add(step, length - series.p50);
       } else if (std::abs(whole - series.p50) <= series.p50 / 4 &&
                  series.typical_examples.size() < most_examples) {
         series.typical_examples.push_back(step);
       }
     });
+    series.slow_examples = slow.steps();
     return series;
   }
 

@@ -67,7 +67,7 @@ std::vector<Doing> WaitFiguresBuilder::doings_of(const Times& times, const CallS
   };
   static const Frame nowhere;
   // Running time is divided by function, and a wait by its line. Where there are no names, the
-  // thread's is all that tells one from another.
+  // thread's is all that tells one from another. A name in Python needs its file.
   std::map<std::tuple<std::optional<WaitReason>, std::string_view, uint32_t, std::string_view>,
            Parts>
       groups;
@@ -75,10 +75,10 @@ std::vector<Doing> WaitFiguresBuilder::doings_of(const Times& times, const CallS
     const Activity& kind = activities_[key.second];
     const Frame* found = own_frame_of(code, kind.stack);
     const Frame& frame = found != nullptr ? *found : nowhere;
-    Parts& parts = groups[{kind.reason, frame.function, kind.reason ? frame.line : 0,
-                           frame.module == 0 && frame.file.empty()
-                               ? std::string_view(activities_.threads()[key.first].name)
-                               : ""}];
+    std::string_view home;
+    if (frame.language == Language::python) home = frame.file;
+    if (frame.module == 0 && frame.file.empty()) home = activities_.threads()[key.first].name;
+    Parts& parts = groups[{kind.reason, frame.function, kind.reason ? frame.line : 0, home}];
     add_to(parts.time, time);
     add_to(parts.lines[{frame.file, frame.line}], time);
     add_to(parts.objects[kind.object], time);
