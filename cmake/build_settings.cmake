@@ -38,6 +38,8 @@ if(SKEIN_SANITIZE STREQUAL "address,undefined" AND CMAKE_CXX_COMPILER_ID STREQUA
   # ASan finds an access through a null pointer or past an object by itself.
   add_compile_options(-fno-sanitize=null,object-size
                       -fsanitize-ignorelist=${CMAKE_CURRENT_LIST_DIR}/sanitizer_exceptions.txt)
+  # Inlining only the smallest functions saves a quarter of the build, and leaves out no check.
+  add_compile_options("SHELL:-mllvm -inline-threshold=20")
 endif()
 # GCC shares this runtime by default. Only then can a program that lacks it load our libraries.
 if(SKEIN_SANITIZE MATCHES address AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
