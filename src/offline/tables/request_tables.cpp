@@ -107,7 +107,7 @@ std::vector<Table> request_tables() {
               &RequestBatch::inferred},
              column::rank,
              column::process_key,
-             {"cpu_ns", integer, "Its CPU time, if that was measured and it has no GPU work",
+             {"cpu_ns", integer, "Its CPU time; 0 if that was not measured, or it has GPU work",
               &RequestBatch::cpu}}),
       table("batch_members", "One row for each request in each batch.",
             items<RequestBatch, BatchMember, &RequestBatch::members>,

@@ -128,6 +128,7 @@ bool has_type(const bt_value* value, bt_value_type type) {
 }
 
 bool reads_version_2() {
+  load_babeltrace();
   return bt_get_maximal_mip_version() >= 1;
 }
 
