@@ -93,6 +93,9 @@ test('a request opens with its own model, and a dot opens its own request', asyn
         new RegExp(`It took ${500 + dot} us`),
       );
     }
+    await user.tabTo('[aria-label="Latency over time"]');
+    await user.press('ArrowRight', 'ArrowRight', 'ArrowLeft', 'Enter');
+    assert.match(await user.text('[aria-label="Request"]'), /It took 561 us/);
   });
 });
 
@@ -110,5 +113,12 @@ test('a generating request shows each token, and its steps lead to the timeline'
     await page.locator('[aria-label="Tokens"] rect.shared').first().dispatchEvent('click');
     await user.settle();
     assert.equal(await user.text('output.rank'), '2 of 22');
+
+    await user.goBack();
+    await user.tabTo('[aria-label="Tokens"]');
+    await user.press('ArrowRight');
+    assert.match(await user.text('figure [aria-live]'), /^Token 2, after/);
+    await user.press('End', 'Enter');
+    assert.equal(await user.text('output.rank'), '20 of 22');
   });
 });

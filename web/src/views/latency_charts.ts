@@ -3,6 +3,7 @@ import type { Latencies, Span } from '../answers';
 import { Chart, linearAxis, logAxis, timeAxis } from '../chart';
 import { svg } from '../dom';
 import { count, counted, duration, moment } from '../format';
+import { type Mark, Marks } from '../marks';
 import { hasStory } from '../server';
 
 const size = { width: 520, height: 230 };
@@ -57,31 +58,27 @@ export function scatter(
     across,
     logAxis(rangeOf(latencies), 7, duration),
   );
-  const dots = latencies.points.map((point) => {
-    const [x, y] = [chart.x(point.start), chart.y(point.latency)];
-    const isChosen = point.request === chosen;
-    const shape = { cx: x, cy: y, r: isChosen ? 5 : 3, class: isChosen ? 'dot chosen' : 'dot' };
-    return { ...point, x, y, circle: chart.add(svg('circle', shape)) };
+  const all = latencies.points.map(({ request, start, latency }) => {
+    const [x, y] = [chart.x(start), chart.y(latency)];
+    const isChosen = request === chosen;
+    const circle = { cx: x, cy: y, r: isChosen ? 5 : 3, class: isChosen ? 'dot chosen' : 'dot' };
+    const shape = chart.add(svg('circle', circle));
+    const title = `${request}: ${duration(latency)} at ${moment(start, 1000)}`;
+    return { request, x, y, shape, title, choose: () => choose(request) };
   });
+  const dots = all.filter(({ request }) => hasStory(request)).sort((a, b) => a.x - b.x);
   // Dots overlap, so the one that is meant is the nearest, and not the one that lies on top.
-  const nearestTo = (event: MouseEvent): (typeof dots)[number] | undefined => {
+  const nearestTo = (event: MouseEvent): Mark | undefined => {
     const { x, y } = chart.pointAt(event);
     const distanceOf = (dot: { x: number; y: number }): number => Math.hypot(dot.x - x, dot.y - y);
-    const near = dots.filter((dot) => distanceOf(dot) < 8 && hasStory(dot.request));
+    const near = dots.filter((dot) => distanceOf(dot) < 8);
     return near.sort((a, b) => distanceOf(a) - distanceOf(b))[0];
   };
   const caption = chart.add(svg('text', { x: chart.right, y: 10, 'text-anchor': 'end' }));
-  chart.element.onpointermove = (event) => {
-    const dot = nearestTo(event);
-    chart.element.querySelector('.near')?.classList.remove('near');
-    dot?.circle.classList.add('near');
-    caption.textContent = dot
-      ? `${dot.request}: ${duration(dot.latency)} at ${moment(dot.start, 1000)}`
-      : '';
-  };
-  chart.element.onclick = (event) => {
-    const dot = nearestTo(event);
-    if (dot) choose(dot.request);
-  };
+  const open = dots.find(({ request }) => request === chosen);
+  const marks = new Marks(caption, dots);
+  marks.followKeys(chart.element, open);
+  chart.element.onpointermove = (event) => marks.highlight(nearestTo(event));
+  chart.element.onclick = (event) => nearestTo(event)?.choose();
   return chart.element;
 }

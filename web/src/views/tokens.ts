@@ -5,6 +5,7 @@ import { Chart, linearAxis, timeAxis } from '../chart';
 import { type Child, el, note, svg } from '../dom';
 import { count, counted, duration } from '../format';
 import { toTimeline } from '../leads';
+import { type Mark, Marks } from '../marks';
 import { isExported } from '../server';
 
 const stepStyles = {
@@ -38,6 +39,7 @@ export function tokenChart({ start, end, bursts, steps }: Story): Child[] {
     timeAxis({ start: 0, end: end - start }, 10),
     up,
   );
+  const bars: Mark[] = [];
   const addBar = (
     target: Target & (Burst | Step),
     y: number,
@@ -47,10 +49,14 @@ export function tokenChart({ start, end, bursts, steps }: Story): Child[] {
   ): void => {
     const x = chart.x(target.start - start);
     const width = Math.max(chart.x(target.end - start) - x - 0.5, 0.75);
-    const bar = chart.add(
+    const shape = chart.add(
       svg('rect', { x, y, width, height, class: style }, svg('title', {}, title)),
     );
-    if (!isExported) bar.onclick = () => go(toTimeline(target));
+    const choose = (): void => {
+      if (!isExported) go(toTimeline(target));
+    };
+    shape.onclick = choose;
+    bars.push({ shape, title, choose });
   };
 
   let made = 0;
@@ -70,13 +76,16 @@ export function tokenChart({ start, end, bursts, steps }: Story): Child[] {
     addBar({ ...shown, role: 'batches' }, 1, chart.top - 4, `step ${styleOf(step)}`, title);
   }
 
+  const caption = note('');
+  new Marks(caption, bars).followKeys(chart.element);
+
   const keys = Object.entries(stepStyles)
     .filter(([style]) => steps.some((step) => styleOf(step) === style))
     .map(([style, meaning]) => el('span', { class: `key ${style}` }, `a step for ${meaning}`));
   const stall = later.find((burst) => !burst.averaged && waitOf(burst) === highest);
   return [
     el('h2', {}, 'The wait for each token'),
-    el('figure', {}, el('figcaption', {}, ...keys), chart.element),
+    el('figure', {}, el('figcaption', {}, ...keys), chart.element, caption),
     bursts.some(({ averaged }) => averaged)
       ? note('This trace has only totals, so the waits are means.')
       : '',
