@@ -121,6 +121,13 @@ TEST(Waits, ALocksHolderIsNamedAndIdleWorkersBuryNothing) {
               ElementsAre("lock|ledger_mutex"));
 }
 
+TEST(Waits, AWaitsObjectIsNotTakenFromMemoryThatHasChangedSince) {
+  const Recorded recorded({program_path("waiting_program"), "reused_memory"}, false);
+  EXPECT_THAT(
+      ask_skein({recorded.path}, "select distinct object from cpu_waits where call = 'ppoll'"),
+      ElementsAre("pipe"));
+}
+
 TEST(Waits, RefusedPerfEventsAreANoteWithTheSettingToChange) {
   const Recorded recorded({"sleep", "0.1"}, false);
   EXPECT_THAT(fields_of(recorded.report["findings"], {"kind"}), ElementsAre("no_cpu_stacks"));

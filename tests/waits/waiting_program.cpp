@@ -1,6 +1,7 @@
 // Waits in known ways. The first argument names a scene.
 #include <arpa/inet.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/epoll.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -289,6 +290,21 @@ void touchy() {
   std::printf("%d disturbances\n", disturbances.load());
 }
 
+// Between two calls of poll, the memory of its argument names another file.
+void reused_memory() {
+  const int pipe = new_pipe()[0];
+  const int other = open("/dev/zero", O_RDONLY);
+  pollfd entry{};
+  for (int round = 0; round < 5000; ++round) {
+    entry = {pipe, POLLIN, 0};
+    const timespec timeout = {0, 100'000};
+    check(ppoll(&entry, 1, &timeout, nullptr) == 0);
+    entry.fd = other;
+    asm volatile("" ::"r"(&entry) : "memory");
+    spin(100us);
+  }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -296,5 +312,6 @@ int main(int argc, char** argv) {
   if (words.at(0) == "split") split(std::stoi(words.at(1)) * 1us, words.at(2).c_str());
   if (words[0] == "server") server();
   if (words[0] == "touchy") touchy();
+  if (words[0] == "reused_memory") reused_memory();
   for (int i = 0; words[0] == "churn" && i < 500; ++i) std::thread(burn_cpu, 500us).join();
 }

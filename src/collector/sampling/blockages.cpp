@@ -152,15 +152,29 @@ std::vector<int64_t> watched_by_epoll(int64_t tid, int64_t descriptor) {
   return all;
 }
 
-// The kernel waits for a disk without heeding signals. Otherwise it may be opening a named pipe.
-Blockage at_path(const Task& task, const ThreadFiles& files, uint64_t address) {
+std::string path_at(int64_t tid, uint64_t address) {
   std::array<char, 512> room;
-  const std::string_view text = read_memory(task.tid, address, room);
-  return {files.status().state == 'D' ? WaitReason::disk : WaitReason::other,
-          std::string(text.substr(0, text.find('\0')))};
+  const std::string_view text = read_memory(tid, address, room);
+  return std::string(text.substr(0, text.find('\0')));
 }
 
 }  // namespace
+
+CallMemory memory_of(int64_t tid, const SystemCall& call) {
+  const auto& arguments = call.arguments;
+  switch (kind_of_call(call.number).subject) {
+    case Subject::path:
+      return {.path = path_at(tid, arguments[0])};
+    case Subject::second_path:
+      return {.path = path_at(tid, arguments[1])};
+    case Subject::poll_set:
+      return {.descriptors = polled(tid, arguments[0], static_cast<uint32_t>(arguments[1]))};
+    case Subject::select_set:
+      return {.descriptors = selected(tid, call)};
+    default:
+      return {};
+  }
+}
 
 Blockage Blockages::describe_set(const Task& task, uint64_t key, auto&& list) {
   constexpr Nanos lifetime = 100'000'000;
@@ -174,8 +188,8 @@ Blockage Blockages::describe_set(const Task& task, uint64_t key, auto&& list) {
 }
 
 Blockage Blockages::describe(const Task& task, const ThreadFiles& files, const SystemCall& call,
-                             std::span<const uint64_t> callers, const CodeMap& code,
-                             std::vector<ModuleText>& new_modules) {
+                             const CallMemory& memory, std::span<const uint64_t> callers,
+                             const CodeMap& code, std::vector<ModuleText>& new_modules) {
   const CallKind& kind = kind_of_call(call.number);
   const auto int_at = [&](size_t place) -> int64_t {
     return static_cast<int32_t>(call.arguments.at(place));
@@ -199,18 +213,17 @@ Blockage Blockages::describe(const Task& task, const ThreadFiles& files, const S
       case Subject::descriptor:
         return descriptors_.describe(task, int_at(0));
       case Subject::path:
-        return at_path(task, files, call.arguments[0]);
       case Subject::second_path:
-        return at_path(task, files, call.arguments[1]);
+        // The kernel waits for a disk without heeding signals. Else it may be opening a named pipe.
+        return {files.status().state == 'D' ? WaitReason::disk : WaitReason::other, memory.path};
       case Subject::locked_file:
         if (call.number == SYS_fcntl && int_at(1) != F_SETLKW && int_at(1) != F_OFD_SETLKW) break;
         return {WaitReason::lock, descriptors_.describe(task, int_at(0)).object};
       case Subject::futex:
         return futexes.describe(task, call, callers, code, new_modules);
       case Subject::poll_set:
-        return for_set(polled(task.tid, call.arguments[0], static_cast<uint32_t>(int_at(1))));
       case Subject::select_set:
-        return for_set(selected(task.tid, call));
+        return for_set(memory.descriptors);
       case Subject::epoll_set:
         return describe_set(task, call.arguments[0],
                             [&] { return watched_by_epoll(task.tid, int_at(0)); });

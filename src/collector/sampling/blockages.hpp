@@ -8,6 +8,14 @@
 
 namespace skein::collector {
 
+// What a call's pointers lead to. The thread may use that memory for something else as soon as it
+// runs, so this is to be trusted only if it has not run since the call was seen.
+struct CallMemory {
+  std::vector<int64_t> descriptors;
+  std::string path;
+};
+CallMemory memory_of(int64_t tid, const SystemCall& call);
+
 class Blockages {
  public:
   // find_children(task) adds that thread's children to the family.
@@ -19,8 +27,8 @@ class Blockages {
 
   // All but the frames. `callers` are their addresses, from the innermost.
   Blockage describe(const Task& task, const ThreadFiles& files, const SystemCall& call,
-                    std::span<const uint64_t> callers, const CodeMap& code,
-                    std::vector<ModuleText>& new_modules);
+                    const CallMemory& memory, std::span<const uint64_t> callers,
+                    const CodeMap& code, std::vector<ModuleText>& new_modules);
 
   Futexes futexes;
 

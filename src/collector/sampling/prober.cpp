@@ -273,13 +273,14 @@ SharedBlockage Prober::find_blockage(Program& program, Thread& thread, const Thr
   if (!call) return nullptr;
 
   const Task& task = thread.task;
+  const CallMemory memory = memory_of(task.tid, *call);
   Walk found;
   char state = 0;
   for (const size_t size : {first_stack_copy, largest_stack_copy}) {
     const StackCopy stack = {{call->pc, call->sp},
                              read_memory(task.tid, call->sp, std::span(stack_room_).first(size)),
                              false};
-    // If it has run meanwhile, the copy may be of two different stacks.
+    // If it has run meanwhile, the copies may be of another call, or of two different stacks.
     if (thread.files.times() != times) return nullptr;
     if (size == first_stack_copy) {
       // It may have loaded a library, or become another program, just before it blocked.
@@ -295,8 +296,8 @@ SharedBlockage Prober::find_blockage(Program& program, Thread& thread, const Thr
     python->weave_wait(task, found);
     if (thread.files.times() != times) return nullptr;
   }
-  auto blockage = std::make_shared<Blockage>(
-      blockages_.describe(task, thread.files, *call, found.addresses, code, harvest_.modules));
+  auto blockage = std::make_shared<Blockage>(blockages_.describe(
+      task, thread.files, *call, memory, found.addresses, code, harvest_.modules));
   // It still shows the call that it was in.
   if (state == 'T' || state == 't') *blockage = {WaitReason::other, "stopped"};
   blockage->frames = std::move(found.frames);
