@@ -205,5 +205,23 @@ TEST(Waits, ABuildIsATreeWithTheChainThatDecidedItsLength) {
   }
 }
 
+TEST(Waits, AProcessThatIsFoundLateHasAllOfItsTime) {
+  const Recorded recorded(
+      {"sh", "-c", "sleep 0.1; kill -STOP $PPID; sleep 1 & sleep 0.3; kill -CONT $PPID; wait"},
+      false);
+  int found = 0;
+  for (const json& process : recorded.report["process_tree"]) {
+    if (process["command"] != "sleep 1") continue;
+    ++found;
+    EXPECT_NEAR(process["wall_ns"].get<double>() / 1e9, 1, 0.1);
+    const Rows slept =
+        ask_skein({recorded.path},
+                  "select sum(dur_ns) / 1e9 from cpu_waits where reason = 'sleep' and thread = " +
+                      process["pid"].dump());
+    EXPECT_NEAR(std::stod(slept.at(0)), 1, 0.1);
+  }
+  EXPECT_EQ(found, 1);
+}
+
 }  // namespace
 }  // namespace skein::test

@@ -56,8 +56,10 @@ void Prober::follow(int64_t pid, bool is_new) {
   if (pid == getpid() || pid == helper_pid_ || programs_.contains(pid) ||
       clock_getcpuclockid(static_cast<pid_t>(pid), &program.clock) != 0)
     return;
-  const Process process = describe_process(pid, now);
-  if (ThreadFiles(pid, pid).status().has_ended() && thread_count_of(pid) == 1) return;
+  Process process = describe_process(pid, now);
+  const ThreadStatus status = ThreadFiles(pid, pid).status();
+  if (status.has_ended() && thread_count_of(pid) == 1) return;
+  process.start = start_of(status.born, now);
   constexpr size_t most_handles = 64;
   File handle(open_pidfd(pid), "a pidfd");
   if (programs_.size() < most_handles && may_keep(handle)) program.handle = std::move(handle);
@@ -67,6 +69,10 @@ void Prober::follow(int64_t pid, bool is_new) {
   if (tasks_ == nullptr || !is_new) harvest_.processes.push_back(process);
   find_threads(programs_.emplace(pid, std::move(program)).first->second, is_new);
   activity_.has_new_process = true;
+}
+
+Nanos Prober::start_of(Nanos born, Nanos seen) const {
+  return looking_since_ && born >= *looking_since_ ? std::min(born, seen) : seen;
 }
 
 void Prober::follow_orphans(int64_t helper_pid) {
@@ -100,9 +106,10 @@ void Prober::find_children(const std::string& list) {
     follow(static_cast<int64_t>(*pid), !was_paused_);
 }
 
-void Prober::add_handles(std::vector<pollfd>& handles) const {
-  for (const auto& [pid, program] : programs_) {
-    if (program.handle.is_open()) handles.push_back({program.handle.descriptor(), POLLIN});
+void Prober::add_handles(std::vector<pollfd>& handles) {
+  for (auto& [pid, program] : programs_) {
+    program.is_polled = program.handle.is_open();
+    if (program.is_polled) handles.push_back({program.handle.descriptor(), POLLIN});
   }
 }
 
@@ -117,6 +124,7 @@ void Prober::note_endings() {
 
 Activity Prober::look(Nanos throttled) {
   throttled_ = throttled;
+  if (!looking_since_) looking_since_ = live::monotonic_ns();
   const bool may_have_grown = newest_pid_.may_have_changed() || was_paused_;
   if (may_have_grown && own_files_) find_children(own_files_->children());
   for (auto place = programs_.begin(); place != programs_.end();) {
@@ -125,6 +133,8 @@ Activity Prober::look(Nanos throttled) {
       ++place;
       continue;
     }
+    // Its handle would have told of an end before this look.
+    if (program.is_polled && program.ended == 0) program.ended = live::monotonic_ns();
     count_short_threads(program);
     if (tasks_ == nullptr) code_.forget(program.pid);
     if (tasks_ == nullptr && program.last_seen != 0) {
@@ -215,9 +225,9 @@ void Prober::look_at(Program& program, Thread& thread) {
     read_status(program, thread);
   const Look look = {now, *times, throttled_};
   if (!thread.account) {
-    thread.account.emplace(std::exchange(thread.is_new, false)
-                               ? Look{now - times->ran - times->delayed, {}, throttled_}
-                               : look);
+    const Nanos start = start_of(thread.born, now - times->ran - times->delayed);
+    thread.account.emplace(std::exchange(thread.is_new, false) ? Look{start, {}, throttled_}
+                                                               : look);
     if (tasks_ != nullptr && was_paused_) tasks_->take_sampled(thread.task.tid);
   }
   if (thread.has_ended) return end(program, thread);
@@ -319,6 +329,7 @@ char Prober::read_status(Program& program, Thread& thread) {
   thread.named = live::monotonic_ns();
   if (status.has_ended()) return status.state;
   thread.task.name = status.name;
+  thread.born = status.born;
   std::string& name = family_[program.pid].name;
   const bool is_renamed =
       thread.task.tid == program.pid && std::exchange(name, status.name) != status.name;
@@ -401,6 +412,7 @@ void Prober::flush() {
 
 void Prober::pause() {
   if (std::exchange(was_paused_, true)) return;
+  looking_since_.reset();
   flush();
   for (auto& [pid, program] : programs_) {
     program.cpu_told = -1;

@@ -33,7 +33,7 @@ class Prober {
   [[nodiscard]] std::vector<int64_t> processes() const;
 
   // Those that poll() finds readable when a process ends. Call note_endings() then.
-  void add_handles(std::vector<pollfd>& handles) const;
+  void add_handles(std::vector<pollfd>& handles);
   void note_endings();
 
   Activity look(Nanos throttled);
@@ -47,6 +47,7 @@ class Prober {
     Task task;
     ThreadFiles files;
     Nanos found = 0;
+    Nanos born = 0;
     std::optional<TimeAccount> account;
     Look last;
     SharedBlockage blockage;  // null while it runs
@@ -68,9 +69,10 @@ class Prober {
     bool has_had_threads = false;  // beside its first
     std::map<int64_t, Thread> threads;
     Nanos last_seen = 0;
-    File handle;          // a pidfd, until it has told of the end
-    Nanos ended = 0;      // when it did
-    Nanos cpu_told = -1;  // of threads that are gone, as far as looks or a finding have told it
+    File handle;             // a pidfd, until it has told of the end
+    Nanos ended = 0;         // when it did
+    bool is_polled = false;  // the sampler has taken the handle
+    Nanos cpu_told = -1;     // of threads that are gone, as far as looks or a finding have told it
     Nanos cpu = 0;
     Nanos cpu_of_others = 0;  // of threads that have ended
     Nanos next_full_look = 0;
@@ -78,6 +80,8 @@ class Prober {
     MapReader maps;  // for want of perf events
   };
 
+  // The earlier of the two, unless it was born before the looks began.
+  [[nodiscard]] Nanos start_of(Nanos born, Nanos seen) const;
   // False once it has ended.
   bool look_at(Program& program, bool may_have_grown);
   // Finds the children of threads that have run, and forgets those that have ended. False if all
@@ -112,6 +116,7 @@ class Prober {
   bool has_hardware_counters_;
   NewestPid newest_pid_;
   bool was_paused_ = false;
+  std::optional<Nanos> looking_since_;
   Nanos throttled_ = 0;
   Activity activity_;
   std::vector<char> stack_room_;

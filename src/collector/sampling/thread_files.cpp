@@ -9,11 +9,22 @@
 #include <charconv>
 #include <filesystem>
 
+#include "live/clock.hpp"
+
 namespace skein::collector {
 namespace {
 
 void skip_fields(std::string_view& text, int count) {
   for (; count > 0; --count) text.remove_prefix(std::min(text.find(' ', 1), text.size()));
+}
+
+// From the ticks since boot in which /proc gives a time to the monotonic clock.
+Nanos end_of_tick(uint64_t tick) {
+  constexpr Nanos second = 1'000'000'000;
+  timespec since_boot{};
+  clock_gettime(CLOCK_BOOTTIME, &since_boot);
+  const Nanos boot = live::monotonic_ns() - (since_boot.tv_sec * second + since_boot.tv_nsec);
+  return boot + static_cast<Nanos>(tick + 1) * (second / sysconf(_SC_CLK_TCK));
 }
 
 }  // namespace
@@ -121,9 +132,13 @@ ThreadStatus ThreadFiles::status() const {
   if (close == std::string::npos || open > close || close + 2 >= text.size()) return {};
   std::string_view rest = std::string_view(text).substr(close + 1);
   constexpr int state_field = 3;
+  constexpr int birth_field = 22;
   constexpr int stack_field = 28;
-  skip_fields(rest, stack_field - state_field);
-  return {text.substr(open + 1, close - open - 1), text[close + 2], take_number(rest).value_or(0)};
+  skip_fields(rest, birth_field - state_field);
+  const Nanos born = end_of_tick(take_number(rest).value_or(0));
+  skip_fields(rest, stack_field - birth_field - 1);
+  return {text.substr(open + 1, close - open - 1), text[close + 2], born,
+          take_number(rest).value_or(0)};
 }
 
 // "NSpid: OUTERMOST ... INNERMOST"

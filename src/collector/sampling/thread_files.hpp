@@ -30,6 +30,7 @@ struct SystemCall {
 struct ThreadStatus {
   std::string name;
   char state = 0;            // as `ps` shows it
+  Nanos born = 0;            // on the monotonic clock; up to 10 ms late, and never early
   uint64_t stack_start = 0;  // of the process; it changes at an exec
 
   [[nodiscard]] bool has_ended() const { return state == 0 || state == 'Z' || state == 'X'; }
