@@ -158,6 +158,11 @@ std::string path_at(int64_t tid, uint64_t address) {
   return std::string(text.substr(0, text.find('\0')));
 }
 
+// The kernel waits for a disk without heeding signals. Otherwise it may be opening a named pipe.
+Blockage at_path(const ThreadFiles& files, const std::string& path) {
+  return {files.status().state == 'D' ? WaitReason::disk : WaitReason::other, path};
+}
+
 }  // namespace
 
 CallMemory memory_of(int64_t tid, const SystemCall& call) {
@@ -214,8 +219,7 @@ Blockage Blockages::describe(const Task& task, const ThreadFiles& files, const S
         return descriptors_.describe(task, int_at(0));
       case Subject::path:
       case Subject::second_path:
-        // The kernel waits for a disk without heeding signals. Else it may be opening a named pipe.
-        return {files.status().state == 'D' ? WaitReason::disk : WaitReason::other, memory.path};
+        return at_path(files, memory.path);
       case Subject::locked_file:
         if (call.number == SYS_fcntl && int_at(1) != F_SETLKW && int_at(1) != F_OFD_SETLKW) break;
         return {WaitReason::lock, descriptors_.describe(task, int_at(0)).object};
