@@ -69,13 +69,13 @@ TEST_F(Inputs, WideTextWithoutAMarkOrWithAFlawIsRefused) {
     write_file(scratch / "wide", filtered(exported("chrome"), command));
     return run({skein_path(), "report", scratch / "wide"}).err;
   };
-  EXPECT_THAT(refusal_of("iconv -t UTF-16LE"), testing::HasSubstr("byte order mark"));
-  EXPECT_THAT(refusal_of(R"(printf '\377\376[\0\0\334'; iconv -t UTF-16LE)"),
+  EXPECT_THAT(refusal_of("iconv -f UTF-8 -t UTF-16LE"), testing::HasSubstr("byte order mark"));
+  EXPECT_THAT(refusal_of(R"(printf '\377\376[\0\0\334'; iconv -f UTF-8 -t UTF-16LE)"),
               testing::HasSubstr("not valid UTF-16LE at byte 4"));
 }
 
 TEST_F(Inputs, WideTextThatEndsInsideACharacterIsCutShort) {
-  const Trace trace = load_text(filtered(exported("chrome"), "iconv -t UTF-16; printf x"));
+  const Trace trace = load_text(filtered(exported("chrome"), "iconv -f UTF-8 -t UTF-16; printf x"));
   EXPECT_EQ(trace.count_of("cut_short"), 1);
 }
 
