@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "base/old_glibc.hpp"
+#include "base/process_times.hpp"
 #include "collector/collector.hpp"
 #include "collector/control.hpp"
 #include "collector/environment.hpp"

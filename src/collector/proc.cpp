@@ -16,6 +16,7 @@
 
 #include "base/numbers.hpp"
 #include "base/old_glibc.hpp"
+#include "base/process_times.hpp"
 #include "live/layout.hpp"
 #include "live/pid_namespace.hpp"
 #include "model/commands.hpp"
@@ -34,18 +35,6 @@ std::string read_start(const std::string& path) {
   file.read(text.data(), static_cast<std::streamsize>(text.size()));
   text.resize(file.gcount());
   return text;
-}
-
-// The file is "PID (NAME) STATE PARENT ...", where the name may hold anything. Fields have the
-// numbers that they have in proc(5). Empty if the process is gone.
-std::string stat_field_of(int64_t pid, int number) {
-  const std::string status = read_start(folder_of(pid) + "/stat");
-  std::istringstream fields(status.substr(status.rfind(')') + 1));
-  std::string field;
-  for (int at = 2; at < number; ++at) {
-    if (!(fields >> field)) return "";
-  }
-  return field;
 }
 
 int64_t resident_pages_in(const std::string& statm_path) {
@@ -198,12 +187,8 @@ std::set<std::string> libraries_of(int64_t pid) {
 
 std::optional<Nanos> cpu_time_of(int64_t pid) {
   clockid_t clock{};
-  timespec time{};
-  if (pid <= 0 || clock_getcpuclockid(static_cast<pid_t>(pid), &clock) != 0 ||
-      clock_gettime(clock, &time) != 0) {
-    return std::nullopt;
-  }
-  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+  if (pid <= 0 || clock_getcpuclockid(static_cast<pid_t>(pid), &clock) != 0) return std::nullopt;
+  return time_on(clock);
 }
 
 int64_t usable_processors(int64_t pid) {
@@ -261,10 +246,6 @@ std::vector<int64_t> holders_of_session(const std::string& address, uint64_t own
     }
   }
   return holders;
-}
-
-uint64_t start_ticks_of(int64_t pid) {
-  return parse_number<uint64_t>(stat_field_of(pid, 22)).value_or(0);
 }
 
 InnerProcesses::InnerProcesses() {

@@ -44,7 +44,6 @@ bool was_started_without(int64_t pid, std::string_view variable);
 // have its buffers mapped for writing, as a forked child has before its first event. Only
 // processes that are younger than `owner_start`, from start_ticks_of(), are looked at.
 std::vector<int64_t> holders_of_session(const std::string& address, uint64_t owner_start);
-uint64_t start_ticks_of(int64_t pid);
 
 // The living processes of the pid namespaces below this one's, by the pids that they have there.
 class InnerProcesses {

@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/old_glibc.hpp"
+#include "base/process_times.hpp"
 #include "collector/proc.hpp"
 #include "collector/sampling/python/process.hpp"
 #include "live/clock.hpp"
@@ -151,9 +152,9 @@ Activity Prober::look(Nanos throttled) {
 bool Prober::look_at(Program& program, bool may_have_grown) {
   // The process's clock first: then whatever it has beyond the threads' sums is a sleeper's.
   const Nanos now = live::monotonic_ns();
-  timespec clock{};
-  const bool is_there = clock_gettime(program.clock, &clock) == 0 && program.ended == 0;
-  const Nanos cpu = std::max<Nanos>(clock.tv_sec * 1'000'000'000 + clock.tv_nsec, program.cpu);
+  const std::optional<Nanos> used = time_on(program.clock);
+  const bool is_there = used && program.ended == 0;
+  const Nanos cpu = std::max(used.value_or(0), program.cpu);
   const bool has_run = std::exchange(program.cpu, cpu) != cpu || !is_there;
   // Where one thread has ended and another begun, the numbers differ once the first is known.
   if (may_have_grown && is_there &&

@@ -9,6 +9,7 @@
 #include <charconv>
 #include <filesystem>
 
+#include "base/process_times.hpp"
 #include "live/clock.hpp"
 
 namespace skein::collector {
@@ -20,11 +21,7 @@ void skip_fields(std::string_view& text, int count) {
 
 // From the ticks since boot in which /proc gives a time to the monotonic clock.
 Nanos end_of_tick(uint64_t tick) {
-  constexpr Nanos second = 1'000'000'000;
-  timespec since_boot{};
-  clock_gettime(CLOCK_BOOTTIME, &since_boot);
-  const Nanos boot = live::monotonic_ns() - (since_boot.tv_sec * second + since_boot.tv_nsec);
-  return boot + static_cast<Nanos>(tick + 1) * (second / sysconf(_SC_CLK_TCK));
+  return live::monotonic_ns() - time_on(CLOCK_BOOTTIME).value_or(0) + nanos_of_ticks(tick + 1);
 }
 
 }  // namespace
@@ -61,9 +58,7 @@ std::optional<uint64_t> take_number(std::string_view& text) {
 }
 
 Nanos own_cpu_time() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+  return time_on(CLOCK_THREAD_CPUTIME_ID).value_or(0);
 }
 
 std::vector<int64_t> threads_of(int64_t pid) {

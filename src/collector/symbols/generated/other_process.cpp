@@ -9,36 +9,17 @@
 #include <fstream>
 #include <sstream>
 
+#include "base/process_times.hpp"
+
 namespace skein::symbols {
 namespace {
 
 constexpr Nanos second = 1'000'000'000;
 
-Nanos nanos_of(const timespec& time) {
-  return time.tv_sec * second + time.tv_nsec;
-}
-
-Nanos time_on(clockid_t clock) {
-  timespec now{};
-  clock_gettime(clock, &now);
-  return nanos_of(now);
-}
-
 std::string proc_file(int64_t pid, std::string_view name) {
   std::ostringstream text;
   text << std::ifstream(fmt::format("/proc/{}/{}", pid, name)).rdbuf();
   return text.str();
-}
-
-// Since boot. It is the 22nd field, and the second is a name that may hold anything.
-Nanos start_of_process(int64_t pid) {
-  const std::string status = proc_file(pid, "stat");
-  std::istringstream fields(status.substr(status.rfind(')') + 1));
-  std::string skipped;
-  for (int field = 3; field < 22; ++field) fields >> skipped;
-  Nanos ticks = 0;
-  fields >> ticks;
-  return ticks * (second / sysconf(_SC_CLK_TCK));
 }
 
 }  // namespace
@@ -53,8 +34,8 @@ OtherProcess::OtherProcess(int64_t pid) : pid_(pid), inner_pid_(pid), user_(gete
     if (!line.starts_with("NSpid:")) continue;
     for (int64_t number = 0; fields >> number;) inner_pid_ = number;
   }
-  start_ = start_of_process(pid);
-  if (start_ == 0) start_ = start_of_process(getpid());
+  const uint64_t ticks = start_ticks_of(pid);
+  start_ = nanos_of_ticks(ticks != 0 ? ticks : start_ticks_of(getpid()));
 }
 
 bool OtherProcess::was_started_with(std::string_view option) const {
@@ -80,7 +61,8 @@ File OtherProcess::open_folder(const std::string& path) const {
 File OtherProcess::open_own_file(const File& folder, const std::string& name) const {
   // A file's time comes from a clock that lags by a tick.
   constexpr Nanos slack = second / 50;
-  const Nanos started = time_on(CLOCK_REALTIME) - time_on(CLOCK_BOOTTIME) + start_ - slack;
+  const Nanos boot = time_on(CLOCK_REALTIME).value_or(0) - time_on(CLOCK_BOOTTIME).value_or(0);
+  const Nanos started = boot + start_ - slack;
   struct stat status {};
   const auto is_its_own = [&] {
     return S_ISREG(status.st_mode) && status.st_uid == user_ &&
