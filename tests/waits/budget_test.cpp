@@ -51,6 +51,52 @@ TEST(Budget, TheDiagnosisDoesNotDependOnTheSizeOfTheTrace) {
   }
 }
 
+constexpr std::string_view in_mpi = "main;ompi_request_wait@libmpi.so";
+
+const std::string unknown_code = std::string(unsampled_function) + "@libc.so";
+
+// The second rank only waits in MPI.
+Threads& with_a_waiting_rank(Threads& trace) {
+  trace.has_sibling(20, 1000);
+  trace.runs(20, 0, 1000, in_mpi);
+  return trace;
+}
+
+TEST(Budget, ARankThatWorksWhileTheOthersWaitIsTheStraggler) {
+  Threads trace;
+  with_a_waiting_rank(trace).runs(10, 0, 600, "main;solve");
+  trace.runs(10, 600, 1000, in_mpi);
+  EXPECT_THAT(trace.causes(), Contains("straggler|solve|600"));
+}
+
+TEST(Budget, OneSampleAfterALongWaitForAProcessorMakesNoStraggler) {
+  Threads trace;
+  with_a_waiting_rank(trace).waits(10, 0, 600, preempted, "main");
+  trace.runs(10, 600, 601, "main;solve");
+  trace.runs(10, 601, 1000, in_mpi);
+  EXPECT_THAT(trace.causes(), Each(Not(StartsWith("straggler"))));
+}
+
+TEST(Budget, ARankWhoseCodeIsUnknownIsNotTakenForTheAwaitedOne) {
+  Threads trace;
+  trace.runs(10, 0, 1000, in_mpi);
+  trace.has_sibling(20, 1000);
+  trace.runs(20, 0, 500, in_mpi);
+  trace.runs(20, 500, 1000, unknown_code);
+  EXPECT_THAT(fields_of(trace.report()["budget"]["parts"], {"kind"}),
+              Each(Not(AnyOf("straggler", "unsampled"))));
+}
+
+TEST(Budget, TheKernelIsNotBlamedForSamplesThatWereThinned) {
+  for (const uint64_t thinned : {3, 600}) {
+    Threads trace;
+    trace.runs(10, 0, 1000, unknown_code);
+    trace.parcel().findings.push_back({"samples_thinned", thinned});
+    EXPECT_THAT(fields_of(trace.report()["unknowns"], {"unknown"}),
+                ElementsAre(thinned == 3 ? "kernel" : "thinned"));
+  }
+}
+
 TEST(Budget, AFunctionIsHotOnlyIfItStandsOut) {
   for (const Nanos hot : {200, 600}) {
     Threads trace;

@@ -29,7 +29,7 @@ StackId Threads::stack_of(std::string_view functions) {
 
 void Threads::waits(int64_t tid, Nanos from, Nanos to, WaitReason reason,
                     std::string_view functions, std::string_view object, int64_t awaited) {
-  parcel().cpu_waits.push_back({1, tid, "t", from * ms, (to - from) * ms,
+  parcel().cpu_waits.push_back({process_of(tid), tid, "t", from * ms, (to - from) * ms,
                                 reason == WaitReason::preempted, reason, stack_of(functions),
                                 object, "", awaited});
 }
@@ -37,12 +37,17 @@ void Threads::waits(int64_t tid, Nanos from, Nanos to, WaitReason reason,
 void Threads::runs(int64_t tid, Nanos from, Nanos to, std::string_view functions) {
   const StackId stack = stack_of(functions);
   for (Nanos time = from + 1; time <= to; ++time)
-    parcel().cpu_samples.push_back({1, tid, "t", time * ms - 1, ms, stack});
+    parcel().cpu_samples.push_back({process_of(tid), tid, "t", time * ms - 1, ms, stack});
 }
 
 void Threads::runs_evenly(int64_t tid, Nanos from, Nanos to, const std::string& functions) {
   for (Nanos time = from; time < to; ++time)
     runs(tid, time, time + 1, functions + ";part" + std::to_string((time + time / 5) % 4));
+}
+
+void Threads::has_sibling(int64_t pid, Nanos until) {
+  siblings_.insert(pid);
+  parcel().processes.push_back({process_of(pid), pid, 9, "sketch", "sketch", 0, until * ms});
 }
 
 void Threads::has_processors(int count) {

@@ -17,10 +17,12 @@ Judge::Judge(const Pursuit& pursuit) : pursuit_(pursuit), cast_(pursuit.cast) {
   for (const Scene& scene : pursuit.scenes) learn(scene);
   find_starvation();
   count_children();
-  uint32_t late = 0;
-  for (const auto& [process, scenes] : lateness_) late += scenes;
-  for (const auto& [process, scenes] : lateness_) {
-    if (scenes * 3 >= late * 2) straggler_ = process;
+  // A few samples may fall outside MPI in any rank.
+  constexpr Nanos least_lateness = 20'000'000;
+  Nanos late = 0;
+  for (const auto& [process, time] : lateness_) late += time;
+  for (const auto& [process, time] : lateness_) {
+    if (time >= std::max(late / 3 * 2, least_lateness)) straggler_ = process;
   }
 }
 
@@ -47,9 +49,12 @@ void Judge::learn(const Scene& scene) {
   if (std::ranges::count_if(scene.states, is_of_crew) == 1) ++alone_[cast_.crew(last)];
   const Company company = company_of(scene, last);
   const Purpose purpose = cast_.purpose(last);
-  if (company.waiting_ranks >= std::max(company.working_peers, 1U) &&
+  // The code of a thread that lacks a processor is only a guess, from its next sample.
+  const bool is_seen = last.activity != no_activity && purpose != Purpose::unsampled &&
+                       cast_.reason(last) != WaitReason::preempted;
+  if (is_seen && company.waiting_ranks >= std::max(company.working_peers, 1U) &&
       purpose != Purpose::messaging && purpose != Purpose::starting)
-    ++lateness_[cast_.process(last)];
+    lateness_[cast_.process(last)] += scene.length;
   if (!cast_.wants_processor(last) || purpose != Purpose::plain) return;
   ++computing_scenes_;
   const uint32_t width = cast_.processors() == 0

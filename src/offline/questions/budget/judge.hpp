@@ -78,7 +78,7 @@ class Judge {
   const Cast& cast_;
   std::map<std::string_view, Loss> locks_;
   std::map<Crews, Supply> supplies_;
-  std::map<Key, uint32_t> lateness_;      // scenes in which most ranks wait for that process
+  std::map<Key, Nanos> lateness_;         // in which most ranks wait for that process
   std::map<uint32_t, uint32_t> on_path_;  // scenes, by crew
   std::map<uint32_t, uint32_t> alone_;    // of those, the ones in which the rest of it have ended
   std::map<int64_t, uint32_t> short_children_;  // by their parent's pid

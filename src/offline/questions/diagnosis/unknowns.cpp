@@ -46,6 +46,11 @@ bool has_finding(const Report& report, std::string_view kind) {
   return std::ranges::count(report.findings, kind, &Finding::kind) > 0;
 }
 
+bool lacks_many_samples(const Report& report) {
+  const auto thinned = std::ranges::find(report.findings, "samples_thinned", &Finding::kind);
+  return thinned != report.findings.end() && thinned->count >= report.samples.all.samples / 4;
+}
+
 void check_budget(const Report& report, std::vector<Unknown>& unknowns) {
   const Budget& budget = report.host.budget;
   const auto is_large = [&](Spending spending) {
@@ -60,6 +65,10 @@ void check_budget(const Report& report, std::vector<Unknown>& unknowns) {
     if (has_finding(report, "no_cpu_stacks") || has_finding(report, "sampling_refused")) {
       unknowns.push_back({"stacks", start + ", since the kernel refused to take samples.",
                           "sudo sysctl kernel.perf_event_paranoid=2; " + record_command(report)});
+    } else if (lacks_many_samples(report)) {
+      unknowns.push_back({"thinned",
+                          start + ", since samples came faster than they could be taken.",
+                          record_command(report, "--sample ")});
     } else if (has_finding(report, "short_threads")) {
       unknowns.push_back({"short_threads", start + ": its threads end before they are sampled.",
                           record_command(report, "--sample-rate 10000 ")});

@@ -106,7 +106,9 @@ const State* Pursuit::next_in(const Scene& scene, const Chain& chain) const {
   if (purpose == Purpose::gpu_call || purpose == Purpose::gpu_wait) return nullptr;
   if (purpose == Purpose::messaging) {
     return choice.any([&](const State& other) {
-      return cast.crew(other) == cast.crew(last) && cast.purpose(other) != Purpose::messaging;
+      // A rank whose code is unknown may well be waiting too.
+      return cast.crew(other) == cast.crew(last) && cast.purpose(other) != Purpose::messaging &&
+             cast.purpose(other) != Purpose::unsampled;
     });
   }
   if (cast.spins(last)) {
