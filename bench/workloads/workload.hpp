@@ -5,13 +5,13 @@
 // `workload-TRACER empty|mix ZONES` prints the nanoseconds that the loop took, and its peak KiB.
 #pragma once
 
-#include <sys/resource.h>
-
 #include <array>
 #include <chrono>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -102,9 +102,12 @@ int run_workload(int argc, char** argv) {
   }
   const std::chrono::duration<double, std::nano> taken = std::chrono::steady_clock::now() - started;
 
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  std::printf("%.0f %ld\n", taken.count(), usage.ru_maxrss);
+  // getrusage() would count the peak of the program that started this one, too.
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != "VmHWM:") continue;
+  status >> word;
+  std::printf("%.0f %s\n", taken.count(), word.c_str());
   return 0;
 }
 
