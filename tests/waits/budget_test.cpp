@@ -77,14 +77,19 @@ TEST(Budget, OneSampleAfterALongWaitForAProcessorMakesNoStraggler) {
   EXPECT_THAT(trace.causes(), Each(Not(StartsWith("straggler"))));
 }
 
-TEST(Budget, ARankWhoseCodeIsUnknownIsNotTakenForTheAwaitedOne) {
-  Threads trace;
-  trace.runs(10, 0, 1000, in_mpi);
-  trace.has_sibling(20, 1000);
-  trace.runs(20, 0, 500, in_mpi);
-  trace.runs(20, 500, 1000, unknown_code);
-  EXPECT_THAT(fields_of(trace.report()["budget"]["parts"], {"kind"}),
-              Each(Not(AnyOf("straggler", "unsampled"))));
+TEST(Budget, ARankWhoseCodeIsUnknownIsAwaitedOnlyIfNoOtherIsOutsideMpi) {
+  for (const bool has_worker : {false, true}) {
+    Threads trace;
+    trace.runs(10, 0, 1000, in_mpi);
+    with_a_waiting_rank(trace).has_sibling(21, 1000);
+    trace.runs(21, 0, 400, in_mpi);
+    trace.runs(21, 400, 1000, unknown_code);
+    trace.has_sibling(22, 1000);
+    trace.runs(22, 0, 400, in_mpi);
+    trace.runs(22, 400, 1000, has_worker ? "main;solve" : in_mpi);
+    EXPECT_THAT(fields_of(trace.report()["budget"]["parts"], {"kind"}),
+                ElementsAre(has_worker ? "straggler" : "unsampled", "messages"));
+  }
 }
 
 TEST(Budget, TheKernelIsNotBlamedForSamplesThatWereThinned) {

@@ -50,8 +50,7 @@ void Judge::learn(const Scene& scene) {
   const Company company = company_of(scene, last);
   const Purpose purpose = cast_.purpose(last);
   // The code of a thread that lacks a processor is only a guess, from its next sample.
-  const bool is_seen = last.activity != no_activity && purpose != Purpose::unsampled &&
-                       cast_.reason(last) != WaitReason::preempted;
+  const bool is_seen = cast_.is_known(last) && cast_.reason(last) != WaitReason::preempted;
   if (is_seen && company.waiting_ranks >= std::max(company.working_peers, 1U) &&
       purpose != Purpose::messaging && purpose != Purpose::starting)
     lateness_[cast_.process(last)] += scene.length;

@@ -19,6 +19,10 @@ class Cast {
     return wants_processor(state) ? state.code : state.activity;
   }
   [[nodiscard]] Purpose purpose(const State& state) const { return meaning(doing(state)).purpose; }
+  // Whether a stack tells where it is.
+  [[nodiscard]] bool is_known(const State& state) const {
+    return doing(state) != no_activity && purpose(state) != Purpose::unsampled;
+  }
   // None if it runs.
   [[nodiscard]] std::optional<WaitReason> reason(const State& state) const {
     return state.is_wait ? activities[state.activity].reason : std::nullopt;

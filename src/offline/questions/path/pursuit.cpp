@@ -104,13 +104,7 @@ const State* Pursuit::next_in(const Scene& scene, const Chain& chain) const {
   const Purpose purpose = cast.purpose(last);
   // What a GPU does meanwhile is in its operations.
   if (purpose == Purpose::gpu_call || purpose == Purpose::gpu_wait) return nullptr;
-  if (purpose == Purpose::messaging) {
-    return choice.any([&](const State& other) {
-      // A rank whose code is unknown may well be waiting too.
-      return cast.crew(other) == cast.crew(last) && cast.purpose(other) != Purpose::messaging &&
-             cast.purpose(other) != Purpose::unsampled;
-    });
-  }
+  if (purpose == Purpose::messaging) return rank_awaited_by(last, choice);
   if (cast.spins(last)) {
     return choice.any([&](const State& other) {
       return cast.process(other) == cast.process(last) && cast.works(other);
@@ -130,6 +124,16 @@ const State* Pursuit::next_in(const Scene& scene, const Chain& chain) const {
   if (!wakers_.is_open_ended(last)) return nullptr;
   const State* joined = cast.meaning(last.activity).is_join ? joined_by(last, choice) : nullptr;
   return joined != nullptr ? joined : waker_of(last, choice);
+}
+
+// A rank whose code is unknown may well be waiting too, so one that is seen outside MPI goes first.
+const State* Pursuit::rank_awaited_by(const State& rank, const Choice& choice) const {
+  const auto may_be_outside = [&](const State& other) {
+    return cast.crew(other) == cast.crew(rank) && cast.purpose(other) != Purpose::messaging;
+  };
+  const State* seen =
+      choice.any([&](const State& other) { return may_be_outside(other) && cast.is_known(other); });
+  return seen != nullptr ? seen : choice.any(may_be_outside);
 }
 
 const State* Pursuit::joined_by(const State& wait, const Choice& choice) const {

@@ -34,6 +34,7 @@ class Pursuit {
   [[nodiscard]] bool may_wake(const State& wait, const State& other) const;
   [[nodiscard]] const State* waker_in(uint32_t crew, const State& wait, const Choice& choice) const;
   [[nodiscard]] const State* waker_of(const State& wait, const Choice& choice) const;
+  [[nodiscard]] const State* rank_awaited_by(const State& rank, const Choice& choice) const;
   [[nodiscard]] const State* joined_by(const State& wait, const Choice& choice) const;
 
   const ProcessTree& tree_;
