@@ -6,6 +6,7 @@
 
 #include <csignal>
 
+#include "base/proc_files.hpp"
 #include "collector/collector.hpp"
 #include "collector/proc.hpp"
 

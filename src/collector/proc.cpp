@@ -14,8 +14,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "base/numbers.hpp"
 #include "base/old_glibc.hpp"
+#include "base/proc_files.hpp"
 #include "base/process_times.hpp"
 #include "live/layout.hpp"
 #include "live/pid_namespace.hpp"
@@ -27,14 +27,6 @@ namespace {
 
 std::string folder_of(int64_t pid) {
   return "/proc/" + std::to_string(pid);
-}
-
-std::string read_start(const std::string& path) {
-  std::string text(4096, '\0');
-  std::ifstream file(path);
-  file.read(text.data(), static_cast<std::streamsize>(text.size()));
-  text.resize(file.gcount());
-  return text;
 }
 
 int64_t resident_pages_in(const std::string& statm_path) {
@@ -66,9 +58,9 @@ bool has_line(const std::string& path, char separator, const auto& matches) {
 // It has its new memory, and not yet an environment there. Others' processes show none either, but
 // their file cannot be opened.
 bool is_in_exec(int64_t pid) {
-  constexpr int memory_size = 23;
-  constexpr int end_of_environment = 51;
-  return stat_field_of(pid, end_of_environment) == "0" && stat_field_of(pid, memory_size) != "0" &&
+  using enum ProcStat::Field;
+  const ProcStat stat = ProcStat::of_process(pid);
+  return stat.number(end_of_environment) == 0U && stat.number(memory_size) != 0U &&
          std::ifstream(folder_of(pid) + "/environ").is_open();
 }
 
@@ -95,9 +87,10 @@ bool has_ended_elsewhere(int64_t pid) {
 }
 
 std::optional<int> wait_status_of_zombie(int64_t pid) {
+  const ProcStat stat = ProcStat::of_process(pid);
   // The kernel shows zero to other users.
-  if (stat_field_of(pid, 3) != "Z" || kill(static_cast<pid_t>(pid), 0) != 0) return std::nullopt;
-  return parse_number<int>(stat_field_of(pid, 52));
+  if (stat.state() != 'Z' || kill(static_cast<pid_t>(pid), 0) != 0) return std::nullopt;
+  return stat.number(ProcStat::Field::wait_status);
 }
 
 // Once the first thread has ended, only the folders of the others have the process's memory.
@@ -140,21 +133,16 @@ std::optional<uid_t> user_of(int64_t pid) {
 
 Process describe_process(int64_t pid, Nanos now) {
   Process process = {.pid = pid, .start = now, .end = now};
-  std::string words = read_start(memory_file_of(pid, "cmdline"));
+  std::string words = kernel_text(memory_file_of(pid, "cmdline"), 4096);
   // A program that sets its title fills the rest with zeros.
   if (words.ends_with(std::string(4, '\0')))
     words.erase(std::min(words.find_last_not_of('\0') + 2, words.size()));
   process.command = command_text(words);
   process.properties.emplace(processors_property, std::to_string(usable_processors(pid)));
 
-  const std::string status = read_start(folder_of(pid) + "/stat");
-  const size_t open = status.find('(');
-  const size_t close = status.rfind(')');
-  if (close != std::string::npos && open < close) {
-    process.name = status.substr(open + 1, close - open - 1);
-    char state = 0;
-    std::istringstream(status.substr(close + 1)) >> state >> process.parent_pid;
-  }
+  const ProcStat stat = ProcStat::of_process(pid);
+  process.name = stat.name();
+  process.parent_pid = static_cast<int64_t>(stat.number(ProcStat::Field::parent).value_or(0));
   return process;
 }
 

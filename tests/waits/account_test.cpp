@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <random>
 
+#include "base/proc_files.hpp"
 #include "collector/sampling/hardware_counters.hpp"
 #include "collector/sampling/pace.hpp"
 #include "collector/sampling/throttling.hpp"

@@ -56,22 +56,31 @@ constexpr std::string_view in_mpi = "main;ompi_request_wait@libmpi.so";
 const std::string unknown_code = std::string(unsampled_function) + "@libc.so";
 
 // The second rank only waits in MPI.
-Threads& with_a_waiting_rank(Threads& trace) {
+void add_waiting_rank(Threads& trace) {
   trace.has_sibling(20, 1000);
   trace.runs(20, 0, 1000, in_mpi);
-  return trace;
 }
 
 TEST(Budget, ARankThatWorksWhileTheOthersWaitIsTheStraggler) {
   Threads trace;
-  with_a_waiting_rank(trace).runs(10, 0, 600, "main;solve");
+  add_waiting_rank(trace);
+  trace.runs(10, 0, 600, "main;solve");
   trace.runs(10, 600, 1000, in_mpi);
   EXPECT_THAT(trace.causes(), Contains("straggler|solve|600"));
 }
 
+TEST(Budget, AFewSamplesOutsideMpiMakeNoStraggler) {
+  Threads trace;
+  add_waiting_rank(trace);
+  trace.runs(10, 0, 15, "main;solve");
+  trace.runs(10, 15, 1000, in_mpi);
+  EXPECT_THAT(fields_of(trace.report()["budget"]["parts"], {"kind"}), Each(Ne("straggler")));
+}
+
 TEST(Budget, OneSampleAfterALongWaitForAProcessorMakesNoStraggler) {
   Threads trace;
-  with_a_waiting_rank(trace).waits(10, 0, 600, preempted, "main");
+  add_waiting_rank(trace);
+  trace.waits(10, 0, 600, preempted, "main");
   trace.runs(10, 600, 601, "main;solve");
   trace.runs(10, 601, 1000, in_mpi);
   EXPECT_THAT(trace.causes(), Each(Not(StartsWith("straggler"))));
@@ -81,7 +90,8 @@ TEST(Budget, ARankWhoseCodeIsUnknownIsAwaitedOnlyIfNoOtherIsOutsideMpi) {
   for (const bool has_worker : {false, true}) {
     Threads trace;
     trace.runs(10, 0, 1000, in_mpi);
-    with_a_waiting_rank(trace).has_sibling(21, 1000);
+    add_waiting_rank(trace);
+    trace.has_sibling(21, 1000);
     trace.runs(21, 0, 400, in_mpi);
     trace.runs(21, 400, 1000, unknown_code);
     trace.has_sibling(22, 1000);

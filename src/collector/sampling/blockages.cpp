@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
+#include "base/proc_files.hpp"
 #include "collector/sampling/stack_walk.hpp"
 #include "live/clock.hpp"
 #include "live/stacks.hpp"

@@ -10,6 +10,7 @@
 #include <filesystem>
 #include <set>
 
+#include "base/proc_files.hpp"
 #include "collector/sampling/thread_files.hpp"
 #include "live/clock.hpp"
 #include "model/words.hpp"

@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/old_glibc.hpp"
+#include "base/proc_files.hpp"
 #include "base/process_times.hpp"
 #include "collector/proc.hpp"
 #include "collector/sampling/python/process.hpp"

@@ -9,15 +9,12 @@
 #include <charconv>
 #include <filesystem>
 
+#include "base/proc_files.hpp"
 #include "base/process_times.hpp"
 #include "live/clock.hpp"
 
 namespace skein::collector {
 namespace {
-
-void skip_fields(std::string_view& text, int count) {
-  for (; count > 0; --count) text.remove_prefix(std::min(text.find(' ', 1), text.size()));
-}
 
 // From the ticks since boot in which /proc gives a time to the monotonic clock.
 Nanos end_of_tick(uint64_t tick) {
@@ -33,16 +30,6 @@ bool may_keep(const File& file) {
     return getrlimit(RLIMIT_NOFILE, &now) == 0 ? now.rlim_cur : 0;
   }();
   return limit >= 512 && static_cast<rlim_t>(file.descriptor()) < limit / 2;
-}
-
-std::string kernel_text(const std::string& path, size_t most) {
-  const File file(open(path.c_str(), O_RDONLY | O_CLOEXEC), {});
-  std::string text;
-  std::array<char, 4096> room;
-  for (ssize_t size = 0;
-       text.size() < most && (size = read(file.descriptor(), room.data(), room.size())) > 0;)
-    text.append(room.data(), size);
-  return text;
 }
 
 std::optional<uint64_t> take_number(std::string_view& text) {
@@ -112,31 +99,21 @@ ThreadFiles::Sight ThreadFiles::system_call() {
     call.number = static_cast<int64_t>(*number);
     for (uint64_t& argument : call.arguments) argument = take_number(*text).value_or(0);
   } else {
-    skip_fields(*text, 1);
+    text->remove_prefix(std::min(text->find(' '), text->size()));  // "-1": not in a call
   }
   call.sp = take_number(*text).value_or(0);
   call.pc = take_number(*text).value_or(0);
   return {.call = call};
 }
 
-// "TID (NAME) STATE ...", where the name may hold anything.
 ThreadStatus ThreadFiles::status() const {
-  const std::string text = kernel_text(folder_ + "stat", 1);
-  const size_t open = text.find('(');
-  const size_t close = text.rfind(')');
-  if (close == std::string::npos || open > close || close + 2 >= text.size()) return {};
-  std::string_view rest = std::string_view(text).substr(close + 1);
-  constexpr int state_field = 3;
-  constexpr int birth_field = 22;
-  constexpr int stack_field = 28;
-  skip_fields(rest, birth_field - state_field);
-  const Nanos born = end_of_tick(take_number(rest).value_or(0));
-  skip_fields(rest, stack_field - birth_field - 1);
-  return {text.substr(open + 1, close - open - 1), text[close + 2], born,
-          take_number(rest).value_or(0)};
+  using enum ProcStat::Field;
+  const ProcStat stat(kernel_text(folder_ + "stat", 1));
+  if (stat.state() == 0) return {};
+  return {stat.name(), stat.state(), end_of_tick(stat.number(start_ticks).value_or(0)),
+          stat.number(stack_start).value_or(0)};
 }
 
-// "NSpid: OUTERMOST ... INNERMOST"
 ThreadFiles::Whereabouts ThreadFiles::whereabouts() {
   using enum Whereabouts;
   std::array<char, 8192> room;
@@ -151,14 +128,12 @@ ThreadFiles::Whereabouts ThreadFiles::whereabouts() {
       number_after("\nvoluntary_ctxt_switches:") + number_after("\nnonvoluntary_ctxt_switches:");
   if (times().value_or(ThreadTimes()).turns > departures) return on_processor;
 
-  const std::string text = kernel_text(folder_ + "stat", 1);
-  std::string_view rest = std::string_view(text).substr(text.rfind(')') + 1);
-  constexpr int state_field = 3;
-  constexpr int processor_field = 39;
-  skip_fields(rest, processor_field - state_field);
-  return take_number(rest) == static_cast<uint64_t>(sched_getcpu()) ? behind_caller : elsewhere;
+  const ProcStat stat(kernel_text(folder_ + "stat", 1));
+  const auto here = static_cast<uint64_t>(sched_getcpu());
+  return stat.number(ProcStat::Field::processor) == here ? behind_caller : elsewhere;
 }
 
+// "NSpid: OUTERMOST ... INNERMOST"
 int64_t ThreadFiles::own_id() const {
   const std::string text = text_of("status");
   constexpr std::string_view key = "\nNSpid:";

@@ -75,9 +75,6 @@ class ThreadFiles {
 // Whether there are descriptors to spare for it.
 bool may_keep(const File& file);
 
-// A file in /proc or /sys, in pieces of 4 KiB until there are `most` bytes. Empty on failure.
-std::string kernel_text(const std::string& path, size_t most = SIZE_MAX);
-
 // Takes the next number off a text of numbers and spaces. Hexadecimal ones begin with 0x.
 std::optional<uint64_t> take_number(std::string_view& text);
 

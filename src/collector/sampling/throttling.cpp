@@ -4,6 +4,7 @@
 
 #include <sstream>
 
+#include "base/proc_files.hpp"
 #include "collector/sampling/thread_files.hpp"
 
 namespace skein::collector {

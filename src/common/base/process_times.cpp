@@ -1,12 +1,8 @@
 #include "base/process_times.hpp"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
-#include <fstream>
-#include <sstream>
-
-#include "base/numbers.hpp"
+#include "base/proc_files.hpp"
 
 namespace skein {
 
@@ -23,20 +19,7 @@ int64_t nanos_of_ticks(uint64_t ticks) {
 }
 
 uint64_t start_ticks_of(int64_t pid) {
-  return parse_number<uint64_t>(stat_field_of(pid, 22)).value_or(0);
-}
-
-// The file is "PID (NAME) STATE PARENT ...", where the name may hold anything.
-std::string stat_field_of(int64_t pid, int number) {
-  std::ostringstream text;
-  text << std::ifstream(fmt::format("/proc/{}/stat", pid)).rdbuf();
-  const std::string status = text.str();
-  std::istringstream fields(status.substr(status.rfind(')') + 1));
-  std::string field;
-  for (int at = 2; at < number; ++at) {
-    if (!(fields >> field)) return "";
-  }
-  return field;
+  return ProcStat::of_process(pid).number(ProcStat::Field::start_ticks).value_or(0);
 }
 
 }  // namespace skein

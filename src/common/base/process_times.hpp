@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <ctime>
 #include <optional>
-#include <string>
 
 namespace skein {
 
@@ -15,8 +14,5 @@ std::optional<int64_t> time_on(clockid_t clock);
 int64_t nanos_of_ticks(uint64_t ticks);
 // Zero if the process is gone.
 uint64_t start_ticks_of(int64_t pid);
-
-// The field of /proc/PID/stat that has this number in proc(5). Empty if the process is gone.
-std::string stat_field_of(int64_t pid, int number);
 
 }  // namespace skein

@@ -6,21 +6,15 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include <fstream>
 #include <sstream>
 
+#include "base/proc_files.hpp"
 #include "base/process_times.hpp"
 
 namespace skein::symbols {
 namespace {
 
 constexpr Nanos second = 1'000'000'000;
-
-std::string proc_file(int64_t pid, std::string_view name) {
-  std::ostringstream text;
-  text << std::ifstream(fmt::format("/proc/{}/{}", pid, name)).rdbuf();
-  return text.str();
-}
 
 }  // namespace
 

@@ -166,10 +166,8 @@ std::optional<Charge> Judge::by_crowd(const Scene& scene, const State& state,
 }
 
 Spending Judge::of_running(const State& state, const Company& company) const {
-  if (state.code == no_activity) return Spending::unsampled;
+  if (!cast_.is_known(state)) return Spending::unsampled;
   switch (cast_.purpose(state)) {
-    case Purpose::unsampled:
-      return Spending::unsampled;
     case Purpose::starting:
       return Spending::start_up;
     case Purpose::compiling:
