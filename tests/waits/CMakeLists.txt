@@ -10,8 +10,8 @@ foreach(target waiting_program waiting_program_unoptimised)
 endforeach()
 
 skein_test(waits
-  SOURCES account_test.cpp attach_test.cpp budget_test.cpp gpu_budget_test.cpp recording_test.cpp report_test.cpp
-          support.cpp threads.cpp
+  SOURCES account_test.cpp attach_test.cpp budget_test.cpp gpu_budget_test.cpp recording_test.cpp
+          report_test.cpp support.cpp threads.cpp threads_table_test.cpp
   USES skein_collector skein_test_answers
   RUNS busy_program waiting_program waiting_program_unoptimised
   ALONE Waits/Planted.*)

@@ -56,6 +56,7 @@ void PortionSink::begin(const Catalog& catalog) {
   entities.processes.assign(catalog.processes.begin(), catalog.processes.end());
   entities.threads.assign(catalog.threads.begin(), catalog.threads.end());
   entities.devices.assign(catalog.devices.begin(), catalog.devices.end());
+  for (const Thread& thread : catalog.threads) sampled_threads_.leave_out(thread);
   take(entities);
 }
 
@@ -64,12 +65,14 @@ void PortionSink::write(const Parcel& parcel) {
   for (const CpuSample& sample : parcel.cpu_samples) stacks_.insert(sample.stack);
   for (const CpuWait& wait : parcel.cpu_waits) stacks_.insert(wait.stack);
   for (const GpuOp& op : parcel.gpu_ops) stacks_.insert(op.stack);
+  sampled_threads_.note(parcel);
   take(parcel);
 }
 
 void PortionSink::finish(Findings& findings) {
   Parcel last;
   last.findings = findings.all();
+  last.threads = sampled_threads_.rows();
   stacks_.erase(StackId{});
   for (const StackId stack : stacks_) last.stacks.push_back({static_cast<Key>(stack)});
   std::ranges::sort(last.stacks, {},

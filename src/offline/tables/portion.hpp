@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "model/stream.hpp"
+#include "tables/sampled_threads.hpp"
 
 namespace skein::tables {
 
@@ -48,6 +49,7 @@ class PortionSink : public Sink {
   virtual void close(const Findings& findings) = 0;
 
   std::unordered_set<StackId> stacks_;
+  SampledThreads sampled_threads_;
 };
 
 }  // namespace skein::tables

@@ -37,7 +37,10 @@ std::vector<Table> process_tables() {
               }},
              column::rank,
              column::process_key}),
-      table("threads", "One row for each thread.", each<Thread>,
+      table("threads",
+            "One row for each thread. If only samples and waits show it, its times are those of "
+            "the first and the last of them.",
+            each<Thread>,
             {column::process,
              {"thread", integer, "The thread's id", &Thread::tid},
              column::name,
