@@ -102,6 +102,17 @@ TEST(Budget, ARankWhoseCodeIsUnknownIsAwaitedOnlyIfNoOtherIsOutsideMpi) {
   }
 }
 
+TEST(Budget, CodeWithNoNameIsNotToldAsAllOfItsProgram) {
+  for (const bool has_named_part : {false, true}) {
+    Threads trace;
+    trace.runs(10, 0, 600, "memcpy@libc.so");
+    if (has_named_part) trace.runs(10, 600, 1000, "main;solve");
+    EXPECT_THAT(
+        run({skein_path(), "report", trace.saved()}).out,
+        HasSubstr(has_named_part ? "computing in the rest of sketch" : "computing in sketch"));
+  }
+}
+
 TEST(Budget, TheKernelIsNotBlamedForSamplesThatWereThinned) {
   for (const uint64_t thinned : {3, 600}) {
     Threads trace;

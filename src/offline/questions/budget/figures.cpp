@@ -149,8 +149,8 @@ void mark_out_chains(const Pursuit& pursuit, bool are_the_path, Trail& trail) {
 }  // namespace
 
 std::string words_for(const BudgetPart& part) {
-  return words_with(part, part.place.function.empty() ? part.program : place_text(part.place),
-                    true);
+  if (!part.place.function.empty()) return words_with(part, place_text(part.place), true);
+  return words_with(part, part.is_rest ? "the rest of " + part.program : part.program, true);
 }
 
 std::string name_of(const BudgetPart& part) {

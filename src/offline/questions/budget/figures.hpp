@@ -21,8 +21,9 @@ struct BudgetPart {
 
   Spending spending = Spending::unseen;
   CodeLine place;
-  std::string object;   // such as a lock, a path, a peer, a kernel, a zone or a phase
-  std::string program;  // its command, if it is not the first process or has no named function
+  std::string object;    // such as a lock, a path, a peer, a kernel, a zone or a phase
+  std::string program;   // its command, if it is not the first process or has no named function
+  bool is_rest = false;  // it has no named function, and other parts of its kind and program have
   Nanos time = 0;
   Nanos longest = 0;  // without a break
   Nanos longest_at = 0;

@@ -164,15 +164,32 @@ void Ledger::describe(const Entry& entry, BudgetPart& part) const {
   if (part.object.ends_with(" socket") || part.object == "pipe") part.object.clear();
 }
 
+std::set<std::pair<Spending, std::string_view>> Ledger::programs_with_functions(
+    const std::map<PartKey, Entry>& entries) const {
+  std::set<std::pair<Spending, std::string_view>> programs;
+  for (const auto& [key, entry] : entries) {
+    const auto& [spending, function, file, object] = key;
+    if (function.empty()) continue;
+    for (const auto& [numbers, time] : entry.blamed) {
+      const Key process = cast_.activities.threads()[numbers.first].process;
+      programs.emplace(spending, cast_.catalog.processes.at(process).name);
+    }
+  }
+  return programs;
+}
+
 std::vector<BudgetPart> Ledger::parts(const Foci& foci) const {
   std::map<PartKey, Entry> entries;
   for (const auto& [scene, charge] : charges_) enter(*scene, charge, entries[key_of(charge, foci)]);
+  const auto programs_in_functions = programs_with_functions(entries);
   std::vector<BudgetPart> parts;
   for (const auto& [key, entry] : entries) {
     BudgetPart& part = parts.emplace_back(entry.sums);
     std::tie(part.spending, part.place.function, std::ignore, part.object) = key;
     if (part.spending == Spending::lock) part.object = brief_function(part.object);
     if (!entry.blamed.empty()) describe(entry, part);
+    part.is_rest = part.place.function.empty() && !part.program.empty() &&
+                   programs_in_functions.contains({part.spending, std::get<2>(key)});
     // A compiler makes a function of each of OpenMP's parallel regions.
     for (std::string* name : {&part.place.function, &part.doing.function})
       name->resize(std::min({name->size(), name->find("._omp_fn."), name->find(".omp_outlined")}));

@@ -36,6 +36,9 @@ class Ledger {
   [[nodiscard]] Foci::key_type group_of(const Charge& charge) const;
   [[nodiscard]] PartKey key_of(const Charge& charge, const Foci& foci) const;
   void enter(const Scene& scene, const Charge& charge, Entry& entry) const;
+  // The names of the programs that have a part with a named function, for each spending.
+  [[nodiscard]] std::set<std::pair<Spending, std::string_view>> programs_with_functions(
+      const std::map<PartKey, Entry>& entries) const;
   void describe(const Entry& entry, BudgetPart& part) const;
 
   const Cast& cast_;
