@@ -23,8 +23,10 @@ void interrupt(int /*number*/) {
 
 void check_access(int64_t pid) {
   const std::optional<uid_t> user = user_of(pid);
-  if (!user || has_ended_elsewhere(pid) || pid == getpid())
+  if (!user || pid == getpid())
     throw Error(fmt::format("there is no process {}", pid), "`ps -e` lists them");
+  if (has_ended_elsewhere(pid))
+    throw Error(fmt::format("process {} has ended", pid), "give one that still runs");
   if (!cpu_time_of(pid)) {
     throw Error(fmt::format("{} is a thread", pid),
                 fmt::format("give its process, which `ps -o pid= -q {}` prints", pid));

@@ -86,6 +86,13 @@ TEST_F(Attach, ReachesIntoAContainer) {
   EXPECT_EQ(lock["holders"][0]["thread"], "holder");
 }
 
+TEST_F(Attach, AZombieIsSaidToHaveEnded) {
+  const Child zombie({"true"});
+  siginfo_t ended{};
+  ASSERT_EQ(waitid(P_PID, zombie.pid(), &ended, WEXITED | WNOWAIT), 0);
+  EXPECT_THAT(run(attaching(zombie.pid(), {})).err, HasSubstr("has ended"));
+}
+
 TEST_F(Attach, ARefusalNamesWhatIsMissing) {
   EXPECT_THAT(run(attaching(INT_MAX, {})).err, HasSubstr("there is no process"));
   EXPECT_THAT(run(attaching(getpid(), {"--heap"})).err, HasSubstr("--heap does not go with --pid"));
