@@ -1,7 +1,7 @@
 // workload-sqlite EXPORT FILE: the limit for a writer of rocpd. It makes the export's tables in a
-// new file, and fills each with as many rows as the export has, in a bare loop of 64 rows a
-// statement. The rows are the export's own first 64, bound again and again. It prints the rows and
-// the nanoseconds that the loop took.
+// new file with pages of the same size, and fills each with as many rows as the export has, in a
+// bare loop of 64 rows a statement. The rows are the export's own first 64, bound again and again.
+// It prints the rows and the nanoseconds that the loop took.
 #include <sqlite3.h>
 
 #include <algorithm>
@@ -102,6 +102,9 @@ int main(int argc, char** argv) try {
   std::vector<Table> tables;
   for (size_t i = 0; i < schema.size(); i += 2)
     tables.push_back(study(source, schema[i].text, schema[i + 1].text));
+  const std::string settings =
+      "PRAGMA page_size = " + std::to_string(cells_of(source, "PRAGMA page_size")[0].number) +
+      "; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN";
   sqlite3_close(source);
   std::remove(argv[1]);  // so that writing it back does not slow the loop
 
@@ -109,8 +112,7 @@ int main(int argc, char** argv) try {
   sqlite3* target = nullptr;
   sqlite3_open_v2(argv[2], &target,
                   SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
-  sqlite3_exec(target, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN", nullptr,
-               nullptr, nullptr);
+  sqlite3_exec(target, settings.c_str(), nullptr, nullptr, nullptr);
   int64_t rows = 0;
   for (const Table& table : tables) rows += fill(target, table);
   sqlite3_exec(target, "COMMIT", nullptr, nullptr, nullptr);

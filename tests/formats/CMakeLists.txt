@@ -22,6 +22,8 @@ skein_test(exports
   USES skein_test_judges skein_test_made nlohmann_json::nlohmann_json
   RUNS awkward_program skein_cli skein_example skein_vulkan)
 
+skein_test(rocpd_threads SOURCES rocpd/threads_test.cpp USES skein_test_judges LABEL concurrent)
+
 skein_test(profiles SOURCES profiles/pprof_test.cpp profiles/samplers_test.cpp
            USES skein_test_judges skein_test_answers RUNS skein_cli)
 

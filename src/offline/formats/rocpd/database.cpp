@@ -10,6 +10,9 @@
 namespace skein::rocpd {
 namespace {
 
+// Enough rows for some milliseconds of inserting, beside which waking a thread costs little.
+constexpr size_t batch_bytes = size_t{1} << 20;
+
 std::string utc_now() {
   const std::time_t now = std::time(nullptr);
   std::tm parts{};
@@ -21,10 +24,15 @@ std::string utc_now() {
 
 Database::Database(const std::string& path, const std::string& shown_path, const Identity& identity,
                    Safety safety)
-    : connection_(path, shown_path, Connection::Access::create), suffix_(identity.suffix()) {
+    : connection_(path, shown_path, Connection::Access::create),
+      safety_(safety),
+      suffix_(identity.suffix()) {
   // Like Skein's own files, it is to survive the end of the process, not of the machine.
   connection_.execute("PRAGMA synchronous = OFF; PRAGMA cache_size = -8192");
-  if (safety == Safety::draft) connection_.execute("PRAGMA journal_mode = OFF");
+  // SQLite writes each page with a call of its own. Where there is a journal, large pages would
+  // make a small commit dearer.
+  if (safety == Safety::draft)
+    connection_.execute("PRAGMA page_size = 16384; PRAGMA journal_mode = OFF");
   connection_.execute("BEGIN;" + tables_sql(identity) + views_sql(identity));
   add_metadata("schema_version", fmt::format("3.0.{}", identity.patch_version));
   add_metadata("schema_version_major", "3");
@@ -69,6 +77,7 @@ void Database::add(const Entity& entity) {
   std::string sql = fmt::format("INSERT INTO {} ({}) VALUES (?", name_of(entity.table), names);
   for (size_t i = 1; i < numbers.size() + texts.size(); ++i) sql += ",?";
   sql += ')';
+  worker_.wait();
   Statement& insert = entity_inserts_.try_emplace(sql, connection_, sql).first->second;
   int parameter = 0;
   for (const int64_t number : numbers) insert.bind(parameter++, number);
@@ -81,9 +90,8 @@ void Database::add(const Sample& sample) {
 }
 
 void Database::commit() {
-  for (std::optional<Inserter>& each : inserters_) {
-    if (each) each->flush();
-  }
+  insert_gathered_rows();
+  worker_.wait();
   connection_.execute("COMMIT; BEGIN");
 }
 
@@ -95,7 +103,7 @@ void Database::add_metadata(std::string_view tag, std::string_view value) {
   Inserter& out = inserter(Table::metadata, {"tag", "value"});
   out.put(tag);
   out.put(value);
-  out.end_row();
+  end_row(out);
 }
 
 Id Database::intern(std::string_view text) {
@@ -107,12 +115,15 @@ Id Database::intern(std::string_view text) {
 
   Inserter& out = inserter(Table::string, {"id", "string"});
   if (strings_.is_full()) {
-    out.flush();
+    worker_.wait();
+    out.set_aside();
+    out.insert();
     strings_.clear();
     find_string_.emplace(connection_,
                          "SELECT id FROM " + name_of(Table::string) + " WHERE string = ?");
   }
   if (find_string_) {
+    worker_.wait();
     find_string_->bind(0, text);
     if (find_string_->step()) {
       const Id id = find_string_->integer(0);
@@ -121,8 +132,7 @@ Id Database::intern(std::string_view text) {
     }
   }
   out.put(++last_string_);
-  out.put(text);
-  out.end_row();
+  out.put(text);  // with no end_row(), since a row of another table may be half put
   return strings_.add(text, last_string_);
 }
 
@@ -139,7 +149,7 @@ Id Database::add_event(const Event& event, Id counted_event) {
   out.put(event.call_stack);
   out.put(event.line_info);
   out.put(event.extdata);
-  out.end_row();
+  end_row(out);
 
   for (const Argument& arg : event.args) {
     Inserter& args =
@@ -150,7 +160,7 @@ Id Database::add_event(const Event& event, Id counted_event) {
     args.put(arg.name);
     args.put(arg.value);
     args.put(arg.extdata);
-    args.end_row();
+    end_row(args);
   }
   for (const Reading& reading : event.readings) {
     Inserter& readings = inserter(Table::pmc_event, {"event_id", "pmc_id", "value", "extdata"});
@@ -158,7 +168,7 @@ Id Database::add_event(const Event& event, Id counted_event) {
     readings.put(reading.pmc);
     readings.put(reading.value);
     readings.put(reading.extdata);
-    readings.end_row();
+    end_row(readings);
   }
   return id;
 }
@@ -170,7 +180,7 @@ void Database::add_row(const Row& row, Id event) {
     std::vector<std::string_view> columns = {"event_id"};
     Row::describe(row,
                   [&](std::string_view name, const auto& /*member*/) { columns.push_back(name); });
-    out.emplace(connection_, name_of(Row::table), columns);
+    inserter(Row::table, columns);
   }
   out->put(event);
   Row::describe(row, [&]<class T>(std::string_view /*name*/, const T& member) {
@@ -180,7 +190,7 @@ void Database::add_row(const Row& row, Id event) {
       out->put(member);
     }
   });
-  out->end_row();
+  end_row(*out);
 }
 
 template <class Row>
@@ -198,10 +208,33 @@ template Id Database::add_span(const Copy&);
 template Id Database::add_span(const MemoryCall&);
 
 Inserter& Database::inserter(Table table, std::initializer_list<std::string_view> columns) {
+  return inserter(table, std::span(columns.begin(), columns.size()));
+}
+
+Inserter& Database::inserter(Table table, std::span<const std::string_view> columns) {
   std::optional<Inserter>& known = inserters_[static_cast<size_t>(table)];
-  if (!known)
-    known.emplace(connection_, name_of(table), std::span(columns.begin(), columns.size()));
-  return *known;
+  if (known) return *known;
+  worker_.wait();
+  return known.emplace(connection_, name_of(table), columns);
+}
+
+void Database::end_row(const Inserter& out) {
+  if (out.gathered_bytes() >= batch_bytes) insert_gathered_rows();
+}
+
+void Database::insert_gathered_rows() {
+  worker_.wait();
+  for (std::optional<Inserter>& each : inserters_) {
+    if (each) each->set_aside();
+  }
+  const auto insert = [this] {
+    for (std::optional<Inserter>& each : inserters_) {
+      if (each) each->insert();
+    }
+  };
+  // A journaled file is written inside a user's program, which gets no thread of ours.
+  if (safety_ == Safety::journaled) return insert();
+  worker_.start(insert);
 }
 
 }  // namespace skein::rocpd

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/text_map.hpp"
+#include "base/worker.hpp"
 #include "formats/rocpd/inserter.hpp"
 #include "formats/rocpd/schema.hpp"
 
@@ -12,7 +13,7 @@ namespace skein::rocpd {
 class Database final : public Rows {
  public:
   enum class Safety : uint8_t {
-    draft,      // is thrown away unless it is finished
+    draft,      // is thrown away unless it is finished, and is written by a second thread
     journaled,  // after a crash the file is as at its last commit
   };
 
@@ -42,8 +43,13 @@ class Database final : public Rows {
   template <class Row>
   Id add_span(const Row& row);
   Inserter& inserter(Table table, std::initializer_list<std::string_view> columns);
+  Inserter& inserter(Table table, std::span<const std::string_view> columns);
+  void end_row(const Inserter& out);
+  void insert_gathered_rows();
 
+  // The worker may be using it, so wait for that first.
   Connection connection_;
+  Safety safety_;
   std::string suffix_;
   std::array<std::optional<Inserter>, table_count> inserters_;
   std::map<std::string, Statement> entity_inserts_;  // by their SQL
@@ -52,6 +58,8 @@ class Database final : public Rows {
   TextMap<Id> strings_;
   Id last_string_ = 0;
   std::optional<Statement> find_string_;  // for those that `strings_` has had to forget
+
+  Worker worker_;
 };
 
 }  // namespace skein::rocpd

@@ -1,5 +1,6 @@
 #include "formats/rocpd/inserter.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <utility>
 
@@ -24,48 +25,57 @@ std::string insert_sql(const std::string& table, std::span<const std::string_vie
   return sql;
 }
 
+// A statement keeps its parameters, so those that are as in its last run need no binding.
+void run(Statement& statement, std::span<const sqlite::Cell> cells, const sqlite::Cell* last_run) {
+  for (size_t i = 0; i < cells.size(); ++i) {
+    if (last_run == nullptr || cells[i] != last_run[i])
+      statement.bind(static_cast<int>(i), cells[i]);
+  }
+  statement.step();
+}
+
 }  // namespace
 
 Inserter::Inserter(const Connection& connection, const std::string& table,
                    std::span<const std::string_view> columns)
     : width_(columns.size()),
       many_(connection, insert_sql(table, columns, rows_at_once)),
-      one_(connection, insert_sql(table, columns, 1)),
-      cells_(width_ * rows_at_once) {}
+      one_(connection, insert_sql(table, columns, 1)) {}
 
 void Inserter::put(double number) {
-  cells_[next_++].change(Cell::Kind::real, std::bit_cast<int64_t>(number));
+  gathered_.cells.push_back({Cell::Type::real, 0, std::bit_cast<int64_t>(number)});
 }
 
 void Inserter::put(std::string_view text) {
-  Cell& cell = cells_[next_++];
-  if (cell.kind == Cell::Kind::text && cell.text == text) return;
-  cell.change(Cell::Kind::text, 0);
+  std::vector<Cell>& cells = gathered_.cells;
+  if (cells.size() >= width_) {
+    const Cell above = cells[cells.size() - width_];
+    if (above.type == Cell::Type::bytes && std::string_view(above.bytes, above.size) == text)
+      return cells.push_back(above);
+  }
   std::string spare;
-  cell.text = valid_utf8(text, spare);
+  text = gathered_.texts.copy(valid_utf8(text, spare));
+  // SQLite refuses a text long before this size, which must not wrap around to a small one.
+  const auto size = static_cast<uint32_t>(std::min<size_t>(text.size(), UINT32_MAX));
+  cells.push_back({Cell::Type::bytes, size, null, text.data()});
 }
 
-void Inserter::flush() {
-  const size_t count = std::exchange(next_, 0);
-  for (size_t first = 0; first + width_ <= count; first += width_) {
-    for (size_t i = 0; i < width_; ++i) cells_[first + i].bind_to(one_, i);
-    one_.step();
-  }
+void Inserter::set_aside() {
+  std::swap(gathered_, aside_);
+  gathered_.cells.clear();
+  gathered_.texts.clear();
 }
 
-void Inserter::Cell::bind_to(Statement& statement, size_t parameter) const {
-  const auto place = static_cast<int>(parameter);
-  if (kind == Kind::text) return statement.bind(place, text);
-  if (kind == Kind::real) return statement.bind(place, std::bit_cast<double>(number));
-  statement.bind(place, number);
-}
-
-void Inserter::insert_all() {
-  next_ = 0;
-  for (size_t i = 0; i < cells_.size(); ++i) {
-    if (!std::exchange(cells_[i].is_bound, true)) cells_[i].bind_to(many_, i);
-  }
-  many_.step();
+void Inserter::insert() {
+  std::span<const Cell> rest = aside_.cells;
+  const auto insert_with = [&](Statement& statement, size_t count) {
+    for (const Cell* last_run = nullptr; rest.size() >= count; rest = rest.subspan(count)) {
+      run(statement, rest.first(count), last_run);
+      last_run = rest.data();
+    }
+  };
+  insert_with(many_, width_ * rows_at_once);
+  insert_with(one_, width_);
 }
 
 }  // namespace skein::rocpd

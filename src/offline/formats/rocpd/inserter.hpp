@@ -1,8 +1,10 @@
-// Inserts many rows with each statement, which is several times as fast as one by one.
+// Gathers the rows of one table, and inserts many with each statement, which is several times as
+// fast as one by one.
 #pragma once
 
 #include <vector>
 
+#include "base/arena.hpp"
 #include "formats/rocpd/sqlite.hpp"
 
 namespace skein::rocpd {
@@ -12,46 +14,33 @@ class Inserter {
   Inserter(const Connection& connection, const std::string& table,
            std::span<const std::string_view> columns);
 
-  // One for each column, in order, and then end_row().
-  void put(int64_t number) {
-    Cell& cell = cells_[next_++];
-    if (cell.kind == Cell::Kind::integer && cell.number == number) return;
-    cell.change(Cell::Kind::integer, number);
-  }
+  // One for each column, in order.
+  void put(int64_t number) { gathered_.cells.push_back({Cell::Type::integer, 0, number}); }
   void put(double number);
   void put(std::string_view text);
   void put(const std::optional<std::string_view>& text) { text ? put(*text) : put(null); }
-  void end_row() {
-    if (next_ == cells_.size()) insert_all();
+
+  [[nodiscard]] size_t gathered_bytes() const {
+    return gathered_.cells.size() * sizeof(Cell) + gathered_.texts.bytes_used();
   }
 
-  void flush();
+  // Sets the rows so far aside for insert(), which may run on another thread while more are put.
+  void set_aside();
+  void insert();
 
  private:
-  // A statement keeps its parameters, and most equal those of its last run, so need no binding.
-  struct Cell {
-    enum class Kind : uint8_t { integer, real, text };
+  using Cell = sqlite::Cell;
 
-    Kind kind = Kind::integer;
-    bool is_bound = true;
-    int64_t number = null;
-    std::string text;
-
-    void change(Kind new_kind, int64_t new_number) {
-      kind = new_kind;
-      number = new_number;
-      is_bound = false;
-    }
-    void bind_to(Statement& statement, size_t parameter) const;
+  struct Batch {
+    std::vector<Cell> cells;
+    Arena texts;
   };
-
-  void insert_all();
 
   size_t width_;
   Statement many_;
   Statement one_;
-  std::vector<Cell> cells_;
-  size_t next_ = 0;
+  Batch gathered_;
+  Batch aside_;
 };
 
 }  // namespace skein::rocpd

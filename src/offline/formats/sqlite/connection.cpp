@@ -90,6 +90,13 @@ void Statement::bind(int parameter, std::string_view text) {
     connection_->fail();
 }
 
+void Statement::bind(int parameter, const Cell& cell) {
+  if (cell.type == Cell::Type::bytes)
+    return bind(parameter, std::string_view(cell.bytes, cell.size));
+  if (cell.type == Cell::Type::real) return bind(parameter, std::bit_cast<double>(cell.bits));
+  bind(parameter, cell.bits);
+}
+
 bool Statement::step() {
   if (sqlite3_step(handle_.get()) == SQLITE_ROW) return true;
   if (sqlite3_reset(handle_.get()) != SQLITE_OK) connection_->fail();

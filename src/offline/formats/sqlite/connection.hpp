@@ -21,6 +21,9 @@ struct Cell {
   uint32_t size = 0;    // of a text or a blob
   int64_t bits = null;  // of a number
   const char* bytes = nullptr;
+
+  // Texts are compared by their address.
+  bool operator==(const Cell&) const = default;
 };
 
 // A name for SQL, in double quotes.
@@ -57,6 +60,7 @@ class Statement {
   void bind(int parameter, int64_t number);
   void bind(int parameter, double number);
   void bind(int parameter, std::string_view text);
+  void bind(int parameter, const Cell& cell);  // bytes as a text
 
   // False once there are no more rows, and then it is ready to run again.
   bool step();
