@@ -1,7 +1,7 @@
-// workload-sqlite EXPORT FILE: the limit for a writer of rocpd. It makes the export's tables in a
-// new file with pages of the same size, and fills each with as many rows as the export has, in a
-// bare loop of 64 rows a statement. The rows are the export's own first 64, bound again and again.
-// It prints the rows and the nanoseconds that the loop took.
+// workload-sqlite EXPORT FILE: the limit for a writer of rocpd on one thread. It makes the export's
+// tables in a new file with the same pages and cache, and fills each with as many rows as the
+// export has, in a bare loop of 64 rows a statement. The rows are the export's own first 64, bound
+// again and again. It prints the rows and the nanoseconds that the loop took.
 #include <sqlite3.h>
 
 #include <algorithm>
@@ -104,7 +104,7 @@ int main(int argc, char** argv) try {
     tables.push_back(study(source, schema[i].text, schema[i + 1].text));
   const std::string settings =
       "PRAGMA page_size = " + std::to_string(cells_of(source, "PRAGMA page_size")[0].number) +
-      "; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN";
+      "; PRAGMA cache_size = -8192; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN";
   sqlite3_close(source);
   std::remove(argv[1]);  // so that writing it back does not slow the loop
 

@@ -7,6 +7,7 @@
 
 #include "formats/judges.hpp"
 #include "io/every_field.hpp"
+#include "support/full_disk.hpp"
 #include "support/scratch.hpp"
 
 namespace skein::test {
@@ -213,6 +214,25 @@ TEST_F(Writer, StreamsFromManyThreadsAndFlushesAgain) {
   insert();
   other.join();
   EXPECT_THAT(ask("select count(*), sum(duration) from regions"), ElementsAre("100000|200000"));
+}
+
+TEST_F(Writer, LeavesItsLastFlushOnceAWriteHasFailed) {
+  insert_everything(writer);
+  writer.flush_in_memory_data_to_disk();
+  const auto insert_many = [&] {
+    for (int i = 0; i < 200'000; ++i) writer.insert_region_data({}, everywhere);
+  };
+  const auto insert_on_a_full_disk = [&] {
+    const FullDisk full(1 << 20);
+    insert_many();
+  };
+  EXPECT_THAT(insert_on_a_full_disk, ThrowsMessage<std::runtime_error>(HasSubstr("cannot write")));
+
+  const auto refuses = ThrowsMessage<std::runtime_error>(HasSubstr("an earlier write failed"));
+  EXPECT_THAT(insert_many, refuses);
+  EXPECT_THAT([&] { writer.flush_in_memory_data_to_disk(); }, refuses);
+  EXPECT_THAT(ask_sqlite(path, "pragma integrity_check; select count(*) from rocpd_region"),
+              ElementsAre("ok", "1"));
 }
 
 TEST(KilledWriter, LeavesItsLastFlush) {

@@ -1,12 +1,11 @@
 // Exports so long that a second thread inserts rows while the first makes more.
 #include <gmock/gmock.h>
-#include <sys/resource.h>
 
-#include <csignal>
 #include <filesystem>
 
 #include "base/error.hpp"
 #include "formats/judges.hpp"
+#include "support/full_disk.hpp"
 #include "support/scratch.hpp"
 #include "support/sketch.hpp"
 
@@ -51,14 +50,11 @@ TEST_F(LongRocpdExport, KeepsEachRowWithItsOwnValues) {
 }
 
 TEST_F(LongRocpdExport, LeavesNoFileWhenThereIsNoRoom) {
-  rlimit usual{};
-  getrlimit(RLIMIT_FSIZE, &usual);
-  const rlimit small = {2 << 20, usual.rlim_max};
-  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
-  setrlimit(RLIMIT_FSIZE, &small);
-  EXPECT_THAT([&] { export_it(); }, ThrowsMessage<Error>(HasSubstr("cannot write")));
-  setrlimit(RLIMIT_FSIZE, &usual);
-  std::signal(SIGXFSZ, handler);
+  const auto export_to_a_full_disk = [&] {
+    const FullDisk full(2 << 20);
+    export_it();
+  };
+  EXPECT_THAT(export_to_a_full_disk, ThrowsMessage<Error>(HasSubstr("cannot write")));
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.path()), {}), 1);
 }
 

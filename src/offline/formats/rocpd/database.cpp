@@ -5,6 +5,7 @@
 #include <ctime>
 #include <deque>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace skein::rocpd {
@@ -27,12 +28,12 @@ Database::Database(const std::string& path, const std::string& shown_path, const
     : connection_(path, shown_path, Connection::Access::create),
       safety_(safety),
       suffix_(identity.suffix()) {
-  // Like Skein's own files, it is to survive the end of the process, not of the machine.
-  connection_.execute("PRAGMA synchronous = OFF; PRAGMA cache_size = -8192");
   // SQLite writes each page with a call of its own. Where there is a journal, large pages would
-  // make a small commit dearer.
+  // make a small commit dearer. The size comes first, since the cache's is turned into pages.
   if (safety == Safety::draft)
     connection_.execute("PRAGMA page_size = 16384; PRAGMA journal_mode = OFF");
+  // Like Skein's own files, it is to survive the end of the process, not of the machine.
+  connection_.execute("PRAGMA synchronous = OFF; PRAGMA cache_size = -8192");
   connection_.execute("BEGIN;" + tables_sql(identity) + views_sql(identity));
   add_metadata("schema_version", fmt::format("3.0.{}", identity.patch_version));
   add_metadata("schema_version_major", "3");
@@ -77,7 +78,7 @@ void Database::add(const Entity& entity) {
   std::string sql = fmt::format("INSERT INTO {} ({}) VALUES (?", name_of(entity.table), names);
   for (size_t i = 1; i < numbers.size() + texts.size(); ++i) sql += ",?";
   sql += ')';
-  worker_.wait();
+  claim_connection();
   Statement& insert = entity_inserts_.try_emplace(sql, connection_, sql).first->second;
   int parameter = 0;
   for (const int64_t number : numbers) insert.bind(parameter++, number);
@@ -91,7 +92,7 @@ void Database::add(const Sample& sample) {
 
 void Database::commit() {
   insert_gathered_rows();
-  worker_.wait();
+  claim_connection();
   connection_.execute("COMMIT; BEGIN");
 }
 
@@ -115,15 +116,15 @@ Id Database::intern(std::string_view text) {
 
   Inserter& out = inserter(Table::string, {"id", "string"});
   if (strings_.is_full()) {
-    worker_.wait();
+    claim_connection();
     out.set_aside();
-    out.insert();
+    insert(out);
     strings_.clear();
     find_string_.emplace(connection_,
                          "SELECT id FROM " + name_of(Table::string) + " WHERE string = ?");
   }
   if (find_string_) {
-    worker_.wait();
+    claim_connection();
     find_string_->bind(0, text);
     if (find_string_->step()) {
       const Id id = find_string_->integer(0);
@@ -214,7 +215,7 @@ Inserter& Database::inserter(Table table, std::initializer_list<std::string_view
 Inserter& Database::inserter(Table table, std::span<const std::string_view> columns) {
   std::optional<Inserter>& known = inserters_[static_cast<size_t>(table)];
   if (known) return *known;
-  worker_.wait();
+  claim_connection();
   return known.emplace(connection_, name_of(table), columns);
 }
 
@@ -227,14 +228,29 @@ void Database::insert_gathered_rows() {
   for (std::optional<Inserter>& each : inserters_) {
     if (each) each->set_aside();
   }
-  const auto insert = [this] {
+  claim_connection();  // only now, so that rows do not pile up after a failure
+  const auto insert_all = [this] {
     for (std::optional<Inserter>& each : inserters_) {
-      if (each) each->insert();
+      if (each) insert(*each);
     }
   };
   // A journaled file is written inside a user's program, which gets no thread of ours.
-  if (safety_ == Safety::journaled) return insert();
-  worker_.start(insert);
+  if (safety_ == Safety::journaled) return insert_all();
+  worker_.start(insert_all);
+}
+
+// Rows refer to each other, so those around a failure must not be committed either.
+void Database::insert(Inserter& rows) try { rows.insert(); } catch (const Error&) {
+  if (safety_ == Safety::journaled && connection_.is_in_transaction())
+    connection_.execute("ROLLBACK");
+  throw;
+}
+
+void Database::claim_connection() {
+  worker_.wait();
+  if (connection_.is_in_transaction()) return;
+  throw Error("cannot write " + in_quotes(connection_.shown_path()) + ": an earlier write failed",
+              "it is as at its last flush; write the rest to a new file");
 }
 
 }  // namespace skein::rocpd

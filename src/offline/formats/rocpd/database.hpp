@@ -46,8 +46,10 @@ class Database final : public Rows {
   Inserter& inserter(Table table, std::span<const std::string_view> columns);
   void end_row(const Inserter& out);
   void insert_gathered_rows();
+  void insert(Inserter& rows);
+  // Comes before each use of the connection. Waits for the worker, and throws if rows were lost.
+  void claim_connection();
 
-  // The worker may be using it, so wait for that first.
   Connection connection_;
   Safety safety_;
   std::string suffix_;

@@ -55,6 +55,10 @@ void Connection::execute(const std::string& sql) {  // NOLINT(*-const): it chang
   if (sqlite3_exec(handle(), sql.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) fail();
 }
 
+bool Connection::is_in_transaction() const {
+  return sqlite3_get_autocommit(handle()) == 0;
+}
+
 void Connection::fail() const {
   const bool writes = access_ == Access::create;
   throw Error(fmt::format("cannot {} {}: {}", writes ? "write" : "read", in_quotes(shown_path_),

@@ -41,6 +41,8 @@ class Connection {
   Connection(const std::string& path, std::string shown_path, Access access);
 
   void execute(const std::string& sql);
+  // Some failures, such as a full disk, make SQLite undo the transaction and leave it.
+  [[nodiscard]] bool is_in_transaction() const;
   [[noreturn]] void fail() const;
   [[nodiscard]] sqlite3* handle() const { return handle_.get(); }
   [[nodiscard]] const std::string& shown_path() const { return shown_path_; }
