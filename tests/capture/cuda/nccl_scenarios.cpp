@@ -68,7 +68,14 @@ void send(const char* name, uint64_t id, uint64_t bytes, const std::function<voi
 void in_group(const std::function<void()>& calls, int kernels) {
   in_range("ncclGroupStart");
   calls();
-  in_range("ncclGroupEnd", [&] { launch(nccl_kernel, kernels); });
+  in_range("ncclGroupEnd", [&] {
+    // The waits make the first kernel's record come before the second is launched.
+    for (int i = 0; i < kernels; ++i) {
+      launch(nccl_kernel);
+      synchronize();
+      wait_until([] { return !stand_in::holds_buffers(); });
+    }
+  });
 }
 
 void collectives() {

@@ -152,6 +152,15 @@ void Activities::stop_waiting_for_devices() {
   for (std::vector<uint8_t>& buffer : std::exchange(waiting_, {})) add_all(buffer);
 }
 
+void Activities::add_held_kernels(Release release) {
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(held_kernels_, [&](const CUpti_ActivityKernel9& record) {
+    if (release == Release::those_known && must_be_held(record)) return false;
+    add_kernel(record);
+    return true;
+  });
+}
+
 // A device that is still unknown has had no work to wait for.
 void Activities::add_waits(const std::vector<Streams::Wait>& waits) {
   if (waits.empty()) return;
@@ -222,7 +231,9 @@ void Activities::add_device(const CUpti_ActivityDevice4& record) {
 
 void Activities::add(const CUpti_Activity& record) {
   if (record.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
-    add_kernel(as<CUpti_ActivityKernel9>(record));
+    const auto& kernel = as<CUpti_ActivityKernel9>(record);
+    if (must_be_held(kernel)) return held_kernels_.push_back(kernel);
+    add_kernel(kernel);
   } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
     add_copy(as<CUpti_ActivityMemcpy5>(record));
   } else if (record.kind == CUPTI_ACTIVITY_KIND_MEMCPY2) {
@@ -239,6 +250,14 @@ void Activities::add(const CUpti_Activity& record) {
     const std::string name = std::string("Memset (") + memory_name(fill.memoryKind) + ")";
     add_operation(fill, Kind::fill, name.c_str(), fill.bytes, arguments);
   }
+}
+
+bool Activities::must_be_held(const CUpti_ActivityKernel9& record) const {
+  constexpr int64_t longest_hold_ns = 1'000'000'000;  // a thread that hangs in NCCL may be killed
+  const Origins::Origin origin =
+      host_.origins.of(host_.calls.launch_of(record.correlationId), record.graphNodeId);
+  return origin.collective && origin.collective->is_launching &&
+         clock::host_now_ns() - offset_.to_host(record.end) < longest_hold_ns;
 }
 
 void Activities::add_kernel(const CUpti_ActivityKernel9& record) {

@@ -38,6 +38,9 @@ class Activities {
   // waits for that.
   void take(std::span<uint8_t> buffer);
   void stop_waiting_for_devices();
+  // The kernels of a collective share its bytes, so one is held back until their number is known.
+  enum class Release : uint8_t { those_known, all };
+  void add_held_kernels(Release release);
   void add_waits(const std::vector<Streams::Wait>& waits);
 
   // How many operations have come without times, and the latest end of the others.
@@ -59,6 +62,7 @@ class Activities {
   Device& device(uint32_t id);
   void add_device(const CUpti_ActivityDevice4& record);
   void add(const CUpti_Activity& record);
+  [[nodiscard]] bool must_be_held(const CUpti_ActivityKernel9& record) const;
   void add_kernel(const CUpti_ActivityKernel9& record);
   void add_copy(const auto& record);
   void add_memory(const CUpti_ActivityMemory3& record);
@@ -77,6 +81,7 @@ class Activities {
   std::map<uint32_t, Device> devices_;
   Pools pools_;
   std::vector<std::vector<uint8_t>> waiting_;
+  std::vector<CUpti_ActivityKernel9> held_kernels_;
 };
 
 }  // namespace skein::cuda

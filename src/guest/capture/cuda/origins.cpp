@@ -27,6 +27,7 @@ Origins::Origin Origins::Lingering::find(uint64_t key) const {
 }
 
 void Origins::enter_collective(const Collective* collective) {
+  if (open_collective != nullptr) (*open_collective)->is_launching = false;
   delete std::exchange(open_collective, nullptr);
   if (collective == nullptr) return;
   auto launched = std::make_shared<LaunchedCollective>();

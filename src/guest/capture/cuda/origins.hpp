@@ -20,6 +20,7 @@ class Origins {
   struct LaunchedCollective {
     Collective whole;
     std::atomic<uint64_t> kernels = 0;
+    std::atomic<bool> is_launching = true;  // so there may be more
   };
   struct Origin {
     source::Capture capture{};

@@ -311,6 +311,7 @@ void Tracing::set_unified_memory(bool is_on) {
 }
 
 void Tracing::flush() {
+  activities_.add_held_kernels(Activities::Release::those_known);
   if (!has_records_ || (!has_launched_.exchange(false) && buffers_.are_all_back())) return;
   cupti_.ActivityFlushAll(0);
   activities_.add_waits(streams_.take_waits());
@@ -324,6 +325,7 @@ void Tracing::flush_all() {
   flush();
   if (!buffers_.are_all_back()) cupti_.ActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
   activities_.stop_waiting_for_devices();
+  activities_.add_held_kernels(Activities::Release::all);
 }
 
 // Guests.
