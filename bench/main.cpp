@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -46,15 +46,28 @@ Options parse(const std::vector<std::string>& words) {
 }
 
 int run_benchmarks(const Options& options) {
-  Session session(options.scale, options.rounds);
   fmt::print("Medians of {} interleaved rounds, with the lowest and the highest.\n",
              options.rounds);
   if (options.scale != 1) fmt::print("Scaled by {}; the targets are for 1.\n", options.scale);
+  bool missed = false;
+  std::vector<std::string_view> failed;
   for (const Benchmark* benchmark : options.chosen) {
     fmt::print("\n{}\n", benchmark->name);
-    benchmark->function(session);
+    Session session(options.scale, options.rounds);
+    // A run takes an hour, so a peer that fails must not cost the figures of all that follow.
+    try {
+      benchmark->function(session);
+    } catch (const std::exception& error) {
+      Session::note(fmt::format("FAILED: {}", error.what()));
+      failed.push_back(benchmark->name);
+    }
+    missed |= session.targets_missed() > 0;
   }
-  return session.targets_missed() > 0 ? 1 : 0;
+  if (!failed.empty()) {
+    throw Error(fmt::format("could not measure {}", fmt::join(failed, ", ")),
+                "the reasons are in the lines marked FAILED");
+  }
+  return missed ? 1 : 0;
 }
 
 }  // namespace
