@@ -1,6 +1,8 @@
 // What Python's frames cost an unmodified script, beside py-spy and memray.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "harness.hpp"
 #include "tracers.hpp"
 
@@ -39,13 +41,15 @@ void measure_python_frames(Session& session) {
       {"py-spy", py_spy("")},
       {"py-spy --nonblocking", py_spy("--nonblocking")}};
 
+  // py-spy fails on a script that ends before it has attached, so even a quick run takes a while.
+  const uint64_t iterations = std::max<uint64_t>(session.scaled(40'000), 10'000);
   std::vector<std::function<void()>> steps;
   steps.reserve(profilers.size());
   for (PythonProfiler& profiler : profilers) {
     steps.emplace_back([&] {
       Words command = profiler.prefix;
       command.insert(command.end(), {SKEIN_SOURCE_DIR "/bench/workloads/python_loop.py",
-                                     std::to_string(session.scaled(40'000))});
+                                     std::to_string(iterations)});
       const Usage usage = run(command);
       profiler.wall_s.add(usage.wall_ns / 1e9);
       profiler.cpu_s.add(usage.cpu_ns / 1e9);
