@@ -17,7 +17,7 @@ build_packages=(g++ cmake ninja-build pkg-config glslang-tools esbuild python3-d
   server_packages=("${build_packages[@]}" ocl-icd-opencl-dev pocl-opencl-icd)
   bench_packages=("${build_packages[@]}" nlohmann-json3-dev liblttng-ust-dev lttng-tools iproute2
     python3 mesa-vulkan-drivers ocl-icd-opencl-dev pocl-opencl-icd heaptrack linux-perf libgl1-mesa-dri
-    libopenmpi-dev openmpi-bin)
+    libopenmpi-dev openmpi-bin redis-server)
   # What the tests are built against, and then what they only run.
   test_build_packages=("${build_packages[@]}" libgtest-dev libgmock-dev nlohmann-json3-dev
     ocl-icd-opencl-dev)
