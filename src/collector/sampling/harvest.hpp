@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "collector/sampling/code_map.hpp"
 #include "model/findings.hpp"
@@ -49,8 +50,8 @@ struct Harvest {
 
   struct Ending {
     int64_t pid;
-    Nanos time;
-    bool is_exact;  // otherwise it was last seen then
+    Nanos last_seen;
+    std::optional<Nanos> ended;  // when that was noticed, if it was at once
   };
 
   // The collector may be held up by its disk. If there is none, it counts one more as lost.

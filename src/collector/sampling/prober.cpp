@@ -136,13 +136,11 @@ Activity Prober::look(Nanos throttled) {
       continue;
     }
     // Its handle would have told of an end before this look.
-    if (program.is_polled && program.ended == 0) program.ended = live::monotonic_ns();
+    if (program.is_polled && !program.ended) program.ended = live::monotonic_ns();
     count_short_threads(program);
     if (tasks_ == nullptr) code_.forget(program.pid);
-    if (tasks_ == nullptr && program.last_seen != 0) {
-      harvest_.endings.push_back(
-          {program.pid, std::max(program.last_seen, program.ended), program.ended != 0});
-    }
+    if (tasks_ == nullptr && program.last_seen != 0)
+      harvest_.endings.push_back({program.pid, program.last_seen, program.ended});
     family_.erase(program.pid);
     place = programs_.erase(place);
   }
@@ -154,7 +152,7 @@ bool Prober::look_at(Program& program, bool may_have_grown) {
   // The process's clock first: then whatever it has beyond the threads' sums is a sleeper's.
   const Nanos now = live::monotonic_ns();
   const std::optional<Nanos> used = time_on(program.clock);
-  const bool is_there = used && program.ended == 0;
+  const bool is_there = used && !program.ended;
   const Nanos cpu = std::max(used.value_or(0), program.cpu);
   const bool has_run = std::exchange(program.cpu, cpu) != cpu || !is_there;
   // Where one thread has ended and another begun, the numbers differ once the first is known.

@@ -69,10 +69,10 @@ class Prober {
     bool has_had_threads = false;  // beside its first
     std::map<int64_t, Thread> threads;
     Nanos last_seen = 0;
-    File handle;             // a pidfd, until it has told of the end
-    Nanos ended = 0;         // when it did
-    bool is_polled = false;  // the sampler has taken the handle
-    Nanos cpu_told = -1;     // of threads that are gone, as far as looks or a finding have told it
+    File handle;                 // a pidfd, until it has told of the end
+    std::optional<Nanos> ended;  // when it did
+    bool is_polled = false;      // the sampler has taken the handle
+    Nanos cpu_told = -1;  // of threads that are gone, as far as looks or a finding have told it
     Nanos cpu = 0;
     Nanos cpu_of_others = 0;  // of threads that have ended
     Nanos next_full_look = 0;

@@ -264,8 +264,8 @@ void Sampler::hand_over(const Harvest& harvest, store::LiveDecoder& decoder) con
          blockage.awaited_tid, switches, is_estimate});
     decoder.flush_if_full();
   }
-  for (const auto& [pid, time, is_exact] : harvest.endings)
-    processes.note_seen(pid, time, is_exact);
+  for (const auto& [pid, last_seen, ended] : harvest.endings)
+    processes.note_seen(pid, last_seen, ended);
 
   for (const Finding& finding : harvest.findings.all()) builder.findings.add(finding);
   if (options_.is_dense) {

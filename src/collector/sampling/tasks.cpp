@@ -178,7 +178,7 @@ void Tasks::read_exit(ByteReader body, Nanos time) {
   if (count == thread_counts_.end() || --count->second > 0) return;
   thread_counts_.erase(count);
   code_.forget(kin.pid);
-  harvest_.endings.push_back({kin.pid, time, true});
+  harvest_.endings.push_back({kin.pid, time, time});
 }
 
 void Tasks::read_switch(ByteReader body, Nanos time, uint16_t flags) {

@@ -105,11 +105,12 @@ void ProcessTable::note_alive(int64_t pid, Nanos time) {
   if (entry != nullptr && entry->process.ending == Ending::none) entry->process.end = time;
 }
 
-void ProcessTable::note_seen(int64_t pid, Nanos time, bool is_end) {
-  Entry* entry = holder_of(pid, time);
+void ProcessTable::note_seen(int64_t pid, Nanos last_seen, std::optional<Nanos> ended) {
+  Entry* entry = holder_of(pid, last_seen);
   if (entry == nullptr) return;
-  observe(pid, time);
-  if (is_end) entry->seen_end = time;
+  // Two threads notice an end, in either order. The first is nearer to the truth.
+  if (ended) entry->seen_end = std::min(*ended, entry->gone_by.value_or(*ended));
+  observe(pid, entry->seen_end.value_or(last_seen));
 }
 
 void ProcessTable::note_gone(int64_t pid, std::optional<int> wait_status, Nanos last_seen,

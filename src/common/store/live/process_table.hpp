@@ -41,9 +41,9 @@ class ProcessTable {
   // Those that are not known to be gone, and whose pids mean the same to the collector.
   [[nodiscard]] std::vector<Process> running() const;
   void note_alive(int64_t pid, Nanos time);
-  // It was seen to end at that time, or else was last seen then. It may be known to be gone
-  // already.
-  void note_seen(int64_t pid, Nanos time, bool is_end);
+  // It was alive at `last_seen`, and `ended` is when it was seen to end. It may be known to be gone
+  // already, even by an earlier time.
+  void note_seen(int64_t pid, Nanos last_seen, std::optional<Nanos> ended);
   // It ended between the two times. Without a status from waitpid(), it keeps any that it gave.
   void note_gone(int64_t pid, std::optional<int> wait_status, Nanos last_seen, Nanos time);
   // The process with that number was replaced by `next`, which has not joined, after `last_seen`.
