@@ -63,7 +63,8 @@ def doze():
 
 
 def naps():
-    end = time.monotonic() + 1
+    # Without perf events a second gives some dozens of samples, too few to judge a share by.
+    end = time.monotonic() + 4
     while time.monotonic() < end:
         for _ in range(100):
             work()
