@@ -71,9 +71,12 @@ TEST_P(Planted, EachShareIsWithinThreePointsAtTheRightFunction) {
            {"await_child", "reason = 'child'"}}) {
     // Context switches do not tell when a thread is woken, but only when it runs again.
     const auto [blocked, ready] = truth.at(function);
-    EXPECT_THAT(of_first_thread("cpu_waits", "dur_ns",
-                                what + " and " + in(function) + " and " + in("main")),
-                AllOf(Ge(blocked - three_points), Le(blocked + ready + three_points)))
+    const double found = of_first_thread("cpu_waits", "dur_ns",
+                                         what + " and " + in(function) + " and " + in("main"));
+    EXPECT_GT(found, 0) << function;
+    // Looks are paced by their cost, so a sanitized collector takes too few for this precision.
+    if (is_sanitized()) continue;
+    EXPECT_THAT(found, AllOf(Ge(blocked - three_points), Le(blocked + ready + three_points)))
         << function;
   }
   const double running = of_first_thread("samples", "period_ns", "1");
